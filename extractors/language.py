@@ -1,0 +1,110 @@
+"""What a language tells the one resolver about itself: a small description, and how modules are named."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from extractors.facts import Facts
+
+if TYPE_CHECKING:
+    from extractors.writer import FactWriter
+
+
+class Layout:
+    """Paths and manifests in, modules out. By default each file is a module and a package of its own.
+
+    A module is known by a key. Files with one key pool their top-level definitions. Namespaces and
+    stubs have their dotted name as key, and the root namespace has the empty one.
+    """
+
+    def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
+        self.sources = sources
+        self.manifests = manifests
+
+    def module(self, path: str) -> str:
+        """The key of the module that holds the file's top-level definitions."""
+        return path
+
+    def package(self, path: str, namespace: str) -> str:
+        """The `package` of node identity: different things with one symbol must differ in it."""
+        return path
+
+    def qualifier(self, path: str, namespace: str) -> str:
+        """What stands before the symbol in `qualified_name`: the name that other code imports."""
+        return namespace or path
+
+    def find(self, importer: str, specifier: str) -> str | None:
+        """The key of the repository's module that an import names, if there is one."""
+        return None
+
+    def outside(self, importer: str, specifier: str) -> str | None:
+        """The name of a namespace or external module; None if the import can only be a broken one."""
+        return specifier
+
+    def child(self, module: str, name: str) -> str | None:
+        """The key of a submodule that needs no declaration in its parent."""
+        return None
+
+    def ambient(self, path: str) -> Iterable[str]:
+        """Files whose exported names this file sees without an import, nearest first."""
+        return ()
+
+    def provides(self) -> Mapping[str, str]:
+        """Module keys by the name under which other repositories import them."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Language:
+    """How one language differs from the engine's defaults."""
+
+    name: str
+    writer: type["FactWriter"]
+    layout: type[Layout]
+    is_test: Callable[[str], bool]  # by path; `Flag.TEST` marks single definitions
+    stubs: Path | None = None  # `<module>.<suffix>.stub` files: typed outlines of the standard library
+    read_manifest: Callable[[str, str], Any] | None = None  # (file name, text) -> plain data; ValueError
+
+    # Scopes
+    prelude: tuple[str, ...] = ()  # modules whose names need no import; the first holds the built-in types
+    builtins: frozenset[str] | None = None  # None: a name that nothing defines is external
+    implicit_self: bool = False  # a bare name may be a member of an enclosing class
+    explicit_exports: bool = False  # only exported bindings are seen from other modules
+    outer_namespaces: bool = False  # code in `A.B` sees the names of `A`
+    wildcard_hides: str | None = None  # a wildcard import leaves out names with this prefix
+    module_value: str | None = None  # the export that a module stands for when it is used as a value
+
+    # Members
+    ancestry: Literal["c3", "breadth"] = "c3"
+    root_class: str | None = None  # the built-in type whose members every object has
+    separate_statics: bool = False  # a class and its instances do not see each other's members
+    separate_fields: bool = False  # a field and a method may share a name
+    bare_bases: frozenset[str] = frozenset()  # external bases that lend no members
+    free_type_variables: bool = False  # a class is generic in the type variables that its bases mention
+    structural: bool = False  # a type implements an interface by having its methods
+
+    # Calls
+    constructors: tuple[str, ...] = ()  # names of constructors, besides definitions of that kind
+    new_method: str | None = None  # a class method that constructs
+    calls_construct: bool = False  # calling a capitalised external name makes an instance of it
+    overloads: bool = False  # same-named methods are different nodes, told apart by their arguments
+    variadic_last: bool = False  # a variadic overload is tried only if no other fits
+    generics_fit_exactly: bool = False  # a type parameter fits an argument better than its ancestors do
+    functional_interfaces: bool = False  # a lambda fits an interface with one abstract method
+    # For each built-in type whose ancestors are all known: the types that accept it, best first.
+    conversions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    not_nullable: frozenset[str] = frozenset()
+
+    # Members that syntax calls
+    call_member: str | None = None
+    index_member: str | None = None
+    delegate_member: str | None = None  # a wrapper lends the members of this member's result
+    get_member: str | None = None  # a field whose value has this member yields the member's result
+
+    # Built-in types that the engine makes values of
+    string: str = "string"
+    tuple_type: str | None = None
+    array: str | None = None  # may be passed whole to a variadic parameter
+    future: str | None = None
+    nulls: frozenset[str] = frozenset()  # left out of unions, and accepted by any parameter

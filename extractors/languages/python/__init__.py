@@ -1,0 +1,34 @@
+"""Python."""
+
+import builtins
+import re
+from pathlib import Path
+
+from extractors.language import Language
+from extractors.languages.python.definitions import PythonWriter
+from extractors.languages.python.layout import PythonLayout, read_manifest
+
+_TEST_PATH = re.compile(r"(^|/)(tests/|test_[^/]*$|[^/]*_tests?\.py$|tests?\.py$|conftest\.py$)|^test/")
+
+LANGUAGE = Language(
+    name="python",
+    writer=PythonWriter,
+    layout=PythonLayout,
+    is_test=lambda path: bool(_TEST_PATH.search(path)),
+    stubs=Path(__file__).with_name("stubs"),
+    read_manifest=read_manifest,
+    prelude=("builtins",),
+    builtins=frozenset(name for name in vars(builtins) if name != "_") | {"__file__", "__path__"},
+    wildcard_hides="_",
+    bare_bases=frozenset({"typing.Generic", "typing.Protocol", "abc.ABC"}),
+    root_class="object",
+    free_type_variables=True,
+    constructors=("__init__", "__new__"),
+    calls_construct=True,
+    call_member="__call__",
+    index_member="__getitem__",
+    get_member="__get__",
+    string="str",
+    tuple_type="tuple",
+    nulls=frozenset({"None"}),
+)

@@ -1,0 +1,100 @@
+"""Python annotations in, type expressions out."""
+
+import ast
+
+from tree_sitter import Node
+
+from extractors.facts import FILE, UNKNOWN, Op, Role, Space
+from extractors.writer import FactWriter
+
+_TRANSPARENT = frozenset(
+    {"Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar", "Mapped"}
+    | {"Awaitable", "Unpack"}
+)
+_BUILTIN_ALIASES = {"List": "list", "Dict": "dict", "Set": "set", "FrozenSet": "frozenset", "Tuple": "tuple"}
+_OPAQUE = frozenset({"Any", "Literal", "TypeAlias", "Never", "NoReturn", "Concatenate", "object"})
+_MAX_ANNOTATION = 5000
+TYPE_CONSTRUCTORS = frozenset({"Union", "Optional", "Callable", "Annotated", "Type", "Tuple", "List", "Dict"})
+
+
+class AnnotationWriter(FactWriter):
+    """Annotations go through `ast`: it reads quoted ones too, and the grammar has two forms of each."""
+
+    enclosing_class = FILE
+
+    def lookup(self, name: str) -> int:
+        """A name's expression. Only a class's own body sees the class's names."""
+        found = self.locals.get(name)
+        if found is not None:
+            return found
+        return self.add(Op.NAME, self.scope if self.scope == self.enclosing_class else FILE, name, Space.VALUE)
+
+    def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
+        return UNKNOWN if node is None else self._quoted(self.text(node), node, role)
+
+    def _quoted(self, text: str, site: Node, role: int | None) -> int:
+        if text.isidentifier() and text != "None":
+            return self._type(ast.Name(text), site, role)
+        try:
+            tree = ast.parse(f"({text[:_MAX_ANNOTATION].lstrip('*')}\n)", mode="eval")
+        except (SyntaxError, ValueError, MemoryError):
+            return UNKNOWN
+        return self._type(tree.body, site, role)
+
+    def _type(self, tree: ast.expr, site: Node, role: int | None) -> int:
+        match tree:
+            case ast.Constant(value=str(text)):
+                return self._quoted(text, site, role)
+            case ast.Constant(value=None):
+                return self.literal("None")
+            case ast.BinOp(left=left, right=right):
+                return self.union((self._type(left, site, role), self._type(right, site, role)))
+            case ast.Subscript(value=head, slice=inner):
+                return self._applied(head, inner.elts if isinstance(inner, ast.Tuple) else [inner], site, role)
+            case ast.Name() | ast.Attribute():
+                return self._applied(tree, [], site, role)
+        return UNKNOWN
+
+    def _applied(self, head: ast.expr, inner: list[ast.expr], site: Node, role: int | None) -> int:
+        name = head.id if isinstance(head, ast.Name) else head.attr if isinstance(head, ast.Attribute) else ""
+        inner_role = role if role in (None, Role.TYPE_HINT) else Role.TYPE_HINT
+
+        def each(trees: list[ast.expr]) -> tuple[int, ...]:
+            return tuple(self._type(tree, site, inner_role) for tree in trees)
+
+        if name in _OPAQUE:
+            return UNKNOWN
+        if name == "Self" and self.enclosing_class:
+            return self.add(Op.THIS, self.enclosing_class)
+        if name in _TRANSPARENT and (inner or name in ("Final", "ClassVar")):
+            return each(inner[:1])[0] if inner else UNKNOWN
+        if inner:
+            if name in ("Union", "Optional"):
+                return self.union(each(inner))
+            if name == "Coroutine":
+                return each(inner[-1:])[0]
+            if name in ("type", "Type"):
+                return self.add(Op.CLASS_OF, each(inner[:1])[0])
+            if name == "Callable":
+                taken = inner[0].elts if isinstance(inner[0], ast.List) else []
+                return self.add(Op.SIGNATURE, each(taken), each(inner[-1:])[0])
+            if name in ("tuple", "Tuple") and getattr(inner[-1], "value", None) is not Ellipsis:
+                return self.add(Op.TUPLE, each(inner))
+        named = self._path(head)
+        if role is not None and name:
+            self.refer(role, named, site, name)
+        if name in _BUILTIN_ALIASES and inner:
+            named = self.member(self.add(Op.MODULE, "builtins"), _BUILTIN_ALIASES[name])
+        return self.instance(named, each(inner))
+
+    def _path(self, tree: ast.expr) -> int:
+        if isinstance(tree, ast.Attribute):
+            return self.member(self._path(tree.value), tree.attr)
+        return self.lookup(tree.id) if isinstance(tree, ast.Name) else UNKNOWN
+
+    def last_name(self, node: Node | None) -> Node | None:
+        """The name that a call, decorator or base is known by: `c` in `a.b.c[T]`."""
+        while node is not None and node.type != "identifier":
+            field = {"attribute": "attribute", "subscript": "value", "call": "function"}.get(node.type)
+            node = node.child_by_field_name(field) if field else None
+        return node

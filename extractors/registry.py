@@ -1,0 +1,70 @@
+"""A path in, the extractors that read it out. Matching is by name alone and loads no extractor."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from extractors.facts import Facts
+    from extractors.language import Language
+    from extractors.source import Source
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """`module.function(extractor, source, facts)` adds to the facts of each file whose path matches `pattern`."""
+
+    name: str
+    language: str  # what `files.language` says
+    pattern: str
+    module: str
+    function: str = "extract"
+    grammar: str | None = None
+
+    def run(self, source: "Source", facts: "Facts") -> None:
+        getattr(import_module(self.module), self.function)(self, source, facts)
+
+
+def _code(language: str, grammars: dict[str, str], manifests: str | None = None) -> list[Extractor]:
+    """A language: the file suffixes of each of its grammars, and the names of its manifests."""
+    found = [
+        Extractor(f"{language}/{grammar}", language, rf"\.(?:{suffixes})", "extractors.code", grammar=grammar)
+        for grammar, suffixes in grammars.items()
+    ]
+    if manifests:
+        pattern = f"/(?:{manifests})"
+        found.append(Extractor(f"{language}/manifest", language, pattern, "extractors.code", "read_manifest"))
+    return found
+
+
+EXTRACTORS = (
+    *_code("python", {"python": "py|pyi|pyw"}, r"pyproject\.toml|setup\.cfg"),
+    *_code("typescript", {"typescript": "ts|mts|cts", "tsx": "tsx", "javascript": "js|jsx|mjs|cjs"},
+           r"package\.json|[tj]sconfig[^/]*\.json"),
+    *_code("go", {"go": "go"}, r"go\.mod|go\.work"),
+    *_code("rust", {"rust": "rs"}, r"cargo\.toml"),
+    *_code("java", {"java": "java"}),
+    *_code("csharp", {"csharp": "cs"}, r"[^/]+\.csproj|directory\.build\.props"),
+    *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
+    Extractor("codeowners", "codeowners", r"^/(?:\.github/|\.gitlab/|docs/)?codeowners", "extractors.infra.codeowners"),
+)  # fmt: skip
+BY_NAME = {extractor.name: extractor for extractor in EXTRACTORS}
+
+_PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]
+_ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)
+
+
+def matching(path: str) -> list[Extractor]:
+    """Every extractor for a path relative to the repository's root. Patterns see a leading `/`."""
+    rooted = f"/{path}"
+    if not _ANY.search(rooted):
+        return []
+    return [extractor for pattern, extractor in _PATTERNS if pattern.search(rooted)]
+
+
+@cache
+def language(name: str) -> "Language":
+    description: Language = import_module(f"extractors.languages.{name}").LANGUAGE
+    return description

@@ -1,0 +1,42 @@
+"""One file's text, parsed at most once a grammar however many extractors read it."""
+
+import time
+from functools import cache
+from typing import Any, cast
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Parser, Tree
+from tree_sitter_language_pack import get_language
+
+_CHUNK_BYTES = 16_384
+
+
+@cache
+def grammar(name: str) -> Grammar:
+    return get_language(cast(Any, name))
+
+
+class Source:
+    def __init__(self, name: str, text: str, deadline: float) -> None:
+        self.name = name  # the file's name, without its folder
+        self.text = text
+        self.data = text.encode(errors="replace")
+        self.deadline = deadline  # in CPU seconds, so that a busy machine changes no result
+        self._trees: dict[str, Tree] = {}
+
+    def tree(self, grammar_name: str) -> Tree:
+        if grammar_name not in self._trees:
+            self._trees[grammar_name] = self._parse(grammar_name)
+        return self._trees[grammar_name]
+
+    def _parse(self, grammar_name: str) -> Tree:
+        def read(offset: int, _: object) -> bytes:
+            return self.data[offset : offset + _CHUNK_BYTES]
+
+        def overdue(*_: object) -> bool:
+            return time.thread_time() > self.deadline
+
+        try:
+            return Parser(grammar(grammar_name)).parse(read, progress_callback=overdue)
+        except ValueError:
+            raise TimeoutError from None

@@ -1,0 +1,62 @@
+"""Definitions in, each one's `symbol` and `namespace` out: unique in its file unless it is the same thing."""
+
+from collections import defaultdict
+
+from extractors.facts import FUNCTION_KINDS, Definition, Flag
+
+# The scopes of these hidden kinds are open: the same name in two of them is one thing, as under `#if`.
+_OPEN_KINDS = ("impl", "namespace")
+
+
+def name_symbols(definitions: list[Definition]) -> None:
+    """Name level by level, since a member's symbol starts with its parent's final one."""
+    children: dict[int, list[int]] = defaultdict(list)
+    for index, definition in enumerate(definitions[1:], 1):
+        children[definition.parent].append(index)
+    level = children[0]
+    while level:
+        namesakes: dict[tuple[str, str], list[Definition]] = defaultdict(list)
+        following: list[int] = []
+        for index in level:  # grows: what a hidden scope holds is named beside it
+            definition = definitions[index]
+            _name(definition, definitions[definition.parent])
+            if definition.flags & Flag.HIDDEN:
+                level += children[index]
+            else:
+                namesakes[definition.namespace, definition.symbol].append(definition)
+                following += children[index]
+        for group in namesakes.values():
+            if len(group) > 1:
+                _tell_apart(group, definitions)
+        level = following
+
+
+def _name(definition: Definition, parent: Definition) -> None:
+    definition.namespace, definition.symbol = parent.namespace, parent.symbol
+    definition.flags |= parent.flags & Flag.TEST
+    if definition.kind == "namespace":
+        definition.namespace = _dotted(parent.namespace, definition.name)
+    elif definition.kind == "impl" or not definition.flags & Flag.HIDDEN:
+        definition.symbol = _dotted(parent.symbol, definition.name)
+
+
+def _dotted(outer: str, name: str) -> str:
+    return f"{outer}.{name}" if outer and name else outer or name
+
+
+def _tell_apart(group: list[Definition], definitions: list[Definition]) -> None:
+    by_kind: dict[str, list[Definition]] = defaultdict(list)
+    for definition in group:
+        by_kind["function" if definition.kind in FUNCTION_KINDS else definition.kind].append(definition)
+    for same_kind in by_kind.values():
+        suffixed = len({definition.variant for definition in same_kind}) > 1
+        homes: dict[str, dict[int, int]] = defaultdict(dict)
+        for definition in sorted(same_kind, key=lambda definition: definition.start_line):
+            parent = definitions[definition.parent]
+            closed = parent.flags & Flag.HIDDEN and parent.kind not in _OPEN_KINDS
+            numbers = homes[definition.variant]
+            number = numbers.setdefault(definition.parent if closed else -1, len(numbers) + 1)
+            if suffixed:
+                definition.symbol += definition.variant
+            if number > 1:
+                definition.symbol += f"#{number}"
