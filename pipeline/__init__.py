@@ -1,0 +1,1 @@
+"""The product, as plain functions over tables."""

@@ -1,0 +1,110 @@
+"""`codelake index`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from pipeline.cli.options import DEFAULT_LAKE, LakeOption
+from pipeline.errors import UsageError
+
+if TYPE_CHECKING:
+    from pipeline.lake.config import Source
+    from pipeline.lake.store import Lake
+
+LocationArgument = Annotated[str, Argument(metavar="PATH|URL", help="A folder, or a git URL.")]
+RepoOption = Annotated[str | None, Option("--repo", help="Its name in the lake; by default the folder's.")]
+UrlOption = Annotated[
+    str | None, Option("--url", help="Its identity in hashes; by default from go.mod, the git remote or the path.")
+]
+BranchOption = Annotated[str | None, Option("--branch", help="Read this branch's commits, not the working tree.")]
+SubfolderOption = Annotated[str | None, Option("--subfolder", help="Index only this folder of the repository.")]
+ExcludeOption = Annotated[
+    list[str] | None, Option("--exclude", metavar="PATTERN", help="Leave out a gitignore-style pattern; repeatable.")
+]
+NoGitignoreOption = Annotated[bool, Option("--no-gitignore", help="Do not honour .gitignore files.")]
+SkipBlameOption = Annotated[bool, Option("--skip-blame", help="Leave out authorship from git blame.")]
+EdgeTypesOption = Annotated[str | None, Option("--edge-types", metavar="A,B", help="Keep only these edge types.")]
+
+
+def register(app: Typer) -> None:
+    app.command()(index)
+
+
+def index(
+    location: LocationArgument = ".",
+    repo: RepoOption = None,
+    url: UrlOption = None,
+    branch: BranchOption = None,
+    subfolder: SubfolderOption = None,
+    commit: Annotated[str | None, Option(metavar="REV", help="Build this commit; `current` stays.")] = None,
+    files: Annotated[
+        str | None, Option(metavar="A,B", help="Files known to have changed: read again whatever their timestamps.")
+    ] = None,
+    exclude: ExcludeOption = None,
+    no_gitignore: NoGitignoreOption = False,
+    edge_types: EdgeTypesOption = None,
+    skip_blame: SkipBlameOption = False,
+    no_enrich: Annotated[bool, Option("--no-enrich", help="Use no language server, whatever is configured.")] = False,
+    workers: Annotated[int | None, Option(min=1, max=256, help="Extraction processes; by default one a core.")] = None,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Index a repository and publish its graph."""
+    from msgspec.structs import replace
+
+    from pipeline import indexing
+    from pipeline.cli.reporting import ProgressLine, report
+
+    given = source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
+    opened, name, source = choose_source(lake, location, repo, given | ({"enrich": False} if no_enrich else {}))
+    job = indexing.plan_now(opened, name, source, commit)
+    job = replace(job, workers=workers or job.workers, reread=_inside(job.folder, files))
+    report(indexing.index(opened, job, ProgressLine()))
+
+
+def source_settings(
+    url: str | None,
+    branch: str | None,
+    subfolder: str | None,
+    exclude: list[str] | None,
+    no_gitignore: bool,
+    edge_types: str | None,
+    skip_blame: bool,
+) -> dict[str, Any]:
+    """The fields of `Source` that the flags set."""
+    settings = {
+        "url": url,
+        "branch": branch,
+        "subfolder": subfolder,
+        "exclude": tuple(exclude) if exclude else None,
+        "gitignore": False if no_gitignore else None,
+        "edge_types": _listed(edge_types.lower()) if edge_types else None,
+        "blame": False if skip_blame else None,
+    }
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def choose_source(lake: Path, location: str, repo: str | None, given: dict[str, Any]) -> tuple["Lake", str, "Source"]:
+    """The flags go over what codelake.toml says of the same place. A mistake in them creates no lake."""
+    from pipeline.lake.store import Lake, valid_name
+    from pipeline.sources.choice import absolute_location, configured_source
+
+    location = absolute_location(location)
+    repo = repo if repo is None else valid_name(repo)
+    opened = Lake.open(lake, create=True)
+    return opened, *configured_source(opened, location, repo, given)
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(","))))
+
+
+def _inside(folder: str | None, files: str | None) -> tuple[str, ...]:
+    if files is None:
+        return ()
+    if folder is None:
+        raise UsageError("--files names files of a working tree, so it cannot go with a commit, branch or URL")
+    paths = [Path(folder, name).resolve() for name in _listed(files)]
+    if outside := [path for path in paths if not path.is_relative_to(folder)]:
+        raise UsageError(f"--files names {outside[0]}, which is outside {folder}")
+    return tuple(path.relative_to(folder).as_posix() for path in paths)

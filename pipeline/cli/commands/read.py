@@ -1,0 +1,46 @@
+"""`codelake sql`, `search` and `status`."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Typer
+
+from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, LimitOption, connect
+from pipeline.cli.output import show
+
+
+def register(app: Typer) -> None:
+    for command in (sql, search, status):
+        app.command()(command)
+
+
+def sql(
+    query: Annotated[str, Argument(help="DuckDB SQL over the catalog's views and macros; `-` reads stdin.")],
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Run SQL on the lake."""
+    from extractors.text import decode
+
+    show(connect(lake, at).query(decode(sys.stdin.buffer.read()) if query == "-" else query), style)
+
+
+def search(
+    text: Annotated[str, Argument(help="Words or identifiers.")],
+    limit: LimitOption = 20,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Find definitions by the words in their names, paths, signatures and docs."""
+    from pipeline.query.search import search
+
+    show(search(connect(lake, at), text, limit), style)
+
+
+def status(at: AtOption = None, style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
+    """Show each repository's current build."""
+    from pipeline.query.status import status
+
+    show(status(connect(lake, at)), style)

@@ -1,0 +1,163 @@
+"""The graph between resolution and storage: frames in which a node is a 64-bit id of its identity."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from pipeline.vocabulary import CONFIDENCE, EDGE_WEIGHTS
+
+EDGE_TYPE = pl.Enum(sorted(EDGE_WEIGHTS))
+PROVENANCE = pl.Enum(sorted(CONFIDENCE))
+EDGE_KEY = ("source", "target", "edge_type", "provenance")
+
+# One row for each place that defines a node. A node without a place, such as an external one, has null lines.
+DEFINITIONS = pl.Schema(
+    {
+        "id": pl.UInt64(),
+        "package": pl.String(),
+        "symbol": pl.String(),
+        "kind": pl.String(),
+        "name": pl.String(),
+        "qualified_name": pl.String(),
+        "language": pl.String(),
+        "path": pl.String(),
+        "start_line": pl.Int32(),
+        "end_line": pl.Int32(),
+        "is_test": pl.Boolean(),
+        "signature": pl.String(),
+        "doc": pl.String(),
+        "visibility": pl.String(),
+        "body_hash": pl.String(),
+        "parent": pl.UInt64(),  # the node that contains it
+        "flags": pl.Int32(),  # `extractors.facts.Flag`
+        "variant": pl.String(),  # `Definition.variant`
+        "arity": pl.Int32(),
+    }
+)
+SITES = pl.Schema(
+    {
+        "source": pl.UInt64(),
+        "target": pl.UInt64(),
+        "edge_type": EDGE_TYPE,
+        "provenance": PROVENANCE,
+        "confidence": pl.Float64(),
+        "path": pl.String(),
+        "line": pl.Int32(),
+        "col": pl.Int32(),  # null for a derived edge, which has no site of its own
+    }
+)
+UNRESOLVED = pl.Schema(
+    {
+        "source": pl.UInt64(),
+        "path": pl.String(),
+        "line": pl.Int32(),
+        "col": pl.Int32(),
+        "name": pl.String(),
+        "edge_type": pl.String(),
+        "reason": pl.String(),
+        "candidates": pl.List(pl.String()),
+    }
+)
+ANCESTRY = pl.Schema({"id": pl.UInt64(), "ancestor": pl.UInt64(), "rank": pl.Int32()})  # rank 1 is nearest
+
+
+def node_id(package: pl.Expr | None = None, symbol: pl.Expr | None = None, kind: pl.Expr | None = None) -> pl.Expr:
+    """A node's id follows from its identity, so any step can name a node without looking it up."""
+    given = {"package": package, "symbol": symbol, "kind": kind}
+    fields = [pl.col(name) if value is None else value for name, value in given.items()]
+    return pl.concat_str(fields, separator="\0").hash().alias("id")
+
+
+def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    """The schema's columns, in its order and types; those that the frame lacks are null."""
+    absent = [pl.lit(None).alias(name) for name in schema if name not in frame.columns]
+    return frame.with_columns(absent).select(pl.col(name).cast(dtype) for name, dtype in schema.items())
+
+
+def as_definitions(frame: pl.DataFrame) -> pl.DataFrame:
+    """Nodes from `package`, `symbol` and `kind`; the names default to the symbol."""
+    return conform(frame, DEFINITIONS).with_columns(
+        node_id(),
+        pl.col("name", "qualified_name").fill_null(pl.col("symbol")),
+        pl.col("is_test").fill_null(value=False),
+        pl.col("flags").fill_null(0),
+    )
+
+
+def as_edges(frame: pl.DataFrame, edge_type: str | None, provenance: str) -> pl.DataFrame:
+    """Edges from `source`, `target`, `path` and `line`, with the provenance's confidence if it has one."""
+    constants = {"edge_type": edge_type, "provenance": provenance, "confidence": CONFIDENCE[provenance]}
+    given = {name: pl.lit(value) for name, value in constants.items() if value is not None}
+    return conform(frame.with_columns(**given), SITES)
+
+
+def first_sites(sites: pl.DataFrame) -> pl.DataFrame:
+    """One row an edge, given sites that are in the order of path, line and column."""
+    return sites.unique(EDGE_KEY, keep="first", maintain_order=True)
+
+
+@dataclass(frozen=True)
+class Addition:
+    """What one resolver or pass adds to the graph."""
+
+    sites: pl.DataFrame = field(default_factory=SITES.to_frame)
+    definitions: pl.DataFrame = field(default_factory=DEFINITIONS.to_frame)
+    unresolved: pl.DataFrame = field(default_factory=UNRESOLVED.to_frame)
+    ancestry: pl.DataFrame = field(default_factory=ANCESTRY.to_frame)
+    # Rows of further build tables, by table name. A UInt64 column `x` is a node id, stored as `x_hash`.
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Graph:
+    definitions: pl.DataFrame
+    nodes: pl.DataFrame  # each node's first definition
+    sites: pl.DataFrame
+    edges: pl.DataFrame  # each edge's first site
+    unresolved: pl.DataFrame
+    ancestry: pl.DataFrame
+    tables: Mapping[str, pl.DataFrame]
+    manifests: Mapping[str, Any]  # `Facts.manifest` by path
+
+    @classmethod
+    def of(cls, parts: Iterable[Addition], manifests: Mapping[str, Any]) -> "Graph":
+        parts = [Addition(), *parts]
+        definitions = _in_order(pl.concat(part.definitions for part in parts))
+        sites = pl.concat(part.sites for part in parts).sort("path", "line", "col", maintain_order=True)
+        names = {name for part in parts for name in part.tables}
+        return cls(
+            definitions,
+            definitions.unique("id", keep="first", maintain_order=True),
+            sites,
+            first_sites(sites),
+            pl.concat(part.unresolved for part in parts),
+            pl.concat(part.ancestry for part in parts),
+            {name: pl.concat(part.tables[name] for part in parts if name in part.tables) for name in names},
+            manifests,
+        )
+
+    def with_derived(self, addition: Addition) -> "Graph":
+        """Add a pass's edges, which must differ in type or provenance from those already here."""
+        ordered = addition.sites
+        if ordered.select(pl.struct(EDGE_KEY).is_duplicated().any()).item():
+            ordered = first_sites(ordered.sort("path", "line", "confidence"))
+        graph = replace(
+            self,
+            edges=pl.concat([self.edges, ordered]),
+            unresolved=pl.concat([self.unresolved, addition.unresolved]),
+            tables={**self.tables, **addition.tables},
+        )
+        if addition.definitions.is_empty():
+            return graph
+        added = _in_order(addition.definitions)
+        nodes = pl.concat([self.nodes, added]).unique("id", keep="first", maintain_order=True)
+        return replace(graph, definitions=pl.concat([self.definitions, added]), nodes=nodes)
+
+    def edges_of(self, *edge_types: str) -> pl.DataFrame:
+        return self.edges.filter(pl.col("edge_type").is_in(edge_types))
+
+
+def _in_order(definitions: pl.DataFrame) -> pl.DataFrame:
+    return definitions.sort("path", "start_line", nulls_last=True, maintain_order=True)

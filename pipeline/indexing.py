@@ -1,0 +1,108 @@
+"""A source and a moment in, a published build out: plans the job, and runs the six stages in this process."""
+
+import os
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pipeline.errors import InputError, UsageError
+from pipeline.lake.catalog import write_catalog
+from pipeline.lake.config import Source, read_config
+from pipeline.lake.refs import CURRENT, read_ref
+from pipeline.lake.runs import Run, write_run
+from pipeline.lake.store import Lake, valid_name
+from pipeline.sources.origin import Origin, locate
+from pipeline.stages import STAGES
+from pipeline.stages.draft import Draft, Job, Progress
+from pipeline.stages.finalization import refuse_shared_url
+from pipeline.vocabulary import EDGE_WEIGHTS
+
+
+class NothingThatDayError(InputError):
+    """The source has no state for the day that was asked for."""
+
+
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, 16)
+
+
+def time_zone(lake: Lake) -> ZoneInfo:
+    name = read_config(lake).schedule.timezone
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError) as error:
+        raise InputError(f"codelake.toml names the unknown time zone {name!r}: use one like Europe/Oslo") from error
+
+
+def today(lake: Lake) -> date:
+    return datetime.now(time_zone(lake)).date()
+
+
+def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None) -> Job:
+    """The source as it is now; or one revision of it, which then gets only its commit's ref."""
+    origin = _checked_origin(lake, repo, source)
+    commit = origin.git.commit(revision or origin.tip) if origin.git else None
+    if commit is None and (revision or origin.folder is None):
+        raise UsageError(f"{origin.url} has no commit {revision or origin.tip!r}: name one that `git log` shows")
+    refs = () if revision else (CURRENT, "day")
+    return _job(repo, source, origin, today(lake), commit, refs, on_disk=not revision)
+
+
+def plan_day(lake: Lake, repo: str, source: Source, day: date) -> Job:
+    """The branch's last first-parent commit at the day's end. A folder without commits has only today."""
+    origin, now = _checked_origin(lake, repo, source), today(lake)
+    tip = origin.git.commit(origin.tip) if origin.git else None
+    if tip is None or origin.git is None:
+        if day != now:
+            raise NothingThatDayError(f"{repo} has no git history, so only today can be built")
+        return plan_now(lake, repo, source)
+    commit = origin.git.last_commit_before(tip, datetime.combine(day + timedelta(1), time(), time_zone(lake)))
+    if commit is None or day > now:
+        raise NothingThatDayError(f"{repo} has no commit by the end of {day}")
+    current = read_ref(lake, repo)
+    is_latest = day >= now - timedelta(1) and (current is None or current.day <= day.isoformat())
+    return _job(repo, source, origin, day, commit, (CURRENT, "day") if is_latest else ("day",), on_disk=False)
+
+
+def _checked_origin(lake: Lake, repo: str, source: Source) -> Origin:
+    if unknown := sorted(set(source.edge_types) - EDGE_WEIGHTS.keys()):
+        raise UsageError(f"{unknown[0]!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
+    origin = locate(lake, source)
+    refuse_shared_url(lake, valid_name(repo), origin.url)
+    return origin
+
+
+def _job(
+    repo: str, source: Source, origin: Origin, day: date, commit: str | None, refs: tuple[str, ...], *, on_disk: bool
+) -> Job:
+    return Job(
+        repo=repo,
+        source=source,
+        url=origin.url,
+        day=day.isoformat(),
+        folder=str(origin.folder) if origin.folder and on_disk else None,
+        git=str(origin.git.folder) if origin.git else None,
+        subfolder=origin.subfolder,
+        commit=commit,
+        refs=refs,
+        workers=default_workers(),
+    )
+
+
+def index(lake: Lake, job: Job, progress: Progress | None = None) -> Draft:
+    """Run every stage under the repository's lock. The draft that is returned holds the run's account."""
+    with lake.repo_lock(job.repo):
+        draft = Draft.start(lake, "index", job, progress)
+        try:
+            for stage in STAGES:
+                draft.run(stage)
+            record_run(draft)
+        finally:
+            draft.tables.discard()
+    return draft
+
+
+def record_run(draft: Draft) -> None:
+    finished_at = datetime.now(UTC).isoformat(timespec="milliseconds")
+    write_run(draft.lake, Run(draft.job.repo, draft.state.build_id, finished_at, draft.state.timings))
+    write_catalog(draft.lake)  # a lake's first run gives the view `timings` its first file

@@ -1,0 +1,1 @@
+"""All reading and writing of a lake. Only `frames` and `connection` import Polars or DuckDB."""

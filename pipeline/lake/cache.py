@@ -1,0 +1,32 @@
+"""What saves work and is safe to delete: facts by content, and content hashes by file signature."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from pipeline.lake.store import Lake, replace_file
+
+T = TypeVar("T")
+
+
+class Cache:
+    """Values by key under `cache/<kind>/`. A missing or damaged entry is a miss."""
+
+    def __init__(self, lake: Lake, kind: str) -> None:
+        self.folder = lake.cache / kind
+
+    def _file(self, key: str) -> Path:
+        return self.folder / key
+
+    def get(self, key: str, shape: type[T]) -> T | None:
+        try:
+            return msgspec.msgpack.decode(self._file(key).read_bytes(), type=shape)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def put(self, key: str, value: object) -> None:
+        self.put_encoded(key, msgspec.msgpack.encode(value))
+
+    def put_encoded(self, key: str, encoded: bytes) -> None:
+        replace_file(self._file(key), encoded, durable=False)

@@ -1,0 +1,123 @@
+"""Refs and layers in, the SQL that shows their tables out: `catalog.sql`, and the same for our connections.
+
+Tables' views come from the registry. The other views and the macros are the files in `sql/views` and
+`sql/macros`, one object a file, named like it. In those files `$files('glob')` stands for the lake's
+matching files, and a line `-- empty: SELECT ...` gives the view's rows for when there are none.
+"""
+
+import glob
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pipeline.lake.refs import Layer, Ref, current_refs, read_layers
+from pipeline.lake.schema import TABLES
+from pipeline.lake.store import DATA_FILE, FORMAT_VERSION, Lake, replace_file
+from pipeline.lake.table import BUILD, Table
+
+SQL_FOLDER = Path(__file__).parents[2] / "sql"
+REPO_COMMENT = "The repository's name in this lake."
+
+_WORD = re.compile(r"\w+")
+_PROSE = re.compile(r"^COMMENT ON .*?';$|^\s*--[^\n]*", re.MULTILINE | re.DOTALL)
+_FILES = re.compile(r"\$files\('([^']*)'\)")
+_EMPTY = re.compile(r"^-- empty: (.*)\n", re.MULTILINE)
+_VIEW_BODY = re.compile(r"(CREATE OR REPLACE VIEW \w+ AS)\s.*?;$", re.MULTILINE | re.DOTALL)
+
+
+def quote(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+@cache
+def _sql_files() -> dict[str, Path]:
+    return {file.stem: file for kind in ("views", "macros") for file in sorted((SQL_FOLDER / kind).glob("*.sql"))}
+
+
+@dataclass(frozen=True)
+class Catalog:
+    lake: Lake
+    refs: list[Ref]
+    layers: list[Layer]
+    prefix: str  # of every path: empty in `catalog.sql`, so that the lake can be moved
+
+    @classmethod
+    def of(cls, lake: Lake, refs: list[Ref] | None = None, *, relative: bool = False) -> "Catalog":
+        refs = current_refs(lake) if refs is None else refs
+        layers = [layer for layer in read_layers(lake) if layer.outlives_members or not layer.is_outdated(refs)]
+        return cls(lake, refs, layers, "" if relative else f"{glob.escape(lake.root.as_posix())}/")
+
+    @staticmethod
+    def names() -> list[str]:
+        return list(dict.fromkeys([*(table.view for table in TABLES.values()), *_sql_files()]))
+
+    def statements(self, names: Iterable[str], done: set[str]) -> Iterator[str]:
+        """The definitions of those names that are in the catalog and not `done`, each after those it uses."""
+        for name in names:
+            if name in done:
+                continue
+            if name in _sql_files():
+                done.add(name)
+                text = self._from_file(_sql_files()[name])
+                yield from self.statements(words(_PROSE.sub("", text)), done)
+                yield text
+            elif name in TABLES and TABLES[name].view == name:
+                done.add(name)
+                yield self._table_view(TABLES[name])
+
+    def parts(self, table: Table) -> list[tuple[str, str]]:
+        """The (repository, id) of each visible part of a table."""
+        if table.scope == BUILD:
+            return [(ref.repo, ref.build) for ref in self.refs]
+        with_refs = [(ref.repo, part) for ref in self.refs for part in ref.layers.get(table.scope, ())]
+        return with_refs + [part for layer in self.layers if layer.scope == table.scope for part in layer.parts.items()]
+
+    def _table_view(self, view: Table) -> str:
+        files = [
+            quote(f"{self.prefix}{Lake.relative_folder(table.name, repo, part)}/{DATA_FILE}")
+            for table in TABLES.values()
+            if table.view == view.name
+            for repo, part in dict.fromkeys(self.parts(table))
+        ]
+        if files:
+            names = ", ".join(f'"{column.name}"' for column in view.columns)
+            listing = ",\n    ".join(files)
+            options = "hive_partitioning = true, hive_types_autocast = false"
+            body = f"SELECT repo, {names} FROM read_parquet([\n    {listing}\n], {options})"
+        else:
+            nulls = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in view.columns)
+            body = f"SELECT NULL::VARCHAR AS repo, {nulls} WHERE false"
+        comments = [("repo", REPO_COMMENT), *((column.name, column.description) for column in view.columns)]
+        return "\n".join(
+            [
+                f"CREATE OR REPLACE VIEW {view.name} AS\n{body};",
+                f"COMMENT ON VIEW {view.name} IS {quote(view.description)};",
+                *(f'COMMENT ON COLUMN {view.name}."{name}" IS {quote(text)};' for name, text in comments),
+                "",
+            ]
+        )
+
+    def _from_file(self, file: Path) -> str:
+        text = file.read_text(encoding="utf-8")
+        if empty := _EMPTY.search(text):
+            text = _EMPTY.sub("", text)
+            if not all(any(self.lake.root.glob(pattern)) for pattern in _FILES.findall(text)):
+                text = _VIEW_BODY.sub(lambda view: f"{view[1]} {empty[1]} WHERE false;", text, count=1)
+        return _FILES.sub(lambda files: quote(self.prefix + files[1]), text)
+
+
+def words(sql: str) -> list[str]:
+    return list(dict.fromkeys(_WORD.findall(sql.lower())))
+
+
+def write_catalog(lake: Lake) -> None:
+    """Bring `catalog.sql` up to the refs. Every writer ends with this, which mends what a kill left."""
+    with lake.shared_lock():
+        catalog = Catalog.of(lake, relative=True)
+        header = f"-- codelake format {FORMAT_VERSION}. In this folder, run: duckdb -init catalog.sql\n"
+        text = "\n".join([header, *catalog.statements(catalog.names(), set())]).encode()
+        file = lake.root / "catalog.sql"
+        if not file.exists() or file.read_bytes() != text:
+            replace_file(file, text)

@@ -1,0 +1,94 @@
+"""`codelake.toml`: read into frozen settings, and edited without losing the user's comments."""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from pipeline.errors import InputError
+from pipeline.lake.store import Lake, replace_file, valid_name
+
+if TYPE_CHECKING:
+    from tomlkit import TOMLDocument
+
+FILE_NAME = "codelake.toml"
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Source(Section, frozen=True):
+    """A repository and how to index it."""
+
+    location: str  # a folder or a git URL
+    branch: str | None = None
+    subfolder: str | None = None
+    url: str | None = None  # the identity in node hashes
+    exclude: tuple[str, ...] = ()
+    gitignore: bool = True
+    edge_types: tuple[str, ...] = ()  # all, if empty
+    blame: bool = True
+    enrich: bool = False
+
+
+class Schedule(Section, frozen=True):
+    cron: str = "0 2 * * *"
+    timezone: str = "UTC"
+    first_day: str = "2020-01-01"  # of the partitions that Dagster offers
+
+
+class Project(Section, frozen=True):
+    repos: tuple[str, ...]
+
+
+class Config(Section, frozen=True):
+    sources: dict[str, Source] = {}
+    projects: dict[str, Project] = {}
+    schedule: Schedule = Schedule()
+
+
+def _text(lake: Lake) -> str:
+    file = lake.root / FILE_NAME
+    if not file.exists():
+        return ""
+    from extractors.text import NotSourceError, decode
+
+    try:
+        return decode(file.read_bytes())
+    except NotSourceError as error:
+        raise InputError(f"{file} is {error}: save it as UTF-8") from error
+
+
+def _parse(lake: Lake, text: str) -> Config:
+    try:
+        config = msgspec.convert(tomllib.loads(text), Config)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise InputError(f"{lake.root / FILE_NAME}: {error}") from error
+    for name in config.sources:
+        valid_name(name)
+    for name in config.projects:
+        valid_name(name, "project")
+    return config
+
+
+def read_config(lake: Lake) -> Config:
+    return _parse(lake, _text(lake))
+
+
+@contextmanager
+def edit_config(lake: Lake) -> Iterator["TOMLDocument"]:
+    """The document, to change in place; it is saved only if it is still valid."""
+    import tomlkit
+
+    with lake.shared_lock():
+        text = _text(lake)
+        _parse(lake, text)
+        document = tomlkit.parse(text)
+        yield document
+        text = tomlkit.dumps(document)
+        _parse(lake, text)
+        replace_file(lake.root / FILE_NAME, text.encode())

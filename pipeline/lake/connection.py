@@ -1,0 +1,67 @@
+"""DuckDB over a lake's published builds."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import duckdb
+
+from pipeline.errors import InputError, LimitError, UsageError
+from pipeline.lake.catalog import Catalog, words
+from pipeline.lake.refs import Ref
+from pipeline.lake.store import Lake
+
+_LISTS_OBJECTS = re.compile(
+    r"\b(show|information_schema|duckdb_\w+|pragma|sqlite_\w+|pg_\w+|query(_table)?\s*\()", re.I
+)
+
+
+class Result(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+class Connection:
+    """The builds that the refs named when it was opened. Views are made when a query first names them."""
+
+    def __init__(self, lake: Lake, refs: list[Ref] | None = None) -> None:
+        self.lake = lake
+        self.catalog = Catalog.of(lake, refs)
+        self.db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+        self._defined: set[str] = set()
+
+    def define(self, sql: str | None = None) -> None:
+        """Make the views and macros that some SQL names, or all of them."""
+        names = self.catalog.names() if sql is None or _LISTS_OBJECTS.search(sql) else words(sql)
+        for statement in self.catalog.statements(names, self._defined):
+            self.db.execute(statement)
+
+    def execute(self, sql: str, parameters: Mapping[str, Any] | None = None) -> duckdb.DuckDBPyConnection:
+        with user_errors():
+            self.define(sql)
+            return self.db.execute(sql, parameters or None)
+
+    def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Result:
+        cursor = self.execute(sql, parameters)
+        if cursor is None or not cursor.description:
+            return Result([], [])
+        with user_errors():
+            return Result([column[0] for column in cursor.description], cursor.fetchall())
+
+
+@contextmanager
+def user_errors() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        lines = str(error).partition("\nLINE ")[0].splitlines()
+        message = " ".join(line.strip() for line in lines if line.strip())[:600]
+        if isinstance(error, duckdb.OutOfMemoryException | duckdb.InterruptException):
+            raise LimitError(message) from error
+        if isinstance(error, duckdb.IOException) or "build=" in message:
+            raise InputError(message) from error
+        raise UsageError(message) from error

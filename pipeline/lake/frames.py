@@ -1,0 +1,68 @@
+"""Polars frames to and from the lake's Parquet, in the declared columns and types."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from pipeline.lake.schema import TABLES, tables_of
+from pipeline.lake.store import DATA_FILE, Lake
+
+_TYPES: dict[str, pl.DataType] = {
+    "VARCHAR": pl.String(),
+    "INTEGER": pl.Int32(),
+    "BIGINT": pl.Int64(),
+    "FLOAT": pl.Float32(),
+    "DOUBLE": pl.Float64(),
+    "BOOLEAN": pl.Boolean(),
+    "DATE": pl.Date(),
+    "TIMESTAMP": pl.Datetime("us"),
+}
+_ROW_GROUP_ROWS = 65_536
+
+
+def _polars_type(sql_type: str) -> pl.DataType:
+    return pl.List(_TYPES[sql_type[:-2]]) if sql_type.endswith("[]") else _TYPES[sql_type]
+
+
+def schema_of(table: str) -> pl.Schema:
+    return pl.Schema({column.name: _polars_type(column.type) for column in TABLES[table].columns})
+
+
+def declared(table: str, frame: pl.DataFrame | None) -> pl.DataFrame:
+    """A frame in the table's columns and types; None gives the empty table."""
+    schema = schema_of(table)
+    if frame is None:
+        return schema.to_frame()
+    return frame.select(pl.col(name).cast(dtype) for name, dtype in schema.items())
+
+
+def write_table(folder: Path, table: str, frame: pl.DataFrame | None) -> None:
+    """Write `folder/<table>/data.parquet` through to the disk."""
+    (folder / table).mkdir(parents=True, exist_ok=True)
+    with (folder / table / DATA_FILE).open("wb") as file:
+        declared(table, frame).write_parquet(
+            file, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP_ROWS
+        )
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def scan(lake: Lake, table: str, repo: str, build: str) -> pl.LazyFrame:
+    return pl.scan_parquet(lake.table_file(table, repo, build), hive_partitioning=False, glob=False)
+
+
+def has_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
+    return all(lake.table_file(table.name, repo, part).exists() for table in tables_of(scope))
+
+
+def store_part(lake: Lake, scope: str, repo: str, part: str, frames: Mapping[str, pl.DataFrame]) -> None:
+    """Store every table of a layer's scope under an id. No reader sees them until a ref or layer names it."""
+    names = [table.name for table in tables_of(scope)]
+    lake.work.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=lake.work, prefix=".part-") as folder:
+        for name in names:
+            write_table(Path(folder), name, frames.get(name))
+        lake.move_in(Path(folder), names, repo, part)

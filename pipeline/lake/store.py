@@ -1,0 +1,136 @@
+"""A lake's folder: where things are, atomic replacement of small files, and the locks."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from pipeline.errors import InputError, UsageError
+
+T = TypeVar("T")
+FORMAT_VERSION = 1
+DATA_FILE = "data.parquet"
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+_OWN_ENTRIES = ("format", "codelake.toml", "locks")
+
+
+def valid_name(name: str, what: str = "repository") -> str:
+    """Names become folder names, partition values and Dagster keys."""
+    if not _NAME.fullmatch(name) or name.lower() == "null":
+        raise UsageError(
+            f"{name!r} cannot be a {what} name: use up to 100 letters, digits, '.', '_' and '-',"
+            " starting with a letter or digit"
+        )
+    return name
+
+
+def replace_file(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """Readers see the old content or the new, whenever the writer dies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with scratch.open("wb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        scratch.replace(path)
+    except BaseException:
+        scratch.unlink(missing_ok=True)
+        raise
+
+
+def write_json(path: Path, value: object) -> None:
+    replace_file(path, msgspec.json.encode(value) + b"\n")
+
+
+def read_json(path: Path, shape: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=shape)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is damaged ({error}): restore it, or delete it and index again") from error
+
+
+@dataclass(frozen=True)
+class Lake:
+    root: Path
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str], *, create: bool = False) -> "Lake":
+        lake = cls(Path(folder).expanduser().resolve())
+        marker = lake.root / "format"
+        if lake.root.is_file():
+            raise InputError(f"{lake.root} is a file: name a folder with --lake")
+        if not marker.exists():
+            if not create:
+                raise InputError(f"no lake at {lake.root}: run `codelake index PATH`, or name one with --lake")
+            lake._create(marker)
+        version = marker.read_text().strip()
+        if version != str(FORMAT_VERSION):
+            raise InputError(
+                f"the lake at {lake.root} has format {version}, and this codelake reads format {FORMAT_VERSION}:"
+                " upgrade codelake"
+            )
+        return lake
+
+    def _create(self, marker: Path) -> None:
+        entries = [name for name in os.listdir(self.root) if not name.startswith(".")] if self.root.exists() else []
+        if entries and not any(name in _OWN_ENTRIES for name in entries):
+            raise InputError(f"{self.root} holds other files and is no lake: name an empty or new folder with --lake")
+        replace_file(self.root / ".gitignore", b"*\n")
+        replace_file(marker, f"{FORMAT_VERSION}\n".encode())
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    @property
+    def work(self) -> Path:
+        """Where tables are written before they are moved in."""
+        return self.root / "work"
+
+    @staticmethod
+    def relative_folder(table: str, repo: str, build: str) -> str:
+        return f"tables/{table}/repo={repo}/build={build}"
+
+    def table_file(self, table: str, repo: str, build: str) -> Path:
+        return self.root / self.relative_folder(table, repo, build) / DATA_FILE
+
+    def move_in(self, folder: Path, tables: Iterable[str], repo: str, build: str) -> None:
+        """Move `folder/<table>` to its place. What is there already has the same id, and so the same rows."""
+        for table in tables:
+            place = self.table_file(table, repo, build).parent
+            place.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                (folder / table).rename(place)
+            except OSError:
+                if not place.is_dir():
+                    raise
+                if not (place / DATA_FILE).exists():
+                    (folder / table / DATA_FILE).rename(place / DATA_FILE)
+                shutil.rmtree(folder / table)
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Wait for a lock, which the system frees when its holder dies. Take a repository's first."""
+        from filelock import FileLock
+
+        (self.root / "locks").mkdir(exist_ok=True)
+        with FileLock(self.root / "locks" / f"{name}.lock", is_singleton=True):
+            yield
+
+    def repo_lock(self, repo: str) -> AbstractContextManager[None]:
+        return self.lock(f"repo-{repo}")
+
+    def shared_lock(self) -> AbstractContextManager[None]:
+        """For `catalog.sql` and `codelake.toml`; held briefly."""
+        return self.lock("lake")

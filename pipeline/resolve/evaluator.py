@@ -1,0 +1,270 @@
+"""An expression in, its value out, computed on demand and at most once."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Expression, Flag, Op, Space
+from pipeline.resolve.calls import Calls
+from pipeline.resolve.generics import Generics
+from pipeline.resolve.members import Members
+from pipeline.resolve.memory import Memory
+from pipeline.resolve.overloads import Overloads
+from pipeline.resolve.program import Program, Symbol, Unit
+from pipeline.resolve.scopes import Scopes
+from pipeline.resolve.values import (
+    ClassOf,
+    External,
+    Found,
+    Instance,
+    Signature,
+    Super,
+    This,
+    Tuple,
+    TypeVariable,
+    Union,
+    Value,
+    type_name,
+    union,
+)
+
+_SAMPLED_ITEMS = 4
+_DENOTING = frozenset({Op.NAME, Op.MEMBER, Op.DEFINITION, Op.FIRST})
+
+
+class Evaluator:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.language = program.language
+        self.memory = Memory()
+        self.recall = self.memory.recall
+        self._rules: dict[int, Callable[[Unit, Expression], Value]] = {
+            code: getattr(self, f"_{name.lower()}") for name, code in vars(Op).items() if name.isupper()
+        }
+        self.reset()
+        if program.impls:
+            self.members.attach_impls()
+            self.reset()
+
+    def reset(self) -> None:
+        self.scopes = Scopes(self)
+        self.members = Members(self)
+        self.generics = Generics(self)
+        self.overloads = Overloads(self)
+        self.calls = Calls(self)
+        self._held: dict[Symbol, Any] = {}
+        self._builtins: dict[str, Any] = {}
+        for module in self.program.modules.values():
+            for scope in module.scopes:
+                scope.unit.denoted.clear()
+                scope.unit.values.clear()
+
+    def rule(self, op: int) -> Callable[[Unit, Expression], Value]:
+        return self._rules[op]
+
+    def denote(self, unit: Unit, index: int) -> Value:
+        """Like `value`, but a name gives the definitions that it denotes instead of what they hold."""
+        expression = unit.expressions[index]
+        return self.recall(unit.denoted, index, self._rules[expression[0]], unit, expression)
+
+    def value(self, unit: Unit, index: int) -> Value:
+        expression = unit.expressions[index]
+        if expression[0] in _DENOTING:
+            return self.recall(unit.values, index, self._read_denoted, unit, index)
+        return self.recall(unit.denoted, index, self._rules[expression[0]], unit, expression)
+
+    def values(self, unit: Unit, indexes: Iterable[int]) -> tuple[Value, ...]:
+        return tuple([self.value(unit, index) for index in indexes])
+
+    def either(self, unit: Unit, indexes: Iterable[int]) -> Value:
+        """The union of some expressions' values, without null."""
+        nulls = self.language.nulls
+        return union([value for value in self.values(unit, indexes) if type_name(value) not in nulls])
+
+    def _read_denoted(self, unit: Unit, index: int) -> Value:
+        return self.read(self.denote(unit, index))
+
+    def read(self, denoted: Value) -> Value:
+        """What a denoted definition holds. A function is its own value."""
+        if type(denoted) is Union:
+            return union([self.read(item) for item in denoted.items])
+        if type(denoted) is not Found:
+            return denoted
+        symbol = denoted.symbols[0]
+        kind = symbol.kind
+        if kind in FUNCTION_KINDS and not symbol.definition.flags & Flag.PROPERTY:
+            return denoted
+        if kind == "object":
+            return Instance(symbol)
+        if kind in CLASS_KINDS:
+            return union([ClassOf(Instance(found)) for found in _with_arity(denoted.symbols, 0)])
+        if kind == "type_parameter":
+            return ClassOf(self.generics.substitute(TypeVariable(symbol), denoted.bound, None, erase=False))
+        if symbol.module:
+            return symbol.module
+        held = self.held(symbol)
+        if denoted.receiver is None:
+            return ClassOf(held) if kind == "type" else held
+        held = self.generics.substitute(held, denoted.bound, denoted.receiver)
+        if kind == "type":
+            return ClassOf(held)
+        if self.language.get_member and type(held) is Instance and not denoted.on_class:
+            return self.calls.through(held, self.language.get_member)
+        return held
+
+    def held(self, symbol: Symbol) -> Value:
+        """A variable's value or a function's result: as declared, or else as assigned or returned."""
+        return self.recall(self._held, symbol, self._declared_or_inferred, symbol.unit, symbol)
+
+    def _declared_or_inferred(self, unit: Unit, symbol: Symbol) -> Value:
+        definition = symbol.definition
+        if definition.type:
+            return self.value(unit, definition.type)
+        inferred = self.either(unit, definition.values)
+        if definition.flags & Flag.ASYNC and self.language.future:
+            return self.builtin(self.language.future, (inferred,))
+        return inferred
+
+    def builtin(self, name: str, arguments: tuple[Value, ...] = ()) -> Value:
+        """An instance of a type of the language's prelude."""
+        found = self.recall(self._builtins, name, self.scopes.in_prelude, name, Space.TYPE)
+        return self.instance_of(found or External(self.scopes.builtin_name(name)), arguments)
+
+    def instance_of(self, denoted: Value, arguments: tuple[Value, ...]) -> Value:
+        if type(denoted) is Found:
+            symbol = _with_arity(denoted.symbols, len(arguments))[0]
+            if symbol.kind in CLASS_KINDS:
+                classes = _with_arity(denoted.symbols, len(arguments))
+                return union([Instance(cls, arguments) for cls in classes])
+            if symbol.kind == "type" and symbol.definition.type_parameters:
+                bound = dict(zip(self.generics.parameters_of(symbol), arguments, strict=False))
+                return self.generics.substitute(self.held(symbol), bound, None)
+            denoted = self.read(denoted)
+        if type(denoted) is ClassOf:
+            instance = denoted.instance
+            return Instance(instance.cls, arguments) if arguments and type(instance) is Instance else instance
+        if type(denoted) is External:
+            return External(denoted.name, arguments, is_instance="()" not in denoted.name)
+        if type(denoted) is Union:
+            return union([self.instance_of(item, arguments) for item in denoted.items])
+        return None
+
+    # One rule for each `Op`, by its name
+
+    def _unknown(self, unit: Unit, expression: Expression) -> Value:
+        return None
+
+    _spread = _unknown
+
+    def _name(self, unit: Unit, expression: Expression) -> Value:
+        return self.scopes.lookup(unit.symbols[expression[1]], expression[2], expression[3])
+
+    def _member(self, unit: Unit, expression: Expression) -> Value:
+        owner = self.value(unit, expression[1])
+        return None if owner is None else self.members.of(owner, expression[2], expression[3], unit)
+
+    def _definition(self, unit: Unit, expression: Expression) -> Value:
+        return Found((unit.symbols[expression[1]].whole,))
+
+    def _module(self, unit: Unit, expression: Expression) -> Value:
+        return self.scopes.imported(unit, expression[1])
+
+    def _parameter(self, unit: Unit, expression: Expression) -> Value:
+        function, position = unit.symbols[expression[1]].definition, expression[2]
+        parameter = function.parameters[position]
+        if parameter.type:
+            return self.value(unit, parameter.type)
+        if function.expected and (wanted := self.calls.signature_of(self.value(unit, function.expected))):
+            return wanted.parameters[position] if position < len(wanted.parameters) else None
+        return self.either(unit, (parameter.default,))
+
+    def _call(self, unit: Unit, expression: Expression) -> Value:
+        return self.calls.result(unit, expression)
+
+    def _expected(self, unit: Unit, expression: Expression) -> Value:
+        return self.calls.expected(unit, unit.expressions[expression[1]], expression[2])
+
+    def _index(self, unit: Unit, expression: Expression) -> Value:
+        return self._item(self.value(unit, expression[1]), unit, expression[2])
+
+    def _item(self, owner: Value, unit: Unit, key_index: int) -> Value:
+        key = unit.expressions[key_index]
+        text = key[2] if key[0] == Op.LITERAL else None
+        if type(owner) is Union:
+            return union([self._item(item, unit, key_index) for item in owner.items])
+        if type(owner) is Tuple and text and text.isdecimal():
+            return owner.items[int(text)] if int(text) < len(owner.items) else None
+        if type(owner) is ClassOf:
+            argument = self.instance_of(self.value(unit, key_index), ())
+            return ClassOf(self.instance_of(owner, (argument,)))
+        if type(owner) is Instance and owner.cls.kind == "object" and text:
+            return self.read(self.members.of(owner, text, Space.VALUE, unit))
+        if type(owner) is External:
+            return self.members.of(owner, "[]()", Space.VALUE, unit)
+        member = self.language.index_member
+        return self.calls.member_result(owner, member) if member and owner else None
+
+    def _this(self, unit: Unit, expression: Expression) -> Value:
+        symbol = unit.symbols[expression[1]]
+        return self.value(unit, symbol.definition.type) if symbol.kind == "impl" else This(symbol.whole)
+
+    def _super(self, unit: Unit, expression: Expression) -> Value:
+        return Super(self.value(unit, expression[1]), unit.symbols[expression[2]].whole)
+
+    def _instance(self, unit: Unit, expression: Expression) -> Value:
+        return self.instance_of(self.denote(unit, expression[1]), self.values(unit, expression[2]))
+
+    def _class_of(self, unit: Unit, expression: Expression) -> Value:
+        instance = self.value(unit, expression[1])
+        if type(instance) is Union:
+            return union([ClassOf(item) for item in instance.items])
+        return None if instance is None else ClassOf(instance)
+
+    def _union(self, unit: Unit, expression: Expression) -> Value:
+        return self.either(unit, expression[1])
+
+    def _first(self, unit: Unit, expression: Expression) -> Value:
+        external = None
+        for index in expression[1]:
+            denoted = self.denote(unit, index)
+            if type(denoted) is External:
+                external = external or denoted
+            elif denoted is not None:
+                return denoted
+        return external
+
+    def _tuple(self, unit: Unit, expression: Expression) -> Value:
+        return Tuple(self.values(unit, expression[1]))
+
+    def _signature(self, unit: Unit, expression: Expression) -> Value:
+        return Signature(self.values(unit, expression[1]), self.value(unit, expression[2]))
+
+    def _through(self, unit: Unit, expression: Expression) -> Value:
+        return self.calls.through(self.value(unit, expression[1]), expression[2])
+
+    def _literal(self, unit: Unit, expression: Expression) -> Value:
+        return self.builtin(expression[1])
+
+    def _template(self, unit: Unit, expression: Expression) -> Value:
+        """A string if any part is one; otherwise a sum, which has the type of its first term."""
+        parts = self.values(unit, expression[1])
+        if any(type_name(part) == self.language.string for part in parts):
+            return self.builtin(self.language.string)
+        return parts[0] if parts and type(parts[0]) is not Tuple else None
+
+    def _sequence(self, unit: Unit, expression: Expression) -> Value:
+        return self.builtin(expression[1], (self._sample(unit, expression[2]),))
+
+    def _mapping(self, unit: Unit, expression: Expression) -> Value:
+        return self.builtin(expression[1], (self._sample(unit, expression[2]), self._sample(unit, expression[3])))
+
+    def _sample(self, unit: Unit, items: Any) -> Value:
+        """The items' type, if those at both ends agree on it."""
+        ends = items if len(items) <= _SAMPLED_ITEMS else (*items[:2], *items[-2:])
+        value = self.either(unit, ends)
+        return None if type(value) is Union and len(items) > _SAMPLED_ITEMS else value
+
+
+def _with_arity(symbols: tuple[Symbol, ...], count: int) -> tuple[Symbol, ...]:
+    if len(symbols) == 1:
+        return symbols
+    return tuple(found for found in symbols if len(found.definition.type_parameters) == count) or symbols

@@ -1,0 +1,204 @@
+"""Candidate functions and a call's arguments in, those that the call can mean out: by arity, then by type."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from extractors.facts import INTERFACE_KINDS, Flag, Op, Parameter, Passing
+from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.values import (
+    ClassOf,
+    External,
+    Found,
+    Instance,
+    Signature,
+    This,
+    TypeVariable,
+    Union,
+    Value,
+    type_name,
+)
+
+if TYPE_CHECKING:
+    from pipeline.resolve.evaluator import Evaluator
+
+# What it costs to pass an argument to a parameter. An ancestor costs its distance.
+_EXACT = 0
+_PERHAPS = 300  # two external types, whose relation is not known
+_GENERIC = 400
+_ANYTHING = 500
+_UNKNOWN = -1
+
+
+class Arguments(NamedTuple):
+    """Expressions of one file; the last ones are named by `keywords`."""
+
+    unit: Unit
+    items: Sequence[int]
+    keywords: Sequence[str] = ()
+    type_count: int = 0
+
+
+class _Candidate(NamedTuple):
+    function: Symbol
+    types: list[Value]  # of the parameter that takes each argument
+    costs: list[int]
+    slack: tuple[bool, bool, int]  # variadic, generic, defaults used: less wins a tie
+
+
+def receiver_count(function: Symbol, found: Found) -> int:
+    """1 if the call fills the first parameter with its receiver."""
+    flags = function.definition.flags
+    return int(bool(flags & Flag.RECEIVER and (not found.on_class or flags & Flag.STATIC)))
+
+
+def pair(parameters: Sequence[Parameter], arguments: Arguments) -> list[Parameter | None]:
+    """The parameter that takes each argument."""
+    positional = len(arguments.items) - len(arguments.keywords)
+    taken: list[Parameter | None] = []
+    for parameter in parameters:
+        if parameter.passing == Passing.VARIADIC:
+            taken += [parameter] * (positional - len(taken))
+        elif len(taken) < positional and parameter.passing != Passing.KEYWORDS:
+            taken.append(parameter)
+    taken += [None] * (positional - len(taken))
+    if arguments.keywords:
+        named = {parameter.name: parameter for parameter in parameters}
+        rest = next((parameter for parameter in parameters if parameter.passing == Passing.KEYWORDS), None)
+        taken += [named.get(keyword, rest) for keyword in arguments.keywords]
+    return taken
+
+
+class Overloads:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self.evaluator = evaluator
+        self.language = evaluator.language
+
+    def choose(self, found: Found, arguments: Arguments) -> list[Symbol]:
+        """None if no candidate fits; several if the arguments that are known do not decide."""
+        fitting = [c for function in found.symbols if (c := self._fit(function, found, arguments))]
+        if len(fitting) > 1:
+            fitting = [one for one in fitting if not any(self._beats(other, one) for other in fitting)] or fitting
+            if self.language.overloads and all(one.types == fitting[0].types for one in fitting):
+                owners = {one.function.parent and one.function.parent.whole for one in fitting}
+                inherited = len(owners) == len(fitting) and found.receiver is not None
+                fitting = fitting[:1] if inherited else fitting
+        return [candidate.function for candidate in fitting]
+
+    def _fit(self, function: Symbol, found: Found, arguments: Arguments) -> _Candidate | None:
+        definition, unit = function.definition, arguments.unit
+        if arguments.type_count and len(definition.type_parameters) != arguments.type_count:
+            return None
+        parameters = definition.parameters[receiver_count(function, found) :]
+        taken = pair(parameters, arguments)
+        spreads = any(unit.expressions[item][0] == Op.SPREAD for item in arguments.items)
+        unused = [parameter for parameter in parameters if not any(parameter is other for other in taken)]
+        if not spreads and (None in taken or any(parameter.passing == Passing.REQUIRED for parameter in unused)):
+            return None
+        types, costs = [], []
+        variadic = any(parameter.passing == Passing.VARIADIC for parameter in parameters)
+        for item, parameter in zip(arguments.items, taken, strict=True):
+            declared = self.evaluator.value(function.unit, parameter.type) if parameter else None
+            wanted = self.evaluator.generics.substitute(declared, found.bound, found.receiver, erase=False)
+            given = self.evaluator.value(unit, item)
+            cost = self.cost(given, wanted)
+            if parameter and parameter.passing == Passing.VARIADIC and type_name(given) == self.language.array:
+                packed = self.cost(next(iter(getattr(given, "arguments", ())), None), wanted)
+                if packed is not None and self.language.array:
+                    cost, variadic = packed, False
+            if cost is None:
+                return None
+            types.append(wanted)
+            costs.append(cost)
+        return _Candidate(function, types, costs, (variadic, bool(definition.type_parameters), len(unused)))
+
+    def _beats(self, one: _Candidate, other: _Candidate) -> bool:
+        if one.slack[0] and not other.slack[0] and self.language.variadic_last:
+            return False
+        if other.slack[0] and not one.slack[0] and self.language.variadic_last:
+            certain = zip(one.costs, one.types, other.types, strict=True)
+            return all(cost not in (_UNKNOWN, _PERHAPS) or self._takes_all(a, b) for cost, a, b in certain)
+        better = False
+        for mine, theirs, my_type, their_type in zip(one.costs, other.costs, one.types, other.types, strict=True):
+            if my_type == their_type:
+                continue
+            if mine == _UNKNOWN or mine > theirs:
+                return False
+            if mine < theirs or self.cost(my_type, their_type) not in (None, _UNKNOWN, _PERHAPS, _EXACT):
+                better = True
+            elif mine != _GENERIC and type_name(my_type) != type_name(their_type):
+                return False
+        return better or one.slack < other.slack
+
+    def _takes_all(self, wide: Value, narrow: Value) -> bool:
+        return wide == narrow or type(wide) is TypeVariable or type_name(wide) == self.language.root_class
+
+    def cost(self, given: Value, wanted: Value) -> int | None:
+        """None if the argument cannot be passed."""
+        language, members = self.language, self.evaluator.members
+        given_name, wanted_name = type_name(given), type_name(wanted)
+        if given is None or (type(given) is External and not given.is_instance):
+            return _UNKNOWN
+        if given_name in language.nulls:
+            return None if wanted_name in language.not_nullable else _GENERIC
+        if type(given) is Union:
+            costs = [self.cost(item, wanted) for item in given.items]
+            return max((cost for cost in costs if cost is not None), default=None)
+        if type(wanted) is Union:
+            costs = [self.cost(given, item) for item in wanted.items]
+            return min((cost for cost in costs if cost is not None), default=None)
+        if wanted is None or (wanted_name and wanted_name == language.root_class):
+            return _EXACT if wanted_name and given_name == wanted_name else _ANYTHING
+        if type(wanted) is TypeVariable:
+            limit = members.concrete(wanted)
+            if given == wanted:
+                return _EXACT
+            cost = _GENERIC if limit is None else self.cost(given, _raw(limit))
+            return _EXACT if cost is not None and language.generics_fit_exactly else cost
+        if isinstance(given, Found | Signature):
+            return self._function_cost(given, wanted)
+        if type(given) is TypeVariable:
+            limit = members.concrete(given)
+            return None if limit is None else self.cost(limit, wanted)
+        if type(given) is ClassOf and type(wanted) is ClassOf:
+            return self.cost(given.instance, wanted.instance)
+        if isinstance(wanted, Instance | This) and (seen := members.view(given, wanted.cls)):
+            inner = zip(seen[0].arguments, getattr(wanted, "arguments", ()), strict=False)
+            costs = [self.cost(a, b) for a, b in inner if type(a) is not Union]
+            return None if None in costs else seen[1] + any(cost and cost > 0 for cost in costs)
+        return self._unrelated_cost(given, wanted)
+
+    def _unrelated_cost(self, given: Value, wanted: Value) -> int | None:
+        """For types that no declared ancestry relates."""
+        conversions = self.language.conversions
+        given_name, wanted_name = type_name(given), type_name(wanted)
+        if given_name is None or wanted_name is None:
+            return None if given_name in conversions or wanted_name in conversions else _PERHAPS
+        if isinstance(wanted, Instance | This) and not wanted.cls.unit.is_stub:
+            by_shape = wanted.cls.kind in INTERFACE_KINDS or wanted.cls.kind == "object"
+            return _PERHAPS if by_shape and not self.language.overloads else None
+        if isinstance(given, Instance | This) and not given.cls.unit.is_stub:
+            names = [type_name(base) for base in self.evaluator.members.bases_outside(given.cls)]
+            if wanted_name in names:
+                return _PERHAPS - 1
+            return _PERHAPS if names and wanted_name not in conversions else None
+        if given_name == wanted_name:
+            return _EXACT
+        if given_name in conversions:
+            accepted = conversions[given_name]
+            return accepted.index(wanted_name) + 1 if wanted_name in accepted else None
+        if given_name == self.language.root_class or wanted_name in conversions:
+            return None
+        return _PERHAPS
+
+    def _function_cost(self, given: Found | Signature, wanted: Value) -> int | None:
+        shape = self.evaluator.calls.signature_of(wanted)
+        if shape is None:
+            unknown = type(wanted) is External and type_name(wanted) not in self.language.conversions
+            return _PERHAPS if unknown else None
+        if type(given) is Found and given.symbols[0].kind == "lambda" and self.language.overloads:
+            return _EXACT if len(given.symbols[0].definition.parameters) == len(shape.parameters) else None
+        return _EXACT
+
+
+def _raw(value: Value) -> Value:
+    return Instance(value.cls) if type(value) is Instance else value

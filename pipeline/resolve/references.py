@@ -1,0 +1,147 @@
+"""A file's questions in, their answers out: an edge type and a target, or the reason for having none."""
+
+from typing import NamedTuple
+
+from extractors.facts import CLASS_KINDS, Flag, Op, Role
+from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.program import Module, Symbol, Unit, external_name
+from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Union, Value
+
+Target = Symbol | Module | str  # a string names something external
+
+_EDGE_TYPES = {
+    Role.CALL: "calls",
+    Role.EXTENDS: "extends",
+    Role.IMPLEMENTS: "implements",
+    Role.BASE: "base",  # settled in `tables`, which knows the kinds at both ends
+    Role.TYPE_HINT: "type_hint_of",
+    Role.DECORATOR: "decorates",
+    Role.THROWS: "throws",
+    Role.IMPORT: "imports",
+    Role.RENDERS: "renders",
+    Role.SENDS: "publishes",
+    Role.RECEIVES: "subscribes",
+}
+_QUIET_ROLES = frozenset({Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES})
+
+
+class Answers(NamedTuple):
+    resolved: list[tuple[int, str, Target]]  # question, edge type, target
+    unresolved: list[tuple[int, str, str, list[Target]]]  # question, edge type, reason, candidates
+
+
+def answer(evaluator: Evaluator, unit: Unit) -> Answers:
+    evaluator.memory.forget_provisional()
+    answers = Answers([], [])
+    for question, (role, expression, _) in enumerate(unit.facts.questions):
+        try:
+            if role == Role.READ:
+                if read := _read(evaluator, unit, expression):
+                    answers.resolved.append((question, *read))
+                continue
+            found = _targets(evaluator, unit, role, expression)
+        except RecursionError:
+            answers.unresolved.append((question, _EDGE_TYPES.get(role, "references"), "too_deep", []))
+            continue
+        targets = [target for item in found if (target := as_target(item)) is not None]
+        edge_type = _EDGE_TYPES.get(role, "imports")
+        if len(targets) > 1:
+            targets = list({_identity(evaluator, target): target for target in targets}.values())
+        if len(targets) == 1:
+            answers.resolved.append((question, edge_type, targets[0]))
+        elif targets:
+            answers.unresolved.append((question, edge_type, "ambiguous", targets))
+        elif role not in _QUIET_ROLES and not (found and role == Role.TYPE_HINT):
+            answers.unresolved.append((question, edge_type, _reason(evaluator, unit, expression, found), []))
+    return answers
+
+
+def as_target(item: Symbol | Value) -> Target | None:
+    """None for what cannot be a node: a lambda, a type parameter, or the end of a long external chain."""
+    if type(item) is Symbol:
+        if item.definition.flags & Flag.HIDDEN:
+            return None
+        return external_name(item) if item.unit.is_stub else item
+    if type(item) is External:
+        return item.name if item.name and item.name.count("()") <= 1 and "[]" not in item.name else None
+    if type(item) is Module:
+        return item if any(not scope.unit.is_stub for scope in item.scopes) else item.key if item.is_open else None
+    return None
+
+
+def _identity(evaluator: Evaluator, target: Target) -> object:
+    if type(target) is Symbol:
+        return evaluator.program.package(target), target.definition.symbol, target.kind
+    return target
+
+
+def _read(evaluator: Evaluator, unit: Unit, expression: int) -> tuple[str, Symbol] | None:
+    """Only reads of the repository's own definitions are edges, and a read that fails is not recorded."""
+    found = evaluator.denote(unit, expression)
+    if type(found) is not Found:
+        return None
+    symbol = found.symbols[0]
+    flags = symbol.definition.flags
+    if flags & Flag.HIDDEN or symbol.unit.is_stub or symbol.kind == "module":
+        return None
+    if symbol.kind in ("field", "property") or flags & Flag.PROPERTY:
+        return "accesses_field", symbol
+    unique = all(other.definition.symbol == symbol.definition.symbol for other in found.symbols)
+    return ("references", symbol) if unique else None
+
+
+def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Symbol | Value]:
+    expression = unit.expressions[index]
+    if role == Role.CALL and expression[0] == Op.CALL:
+        return list(evaluator.calls.callee(unit, expression).targets)
+    if role == Role.THROWS:
+        return _types(evaluator.value(unit, index))
+    if role in (Role.IMPORT, Role.SUBMODULE):
+        return _imported(evaluator, unit, role, index)
+    arity = None
+    while expression[0] in (Op.CALL, Op.INSTANCE, Op.CLASS_OF, Op.INDEX):  # `@retry(3)` is `retry`
+        arity = len(expression[2]) if expression[0] == Op.INSTANCE else arity
+        expression = unit.expressions[index := expression[1]]
+    denoted = evaluator.denote(unit, index)
+    if type(denoted) is not Found:
+        return _types(denoted)
+    symbols = denoted.symbols
+    if role in (Role.EXTENDS, Role.IMPLEMENTS, Role.BASE) and symbols[0].kind not in CLASS_KINDS:
+        return [found for found in _types(evaluator.read(denoted)) if as_target(found)] or [symbols[0]]
+    return [s for s in symbols if len(s.definition.type_parameters) == (arity or 0)] or list(symbols)
+
+
+def _types(value: Value) -> list[Symbol | Value]:
+    if type(value) is Union:
+        return [found for item in value.items for found in _types(item)]
+    if type(value) is ClassOf:
+        return _types(value.instance)
+    if isinstance(value, Instance | This):
+        return [value.cls]
+    return [] if value is None else [value]
+
+
+def _imported(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Symbol | Value]:
+    """An import of a definition is an import of the file that holds it."""
+    denoted = evaluator.denote(unit, index)
+    if role == Role.SUBMODULE:
+        return [denoted] if type(denoted) is Module and not denoted.is_open else []
+    if type(denoted) is not Found:
+        return [] if denoted is None else [denoted]
+    symbol = denoted.symbols[0]
+    return [symbol if symbol.unit.is_stub else symbol.unit.symbols[0]]
+
+
+def _reason(evaluator: Evaluator, unit: Unit, index: int, found: list[Symbol | Value]) -> str:
+    if found:
+        external = type(found[0]) is External
+        return "external" if external else "namespace_only" if type(found[0]) is Module else "dynamic_value"
+    expression = unit.expressions[index]
+    while expression[0] in (Op.CALL, Op.INSTANCE, Op.FIRST):
+        index = expression[1][0] if expression[0] == Op.FIRST else expression[1]
+        expression = unit.expressions[index]
+    if evaluator.denote(unit, index) is not None:
+        return "dynamic_value"
+    if expression[0] == Op.MEMBER:
+        return "unknown_receiver" if evaluator.value(unit, expression[1]) is None else "no_such_member"
+    return {Op.NAME: "undefined_name", Op.MODULE: "no_such_module"}.get(expression[0], "dynamic_value")

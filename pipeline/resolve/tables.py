@@ -1,0 +1,212 @@
+"""One language's linked program in; its nodes, edges' sites and unresolved references out, as frames."""
+
+import posixpath
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, Flag
+from pipeline.graph import ANCESTRY, UNRESOLVED, Addition, as_definitions, as_edges, conform
+from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.overloads import receiver_count
+from pipeline.resolve.program import Module, Symbol, Unit
+from pipeline.resolve.references import Target, answer
+from pipeline.resolve.values import Found, Instance
+
+_ROW_COLUMNS = {
+    "row": pl.Int32,
+    "parent_row": pl.Int32,
+    **dict.fromkeys(("package", "symbol", "kind", "name", "qualified_name", "path"), pl.String),
+    **dict.fromkeys(("start_line", "end_line", "flags", "arity"), pl.Int32),
+    "is_test": pl.Boolean,
+    **dict.fromkeys(("signature", "doc", "visibility", "body_hash", "variant"), pl.String),
+}
+_ON_INSTANCE = Found(())
+
+
+class Rows:
+    """Numbers every definition of a program, and each package or external name when it is first met."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.program = evaluator.program
+        self.first: dict[Unit, int] = {}
+        self.count = 0
+        for unit in self.program.units.values():
+            self.first[unit] = self.count
+            self.count += len(unit.symbols)
+        self.placeless: dict[tuple[str, str], int] = {}  # by kind and name
+
+    def of(self, target: Target) -> int:
+        if type(target) is Symbol:
+            return self.first[target.unit] + target.index
+        key = ("external", target)
+        if isinstance(target, Module):
+            scope = next(scope for scope in target.scopes if not scope.unit.is_stub)
+            if scope.kind == "module" or target.key == scope.unit.path:
+                return self.of(scope)
+            key = ("package", self.program.layout.qualifier(scope.unit.path, scope.definition.namespace))
+        return self.placeless.setdefault(key, self.count + len(self.placeless))  # type: ignore[arg-type]
+
+    def definitions(self) -> pl.DataFrame:
+        """The definitions that are nodes, with their `row`."""
+        language = self.program.language
+        rows = [row for unit in self.program.units.values() for row in self._rows_of(unit)]
+        placed = pl.DataFrame(rows, schema=_ROW_COLUMNS, orient="row")
+        if language.overloads:  # the parts of a type may overload a name from different files
+            collides = pl.col("variant").n_unique().over("package", "symbol", "kind") > 1
+            suffix = pl.when(collides).then("variant").otherwise(pl.lit(""))
+            placed = placed.with_columns(pl.col("symbol", "qualified_name") + suffix)
+        placeless = pl.DataFrame(
+            [(row, kind, name) for (kind, name), row in self.placeless.items()],
+            schema={"row": pl.Int32, "kind": pl.String, "symbol": pl.String},
+            orient="row",
+        ).with_columns(
+            package=pl.col("kind") + f":{language.name}",
+            name=pl.col("symbol").str.extract(r"([^.]*)$"),
+        )
+        both = pl.concat([placed, placeless], how="diagonal").with_columns(language=pl.lit(language.name))
+        nodes = as_definitions(both).hstack(both.select("row", "parent_row"))
+        parents = nodes.select(parent_row="row", parent="id")
+        return nodes.drop("parent").join(parents, on="parent_row", how="left", maintain_order="left")
+
+    def _rows_of(self, unit: Unit) -> list[tuple[Any, ...]]:
+        layout, path, first = self.program.layout, unit.path, self.first[unit]
+        in_test_file = self.program.language.is_test(path)
+        homes: dict[str, tuple[str, str]] = {}
+        rows = []
+        for symbol in unit.symbols:
+            definition = symbol.definition
+            flags = definition.flags
+            if flags & Flag.HIDDEN:
+                continue
+            namespace = definition.namespace
+            if namespace not in homes:
+                homes[namespace] = layout.package(path, namespace), layout.qualifier(path, namespace)
+            package, qualifier = homes[namespace]
+            if symbol.parent is None:
+                parent, names = None, (path, "file", posixpath.basename(path), qualifier if package == path else path)
+            else:
+                qualified = f"{qualifier}.{definition.symbol}" if qualifier else definition.symbol
+                parent, names = (
+                    self.of(_container(symbol)),
+                    (definition.symbol, symbol.kind, definition.name, qualified),
+                )
+            rows.append(
+                (
+                    first + symbol.index,
+                    parent,
+                    package,
+                    *names,
+                    path,
+                    definition.start_line,
+                    definition.end_line,
+                    flags,
+                    len(definition.parameters) - receiver_count(symbol, _ON_INSTANCE),
+                    in_test_file or bool(flags & Flag.TEST),
+                    definition.signature or None,
+                    definition.doc or None,
+                    definition.visibility,
+                    definition.body_hash,
+                    definition.variant,
+                )
+            )
+        return rows
+
+
+def _container(symbol: Symbol) -> Symbol:
+    """The nearest node around a definition. An `impl` stands for its type."""
+    parent = symbol.parent
+    assert parent is not None
+    if _is_node(parent.whole):
+        return parent.whole
+    return _container(parent)
+
+
+def _is_node(symbol: Symbol) -> bool:
+    return not symbol.definition.flags & Flag.HIDDEN and not symbol.unit.is_stub
+
+
+def resolve_program(evaluator: Evaluator) -> Addition:
+    rows = Rows(evaluator)
+    resolved, unresolved, sites = [], [], []
+    first_question = 0
+    for unit in evaluator.program.units.values():
+        answers, questions = answer(evaluator, unit), unit.facts.questions
+        resolved += [(first_question + asked, kind, rows.of(target)) for asked, kind, target in answers.resolved]
+        unresolved += [
+            (first_question + asked, questions[asked][2], kind, reason, _describe(evaluator, candidates))
+            for asked, kind, reason, candidates in answers.unresolved
+        ]
+        offsets = np.array([first_question, rows.first[unit], 0, 0], np.int32)
+        sites.append(np.frombuffer(unit.facts.sites, np.int32).reshape(-1, 4) + offsets)
+        first_question += len(questions)
+    ancestry = _ancestry(evaluator, rows)
+    definitions = rows.definitions()
+    asked_at = pl.from_numpy(np.concatenate(sites), ["question", "row", "line", "col"], orient="row").join(
+        definitions.select("row", "path", source="id", source_kind="kind", source_flags="flags"),
+        on="row",
+        maintain_order="left",
+    )
+    return Addition(
+        _edge_sites(asked_at, resolved, definitions),
+        as_definitions(definitions),
+        _unresolved_sites(asked_at, unresolved),
+        _with_ids(ancestry, definitions),
+    )
+
+
+def _describe(evaluator: Evaluator, candidates: list[Target]) -> list[str]:
+    return sorted(
+        f"{found.unit.path}::{found.definition.symbol}" if type(found) is Symbol else getattr(found, "key", found)
+        for found in candidates[:20]
+    )
+
+
+def _edge_sites(asked_at: pl.DataFrame, resolved: list[Any], definitions: pl.DataFrame) -> pl.DataFrame:
+    def is_interface(end: str) -> pl.Expr:
+        return pl.col(f"{end}_kind").is_in(INTERFACE_KINDS) | (pl.col(f"{end}_flags") & Flag.PROTOCOL > 0)
+
+    answers = pl.DataFrame(
+        resolved, schema={"question": pl.Int32, "edge_type": pl.String, "target_row": pl.Int32}, orient="row"
+    ).join(definitions.select(target_row="row", target="id", target_kind="kind", target_flags="flags"), on="target_row")
+    edge_type, backwards = pl.col("edge_type"), pl.col("edge_type") == "decorates"
+    base_type = pl.when(is_interface("target") & ~is_interface("source")).then(pl.lit("implements"))
+    sites = (
+        asked_at.join(answers, on="question", maintain_order="left")
+        .filter((pl.col("source") != pl.col("target")) | edge_type.is_in(["calls", "renders"]))
+        .with_columns(
+            edge_type=pl.when(edge_type == "base").then(base_type.otherwise(pl.lit("extends"))).otherwise(edge_type),
+            source=pl.when(backwards).then("target").otherwise("source"),
+            target=pl.when(backwards).then("source").otherwise("target"),
+        )
+    )
+    return as_edges(sites, None, "ast_resolved")
+
+
+def _unresolved_sites(asked_at: pl.DataFrame, unresolved: list[Any]) -> pl.DataFrame:
+    schema = {"question": pl.Int32} | {n: UNRESOLVED[n] for n in ("name", "edge_type", "reason", "candidates")}
+    reasons = pl.DataFrame(unresolved, schema=schema, orient="row")
+    sites = asked_at.join(reasons, on="question", maintain_order="left")
+    return conform(sites.with_columns(pl.col("edge_type").replace("base", "extends")), UNRESOLVED)
+
+
+def _ancestry(evaluator: Evaluator, rows: Rows) -> pl.DataFrame:
+    pairs = []
+    for unit in evaluator.program.units.values():
+        evaluator.memory.forget_provisional()
+        for cls in unit.symbols:
+            if cls.kind in CLASS_KINDS and cls.whole is cls and _is_node(cls):
+                pairs += [
+                    (rows.of(cls), rows.of(ancestor.cls), rank)
+                    for rank, ancestor in enumerate(evaluator.members.ancestors(cls))
+                    if rank and type(ancestor) is Instance and _is_node(ancestor.cls)
+                ]
+    return pl.DataFrame(pairs, schema=dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32), orient="row")
+
+
+def _with_ids(ancestry: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:
+    named = ancestry.join(definitions.select("row", "id"), on="row").join(
+        definitions.select(ancestor_row="row", ancestor="id"), on="ancestor_row"
+    )
+    return conform(named, ANCESTRY).group_by("id", "ancestor").min()

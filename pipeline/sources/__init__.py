@@ -1,0 +1,1 @@
+"""Where files come from: a folder, or a commit read out of git's objects."""

@@ -1,0 +1,52 @@
+"""What discovery needs of a source, and the plain folder that is one."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, Protocol
+
+Kind = Literal["file", "folder", "symlink", "submodule", "special", "lake"]
+_SETTLE_NANOSECONDS = 2 * 10**9  # a file system's clock may be this coarse
+
+
+class Tree(Protocol):
+    """Paths are relative, with `/`; the root is the empty string. Failures are `OSError`."""
+
+    def entries(self, folder: str) -> Iterator[tuple[str, Kind]]: ...
+
+    def stat(self, path: str) -> tuple[int, str | None]:
+        """The size, and a signature that changes whenever the content does (None if there is none yet)."""
+
+    def read(self, path: str) -> bytes: ...
+
+    def close(self) -> None: ...
+
+
+class Folder:
+    def __init__(self, root: Path, lake: Path) -> None:
+        self._prefix = os.path.join(root, "")
+        self._lake = str(lake)
+        self._settled_before = time.time_ns() - _SETTLE_NANOSECONDS
+
+    def entries(self, folder: str) -> Iterator[tuple[str, Kind]]:
+        with os.scandir(self._prefix + folder) as listing:
+            for entry in listing:
+                if entry.is_file(follow_symlinks=False):
+                    yield entry.name, "file"
+                elif entry.is_dir(follow_symlinks=False):
+                    yield entry.name, "lake" if entry.path == self._lake else "folder"
+                else:
+                    yield entry.name, "symlink" if entry.is_symlink() else "special"
+
+    def stat(self, path: str) -> tuple[int, str | None]:
+        found = os.lstat(self._prefix + path)
+        settled = found.st_ctime_ns < self._settled_before
+        return found.st_size, f"{found.st_mtime_ns} {found.st_ctime_ns} {found.st_size}" if settled else None
+
+    def read(self, path: str) -> bytes:
+        with open(os.open(self._prefix + path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            return file.read()
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,134 @@
+"""A build in the making: what was asked for, and what the stages have found so far."""
+
+import gc
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from pipeline.errors import InputError
+from pipeline.lake.config import Source
+from pipeline.lake.refs import Build, read_build
+from pipeline.lake.runs import Timing
+from pipeline.lake.staging import Staging
+from pipeline.lake.store import Lake, read_json, write_json
+from pipeline.sources.git import CommitTree, Git
+from pipeline.sources.tree import Folder, Tree
+
+if TYPE_CHECKING:
+    from extractors.facts import Facts
+
+Progress = Callable[[int, int], None]  # files done, files to do
+
+
+class Job(Struct, frozen=True):
+    repo: str
+    source: Source
+    url: str
+    day: str
+    folder: str | None  # read this folder, or else `commit`
+    git: str | None  # the repository's top folder
+    subfolder: str
+    commit: str | None
+    refs: tuple[str, ...]  # which to move, of `current` and `day`; an exact commit always gets its own
+    workers: int
+    reread: tuple[str, ...] = ()  # files to hash again whatever their timestamps say
+
+
+class Listed(Struct, array_like=True, gc=False):
+    """A row of `files`."""
+
+    path: str
+    status: str
+    reason: str | None = None
+    language: str | None = None
+    content_hash: str | None = None
+    size: int | None = None
+
+
+class State(Struct):
+    job: Job
+    files: list[Listed] = []
+    commit: str | None = None  # if the files are exactly a commit's
+    profile: dict[str, str] = {}
+    build_id: str = ""
+    roots: dict[str, str] = {}
+    counts: dict[str, int] = {}
+    timings: list[Timing] = []
+    notes: list[str] = []
+
+
+class Draft:
+    def __init__(self, lake: Lake, name: str, state: State, progress: Progress | None = None) -> None:
+        self.lake = lake
+        self.state = state
+        self.job = state.job
+        self.progress = progress
+        self.tables = Staging(lake.work / state.job.repo / name)
+        self.facts: dict[str, Facts] | None = None  # handed on within one process; else read from the cache
+        self._stage = ""
+
+    @classmethod
+    def start(cls, lake: Lake, name: str, job: Job, progress: Progress | None = None) -> "Draft":
+        """Hold the repository's lock from here on: whatever was left under this name is dropped."""
+        draft = cls(lake, name, State(job), progress)
+        draft.tables.discard()
+        return draft
+
+    @classmethod
+    def resume(cls, lake: Lake, repo: str, name: str) -> "Draft":
+        state = read_json(lake.work / repo / name / "state.json", State)
+        if state is None:
+            raise InputError(f"no build of {repo} is under way for {name}: start again from discovery")
+        return cls(lake, name, state)
+
+    def save(self) -> None:
+        """Leave everything that a later stage needs in another process."""
+        self.tables.flush()
+        write_json(self.tables.folder / "state.json", self.state)
+
+    def stored_build(self) -> Build | None:
+        """The same build from an earlier run, which leaves only the refs to move."""
+        return read_build(self.lake, self.job.repo, self.state.build_id) if self.state.build_id else None
+
+    def run(self, stage: str) -> None:
+        self._stage = stage
+        with self.timed(None), _without_collection():
+            if stage in ("discovery", "finalization") or not self.stored_build():
+                import_module(f"pipeline.stages.{stage}").run(self)
+
+    @contextmanager
+    def timed(self, step: str | None) -> Iterator[None]:
+        timing, started = Timing(self._stage, step, 0), time.perf_counter()
+        self.state.timings.append(timing)
+        yield
+        timing.seconds = round(time.perf_counter() - started, 4)
+
+    @contextmanager
+    def tree(self) -> Iterator[Tree]:
+        job = self.job
+        if job.folder is not None:
+            tree: Tree = Folder(Path(job.folder), self.lake.root)
+        else:
+            assert job.git and job.commit
+            tree = CommitTree(Git(Path(job.git)), job.commit, job.subfolder)
+        try:
+            yield tree
+        finally:
+            tree.close()
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Facts are millions of small objects without cycles, which the collector would scan again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

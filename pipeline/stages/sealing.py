@@ -1,0 +1,58 @@
+"""A draft's tables in; a whole, valid build in `tables/` out, which no reader sees until a ref names it."""
+
+from collections import Counter
+
+import polars as pl
+
+from pipeline.errors import InputError
+from pipeline.lake.refs import Build, write_build
+from pipeline.lake.schema import tables_of
+from pipeline.stages import fts, snapshot
+from pipeline.stages.draft import Draft
+from pipeline.stages.profile import fingerprint
+from pipeline.stages.validation import refusal, validate
+
+
+def seal(draft: Draft) -> Build:
+    tables, state = draft.tables, draft.state
+    for earlier in ("merkle", "postings"):
+        tables.read(earlier)
+    with draft.timed("validate"):
+        _quarantine(draft)
+    with draft.timed("adjacency"):
+        tables.write("adjacency", _adjacency(tables.read("nodes"), tables.read("edges")))
+    with draft.timed("write"):
+        names = [table.name for table in tables_of()]
+        for name in names:
+            if not tables.has(name):
+                tables.write(name, None)
+        rows = {name: tables.read(name).height for name in names}
+        tables.flush()
+        draft.lake.move_in(tables.folder, names, draft.job.repo, state.build_id)
+    build = Build(state.build_id, fingerprint(state.profile), state.profile, rows=rows, **state.roots)
+    write_build(draft.lake, draft.job.repo, build)
+    return build
+
+
+def _quarantine(draft: Draft) -> None:
+    kept, quarantine = validate(draft.tables)
+    if problem := refusal(kept, quarantine):
+        reasons = Counter(listed.reason for listed in draft.state.files if listed.reason).most_common(3)
+        seen = "; ".join(f"{count} x {reason}" for reason, count in reasons) or "it holds no files"
+        raise InputError(f"nothing was published for {draft.job.repo}: {problem} ({seen})")
+    draft.tables.write("quarantine", quarantine)
+    if quarantine.height:
+        draft.state.notes.append(f"{quarantine.height} invalid rows were left out: see the view `quarantine`")
+        for name in quarantine["table_name"].unique():
+            draft.tables.write(name, kept[name])
+        snapshot.run(draft)
+        fts.run(draft)
+
+
+def _adjacency(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
+    return (
+        edges.join(nodes.select(source_hash="node_hash", source_id="node_id"), on="source_hash", maintain_order="left")
+        .join(nodes.select(target_hash="node_hash", target_id="node_id"), on="target_hash", maintain_order="left")
+        .drop("edge_hash", "source_hash", "target_hash")
+        .sort("target_id", maintain_order=True)
+    )

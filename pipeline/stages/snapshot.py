@@ -1,0 +1,50 @@
+"""`nodes` and `edges` in; the `merkle` table and the build's roots out."""
+
+import polars as pl
+
+from pipeline.identity import digest, digest_column
+from pipeline.stages.draft import Draft
+
+GROUP_PREFIX, PACKAGE_PREFIX, ROOT_PREFIX, BODIES_PREFIX = "group", "package", "root", "bodies"
+
+
+def run(draft: Draft) -> None:
+    nodes = draft.tables.read("nodes")
+    tree = merkle_tree(nodes, draft.tables.read("edges"))
+    draft.tables.write("merkle", tree)
+    root = tree["hash"][-1]
+    draft.state.roots = {"merkle_root": root, "snapshot_hash": digest("snapshot", root), "body_root": body_root(nodes)}
+
+
+def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
+    """Groups, then packages, then the root."""
+    groups = (
+        edges.lazy()
+        .select("source_hash", "edge_type", "edge_hash")
+        .join(nodes.lazy().select("package", source_hash="node_hash"), on="source_hash")
+        .group_by("package", "edge_type")
+        .agg(pl.col("edge_hash").sort().str.join("\0").alias("content"), edge_count=pl.len())
+        .with_columns(level=pl.lit("group"), hash=digest_column(GROUP_PREFIX, pl.col("content")))
+        .drop("content")
+        .sort("package", "edge_type")
+        .collect()
+    )
+    packages = (
+        groups.group_by("package", maintain_order=True)
+        .agg(_pairs("edge_type", "hash"), pl.col("edge_count").sum())
+        .with_columns(level=pl.lit("package"), hash=digest_column(PACKAGE_PREFIX, pl.col("content")))
+    )
+    root = packages.select(_pairs("package", "hash"), pl.col("edge_count").sum()).with_columns(
+        level=pl.lit("root"), hash=digest_column(ROOT_PREFIX, pl.col("content"))
+    )
+    return pl.concat([groups, packages.drop("content"), root.drop("content")], how="diagonal")
+
+
+def body_root(nodes: pl.DataFrame) -> str:
+    """Changes with any edit of a definition, also one that changes no edge."""
+    bodies = nodes.select("node_hash", "body_hash").drop_nulls().sort("node_hash")
+    return digest(BODIES_PREFIX, bodies.select(_pairs("node_hash", "body_hash")).item())
+
+
+def _pairs(first: str, second: str) -> pl.Expr:
+    return pl.concat_str(first, second, separator="\0").str.join("\0").alias("content")

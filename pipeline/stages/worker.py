@@ -1,0 +1,61 @@
+"""The extraction worker: reads (path, bytes) requests on stdin and answers each with its facts.
+
+It ends when its stdin closes, so none outlives the run that started it.
+"""
+
+import faulthandler
+import gc
+import posixpath
+import signal
+import struct
+import sys
+from typing import IO, NoReturn
+
+import msgspec
+
+from extractors import registry
+from extractors.extract import WATCHDOG_SECONDS, extract
+
+MAX_FRAMES = 12_000  # about 3,000 levels of nesting
+_LENGTH = struct.Struct("<I")
+
+
+def send(stream: IO[bytes], message: bytes) -> None:
+    stream.write(_LENGTH.pack(len(message)) + message)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes:
+    header = stream.read(_LENGTH.size)
+    length = _LENGTH.unpack(header)[0] if len(header) == _LENGTH.size else -1
+    message = stream.read(max(length, 0))
+    if len(message) != length:
+        raise EOFError
+    return message
+
+
+def _overdue(*_: object) -> NoReturn:
+    raise TimeoutError
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGPROF, _overdue)
+    sys.setrecursionlimit(MAX_FRAMES)
+    gc.set_threshold(200_000)
+    while True:
+        for path, data in msgspec.msgpack.decode(receive(sys.stdin.buffer)):
+            # The parser cancels itself at the watchdog. These stop a slow walk, and C code that hangs.
+            signal.setitimer(signal.ITIMER_PROF, WATCHDOG_SECONDS * 1.5)
+            faulthandler.dump_traceback_later(WATCHDOG_SECONDS * 12, exit=True)
+            facts = extract(posixpath.basename(path), data, registry.matching(path))
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            faulthandler.cancel_dump_traceback_later()
+            send(sys.stdout.buffer, msgspec.msgpack.encode(facts))
+
+
+if __name__ == "__main__":
+    try:
+        serve()
+    except (EOFError, BrokenPipeError):
+        sys.exit(0)

@@ -1,0 +1,20 @@
+CREATE OR REPLACE VIEW coverage AS
+WITH by_status AS (
+    SELECT repo,
+           count(*) FILTER (status = 'indexed') AS indexed, count(*) FILTER (status = 'partial') AS partial,
+           count(*) FILTER (status = 'skipped') AS skipped, count(*) FILTER (status = 'failed') AS failed
+    FROM files GROUP BY repo
+),
+placed AS (SELECT repo, count(*) AS found FROM sites GROUP BY repo),
+missed AS (SELECT repo, count(*) AS lost FROM unresolved GROUP BY repo)
+SELECT repo, indexed, partial, skipped, failed, coalesce(lost, 0) AS unresolved,
+       round(found / (found + coalesce(lost, 0)), 3) AS resolved_share
+FROM by_status LEFT JOIN placed USING (repo) LEFT JOIN missed USING (repo);
+COMMENT ON VIEW coverage IS 'How much of each repository is in the graph.';
+COMMENT ON COLUMN coverage.repo IS 'The repository''s name in this lake.';
+COMMENT ON COLUMN coverage.indexed IS 'Files read in full.';
+COMMENT ON COLUMN coverage.partial IS 'Files read in spite of syntax errors.';
+COMMENT ON COLUMN coverage.skipped IS 'Files and folders left out on purpose.';
+COMMENT ON COLUMN coverage.failed IS 'Files that could not be read.';
+COMMENT ON COLUMN coverage.unresolved IS 'References without an edge.';
+COMMENT ON COLUMN coverage.resolved_share IS 'The share of references that have an edge.';

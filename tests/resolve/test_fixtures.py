@@ -1,0 +1,68 @@
+"""Each fixture is a tiny repository, with what is expected noted in a comment beside the code.
+
+    --- pkg/a.py                  starts a file
+    => calls pkg/b.py::Cart.add   this line has such an edge; several are separated by `;`
+    => calls json.dumps           a target without a path is external
+    => defines method Cart.add    a node of that kind and symbol is defined from this line
+    => unresolved ambiguous       this line has an unresolved reference with that reason
+    => no calls                   this line has no such edge to anything in the repository
+
+A line that expects an edge type must list every edge of that type into the repository.
+`path::` is a file, and `::symbol` is short for the line's own file. For `decorates`, name the decorator.
+"""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*/*.txt"))
+FOUND = """
+WITH places AS (SELECT edge_hash, path, line FROM sites UNION SELECT edge_hash, path, line FROM edges),
+named AS (
+    SELECT node_hash, if(d.path IS NULL, symbol, d.path || '::' || if(kind = 'file', '', symbol)) AS name
+    FROM nodes LEFT JOIN definitions d USING (node_hash)
+)
+SELECT p.path, p.line, edge_type AS what, min(name) AS name
+FROM places p JOIN edges USING (edge_hash)
+JOIN named ON node_hash = if(edge_type = 'decorates', source_hash, target_hash)
+GROUP BY p.path, p.line, edge_type, node_hash
+UNION ALL SELECT d.path, d.start_line, 'defines', kind || ' ' || symbol FROM definitions d JOIN nodes USING (node_hash)
+UNION ALL SELECT path, line, 'unresolved', reason FROM unresolved
+"""
+
+
+def expectations(files):
+    for path, text in files.items():
+        for number, line in enumerate(text.split("\n"), 1):
+            if note := re.search(r"(?:#|//|--) => (.*)", line):
+                wanted = defaultdict(set)
+                for item in note[1].split(";"):
+                    what, name = item.strip().split(" ", 1)
+                    if what == "no":
+                        wanted[name] |= set()
+                    else:
+                        wanted[what].add(path + name if name.startswith("::") else name)
+                yield from ((path, number, what, names) for what, names in wanted.items())
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda file: f"{file.parent.name}/{file.stem}")
+def test_fixture(space, fixture):
+    _, *parts = re.split(r"^--- (.+)\n", fixture.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    files = dict(zip(parts[::2], parts[1::2], strict=True))
+    space.index({path: text.encode() for path, text in files.items()}, "--skip-blame")
+    found = defaultdict(set)
+    for path, line, what, name in space.sql(FOUND):
+        found[path, line, what].add(name)
+
+    expected, faults = list(expectations(files)), []
+    for path, line, what, names in expected:
+        got = found[path, line, what]
+        extra = set() if what in ("defines", "unresolved") else {name for name in got - names if "::" in name}
+        if extra or names - got:
+            faults.append(f"{path}:{line} {what}: expected {sorted(names)}, found {sorted(got)}")
+    assert expected
+    assert not faults, "\n".join(faults)
+    assert space.sql("SELECT path, reason FROM files WHERE status = 'failed'") == []
+    assert space.sql("FROM quarantine") == []
