@@ -26,7 +26,7 @@ class NotSourceError(Exception):
 
 def decode(data: bytes) -> str:
     """Text with `\\n` line ends and no byte order mark."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, steps=1, chunk_size=64).best()
     if match is None:
         raise NotSourceError("binary, or in an encoding other than UTF-8, UTF-16, UTF-32 and Windows-1252")
     text = str(match)

@@ -30,6 +30,7 @@ from extractors.facts import (
 )
 from extractors.symbols import name_symbols
 
+MAX_NAME = 100
 MAX_LITERAL = 400
 MAX_SIGNATURE = 400
 MAX_DOC = 2000
@@ -49,8 +50,13 @@ def _handlers(writer: Any, grammar: Grammar) -> list[Handler]:
 
 
 class FactWriter:
+    arguments_pick_target = True  # if not, one question serves every call of a callee
+
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
         self.source = source
+        self._ascii = (
+            source.decode() if source.isascii() else ""
+        )  # its offsets are the tree's, so slices need no decoding
         self.facts = facts
         self.definitions = self.facts.definitions
         self.expressions = self.facts.expressions
@@ -60,6 +66,7 @@ class FactWriter:
         self.handlers = _handlers(cast(Any, type(self)), grammar)
         self._expression_ids: dict[Expression, int] = {}
         self._question_ids: dict[tuple[int, int, str], int] = {}
+        self._first_calls: dict[int, int] = {}
         self._sites: list[int] = []
         self._deferred: list[tuple[int, int, Locals, Callable[[], object]]] = []
 
@@ -89,7 +96,11 @@ class FactWriter:
         return UNKNOWN
 
     def text(self, node: Node | None) -> str:
-        return "" if node is None else self.source[node.start_byte : node.end_byte].decode(errors="replace")
+        if node is None:
+            return ""
+        if self._ascii:
+            return self._ascii[node.start_byte : node.end_byte]
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     @staticmethod
     def parts(node: Node | None) -> list[Node]:
@@ -148,7 +159,7 @@ class FactWriter:
             if self.expressions[argument][0] == Op.DEFINITION and self._awaits_context(argument):
                 self.expect(argument, self.add(Op.EXPECTED, call, position))
         if role is not None:
-            self.refer(role, call, name)
+            self.refer(role, call if self.arguments_pick_target else self._first_calls.setdefault(callee, call), name)
         return call
 
     def expect(self, value: int, declared: int) -> None:
@@ -165,7 +176,8 @@ class FactWriter:
     def refer(self, role: int, expression: int, at: Node, name: str | None = None) -> int:
         """Record that the actor mentions `expression` at a node, whose text is the name unless given."""
         if name is None:
-            name = self.source[at.start_byte : min(at.end_byte, at.start_byte + 100)].decode(errors="replace")
+            start, end = at.byte_range
+            name = self.source[start : end if end < start + MAX_NAME else start + MAX_NAME].decode("utf-8", "replace")
         question = self._question_ids.setdefault((role, expression, name), len(self._question_ids))
         row, column = at.start_point
         self._sites += (question, self.actor, row + 1, column + 1)

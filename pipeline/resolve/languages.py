@@ -21,7 +21,7 @@ MAX_FRAMES = 40_000  # about 5,000 steps of inference in a row
 _STACK_BYTES = 256 * 2**20
 
 
-def resolve_languages(facts: Mapping[str, Facts], languages: Mapping[str, str]) -> list[Addition]:
+def resolve_languages(facts: Mapping[str, Facts], languages: Mapping[str, str], workers: int) -> list[Addition]:
     """`languages` gives each path's language. References never cross from one language to another."""
     sources: dict[str, dict[str, Facts]] = defaultdict(dict)
     manifests: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -33,7 +33,7 @@ def resolve_languages(facts: Mapping[str, Facts], languages: Mapping[str, str]) 
 
     def resolve(name: str) -> Addition:
         program = Program(registry.language(name), sources[name], manifests[name], _stubs(name))
-        return resolve_program(Evaluator(program))
+        return resolve_program(Evaluator(program), workers)
 
     return _on_deep_stack(lambda: [resolve(name) for name in sorted(sources)])
 

@@ -1,7 +1,8 @@
 """One language's linked program in; its nodes, edges' sites and unresolved references out, as frames."""
 
 import posixpath
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,8 @@ from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, Flag
 from pipeline.graph import ANCESTRY, UNRESOLVED, Addition, as_definitions, as_edges, conform
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.overloads import receiver_count
-from pipeline.resolve.program import Module, Symbol, Unit
+from pipeline.resolve.parallel import map_shares, split
+from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.references import Target, answer
 from pipeline.resolve.values import Found, Instance
 
@@ -24,6 +26,8 @@ _ROW_COLUMNS = {
 }
 _ON_INSTANCE = Found(())
 
+Place = int | tuple[str, str]  # a definition's row, or the kind and name of a node that has no definition
+
 
 class Rows:
     """Numbers every definition of a program, and each package or external name when it is first met."""
@@ -31,22 +35,28 @@ class Rows:
     def __init__(self, evaluator: Evaluator) -> None:
         self.program = evaluator.program
         self.first: dict[Unit, int] = {}
-        self.count = 0
+        self.first_question: dict[Unit, int] = {}
+        self.count = questions = 0
         for unit in self.program.units.values():
-            self.first[unit] = self.count
+            self.first[unit], self.first_question[unit] = self.count, questions
+            questions += len(unit.facts.questions)
             self.count += len(unit.symbols)
         self.placeless: dict[tuple[str, str], int] = {}  # by kind and name
 
-    def of(self, target: Target) -> int:
-        if type(target) is Symbol:
+    def place(self, target: Target) -> Place:
+        if isinstance(target, Symbol):
             return self.first[target.unit] + target.index
-        key = ("external", target)
-        if isinstance(target, Module):
-            scope = next(scope for scope in target.scopes if not scope.unit.is_stub)
-            if scope.kind == "module" or target.key == scope.unit.path:
-                return self.of(scope)
-            key = ("package", self.program.layout.qualifier(scope.unit.path, scope.definition.namespace))
-        return self.placeless.setdefault(key, self.count + len(self.placeless))  # type: ignore[arg-type]
+        if isinstance(target, str):
+            return "external", target
+        scope = next(scope for scope in target.scopes if not scope.unit.is_stub)
+        if scope.kind == "module" or target.key == scope.unit.path:
+            return self.place(scope)
+        return "package", self.program.layout.qualifier(scope.unit.path, scope.definition.namespace)
+
+    def number(self, place: Place) -> int:
+        if isinstance(place, int):
+            return place
+        return self.placeless.setdefault(place, self.count + len(self.placeless))
 
     def definitions(self) -> pl.DataFrame:
         """The definitions that are nodes, with their `row`."""
@@ -89,7 +99,7 @@ class Rows:
             else:
                 qualified = f"{qualifier}.{definition.symbol}" if qualifier else definition.symbol
                 parent, names = (
-                    self.of(_container(symbol)),
+                    self.place(_container(symbol)),
                     (definition.symbol, symbol.kind, definition.name, qualified),
                 )
             rows.append(
@@ -127,21 +137,52 @@ def _is_node(symbol: Symbol) -> bool:
     return not symbol.definition.flags & Flag.HIDDEN and not symbol.unit.is_stub
 
 
-def resolve_program(evaluator: Evaluator) -> Addition:
-    rows = Rows(evaluator)
-    resolved, unresolved, sites = [], [], []
-    first_question = 0
-    for unit in evaluator.program.units.values():
-        answers, questions = answer(evaluator, unit), unit.facts.questions
-        resolved += [(first_question + asked, kind, rows.of(target)) for asked, kind, target in answers.resolved]
-        unresolved += [
-            (first_question + asked, questions[asked][2], kind, reason, _describe(evaluator, candidates))
+class _Share(NamedTuple):
+    """The answers for some files, as plain data that can leave a process."""
+
+    resolved: list[tuple[int, str, Place]]  # question, edge type, target
+    unresolved: list[tuple[int, str, str, str, list[str]]]  # question, name, edge type, reason, candidates
+    ancestry: list[tuple[Place, Place, int]]
+
+
+def _answer_share(evaluator: Evaluator, rows: Rows, units: list[Unit]) -> _Share:
+    share = _Share([], [], [])
+    for unit in units:
+        answers, questions, first = answer(evaluator, unit), unit.facts.questions, rows.first_question[unit]
+        share.resolved.extend([(first + asked, kind, rows.place(target)) for asked, kind, target in answers.resolved])
+        share.unresolved.extend(
+            (first + asked, questions[asked][2], kind, reason, _describe(candidates) if candidates else [])
             for asked, kind, reason, candidates in answers.unresolved
-        ]
-        offsets = np.array([first_question, rows.first[unit], 0, 0], np.int32)
-        sites.append(np.frombuffer(unit.facts.sites, np.int32).reshape(-1, 4) + offsets)
-        first_question += len(questions)
-    ancestry = _ancestry(evaluator, rows)
+        )
+        share.ancestry.extend(
+            (rows.place(cls), rows.place(ancestor.cls), rank)
+            for cls in unit.symbols
+            if cls.kind in CLASS_KINDS and cls.whole is cls and _is_node(cls)
+            for rank, ancestor in enumerate(evaluator.members.ancestors(cls))
+            if rank and type(ancestor) is Instance and _is_node(ancestor.cls)
+        )
+    return share
+
+
+def resolve_program(evaluator: Evaluator, workers: int) -> Addition:
+    rows, units = Rows(evaluator), list(evaluator.program.units.values())
+    shares = map_shares(partial(_answer_share, evaluator, rows), split(units, workers))
+    resolved = [
+        (question, kind, target if type(target) is int else rows.number(target))
+        for share in shares
+        for question, kind, target in share.resolved
+    ]
+    unresolved = [row for share in shares for row in share.unresolved]
+    ancestry = pl.DataFrame(
+        [row for share in shares for row in share.ancestry],
+        schema=dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32),
+        orient="row",
+    )
+    sites = [
+        np.frombuffer(unit.facts.sites, np.int32).reshape(-1, 4)
+        + np.array([rows.first_question[unit], rows.first[unit], 0, 0], np.int32)
+        for unit in units
+    ]
     definitions = rows.definitions()
     asked_at = pl.from_numpy(np.concatenate(sites), ["question", "row", "line", "col"], orient="row").join(
         definitions.select("row", "path", source="id", source_kind="kind", source_flags="flags"),
@@ -156,7 +197,7 @@ def resolve_program(evaluator: Evaluator) -> Addition:
     )
 
 
-def _describe(evaluator: Evaluator, candidates: list[Target]) -> list[str]:
+def _describe(candidates: list[Target]) -> list[str]:
     return sorted(
         f"{found.unit.path}::{found.definition.symbol}" if type(found) is Symbol else getattr(found, "key", found)
         for found in candidates[:20]
@@ -189,20 +230,6 @@ def _unresolved_sites(asked_at: pl.DataFrame, unresolved: list[Any]) -> pl.DataF
     reasons = pl.DataFrame(unresolved, schema=schema, orient="row")
     sites = asked_at.join(reasons, on="question", maintain_order="left")
     return conform(sites.with_columns(pl.col("edge_type").replace("base", "extends")), UNRESOLVED)
-
-
-def _ancestry(evaluator: Evaluator, rows: Rows) -> pl.DataFrame:
-    pairs = []
-    for unit in evaluator.program.units.values():
-        evaluator.memory.forget_provisional()
-        for cls in unit.symbols:
-            if cls.kind in CLASS_KINDS and cls.whole is cls and _is_node(cls):
-                pairs += [
-                    (rows.of(cls), rows.of(ancestor.cls), rank)
-                    for rank, ancestor in enumerate(evaluator.members.ancestors(cls))
-                    if rank and type(ancestor) is Instance and _is_node(ancestor.cls)
-                ]
-    return pl.DataFrame(pairs, schema=dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32), orient="row")
 
 
 def _with_ids(ancestry: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:

@@ -33,7 +33,7 @@ def _resolve(draft: Draft) -> Graph:
     facts, draft.facts = draft.facts or {}, None
     languages = {listed.path: listed.language for listed in draft.state.files if listed.language}
     manifests = {path: found.manifest for path, found in facts.items() if found.manifest is not None}
-    return Graph.of(resolve_languages(facts, languages), manifests)
+    return Graph.of(resolve_languages(facts, languages, draft.job.workers), manifests)
 
 
 def _files(files: list[Listed], url: str) -> pl.DataFrame:

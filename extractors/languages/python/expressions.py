@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from extractors.facts import FILE, UNKNOWN, Op, Parameter, Passing, Role, Space
 from extractors.languages.python.annotations import AnnotationWriter
-from extractors.writer import FactWriter
+from extractors.writer import MAX_LITERAL, FactWriter
 
 _MAX_ITEMS = 200
 _COMPREHENSIONS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "list"}
@@ -13,6 +13,7 @@ _SPLATS = ("list_splat_pattern", "list_splat", "dictionary_splat_pattern")
 
 
 class ExpressionWriter(AnnotationWriter):
+    arguments_pick_target = False
     on_comment = on_ellipsis = FactWriter.skip
 
     # Names and members
@@ -53,7 +54,9 @@ class ExpressionWriter(AnnotationWriter):
             name_node = function.child_by_field_name("attribute") or function
             name = self.text(name_node)
             owner = self.visit(function.child(0))
-            callee = self.add(Op.CLASS_OF, owner) if name == "__class__" else self.member(owner, name)
+            callee = (
+                self.add(Op.CLASS_OF, owner) if name == "__class__" else self.add(Op.MEMBER, owner, name, Space.VALUE)
+            )
         elif kind == "identifier":
             name = self.text(function)
             callee = self.lookup(name)
@@ -78,12 +81,13 @@ class ExpressionWriter(AnnotationWriter):
         for child in node.named_children:
             kind = child.type
             if kind == "keyword_argument":
-                named[self.text(child.child(0))] = self.visit(child.child_by_field_name("value"))
+                keyword, *_, value = child.named_children
+                named[self.text(keyword)] = self.handlers[value.kind_id](self, value)
             elif kind == "dictionary_splat":
                 named["**"] = self.on_list_splat(child)
             elif not child.is_extra:
                 positional.append(self.handlers[child.kind_id](self, child))
-        return [*positional, *named.values()], list(named)
+        return ([*positional, *named.values()], list(named)) if named else (positional, [])
 
     def on_list_splat(self, node: Node) -> int:
         return self.add(Op.SPREAD, self.on_parenthesized_expression(node))
@@ -119,6 +123,9 @@ class ExpressionWriter(AnnotationWriter):
     # Literals
 
     def on_string(self, node: Node) -> int:
+        text = self.text(node)
+        if text[:1] in "'\"" and text[1:2] != text[:1]:  # no prefix and single quotes: most strings
+            return self.add(Op.LITERAL, "str", text[1:-1] if len(text) < MAX_LITERAL else None)
         children = node.named_children
         if len(children) == 3 and children[1].type == "string_content":
             return self.literal("str", self.text(children[1]))
@@ -137,7 +144,7 @@ class ExpressionWriter(AnnotationWriter):
         return self.add(Op.TEMPLATE, self._items(node))
 
     def on_integer(self, node: Node) -> int:
-        return self.literal("int", self.text(node))
+        return self.add(Op.LITERAL, "int", self.text(node)[:20])
 
     def on_float(self, node: Node) -> int:
         return self.literal("float")
