@@ -2,7 +2,25 @@
 
 from collections.abc import Callable
 
+from pipeline.derive.alias_hints import alias_hints
+from pipeline.derive.co_tested import co_tested
 from pipeline.derive.contains import contains
+from pipeline.derive.implementor_hints import implementor_hints
+from pipeline.derive.inherits import inherits
+from pipeline.derive.overrides import overrides
+from pipeline.derive.owners import owners
+from pipeline.derive.similar import similar
+from pipeline.derive.tested import tested
 from pipeline.graph import Addition, Graph
 
-PASSES: tuple[Callable[[Graph], Addition], ...] = (contains,)
+PASSES: tuple[Callable[[Graph], Addition], ...] = (
+    owners,
+    overrides,
+    inherits,
+    alias_hints,
+    implementor_hints,
+    contains,
+    similar,
+    tested,
+    co_tested,
+)

@@ -1,0 +1,31 @@
+"""The graph in; the methods that take part in inheritance out, for `overrides` and `inherits`."""
+
+import polars as pl
+
+from extractors import registry
+from extractors.facts import Flag
+from pipeline.graph import Graph
+
+
+def has_flag(flag: int) -> pl.Expr:
+    return pl.col("flags") & flag > 0
+
+
+def heritable_methods(graph: Graph) -> pl.DataFrame:
+    """Methods of types that have ancestors or descendants. `overloads` says whether namesakes are different things."""
+    related = pl.concat([graph.ancestry["id"], graph.ancestry["ancestor"]]).unique().implode()
+    methods = graph.nodes.select(
+        "id", "parent", "kind", "name", "language", "flags", "visibility", "variant", "arity", "signature", "path",
+        line="start_line",
+    ).filter(pl.col("kind").is_in(["method", "function", "property"]), pl.col("parent").is_in(related))  # fmt: skip
+    overloads = constructs = pl.lit(value=False)
+    for language in map(registry.language, methods["language"].unique()):
+        written_in = pl.col("language") == language.name
+        overloads |= written_in & language.overloads
+        constructs |= written_in & pl.col("name").is_in(language.constructors)
+    return (
+        methods.with_columns(pl.col("variant").fill_null(""), overloads=overloads, static=has_flag(Flag.STATIC))
+        .with_columns(private=pl.col("visibility").eq_missing("private"))
+        .filter(~constructs, ~(pl.col("overloads") & pl.col("private")))
+        .drop("kind", "language", "visibility")
+    )

@@ -1,0 +1,69 @@
+"""`overrides` from a method to its namesake in the nearest ancestor that has one, on each line of ancestry."""
+
+import polars as pl
+
+from extractors.facts import Flag
+from pipeline.derive.methods import has_flag, heritable_methods
+from pipeline.graph import Addition, Graph, as_edges
+
+
+def overrides(graph: Graph) -> Addition:
+    methods = heritable_methods(graph).filter(~(pl.col("overloads") & pl.col("static")))
+    owners = graph.nodes.select(ancestor="id", owner_name="name", owner_signature="signature")
+    inherited = methods.select(
+        "name", "static", target="id", ancestor="parent", their_variant="variant", their_arity="arity",
+        their_signature="signature",
+    )  # fmt: skip
+    namesakes = (
+        methods.rename({"id": "source"})
+        .drop("signature")
+        .join(graph.ancestry.select("ancestor", parent="id"), on="parent")
+        .join(inherited, on=["ancestor", "name", "static"])
+        .join(owners, on="ancestor")
+        .filter(pl.col("source") != pl.col("target"))
+    )
+    nearest = _nearest(_matching(namesakes)).filter(~has_flag(Flag.NO_OVERRIDE))
+    return Addition(as_edges(nearest, "overrides", "interface_propagation"))
+
+
+def _matching(namesakes: pl.DataFrame) -> pl.DataFrame:
+    """Pairs whose variants agree, and of the rest those that leave no choice to either side."""
+    own, theirs = pl.col("variant"), pl.col("their_variant")
+    names_owner = own.str.extract(r"^\[(?:[\w.:]*[.:])?(\w+)").eq_missing(pl.col("owner_name"))  # `fmt[Display]`
+    same_parameters = own.str.extract(r"(\(.*\))").eq_missing(theirs.str.extract(r"(\(.*\))"))
+    agrees = (own == theirs) | (names_owner & same_parameters)
+    exact = namesakes.filter(agrees)
+    rest = (
+        namesakes.join(exact, on=["source", "ancestor"], how="anti")
+        .join(exact, on=["parent", "target"], how="anti")
+        .filter(~pl.col("overloads") | ((pl.col("arity") == pl.col("their_arity")) & _differ_in_type_parameters()))
+        .filter(pl.len().over("source", "ancestor") == 1, pl.len().over("parent", "target") == 1)
+    )
+    return pl.concat([exact, rest]).select("source", "target", "flags", "path", "line")
+
+
+def _differ_in_type_parameters() -> pl.Expr:
+    """`put(String,int)` may override `put(T,int)`, but it only overloads `put(long,int)`."""
+
+    def words(text: pl.Expr) -> pl.Expr:
+        return text.fill_null("").str.extract_all(r"\w+")
+
+    def declared(signature: str, name: str) -> pl.Expr:
+        spaced = pl.col(signature).str.split(pl.col(name) + "<").list.join(" <")
+        return words(spaced.str.extract(r"(?:^|\s)<((?:[^<>]|<[^<>]*>)*)"))
+
+    theirs = words(pl.col("their_variant"))
+    of_outer_types = pl.col("their_variant").str.extract_all(r"\b[A-Z]\d?\b")
+    parameters = pl.concat_list(
+        declared("owner_signature", "owner_name"), declared("their_signature", "name"), of_outer_types
+    )
+    unexplained = theirs.list.set_difference(parameters).list.set_difference(words(pl.col("variant")))
+    return (theirs.list.set_intersection(parameters).list.len() > 0) & (unexplained.list.len() == 0)
+
+
+def _nearest(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Without the pairs that two others imply."""
+    steps = pairs.select(between="source", further="target")
+    one_way = steps.join(steps, left_on=["between", "further"], right_on=["further", "between"], how="anti")
+    implied = pairs.select("source", between="target").join(one_way, on="between").select("source", target="further")
+    return pairs.join(implied, on=["source", "target"], how="anti")
