@@ -1,0 +1,92 @@
+"""`implements` from each type to the interfaces whose methods it has, in languages where that is enough."""
+
+import polars as pl
+
+from extractors import registry
+from extractors.facts import CLASS_KINDS, INTERFACE_KINDS
+from pipeline.graph import ANCESTRY, Addition, Graph, as_edges, conform
+
+_CODE = frozenset(found.language for found in registry.EXTRACTORS if found.module == "extractors.code")
+_SHAPE = ("language", "name", "variant", "home")
+_AFTER_DECLARED = 1000  # a rank beyond that of any ancestor that a type names
+
+
+def method_sets(graph: Graph) -> Addition:
+    languages = graph.nodes.filter(pl.col("kind").is_in(INTERFACE_KINDS))["language"].unique()
+    structural = [name for name in languages if name in _CODE and registry.language(name).structural]
+    if not structural:
+        return Addition()
+    nodes = graph.nodes.filter(pl.col("language").is_in(structural))
+    types = nodes.filter(pl.col("kind").is_in(CLASS_KINDS))
+    lineage = _lineage(types, graph.ancestry)
+    methods = _methods(nodes, lineage)
+    wanted = methods.filter("is_interface").select(*_SHAPE, ancestor="id", wanted="method", size=pl.len().over("id"))
+    offered = methods.filter(~pl.col("is_interface")).select(*_SHAPE, "id", offered="method")
+    pairs = (
+        _with_same_types(_complete(wanted.join(offered, on=_SHAPE)), graph)
+        .pipe(_complete)
+        .unique(["id", "ancestor"])
+        .join(graph.ancestry, on=["id", "ancestor"], how="anti")
+        .join(types.select("id", "path", line="start_line"), on="id")
+        .sort("id", "ancestor")
+        .with_columns(source="id", target="ancestor", rank=_AFTER_DECLARED)
+    )
+    in_part = pl.col("ancestor").is_in(_partly_known(lineage, graph).implode())
+    sites = [
+        as_edges(pairs.filter(~in_part), "implements", "ast_resolved"),
+        as_edges(pairs.filter(in_part), "implements", "ast_inferred"),
+    ]
+    return Addition(pl.concat(sites), ancestry=conform(pairs, ANCESTRY))
+
+
+def _lineage(types: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
+    """Each type with itself and with all that it embeds."""
+    own = conform(types.select("id", ancestor="id", rank=0), ANCESTRY)
+    kinds = types.select("id", is_interface=pl.col("kind").is_in(INTERFACE_KINDS))
+    return pl.concat([own, ancestry]).join(kinds, on="id")
+
+
+def _methods(nodes: pl.DataFrame, lineage: pl.DataFrame) -> pl.DataFrame:
+    """Each type's methods. A nearer member hides a farther one, and a private name belongs to its folder."""
+    folder = pl.col("path").str.replace(r"[^/]*$", "")
+    home = pl.when(pl.col("visibility") == "public").then(pl.lit("/")).otherwise(folder)
+    members = nodes.select("language", "name", "variant", "kind", home=home, method="id", ancestor="parent")
+    return (
+        lineage.join(members, on="ancestor")
+        .sort("rank", "method")
+        .unique(["id", "name", "home"], keep="first")
+        .filter(pl.col("kind") == "method")
+    )
+
+
+def _complete(matches: pl.DataFrame) -> pl.DataFrame:
+    return matches.filter(pl.len().over("id", "ancestor") == pl.col("size"))
+
+
+def _with_same_types(matches: pl.DataFrame, graph: Graph) -> pl.DataFrame:
+    """A variant spells types by bare name: drop the matches where one name stands for different types."""
+    named = graph.nodes.filter(pl.col("kind") != "type").select("name", target="id")  # an alias may be either
+    hints = graph.edges_of("type_hint_of").select("source", "target").join(named, on="target")
+    key = ["wanted", "offered"]
+    clashes = (
+        matches.select(key)
+        .unique()
+        .join(hints, left_on="wanted", right_on="source")
+        .join(hints, left_on=["offered", "name"], right_on=["source", "name"], suffix="_offered")
+        .group_by(*key, "target")
+        .agg(agrees=(pl.col("target") == pl.col("target_offered")).any())
+        .filter(~pl.col("agrees"))
+    )
+    return matches.join(clashes, on=key, how="anti")
+
+
+def _partly_known(lineage: pl.DataFrame, graph: Graph) -> pl.Series:
+    """The types that embed something outside the repository, whose methods cannot be checked."""
+    outside = graph.nodes.filter(pl.col("kind") == "external").select(target="id")
+    embedding = pl.concat(
+        [
+            graph.edges_of("extends").join(outside, on="target").select(ancestor="source"),
+            graph.unresolved.filter(pl.col("edge_type") == "extends").select(ancestor="source"),
+        ]
+    )
+    return lineage.join(embedding, on="ancestor", how="semi")["id"]
