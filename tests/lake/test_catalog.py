@@ -1,0 +1,60 @@
+import contextlib
+
+import duckdb
+
+CODE = '''
+class HTTPResponseCache:
+    """Keeps pages."""
+
+def parse_cookie_header(): ...
+
+def unrelated():
+    """Mentions a cache of responses."""
+'''
+
+
+@contextlib.contextmanager
+def stock(folder):
+    with contextlib.chdir(folder), duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
+        db.execute((folder / "catalog.sql").read_text())
+        yield db
+
+
+def test_a_moved_lake_opens_in_stock_duckdb(space):
+    space.index({"a.py": CODE}, "--repo", "007")
+    with stock(space.lake.rename(space.folder / "moved")) as db:
+        assert db.sql("SELECT repo, symbol FROM search('caching response') LIMIT 1").fetchall() == [
+            ("007", "HTTPResponseCache")
+        ]
+        for (view,) in db.sql("SELECT view_name FROM duckdb_views() WHERE NOT internal").fetchall():
+            db.sql(f"FROM {view}").fetchall()
+
+
+def test_every_view_column_and_macro_has_a_comment(space):
+    space.index({"a.py": CODE})
+    with stock(space.lake) as db:
+        for listing in ("duckdb_views()", "duckdb_columns()", "duckdb_functions()"):
+            assert db.sql(f"FROM {listing} WHERE NOT internal AND comment IS NULL").fetchall() == []
+            assert db.sql(f"FROM {listing} WHERE NOT internal").fetchall()
+
+
+def test_any_run_mends_the_catalog(space):
+    space.index({"a.py": CODE})
+    catalog = (space.lake / "catalog.sql").read_text()
+    (space.lake / "catalog.sql").write_text("")
+    space.index()
+    assert (space.lake / "catalog.sql").read_text() == catalog
+
+
+def test_search_splits_names_and_weighs_them_most(space):
+    space.index({"a.py": CODE})
+    assert [row["symbol"] for row in space.rows("search", "response cache")] == ["HTTPResponseCache", "unrelated"]
+    assert [row["symbol"] for row in space.rows("search", "cookieHeaders", "--limit", 1)] == ["parse_cookie_header"]
+    assert space.rows("search", "'); DROP VIEW nodes; --") == []
+
+
+def test_a_newer_format_is_refused_by_name(space):
+    space.index({"a.py": CODE})
+    (space.lake / "format").write_text("99\n")
+    outcome = space.attempt("status")
+    assert (outcome.code, "format 99" in outcome.err) == (3, True)
