@@ -7,6 +7,7 @@ from pipeline.derive.co_tested import co_tested
 from pipeline.derive.contains import contains
 from pipeline.derive.implementor_hints import implementor_hints
 from pipeline.derive.inherits import inherits
+from pipeline.derive.method_sets import method_sets
 from pipeline.derive.overrides import overrides
 from pipeline.derive.owners import owners
 from pipeline.derive.similar import similar
@@ -14,6 +15,7 @@ from pipeline.derive.tested import tested
 from pipeline.graph import Addition, Graph
 
 PASSES: tuple[Callable[[Graph], Addition], ...] = (
+    method_sets,
     owners,
     overrides,
     inherits,

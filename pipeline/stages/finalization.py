@@ -1,12 +1,15 @@
-"""A draft in; a published build out: seal it, add its layers, move the refs and write the catalog."""
+"""A draft in; a published build out: seal it, add its layers, move the refs, link, and write the catalog."""
 
 from datetime import UTC, datetime
 
 from pipeline.errors import UsageError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.refs import CURRENT, Build, Ref, current_refs, read_build, read_ref, write_ref
+from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.lake.schema.history import EVENTS
 from pipeline.lake.store import Lake
+from pipeline.stages.authorship import authorship_layer
+from pipeline.stages.cross_repo import link_repositories
 from pipeline.stages.draft import Draft
 
 
@@ -18,8 +21,13 @@ def run(draft: Draft) -> None:
         build = seal(draft)
     with draft.timed("events"):
         layers = {EVENTS: _events(draft, build)}
+    with draft.timed("authorship"):
+        layers[AUTHORSHIP] = authorship_layer(draft, build)
     with draft.timed("publish"):
         _publish(draft, build, layers)
+    with draft.timed("cross_repo"):
+        link_repositories(draft.lake)
+    with draft.timed("catalog"):
         write_catalog(draft.lake)
 
 

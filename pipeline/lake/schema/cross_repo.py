@@ -1,0 +1,23 @@
+"""What a repository offers to others, and the layer of edges that lead from one repository into another."""
+
+from pipeline.lake.schema.graph import EDGES, NODE_HASH, SITES, UNRESOLVED
+from pipeline.lake.table import Column, Table
+
+CROSS_REPO = "cross_repo"
+
+TABLES = (
+    Table(
+        "exports",
+        "The names under which other repositories can import this one's modules and definitions.",
+        (
+            Column("language", "VARCHAR", "The language that imports it."),
+            Column("module", "VARCHAR", "The module that has the name; null for a name that stands alone.", True),
+            Column("name", "VARCHAR", "The name; `name()` stands for a function's declared result."),
+            NODE_HASH._replace(description="The node that the name leads to."),
+            Column("opens", "VARCHAR", "If it names a module: the `module` of that module's names.", nullable=True),
+        ),
+    ),
+    EDGES.extension("cross_repo_edges", "Edges to the nodes of the repository that provides an import.", CROSS_REPO),
+    SITES.extension("cross_repo_sites", "Where the edges into other repositories are written.", CROSS_REPO),
+    UNRESOLVED.extension("cross_repo_unresolved", "Names that several other repositories provide.", CROSS_REPO),
+)

@@ -1,0 +1,73 @@
+"""A repository's history in; who last changed each line of its files out."""
+
+import os
+import re
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from pipeline.errors import InputError
+from pipeline.sources.git import Git
+
+Stretch = tuple[int, int, str, str]  # first line, number of lines, e-mail address, name
+
+_HUNK = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n(?:author (.*)\nauthor-mail <(.*)>\n)?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class History:
+    git: Git
+    commit: str
+    subfolder: str  # paths are relative to it
+    working_tree: bool  # blame the files on disk, whose uncommitted lines have no author
+
+    def gap(self) -> str | None:
+        """Why blame would be wrong here, or would need the network."""
+        if self.git.ask("rev-parse", "--is-shallow-repository") == "true":
+            return "this is a shallow clone: run `git fetch --unshallow`"
+        if self.git.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true"):
+            return "this is a partial clone, whose old files git would have to fetch: clone it without --filter"
+        return None
+
+    def touched_since(self, other: str) -> set[str] | None:
+        """Paths changed by commits that only one of the two histories has; None if `other` is gone."""
+        words = ("--format=", "--name-only", "-z", "--no-renames", "--no-show-signature", "--root", "-c")
+        try:
+            listing = self.git.run("log", *words, "--end-of-options", f"{other}...{self.commit}", "--")
+        except InputError:
+            return None
+        paths = (os.fsdecode(path).lstrip("\n") for path in listing.split(b"\0"))
+        return {path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix)}
+
+    def blame(self, paths: Iterable[str], workers: int) -> dict[str, list[Stretch] | InputError]:
+        paths = list(paths)
+        pool = ThreadPoolExecutor(workers)
+        try:
+            return dict(zip(paths, pool.map(self._blame, paths), strict=True))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    @property
+    def _prefix(self) -> str:
+        return f"{self.subfolder}/" if self.subfolder else ""
+
+    def _blame(self, path: str) -> list[Stretch] | InputError:
+        mailmap = ("-c", f"mailmap.blob={self.commit}:.mailmap")  # git adds the one on disk, if there is one
+        revision = () if self.working_tree else (self.commit,)
+        options = ("--incremental", "--no-textconv", "--encoding=UTF-8")
+        try:
+            return _stretches(self.git.run(*mailmap, "blame", *options, *revision, "--", self._prefix + path))
+        except InputError as error:
+            return error
+
+
+def _stretches(output: bytes) -> list[Stretch]:
+    """Git names a commit's author only the first time that it names the commit."""
+    authors: dict[bytes, tuple[str, str]] = {}
+    stretches = []
+    for commit, line, count, name, address in _HUNK.findall(output):
+        if commit not in authors:
+            authors[commit] = (address or name).decode(errors="replace").lower(), name.decode(errors="replace")
+        if commit.strip(b"0"):
+            stretches.append((int(line), int(count), *authors[commit]))
+    return sorted(stretches)

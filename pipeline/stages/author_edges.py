@@ -1,0 +1,65 @@
+"""Blamed lines and a build's definitions in; author nodes and `authored_by` edges out, stored as a layer."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from pipeline.graph import as_definitions
+from pipeline.identity import edge_hash, node_hash
+from pipeline.lake.frames import scan, store_part
+from pipeline.lake.schema.authorship import AUTHORSHIP
+from pipeline.lake.store import Lake
+from pipeline.sources.blame import Stretch
+from pipeline.vocabulary import CONFIDENCE
+
+_STRETCHES = {"path": pl.String, "line": pl.Int32, "count": pl.Int32, "symbol": pl.String, "name": pl.String}
+
+
+def store_authors(lake: Lake, repo: str, url: str, build: str, part: str, blamed: Mapping[str, list[Stretch]]) -> None:
+    rows = [(path, *stretch) for path, stretches in blamed.items() for stretch in stretches]
+    stretches = pl.DataFrame(rows, schema=_STRETCHES, orient="row")
+    edges = main_authors(scan(lake, "definitions", repo, build), stretches)
+    names = (
+        stretches.join(edges, on="symbol", how="semi")
+        .group_by("symbol", "name")
+        .agg(pl.col("count").sum())
+        .sort("symbol", -pl.col("count"), "name")
+        .unique("symbol", keep="first", maintain_order=True)
+        .with_columns(package=pl.lit("authors"), kind=pl.lit("author"))
+    )
+    authors = as_definitions(names).with_columns(node_hash(url), node_id=None)
+    edges = (
+        edges.join(authors.select("symbol", target_hash="node_hash"), on="symbol")
+        .with_columns(
+            edge_type=pl.lit("authored_by"), provenance=pl.lit("git_blame"), confidence=CONFIDENCE["git_blame"]
+        )
+        .with_columns(edge_hash())
+        .sort("path", "line", "source_hash")
+    )
+    store_part(lake, AUTHORSHIP, repo, part, {"author_nodes": authors, "author_edges": edges})
+
+
+def main_authors(definitions: pl.LazyFrame, stretches: pl.DataFrame) -> pl.DataFrame:
+    """For each node, who last changed most of its lines, and the first of those lines. A tie goes to the earlier."""
+    ordered = stretches.sort("path", "line").with_row_index("stretch")
+    lines = (
+        ordered.lazy()
+        .select("path", "stretch", line=pl.int_ranges("line", pl.col("line") + pl.col("count"), dtype=pl.Int32))
+        .explode("line")
+    )
+    return (
+        definitions.select(
+            "path", source_hash="node_hash", line=pl.int_ranges("start_line", pl.col("end_line") + 1, dtype=pl.Int32)
+        )
+        .explode("line")
+        .join(lines, on=["path", "line"])
+        .group_by("source_hash", "stretch")
+        .agg(pl.col("line").min(), lines=pl.len())
+        .join(ordered.lazy().select("stretch", "path", "symbol"), on="stretch")
+        .sort("stretch")
+        .group_by("source_hash", "symbol")
+        .agg(pl.col("stretch", "path", "line").first(), pl.col("lines").sum())
+        .sort("lines", "stretch", descending=[True, False])
+        .unique("source_hash", keep="first", maintain_order=True)
+        .collect()
+    )

@@ -1,0 +1,82 @@
+"""A build and its commit in; the layer of `authored_by` edges out, or a note that says why there is none."""
+
+import hashlib
+from pathlib import Path
+
+from msgspec import Struct
+
+from pipeline.errors import InputError
+from pipeline.identity import key
+from pipeline.lake.cache import Cache
+from pipeline.lake.refs import Build
+from pipeline.lake.schema.authorship import AUTHORSHIP
+from pipeline.sources.blame import History, Stretch
+from pipeline.sources.git import Git
+from pipeline.stages.draft import Draft
+from pipeline.stages.parts import has_part
+
+
+class _Blamed(Struct):
+    """The last run's answers. One still holds if the file's content is the same and no commit since has touched it."""
+
+    commit: str
+    mailmap: str
+    files: dict[str, tuple[str, list[Stretch]]]  # path: content hash, stretches
+
+
+def authorship_layer(draft: Draft, build: Build) -> list[str]:
+    job, notes = draft.job, draft.state.notes
+    if not job.source.blame or "authored_by" not in (job.source.edge_types or ("authored_by",)):
+        return []
+    if not job.git or not job.commit:
+        notes.append("no authorship: the folder has no git history")
+        return []
+    history = History(Git(Path(job.git)), job.commit, job.subfolder, working_tree=draft.state.commit is None)
+    part = key(AUTHORSHIP, build.id, job.commit, _mailmap_on_disk(history))
+    if has_part(draft.lake, AUTHORSHIP, job.repo, part):
+        return [part]
+    if gap := history.gap():
+        notes.append(f"no authorship: {gap}")
+        return []
+    stretches, failures = _blame(draft, history)
+    if failures:
+        path, error = min(failures.items())
+        notes.append(f"no authorship for {len(failures)} of the files, such as {path}: {str(error).partition(': ')[2]}")
+        part = key(part, *sorted(failures))  # so that the next run tries them again
+    from pipeline.stages.author_edges import store_authors  # imports Polars
+
+    store_authors(draft.lake, job.repo, job.url, build.id, part, stretches)
+    return [part]
+
+
+def _mailmap_on_disk(history: History) -> str:
+    try:
+        return hashlib.sha256((history.git.folder / ".mailmap").read_bytes()).hexdigest()
+    except OSError:
+        return ""
+
+
+def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], dict[str, InputError]]:
+    committed_map = history.git.ask("rev-parse", f"{history.commit}:.mailmap")
+    mailmap = key(_mailmap_on_disk(history), committed_map or "")
+    try:
+        committed = history.git.entries(history.commit, history.subfolder)
+    except InputError:  # the subfolder is not committed yet
+        committed = {}
+    hashes = {
+        listed.path: listed.content_hash
+        for listed in draft.state.files
+        if listed.content_hash and listed.path in committed
+    }
+    cache, cache_key = Cache(draft.lake, "blame"), key(draft.job.repo, history.subfolder)
+    known, last = {}, cache.get(cache_key, _Blamed)
+    if last and last.mailmap == mailmap and (touched := history.touched_since(last.commit)) is not None:
+        known = {path: old for path, old in last.files.items() if old[0] == hashes.get(path) and path not in touched}
+    failures = {}
+    for path, found in history.blame(sorted(hashes.keys() - known.keys()), draft.job.workers).items():
+        if isinstance(found, InputError):
+            failures[path] = found
+        else:
+            known[path] = hashes[path], found
+    cache.put(cache_key, _Blamed(history.commit, mailmap, known))
+    return {path: stretches for path, (_, stretches) in known.items()}, failures

@@ -1,0 +1,133 @@
+"""External names that other repositories provide in; the edges to those repositories' nodes out, stored as a layer."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+
+import polars as pl
+
+from extractors.facts import CLASS_KINDS, INTERFACE_KINDS
+from pipeline.identity import edge_hash
+from pipeline.lake.frames import scan, store_part
+from pipeline.lake.schema.cross_repo import CROSS_REPO
+from pipeline.lake.store import Lake
+from pipeline.stages.cross_repo import SEPARATOR, Claim, Names
+
+_NAMED = {"language": pl.String, "symbol": pl.String}
+
+
+def read_names(lake: Lake, repo: str, build: str) -> Names:
+    provided = scan(lake, "exports", repo, build).filter(pl.col("module").is_null()).select("language", "name")
+    return Names(provided.collect().rows(), _externals(lake, repo, build).select(*_NAMED).collect().rows())
+
+
+def _externals(lake: Lake, repo: str, build: str) -> pl.LazyFrame:
+    return scan(lake, "nodes", repo, build).filter(pl.col("kind") == "external").select(*_NAMED, outside="node_hash")
+
+
+class Provider:
+    """One build, as the code that imports it sees it."""
+
+    def __init__(self, lake: Lake, repo: str, build: str) -> None:
+        exports = scan(lake, "exports", repo, build).select("language", "module", "name", "node_hash", "opens")
+        self.exports = {row[:3]: row[3:] for row in exports.collect().iter_rows()}
+        nodes = scan(lake, "nodes", repo, build).select("node_hash", "name", "kind", "path").collect()
+        self.nodes = {row[0]: row[1:] for row in nodes.iter_rows()}
+        self.files = dict(nodes.filter(pl.col("kind") == "file").select("path", "node_hash").iter_rows())
+        self.members: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self.bases: dict[str, set[str]] = defaultdict(set)
+        structure = scan(lake, "edges", repo, build).filter(pl.col("edge_type").is_in(["member_of", "extends"]))
+        for source, target, edge_type in structure.select("source_hash", "target_hash", "edge_type").collect().rows():
+            if edge_type == "extends":
+                self.bases[source].add(target)
+            else:
+                self.members[target, self.nodes[source][0]].add(source)
+
+    def find(self, claim: Claim) -> set[str]:
+        """The nodes that a name may mean: none if the build lacks it, several if it is overloaded."""
+        node, module = self.exports[claim.language, None, claim.root]
+        found = {node}
+        steps = SEPARATOR.split(claim.name[len(claim.root) :])[1:]
+        for position, step in enumerate(steps, 1):
+            if len(found) != 1:
+                return set()
+            if module is None:
+                found = self._member(found.pop(), step)
+                continue
+            node, inner = self.exports.get((claim.language, module, step), (None, None))
+            # Where a call of a capitalised name is taken to construct, the name lacks the `()`.
+            result = self.exports.get((claim.language, module, f"{step}()")) if position < len(steps) else None
+            if node is None and step.endswith("()"):
+                node, _ = self.exports.get((claim.language, module, step[:-2]), (None, None))
+                node = node if node and self.nodes[node][1] in CLASS_KINDS else None
+            found, module = {result[0] if result else node} - {None}, inner
+        return found
+
+    def _member(self, owner: str, name: str) -> set[str]:
+        """Inherited members are followed while there is one base class, so that no order of bases matters."""
+        seen = set()
+        while (owner, name) not in self.members and len(self.bases[owner]) == 1 and owner not in seen:
+            seen.add(owner)
+            (owner,) = self.bases[owner]
+        return set(self.members.get((owner, name), ()))
+
+    def describe(self, node: str) -> tuple[str, str, str]:
+        """The node, its kind, and what an import of it leads to: the file that holds it."""
+        _, kind, path = self.nodes[node]
+        return node, kind, self.files.get(path, node)
+
+
+def store_links(lake: Lake, repo: str, part: str, members: Mapping[str, str], claims: list[Claim]) -> None:
+    provider = cache(lambda name: Provider(lake, name, members[name]))
+    linked, open_choices = [], []
+    for claim in claims:
+        if len(claim.providers) > 1:
+            candidates = [f"{name}::{claim.root}" for name in claim.providers]
+            open_choices.append((claim.language, claim.name, "several_providers", candidates))
+        elif len(found := provider(claim.providers[0]).find(claim)) == 1:
+            linked.append((claim.language, claim.name, *provider(claim.providers[0]).describe(found.pop())))
+        elif found:
+            open_choices.append((claim.language, claim.name, "ambiguous", [f"{claim.providers[0]}::{claim.name}"]))
+    uses = _uses(lake, repo, members[repo])
+    targets = pl.DataFrame(linked, _NAMED | dict.fromkeys(("node", "kind", "file"), pl.String), orient="row")
+    choices = pl.DataFrame(open_choices, _NAMED | {"reason": pl.String, "candidates": pl.List(pl.String)}, orient="row")
+    sites = _retargeted(uses.join(targets.lazy(), on=list(_NAMED))).collect()
+    unresolved = uses.join(choices.lazy(), on=list(_NAMED)).with_columns(name="symbol", source_hash="inside")
+    tables = {
+        "cross_repo_edges": sites.unique("edge_hash", keep="first", maintain_order=True),
+        "cross_repo_sites": sites.unique(["edge_hash", "path", "line", "col"], maintain_order=True),
+        "cross_repo_unresolved": unresolved.sort("path", "line", "col", "name", "edge_type").collect(),
+    }
+    store_part(lake, CROSS_REPO, repo, part, tables)
+
+
+def _uses(lake: Lake, repo: str, build: str) -> pl.LazyFrame:
+    """Each site of an edge between a node `inside` the repository and an external name."""
+    backwards = pl.col("edge_type") == "decorates"
+    return (
+        scan(lake, "edges", repo, build)
+        .select(
+            "edge_hash", "edge_type", "provenance", "confidence",
+            inside=pl.when(backwards).then("target_hash").otherwise("source_hash"),
+            outside=pl.when(backwards).then("source_hash").otherwise("target_hash"),
+        )
+        .join(_externals(lake, repo, build), on="outside")
+        .join(scan(lake, "nodes", repo, build).select(inside="node_hash", own_kind="kind"), on="inside")
+        .join(scan(lake, "sites", repo, build), on="edge_hash")
+    )  # fmt: skip
+
+
+def _retargeted(uses: pl.LazyFrame) -> pl.LazyFrame:
+    edge_type = pl.col("edge_type")
+    backwards, other = edge_type == "decorates", pl.when(edge_type == "imports").then("file").otherwise("node")
+    implements = pl.col("kind").is_in(INTERFACE_KINDS) & ~pl.col("own_kind").is_in(INTERFACE_KINDS)
+    return (
+        uses.filter((edge_type == "imports") | ~pl.col("kind").is_in(["file", "package"]))
+        .with_columns(
+            source_hash=pl.when(backwards).then(other).otherwise("inside"),
+            target_hash=pl.when(backwards).then("inside").otherwise(other),
+            edge_type=pl.when((edge_type == "extends") & implements).then(pl.lit("implements")).otherwise(edge_type),
+        )
+        .with_columns(edge_hash())
+        .sort("path", "line", "col", "edge_hash")
+    )

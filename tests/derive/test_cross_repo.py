@@ -1,0 +1,84 @@
+import shutil
+import subprocess
+
+import pytest
+
+from tests.workspace import COMMAND
+
+LIBRARY = {
+    "src/money/__init__.py": "from .core import *\nfrom .core import Purse as Wallet\n",
+    "src/money/core.py": """
+        class Base:
+            def empty(self): ...
+        class Purse(Base):
+            def add(self): ...
+        def open_purse() -> Purse: ...
+        def audited(function): ...
+    """,
+    "tests/__init__.py": "def prepare(): ...\n",
+}
+SHOP = {
+    "app.py": """
+        import money.core
+        import tests
+        from money import Wallet, audited, open_purse
+        @audited
+        def pay():
+            Wallet().add()
+            open_purse().empty()
+            money.core.missing()
+            tests.prepare()
+    """
+}
+LINKS = """
+SELECT edge_type, s.qualified_name AS source, t.qualified_name AS target FROM edges
+JOIN nodes s ON s.node_hash = source_hash JOIN nodes t ON t.node_hash = target_hash WHERE s.repo <> t.repo
+"""
+EXPECTED = {
+    ("imports", "app", "money"),
+    ("imports", "app", "money.core"),
+    ("decorates", "money.core.audited", "app.pay"),
+    *(("calls", "app.pay", f"money.core.{name}") for name in ("Purse", "Purse.add", "open_purse", "Base.empty")),
+}
+
+
+def links(space):
+    return set(space.sql(LINKS))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_links_do_not_depend_on_the_order_of_indexing(space, order):
+    for repo, files in [("money", LIBRARY), ("shop", SHOP)][::order]:
+        space.index(files, repo=repo)
+    assert links(space) == EXPECTED
+    assert space.sql("SELECT count(*) FROM edges ANTI JOIN sites USING (edge_hash) WHERE edge_type = 'calls'") == [(0,)]
+
+
+def test_links_follow_the_provider_and_are_mended(space):
+    space.index(SHOP)
+    space.index(LIBRARY, repo="money")
+    for lost in ("layers", "tables/cross_repo_edges", "cache"):
+        shutil.rmtree(space.lake / lost)
+        space.index()
+        assert links(space) == EXPECTED
+    space.index({"src/money/__init__.py": ""}, repo="money")
+    assert links(space) == {("imports", "app", "money"), ("imports", "app", "money.core")}
+
+
+def test_two_providers_get_no_link(space):
+    space.index(SHOP)
+    space.index(LIBRARY, repo="money")
+    space.index(LIBRARY, repo="fork")
+    assert links(space) == set()
+    assert space.sql("SELECT reason, candidates FROM unresolved WHERE name = 'money'") == [
+        ("several_providers", ["fork::money", "money::money"])
+    ]
+    space.index({"src/money/__init__.py": None, "src/money/core.py": None}, repo="fork")
+    assert links(space) == EXPECTED
+
+
+def test_writers_at_once_end_linked(space):
+    folders = [space.write(LIBRARY, "money"), space.write(SHOP)]
+    writers = [subprocess.Popen([*COMMAND, "index", folder, "--lake", space.lake]) for folder in folders]
+    assert [writer.wait() for writer in writers] == [0, 0]
+    assert links(space) == EXPECTED
