@@ -1,16 +1,17 @@
 """A source and a moment in, a published build out: plans the job, and runs the six stages in this process."""
 
 import os
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pipeline.errors import InputError, UsageError
+from pipeline.errors import CodelakeError, InputError, UsageError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.refs import CURRENT, read_ref
 from pipeline.lake.runs import Run, write_run
 from pipeline.lake.store import Lake, valid_name
-from pipeline.sources.origin import Origin, locate
+from pipeline.sources.origin import Origin, is_remote, locate, redacted
 from pipeline.stages import STAGES
 from pipeline.stages.draft import Draft, Job, Progress
 from pipeline.stages.finalization import refuse_shared_url
@@ -40,31 +41,43 @@ def today(lake: Lake) -> date:
 
 def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None) -> Job:
     """The source as it is now; or one revision of it, which then gets only its commit's ref."""
-    origin = _checked_origin(lake, repo, source)
+    origin = checked_origin(lake, repo, source)
     commit = origin.git.commit(revision or origin.tip) if origin.git else None
     if commit is None and (revision or origin.folder is None):
         raise UsageError(f"{origin.url} has no commit {revision or origin.tip!r}: name one that `git log` shows")
+    if commit and (revision or origin.folder is None) and not origin.is_in(commit):
+        raise UsageError(f"{revision or origin.tip} has no folder {origin.subfolder}: name a subfolder that it has")
     refs = () if revision else (CURRENT, "day")
     return _job(repo, source, origin, today(lake), commit, refs, on_disk=not revision)
 
 
 def plan_day(lake: Lake, repo: str, source: Source, day: date) -> Job:
     """The branch's last first-parent commit at the day's end. A folder without commits has only today."""
-    origin, now = _checked_origin(lake, repo, source), today(lake)
-    tip = origin.git.commit(origin.tip) if origin.git else None
+    origin, now = checked_origin(lake, repo, source), today(lake)
+    tip = origin.tip_commit()
     if tip is None or origin.git is None:
-        if day != now:
+        if day != now and origin.folder:
             raise NothingThatDayError(f"{repo} has no git history, so only today can be built")
         return plan_now(lake, repo, source)
     commit = origin.git.last_commit_before(tip, datetime.combine(day + timedelta(1), time(), time_zone(lake)))
     if commit is None or day > now:
         raise NothingThatDayError(f"{repo} has no commit by the end of {day}")
+    if not origin.is_in(commit):
+        raise NothingThatDayError(f"{repo} has no folder {origin.subfolder} at the end of {day}")
     current = read_ref(lake, repo)
     is_latest = day >= now - timedelta(1) and (current is None or current.day <= day.isoformat())
     return _job(repo, source, origin, day, commit, (CURRENT, "day") if is_latest else ("day",), on_disk=False)
 
 
-def _checked_origin(lake: Lake, repo: str, source: Source) -> Origin:
+def nightly_day(lake: Lake, source: Source, night: date) -> date:
+    """What the schedule builds on a date: the day that has ended, or that date for a folder without commits."""
+    with suppress(CodelakeError):  # a broken source fails its own run, not the schedule
+        if not is_remote(source.location) and locate(lake, source).tip_commit() is None:
+            return night
+    return night - timedelta(1)
+
+
+def checked_origin(lake: Lake, repo: str, source: Source) -> Origin:
     if unknown := sorted(set(source.edge_types) - EDGE_WEIGHTS.keys()):
         raise UsageError(f"{unknown[0]!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
     origin = locate(lake, source)
@@ -77,7 +90,7 @@ def _job(
 ) -> Job:
     return Job(
         repo=repo,
-        source=source,
+        source=redacted(source),
         url=origin.url,
         day=day.isoformat(),
         folder=str(origin.folder) if origin.folder and on_disk else None,

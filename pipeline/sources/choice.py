@@ -9,16 +9,16 @@ from pipeline.errors import InputError, UsageError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.refs import read_ref
 from pipeline.lake.store import Lake
-from pipeline.sources.origin import default_name, is_remote, locate
+from pipeline.sources.origin import default_name, is_remote, locate, without_credentials
 
 
 def absolute_location(location: str) -> str:
     if is_remote(location):
-        return location
+        return without_credentials(location)
     folder = Path(location).expanduser()
     if not folder.is_dir():
         problem = "is not a folder" if folder.exists() else "does not exist"
-        raise InputError(f"{location} {problem}: name a repository's folder or git URL")
+        raise InputError(f"{without_credentials(location)} {problem}: name a repository's folder or git URL")
     return str(folder.resolve())
 
 
@@ -31,6 +31,6 @@ def configured_source(lake: Lake, location: str, repo: str | None, given: dict[s
     if repo is None:
         repo = default_name(asked)
         taken = read_ref(lake, repo)
-        if taken and taken.location != location and taken.url != locate(lake, asked).url:
+        if taken and taken.location != location and taken.url != locate(lake, asked, refresh=False).url:
             raise UsageError(f"the name {repo} is taken by {taken.url}: choose one with --repo")
     return repo, asked

@@ -1,16 +1,22 @@
 """A source as the user wrote it in; where its files are, and its name and URL, out."""
 
+import os
 import posixpath
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.config import Source
 from pipeline.lake.store import Lake
 from pipeline.sources.git import Git
+from pipeline.sources.mirror import mirror
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
+# The second form is a password with a bare `/` in it; digits alone after the colon are a port.
+_USER = re.compile(r"[^/]*@|[^/:\[]*:(?!\d*/).*@")
 _GO_MODULE = re.compile(rb'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 
 
@@ -22,20 +28,46 @@ class Origin:
     tip: str  # the revision that the source follows
     url: str
 
+    def tip_commit(self) -> str | None:
+        """None for a folder without history: outside git, or on disk and never committed."""
+        commit = self.git.commit(self.tip) if self.git else None
+        return commit if commit and (self.folder is None or self.is_in(commit)) else None
+
+    def is_in(self, commit: str) -> bool:
+        return bool(self.git and self.git.ask("cat-file", "-t", f"{commit}:{self.subfolder}") == "tree")
+
 
 def is_remote(location: str) -> bool:
     return bool(_REMOTE.match(location))
 
 
+def without_credentials(url: str) -> str:
+    """A location that can be stored and printed, and still be cloned: only an SSH user's name stays."""
+    scheme, separator, rest = url.partition("://")
+    if not separator:
+        return re.sub(r"^[\w.-]+:[^/\\].*@", "", url)
+    if scheme.lower() == "file":
+        return url
+    if user := _USER.match(rest):
+        name = user.group()[:-1].partition(":")[0]
+        rest = (f"{name}@" if "ssh" in scheme.lower() else "") + rest[user.end() :]
+    return f"{scheme}://{re.split(r'[?#]', rest)[0]}"
+
+
 def plain_url(url: str) -> str:
     """`host/owner/repo` for any spelling of a remote: no scheme, credentials, query or `.git`."""
+    url = without_credentials(url)
     if not is_remote(url):
         return url
     scheme, separator, rest = url.partition("://")
     if not separator:
         rest = scheme.replace(":", "/", 1)
-    rest = rest if scheme == "file" else rest.rpartition("@")[2]
+    rest = rest if scheme == "file" else re.sub(r"^[^/]*@", "", rest)
     return re.split(r"[?#]", rest)[0].rstrip("/").removesuffix(".git")
+
+
+def redacted(source: Source) -> Source:
+    return replace(source, location=without_credentials(source.location), url=source.url and plain_url(source.url))
 
 
 def default_name(source: Source) -> str:
@@ -44,11 +76,15 @@ def default_name(source: Source) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+", "-", last).strip("._-")[:100] or "repo"
 
 
-def locate(lake: Lake, source: Source) -> Origin:
+def locate(lake: Lake, source: Source, *, refresh: bool = True) -> Origin:
+    """A git URL is fetched first, unless `refresh` is off and an earlier copy will do."""
     subfolder = posixpath.normpath((source.subfolder or ".").replace("\\", "/")).strip("/")
     if subfolder.startswith(".."):
         raise UsageError(f"the subfolder {source.subfolder!r} leaves the repository: name one inside it")
-    root = (lake.root / Path(source.location).expanduser()).resolve()
+    if is_remote(source.location):
+        root = mirror(lake, without_credentials(source.location), refresh=refresh)
+    else:
+        root = (lake.root / Path(source.location).expanduser()).resolve()
     if not root.is_dir():
         problem = "is not a folder" if root.exists() else "does not exist"
         raise InputError(f"{plain_url(source.location)} {problem}: name a repository's folder")
@@ -65,8 +101,7 @@ def locate(lake: Lake, source: Source) -> Origin:
 
 def _detect_url(folder: Path, git: Git | None, subfolder: str, branch: str | None) -> str:
     """From go.mod, else the git remote, else the path. A subfolder and a side branch are part of it."""
-    manifest = folder / "go.mod"
-    module = _GO_MODULE.search(manifest.read_bytes().removeprefix(b"\xef\xbb\xbf")) if manifest.is_file() else None
+    module = _GO_MODULE.search(_go_manifest(folder, git, subfolder, branch).removeprefix(b"\xef\xbb\xbf"))
     if module:
         url = module[1].decode(errors="replace")
     elif git is None:
@@ -77,6 +112,13 @@ def _detect_url(folder: Path, git: Git | None, subfolder: str, branch: str | Non
     if branch and git and branch != _default_branch(git):
         url += f"@{branch}"
     return url
+
+
+def _go_manifest(folder: Path, git: Git | None, subfolder: str, branch: str | None) -> bytes:
+    if (folder / "go.mod").is_file():
+        return (folder / "go.mod").read_bytes()
+    committed = git and git.ask("cat-file", "blob", f"{branch or 'HEAD'}:{posixpath.join(subfolder, 'go.mod')}")
+    return os.fsencode(committed or "")
 
 
 def _default_branch(git: Git) -> str | None:

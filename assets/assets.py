@@ -1,0 +1,86 @@
+"""The six stages as assets. Each calls one stage, and hands the draft to the next through the lake."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import dagster as dg
+
+from assets.checks import CHECKS
+from assets.metadata import column_schemas, stage_metadata
+from assets.partitions import repo_and_day
+from pipeline import indexing
+from pipeline.errors import CodelakeError, UsageError
+from pipeline.lake.config import read_config
+from pipeline.lake.store import Lake
+from pipeline.stages import STAGES
+from pipeline.stages.draft import Draft
+
+GROUP = "code_graph"
+
+_DESCRIPTIONS = {
+    "discovery": "The files of the day's commit, with content hashes, and a reason for each that is skipped.",
+    "extraction": "Facts from every file whose content has not been parsed before.",
+    "postprocessing": "The graph: references resolved to edges, then the derivation passes.",
+    "snapshot": "The Merkle tree over the edges, and the snapshot hash.",
+    "fts": "BM25 postings over names, paths, signatures and docs.",
+    "finalization": "The published build: validated, moved into the lake, and named by refs and the catalog.",
+}
+
+
+def stage_assets(lake: Lake, partitions: dg.MultiPartitionsDefinition) -> list[dg.AssetsDefinition]:
+    return [_stage_asset(lake, partitions, stage, STAGES[:at][-1:]) for at, stage in enumerate(STAGES)]
+
+
+def _stage_asset(
+    lake: Lake, partitions: dg.MultiPartitionsDefinition, stage: str, after: tuple[str, ...]
+) -> dg.AssetsDefinition:
+    @dg.asset(
+        name=stage,
+        deps=after,
+        description=_DESCRIPTIONS[stage],
+        group_name=GROUP,
+        partitions_def=partitions,
+        metadata=column_schemas(stage),
+        check_specs=[check.spec() for check in CHECKS if check.stage == stage],
+        output_required=bool(after),  # without discovery's output, Dagster skips the rest
+    )
+    def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        repo, day = repo_and_day(context)
+        try:
+            with lake.repo_lock(repo):
+                draft = Draft.resume(lake, repo, day.isoformat()) if after else _start(lake, repo, day)
+                result = _run(context, draft, stage)
+        except indexing.NothingThatDayError as nothing:
+            context.log.warning(f"Skipped: {nothing}")
+            yield dg.AssetObservation(stage, partition=context.partition_key, metadata={"skipped": str(nothing)})
+        except CodelakeError as error:
+            raise dg.Failure(str(error), allow_retries=not isinstance(error, UsageError)) from None
+        else:
+            yield result
+
+    return materialize
+
+
+def _start(lake: Lake, repo: str, day: date) -> Draft:
+    source = read_config(lake).sources.get(repo)
+    if source is None:
+        raise UsageError(f"{repo} is no longer a source: add it again with `codelake source add`")
+    return Draft.start(lake, day.isoformat(), indexing.plan_day(lake, repo, source, day))
+
+
+def _run(context: dg.AssetExecutionContext, draft: Draft, stage: str) -> dg.MaterializeResult[Any]:
+    reused, known_notes = draft.stored_build() is not None, len(draft.state.notes)
+    draft.run(stage)
+    for note in draft.state.notes[known_notes:]:
+        context.log.warning(note)
+    result: dg.MaterializeResult[Any] = dg.MaterializeResult(
+        metadata=stage_metadata(draft, stage, reused=reused),
+        check_results=[check.result(draft) for check in CHECKS if check.stage == stage],
+    )
+    if stage == STAGES[-1]:
+        indexing.record_run(draft)
+        draft.tables.discard()
+    else:
+        draft.save()
+    return result

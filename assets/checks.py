@@ -1,0 +1,62 @@
+"""A draft in; verdicts on it out. A blocking check that fails ends the run before anything is published."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import dagster as dg
+
+from assets.metadata import file_statuses, row_count
+from pipeline.stages.draft import Draft
+from pipeline.stages.validation import CHECKED, MAX_QUARANTINED_SHARE, validate
+
+Verdict = tuple[bool, dict[str, int]]  # passed, and the counts that say why
+
+
+@dataclass(frozen=True)
+class Check:
+    stage: str
+    judge: Callable[[Draft], Verdict]
+    description: str
+    blocking: bool = True
+
+    def spec(self) -> dg.AssetCheckSpec:
+        name = self.judge.__name__
+        return dg.AssetCheckSpec(name, asset=self.stage, description=self.description, blocking=self.blocking)
+
+    def result(self, draft: Draft) -> dg.AssetCheckResult:
+        passed, counts = self.judge(draft)
+        severity = dg.AssetCheckSeverity.ERROR if self.blocking else dg.AssetCheckSeverity.WARN
+        return dg.AssetCheckResult(check_name=self.judge.__name__, passed=passed, metadata=counts, severity=severity)
+
+
+def no_file_failed(draft: Draft) -> Verdict:
+    failed = file_statuses(draft)["failed"]
+    return not failed, {"failed": failed}
+
+
+def has_nodes(draft: Draft) -> Verdict:
+    nodes = row_count(draft, "nodes")
+    return nodes > 0, {"nodes": nodes, "files": row_count(draft, "files")}
+
+
+def rows_are_valid(draft: Draft) -> Verdict:
+    reasons = {}
+    if build := draft.stored_build():
+        valid, invalid = sum(build.rows[name] for name in CHECKED), build.rows["quarantine"]
+    else:
+        kept, quarantine = validate(draft.tables)
+        valid, invalid = sum(frame.height for frame in kept.values()), quarantine.height
+        broken = quarantine.group_by("table_name", "reason", maintain_order=True).len()
+        reasons = {f"{table}: {reason}": count for table, reason, count in broken.rows()}
+    return invalid <= MAX_QUARANTINED_SHARE * valid, {"valid": valid, "invalid": invalid, **reasons}
+
+
+CHECKS = (
+    Check("extraction", no_file_failed, "No file's status in the view `files` is `failed`.", blocking=False),
+    Check("postprocessing", has_nodes, "At least one file could be indexed."),
+    Check(
+        "postprocessing",
+        rows_are_valid,
+        f"Rows that break a rule of their table number at most {MAX_QUARANTINED_SHARE:.0%} of the others.",
+    ),
+)

@@ -1,0 +1,41 @@
+"""codelake.toml in; the partitions, repository x day, out."""
+
+from datetime import date
+
+import dagster as dg
+
+from pipeline.errors import InputError
+from pipeline.indexing import time_zone, today
+from pipeline.lake.config import read_config
+from pipeline.lake.store import Lake
+from pipeline.sources.roster import partition_name
+
+REPO, DAY = "repo", "day"
+REPO_TAG = f"dagster/partition/{REPO}"  # Dagster puts it on every run of a partition
+
+
+def repo_days(lake: Lake) -> dg.MultiPartitionsDefinition:
+    # The offset adds the day that has not ended yet.
+    days = dg.DailyPartitionsDefinition(start_date=str(first_day(lake)), timezone=time_zone(lake).key, end_offset=1)
+    repos = dg.StaticPartitionsDefinition(sorted(map(partition_name, read_config(lake).sources)))
+    return dg.MultiPartitionsDefinition({REPO: repos, DAY: days})
+
+
+def first_day(lake: Lake) -> date:
+    text = read_config(lake).schedule.first_day
+    try:
+        day = date.fromisoformat(text)
+    except ValueError as error:
+        raise InputError(f"codelake.toml has the first_day {text!r}: write it like 2024-01-31") from error
+    if day > today(lake):
+        raise InputError(f"codelake.toml has the first_day {text}, which is still to come: name an earlier one")
+    return day
+
+
+def partition_key(repo: str, day: date) -> dg.MultiPartitionKey:
+    return dg.MultiPartitionKey({REPO: repo, DAY: day.isoformat()})
+
+
+def repo_and_day(context: dg.AssetExecutionContext) -> tuple[str, date]:
+    keys = context.multi_partition_key.keys_by_dimension
+    return keys[REPO], date.fromisoformat(keys[DAY])

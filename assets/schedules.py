@@ -1,0 +1,41 @@
+"""codelake.toml's cron line and time zone in; one run a repository each night out."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from assets.assets import GROUP
+from assets.partitions import first_day, partition_key
+from pipeline.errors import InputError
+from pipeline.indexing import nightly_day, time_zone
+from pipeline.lake.config import read_config
+from pipeline.lake.store import Lake
+
+BUILD_DAY = dg.define_asset_job(
+    "build_day", dg.AssetSelection.groups(GROUP), description="Build and publish one day of one repository."
+)
+
+
+def nightly(lake: Lake) -> dg.ScheduleDefinition:
+    config, zone = read_config(lake), time_zone(lake)
+
+    def request_runs(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
+        night = context.scheduled_execution_time.astimezone(zone).date()
+        for repo, source in sorted(config.sources.items()):
+            day = nightly_day(lake, source, night)
+            if day >= first_day(lake):
+                yield dg.RunRequest(run_key=repo, partition_key=partition_key(repo, day))
+
+    try:
+        return dg.ScheduleDefinition(
+            name="nightly",
+            description="Each repository's finished day; today for a folder without git.",
+            job=BUILD_DAY,
+            cron_schedule=config.schedule.cron,
+            execution_timezone=zone.key,
+            execution_fn=request_runs,
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+        )
+    except dg.DagsterInvalidDefinitionError as error:
+        cron = config.schedule.cron
+        raise InputError(f"codelake.toml has the cron line {cron!r}: write five fields, like '0 2 * * *'") from error

@@ -1,0 +1,38 @@
+"""What `codelake up` starts, as the leader of a process group: `python -m assets.server HOST PORT`."""
+
+import os
+import signal
+import sys
+import threading
+
+import dagster as dg
+from dagster._cli.dev import dev_command
+
+from assets.definitions import definitions, served_lake
+from assets.instance import fail_abandoned_runs, write_settings
+from pipeline.errors import CodelakeError
+from pipeline.lake.orchestrator import dagster_home
+
+
+def main(host: str, port: str) -> None:
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    try:
+        lake = served_lake()
+        definitions(lake)  # a mistake in codelake.toml is one line here, and a stack trace once Dagster runs
+    except CodelakeError as error:
+        sys.exit(str(error))
+    home = dagster_home(lake)
+    write_settings(home)
+    with dg.DagsterInstance.get() as instance:
+        fail_abandoned_runs(instance)
+    dev_command(["--host", host, "--port", port, "--workspace", str(home / "workspace.yaml")])
+
+
+def _stop_with_parent() -> None:
+    """Nothing is written to stdin, so the read returns only when `codelake up` is gone."""
+    os.read(0, 1)
+    os.killpg(os.getpid(), signal.SIGINT)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,60 @@
+"""`codelake source add`, `remove` and `list`."""
+
+from typing import Annotated
+
+from typer import Argument, Typer
+
+from pipeline.cli.commands import index as flags
+from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption
+from pipeline.cli.output import note, show
+
+
+def register(app: Typer) -> None:
+    group = Typer(help="Choose the repositories that Dagster builds every night.", no_args_is_help=True)
+    group.command()(add)
+    group.command()(remove)
+    group.command("list")(list_)
+    app.add_typer(group, name="source")
+
+
+def add(
+    location: flags.LocationArgument,
+    repo: flags.RepoOption = None,
+    url: flags.UrlOption = None,
+    branch: flags.BranchOption = None,
+    subfolder: flags.SubfolderOption = None,
+    exclude: flags.ExcludeOption = None,
+    no_gitignore: flags.NoGitignoreOption = False,
+    edge_types: flags.EdgeTypesOption = None,
+    skip_blame: flags.SkipBlameOption = False,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Add a repository to codelake.toml."""
+    from pipeline.sources.origin import is_remote, without_credentials
+    from pipeline.sources.roster import add_source
+
+    given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
+    if is_remote(location) and without_credentials(location) != location:
+        note("note: the URL's credentials are neither used nor stored; git's credential helper or SSH agent is asked")
+    opened, name, source = flags.choose_source(lake, location, repo, given)
+    note(f"{name} is a source, with the URL {add_source(opened, name, source)}")
+
+
+def remove(
+    repo: Annotated[str, Argument(help="The source's name.")],
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Take a repository out of codelake.toml. Its builds stay in the lake."""
+    from pipeline.lake.store import Lake
+    from pipeline.sources.roster import remove_source
+
+    remove_source(Lake.open(lake), repo)
+    note(f"{repo} is no longer a source; its builds stay in the lake")
+
+
+def list_(style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
+    """Show the sources, each with the day and commit of its current build."""
+    from pipeline.lake.store import Lake
+    from pipeline.sources.roster import COLUMNS, list_sources
+
+    show((COLUMNS, list_sources(Lake.open(lake))), style)

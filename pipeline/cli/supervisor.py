@@ -1,0 +1,101 @@
+"""A lake and a port in; Dagster running as one process group until a signal ends all of it.
+
+Dagster is started by its module's name, because the pipeline does not import it.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pipeline.cli.output import note
+from pipeline.errors import InputError
+from pipeline.lake.orchestrator import claim_dagster_home
+from pipeline.lake.store import Lake
+
+HOST = "127.0.0.1"
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_UNDER_NOHUP = (signal.SIGHUP, signal.SIG_IGN)
+_GRACE_SECONDS = 15
+
+
+def serve(lake: Lake, port: int) -> None:
+    with claim_dagster_home(lake) as home, _stop_requests() as stops:
+        _refuse_busy_port(port)
+        log = home / "server.log"
+        note(f"starting Dagster; its log is {log}")
+        with _process_group(lake, home, port, log) as server:
+            _wait(lambda: bool(stops) or server.poll() is not None or _answers(port))
+            if not stops and server.poll() is None:
+                note(f"Dagster is at http://{HOST}:{port}; Ctrl-C stops it")
+            _wait(lambda: bool(stops) or server.poll() is not None)
+            last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
+        if not stops:
+            raise InputError(f"Dagster stopped: {last_words or f'exit code {server.returncode}'} (see {log})")
+
+
+@contextmanager
+def _stop_requests() -> Iterator[list[int]]:
+    """Signals are only noted, so that a second Ctrl-C cannot cut the clean-up short."""
+    received: list[int] = []
+    heeded = [number for number in _STOP_SIGNALS if (number, signal.getsignal(number)) != _UNDER_NOHUP]
+    before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in heeded}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _process_group(lake: Lake, home: Path, port: int, log: Path) -> Iterator[subprocess.Popen[bytes]]:
+    settings = {"CODELAKE_LAKE": str(lake.root), "DAGSTER_HOME": str(home), "PYTHONSAFEPATH": "1"}
+    with log.open("wb") as output:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "assets.server", HOST, str(port)],
+            cwd=home,  # Dagster puts its working directory on the path, where a user's `assets/` would shadow ours
+            env=os.environ | settings,
+            stdin=subprocess.PIPE,  # its end tells the server that this process was killed
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    with server:
+        try:
+            yield server
+        finally:
+            _signal_group(server, signal.SIGINT)
+            _wait(lambda: server.poll() is not None and not _signal_group(server, 0), _GRACE_SECONDS)
+            _signal_group(server, signal.SIGKILL)
+
+
+def _signal_group(leader: subprocess.Popen[bytes], number: int) -> bool:
+    """False once no process is left in it."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader.pid, number)
+        return True
+    return False
+
+
+def _wait(done: Callable[[], bool], seconds: float = float("inf")) -> None:
+    deadline = time.monotonic() + seconds
+    while not done() and time.monotonic() < deadline:
+        time.sleep(0.2)
+
+
+def _refuse_busy_port(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise InputError(f"cannot listen on port {port} ({cause}): choose another with --port") from error
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0

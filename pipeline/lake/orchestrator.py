@@ -1,0 +1,27 @@
+"""Dagster's home inside the lake, which one `codelake up` holds at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pipeline.errors import InputError
+from pipeline.lake.store import Lake
+
+
+def dagster_home(lake: Lake) -> Path:
+    return lake.root / "dagster"
+
+
+@contextmanager
+def claim_dagster_home(lake: Lake) -> Iterator[Path]:
+    """Two daemons on one home would each launch the night's runs."""
+    home = dagster_home(lake)
+    home.mkdir(exist_ok=True)
+    try:
+        held = FileLock(home / "up.lock").acquire(blocking=False)
+    except Timeout as error:
+        raise InputError(f"`codelake up` already runs on {lake.root}: use that one, or stop it first") from error
+    with held:
+        yield home
