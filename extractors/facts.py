@@ -120,7 +120,8 @@ class Parameter(Struct, array_like=True, gc=False):
 class Definition(Struct, array_like=True, gc=False):
     """A named thing, or a hidden scope.
 
-    `bases` are types; one wrapped in `Op.CLASS_OF` is mixed into the class rather than its instances.
+    `bases` are types; one wrapped in `Op.CLASS_OF` is mixed into the class rather than its instances;
+    one wrapped in `Op.SUPER` stands before the class in lookups.
     An `impl` lends its members and bases to the type in `type`, from any file. A `namespace` pools
     its members with every namespace of that dotted name. A `type_parameter` has its bound in `type`
     and its default in `values`.
@@ -140,7 +141,7 @@ class Definition(Struct, array_like=True, gc=False):
     decorators: list[int] = []
     expected: int = UNKNOWN  # the type that the context of a lambda or object literal asks for
     symbol: str = ""
-    variant: str = ""  # the suffix that tells it from a namesake, such as `(String,int)`
+    variant: str = ""  # the suffix that tells it from a namesake, such as `(String,int)`; `self.` is a prefix
     namespace: str = ""
     signature: str = ""
     doc: str = ""

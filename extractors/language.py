@@ -50,6 +50,10 @@ class Layout:
         """Files whose exported names this file sees without an import, nearest first."""
         return ()
 
+    def reaches(self, path: str, other: str) -> bool:
+        """Whether a file can call the top-level functions of another file of its module."""
+        return True
+
     def provides(self) -> Mapping[str, str]:
         """Module keys by the name under which other repositories import them."""
         return {}
@@ -70,13 +74,14 @@ class Language:
     prelude: tuple[str, ...] = ()  # modules whose names need no import; the first holds the built-in types
     builtins: frozenset[str] | None = None  # None: a name that nothing defines is external
     implicit_self: bool = False  # a bare name may be a member of an enclosing class
+    open_nesting: bool = False  # a bare name is any enclosing class's own, else the innermost's inherited one
     explicit_exports: bool = False  # only exported bindings are seen from other modules
     outer_namespaces: bool = False  # code in `A.B` sees the names of `A`
     wildcard_hides: str | None = None  # a wildcard import leaves out names with this prefix
     module_value: str | None = None  # the export that a module stands for when it is used as a value
 
     # Members
-    ancestry: Literal["c3", "breadth"] = "c3"
+    ancestry: Literal["c3", "breadth", "mixins"] = "c3"  # the last is C3 with mixins before the superclass
     root_class: str | None = None  # the built-in type whose members every object has
     separate_statics: bool = False  # a class and its instances do not see each other's members
     separate_fields: bool = False  # a field and a method may share a name

@@ -48,6 +48,7 @@ EXTRACTORS = (
     *_code("java", {"java": "java"}),
     *_code("csharp", {"csharp": "cs"}, r"[^/]+\.csproj|directory\.build\.props"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
+    Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
     Extractor("codeowners", "codeowners", r"^/(?:\.github/|\.gitlab/|docs/)?codeowners", "extractors.infra.codeowners"),
 )  # fmt: skip
 BY_NAME = {extractor.name: extractor for extractor in EXTRACTORS}

@@ -36,7 +36,7 @@ def _name(definition: Definition, parent: Definition) -> None:
     definition.flags |= parent.flags & Flag.TEST
     if definition.kind == "namespace":
         definition.namespace = _dotted(parent.namespace, definition.name)
-    elif definition.kind == "impl" or not definition.flags & Flag.HIDDEN:
+    elif definition.kind == "impl" or definition.flags & Flag.PARTIAL or not definition.flags & Flag.HIDDEN:
         definition.symbol = _dotted(parent.symbol, definition.name)
 
 
@@ -53,10 +53,12 @@ def _tell_apart(group: list[Definition], definitions: list[Definition]) -> None:
         homes: dict[str, dict[int, int]] = defaultdict(dict)
         for definition in sorted(same_kind, key=lambda definition: definition.start_line):
             parent = definitions[definition.parent]
-            closed = parent.flags & Flag.HIDDEN and parent.kind not in _OPEN_KINDS
+            closed = parent.flags & (Flag.HIDDEN | Flag.PARTIAL) == Flag.HIDDEN and parent.kind not in _OPEN_KINDS
             numbers = homes[definition.variant]
             number = numbers.setdefault(definition.parent if closed else -1, len(numbers) + 1)
-            if suffixed:
+            if suffixed and definition.variant.endswith("."):
+                definition.symbol = _dotted(parent.symbol, definition.variant + definition.name)
+            elif suffixed:
                 definition.symbol += definition.variant
             if number > 1:
                 definition.symbol += f"#{number}"

@@ -110,6 +110,8 @@ class Members:
         if delegate and on_class is False and name != delegate and wrappers < _MAX_WRAPPERS:
             lender = self._of_instance(instance, instance, (delegate, Space.CALLED, False, None))
             if type(lender) is Found and (inner := self.evaluator.calls.found_result(lender)):
+                if type(inner) is ClassOf:
+                    return self._of_instance(inner.instance, inner.instance, (name, space, True, None))
                 return self._of_instance(inner, inner, query, wrappers + 1)
         return self._outside(instance, query)
 
@@ -167,16 +169,16 @@ class Members:
         """The nearest declaration wins, except where a farther one is better or adds overloads."""
         _, space, _, after = query
         rank = self.evaluator.scopes.rank
-        if space == Space.TYPE and (own := self._own(cls, query)):  # without ancestry, which may need it
+        if space == Space.TYPE and (own := self.own(cls, query)):  # without ancestry, which may need it
             return tuple(own), (self._as_itself(cls),) * len(own)
-        ancestors = self.ancestors(cls)
+        ancestors = self._with_prepended(cls) if self.language.ancestry == "mixins" else self.ancestors(cls)
         if after is not None:
             position = next((i for i, found in enumerate(ancestors) if _identity(found) is after), 0)
             ancestors = ancestors[position + 1 :]
         symbols: list[Symbol] = []
         owners: list[Instance] = []
         for ancestor in ancestors:
-            if type(ancestor) is not Instance or not (own := self._own(ancestor.cls, query)):
+            if type(ancestor) is not Instance or not (own := self.own(ancestor.cls, query)):
                 continue
             if not symbols or self._displaces(own[0], symbols[0], space):
                 symbols, owners = own, [ancestor] * len(own)
@@ -197,7 +199,7 @@ class Members:
         rank = self.evaluator.scopes.rank
         return self.language.separate_fields and rank(farther, space) < rank(nearer, space)
 
-    def _own(self, cls: Symbol, query: _Query) -> list[Symbol]:
+    def own(self, cls: Symbol, query: _Query) -> list[Symbol]:
         name, space, on_class, _ = query
         symbols = [
             entry
@@ -238,6 +240,15 @@ class Members:
         """A class and its ancestors in lookup order, with type arguments in the class's own terms."""
         return self.evaluator.recall(self._ancestors, cls, self._linearise, cls, None) or (Instance(cls),)
 
+    def _with_prepended(self, cls: Symbol) -> list[Ancestor]:
+        order: list[Ancestor] = []
+        for ancestor in self.ancestors(cls):
+            for base in self._declared_bases(ancestor.cls) if type(ancestor) is Instance else ():
+                if type(base) is Super and type(base.receiver) is Instance:
+                    order += self.ancestors(base.receiver.cls)
+            order.append(ancestor)
+        return order
+
     def _linearise(self, cls: Symbol, _: None) -> list[Ancestor]:
         generics, lines = self.evaluator.generics, []
         for base in self.bases(cls):
@@ -246,7 +257,9 @@ class Members:
                 bound = generics.arguments_of(base)
                 line += [generics.substitute(above, bound, None) for above in self.ancestors(base.cls)[1:]]
             lines.append([ancestor for ancestor in line if _identity(ancestor) is not cls])
-        merged = _c3(lines) if self.language.ancestry == "c3" else self._by_depth(cls, lines)
+        if self.language.ancestry == "mixins":
+            lines.sort(key=lambda line: type(line[0]) is not Instance or line[0].cls.kind != "mixin")
+        merged = self._by_depth(cls, lines) if self.language.ancestry == "breadth" else _c3(lines)
         return [self._as_itself(cls), *merged[:MAX_ANCESTORS]]
 
     def _by_depth(self, cls: Symbol, lines: list[list[Ancestor]]) -> list[Ancestor]:

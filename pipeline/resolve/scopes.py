@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Op, Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Flag, Op, Space
 from extractors.paths import nearest
 from pipeline.resolve.program import Alias, Module, Names, Symbol, Unit
 from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, This, Value
@@ -27,6 +27,8 @@ class Scopes:
             found: Value = None
             if scope.kind not in CLASS_KINDS and scope.kind != "impl":
                 found = self._declared(scope, name, space)
+            elif self.language.open_nesting:
+                found = self._in_nesting(scope, name, space)
             elif scope is start or self.language.implicit_self:
                 found = self._in_class(scope, name, space)
                 if type(found) is External:  # an external base may have it, unless something else does
@@ -35,10 +37,27 @@ class Scopes:
                 return found
             scope = scope.parent
         assert scope is not None
+        if self.language.open_nesting and space == Space.VALUE and (found := self._in_ancestors(start, name)):
+            return found
         found = self.evaluator.recall(self._outer, (scope, name, space), self._in_module, scope, (name, space))
         if found is None:
             return inherited if space == Space.CALLED and inherited else self._undefined(scope, name)
         return found
+
+    def _in_nesting(self, scope: Symbol, name: str, space: int) -> Value:
+        """A hidden class only qualifies the one in it, as `A` does in `class A::B`."""
+        if scope.definition.flags & Flag.HIDDEN:
+            return self._declared(scope, name, space) if not scope.definition.name else None
+        own = self.evaluator.members.own(scope.whole, (name, space, None, None))
+        return Found(tuple(own)) if own else None
+
+    def _in_ancestors(self, start: Symbol, name: str) -> Value:
+        while start.kind not in CLASS_KINDS and start.parent is not None:
+            start = start.parent
+        if start.parent is None:
+            return None
+        found = self.evaluator.members.of(This(start.whole), name, Space.VALUE, start.unit, lexical=True)
+        return found if type(found) is Found else None
 
     def _in_class(self, scope: Symbol, name: str, space: int) -> Value:
         if not self.language.implicit_self or scope.kind == "impl":
@@ -60,7 +79,7 @@ class Scopes:
             assert scope.module
             found = self.pick(scope.names.get(name), space, unit) if scope.names else None
             for module in self._visible_modules(scope):
-                found = found or self.pick(module.names.get(name), space, unit) or self._child(module, name, scope)
+                found = found or self._pooled(module, name, space, unit) or self._child(module, name, scope)
             if found is None and scope.names:
                 found = self._in_wildcards(scope.names, name, space, unit, set())
             if found is not None:
@@ -71,6 +90,13 @@ class Scopes:
             if outer is None:
                 return self._in_ambient(unit, name, space) or self.in_prelude(name, space, unit)
             scope = outer
+
+    def _pooled(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
+        entries = module.names.get(name)
+        if entries and unit is not None and space == Space.CALLED:
+            reaches = self.program.layout.reaches
+            entries = [entry for entry in entries if entry.unit.is_stub or reaches(unit.path, entry.unit.path)]
+        return self.pick(entries, space, unit)
 
     def _visible_modules(self, scope: Symbol) -> list[Module]:
         assert scope.module
@@ -96,6 +122,8 @@ class Scopes:
     def in_prelude(self, name: str, space: int, unit: Unit | None = None) -> Value:
         modules = self.program.modules
         for key in self.language.prelude:
+            if unit is not None and unit.module.key == key and not unit.is_stub:
+                continue  # the file's own module, which has been searched
             if key in modules and (found := self._exported(modules[key], name, space, unit, set())):
                 return found
         root = modules.get(name) if "" in self.language.prelude else None
@@ -121,7 +149,8 @@ class Scopes:
     def imported(self, unit: Unit, specifier: str) -> Value:
         layout = self.program.layout
         if not unit.is_stub and (key := layout.find(unit.path, specifier)) is not None:
-            return self.program.module(key)
+            pooled = self.program.units.get(key) if key not in self.program.modules else None
+            return Found((pooled.symbols[0],)) if pooled else self.program.module(key)
         name = specifier if unit.is_stub else layout.outside(unit.path, specifier)
         if name is None:
             return None
