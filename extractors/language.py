@@ -50,6 +50,10 @@ class Layout:
         """Files whose exported names this file sees without an import, nearest first."""
         return ()
 
+    def built_with(self, importer: str, path: str) -> bool:
+        """Whether a file is compiled together with the importer. Among namesakes, those in such files win."""
+        return True
+
     def reaches(self, path: str, other: str) -> bool:
         """Whether a file can call the top-level functions of another file of its module."""
         return True
@@ -94,6 +98,8 @@ class Language:
     new_method: str | None = None  # a class method that constructs
     calls_construct: bool = False  # calling a capitalised external name makes an instance of it
     overloads: bool = False  # same-named methods are different nodes, told apart by their arguments
+    calls_convert: bool = False  # calling a type by its name converts a value, which only refers to the type
+    multiple_results: bool = False  # the first result of an external call is named as the call is
     variadic_last: bool = False  # a variadic overload is tried only if no other fits
     generics_fit_exactly: bool = False  # a type parameter fits an argument better than its ancestors do
     functional_interfaces: bool = False  # a lambda fits an interface with one abstract method
@@ -111,5 +117,6 @@ class Language:
     string: str = "string"
     tuple_type: str | None = None
     array: str | None = None  # may be passed whole to a variadic parameter
+    channel: str | None = None  # only what holds one can be sent to or received from
     future: str | None = None
     nulls: frozenset[str] = frozenset()  # left out of unions, and accepted by any parameter

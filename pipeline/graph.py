@@ -147,6 +147,7 @@ class Graph:
             self,
             edges=pl.concat([self.edges, ordered]),
             unresolved=pl.concat([self.unresolved, addition.unresolved]),
+            ancestry=pl.concat([self.ancestry, addition.ancestry]),
             tables={**self.tables, **addition.tables},
         )
         if addition.definitions.is_empty():

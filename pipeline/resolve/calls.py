@@ -131,7 +131,8 @@ class Calls:
         if len(found.symbols) == 1:
             return Callee(found.symbols, found)
         signatures = tuple(symbol for symbol in found.symbols if symbol.definition.flags & Flag.OVERLOAD)
-        offered = Found(signatures or found.symbols, found.receiver, found.bound, found.on_class)
+        built = self.evaluator.scopes.built_with(arguments.unit, signatures or found.symbols)
+        offered = Found(tuple(built), found.receiver, found.bound, found.on_class)
         chosen = tuple(self.evaluator.overloads.choose(offered, arguments)) or offered.symbols
         # Signatures and conditional definitions of one node are one target.
         targets = {(self.evaluator.program.package(s), s.definition.symbol): s for s in reversed(chosen)}

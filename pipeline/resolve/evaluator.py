@@ -199,6 +199,8 @@ class Evaluator:
         if type(owner) is Instance and owner.cls.kind == "object" and text:
             return self.read(self.members.of(owner, text, Space.VALUE, unit))
         if type(owner) is External:
+            if text == "0" and self.language.multiple_results:
+                return owner
             return self.members.of(owner, "[]()", Space.VALUE, unit)
         member = self.language.index_member
         return self.calls.member_result(owner, member) if member and owner else None

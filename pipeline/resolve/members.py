@@ -53,7 +53,7 @@ class Members:
             else:
                 for name, entries in (impl.names or {}).items():
                     program.extensions[name] += [
-                        entry for entry in entries if type(entry) is Symbol and entry.kind in FUNCTION_KINDS
+                        entry for entry in entries if type(entry) is Symbol and entry.definition.flags & Flag.RECEIVER
                     ]
 
     def of(self, owner: Value, name: str, space: int, unit: Unit | None, *, lexical: bool = False) -> Value:

@@ -48,6 +48,8 @@ def answer(evaluator: Evaluator, unit: Unit) -> Answers:
         if len(targets) > 1:
             targets = list({_identity(evaluator, target): target for target in targets}.values())
         if len(targets) == 1:
+            if evaluator.language.calls_convert and role == Role.CALL and _converts(unit, expression, targets[0]):
+                edge_type = "references"
             answers.resolved.append((question, edge_type, targets[0]))
         elif targets:
             answers.unresolved.append((question, edge_type, "ambiguous", targets))
@@ -94,6 +96,8 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
     expression = unit.expressions[index]
     if role == Role.CALL and expression[0] == Op.CALL:
         return list(evaluator.calls.callee(unit, expression).targets)
+    if role in (Role.SENDS, Role.RECEIVES) and not _is_channel(evaluator, evaluator.value(unit, index)):
+        return []
     if role == Role.THROWS:
         return _types(evaluator.value(unit, index))
     if role in (Role.IMPORT, Role.SUBMODULE):
@@ -109,6 +113,18 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
     if role in (Role.EXTENDS, Role.IMPLEMENTS, Role.BASE) and symbols[0].kind not in CLASS_KINDS:
         return [found for found in _types(evaluator.read(denoted)) if as_target(found)] or [symbols[0]]
     return [s for s in symbols if len(s.definition.type_parameters) == (arity or 0)] or list(symbols)
+
+
+def _is_channel(evaluator: Evaluator, value: Value) -> bool:
+    channel = evaluator.builtin(evaluator.language.channel) if evaluator.language.channel else None
+    return type(channel) is Instance and evaluator.members.view(value, channel.cls) is not None
+
+
+def _converts(unit: Unit, index: int, target: Target) -> bool:
+    """A literal calls the class of its type, where a conversion calls the type's name."""
+    call = unit.expressions[index]
+    by_name = call[0] == Op.CALL and unit.expressions[call[1]][0] != Op.CLASS_OF
+    return by_name and type(target) is Symbol and target.kind in CLASS_KINDS
 
 
 def _types(value: Value) -> list[Symbol | Value]:

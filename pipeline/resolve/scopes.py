@@ -1,5 +1,6 @@
 """A bare name or a module's member in, what it denotes out: lexical scopes, imports and re-exports."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Flag, Op, Space
@@ -234,8 +235,12 @@ class Scopes:
                 if type(entry) is Alias and (found := self._follow(entry, space)) is not None:
                     return found
         if len(symbols) > 1 and unit is not None:
-            symbols = nearest(symbols, unit.path, lambda symbol: symbol.unit.path)
+            symbols = nearest(self.built_with(unit, symbols), unit.path, lambda symbol: symbol.unit.path)
         return Found(tuple(symbols)) if symbols else None
+
+    def built_with(self, unit: Unit, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
+        layout = self.program.layout
+        return [symbol for symbol in symbols if layout.built_with(unit.path, symbol.unit.path)] or symbols
 
     def best(self, symbols: list[Symbol], space: int) -> list[Symbol]:
         """The symbols of the kind that a space prefers, each type once."""

@@ -10,6 +10,7 @@ import polars as pl
 from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, Flag
 from pipeline.graph import ANCESTRY, UNRESOLVED, Addition, as_definitions, as_edges, conform
 from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.exports import exports
 from pipeline.resolve.overloads import receiver_count
 from pipeline.resolve.parallel import map_shares, split
 from pipeline.resolve.program import Symbol, Unit
@@ -183,6 +184,7 @@ def resolve_program(evaluator: Evaluator, workers: int) -> Addition:
         + np.array([rows.first_question[unit], rows.first[unit], 0, 0], np.int32)
         for unit in units
     ]
+    offered = exports(evaluator, lambda target: rows.number(rows.place(target)))
     definitions = rows.definitions()
     asked_at = pl.from_numpy(np.concatenate(sites), ["question", "row", "line", "col"], orient="row").join(
         definitions.select("row", "path", source="id", source_kind="kind", source_flags="flags"),
@@ -194,6 +196,7 @@ def resolve_program(evaluator: Evaluator, workers: int) -> Addition:
         as_definitions(definitions),
         _unresolved_sites(asked_at, unresolved),
         _with_ids(ancestry, definitions),
+        {"exports": offered.join(definitions.select("row", node="id"), on="row").drop("row")},
     )
 
 
