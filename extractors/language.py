@@ -58,6 +58,10 @@ class Layout:
         """Whether a file can call the top-level functions of another file of its module."""
         return True
 
+    def implied_imports(self, path: str) -> Iterable[tuple[str, str]]:
+        """Imports that a manifest adds to the file: a name (`*` for all) and the dotted name that it stands for."""
+        return ()
+
     def provides(self) -> Mapping[str, str]:
         """Module keys by the name under which other repositories import them."""
         return {}

@@ -66,7 +66,9 @@ class Calls:
         denoted = evaluator.denote(unit, call[1])
         if named[0] == Op.MEMBER and named[2] in evaluator.program.extensions:
             applies = type(denoted) is Found and (
-                denoted.symbols[0].kind not in FUNCTION_KINDS or evaluator.overloads.choose(denoted, arguments)
+                evaluator.overloads.choose(denoted, arguments)
+                if denoted.symbols[0].kind in FUNCTION_KINDS
+                else self.signature_of(evaluator.read(denoted))
             )
             if not applies and (extension := self._extension(named, arguments)):
                 return extension
@@ -147,7 +149,9 @@ class Calls:
         candidates = [
             symbol
             for symbol in evaluator.program.extensions[member[2]]
-            if symbol.definition.parameters and self._may_extend(symbol, receiver)
+            if symbol.definition.parameters
+            and self._may_extend(symbol, receiver)
+            and evaluator.scopes.sees(unit, symbol)
         ]
         offered = Found(tuple(candidates), on_class=True)
         chosen = evaluator.overloads.choose(offered, arguments._replace(items=(member[1], *arguments.items)))

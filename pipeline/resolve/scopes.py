@@ -20,6 +20,7 @@ class Scopes:
         self.program = evaluator.program
         self.language = evaluator.language
         self._outer: dict[tuple[Symbol, str, int], Any] = {}
+        self._opened: dict[Unit, Any] = {}
 
     def lookup(self, start: Symbol, name: str, space: int) -> Value:
         scope: Symbol | None = start
@@ -118,7 +119,43 @@ class Scopes:
             found = self._exported(self.program.units[path].module, name, space, unit, set())
             if found is not None:
                 return found
+        return self._implied(unit, name, space)
+
+    def _implied(self, unit: Unit, name: str, space: int) -> Value:
+        for bound, dotted in () if unit.is_stub else self.program.layout.implied_imports(unit.path):
+            if bound == name:
+                return self._by_dotted_name(dotted, unit)
+            if bound == "*" and (source := self.evaluator.read(self._by_dotted_name(dotted, unit))):
+                found = self.evaluator.members.of(source, name, space, unit)
+                if type(found) is Found:
+                    return found
         return None
+
+    def _by_dotted_name(self, dotted: str, unit: Unit) -> Value:
+        found: Value = self.program.modules.get(dotted)
+        if found is None:
+            outer, _, name = dotted.rpartition(".")
+            owner = self.evaluator.read(self._by_dotted_name(outer, unit)) if dotted else None
+            found = self.evaluator.members.of(owner, name, Space.TYPE, unit)
+        return found or External(dotted)
+
+    def sees(self, unit: Unit, extension: Symbol) -> bool:
+        """Whether a file stands in the namespace of an extension, or imports it or its class."""
+        namespace = extension.definition.namespace
+        if not (namespace and self.language.outer_namespaces):
+            return True
+        opened = self.evaluator.recall(self._opened, unit, self._opened_by, unit, None) or ()
+        return namespace in opened or namespace in self.language.prelude
+
+    def _opened_by(self, unit: Unit, _: None) -> set[str]:
+        scopes = [scope for scope in unit.symbols if scope.module]
+        opened = {module.key for scope in scopes for module in self._visible_modules(scope)}
+        tables = [unit.module.names, *(scope.names or {} for scope in scopes)]
+        implied = self.program.layout.implied_imports(unit.path)
+        sources = [self._follow(alias, Space.TYPE) for names in tables for alias in self._wildcards(names)]
+        sources += [self._by_dotted_name(dotted, unit) for name, dotted in implied if name == "*"]
+        opened |= {source.key for source in sources if type(source) is Module}
+        return opened | {source.symbols[0].definition.namespace for source in sources if type(source) is Found}
 
     def in_prelude(self, name: str, space: int, unit: Unit | None = None) -> Value:
         modules = self.program.modules
