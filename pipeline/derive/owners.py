@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 PLACES = (".github/codeowners", "codeowners", "docs/codeowners", ".gitlab/codeowners")  # only the first found counts
 
-_RULES = pl.Schema({"line": pl.Int32, "section": pl.String, "excludes": pl.Boolean, "owners": pl.List(pl.String)})
+_RULES = pl.Schema({"line": pl.Int32(), "section": pl.String(), "excludes": pl.Boolean(), "owners": pl.List(pl.String)})
 
 
 def owners(graph: Graph) -> Addition:

@@ -82,3 +82,15 @@ def test_writers_at_once_end_linked(space):
     writers = [subprocess.Popen([*COMMAND, "index", folder, "--lake", space.lake]) for folder in folders]
     assert [writer.wait() for writer in writers] == [0, 0]
     assert links(space) == EXPECTED
+
+
+def test_go_modules_are_linked(space):
+    library = "package purse\ntype Purse struct{}\nfunc New() *Purse { return nil }\nfunc (p *Purse) Add() {}\n"
+    app = 'package main\nimport "example.test/money/purse"\nfunc main() { purse.New().Add() }\n'
+    space.index({"go.mod": "module example.test/money\n", "purse/purse.go": library}, repo="money")
+    space.index({"go.mod": "module example.test/shop\n", "main.go": app})
+    assert {(kind, target.removeprefix("example.test/money/")) for kind, _, target in links(space)} == {
+        ("imports", "purse"),
+        ("calls", "purse.New"),
+        ("calls", "purse.Purse.Add"),
+    }
