@@ -1,0 +1,34 @@
+"""TypeScript and JavaScript, with JSX, as ES modules or CommonJS."""
+
+import re
+from pathlib import Path
+
+from extractors.language import Language
+from extractors.languages.typescript.annotations import CALL_SIGNATURE, INDEX_SIGNATURE
+from extractors.languages.typescript.layout import TypeScriptLayout
+from extractors.languages.typescript.manifests import read_manifest
+from extractors.languages.typescript.modules import DEFAULT, TypeScriptWriter
+
+_TEST_PATH = re.compile(r"(^|/)(tests?|__tests__|__mocks__|e2e|cypress)/|^spec/|(^|[/._-])(test|spec)\.\w+$|\.cy\.\w+$")
+
+LANGUAGE = Language(
+    name="typescript",
+    writer=TypeScriptWriter,
+    layout=TypeScriptLayout,
+    is_test=lambda path: bool(_TEST_PATH.search(path)),
+    stubs=Path(__file__).with_name("stubs"),
+    read_manifest=read_manifest,
+    prelude=("",),
+    explicit_exports=True,
+    module_value=DEFAULT,
+    separate_statics=True,
+    constructors=("constructor",),
+    calls_construct=True,
+    conversions={"String": (), "Number": (), "Boolean": ()},
+    call_member=CALL_SIGNATURE,
+    index_member=INDEX_SIGNATURE,
+    string="String",
+    tuple_type="Array",
+    future="Promise",
+    nulls=frozenset({"null"}),
+)

@@ -1,0 +1,187 @@
+"""TypeScript's type syntax in, type expressions out."""
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node
+
+from extractors.facts import UNKNOWN, Facts, Flag, Op, Role, Space
+from extractors.writer import FactWriter
+
+AWAITED = "[await]"  # the stubs' member for what a promise gives
+CALL_SIGNATURE = "()"
+INDEX_SIGNATURE = "[]"
+_PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "undefined": "null", "void": "null"}
+
+
+def type_key(name: str) -> str:
+    """Where `locals` keeps a type parameter, apart from a variable of that name."""
+    return f"type {name}"
+
+
+class AnnotationWriter(FactWriter):
+    """`scope` is never a class or an object, since a bare name cannot mean one of their members."""
+
+    def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
+        super().__init__(source, grammar, facts)
+        self.holder = 0  # the named definition whose value or type is being read, if any
+        self._variables_used: list[int] = []
+
+    def first(self, node: Node | None) -> Node | None:
+        return next(iter(self.parts(node)), None)
+
+    def inner(self, node: Node) -> int:
+        return self.visit(self.first(node))
+
+    def field(self, node: Node, name: str) -> int:
+        return self.visit(node.child_by_field_name(name))
+
+    def each(self, node: Node | None) -> tuple[int, ...]:
+        return tuple([self.visit(part) for part in self.parts(node)])
+
+    def result_of(self, callee: int) -> int:
+        return callee and self.add(Op.CALL, callee, (), (), (), 0, 0)
+
+    def awaited(self, value: int) -> int:
+        return value and self.add(Op.THROUGH, value, AWAITED)
+
+    def element_of(self, iterable: int) -> int:
+        return iterable and self.add(Op.INDEX, self.add(Op.THROUGH, iterable, "[Symbol.iterator]"), UNKNOWN)
+
+    def item(self, owner: int, key: int) -> int:
+        """`a["b"]` is `a.b` where there is such a member."""
+        if not owner:
+            return UNKNOWN
+        indexed, written = self.add(Op.INDEX, owner, key), self.expressions[key]
+        if written[:2] == (Op.LITERAL, "String") and written[2]:
+            return self.add(Op.FIRST, (self.member(owner, written[2]), indexed))
+        return indexed
+
+    def type_parameters(self, owner: int, node: Node) -> list[int]:
+        """Define a declaration's type parameters, and put them in `locals`."""
+        written = self.parts(node.child_by_field_name("type_parameters"))
+        variables = [self.define("", "type_parameter", parameter, parent=owner) for parameter in written]
+        for parameter, variable in zip(written, variables, strict=True):
+            self.locals[type_key(self.text(parameter.child_by_field_name("name")))] = self.add(Op.DEFINITION, variable)
+        for parameter, variable in zip(written, variables, strict=True):
+            self.definitions[variable].type = self.field(parameter, "constraint")
+            if default := self.field(parameter, "value"):
+                self.definitions[variable].values.append(default)
+        return variables
+
+    # Names
+
+    def named_type(self, node: Node, role: int = Role.TYPE_HINT) -> int:
+        head, arguments = node, ()  # type: tuple[Node, tuple[int, ...]]
+        if node.type == "generic_type":
+            head = node.child_by_field_name("name") or node
+            arguments = self.each(node.child_by_field_name("type_arguments"))
+        last = head.child_by_field_name("name") or head
+        name = self.text(last)
+        if last != head:
+            named = self.member(self.dotted(self.text(head.child_by_field_name("module"))), name, Space.TYPE)
+        elif (variable := self.locals.get(type_key(name))) is not None:
+            if variable:
+                self._variables_used.append(self.expressions[variable][1])
+            return variable and self.instance(variable)
+        elif arguments and name in ("ReturnType", "InstanceType"):
+            return self.result_of(arguments[0])
+        elif arguments and name == "Awaited":
+            return self.awaited(arguments[0])
+        else:
+            named = self.name(name, Space.TYPE)
+        return self.instance(self.refer(role, named, last, name), arguments)
+
+    def dotted(self, text: str) -> int:
+        head, *rest = (part.strip() for part in text.split("."))
+        value = self.locals.get(head) or self.name(head)
+        for name in rest:
+            value = self.member(value, name)
+        return value
+
+    on_type_identifier = on_nested_type_identifier = on_generic_type = named_type
+
+    def on_predefined_type(self, node: Node) -> int:
+        name = _PRIMITIVES.get(self.text(node))
+        return self.literal(name) if name else UNKNOWN
+
+    def on_template_literal_type(self, node: Node) -> int:
+        return self.literal("String")
+
+    def on_this_type(self, node: Node) -> int:
+        return self.locals.get("this", UNKNOWN)
+
+    # Types made of types
+
+    on_type_annotation = on_parenthesized_type = on_readonly_type = on_optional_type = on_literal_type = inner
+    on_constraint = on_default_type = on_type_query = on_opting_type_annotation = inner
+
+    def on_array_type(self, node: Node) -> int:
+        return self.add(Op.SEQUENCE, "Array", (self.inner(node),))
+
+    def on_tuple_type(self, node: Node) -> int:
+        return self.add(Op.TUPLE, tuple([self.tuple_item(part) for part in self.parts(node)]))
+
+    def tuple_item(self, node: Node) -> int:
+        return self.field(node, "type") if node.type.endswith("_parameter") else self.visit(node)
+
+    def operands(self, node: Node) -> list[Node]:
+        """The items of a chain of one operator, without recursion: unions run to thousands."""
+        found, waiting = [], [node]
+        while waiting:
+            part = waiting.pop()
+            if part.kind_id == node.kind_id:
+                waiting += reversed(self.parts(part))
+            else:
+                found.append(part)
+        return found
+
+    def on_union_type(self, node: Node) -> int:
+        return self.union([self.visit(part) for part in self.operands(node)])
+
+    def on_conditional_type(self, node: Node) -> int:
+        with self.block():
+            self.field(node, "left")
+            self.field(node, "right")
+            return self.union((self.field(node, "consequence"), self.field(node, "alternative")))
+
+    def on_infer_type(self, node: Node) -> int:
+        self.locals[type_key(self.text(self.first(node)))] = UNKNOWN
+        return UNKNOWN
+
+    def on_lookup_type(self, node: Node) -> int:
+        parts = self.each(node)
+        return self.item(*parts) if len(parts) == 2 else UNKNOWN
+
+    def on_intersection_type(self, node: Node) -> int:
+        """An object that inherits from each side. A type parameter cannot be a base, so it makes a union."""
+        mark, start = len(self._variables_used), len(self.definitions)
+        sides = [value for part in self.operands(node) if (value := self.visit(part))]
+        heads = [self.expressions[side] for side in sides]
+        if len(sides) < 2 or any(head[0] == Op.SIGNATURE or self._is_variable(head) for head in heads):
+            return self.union(sides)
+        index = self.define("", "object", node)
+        self.definitions[index].bases = sides
+        return self._closed_over(index, mark, start)
+
+    def _is_variable(self, expression: tuple[int, ...]) -> bool:
+        named = self.expressions[expression[1]] if expression[0] == Op.INSTANCE else expression
+        return named[0] == Op.DEFINITION and self.definitions[named[1]].kind == "type_parameter"
+
+    def on_object_type(self, node: Node) -> int:
+        """Its members are nodes only where a type alias gives them a name to stand under."""
+        mark, holder = len(self._variables_used), self.holder
+        named = self.definitions[holder].kind == "type"
+        index = self.define("", "object", node, parent=holder if named else None)
+        self.holder = 0
+        self.members(index, node, 0 if named else Flag.HIDDEN)
+        self.holder = holder
+        return self._closed_over(index, mark, index)
+
+    def _closed_over(self, index: int, mark: int, start: int) -> int:
+        """A nameless type is generic in the outer type parameters that it mentions."""
+        outer = sorted({variable for variable in self._variables_used[mark:] if variable < start})
+        self.definitions[index].type_parameters = outer
+        arguments = [self.instance(self.add(Op.DEFINITION, variable)) for variable in outer]
+        return self.instance(self.add(Op.DEFINITION, index), arguments)
+
+    def members(self, owner: int, body: Node | None, flags: int = 0) -> None:
+        raise NotImplementedError
