@@ -1,0 +1,92 @@
+"""The attributes and comments above a Rust item in; its decorators, flags and doc out."""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from extractors.facts import Flag, Op, Role, Space
+from extractors.languages.rust.macros import MacroWriter
+
+_INERT = frozenset(
+    "allow cfg cfg_attr cold default deny deprecated doc expect forbid ignore inline link link_name macro_export "  # noqa: SIM905
+    "macro_use must_use no_mangle non_exhaustive path repr rustfmt should_panic track_caller warn".split()
+)
+_TEST_NAMES = frozenset({"test", "bench", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"})
+_ONLY_IN_TESTS = re.compile(r"\(\s*(?:test\s*\)|all\s*\((?:[^()]*,)?\s*test\s*[,)])")
+_STRINGS = ("string_literal", "raw_string_literal")
+
+
+class Preamble(NamedTuple):
+    attributes: list[Node]
+    comments: list[Node]
+
+
+class AttributeWriter(MacroWriter):
+    def attribute(self, preamble: Preamble, name: str) -> Node | None:
+        return next((found for found in preamble.attributes if self.text(found.child(0)) == name), None)
+
+    def flags_of(self, preamble: Preamble) -> int:
+        for attribute in preamble.attributes:
+            name = self.text(attribute.child(0)).rpartition("::")[2]
+            arguments = self.text(attribute.child_by_field_name("arguments"))[:400]
+            if name in _TEST_NAMES or (name == "cfg" and _ONLY_IN_TESTS.match(arguments)):
+                return Flag.TEST
+        return 0
+
+    def doc_of(self, comments: list[Node], marker: str = "outer") -> str:
+        docs = [found.child_by_field_name("doc") for found in comments if found.child_by_field_name(marker)]
+        lines = [line.strip() for doc in docs for line in self.text(doc).splitlines() or [""]]
+        starred = any(found.type == "block_comment" for found in comments)
+        return "\n".join(line.lstrip("* ") if starred else line for line in lines).strip()
+
+    def decorate(self, index: int, preamble: Preamble) -> None:
+        """Attribute macros and derives are decorators. A derived trait also lends its methods."""
+        definition = self.definitions[index]
+        for attribute in preamble.attributes:
+            path, tokens = attribute.children[0], attribute.child_by_field_name("arguments")
+            name = self.text(path)
+            if name == "derive":
+                for piece in self.split(tokens.children[1:-1] if tokens else []):
+                    derived = self._derived([token for token in piece if token.type == "identifier"])
+                    definition.decorators.append(derived)
+                    definition.bases.append(self.instance(derived))
+            elif name.partition("::")[0] not in _INERT:
+                arguments, keywords = self._attribute_arguments(tokens)
+                callee = self.first(self._macro_named(path), self.add(Op.MODULE, f"::{name.replace('::', '.')}"))
+                at = self.last_name(path)
+                definition.decorators.append(self.call(callee, at, arguments, keywords, role=Role.DECORATOR))
+
+    def _macro_named(self, path: Node) -> int:
+        """An imported attribute keeps its crate's name; a function of the same name is not it."""
+        name = self.text(path)
+        if name in ("test", "bench"):
+            return self.standard("prelude", name)
+        return self.path(path, Space.TYPE if name.isidentifier() else Space.CALLED)
+
+    def _derived(self, names: list[Node]) -> int:
+        if not names:
+            return 0
+        segments = [self.text(name) for name in names]
+        derived = self.follow(segments) if len(names) > 1 else self.name(segments[0], Space.TYPE)
+        return self.refer(Role.DECORATOR, derived, names[-1])
+
+    def _attribute_arguments(self, tree: Node | None) -> tuple[list[int], list[str]]:
+        """Strings and names, alone or after `key =`."""
+        tokens = [] if tree is None else tree.children[1:-1]
+        positional, named = list[int](), dict[str, int]()
+        for position, token in enumerate(tokens):
+            following = tokens[position + 1].type if position + 1 < len(tokens) else ","
+            if following != "," or (token.type != "identifier" and not token.type.endswith("_literal")):
+                continue
+            value = self.name(self.text(token)) if token.type == "identifier" else self.visit(token)
+            if position > 1 and tokens[position - 1].type == "=":
+                named[self.text(tokens[position - 2])] = value
+            else:
+                positional.append(value)
+        return [*positional, *named.values()], list(named)
+
+    def path_attribute(self, preamble: Preamble) -> str:
+        attribute = self.attribute(preamble, "path")
+        value = attribute.child_by_field_name("value") if attribute else None
+        return self.string(value) if value is not None and value.type in _STRINGS else ""

@@ -1,0 +1,203 @@
+"""Rust's crates and `mod` trees: Cargo manifests and `mod` declarations in, the file that a path's head names out.
+
+The walker writes these specifiers:
+
+    crate, self, super   as in Rust, seen from the file; `super/super` goes further
+    ./a/b                `mod b;` inside the inline `mod a`
+    ./a/b=x.rs           the same, with `#[path = "x.rs"]`
+    ::name               a crate
+    ?name                a crate, only if it is a declared dependency from outside the repository
+    name!                a macro of the file's own crate
+"""
+
+import posixpath
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from extractors.facts import FILE, Facts, Op
+from extractors.language import Layout
+from extractors.paths import folders_above
+
+_DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "dev_dependencies", "build-dependencies")
+_TARGET_FOLDERS = ("bin", "tests", "examples", "benches")
+_ROOT_FILES = ("lib.rs", "main.rs")
+
+
+def read_manifest(name: str, text: str) -> dict[str, Any]:
+    """The library's name and root, the other targets' roots, and where each dependency is."""
+    cargo = tomllib.loads(text)
+    library = _table(cargo, "lib")
+    owners = [cargo, *(_table(cargo, "target", platform) for platform in _table(cargo, "target"))]
+    targets = [cargo.get(kind) for kind in ("bin", "test", "example", "bench")]
+    listed = [target for group in targets if isinstance(group, list) for target in group]
+    return {
+        "name": _identifier(library.get("name") or _table(cargo, "package").get("name") or ""),
+        "library": str(library.get("path", "src/lib.rs")),
+        "roots": [str(target["path"]) for target in listed if "path" in _table(target)],
+        "dependencies": _dependencies([_table(owner, kind) for owner in owners for kind in _DEPENDENCY_TABLES]),
+        "shared": _dependencies([_table(cargo, "workspace", "dependencies"), _table(cargo, "patch", "crates-io")]),
+    }
+
+
+def _table(value: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _identifier(name: object) -> str:
+    return str(name).replace("-", "_")
+
+
+def _dependencies(tables: list[dict[str, Any]]) -> dict[str, dict[str, str]]:
+    return {
+        _identifier(name): {key: str(value) for key, value in _table(entry).items() if key in ("path", "package")}
+        for table in tables
+        for name, entry in table.items()
+    }
+
+
+def _join(*parts: str) -> str:
+    joined = posixpath.normpath(posixpath.join(*parts))
+    return "" if joined == "." else joined
+
+
+class RustLayout(Layout):
+    def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
+        super().__init__(sources, manifests)
+        self._packages = {posixpath.dirname(path): manifest for path, manifest in sorted(manifests.items())}
+        self._roots = {
+            _join(folder, root)
+            for folder, found in self._packages.items()
+            for root in (found["library"], *found["roots"])
+        }
+        self._crates = {folder: self._visible_crates(folder) for folder in self._packages}
+        self._parents: dict[str, tuple[str, list[str]]] = {}  # the declaring file, and the module names below it
+        for path in sorted(sources, key=lambda path: (not path.endswith("lib.rs"), path)):
+            self._adopt_children(path)
+        self._macros: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for path, facts in sources.items():
+            for definition in facts.definitions:
+                if definition.parent == FILE and definition.name.endswith("!"):
+                    self._macros[self._lineage(path)[0], definition.name].append(f"{path}::{definition.name}")
+
+    def _visible_crates(self, folder: str) -> dict[str, str | None]:
+        """The root file of each crate that a package may name; None for one outside the repository."""
+        package, crates = self._packages[folder], dict[str, str | None]()
+        for name, entry in package["dependencies"].items():
+            shared = [
+                (above, self._packages[above]["shared"].get(name, {}))
+                for above in folders_above(_join(folder, "Cargo.toml"))
+                if above in self._packages
+            ]
+            base, source = next((found for found in [(folder, entry), *shared] if "path" in found[1]), ("", {}))
+            home = _join(base, source["path"]) if source else None
+            if home in self._packages:
+                crates[name if "package" in source else self._packages[home]["name"]] = self._library(home)
+            else:
+                crates[name] = None
+        return {package["name"]: self._library(folder)} | crates
+
+    def _library(self, folder: str) -> str | None:
+        root = _join(folder, self._packages[folder]["library"])
+        return root if root in self.sources else None
+
+    def _package_of(self, path: str) -> str | None:
+        return next((folder for folder in folders_above(path) if folder in self._packages), None)
+
+    # The tree of modules
+
+    def _adopt_children(self, path: str) -> None:
+        for expression in self.sources[path].expressions:
+            if expression[0] == Op.MODULE and expression[1].startswith("./"):
+                child = self._declared(path, expression[1])
+                if child and child not in self._roots:
+                    self._parents.setdefault(child, (path, expression[1][2:].partition("=")[0].split("/")))
+
+    def _declared(self, path: str, specifier: str) -> str | None:
+        names, _, written = specifier[2:].partition("=")
+        inline = posixpath.dirname(names)
+        folders = [posixpath.dirname(path)]
+        if posixpath.basename(path) not in (*_ROOT_FILES, "mod.rs") and (inline or not written):
+            # A root, or a file loaded by `#[path]`, has its modules beside it; any other has them below it.
+            folders.insert(len(folders) if path in self._roots else 0, path.removesuffix(".rs"))
+        tails = [posixpath.join(inline, written)] if written else [f"{names}.rs", f"{names}/mod.rs"]
+        files = (_join(folder, tail) for folder in folders for tail in tails)
+        return next((file for file in files if file in self.sources and file != path), None)
+
+    def _parent(self, path: str) -> tuple[str, list[str]] | None:
+        """A file that no `mod` declares, as when a macro writes the declaration, is placed by its path."""
+        if path in self._parents:
+            return self._parents[path]
+        folder, name = posixpath.split(path.removesuffix("/mod.rs").removesuffix(".rs"))
+        if path in self._roots or name in ("lib", "main", "build") or posixpath.basename(folder) in _TARGET_FOLDERS:
+            return None
+        files = (f"{folder}.rs", *(_join(folder, file) for file in ("mod.rs", *_ROOT_FILES)))
+        return next(((file, [name]) for file in files if file in self.sources and file != path), None)
+
+    def _lineage(self, path: str) -> tuple[str, list[str]]:
+        """The crate's root file, and the module names from there down."""
+        names, seen = list[str](), {path}
+        while (parent := self._parent(path)) and parent[0] not in seen:
+            path, names = parent[0], parent[1] + names
+            seen.add(path)
+        return path, names
+
+    def _above(self, path: str, levels: int) -> str | None:
+        while levels > 0 and (parent := self._parent(path)):
+            path, names = parent
+            if levels <= len(names):
+                return "::".join([path, *names[:-levels]])
+            levels -= len(names)
+        return None
+
+    # Questions of the resolver
+
+    def qualifier(self, path: str, namespace: str) -> str:
+        root, names = self._lineage(path)
+        folder = self._package_of(root)
+        if folder is not None and root in (self._library(folder), _join(folder, "src/main.rs")):
+            return ".".join([self._packages[folder]["name"], *names])
+        return ".".join([*root.removesuffix(".rs").split("/"), *names])
+
+    def find(self, importer: str, specifier: str) -> str | None:
+        if specifier == "self":
+            return importer
+        if specifier == "crate":
+            return self._lineage(importer)[0]
+        if specifier.partition("/")[0] == "super":
+            return self._above(importer, specifier.count("super"))
+        if specifier.startswith("./"):
+            return self._declared(importer, specifier)
+        if specifier.endswith("!"):
+            roots = self._lineage(importer)[0], *self._macro_sources(importer)
+            return next(filter(None, (self.child(root, specifier) for root in roots)), None)
+        return self._crates_of(importer).get(specifier[2:]) if specifier.startswith("::") else None
+
+    def _macro_sources(self, path: str) -> Iterator[str]:
+        """The crates whose macros `#[macro_use] extern crate` brings to the file's crate."""
+        facts = self.sources[self._lineage(path)[0]]
+        for binding in facts.bindings:
+            if binding.name == "!" and binding.scope == FILE:
+                yield self.find(path, facts.expressions[binding.value][1]) or ""
+
+    def _crates_of(self, path: str) -> dict[str, str | None]:
+        folder = self._package_of(path)
+        return {} if folder is None else self._crates[folder]
+
+    def outside(self, importer: str, specifier: str) -> str | None:
+        if specifier.startswith("?"):
+            return specifier[1:] if self._crates_of(importer).get(specifier[1:], "") is None else None
+        return specifier.removeprefix("::") if specifier.startswith("::") or specifier == "std" else None
+
+    def child(self, module: str, name: str) -> str | None:
+        if name.endswith("!"):
+            keys = set(self._macros.get((module, name), ()))
+            return keys.pop() if len(keys) == 1 else None
+        found = self._declared(module, f"./{name}") if module in self.sources else None
+        return found if found and self._parent(found) == (module, [name]) else None
+
+    def provides(self) -> Mapping[str, str]:
+        return {found["name"]: root for folder, found in self._packages.items() if (root := self._library(folder))}
