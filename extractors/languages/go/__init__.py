@@ -1,0 +1,30 @@
+"""Go."""
+
+from pathlib import Path
+
+from extractors.language import Language
+from extractors.languages.go.definitions import GoWriter
+from extractors.languages.go.layout import GoLayout, read_manifest
+from extractors.languages.go.types import CALL, CHANNEL, ITEM, PREDECLARED_TYPES, UNDERLYING
+
+_FUNCTIONS = "cap clear close complex copy delete imag len make new panic print println real recover"
+
+LANGUAGE = Language(
+    name="go",
+    writer=GoWriter,
+    layout=GoLayout,
+    is_test=lambda path: path.endswith("_test.go") or "/testdata/" in f"/{path}",
+    stubs=Path(__file__).with_name("stubs"),
+    read_manifest=read_manifest,
+    prelude=("builtin",),
+    builtins=PREDECLARED_TYPES | frozenset(_FUNCTIONS.split()),
+    ancestry="breadth",
+    bare_bases=frozenset({"builtin.any", "builtin.comparable"}),
+    structural=True,
+    calls_convert=True,
+    multiple_results=True,
+    call_member=CALL,
+    index_member=ITEM,
+    delegate_member=UNDERLYING,
+    channel=CHANNEL,
+)
