@@ -3,7 +3,7 @@
 import polars as pl
 
 from extractors import registry
-from extractors.facts import CLASS_KINDS, INTERFACE_KINDS
+from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, Flag
 from pipeline.graph import ANCESTRY, Addition, Graph, as_edges, conform
 
 _CODE = frozenset(found.language for found in registry.EXTRACTORS if found.module == "extractors.code")
@@ -22,21 +22,23 @@ def method_sets(graph: Graph) -> Addition:
     methods = _methods(nodes, lineage)
     wanted = methods.filter("is_interface").select(*_SHAPE, ancestor="id", wanted="method", size=pl.len().over("id"))
     offered = methods.filter(~pl.col("is_interface")).select(*_SHAPE, "id", offered="method")
+    matches = _complete(_with_same_types(_complete(wanted.join(offered, on=_SHAPE)), graph))
     pairs = (
-        _with_same_types(_complete(wanted.join(offered, on=_SHAPE)), graph)
-        .pipe(_complete)
-        .unique(["id", "ancestor"])
+        matches.unique(["id", "ancestor"])
         .join(graph.ancestry, on=["id", "ancestor"], how="anti")
         .join(types.select("id", "path", line="start_line"), on="id")
         .sort("id", "ancestor")
         .with_columns(source="id", target="ancestor", rank=_AFTER_DECLARED)
     )
+    ancestry = conform(pairs, ANCESTRY)
+    promoted = _promoted(matches, nodes, pl.concat([graph.ancestry, ancestry]))
     in_part = pl.col("ancestor").is_in(_partly_known(lineage, graph).implode())
     sites = [
         as_edges(pairs.filter(~in_part), "implements", "ast_resolved"),
         as_edges(pairs.filter(in_part), "implements", "ast_inferred"),
+        as_edges(promoted, "overrides", "interface_propagation"),
     ]
-    return Addition(pl.concat(sites), ancestry=conform(pairs, ANCESTRY))
+    return Addition(pl.concat(sites), ancestry=ancestry)
 
 
 def _lineage(types: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
@@ -78,6 +80,19 @@ def _with_same_types(matches: pl.DataFrame, graph: Graph) -> pl.DataFrame:
         .filter(~pl.col("agrees"))
     )
     return matches.join(clashes, on=key, how="anti")
+
+
+def _promoted(matches: pl.DataFrame, nodes: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
+    """Methods that serve an interface only for a type that embeds theirs, so that no ancestry leads to it."""
+    concrete = nodes.filter(pl.col("flags") & Flag.ABSTRACT == 0)
+    return (
+        matches.select(source="offered", target="wanted")
+        .unique()
+        .join(concrete.select("path", source="id", id="parent", line="start_line"), on="source")
+        .join(nodes.select(target="id", ancestor="parent"), on="target")
+        .join(ancestry, on=["id", "ancestor"], how="anti")
+        .sort("source", "target")
+    )
 
 
 def _partly_known(lineage: pl.DataFrame, graph: Graph) -> pl.Series:

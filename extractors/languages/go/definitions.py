@@ -8,7 +8,7 @@ from tree_sitter import Node
 from extractors.facts import FILE, UNKNOWN, Flag, Op, Role
 from extractors.languages.go.constraints import from_plus_build
 from extractors.languages.go.statements import StatementWriter
-from extractors.languages.go.types import CALL, UNDERLYING
+from extractors.languages.go.types import CALL, PREDECLARED_TYPES, UNDERLYING
 
 _GO_BUILD = re.compile(r"^//go:build[ \t]+(.*\S)", re.MULTILINE)
 _PLUS_BUILD = re.compile(r"^//[ \t]*\+build[ \t]+(.*\S)", re.MULTILINE)
@@ -100,10 +100,10 @@ class GoWriter(StatementWriter):
             elif written.type == "function_type":
                 with self.inside(call := self.define(CALL, "method", written, Flag.HIDDEN)):
                     self.sign(call, written)
-            elif self.base_name(written):  # it has the other type's fields, but is no heir of its methods
-                self._hidden_field(UNDERLYING, node, self.visit(written))
-            else:
+            elif not self.base_name(written):
                 definition.bases.append(self.visit(written))
+            elif self.text(written) not in PREDECLARED_TYPES:  # it has that type's fields, but is not its heir
+                self._hidden_field(UNDERLYING, node, self.visit(written))
         return UNKNOWN
 
     on_type_alias = on_type_spec

@@ -1,6 +1,7 @@
 """Go's expressions in; their values, and the calls, reads and channel operations in them out."""
 
 import re
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -213,15 +214,23 @@ class ExpressionWriter(TypeWriter):
         return self._call(parts[0], self.parts(parts[1]), operands)
 
     def on_type_instantiation_expression(self, node: Node) -> int:
-        function, *types = self.parts(node)
-        for written in types:
-            self.visit(written)
-        return self._as_value(function)
+        """The parser reads `table[a][b]` this way too."""
+        return self._subscript(*self.parts(node))
+
+    def _subscript(self, owner: Node, *arguments: Node) -> int:
+        value = self._as_value(owner)
+        for argument in arguments:
+            self._as_value(argument)
+        return value if self._instantiates(owner, arguments) else self.item(value)
 
     def _bare(self, node: Node) -> Node:
         while node.type in ("type_elem", "parenthesized_expression") and len(parts := self.parts(node)) == 1:
             node = parts[0]
         return node
+
+    def _instantiates(self, function: Node, types: Sequence[Node]) -> bool:
+        """Whether brackets hold type arguments rather than a key."""
+        return function.type != "generic_type" and all(map(self._may_be_type, (function, *types)))
 
     def _may_be_type(self, node: Node) -> bool:
         """False for what is surely a value: a literal, a call, or what starts with a local variable."""
@@ -239,6 +248,10 @@ class ExpressionWriter(TypeWriter):
         node = self._bare(node)
         if node.type == "qualified_type":
             return self.on_selector_expression(node)
+        if node.type == "generic_type" and len(parts := self.parts(node)) == 2:
+            for key in self.parts(parts[1]):
+                self._as_value(key)
+            return self.item(self._as_value(parts[0]))
         return self.on_identifier(node) if node.type == "type_identifier" else self.visit(node)
 
     def _callee(self, node: Node) -> tuple[int, Node]:
@@ -251,10 +264,8 @@ class ExpressionWriter(TypeWriter):
         return self.locals[name] if name in self.locals else self.add(Op.NAME, FILE, name, Space.CALLED), node
 
     def _call(self, function: Node, types: list[Node], written: list[Node], *, throws: bool = False) -> int:
-        if types and not all(map(self._may_be_type, (function, *types))):
-            callee, at, given = self.item(self._as_value(function)), function, []
-            for key in types:
-                self._as_value(key)
+        if types and not self._instantiates(function, types):
+            callee, at, given = self._subscript(function, *types), function, []
         else:
             callee, at = self._callee(function)
             given = [self.type_of(self._bare(argument), Role.READ) for argument in types]

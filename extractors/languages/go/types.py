@@ -184,9 +184,11 @@ class TypeWriter(FactWriter):
     # Structs and interfaces
 
     def on_struct_type(self, node: Node) -> int:
-        """An unnamed type's members are nodes only below a field, which gives them a symbol."""
+        """An unnamed type's members are nodes only where a field, or for methods a function, gives them a symbol."""
         around = self.definitions[self.scope]
         flags = around.flags & Flag.HIDDEN if around.kind == "field" else Flag.HIDDEN
+        if node.type == "interface_type" and self.definitions[self.actor].kind in ("function", "method"):
+            flags = 0
         index = self.define("", node.type.removesuffix("_type"), node)
         with self.inside(index):
             self.members(index, node, flags)
