@@ -20,13 +20,19 @@ _SETTINGS = {
         }
     },
 }
-_WORKSPACE = {"load_from": [{"python_module": {"module_name": "assets.definitions", "location_name": "codelake"}}]}
+_LOCATION = {
+    "module_name": "assets.definitions",
+    "location_name": "codelake",
+    # Dagster swaps the path's first entry for this one, and could otherwise load another copy of codelake.
+    "working_directory": str(Path(__file__).parents[1]),
+}
+_WORKSPACE = {"load_from": [{"python_module": _LOCATION}]}
 _UNFINISHED = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 
 
 def write_settings(home: Path) -> None:
     for name, content in (("dagster.yaml", _SETTINGS), ("workspace.yaml", _WORKSPACE)):
-        text = f"# Written by `codelake up` at every start.\n{json.dumps(content, indent=2)}\n"
+        text = f"# Written by `codelake up` at every start.\n{json.dumps(content, indent=2, ensure_ascii=False)}\n"
         replace_file(home / name, text.encode())
 
 

@@ -21,7 +21,7 @@ from pipeline.lake.store import Lake
 HOST = "127.0.0.1"
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _UNDER_NOHUP = (signal.SIGHUP, signal.SIG_IGN)
-_GRACE_SECONDS = 15
+_GRACE_SECONDS = 4
 
 
 def serve(lake: Lake, port: int) -> None:
@@ -69,6 +69,8 @@ def _process_group(lake: Lake, home: Path, port: int, log: Path) -> Iterator[sub
         try:
             yield server
         finally:
+            server.send_signal(signal.SIGINT)  # it stops its own services, but would let runs go on
+            _wait(lambda: server.poll() is not None, _GRACE_SECONDS)
             _signal_group(server, signal.SIGINT)
             _wait(lambda: server.poll() is not None and not _signal_group(server, 0), _GRACE_SECONDS)
             _signal_group(server, signal.SIGKILL)
