@@ -8,6 +8,7 @@ from extractors.languages.typescript.annotations import CALL_SIGNATURE, INDEX_SI
 from extractors.languages.typescript.layout import TypeScriptLayout
 from extractors.languages.typescript.manifests import read_manifest
 from extractors.languages.typescript.modules import DEFAULT, TypeScriptWriter
+from extractors.languages.typescript.spelling import respell
 
 _TEST_PATH = re.compile(r"(^|/)(tests?|__tests__|__mocks__|e2e|cypress)/|^spec/|(^|[/._-])(test|spec)\.\w+$|\.cy\.\w+$")
 
@@ -18,6 +19,7 @@ LANGUAGE = Language(
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),
     read_manifest=read_manifest,
+    respell=respell,
     prelude=("",),
     explicit_exports=True,
     module_value=DEFAULT,

@@ -9,7 +9,7 @@ from extractors.writer import FactWriter
 AWAITED = "[await]"  # the stubs' member for what a promise gives
 CALL_SIGNATURE = "()"
 INDEX_SIGNATURE = "[]"
-_PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "undefined": "null", "void": "null"}
+PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "undefined": "null", "void": "null"}
 
 
 def type_key(name: str) -> str:
@@ -23,6 +23,7 @@ class AnnotationWriter(FactWriter):
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
         super().__init__(source, grammar, facts)
         self.holder = 0  # the named definition whose value or type is being read, if any
+        self.untyped = not grammar.id_for_node_kind("type_annotation", True)  # JavaScript
         self._variables_used: list[int] = []
 
     def first(self, node: Node | None) -> Node | None:
@@ -70,7 +71,8 @@ class AnnotationWriter(FactWriter):
     # Names
 
     def named_type(self, node: Node, role: int = Role.TYPE_HINT) -> int:
-        head, arguments = node, ()  # type: tuple[Node, tuple[int, ...]]
+        head = node
+        arguments: tuple[int, ...] = ()
         if node.type == "generic_type":
             head = node.child_by_field_name("name") or node
             arguments = self.each(node.child_by_field_name("type_arguments"))
@@ -100,7 +102,7 @@ class AnnotationWriter(FactWriter):
     on_type_identifier = on_nested_type_identifier = on_generic_type = named_type
 
     def on_predefined_type(self, node: Node) -> int:
-        name = _PRIMITIVES.get(self.text(node))
+        name = PRIMITIVES.get(self.text(node))
         return self.literal(name) if name else UNKNOWN
 
     def on_template_literal_type(self, node: Node) -> int:
@@ -139,8 +141,10 @@ class AnnotationWriter(FactWriter):
 
     def on_conditional_type(self, node: Node) -> int:
         with self.block():
+            holder, self.holder = self.holder, 0
             self.field(node, "left")
             self.field(node, "right")
+            self.holder = holder
             return self.union((self.field(node, "consequence"), self.field(node, "alternative")))
 
     def on_infer_type(self, node: Node) -> int:
@@ -168,6 +172,8 @@ class AnnotationWriter(FactWriter):
 
     def on_object_type(self, node: Node) -> int:
         """Its members are nodes only where a type alias gives them a name to stand under."""
+        if (copied := self._copied_type(node)) is not None:
+            return self.visit(copied)
         mark, holder = len(self._variables_used), self.holder
         named = self.definitions[holder].kind == "type"
         index = self.define("", "object", node, parent=holder if named else None)
@@ -175,6 +181,18 @@ class AnnotationWriter(FactWriter):
         self.members(index, node, 0 if named else Flag.HIDDEN)
         self.holder = holder
         return self._closed_over(index, mark, index)
+
+    def _copied_type(self, node: Node) -> Node | None:
+        """`T` of `{ [K in keyof T]: T[K] }`, which has T's members. `T[K]` may be a condition's last branch."""
+        signature = self.first(node)
+        clause = self.first(signature)
+        if signature is None or clause is None or clause.type != "mapped_type_clause":
+            return None
+        keys, value = clause.child_by_field_name("type"), self.first(signature.child_by_field_name("type"))
+        while value is not None and value.type == "conditional_type":
+            value = value.child_by_field_name("alternative")
+        source = self.first(keys) if keys is not None and keys.type == "index_type_query" else None
+        return source if self.text(value) == f"{self.text(source)}[{self.text(self.first(clause))}]" else None
 
     def _closed_over(self, index: int, mark: int, start: int) -> int:
         """A nameless type is generic in the outer type parameters that it mentions."""

@@ -1,5 +1,7 @@
 """Expressions in; their values, calls and reads out."""
 
+import re
+
 from tree_sitter import Node
 
 from extractors.facts import UNKNOWN, Flag, Op, Role, Space
@@ -8,6 +10,7 @@ from extractors.writer import FactWriter
 
 MAX_ITEMS = 200
 OWN_MODULE = ""  # the specifier by which a file means itself
+_PATH = re.compile(r"[\w$#.]+")
 _WRAPPERS = frozenset(
     {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
     | {"instantiation_expression"}
@@ -68,7 +71,8 @@ class ExpressionWriter(AnnotationWriter):
             return UNKNOWN
         if name == "constructor":
             return self.add(Op.CLASS_OF, owner)
-        return self.refer(Role.READ, self.member(owner, name), name_node, name)
+        value = self.refer(Role.READ, self.member(owner, name), name_node, name)
+        return self.locals.get(f"narrowed {value}", value)
 
     def on_subscript_expression(self, node: Node) -> int:
         return self.item(self.visit(node.child(0)), self.field(node, "index"))
@@ -101,6 +105,8 @@ class ExpressionWriter(AnnotationWriter):
             callee = self.locals[bare] if bare in self.locals else self.name(bare, Space.CALLED)
         else:
             site, callee = self.last_name(function), self.visit(function)
+        if name == "assign" and self.text(function) == "Object.assign" and (filled := self.fill(self.parts(given))):
+            return filled
         arguments = self.each(given) if given is None or given.type == "arguments" else (self.visit(given),)
         if name in ("call", "apply"):
             callee = self.add(Op.FIRST, (callee, owner))
@@ -111,6 +117,9 @@ class ExpressionWriter(AnnotationWriter):
         if name in ("inherits", "setPrototypeOf") and len(arguments) == 2:
             self.inherit(*self.parts(given))
         return self.add(Op.FIRST, (call, owner)) if name == "bind" else call
+
+    def fill(self, arguments: list[Node]) -> int:
+        raise NotImplementedError
 
     def inherit(self, child: Node, parent: Node) -> None:
         raise NotImplementedError
@@ -190,7 +199,8 @@ class ExpressionWriter(AnnotationWriter):
         return declared or value
 
     def on_binary_expression(self, node: Node) -> int:
-        chain, left = [], node  # type: tuple[list[Node], Node | None]
+        chain: list[Node] = []
+        left: Node | None = node
         while left is not None and left.type == "binary_expression":
             chain.append(left)
             left = left.child(0)
@@ -221,7 +231,7 @@ class ExpressionWriter(AnnotationWriter):
         return self.union(values)
 
     def narrowed(self, condition: Node | None, *, holds: bool, depth: int = 6) -> dict[str, int]:
-        """The variables whose class `instanceof` proves, when a condition holds or fails."""
+        """The variables and fields whose class `instanceof` proves, when a condition holds or fails."""
         condition = self.unwrapped(condition)
         if condition is None or depth < 0:
             return {}
@@ -232,7 +242,8 @@ class ExpressionWriter(AnnotationWriter):
         if operator == ("&&" if holds else "||"):
             first, second = (self.narrowed(side, holds=holds, depth=depth - 1) for side in (left, right))
             return first | second
-        if operator == "instanceof" and holds and left and right and left.type == "identifier":
-            named = right.type in ("identifier", "member_expression")
-            return {self.text(left): self.instance(self.dotted(self.text(right)))} if named else {}
+        if operator == "instanceof" and holds and all(_PATH.fullmatch(self.text(side)) for side in (left, right)):
+            place = self.text(left)
+            key = f"narrowed {self.dotted(place)}" if "." in place else place
+            return {key: self.instance(self.dotted(self.text(right)))}
         return {}

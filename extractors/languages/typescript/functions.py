@@ -8,7 +8,7 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from extractors.facts import FILE, UNKNOWN, Definition, Facts, Flag, Op, Parameter, Passing, Role
-from extractors.languages.typescript.expressions import ExpressionWriter
+from extractors.languages.typescript.jsdoc import RESULT, JsDocWriter
 from extractors.writer import Locals
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -17,7 +17,7 @@ _STATEMENT_WRAPPERS = ("export_statement", "ambient_declaration", "expression_st
 Declare = Callable[[Node, int], None]
 
 
-class FunctionWriter(ExpressionWriter):
+class FunctionWriter(JsDocWriter):
     """A body is walked at the end of the block around it, so it sees the names that are declared below it."""
 
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
@@ -95,8 +95,9 @@ class FunctionWriter(ExpressionWriter):
                 self.actor = holder  # `const Row = memo(() => ...)`
             self.locals.update(own)
             definition.type_parameters = self.type_parameters(index, node)
-            self._parameters(index, node)
-            definition.type = self.field(node, "return_type") or self.field(node, "type")
+            documented = self.documented_types(definition.doc)
+            self._parameters(index, node, documented)
+            definition.type = self.field(node, "return_type") or self.field(node, "type") or documented.get(RESULT, 0)
             if (body := node.child_by_field_name("body")) is not None:
                 self.defer(dict(self.locals.items() - outer.items()), partial(self._function_body, definition, body))
         self.holder = holder
@@ -157,11 +158,11 @@ class FunctionWriter(ExpressionWriter):
 
     # Parameters and patterns
 
-    def _parameters(self, index: int, node: Node) -> None:
+    def _parameters(self, index: int, node: Node, documented: dict[str, int]) -> None:
         declared, single = self.definitions[index].parameters, node.child_by_field_name("parameter")
         for child in [single] if single else self.parts(node.child_by_field_name("parameters")):
             pattern = child.child_by_field_name("pattern") or child.child_by_field_name("left") or child
-            annotated = self.field(child, "type")
+            annotated = self.field(child, "type") or (documented.get(self.text(pattern), 0) if documented else 0)
             default = self.field(child, "value") or self.field(child, "right")
             if decorators := child.children_by_field_name("decorator"):
                 self._decorate_parameter(index, decorators)

@@ -1,10 +1,8 @@
 """Imports, exports and namespaces in, of ES modules and CommonJS; bindings out."""
 
-from functools import cached_property
-
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Definition, Flag, Op
+from extractors.facts import FILE, UNKNOWN, Op
 from extractors.languages.typescript.statements import StatementWriter
 from extractors.writer import MAX_DOC
 
@@ -53,9 +51,9 @@ class TypeScriptWriter(StatementWriter):
         module = self.imported(node.child_by_field_name("source"))
         for part in self.parts(clause) if clause is not None and clause.type == "import_clause" else ():
             if part.type == "identifier":
-                self.bind(self.text(part), self.member(module, DEFAULT))
+                self.bind_import(part, self.member(module, DEFAULT))
             elif part.type == "namespace_import":
-                self.bind(self.text(self.first(part)), module)
+                self.bind_import(self.first(part), module)
             else:
                 for name, alias in self._specifiers(part):
                     self.bind(alias, self.member(module, name))
@@ -102,19 +100,16 @@ class TypeScriptWriter(StatementWriter):
             self._export("*", module)
         return UNKNOWN
 
-    @cached_property
-    def _exports(self) -> int:
-        """The scope of what is defined by exporting it, which no bare name can mean."""
-        self.definitions.append(Definition("", "block", FILE, 1, 1, Flag.HIDDEN))
-        return len(self.definitions) - 1
-
     def _export_value(self, name: str, whole: Node, written: Node | None) -> int:
+        """What is defined by exporting it gets a block of its own, since no bare name can mean it."""
         inner = self.unwrapped(written)
         if inner is None or self.text(inner) in ("undefined", "void 0"):
             return UNKNOWN
         if self.is_definition(inner):
             own = self.text(inner.child_by_field_name("name")) if name == DEFAULT else ""
-            value = self.add(Op.DEFINITION, self.definition(own or name, whole, written, self._exports))
+            value = self.add(
+                Op.DEFINITION, self.definition(own or name, whole, written, self.define("", "block", whole))
+            )
         elif (
             inner.type in ("identifier", "member_expression", "assignment_expression")
             or self.is_require(inner)
@@ -124,7 +119,7 @@ class TypeScriptWriter(StatementWriter):
         ):
             value = self.visit(inner)
         else:
-            index = self.declare(name, "constant", whole, parent=self._exports)
+            index = self.declare(name, "constant", whole, parent=self.define("", "block", whole))
             self.sign(index, whole, written)
             self.hold(index, None, written)
             value = self.add(Op.DEFINITION, index)

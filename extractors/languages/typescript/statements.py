@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from extractors.facts import UNKNOWN, Role
-from extractors.languages.typescript.variables import VariableWriter
+from extractors.languages.typescript.assignments import AssignmentWriter
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 
 
-class StatementWriter(VariableWriter):
+class StatementWriter(AssignmentWriter):
     @contextmanager
     def _nested(self) -> Iterator[None]:
         self.blocks += 1
@@ -41,7 +41,8 @@ class StatementWriter(VariableWriter):
         return UNKNOWN
 
     def on_if_statement(self, node: Node) -> int:
-        outer, clause = self.locals, node  # type: tuple[dict[str, int], Node | None]
+        outer = self.locals
+        clause: Node | None = node
         while clause is not None and clause.type == "if_statement":  # a loop, since `else if` chains are long
             condition = clause.child_by_field_name("condition")
             self.visit(condition)

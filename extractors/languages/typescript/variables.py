@@ -1,4 +1,4 @@
-"""Declarations and assignments in; variables, and the members that JavaScript adds by assignment, out."""
+"""Declarations in; variables, and the functions and classes that they name, out."""
 
 import re
 from functools import cached_property, partial
@@ -6,8 +6,9 @@ from functools import cached_property, partial
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, VARIABLE_KINDS, Facts, Flag, Op, Role
+from extractors.facts import FILE, UNKNOWN, VARIABLE_KINDS, Facts, Flag, Op
 from extractors.languages.typescript.functions import FUNCTIONS
+from extractors.languages.typescript.jsdoc import RESULT
 from extractors.languages.typescript.objects import ObjectWriter
 
 _PROTOTYPE_USER = re.compile(rb"(?<![\w$])([\w$]+)\.prototype\b|\bnew ([\w$]+)|\binherits\(([\w$]+)")
@@ -19,8 +20,8 @@ class VariableWriter(ObjectWriter):
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
         super().__init__(source, grammar, facts)
         self.blocks = 0  # around the statement that is being walked
-        self._untyped = not grammar.id_for_node_kind("type_annotation", True)
-        self._objects: dict[int, int] = {}  # the object of a variable, or the prototype of a function
+        self.packages: set[str] = set()  # names that are bound to a whole module by a bare specifier
+        self.prototypes: dict[int, int] = {}  # by constructor function
 
     def at_top(self) -> bool:
         return not self.blocks and self.definitions[self.scope].kind in ("file", "module")
@@ -45,8 +46,8 @@ class VariableWriter(ObjectWriter):
     def _declarator(self, node: Node, whole: Node, keyword: str) -> None:
         target, written = node.child(0), node.child_by_field_name("value")
         assert target is not None
-        if self.at_top() and self.is_require(written):
-            self.unpack(target, self.visit(written), lambda name, value: self.bind(self.text(name), value))
+        if (self.at_top() and self.is_require(written)) or (self.at_top() and self._is_from_package(whole, written)):
+            self.unpack(target, self.visit(written), self.bind_import)
         elif target.type != "identifier":
             declared, value = self.field(node, "type"), self.visit(written)
             self.unpack(target, declared or value, partial(self._part, whole, keyword))
@@ -65,6 +66,24 @@ class VariableWriter(ObjectWriter):
             self.settle(value)
             keeps_text = self.expressions[value][0] in (Op.LITERAL, Op.TEMPLATE) and value != self.literal("null")
             self.local(target, value if keeps_text else declared or value)
+
+    def bind_import(self, name: Node | None, value: int) -> None:
+        self.bind(self.text(name), value)
+        module = self.expressions[value]
+        if module[0] == Op.MEMBER and module[2] == "default":
+            module = self.expressions[module[1]]
+        if module[0] == Op.MODULE and not module[1].startswith((".", "@/", "~", "#")):
+            self.packages.add(self.text(name))
+
+    def _is_from_package(self, whole: Node, written: Node | None) -> bool:
+        """`const join = path.join` and `const { join } = path` are imports, unless they are exported."""
+        if written is not None and written.type == "member_expression":
+            written = written.child(0)
+        if written is None or written.type != "identifier" or self.text(written) not in self.packages:
+            return False
+        return not any(
+            outer.type == "export_statement" for outer in (whole.parent, whole.parent and whole.parent.parent) if outer
+        )
 
     def settle(self, value: int) -> None:
         """What a variable holds takes no types from the places where the variable is used."""
@@ -100,11 +119,11 @@ class VariableWriter(ObjectWriter):
         """Give a variable its type and first value. The functions inside the value act from the variable."""
         definition, outer = self.definitions[index], self.holder
         with self.acting(index):
-            definition.type = self.visit(annotation)
+            definition.type = self.visit(annotation) or self.documented_types(definition.doc).get(RESULT, UNKNOWN)
         self.holder = 0 if definition.flags & Flag.HIDDEN else index
         value = self.visit(written)
         self.holder = outer
-        self._store(index, value)
+        self.store(index, value)
         return value
 
     def _variable(self, target: Node, whole: Node, keyword: str, *, shown: bool) -> int:
@@ -123,9 +142,9 @@ class VariableWriter(ObjectWriter):
         else:
             index = self._variable(target, whole, keyword, shown=self.at_top())
             self.definitions[index].signature = f"{keyword} {self.text(target)}"
-            self._store(index, value)
+            self.store(index, value)
 
-    def _store(self, index: int, value: int) -> None:
+    def store(self, index: int, value: int) -> None:
         definition = self.definitions[index]
         if value and definition.kind in VARIABLE_KINDS:
             self.expect(value, definition.type)
@@ -144,94 +163,11 @@ class VariableWriter(ObjectWriter):
                 scope = self.definitions[scope].parent
         return self.declared.get((scope, name))
 
-    # Assignments
-
-    def on_assignment_expression(self, node: Node) -> int:
-        target, written = node.child(0), node.child_by_field_name("right")
-        assert target is not None
-        if target.type == "member_expression":
-            return self._assign_member(node, target, written)
-        value = self.visit(written)
-        self.unpack(target, value, self._assign_name)
-        return value
-
-    def on_augmented_assignment_expression(self, node: Node) -> int:
-        if self.text(node.child_by_field_name("operator")) not in ("||=", "??="):
-            return self.descend(node)
-        target = node.child(0)
-        assert target is not None
-        if target.type == "identifier" or (target.type == "member_expression" and target.children[0].type == "this"):
-            return self.union((self.visit(target), self.on_assignment_expression(node)))
-        return self.union((self.visit(target), self.field(node, "right")))
-
-    def _assign_name(self, target: Node, value: int) -> None:
-        if (index := self.find(self.text(target))) is not None:
-            self._store(index, value)
-
-    def _assign_member(self, node: Node, target: Node, written: Node | None) -> int:
-        name, holder = self.text(target.child_by_field_name("property")), target.child(0)
-        function = self.unwrapped(written)
-        is_function = function is not None and function.type in FUNCTIONS
-        if name == "prototype" and function is not None and (owner := self._owner(target)[0]):
-            return self._assign_prototype(owner, function)
-        on_this = holder is not None and holder.type == "this"
-        owner, flags = self._owner(holder, create=is_function)
-        known = self.declared.get((owner, name)) if owner else None
-        may_add = owner and known is None and (self._untyped or self.definitions[owner].kind == "function")
-        if may_add and is_function and function is not None:
-            return self.method(owner, name, node, function, flags)
-        if may_add:
-            shown = (on_this or self.at_top()) and not self.definitions[self._named(owner)].flags & Flag.HIDDEN
-            known = self.declare(name, "field", node, flags | Flag.IMPLICIT | (0 if shown else Flag.HIDDEN), owner)
-            self.definitions[known].signature = name
-        place, value = self.visit(target), self.visit(written)
-        if not may_add:
-            self.expect(value, place)
-        if known is not None:
-            self._store(known, value)
-        return value
-
-    def _named(self, owner: int) -> int:
-        definition = self.definitions[owner]
-        return definition.parent if definition.kind == "object" else owner
-
-    def _owner(self, node: Node | None, *, create: bool = False) -> tuple[int, int]:
-        """The definition that gets the members which are assigned to an expression, and their flags."""
-        if node is None:
-            return 0, 0
-        if node.type == "this":
-            this = self.expressions[self.locals.get("this", UNKNOWN)]
-            static = this[0] == Op.CLASS_OF
-            this = self.expressions[this[1]] if static else this
-            return (this[1], Flag.STATIC * static) if this[0] == Op.THIS else (0, 0)
-        name, _, rest = self.text(node).partition(".") if node.end_byte - node.start_byte < 200 else ("", "", "")
-        index = self.find(name) if name and rest in ("", "prototype") else None
-        if index is None:
-            return 0, 0
-        kind = self.definitions[index].kind
-        if kind in ("class", "function"):
-            return (index if kind == "class" else self._objects.get(index, 0), 0) if rest else (index, Flag.STATIC)
-        if rest or kind not in ("constant", "variable") or not self._untyped:
-            return 0, 0
-        return self._object_of(index, node, create=create and self.definitions[index].parent == self.scope), 0
-
-    def _object_of(self, variable: int, node: Node, *, create: bool) -> int:
-        definition = self.definitions[variable]
-        held = self.expressions[definition.values[0] if len(definition.values) == 1 else UNKNOWN]
-        if held[0] == Op.DEFINITION and self.definitions[held[1]].kind == "object":
-            return int(held[1])
-        if create and held[0] == Op.CALL and self.expressions[held[1]][::2] == (Op.MEMBER, "create"):
-            index = self.define("", "object", node, parent=variable)
-            self.definitions[index].bases = list(held[2][:1])
-            definition.values = [self.add(Op.DEFINITION, index)]
-            return index
-        return 0
-
     # Constructor functions
 
     @cached_property
     def _constructed(self) -> set[str]:
-        found = _PROTOTYPE_USER.findall(self.source) if self._untyped else []
+        found = _PROTOTYPE_USER.findall(self.source) if self.untyped else []
         return {b"".join(names).decode() for names in found}
 
     def _as_constructor(self, index: int, node: Node) -> dict[str, int]:
@@ -239,23 +175,8 @@ class VariableWriter(ObjectWriter):
         definition = self.definitions[index]
         if definition.name not in self._constructed or node.type == "arrow_function":
             return {}
-        prototype = self._objects[index] = self.define("", "object", node, parent=index)
+        prototype = self.prototypes[index] = self.define("", "object", node, parent=index)
         field = self.define("prototype", "field", node, Flag.HIDDEN | Flag.STATIC, index)
         self.definitions[field].type = self.add(Op.DEFINITION, prototype)
         definition.values.append(self.definitions[field].type)
         return self.receiver(prototype)
-
-    def _assign_prototype(self, prototype: int, written: Node) -> int:
-        if written.type == "object":
-            self.properties(prototype, written)
-        else:
-            self.definitions[prototype].bases.append(self.visit(written))
-        return self.add(Op.DEFINITION, prototype)
-
-    def inherit(self, child: Node, parent: Node) -> None:
-        name, base = (self.text(node).removesuffix(".prototype") for node in (child, parent))
-        index = self.find(name)
-        if index in self._objects and index is not None and "(" not in base:
-            self.definitions[self._objects[index]].bases.append(self.member(self.dotted(base), "prototype"))
-            with self.acting(index):
-                self.refer(Role.EXTENDS, self.dotted(base), parent, base)
