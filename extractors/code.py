@@ -11,8 +11,10 @@ from extractors.text import refuse_machine_output
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     assert extractor.grammar
     refuse_machine_output(source.text)
-    root = source.tree(extractor.grammar).root_node
-    language(extractor.language).writer(source.data, grammar(extractor.grammar), facts).write(root)
+    root, described = source.tree(extractor.grammar).root_node, language(extractor.language)
+    if root.has_error and described.respell and (text := described.respell(source.text)) != source.text:
+        root = Source(source.name, text, source.deadline).tree(extractor.grammar).root_node
+    described.writer(source.data, grammar(extractor.grammar), facts).write(root)
     if root.has_error:
         facts.status, facts.reason = "partial", f"syntax error at line {_first_error(root).start_point[0] + 1}"
 

@@ -77,6 +77,7 @@ class Language:
     is_test: Callable[[str], bool]  # by path; `Flag.TEST` marks single definitions
     stubs: Path | None = None  # `<module>.<suffix>.stub` files: typed outlines of the standard library
     read_manifest: Callable[[str, str], Any] | None = None  # (file name, text) -> plain data; ValueError
+    respell: Callable[[str], str] | None = None  # valid code that the grammar rejects, as it accepts it; offsets stay
 
     # Scopes
     prelude: tuple[str, ...] = ()  # modules whose names need no import; the first holds the built-in types
@@ -106,6 +107,7 @@ class Language:
     multiple_results: bool = False  # the first result of an external call is named as the call is
     variadic_last: bool = False  # a variadic overload is tried only if no other fits
     generics_fit_exactly: bool = False  # a type parameter fits an argument better than its ancestors do
+    target_typed: frozenset[str] = frozenset()  # types of expressions that no type parameter is inferred from
     functional_interfaces: bool = False  # a lambda fits an interface with one abstract method
     # For each built-in type whose ancestors are all known: the types that accept it, best first.
     conversions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

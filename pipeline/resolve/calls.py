@@ -7,7 +7,7 @@ from msgspec import Struct
 from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Expression, Flag, Op, Space
 from extractors.paths import nearest
 from pipeline.resolve.generics import variables_in
-from pipeline.resolve.overloads import Arguments, pair, receiver_count
+from pipeline.resolve.overloads import Arguments, pair, receiver_count, takes_count
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.values import (
     OUTSIDE,
@@ -78,6 +78,9 @@ class Calls:
         if type(denoted) is Found:
             symbol = denoted.symbols[0]
             if symbol.kind in FUNCTION_KINDS and not symbol.definition.flags & Flag.PROPERTY:
+                overloaded = self.language.overloads and symbol.kind == "method" and not symbol.unit.is_stub
+                if overloaded and not any(takes_count(method, denoted, arguments) for method in denoted.symbols):
+                    return Callee((OUTSIDE,), result=OUTSIDE)  # it can only be an overload of an external ancestor
                 return self._function(denoted, arguments)
             return self._indirect(denoted, arguments, hops)
         match denoted:

@@ -9,7 +9,7 @@ from pipeline.resolve.generics import Generics
 from pipeline.resolve.members import Members
 from pipeline.resolve.memory import Memory
 from pipeline.resolve.overloads import Overloads
-from pipeline.resolve.program import Program, Symbol, Unit
+from pipeline.resolve.program import Module, Program, Symbol, Unit
 from pipeline.resolve.scopes import Scopes
 from pipeline.resolve.values import (
     ClassOf,
@@ -130,6 +130,8 @@ class Evaluator:
         return self.instance_of(found or External(self.scopes.builtin_name(name)), arguments)
 
     def instance_of(self, denoted: Value, arguments: tuple[Value, ...]) -> Value:
+        if type(denoted) is Module:
+            denoted = self.scopes.as_value(denoted, None)
         if type(denoted) is Found:
             symbol = _with_arity(denoted.symbols, len(arguments))[0]
             if symbol.kind in CLASS_KINDS:
@@ -196,8 +198,9 @@ class Evaluator:
         if type(owner) is ClassOf:
             argument = self.instance_of(self.value(unit, key_index), ())
             return ClassOf(self.instance_of(owner, (argument,)))
-        if type(owner) is Instance and owner.cls.kind == "object" and text:
-            return self.read(self.members.of(owner, text, Space.VALUE, unit))
+        named = type(owner) is Instance and owner.cls.kind == "object" and text
+        if named and (found := self.members.of(owner, named, Space.VALUE, unit)):
+            return self.read(found)
         if type(owner) is External:
             if text == "0" and self.language.multiple_results:
                 return owner

@@ -21,9 +21,9 @@ def exports(evaluator: Evaluator, row_of: Callable[[Symbol | Module], int]) -> p
         return any(not scope.unit.is_stub and not program.language.is_test(scope.unit.path) for scope in module.scopes)
 
     pending: list[tuple[str | None, str, Symbol | Module]] = [
-        (None, name, program.modules[key])
+        (None, name, program.modules.get(key) or program.units[key].symbols[0])
         for name, key in program.layout.provides().items()
-        if name and key in program.modules
+        if name and (key in program.modules or key in program.units)
     ]
     rows: list[tuple[str | None, str, int, str | None]] = []
     opened = set()

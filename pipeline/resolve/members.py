@@ -65,6 +65,8 @@ class Members:
             case Module():
                 return self.evaluator.scopes.member(owner, name, space, unit)
             case External(name=outer):
+                if name == self.language.module_value:
+                    return owner
                 return External(f"{outer}.{name}") if 0 < len(outer) < _MAX_EXTERNAL_NAME else OUTSIDE
             case ClassOf(instance=instance):
                 return self._of_instance(instance, instance, (name, space, True, None))
@@ -118,6 +120,8 @@ class Members:
     def _outside(self, instance: Instance, query: _Query) -> Value:
         """A member that no known ancestor declares belongs to the root class or to an external base."""
         name, space, _, after = query
+        if name.startswith("@"):  # an object's own variable, which no library declares
+            return None
         if instance.cls.unit.is_stub and not instance.cls.definition.flags & Flag.HIDDEN:
             bases = [external_name(instance.cls)]
         else:

@@ -77,12 +77,22 @@ class Overloads:
         """None if no candidate fits; several if the arguments that are known do not decide."""
         fitting = [c for function in found.symbols if (c := self._fit(function, found, arguments))]
         if len(fitting) > 1:
+            fitting = [one for one in fitting if _is_accessible(one.function, arguments.unit)] or fitting
             fitting = [one for one in fitting if not any(self._beats(other, one) for other in fitting)] or fitting
+            fitting = self._by_outside_constants(fitting, arguments) if len(fitting) > 1 else fitting
             if self.language.overloads and all(one.types == fitting[0].types for one in fitting):
                 owners = {one.function.parent and one.function.parent.whole for one in fitting}
                 inherited = len(owners) == len(fitting) and found.receiver is not None
                 fitting = fitting[:1] if inherited else fitting
         return [candidate.function for candidate in fitting]
+
+    def _by_outside_constants(self, fitting: list[_Candidate], arguments: Arguments) -> list[_Candidate]:
+        """Where an overload takes an external type, a constant of that type, as `Color.Red`, is meant for it."""
+        for position, given in enumerate(self.evaluator.values(arguments.unit, arguments.items)):
+            if type(given) is External and not given.is_instance and "()" not in given.name:
+                owner = given.name.rpartition(".")[0].rpartition(".")[2]
+                fitting = [one for one in fitting if type_name(one.types[position]) == owner] or fitting
+        return fitting
 
     def _fit(self, function: Symbol, found: Found, arguments: Arguments) -> _Candidate | None:
         definition, unit = function.definition, arguments.unit
@@ -101,7 +111,7 @@ class Overloads:
             wanted = self.evaluator.generics.substitute(declared, found.bound, found.receiver, erase=False)
             given = self.evaluator.value(unit, item)
             cost = self.cost(given, wanted)
-            if parameter and parameter.passing == Passing.VARIADIC and type_name(given) == self.language.array:
+            if parameter and parameter.passing == Passing.VARIADIC and self._is_array(given):
                 packed = self.cost(next(iter(getattr(given, "arguments", ())), None), wanted)
                 if packed is not None and self.language.array:
                     cost, variadic = packed, False
@@ -109,7 +119,13 @@ class Overloads:
                 return None
             types.append(wanted)
             costs.append(cost)
-        return _Candidate(function, types, costs, (variadic, bool(definition.type_parameters), len(unused)))
+        generic = bool(definition.type_parameters)
+        order = (generic, variadic) if self.language.generics_fit_exactly else (variadic, generic)
+        return _Candidate(function, types, costs, (*order, len(unused)))
+
+    def _is_array(self, given: Value) -> bool:
+        name = type_name(given)
+        return name == self.language.array or (name in self.language.target_typed and name not in self.language.nulls)
 
     def _beats(self, one: _Candidate, other: _Candidate) -> bool:
         if one.slack[0] and not other.slack[0] and self.language.variadic_last:
@@ -119,7 +135,8 @@ class Overloads:
             return all(cost not in (_UNKNOWN, _PERHAPS) or self._takes_all(a, b) for cost, a, b in certain)
         better = False
         for mine, theirs, my_type, their_type in zip(one.costs, other.costs, one.types, other.types, strict=True):
-            if my_type == their_type:
+            inferred = type(my_type) is TypeVariable or type(their_type) is TypeVariable
+            if my_type == their_type or (inferred and mine == theirs == _EXACT and self.language.generics_fit_exactly):
                 continue
             if mine == _UNKNOWN or mine > theirs:
                 return False
@@ -138,6 +155,8 @@ class Overloads:
         given_name, wanted_name = type_name(given), type_name(wanted)
         if given is None or (type(given) is External and not given.is_instance):
             return _UNKNOWN
+        if given_name in language.target_typed and type(wanted) is TypeVariable:
+            return _ANYTHING + 1
         if given_name in language.nulls:
             return None if wanted_name in language.not_nullable else _GENERIC
         if type(given) is Union:
@@ -181,8 +200,8 @@ class Overloads:
             if wanted_name in names:
                 return _PERHAPS - 1
             return _PERHAPS if names and wanted_name not in conversions else None
-        if given_name == wanted_name:
-            return _EXACT
+        if given_name == wanted_name:  # two stubs of one name differ in their number of type parameters
+            return None if type(given) is Instance and type(wanted) is Instance else _EXACT
         if given_name in conversions:
             accepted = conversions[given_name]
             return accepted.index(wanted_name) + 1 if wanted_name in accepted else None
@@ -198,6 +217,19 @@ class Overloads:
         if type(given) is Found and given.symbols[0].kind == "lambda" and self.language.overloads:
             return _EXACT if len(given.symbols[0].definition.parameters) == len(shape.parameters) else None
         return _EXACT
+
+
+def takes_count(function: Symbol, found: Found, arguments: Arguments) -> bool:
+    parameters = function.definition.parameters[receiver_count(function, found) :]
+    required = sum(parameter.passing == Passing.REQUIRED for parameter in parameters)
+    return required <= len(arguments.items) and None not in pair(parameters, arguments)
+
+
+def _is_accessible(function: Symbol, unit: Unit) -> bool:
+    if function.definition.visibility != "private" or function.unit.is_stub or function.parent is None:
+        return True
+    owner = function.parent.whole
+    return any(part.unit is unit for part in (owner, *owner.parts))
 
 
 def _raw(value: Value) -> Value:

@@ -107,6 +107,8 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
         arity = len(expression[2]) if expression[0] == Op.INSTANCE else arity
         expression = unit.expressions[index := expression[1]]
     denoted = evaluator.denote(unit, index)
+    if type(denoted) is Module:
+        denoted = evaluator.scopes.as_value(denoted, unit) or denoted
     if type(denoted) is not Found:
         return _types(denoted)
     symbols = denoted.symbols

@@ -29,6 +29,8 @@ class Scopes:
             found: Value = None
             if scope.kind not in CLASS_KINDS and scope.kind != "impl":
                 found = self._declared(scope, name, space)
+                if type(found) is Found and not self.language.implicit_self and _is_function_member(found.symbols[0]):
+                    found = None
             elif self.language.open_nesting:
                 found = self._in_nesting(scope, name, space)
             elif scope is start or self.language.implicit_self:
@@ -96,9 +98,14 @@ class Scopes:
     def _pooled(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
         entries = module.names.get(name)
         if entries and unit is not None and space == Space.CALLED:
-            reaches = self.program.layout.reaches
-            entries = [entry for entry in entries if entry.unit.is_stub or reaches(unit.path, entry.unit.path)]
+            entries = self._reached(entries, unit)
+        elif not entries and self.language.open_nesting and unit is not None and space == Space.VALUE:
+            return self._in_wildcards({"*": self._reached(module.names.get("*", []), unit)}, name, space, unit, set())
         return self.pick(entries, space, unit)
+
+    def _reached(self, entries: list[Symbol | Alias], unit: Unit) -> list[Symbol | Alias]:
+        reaches = self.program.layout.reaches
+        return [e for e in entries if e.unit is unit or e.unit.is_stub or reaches(unit.path, e.unit.path)]
 
     def _visible_modules(self, scope: Symbol) -> list[Module]:
         assert scope.module
@@ -197,6 +204,8 @@ class Scopes:
 
     def member(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
         found = self._exported(module, name, space, unit, set()) or self.submodule(module, name)
+        if found is None and name == self.language.module_value:
+            return module
         if found is None and (value := self.as_value(module, unit)):
             found = self.evaluator.members.of(self.evaluator.read(value), name, space, unit)
         if found is None and module.is_open:
@@ -212,7 +221,8 @@ class Scopes:
 
     def as_value(self, module: Module, unit: Unit | None) -> Value:
         name = self.language.module_value
-        return self.pick(module.names.get(name), Space.VALUE, unit) if name else None
+        found = self.pick(module.names.get(name), Space.VALUE, unit) if name else None
+        return None if found is module else found
 
     def _exported(self, module: Module, name: str, space: int, unit: Unit | None, seen: set[Module]) -> Value:
         seen.add(module)
@@ -311,3 +321,8 @@ class Scopes:
         key = (alias.expression, space)
         rule = evaluator.rule(expression[0])
         return evaluator.recall(unit.denoted, key, rule, unit, (*expression[:3], space))
+
+
+def _is_function_member(symbol: Symbol) -> bool:
+    """What is assigned to a function, as in `f.cache = ...`, is no name inside it."""
+    return bool(symbol.definition.flags & Flag.STATIC and symbol.parent and symbol.parent.kind in FUNCTION_KINDS)
