@@ -59,12 +59,13 @@ def _rules(path: str, rules: "list[Rule]") -> pl.DataFrame:
 def _matches(graph: Graph, rules: pl.DataFrame) -> pl.DataFrame:
     files = graph.nodes.filter(pl.col("kind") == "file").select("path", source="id")
     anchors = pl.Series("anchor", [[path, *folders_above(path)] for path in files["path"]], pl.List(pl.String))
-    return (
-        rules.lazy()
-        .select("line", "regex", "anchor")
-        .join(files.with_columns(anchors).explode("anchor").lazy(), on="anchor", maintain_order="left")
-        .filter(pl.col("path").str.contains(pl.col("regex")))
-        .select("source", "line")
-        .join(rules.lazy().select(*_RULES), on="line")
-        .collect()
-    )
+    below = files.with_columns(anchors).explode("anchor").join(rules, on="anchor", how="semi")
+    candidates = below.partition_by("anchor", as_dict=True)
+    # Rule by rule, since Polars compiles a column of patterns anew for nearly every row.
+    matched = [
+        (line, near["source"].filter(near["path"].str.contains(regex)))
+        for line, regex, anchor in rules.select("line", "regex", "anchor").iter_rows()
+        if (near := candidates.get((anchor,))) is not None
+    ]
+    sources = pl.DataFrame(matched, schema={"line": pl.Int32, "source": pl.List(pl.UInt64)}, orient="row")
+    return sources.explode("source").drop_nulls().join(rules.select(*_RULES), on="line")
