@@ -165,6 +165,8 @@ class Calls:
         """The result of an external call may be of any external type, but of none of the repository's."""
         wanted = self.evaluator.value(function.unit, function.definition.parameters[0].type)
         opaque = type(receiver) is External and not receiver.is_instance
+        if function.parent and function.parent.kind == "impl":
+            return not opaque and self.evaluator.members.is_of(receiver, wanted)
         return not (opaque and type(wanted) is Instance and not wanted.cls.unit.is_stub)
 
     def _constructor(self, made: Value, arguments: Arguments) -> Callee:

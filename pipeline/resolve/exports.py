@@ -51,11 +51,11 @@ def _members(evaluator: Evaluator, module: Module) -> Iterator[tuple[str, Symbol
             continue
 
 
-def _definition(evaluator: Evaluator, name: str, found: Found) -> Iterator[tuple[str, Symbol]]:
+def _definition(evaluator: Evaluator, name: str, found: Found) -> Iterator[tuple[str, Symbol | Module]]:
     symbol = found.symbols[0]
     if as_target(symbol) is not symbol or any(s.definition.symbol != symbol.definition.symbol for s in found.symbols):
         return
-    yield name, symbol
+    yield name, symbol.module or symbol
     if symbol.kind in FUNCTION_KINDS and symbol.definition.type and len(found.symbols) == 1:
         result = evaluator.value(symbol.unit, symbol.definition.type)
         if type(result) is Instance and as_target(result.cls) is result.cls:

@@ -18,6 +18,7 @@ from pipeline.resolve.values import (
     TypeVariable,
     Union,
     Value,
+    type_name,
     union,
 )
 
@@ -104,6 +105,8 @@ class Members:
                 return _one_or_several([self._of_instance(item, item, query) for item in instance.items])
             return self.of(instance, name, space, None) if type(instance) is External else None
         hit = self.evaluator.recall(self._hits, (instance.cls, query), self._search, instance.cls, query)
+        if hit and instance.arguments and instance.cls.parts:
+            hit = self._implemented_for(instance, hit)
         if hit:
             return Found(hit[0], receiver, self._bound(instance, hit), bool(on_class))
         if on_class and (mixed := self._mixed_into_class(instance.cls, name, space)):
@@ -117,6 +120,45 @@ class Members:
                 return self._of_instance(inner, inner, query, wrappers + 1)
         return self._outside(instance, query)
 
+    def _implemented_for(self, instance: Instance, hit: _Hit) -> _Hit | None:
+        """Leave out what an `impl` gives only for other type arguments, such as `Vec<Item>`."""
+        evaluator, cls = self.evaluator, instance.cls
+        if len(hit[0]) == 1 and hit[0][0].unit.is_stub == cls.unit.is_stub:
+            return hit
+
+        def fits(part: Symbol) -> bool:
+            return part.kind != "impl" or self.is_of(instance, evaluator.value(part.unit, part.definition.type))
+
+        def sources(symbol: Symbol, owner: Instance) -> list[Symbol]:
+            if owner.cls is cls:
+                return [symbol.parent or cls]
+            bases = ((part, base) for part in cls.parts for base in evaluator.values(part.unit, part.definition.bases))
+            return [part for part, base in bases if self.view(base, owner.cls)] or [cls]
+
+        kept = [pair for pair in zip(*hit, strict=True) if any(map(fits, sources(*pair)))]
+        if not kept:
+            return None if cls.unit.is_stub else hit
+        return tuple(symbol for symbol, _ in kept), tuple(owner for _, owner in kept)
+
+    def is_of(self, value: Value, wanted: Value, depth: int = 0) -> bool:
+        """Whether a value may be of the type that an `impl` is for. What is unknown within it may be anything."""
+        if value is None or wanted is None or value == wanted or depth > _MAX_WRAPPERS:
+            return True
+        if type(wanted) is TypeVariable:
+            limit = self.concrete(wanted)
+            if type(limit) is Instance:
+                nameless = not limit.cls.definition.name  # stands for several bounds
+                limits = self.bases(limit.cls) if nameless else [limit]
+                return all(self.view(value, one.cls) for one in limits if type(one) is Instance)
+            return True
+        if type(wanted) is Tuple:
+            return type(value) is Tuple and len(value.items) == len(wanted.items)
+        if type(wanted) is External:
+            return type(value) is External and value.is_instance and type_name(value) == type_name(wanted)
+        seen = self.view(value, wanted.cls) if type(wanted) is Instance else None
+        pairs = zip(seen[0].arguments, getattr(wanted, "arguments", ()), strict=False) if seen else ()
+        return seen is not None and all(self.is_of(given, asked, depth + 1) for given, asked in pairs)
+
     def _outside(self, instance: Instance, query: _Query) -> Value:
         """A member that no known ancestor declares belongs to the root class or to an external base."""
         name, space, _, after = query
@@ -125,10 +167,7 @@ class Members:
         if instance.cls.unit.is_stub and not instance.cls.definition.flags & Flag.HIDDEN:
             bases = [external_name(instance.cls)]
         else:
-            bases = [
-                base.name if type(base) is External else external_name(base.cls)  # type: ignore[union-attr]
-                for base in self.bases_outside(instance.cls)
-            ]
+            bases = [_outside_name(base) for base in self.bases_outside(instance.cls)]
         root = self.evaluator.builtin(self.language.root_class) if self.language.root_class else None
         if type(root) is Instance and root.cls is not instance.cls and not (bases and after):
             found = self._of_instance(root, instance, (name, space, None, None))
@@ -144,7 +183,8 @@ class Members:
         for ancestor in self.ancestors(cls):
             if type(ancestor) is Instance and not ancestor.cls.unit.is_stub:
                 for base in self.bases(ancestor.cls):
-                    if base.name not in self.language.bare_bases if type(base) is External else base.cls.unit.is_stub:  # type: ignore[union-attr]
+                    is_outside = isinstance(base, External) or base.cls.unit.is_stub
+                    if is_outside and _outside_name(base) not in self.language.bare_bases:
                         found.setdefault(_identity(base), base)
         return list(found.values())
 
@@ -216,6 +256,8 @@ class Members:
             return symbols
         if self.language.separate_statics and on_class is not None:
             symbols = [symbol for symbol in symbols if _is_on_side(symbol, on_class)]
+        if self.language.separate_fields and space == Space.CALLED:
+            symbols = [symbol for symbol in symbols if symbol.kind != "field"]
         if len(symbols) > 1:  # a type's own method comes before a trait's
             symbols = [s for s in symbols if not _implements_trait(s) or s.kind not in FUNCTION_KINDS] or symbols
         return self.evaluator.scopes.best(symbols, space)
@@ -301,6 +343,10 @@ class Members:
 
 def _identity(ancestor: Ancestor) -> object:
     return ancestor.cls if isinstance(ancestor, Instance) else ancestor.name
+
+
+def _outside_name(base: Ancestor) -> str:
+    return base.name if isinstance(base, External) else external_name(base.cls)
 
 
 def _is_on_side(symbol: Symbol, on_class: bool) -> bool:

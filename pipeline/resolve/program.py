@@ -126,8 +126,13 @@ class Program:
                 parent.declare(definition.name, symbol)
                 if parent.module and (exports_all or unit.is_stub):
                     parent.module.names.setdefault(definition.name, []).append(symbol)
-                if symbol.kind == "module":
-                    self._open(symbol, self.module(f"{parent.module and parent.module.key}::{definition.name}"))
+                if symbol.kind == "module" and unit.is_stub and parent.module:
+                    self._open(symbol, self._namespace(f"{parent.module.key}.{definition.name}"))
+                elif symbol.kind == "module":
+                    self._open(
+                        symbol,
+                        self.module(f"{parent.module.key if parent.module else (unit.path, index)}::{definition.name}"),
+                    )
                 if definition.flags & Flag.EXTENSION:
                     self.extensions[definition.name].append(symbol)
         for binding in unit.facts.bindings:

@@ -277,10 +277,15 @@ class Scopes:
         if not entries:
             return None
         symbols = self.best([entry for entry in entries if type(entry) is Symbol], space)
-        if not symbols or symbols[0].kind in VARIABLE_KINDS:
+        if not symbols or symbols[0].kind in VARIABLE_KINDS or (space == Space.CALLED and symbols[0].kind == "module"):
+            module = None
             for entry in entries:
                 if type(entry) is Alias and (found := self._follow(entry, space)) is not None:
-                    return found
+                    if type(found) is not Module or space != Space.CALLED:
+                        return found
+                    module = module or found  # a function may share its name
+            if module:
+                return module
         if len(symbols) > 1 and unit is not None:
             symbols = nearest(self.built_with(unit, symbols), unit.path, lambda symbol: symbol.unit.path)
         return Found(tuple(symbols)) if symbols else None

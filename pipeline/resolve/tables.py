@@ -14,7 +14,7 @@ from pipeline.resolve.exports import exports
 from pipeline.resolve.overloads import receiver_count
 from pipeline.resolve.parallel import map_shares, split
 from pipeline.resolve.program import Symbol, Unit
-from pipeline.resolve.references import Target, answer
+from pipeline.resolve.references import Target, answer, as_target
 from pipeline.resolve.values import Found, Instance
 
 _ROW_COLUMNS = {
@@ -185,11 +185,10 @@ def resolve_program(evaluator: Evaluator, workers: int) -> Addition:
         for unit in units
     ]
     offered = exports(evaluator, lambda target: rows.number(rows.place(target)))
+    impls = _impl_owners(evaluator, rows)
     definitions = rows.definitions()
     asked_at = pl.from_numpy(np.concatenate(sites), ["question", "row", "line", "col"], orient="row").join(
-        definitions.select("row", "path", source="id", source_kind="kind", source_flags="flags"),
-        on="row",
-        maintain_order="left",
+        _actors(impls, definitions), on="row", maintain_order="left"
     )
     return Addition(
         _edge_sites(asked_at, resolved, definitions),
@@ -198,6 +197,22 @@ def resolve_program(evaluator: Evaluator, workers: int) -> Addition:
         _with_ids(ancestry, definitions),
         {"exports": offered.join(definitions.select("row", node="id"), on="row").drop("row")},
     )
+
+
+def _impl_owners(evaluator: Evaluator, rows: Rows) -> pl.DataFrame:
+    """What the head of an `impl` mentions is credited to its type, which may be external or in another file."""
+    found = []
+    for impl in (impl for impl in evaluator.program.impls if not impl.unit.is_stub):
+        owner = impl.whole if impl.whole is not impl else evaluator.value(impl.unit, impl.definition.type)
+        if (target := as_target(owner)) is not None:
+            found.append((rows.first[impl.unit] + impl.index, impl.unit.path, rows.number(rows.place(target))))
+    return pl.DataFrame(found, schema={"row": pl.Int32, "path": pl.String, "owner": pl.Int32}, orient="row")
+
+
+def _actors(impls: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:
+    actors = definitions.select("row", "path", source="id", source_kind="kind", source_flags="flags")
+    owners = impls.join(actors.drop("path"), left_on="owner", right_on="row", maintain_order="left")
+    return pl.concat([actors, owners.drop("owner")])
 
 
 def _describe(candidates: list[Target]) -> list[str]:
