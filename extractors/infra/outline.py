@@ -1,0 +1,57 @@
+"""The facts of a file that is no program: its definitions, the keys that they answer to, and their links."""
+
+import hashlib
+from collections.abc import Iterable
+
+from extractors.facts import FILE, Definition, Facts, Key, Link, Offer
+from extractors.source import Source
+
+MAX_SIGNATURE = 400
+MAX_DOC = 2000
+
+
+class Outline:
+    """Making one gives the file its node. Several extractors of one file add to the same facts."""
+
+    def __init__(self, source: Source, facts: Facts) -> None:
+        self.facts = facts
+        self._lines = source.text.removesuffix("\n").split("\n")
+        if not facts.definitions:
+            facts.definitions.append(Definition("", "file", FILE, 1, len(self._lines)))
+            facts.definitions[FILE].body_hash = hashlib.sha256(source.data).hexdigest()
+
+    def define(
+        self,
+        kind: str,
+        symbol: str,
+        start_line: int,
+        end_line: int,
+        *,
+        name: str | None = None,
+        parent: int = FILE,
+        signature: str = "",
+        doc: str = "",
+        keys: Iterable[Key] = (),
+    ) -> int:
+        """Add a node, and return its index. `signature` and `doc` are stored, so they must hold no secret."""
+        start_line = min(start_line, len(self._lines))
+        end_line = max(start_line, min(end_line, len(self._lines)))
+        text = "\n".join(self._lines[start_line - 1 : end_line])
+        definition = Definition(symbol if name is None else name, kind, parent, start_line, end_line, symbol=symbol)
+        definition.signature, definition.doc = " ".join(signature.split())[:MAX_SIGNATURE], doc[:MAX_DOC]
+        definition.body_hash = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        self.facts.definitions.append(definition)
+        index = len(self.facts.definitions) - 1
+        self.offer(index, *keys)
+        return index
+
+    def offer(self, definition: int, *keys: Key) -> None:
+        self.facts.offers += [Offer(definition, key) for key in keys]
+
+    def link(self, link: Link) -> None:
+        self.facts.links.append(link)
+
+    def partial(self, reason: str) -> None:
+        """Say that some of the file could not be read."""
+        if self.facts.status == "indexed":
+            self.facts.status, self.facts.reason = "partial", reason[:300]
