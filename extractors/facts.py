@@ -5,7 +5,7 @@ into `Facts.definitions` (0 is the file), an *expression* an index into `Facts.e
 "unknown"). The constants are plain integers because enum lookups show in the profile.
 """
 
-from typing import Any, Final
+from typing import Any, ClassVar, Final
 
 from msgspec import Struct
 
@@ -159,6 +159,41 @@ class Binding(Struct, array_like=True, gc=False):
     exported: bool = False
 
 
+class Key(Struct, array_like=True, frozen=True, gc=False):
+    """A name that files of a format meet on. Two spaces exist without being offered:
+
+    `Key("file", "", path)` is a file's node, and `Key("code", symbol, path without suffix)` or
+    `Key("code", qualified name)` a definition in a program.
+    """
+
+    ANYWHERE: ClassVar[str] = ""
+    THIS_FILE: ClassVar[str] = "@"
+
+    space: str
+    name: str
+    place: str = ""  # one of the above, or a path from the file's folder (`.`, `../a`) or from the root (`/a`)
+
+
+class Offer(Struct, array_like=True, gc=False):
+    definition: int
+    key: Key
+
+
+class Link(Struct, array_like=True, gc=False):
+    """A reference by key. Of several definitions that offer it, those nearest to the file count."""
+
+    source: int
+    edge_type: str
+    line: int
+    name: str  # as written, for `unresolved`
+    keys: tuple[Key, ...] = ()  # the first that is offered decides
+    all_keys: bool = False  # the target must offer every key, as with a label selector
+    many: bool = False  # several targets each get an edge, instead of being ambiguous
+    backwards: bool = False  # the edge leads from the target to `source`
+    optional: bool = False  # finding nothing is no fault
+    otherwise: tuple[str, str] | None = None  # kind and symbol of a repository-wide node, if no key is offered
+
+
 class Facts(Struct, array_like=True, gc=False):
     """Everything known of one file. A reference is a question together with one of its sites."""
 
@@ -170,4 +205,6 @@ class Facts(Struct, array_like=True, gc=False):
     questions: list[tuple[int, int, str]] = []  # Role, expression, name as written
     sites: bytes = b""  # int32 rows of question, acting definition, line, column
     wildcard_names: list[str] | None = None  # where the file limits what a wildcard import takes
+    offers: list[Offer] = []
+    links: list[Link] = []
     manifest: Any = None  # a parsed build manifest, for `Layout`

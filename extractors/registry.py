@@ -39,6 +39,11 @@ def _code(language: str, grammars: dict[str, str], manifests: str | None = None)
     return found
 
 
+def _format(name: str, pattern: str, language: str | None = None) -> Extractor:
+    """A module of `extractors.infra`. Of those that share a suffix, each knows its files by their content."""
+    return Extractor(name, language or name, pattern, f"extractors.infra.{name}")
+
+
 EXTRACTORS = (
     *_code("python", {"python": "py|pyi|pyw"}, r"pyproject\.toml|setup\.cfg"),
     *_code("typescript", {"typescript": "ts|mts|cts", "tsx": "tsx", "javascript": "js|jsx|mjs|cjs"},
@@ -49,9 +54,13 @@ EXTRACTORS = (
     *_code("csharp", {"csharp": "cs"}, r"[^/]+\.csproj|directory\.build\.props"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
-    Extractor("codeowners", "codeowners", r"^/(?:\.github/|\.gitlab/|docs/)?codeowners", "extractors.infra.codeowners"),
+    _format("codeowners", r"^/(?:\.github/|\.gitlab/|docs/)?codeowners"),
+    # Deployment
+
+    # Building and CI
+
+    # Schemas and styles
 )  # fmt: skip
-BY_NAME = {extractor.name: extractor for extractor in EXTRACTORS}
 
 _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)

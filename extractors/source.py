@@ -1,13 +1,15 @@
 """One file's text, parsed at most once a grammar however many extractors read it."""
 
 import time
+from collections.abc import Callable
 from functools import cache
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Parser, Tree
 from tree_sitter_language_pack import get_language
 
+T = TypeVar("T")
 _CHUNK_BYTES = 16_384
 
 
@@ -23,6 +25,13 @@ class Source:
         self.data = text.encode(errors="replace")
         self.deadline = deadline  # in CPU seconds, so that a busy machine changes no result
         self._trees: dict[str, Tree] = {}
+        self._parsed: dict[object, Any] = {}
+
+    def once(self, parse: Callable[["Source"], T]) -> T:
+        """Share a parse that is not tree-sitter's."""
+        if parse not in self._parsed:
+            self._parsed[parse] = parse(self)
+        return cast(T, self._parsed[parse])
 
     def tree(self, grammar_name: str) -> Tree:
         if grammar_name not in self._trees:

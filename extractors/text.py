@@ -24,6 +24,10 @@ class NotSourceError(Exception):
     """The file is skipped; the message is its reason."""
 
 
+class MalformedError(Exception):
+    """The file has failed; the message is its reason."""
+
+
 def decode(data: bytes) -> str:
     """Text with `\\n` line ends and no byte order mark."""
     match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, steps=1, chunk_size=64).best()

@@ -6,10 +6,11 @@ import polars as pl
 from msgspec.structs import astuple
 
 from pipeline.derive import PASSES
-from pipeline.graph import EDGE_KEY, Graph
+from pipeline.graph import EDGE_KEY, Addition, Graph
 from pipeline.identity import digest, digest_column, edge_hash, node_hash
 from pipeline.lake.frames import schema_of
 from pipeline.resolve.languages import resolve_languages
+from pipeline.resolve.links import resolve_links
 from pipeline.stages import extraction
 from pipeline.stages.draft import Draft, Listed
 
@@ -33,7 +34,9 @@ def _resolve(draft: Draft) -> Graph:
     facts, draft.facts = draft.facts or {}, None
     languages = {listed.path: listed.language for listed in draft.state.files if listed.language}
     manifests = {path: found.manifest for path, found in facts.items() if found.manifest is not None}
-    return Graph.of(resolve_languages(facts, languages, draft.job.workers), manifests)
+    programs = resolve_languages(facts, languages, draft.job.workers)
+    code = pl.concat(part.definitions for part in (Addition(), *programs))
+    return Graph.of([*programs, resolve_links(facts, languages, code)], manifests)
 
 
 def _files(files: list[Listed], url: str) -> pl.DataFrame:

@@ -1,0 +1,130 @@
+"""The facts of files that are no programs in; their nodes out, and an edge wherever a link meets an offer."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from extractors.facts import Facts, Key, Link
+from extractors.paths import nearest
+from pipeline.graph import UNRESOLVED, Addition, as_definitions, as_edges, conform, node_id
+
+Identity = tuple[str, str, str]  # package, symbol, kind
+Offered = tuple[str, Identity]  # the path that offers it
+_Lookup = tuple[str, str, str]  # space, place from the root, name
+
+_IDENTITY = ("package", "symbol", "kind")
+_TEST_FOLDERS = r"(^|/)(tests?|testdata|fixtures|__tests__)/"
+_DEFINITION_COLUMNS = {
+    **dict.fromkeys((*_IDENTITY, "name", "language", "path", "signature", "doc", "body_hash"), pl.String),
+    **dict.fromkeys(("start_line", "end_line"), pl.Int32),
+    **dict.fromkeys(("parent_symbol", "parent_kind"), pl.String),
+}
+
+
+def resolve_links(facts: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame) -> Addition:
+    """`code` holds the programs' definitions, which links reach in the spaces `file` and `code`."""
+    outlines = {path: found for path, found in facts.items() if found.definitions and not found.expressions}
+    if not outlines:
+        return Addition()
+    offers = _offers(outlines, code)
+    edges, unresolved, shared = [], [], set()
+    for path, found in outlines.items():
+        for link in found.links:
+            source, targets = _identity(path, found, link.source), _targets(link, path, offers)
+            if not targets and link.otherwise:
+                shared.add(outside := shared_identity(*link.otherwise))
+                targets = [("", outside)]
+            if len(targets) == 1 or (targets and link.many):
+                ends = ((target, source) if link.backwards else (source, target) for _, target in targets)
+                edges += [(*start, *end, link.edge_type, path, link.line) for start, end in ends if start != end]
+            elif targets or not link.optional:
+                names = sorted(f"{offerer}::{target[1]}" for offerer, target in targets)[:20]
+                reason = "ambiguous" if targets else "undefined_name"
+                unresolved.append((*source, path, link.line, link.name, link.edge_type, reason, names))
+    placeless = pl.DataFrame(sorted(shared), schema=dict.fromkeys(_IDENTITY, pl.String), orient="row")
+    definitions = pl.concat([_definitions(outlines, languages), as_definitions(placeless)])
+    return Addition(_sites(edges), definitions, _unresolved(unresolved))
+
+
+def shared_identity(kind: str, symbol: str) -> Identity:
+    """A node that belongs to no file, such as an environment variable: one for each name in a repository."""
+    return f"shared:{kind}", symbol, kind
+
+
+def _identity(path: str, facts: Facts, index: int) -> Identity:
+    definition = facts.definitions[index]
+    return path, definition.symbol if index else path, definition.kind
+
+
+def _lookup(key: Key, path: str) -> _Lookup:
+    if key.place in (Key.ANYWHERE, Key.THIS_FILE):
+        return key.space, key.place and path, key.name
+    place = posixpath.normpath(posixpath.join("/", posixpath.dirname(path), key.place))
+    return key.space, place[1:] or ".", key.name
+
+
+def _offers(outlines: Mapping[str, Facts], code: pl.DataFrame) -> dict[_Lookup, list[Offered]]:
+    offers: dict[_Lookup, list[Offered]] = defaultdict(list)
+    for path, found in outlines.items():
+        offers["file", path, ""].append((path, _identity(path, found, 0)))
+        for offer in found.offers:
+            offers[_lookup(offer.key, path)].append((path, _identity(path, found, offer.definition)))
+    wanted = [key for found in outlines.values() for link in found.links for key in link.keys]
+    names = [key.name for key in wanted if key.space == "code"]
+    named = pl.col("symbol").is_in(names) | pl.col("qualified_name").is_in(names) | (pl.col("kind") == "file")
+    rows = code.filter(named, pl.col("path").is_not_null()).select("path", "qualified_name", *_IDENTITY)
+    for path, qualified_name, package, symbol, kind in rows.iter_rows():
+        offered = path, (package, symbol, kind)
+        if kind == "file":
+            offers["file", path, ""].append(offered)
+        else:
+            offers["code", posixpath.splitext(path)[0], symbol].append(offered)
+            offers["code", Key.ANYWHERE, qualified_name].append(offered)
+    return offers
+
+
+def _targets(link: Link, path: str, offers: Mapping[_Lookup, list[Offered]]) -> list[Offered]:
+    each = [offers.get(_lookup(key, path), []) for key in link.keys]
+    if link.all_keys and each:
+        rarest, *others = sorted(each, key=len)
+        found = list(set(rarest).intersection(*others))
+    else:
+        found = next(filter(None, each), [])
+    return nearest(sorted({target[1]: target for target in found}.values()), path, lambda target: target[0])
+
+
+def _definition_rows(outlines: Mapping[str, Facts], languages: Mapping[str, str]) -> Iterator[tuple[Any, ...]]:
+    for path, found in outlines.items():
+        for index, one in enumerate(found.definitions):
+            name = one.name if index else posixpath.basename(path)
+            described = name, languages[path], path, one.signature or None, one.doc or None, one.body_hash
+            parent = _identity(path, found, one.parent)[1:] if index else (None, None)
+            yield *_identity(path, found, index), *described, one.start_line, one.end_line, *parent
+
+
+def _definitions(outlines: Mapping[str, Facts], languages: Mapping[str, str]) -> pl.DataFrame:
+    frame = pl.DataFrame(list(_definition_rows(outlines, languages)), schema=_DEFINITION_COLUMNS, orient="row")
+    parent = node_id(symbol=pl.col("parent_symbol"), kind=pl.col("parent_kind"))
+    return as_definitions(
+        frame.with_columns(
+            parent=pl.when(pl.col("parent_kind").is_not_null()).then(parent),
+            is_test=pl.col("path").str.contains(_TEST_FOLDERS),
+        )
+    )
+
+
+def _sites(edges: list[Any]) -> pl.DataFrame:
+    ends = [f"{end}_{part}" for end in ("source", "target") for part in _IDENTITY]
+    schema = dict.fromkeys((*ends, "edge_type", "path"), pl.String) | {"line": pl.Int32}
+    frame = pl.DataFrame(edges, schema=schema, orient="row").unique(maintain_order=True)
+    ids = {end: node_id(*(pl.col(f"{end}_{part}") for part in _IDENTITY)) for end in ("source", "target")}
+    return as_edges(frame.with_columns(col=1, **ids), None, "ast_resolved")
+
+
+def _unresolved(rows: list[Any]) -> pl.DataFrame:
+    columns = ("path", "line", "name", "edge_type", "reason", "candidates")
+    schema = dict.fromkeys(_IDENTITY, pl.String()) | {name: UNRESOLVED[name] for name in columns}
+    return conform(pl.DataFrame(rows, schema=schema, orient="row").with_columns(source=node_id()), UNRESOLVED)
