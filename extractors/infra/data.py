@@ -131,7 +131,7 @@ def _from_json(source: Source) -> list[Item]:
     try:
         pyjson5.decode(source.text, maxdepth=MAX_DEPTH)
     except pyjson5.Json5Exception as error:
-        raise MalformedError(f"not valid JSON: {error.message[:200]}") from error
+        raise MalformedError(f"not valid JSON: {error.message}") from error
     return [_json_item(node, source) for node in _values(source.tree("json").root_node)]
 
 
