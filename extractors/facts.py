@@ -34,7 +34,7 @@ class Op:
     INSTANCE: Final = 10  # class, type arguments
     CLASS_OF: Final = 11  # instance: the class object, the inverse of INSTANCE
     UNION: Final = 12  # alternatives
-    TUPLE: Final = 13  # items
+    TUPLE: Final = 13  # items, and their names if they have any
     SIGNATURE: Final = 14  # parameter types, result type: a function type
     THROUGH: Final = 15  # value, member: the member's result if the value has it, else the value
     EXPECTED: Final = 16  # call, position: the type that the callee declares for that argument

@@ -125,4 +125,5 @@ class Language:
     array: str | None = None  # may be passed whole to a variadic parameter
     channel: str | None = None  # only what holds one can be sent to or received from
     future: str | None = None
+    void: str | None = None  # given this, what a lambda returns also tells overloads apart
     nulls: frozenset[str] = frozenset()  # left out of unions, and accepted by any parameter

@@ -158,7 +158,9 @@ class Calls:
         ]
         offered = Found(tuple(candidates), on_class=True)
         chosen = evaluator.overloads.choose(offered, arguments._replace(items=(member[1], *arguments.items)))
-        chosen = nearest([s for s in chosen if not s.unit.is_stub] or chosen, unit.path, lambda s: s.unit.path)
+        chosen = [symbol for symbol in chosen if not symbol.unit.is_stub] or chosen
+        if len({symbol.definition.variant for symbol in chosen}) == 1:  # copies, not overloads
+            chosen = nearest(evaluator.scopes.built_with(unit, chosen), unit.path, lambda symbol: symbol.unit.path)
         return Callee(tuple(chosen), Found(tuple(chosen), receiver, on_class=True), extension=True) if chosen else None
 
     def _may_extend(self, function: Symbol, receiver: Value) -> bool:

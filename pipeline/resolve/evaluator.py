@@ -238,7 +238,7 @@ class Evaluator:
         return external
 
     def _tuple(self, unit: Unit, expression: Expression) -> Value:
-        return Tuple(self.values(unit, expression[1]))
+        return Tuple(self.values(unit, expression[1]), *expression[2:])
 
     def _signature(self, unit: Unit, expression: Expression) -> Value:
         return Signature(self.values(unit, expression[1]), self.value(unit, expression[2]))

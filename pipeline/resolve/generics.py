@@ -74,7 +74,7 @@ class Generics:
                 if given is not None:
                     return given if depth == 0 else self.substitute(given, None, None, erase=False, depth=depth)
                 if not erase:
-                    return value
+                    return None if bound and symbol in bound else value  # bound, but to something unknown
                 fallback = next(iter(symbol.definition.values), symbol.definition.type)
                 return self.substitute(self.evaluator.value(symbol.unit, fallback), bound, receiver, depth=depth + 3)
             case Instance(cls=cls, arguments=arguments):
@@ -86,7 +86,7 @@ class Generics:
             case Union(items=items):
                 return union(each(items))
             case Tuple(items=items):
-                return Tuple(each(items))
+                return Tuple(each(items), value.names)
             case Signature(parameters=parameters, result=result):
                 return Signature(each(parameters), each((result,))[0])
             case Found(symbols=symbols, receiver=None) if bound:  # a closure over type parameters

@@ -75,6 +75,8 @@ class Members:
                 return self._of_instance(instance, instance, (name, space, True, after))
             case Super(receiver=receiver, after=after):
                 return self._of_instance(receiver, receiver, (name, space, False, after))
+            case Tuple(items=items, names=names) if name in names:
+                return items[names.index(name)]
             case Union(items=items):
                 return _one_or_several([self.of(item, name, space, unit) for item in items])
             case Found(symbols=(function, *_)):

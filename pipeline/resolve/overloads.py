@@ -87,11 +87,15 @@ class Overloads:
         return [candidate.function for candidate in fitting]
 
     def _by_outside_constants(self, fitting: list[_Candidate], arguments: Arguments) -> list[_Candidate]:
-        """Where an overload takes an external type, a constant of that type, as `Color.Red`, is meant for it."""
-        for position, given in enumerate(self.evaluator.values(arguments.unit, arguments.items)):
-            if type(given) is External and not given.is_instance and "()" not in given.name:
-                owner = given.name.rpartition(".")[0].rpartition(".")[2]
-                fitting = [one for one in fitting if type_name(one.types[position]) == owner] or fitting
+        """Where an overload takes an external type, a static member of it, as `Color.Red`, is meant for it."""
+        unit = arguments.unit
+        for position, item in enumerate(arguments.items):
+            member = unit.expressions[item]
+            member = unit.expressions[member[1]] if member[0] == Op.CALL else member
+            if member[0] == Op.MEMBER and (named := unit.expressions[member[1]])[0] == Op.NAME:
+                owner = self.evaluator.denote(unit, member[1])
+                if type(owner) is External and not owner.is_instance:
+                    fitting = [one for one in fitting if type_name(one.types[position]) == named[2]] or fitting
         return fitting
 
     def _fit(self, function: Symbol, found: Found, arguments: Arguments) -> _Candidate | None:
@@ -207,16 +211,44 @@ class Overloads:
             return accepted.index(wanted_name) + 1 if wanted_name in accepted else None
         if given_name == self.language.root_class or wanted_name in conversions:
             return None
-        return _PERHAPS
+        return _PERHAPS - (wanted_name == f"I{given_name}")  # by convention, the interface of that class
 
     def _function_cost(self, given: Found | Signature, wanted: Value) -> int | None:
         shape = self.evaluator.calls.signature_of(wanted)
         if shape is None:
             unknown = type(wanted) is External and type_name(wanted) not in self.language.conversions
             return _PERHAPS if unknown else None
-        if type(given) is Found and given.symbols[0].kind == "lambda" and self.language.overloads:
-            return _EXACT if len(given.symbols[0].definition.parameters) == len(shape.parameters) else None
-        return _EXACT
+        if type(given) is not Found or not self.language.overloads:
+            return _EXACT
+        if given.symbols[0].kind != "lambda" and not self.language.void:
+            return _EXACT
+        fitting = [one for one in given.symbols if len(one.definition.parameters) == len(shape.parameters)]
+        if len(fitting) == 1 and self.language.void:
+            return self._shape_cost(fitting[0], shape)
+        return _EXACT if fitting else None
+
+    def _shape_cost(self, function: Symbol, shape: Signature) -> int | None:
+        """By its written parameter types, and by its result as far as that does not hang on the overload."""
+        definition, void = function.definition, self.language.void
+        written = self.evaluator.values(function.unit, [parameter.type for parameter in definition.parameters])
+        for passed, taken in zip(shape.parameters, written, strict=True):
+            if type(passed) is not TypeVariable and self.cost(passed, taken) is None:
+                return None
+        wants_nothing = type_name(shape.result) == void
+        if not (definition.type or definition.values or definition.flags & Flag.ASYNC):
+            return _EXACT if wants_nothing else _ANYTHING
+        result = self.evaluator.held(function) if all(parameter.type for parameter in definition.parameters) else None
+        if result is None and definition.flags & Flag.ASYNC and self.language.future:
+            result = self.evaluator.builtin(self.language.future, (None,) * bool(definition.values))
+        if result is None or (type(result) is External and not result.is_instance):
+            calls = any(function.unit.expressions[value][0] == Op.CALL for value in definition.values)
+            return _ANYTHING if wants_nothing and not calls else _EXACT
+        if wants_nothing or type_name(result) == void:
+            return _EXACT if wants_nothing and type_name(result) == void else _ANYTHING
+        if type(shape.result) is TypeVariable:
+            return _EXACT + (type_name(result) == self.language.future)  # an overload for futures comes first
+        cost = self.cost(result, shape.result)
+        return _ANYTHING + 1 if cost is None else max(cost, _EXACT)
 
 
 def takes_count(function: Symbol, found: Found, arguments: Arguments) -> bool:

@@ -118,7 +118,7 @@ class Scopes:
 
     def _child(self, module: Module, name: str, scope: Symbol) -> Value:
         if scope.kind == "namespace" and self.language.outer_namespaces:
-            return self.program.modules.get(f"{module.key}.{name}")
+            return self.submodule(module, name)
         return None
 
     def _in_ambient(self, unit: Unit, name: str, space: int) -> Value:

@@ -48,6 +48,7 @@ class Union(Struct, frozen=True, gc=False):
 
 class Tuple(Struct, frozen=True, gc=False):
     items: tuple["Value", ...]
+    names: tuple[str, ...] = ()
 
 
 class Signature(Struct, frozen=True, gc=False):
