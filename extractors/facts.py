@@ -205,6 +205,7 @@ class Facts(Struct, array_like=True, gc=False):
     questions: list[tuple[int, int, str]] = []  # Role, expression, name as written
     sites: bytes = b""  # int32 rows of question, acting definition, line, column
     wildcard_names: list[str] | None = None  # where the file limits what a wildcard import takes
+    format: str | None = None  # where the content, not the name, says what the file is
     offers: list[Offer] = []
     links: list[Link] = []
     manifest: Any = None  # a parsed build manifest, for `Layout`

@@ -43,7 +43,8 @@ class _Extraction:
         if missing:
             self._parse(missing)
         for path, listed in self.files.items():
-            listed.status, listed.reason = self.found[path].status, self.found[path].reason
+            found = self.found[path]
+            listed.status, listed.reason, listed.language = found.status, found.reason, found.format or listed.language
         if self.mishaps:  # a later run with better luck must not take this build for its own
             state.build_id = key(state.build_id, *sorted(self.mishaps))
         return {path: self.found[path] for path in self.files}
