@@ -68,6 +68,11 @@ class AnnotationWriter(FactWriter):
                 self.definitions[variable].values.append(default)
         return variables
 
+    def type_names(self, node: Node) -> dict[str, int]:
+        written = self.parts(node.child_by_field_name("type_parameters"))
+        keys = [type_key(self.text(parameter.child_by_field_name("name"))) for parameter in written]
+        return {key: self.locals[key] for key in keys}
+
     # Names
 
     def named_type(self, node: Node, role: int = Role.TYPE_HINT) -> int:

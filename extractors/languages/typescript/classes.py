@@ -56,16 +56,11 @@ class ClassWriter(FunctionWriter):
             for heritage in node.named_children:
                 for clause in self.parts(heritage) if heritage.type == "class_heritage" else ():
                     self.definitions[index].bases += self._heritage(clause)
-            shared = self._type_names(node)
+            shared = self.type_names(node)
             if node.type == "class" and (name := self.text(node.child_by_field_name("name"))):
                 shared[name] = value
             self.members(index, node.child_by_field_name("body"), shared=shared)
         return value
-
-    def _type_names(self, node: Node) -> Locals:
-        written = self.parts(node.child_by_field_name("type_parameters"))
-        keys = [type_key(self.text(parameter.child_by_field_name("name"))) for parameter in written]
-        return {key: self.locals[key] for key in keys}
 
     def _heritage(self, clause: Node) -> list[int]:
         if clause.type == "implements_clause":
@@ -134,10 +129,7 @@ class ClassWriter(FunctionWriter):
         self.decorate(index, [*decorators, *node.children_by_field_name("decorator")])
         own = shared | self.receiver(owner, static=bool(flags & Flag.STATIC))
         if function == node:
-            with self.block():
-                for key in own:  # so that the body is given them anew, once the owner's block has ended
-                    self.locals.pop(key, None)
-                self.function(index, node, own)
+            self.function(index, node, own)
         else:
             self._field(index, node, function, own)
         if "set" in words and definition.parameters:
@@ -152,8 +144,6 @@ class ClassWriter(FunctionWriter):
             self.locals.update(own)
             declared = self.field(node, "type")
             if function is not None:
-                for key in own:
-                    del self.locals[key]
                 self.function(index, function, own, declared or self.cast_of(value))
                 return
             definition.type = declared

@@ -89,17 +89,17 @@ class FunctionWriter(JsDocWriter):
             own = {"this": UNKNOWN, "arguments": UNKNOWN} | own
         if any(child.type == "async" for child in node.children):
             definition.flags |= Flag.ASYNC
-        outer, self.holder = self.locals, 0
+        self.holder = 0
         with self.inside(index):
             if self.actor == FILE and holder and not self.definitions[holder].flags & Flag.HIDDEN:
                 self.actor = holder  # `const Row = memo(() => ...)`
             self.locals.update(own)
             definition.type_parameters = self.type_parameters(index, node)
             documented = self.documented_types(definition.doc)
-            self._parameters(index, node, documented)
+            own |= self.type_names(node) | self._parameters(index, node, documented)
             definition.type = self.field(node, "return_type") or self.field(node, "type") or documented.get(RESULT, 0)
             if (body := node.child_by_field_name("body")) is not None:
-                self.defer(dict(self.locals.items() - outer.items()), partial(self._function_body, definition, body))
+                self.defer(own, partial(self._function_body, definition, body))
         self.holder = holder
         return self.add(Op.DEFINITION, index)
 
@@ -158,7 +158,13 @@ class FunctionWriter(JsDocWriter):
 
     # Parameters and patterns
 
-    def _parameters(self, index: int, node: Node, documented: dict[str, int]) -> None:
+    def _parameters(self, index: int, node: Node, documented: dict[str, int]) -> Locals:
+        """Record a function's parameters, and return the names that they declare."""
+        own: Locals = {}
+
+        def declare(name: Node, value: int) -> None:
+            own[self.text(name)] = self.locals[self.text(name)] = value
+
         declared, single = self.definitions[index].parameters, node.child_by_field_name("parameter")
         for child in [single] if single else self.parts(node.child_by_field_name("parameters")):
             pattern = child.child_by_field_name("pattern") or child.child_by_field_name("left") or child
@@ -167,16 +173,17 @@ class FunctionWriter(JsDocWriter):
             if decorators := child.children_by_field_name("decorator"):
                 self._decorate_parameter(index, decorators)
             if pattern.type == "this":
-                self.locals["this"] = annotated
+                declare(pattern, annotated)
             elif pattern.type == "rest_pattern":
                 declared += self._rest(self.text(self.first(pattern)), annotated)
-                self.unpack(self.first(pattern), annotated or self.add(Op.SEQUENCE, "Array", ()), self.local)
+                self.unpack(self.first(pattern), annotated or self.add(Op.SEQUENCE, "Array", ()), declare)
             else:
                 optional = pattern != child and (child.type != "required_parameter" or default)
                 name = self.text(pattern) if pattern.type == "identifier" else ""
                 self.expect(default, annotated)
-                self.unpack(pattern, self.add(Op.PARAMETER, index, len(declared)), self.local)
+                self.unpack(pattern, self.add(Op.PARAMETER, index, len(declared)), declare)
                 declared.append(Parameter(name, annotated, Passing.OPTIONAL if optional else Passing.REQUIRED, default))
+        return own
 
     def _decorate_parameter(self, function: int, decorators: list[Node]) -> None:
         """They give edges, but `Definition.decorators` holds only the function's own."""
