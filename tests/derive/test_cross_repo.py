@@ -94,3 +94,9 @@ def test_go_modules_are_linked(space):
         ("calls", "purse.New"),
         ("calls", "purse.Purse.Add"),
     }
+
+
+def test_names_are_followed_through_inline_modules(space):
+    space.index({"Cargo.toml": '[package]\nname = "money"', "src/lib.rs": "pub mod a { pub fn go() {} }"}, repo="money")
+    space.index({"Cargo.toml": '[package]\nname = "shop"', "src/main.rs": "fn main() { money::a::go(); }"})
+    assert ("src/main.rs::main", "src/lib.rs::a.go") in space.edges("calls")
