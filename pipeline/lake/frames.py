@@ -54,10 +54,6 @@ def scan(lake: Lake, table: str, repo: str, build: str) -> pl.LazyFrame:
     return pl.scan_parquet(lake.table_file(table, repo, build), hive_partitioning=False, glob=False)
 
 
-def has_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
-    return all(lake.table_file(table.name, repo, part).exists() for table in tables_of(scope))
-
-
 def store_part(lake: Lake, scope: str, repo: str, part: str, frames: Mapping[str, pl.DataFrame]) -> None:
     """Store every table of a layer's scope under an id. No reader sees them until a ref or layer names it."""
     names = [table.name for table in tables_of(scope)]

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from pipeline.lake.schema import tables_of
 from pipeline.lake.store import Lake, read_json, write_json
+from pipeline.lake.table import BUILD
 
 CURRENT = "current"
 
@@ -53,10 +54,13 @@ def _build_file(lake: Lake, repo: str, build: str) -> Path:
     return lake.root / "builds" / repo / f"{build}.json"
 
 
+def has_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
+    return all(lake.table_file(table.name, repo, part).exists() for table in tables_of(scope))
+
+
 def read_build(lake: Lake, repo: str, build: str) -> Build | None:
     """None unless the build is stored whole."""
-    whole = all(lake.table_file(table.name, repo, build).exists() for table in tables_of())
-    return read_json(_build_file(lake, repo, build), Build) if whole else None
+    return read_json(_build_file(lake, repo, build), Build) if has_part(lake, BUILD, repo, build) else None
 
 
 def write_build(lake: Lake, repo: str, build: Build) -> None:

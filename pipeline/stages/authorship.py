@@ -8,12 +8,11 @@ from msgspec import Struct
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.lake.refs import Build
+from pipeline.lake.refs import Build, has_part
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.sources.blame import History, Stretch
 from pipeline.sources.git import Git
 from pipeline.stages.draft import Draft
-from pipeline.stages.parts import has_part
 
 
 class _Blamed(Struct):

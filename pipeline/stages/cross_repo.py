@@ -12,10 +12,9 @@ from msgspec import Struct
 
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.lake.refs import Layer, Ref, current_refs, read_build, read_layers, remove_layer, write_layer
+from pipeline.lake.refs import Layer, Ref, current_refs, has_part, read_build, read_layers, remove_layer, write_layer
 from pipeline.lake.schema.cross_repo import CROSS_REPO
 from pipeline.lake.store import Lake
-from pipeline.stages.parts import has_part
 
 SEPARATOR = re.compile(r"\.|::")
 

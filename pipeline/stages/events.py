@@ -3,7 +3,8 @@
 import polars as pl
 
 from pipeline.identity import key
-from pipeline.lake.frames import has_part, scan, store_part
+from pipeline.lake.frames import scan, store_part
+from pipeline.lake.refs import has_part
 from pipeline.lake.schema.history import EVENTS
 from pipeline.lake.store import Lake
 

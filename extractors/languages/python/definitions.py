@@ -112,6 +112,8 @@ class PythonWriter(StatementWriter):
             self.locals.update(own)
             own |= self.parameters(index, node.child_by_field_name("parameters"))
             definition.type = self.type_of(node.child_by_field_name("return_type"))
+        if definition.name.startswith("__") and definition.visibility == "private":
+            definition.flags |= Flag.NO_OVERRIDE  # its name is mangled with its class's
         for name in names:
             definition.flags |= _DECORATOR_FLAGS.get(name, 0)
             if name.endswith("property") or name in (*_ACCESSORS, "reify"):

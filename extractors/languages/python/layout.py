@@ -146,5 +146,6 @@ class PythonLayout(Layout):
             self.qualifier(path, ""): path
             for path in sorted(self.sources, reverse=True)
             if (root := self._root_of(path)) in self._project_roots
-            and posixpath.join(root, self.qualifier(path, "").partition(".")[0]) in self._packages
+            and (top := self.qualifier(path, "").partition(".")[0]) not in stdlib_module_names
+            and posixpath.join(root, top) in self._packages
         }
