@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from extractors.facts import Flag, Op, Role, Space
+from extractors.facts import UNKNOWN, Flag, Op, Role, Space
 from extractors.languages.rust.macros import MacroWriter
 
 _INERT = frozenset(
@@ -14,6 +14,10 @@ _INERT = frozenset(
 )
 _TEST_NAMES = frozenset({"test", "bench", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"})
 _ONLY_IN_TESTS = re.compile(r"\(\s*(?:test\s*\)|all\s*\((?:[^()]*,)?\s*test\s*[,)])")
+_OTHER_PLATFORM = re.compile(
+    r"\((?:all\((?:[^()]*,)?)?"
+    r'(?:windows|not\(unix\)|target_os="(?!linux)\w+"|target_family="(?!unix)\w+"|target_arch="wasm32")[,)]'
+)
 _STRINGS = ("string_literal", "raw_string_literal")
 
 
@@ -33,6 +37,12 @@ class AttributeWriter(MacroWriter):
             if name in _TEST_NAMES or (name == "cfg" and _ONLY_IN_TESTS.match(arguments)):
                 return Flag.TEST
         return 0
+
+    def is_foreign(self, preamble: Preamble) -> bool:
+        """Whether a `cfg` leaves the item out on Linux."""
+        condition = self.attribute(preamble, "cfg")
+        arguments = condition.child_by_field_name("arguments") if condition else None
+        return bool(_OTHER_PLATFORM.match("".join(self.text(arguments)[:400].split())))
 
     def doc_of(self, comments: list[Node], marker: str = "outer") -> str:
         docs = [found.child_by_field_name("doc") for found in comments if found.child_by_field_name(marker)]
@@ -62,11 +72,13 @@ class AttributeWriter(MacroWriter):
         name = self.text(path)
         if name in ("test", "bench"):
             return self.standard("prelude", name)
-        return self.path(path, Space.TYPE if name.isidentifier() else Space.CALLED)
+        if name.isidentifier():
+            return self.first(self.name(name, Space.TYPE), self.name(f"{name}!", Space.CALLED))
+        return self.path(path, Space.CALLED)
 
     def _derived(self, names: list[Node]) -> int:
         if not names:
-            return 0
+            return UNKNOWN
         segments = [self.text(name) for name in names]
         derived = self.follow(segments) if len(names) > 1 else self.name(segments[0], Space.TYPE)
         return self.refer(Role.DECORATOR, derived, names[-1])

@@ -1,5 +1,7 @@
 """Rust expressions in; their values, calls and reads out."""
 
+import re
+
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
@@ -11,6 +13,7 @@ from extractors.languages.rust.types import POINTERS
 MAX_ITEMS = 200
 _TESTS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _SEQUENCES = ("Vec", "VecDeque", "HashSet", "BTreeSet", "BinaryHeap")
+_INTEGER_SUFFIX = re.compile(r"[iu](?:\d+|size)$")
 _MAPS = ("HashMap", "BTreeMap")
 _FILLERS = {("push", 1), ("push_back", 1), ("push_front", 1), ("insert", 1), ("insert", 2)}
 
@@ -77,7 +80,8 @@ class ExpressionWriter(PatternWriter):
     def on_call_expression(self, node: Node) -> int:
         function, written = node.child_by_field_name("function"), None
         if function is not None and function.type == "generic_function":
-            function, written = function.child_by_field_name("function"), function.child_by_field_name("type_arguments")
+            written = function.child_by_field_name("type_arguments")
+            function = function.child_by_field_name("function")
         if function is None:
             return self.descend(node)
         if function.type == "field_expression":
@@ -86,17 +90,16 @@ class ExpressionWriter(PatternWriter):
         callee = self.path(function, Space.CALLED) if is_path else self.visit(function)
         self._mention_owner(function)
         at, arguments = self.last_name(function), self.items(node.child_by_field_name("arguments"))
-        role = None if self.text(function) in PRELUDE_VARIANTS else Role.CALL
+        name, made = self.text(at), self.text(function.child_by_field_name("path")).rpartition("::")[2]
+        if made in POINTERS and len(arguments) == 1 and self._closure(arguments[0]):
+            self.call(callee, at)
+            return arguments[0]  # so that the closure learns what its context expects
+        role = None if function == at and name in PRELUDE_VARIANTS else Role.CALL
         call = self.call(callee, at, arguments, (), self.type_arguments(written, Role.TYPE_HINT), role)
-        name, owner = self.text(at), function.child_by_field_name("path")
         if name == "Err":
             self.incomplete[call] = ""
-        elif owner is not None and name in ("new", "with_capacity", "default"):
-            made = self.text(owner).rpartition("::")[2]
-            if made in _SEQUENCES or made in _MAPS:
-                self.incomplete[call] = made
-            elif made in POINTERS and arguments and self._closure(arguments[0]):
-                return arguments[0]  # so that the closure learns what its context expects
+        elif name in ("new", "with_capacity", "default") and (made in _SEQUENCES or made in _MAPS):
+            self.incomplete[call] = made
         return call
 
     def _method_call(self, function: Node, node: Node, written: Node | None) -> int:
@@ -110,7 +113,10 @@ class ExpressionWriter(PatternWriter):
         if (container := self.incomplete.get(owner)) and (name, len(arguments)) in _FILLERS and all(arguments):
             items = arguments if container in _MAPS else arguments[-1:]
             self.completed[owner] = self._container(container, items)
-        return self.call(callee, at, arguments, (), given)
+        elif container in _MAPS and name == "entry" and len(arguments) == 1:
+            self.completed.setdefault(owner, self._container(container, [*arguments, UNKNOWN]))
+        call = self.call(callee, at, arguments, (), given)
+        return self.first(call, owner) if name == "project" and not arguments else call  # pin-project's view of self
 
     def _container(self, name: str, items: list[int]) -> int:
         return self.instance(self.standard("vec" if name == "Vec" else "collections", name), items)
@@ -163,6 +169,15 @@ class ExpressionWriter(PatternWriter):
         value = self.add(Op.PARAMETER, function, len(parameters))
         parameters.append(Parameter(self.text(pattern)[:100], declared))
         self.match(pattern, value)
+        if declared and pattern is not None and pattern.type == "tuple_struct_pattern":
+            self._unwrap_extractor(pattern, declared)
+
+    def _unwrap_extractor(self, pattern: Node, declared: int) -> None:
+        """In `State(pool): State<Pool>`, another crate's wrapper holds its one type argument."""
+        parts, wrapper = self.parts(pattern), self.expressions[declared]
+        name = self.text(parts[-1]).removeprefix("mut ")
+        if len(parts) == 2 and wrapper[0] == Op.INSTANCE and len(wrapper[2]) == 1 and name in self.locals:
+            self.locals[name] = self.first(self.locals[name], wrapper[2][0]) if wrapper[2][0] else self.locals[name]
 
     def _closure(self, value: int) -> int:
         """The definition, if the value is a closure."""
@@ -233,7 +248,9 @@ class ExpressionWriter(PatternWriter):
         return "".join(map(self.text, node.named_children))
 
     def on_integer_literal(self, node: Node) -> int:
-        return self.literal("i32", self.text(node))
+        text = self.text(node)
+        suffix = _INTEGER_SUFFIX.search(text)
+        return self.literal(suffix[0], text[: suffix.start()]) if suffix else self.literal("i32", text)
 
     def on_float_literal(self, node: Node) -> int:
         return self.literal("f64")

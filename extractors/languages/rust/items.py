@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Binding, Definition, Flag, Op, Parameter, Passing, Role
+from extractors.facts import FILE, UNKNOWN, Definition, Flag, Op, Parameter, Passing, Role
 from extractors.languages.rust.attributes import AttributeWriter, Preamble
 from extractors.languages.rust.patterns import payload
 from extractors.languages.rust.types import associated_order
@@ -43,12 +43,19 @@ class RustWriter(AttributeWriter):
 
     def statements(self, node: Node | None) -> int:
         value = UNKNOWN
-        for child, preamble in self._entries(node):
+        for child, preamble in sorted(self._entries(node), key=self._turn):
             if reader := _ITEMS.get(child.type):
                 getattr(self, reader)(child, preamble)
             else:
                 value = self.statements(child) if child.is_error else self.visit(child)
         return value
+
+    def _turn(self, entry: tuple[Node, Preamble]) -> int:
+        """The first binding of a name wins: `mod` before `use name::name`, and Linux's before another platform's."""
+        node, preamble = entry
+        if node.type == "use_declaration":
+            return 2 + self.is_foreign(preamble)
+        return int(self.is_foreign(preamble)) if node.type == "mod_item" and not node.child_by_field_name("body") else 4
 
     def _entries(self, node: Node | None) -> Iterator[tuple[Node, Preamble]]:
         preamble = Preamble([], [])
@@ -91,10 +98,9 @@ class RustWriter(AttributeWriter):
         name, body = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
         if body is None:
             names = [*(self.definitions[index].name for index in self.modules[1:]), name.removeprefix("r#")]
-            written = self.path_attribute(preamble)
-            module = self.add(Op.MODULE, f"./{'/'.join(names)}{'=' * bool(written)}{written}")
-            # First, since `use name::name` may stand above `mod name`.
-            self.facts.bindings.insert(0, Binding(self.scope, name, module, exported=True))
+            specifier = "=".join(filter(None, ("/".join([".", *names]), self.path_attribute(preamble))))
+            module = self.add(Op.MODULE, f"{specifier}?" if self.is_foreign(preamble) else specifier)
+            self.bind(name, module, exported=True)
             self.refer(Role.IMPORT, module, node, name)
             return
         with self._item(node, preamble, "module") as (index, _):
@@ -240,6 +246,8 @@ class RustWriter(AttributeWriter):
             modifiers = [self.text(child) for child in node.named_children[:2] if child.type == "function_modifiers"]
             definition.type = self.future(result) if any("async" in text for text in modifiers) else result
             self.expect(self.statements(body), result)
+        if self.attribute(preamble, "proc_macro") or self.attribute(preamble, "proc_macro_attribute"):
+            self.bind(f"{definition.name}!", self.add(Op.DEFINITION, index), local=False, exported=True)
 
     def _result(self, node: Node | None) -> int:
         """A function throws the error type of the `Result` that it returns."""
@@ -253,7 +261,8 @@ class RustWriter(AttributeWriter):
     def _constant(self, node: Node, preamble: Preamble) -> None:
         kind = "constant" if node.type == "const_item" else "variable"
         with self._item(node, preamble, kind, "value") as (_, definition):
-            definition.flags |= Flag.STATIC
+            if self.definitions[definition.parent].kind in ("impl", "trait"):
+                definition.flags |= Flag.STATIC
             definition.type = self.type_of(node.child_by_field_name("type"))
             if value := self.visit(node.child_by_field_name("value")):
                 self.expect(value, definition.type)

@@ -5,6 +5,7 @@ The walker writes these specifiers:
     crate, self, super   as in Rust, seen from the file; `super/super` goes further
     ./a/b                `mod b;` inside the inline `mod a`
     ./a/b=x.rs           the same, with `#[path = "x.rs"]`
+    ./b?                 either, under a `cfg` for another platform than Linux
     ::name               a crate
     ?name                a crate, only if it is a declared dependency from outside the repository
     name!                a macro of the file's own crate
@@ -75,6 +76,7 @@ class RustLayout(Layout):
         }
         self._crates = {folder: self._visible_crates(folder) for folder in self._packages}
         self._parents: dict[str, tuple[str, list[str]]] = {}  # the declaring file, and the module names below it
+        self._foreign: set[str] = set()
         for path in sorted(sources, key=lambda path: (not path.endswith("lib.rs"), path)):
             self._adopt_children(path)
         self._macros: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -92,7 +94,8 @@ class RustLayout(Layout):
                 for above in folders_above(_join(folder, "Cargo.toml"))
                 if above in self._packages
             ]
-            base, source = next((found for found in [(folder, entry), *shared] if "path" in found[1]), ("", {}))
+            places: list[tuple[str, dict[str, str]]] = [(folder, entry), *shared]
+            base, source = next((found for found in places if "path" in found[1]), (folder, dict[str, str]()))
             home = _join(base, source["path"]) if source else None
             if home in self._packages:
                 crates[name if "package" in source else self._packages[home]["name"]] = self._library(home)
@@ -114,10 +117,12 @@ class RustLayout(Layout):
             if expression[0] == Op.MODULE and expression[1].startswith("./"):
                 child = self._declared(path, expression[1])
                 if child and child not in self._roots:
-                    self._parents.setdefault(child, (path, expression[1][2:].partition("=")[0].split("/")))
+                    names = expression[1][2:].removesuffix("?").partition("=")[0].split("/")
+                    self._parents.setdefault(child, (path, names))
+                    self._foreign.update([child] if expression[1].endswith("?") else [])
 
     def _declared(self, path: str, specifier: str) -> str | None:
-        names, _, written = specifier[2:].partition("=")
+        names, _, written = specifier[2:].removesuffix("?").partition("=")
         inline = posixpath.dirname(names)
         folders = [posixpath.dirname(path)]
         if posixpath.basename(path) not in (*_ROOT_FILES, "mod.rs") and (inline or not written):
@@ -172,16 +177,26 @@ class RustLayout(Layout):
         if specifier.startswith("./"):
             return self._declared(importer, specifier)
         if specifier.endswith("!"):
-            roots = self._lineage(importer)[0], *self._macro_sources(importer)
-            return next(filter(None, (self.child(root, specifier) for root in roots)), None)
+            return self._macro(self._lineage(importer)[0], specifier)
         return self._crates_of(importer).get(specifier[2:]) if specifier.startswith("::") else None
 
-    def _macro_sources(self, path: str) -> Iterator[str]:
-        """The crates whose macros `#[macro_use] extern crate` brings to the file's crate."""
-        facts = self.sources[self._lineage(path)[0]]
+    def _macro(self, root: str, name: str) -> str | None:
+        """A crate's own macro, or one of a crate that its root takes whole: by `*`, or by `#[macro_use]` as `!`."""
+        roots = [root]
+        for crate in roots:  # grows
+            if keys := set(self._macros.get((crate, name), ())):
+                return keys.pop() if len(keys) == 1 else None
+            roots += [found for found in self._taken_whole(crate) if found not in roots]
+        return None
+
+    def _taken_whole(self, root: str) -> Iterator[str]:
+        facts = self.sources[root]
         for binding in facts.bindings:
-            if binding.name == "!" and binding.scope == FILE:
-                yield self.find(path, facts.expressions[binding.value][1]) or ""
+            if binding.name in ("*", "!") and binding.scope == FILE:
+                head = facts.expressions[binding.value]
+                head = facts.expressions[head[1][0]] if head[0] == Op.FIRST else head
+                if head[0] == Op.MODULE and (crate := self._crates_of(root).get(head[1].lstrip("?:"))):
+                    yield crate
 
     def _crates_of(self, path: str) -> dict[str, str | None]:
         folder = self._package_of(path)
@@ -194,10 +209,12 @@ class RustLayout(Layout):
 
     def child(self, module: str, name: str) -> str | None:
         if name.endswith("!"):
-            keys = set(self._macros.get((module, name), ()))
-            return keys.pop() if len(keys) == 1 else None
+            return self._macro(module, name) if module in self.sources else None
         found = self._declared(module, f"./{name}") if module in self.sources else None
         return found if found and self._parent(found) == (module, [name]) else None
+
+    def built_with(self, importer: str, path: str) -> bool:
+        return path == importer or (path in self._foreign) == (importer in self._foreign)
 
     def provides(self) -> Mapping[str, str]:
         return {found["name"]: root for folder, found in self._packages.items() if (root := self._library(folder))}

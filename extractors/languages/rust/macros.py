@@ -6,6 +6,7 @@ What is not Rust as a whole is split at separators, and each piece that is an ex
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Range
@@ -116,11 +117,8 @@ class MacroWriter(FlowWriter):
 
     def _braced(self, tokens: list[Node]) -> list[int]:
         """Items or statements. Without its `ref`, lazy_static's `static ref` is an item."""
-        cuts = [
-            i for i in range(1, len(tokens) - 1) if tokens[i - 1].type == "static" and self.text(tokens[i]) == "ref"
-        ]
-        spans = [tokens[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
-        root = self._parse(spans)
+        gaps = [word for before, word in pairwise(tokens) if before.type == "static" and self.text(word) == "ref"]
+        root = self._parse(tokens, gaps)
         if root is None:
             return self._pieces(tokens)
         self.statements(root)
@@ -131,7 +129,8 @@ class MacroWriter(FlowWriter):
         for piece in self.split(tokens):
             is_word = len(piece) == 1 and self.text(piece[0]) not in self.locals and piece[0].type == "identifier"
             is_block = len(piece) == 1 and self.source.startswith(b"{", piece[0].start_byte)
-            whole = None if is_word or is_block else self._expression(piece)
+            is_tree = piece[-1].type == "token_tree" and len(piece) > 1 and piece[-2].type == "token_tree"  # `(a) (b)`
+            whole = None if is_word or is_block or is_tree else self._expression(piece)
             values.append(self.visit(whole))
             for token in piece if whole is None else ():
                 if token.type == "token_tree" and not self.source.endswith(b"#", 0, token.start_byte):
@@ -151,13 +150,16 @@ class MacroWriter(FlowWriter):
             yield piece
 
     def _expression(self, tokens: list[Node]) -> Node | None:
-        statements = self.parts(self._parse([tokens]))
+        statements = self.parts(self._parse(tokens))
         if statements and statements[0].type == "expression_statement":
             return statements[0].child(0)
         return statements[0] if statements and statements[0].type == "macro_invocation" else None
 
-    def _parse(self, spans: Sequence[Sequence[Node]]) -> Node | None:
-        ranges = [Range(s[0].start_point, s[-1].end_point, s[0].start_byte, s[-1].end_byte) for s in spans if s]
+    def _parse(self, tokens: list[Node], gaps: Sequence[Node] = ()) -> Node | None:
+        """The tokens but for the gaps, if they are Rust."""
+        starts = [(tokens[0].start_point, tokens[0].start_byte), *((gap.end_point, gap.end_byte) for gap in gaps)]
+        ends = [*((gap.start_point, gap.start_byte) for gap in gaps), (tokens[-1].end_point, tokens[-1].end_byte)]
+        ranges = [Range(start[0], end[0], start[1], end[1]) for start, end in zip(starts, ends, strict=True)]
         self._parser.included_ranges = [*ranges, self._semicolon]
         root = self._parser.parse(self._terminated).root_node
         return None if root.has_error else root

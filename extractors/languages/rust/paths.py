@@ -20,6 +20,7 @@ class PathWriter(FactWriter):
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
         super().__init__(source, grammar, facts)
         self.modules = [FILE]  # the inline modules around this point
+        self._imported: set[tuple[int, str]] = set()
 
     def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
         raise NotImplementedError
@@ -80,16 +81,19 @@ class PathWriter(FactWriter):
             return self.path(node, Space.TYPE)
         return self._head(name)
 
-    def _head(self, name: str) -> int:
+    def _head(self, name: str, *, in_use: bool = False) -> int:
         if name in ("self", "super"):
             return self._super(int(name == "super"))
         if name in ("crate", "std"):
             return self.add(Op.MODULE, name)
         declared = self.name(name, Space.TYPE)
+        if (self.scope, name) in self._imported or (self.modules[-1], name) in self._imported:
+            return self.first(declared, self.add(Op.MODULE, f"::{name}")) if in_use else declared
         if name in _STANDARD_CRATES:
             return self.first(declared, self.add(Op.MODULE, f"::{name}"), self.standard())
         # A dependency goes before the guess that an external glob import holds the name.
-        return self.first(self.add(Op.MODULE, f"?{name}"), declared, self._rooted(name))
+        crate = self._rooted(name) if in_use else self.add(Op.MODULE, f"::{name}")
+        return self.first(self.add(Op.MODULE, f"?{name}"), declared, crate)
 
     def _rooted(self, name: str) -> int:
         """A crate; or an item of this crate's root, as the 2015 edition has it."""
@@ -151,13 +155,19 @@ class PathWriter(FactWriter):
             segments = segments[:-1]
         if not any(segments):
             return
+        scope = self.scope
+        if alias == "*":  # a glob's path is looked up through the globs, so it must share no expression with others
+            self.scope = self.define("", "block", at)
         owner, last = self.follow(segments[:-1]), segments[-1]
         if owner and not is_module and last != "super":
             value, macro = self.member(owner, last), self.member(owner, f"{last}!")
         else:
             value, macro = self.follow(segments), UNKNOWN if is_module else self.name(f"{last}!")
+        self.scope = scope
         name, crate = alias or last, segments[0] or segments[1]
         self.bind(name, value, exported=True)
+        if owner and name != crate:
+            self._imported.add((self.scope, name))
         if macro and name.islower():
             self.bind(f"{name}!", macro, exported=True)
         imported = self.first(self.add(Op.MODULE, f"?{crate}"), value, macro)
@@ -172,7 +182,7 @@ class PathWriter(FactWriter):
             found, rest = self._rooted(segments[1]), segments[2:]
         else:
             found, rest = (
-                self.locals.get("Self", UNKNOWN) if segments[0] == "Self" else self._head(segments[0]),
+                self.locals.get("Self", UNKNOWN) if segments[0] == "Self" else self._head(segments[0], in_use=True),
                 segments[1:],
             )
         for name in rest:
