@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Flag, Op, Role, Space
+from extractors.facts import UNKNOWN, Op, Role, Space
 from extractors.writer import FactWriter
 
 KEYWORD_TYPES = {
@@ -18,7 +18,7 @@ class TypeWriter(FactWriter):
     def system(self, name: str, *arguments: int) -> int:
         return self.instance(self.member(self.add(Op.MODULE, "System"), name, Space.TYPE), arguments)
 
-    def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT, *, named_items: bool = True) -> int:
+    def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
         """An instance of a written type. Its outermost name is mentioned in `role`, and the rest as hints."""
         if node is None:
             return UNKNOWN
@@ -26,12 +26,14 @@ class TypeWriter(FactWriter):
         if kind == "predefined_type":
             return self.system(KEYWORD_TYPES.get(self.text(node), "Object"))
         if kind in _WRAPPED:
-            return self.type_of(next(iter(self.parts(node)), None), role, named_items=named_items)
+            return self.type_of(next(iter(self.parts(node)), None), role)
         if kind == "array_type":
-            self.visit(node.child_by_field_name("rank"))
-            return self.system("Array", self.type_of(node.child_by_field_name("type"), role, named_items=named_items))
+            rank = node.child_by_field_name("rank")
+            self.visit(rank)
+            name = "RectangularArray" if rank and any(part.type == "," for part in rank.children) else "Array"
+            return self.system(name, self.type_of(node.child_by_field_name("type"), role))
         if kind == "tuple_type":
-            return self._tuple_type(node, role, named_items)
+            return self._tuple_type(node, role)
         if kind not in _NAMES:
             return UNKNOWN
         at, written = self.simple_name(node)
@@ -41,27 +43,20 @@ class TypeWriter(FactWriter):
         if name in ("dynamic", "var"):
             return UNKNOWN
         inner = None if role is None else Role.TYPE_HINT
-        arguments = [self.type_of(argument, inner, named_items=named_items) for argument in written]
+        arguments = [self.type_of(argument, inner) for argument in written]
         if len(arguments) == 1 and name in ("Expression", "Nullable"):  # a value converts to these unasked
             return arguments[0]
         instance = self.instance(self.type_name(node, name), arguments)
         return instance if role is None else self.refer(role, instance, at)
 
-    def _tuple_type(self, node: Node, role: int | None, named_items: bool) -> int:
+    def _tuple_type(self, node: Node, role: int | None) -> int:
         items = self.parts(node)
-        types = [self.type_of(item.child_by_field_name("type"), role, named_items=named_items) for item in items]
-        names = [self.text(item.child_by_field_name("name")) for item in items]
-        if not (named_items and any(names)):
-            return self.add(Op.TUPLE, tuple(types))
-        positions = [(str(position), item) for position, item in enumerate(types)]
-        return self.anonymous(node, [*zip(names, types, strict=True), *positions])
+        types = [self.type_of(item.child_by_field_name("type"), role) for item in items]
+        return self.tuple_of(items, types)
 
-    def anonymous(self, node: Node, members: list[tuple[str, int]]) -> int:
-        """An object of a type that has no name."""
-        index = self.define("", "object", node)
-        for name, value in members:
-            self.definitions[self.define(name, "field", node, Flag.HIDDEN, index)].values = [value]
-        return self.add(Op.DEFINITION, index)
+    def tuple_of(self, items: list[Node], values: list[int]) -> int:
+        names = tuple([self.identifier(item.child_by_field_name("name")) for item in items])
+        return self.add(Op.TUPLE, tuple(values), names if any(names) else ())
 
     def identifier(self, node: Node | None) -> str:
         return self.text(node).removeprefix("@")

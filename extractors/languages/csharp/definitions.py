@@ -72,6 +72,8 @@ class CSharpWriter(FunctionWriter):
         if node.type != "record_declaration":
             self.locals = variables
             return
+        for position, declared in enumerate(constructor.parameters, 1):  # for deconstruction
+            self.definitions[self.define(f"Item{position}", "field", listed, Flag.HIDDEN)].type = declared.type
         for parameter in self.parts(listed):
             if parameter.type == "parameter":
                 name = self.identifier(parameter.child_by_field_name("name"))
@@ -140,6 +142,7 @@ class CSharpWriter(FunctionWriter):
             self.decorate(node)
             if listed := node.child_by_field_name("parameters"):
                 held.variant = self.parameters(listed)
+            self.hide_if_explicit(node)
             for accessor in self.parts(accessors):
                 with self.block():
                     if child_of(accessor, "get") is None:

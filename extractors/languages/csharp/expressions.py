@@ -1,18 +1,19 @@
 """Names, calls and object creation in, their expressions and references out."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import pairwise
 
 from tree_sitter import Node
 
-from extractors.facts import CLASS_KINDS, UNKNOWN, Op, Role, Space
+from extractors.facts import CLASS_KINDS, UNKNOWN, Flag, Op, Role, Space
 from extractors.languages.csharp.literals import LiteralWriter
 
 _CALLED_BY_NAME = frozenset({"identifier", "generic_name", "member_access_expression", "member_binding_expression"})
 _COLLECTIONS = frozenset({"collection_expression", "initializer_expression"})
 
 
-class ExpressionWriter(LiteralWriter):
+class ExpressionWriter(LiteralWriter, ABC):
     tested = UNKNOWN  # what stands before the `?` of the innermost `?.`
 
     def visit_as(self, node: Node | None, wanted: int) -> int:
@@ -28,15 +29,24 @@ class ExpressionWriter(LiteralWriter):
             self.visit(node.child_by_field_name("condition"))
             branches = (node.child_by_field_name("consequence"), node.child_by_field_name("alternative"))
             return self.one_of([self.visit_as(branch, wanted) for branch in branches])
+        if kind == "switch_expression":
+            return self.switch(node, wanted)
+        if kind == "binary_expression" and self.text(node.child_by_field_name("operator")) == "??":
+            left = self.visit_as(node.child_by_field_name("left"), wanted)
+            return self.one_of([left, self.visit_as(node.child_by_field_name("right"), left or wanted)])
         value = self.visit(node)
         self.expect(value, wanted)
         return value
+
+    @abstractmethod
+    def switch(self, node: Node, wanted: int) -> int:
+        """A `switch` expression, whose arms declare variables."""
 
     def on_conditional_expression(self, node: Node) -> int:
         return self.visit_as(node, UNKNOWN)
 
     on_collection_expression = on_initializer_expression = on_conditional_expression
-    on_implicit_object_creation_expression = on_conditional_expression
+    on_implicit_object_creation_expression = on_switch_expression = on_conditional_expression
 
     def element(self, collection: int, method: str = "GetEnumerator") -> int:
         return self.member(self.method_result(collection, method), "Current") if collection else UNKNOWN
@@ -149,7 +159,7 @@ class ExpressionWriter(LiteralWriter):
             keywords = [*keywords, self.identifier(keyword)] if keyword else []
             if self._needs_parameter(node):
                 waiting.append((position, node))
-                values.append(self.system("Array") if node.type == "collection_expression" else UNKNOWN)
+                values.append(self.system("CollectionExpression") if node.type == "collection_expression" else UNKNOWN)
             else:
                 values.append(self.visit(node))
         call = self.call(callee, at, values, keywords, types, role)
@@ -224,7 +234,8 @@ class ExpressionWriter(LiteralWriter):
                 item = item.children[0]
             value = self.visit_as(item, wanted)
             items.append(self.add(Op.SPREAD, value) if item.type == "spread_element" else value)
-        return self.add(Op.SEQUENCE, "Array", tuple(items))
+        made = "CollectionExpression" if node.type == "collection_expression" else "Array"
+        return self.add(Op.SEQUENCE, made, tuple(items))
 
     def on_array_creation_expression(self, node: Node) -> int:
         made = self.type_of(node.child_by_field_name("type"))
@@ -238,16 +249,18 @@ class ExpressionWriter(LiteralWriter):
         return self.visit(node.children[-1])
 
     def on_anonymous_object_creation_expression(self, node: Node) -> int:
-        members, name = [], ""
+        made, name = self.define("", "object", node), ""
         parts = [part for part in node.children if not part.is_extra]
         for part, following in pairwise(parts):
             if following.type == "=":
                 name = self.identifier(part)
             elif part.is_named or part.type == "this":
                 implied = self.identifier(self.simple_name(part)[0]) if part.type in _CALLED_BY_NAME else ""
-                members.append((name or implied, self.visit(part)))
+                field = self.define(name or implied, "field", part, Flag.HIDDEN, made)
+                self.definitions[field].values = [self.visit(part)]
                 name = ""
-        return self.anonymous(node, members)
+        return self.add(Op.DEFINITION, made)
 
     def on_tuple_expression(self, node: Node) -> int:
-        return self.add(Op.TUPLE, tuple([self.visit(part) for part in self.parts(node)]))
+        items = self.parts(node)
+        return self.tuple_of(items, [self.visit(item) for item in items])

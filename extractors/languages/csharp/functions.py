@@ -5,7 +5,7 @@ import re
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Flag, Op, Parameter, Passing, Role
+from extractors.facts import UNKNOWN, Flag, Op, Parameter, Passing, Role, Space
 from extractors.languages.csharp.statements import StatementWriter
 from extractors.writer import MAX_DOC, MAX_SIGNATURE
 
@@ -94,18 +94,16 @@ class FunctionWriter(StatementWriter):
                 continue
             self.visit(child_of(node, "attribute_list"))
             modifiers, type_node = self.modifiers(node), node.child_by_field_name("type")
-            declared = self.type_of(type_node, named_items=False)
+            declared = self.type_of(type_node)
             parameter = Parameter(self.identifier(node.child_by_field_name("name")), declared)
             if default := self.initial(node):
                 parameter.passing, parameter.default = Passing.OPTIONAL, self.visit_as(default, declared)
             if "this" in modifiers:
                 function.flags |= Flag.EXTENSION
             self._parameter(parameter)
-            if "(" in (text := "".join(self.text(type_node).split())):  # the body may use a tuple's names
-                self.locals[parameter.name] = self.type_of(type_node, None)
-            written.append(" ".join([*sorted(modifiers & {"ref", "out", "in"}), text]))
+            written.append(" ".join([*sorted(modifiers & {"ref", "out", "in"}), "".join(self.text(type_node).split())]))
         if listed is not None and (rest := listed.child_by_field_name("type")):  # `params`
-            name, whole = self.identifier(listed.child_by_field_name("name")), self.type_of(rest, named_items=False)
+            name, whole = self.identifier(listed.child_by_field_name("name")), self.type_of(rest)
             items = self.expressions[whole][2] if self.expressions[whole][0] == Op.INSTANCE else ()
             function.parameters.append(Parameter(name, items[0] if items else UNKNOWN, Passing.VARIADIC))
             self.locals[name] = whole
@@ -120,6 +118,14 @@ class FunctionWriter(StatementWriter):
     def home(self, node: Node) -> int:
         """An explicit implementation is reached only through its interface, so it gets a scope of its own."""
         return self.define("", "block", node) if child_of(node, "explicit_interface_specifier") else self.scope
+
+    def name(self, name: str, space: int = Space.VALUE) -> int:
+        """Within an explicit implementation, its own name means the type's ordinary member."""
+        return self.add(Op.NAME, self.locals.get(f"explicit {name}", self.scope), name, space)
+
+    def hide_if_explicit(self, node: Node) -> None:
+        if child_of(node, "explicit_interface_specifier"):
+            self.locals[f"explicit {self.definitions[self.scope].name}"] = self.enclosing_type()
 
     def function(self, name: str, kind: str, node: Node) -> int:
         body = node.child_by_field_name("body")
@@ -137,6 +143,7 @@ class FunctionWriter(StatementWriter):
             definition.variant += self.parameters(node.child_by_field_name("parameters"))
             if kind == "constructor" and definition.flags & Flag.STATIC:
                 definition.variant = "(static)"
+            self.hide_if_explicit(node)
             self.visit(initializer)
             self.visit(body)
         return index

@@ -26,7 +26,7 @@ def is_test(path: str) -> bool:
 
 
 def read_manifest(name: str, text: str) -> dict[str, Any]:
-    """A project's or a `Directory.Build.props`'s usings, as pairs of a name (`*` for all) and what it stands for."""
+    """A project's or a `Directory.Build.props`'s references, and usings as a name (`*` for all) and its meaning."""
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities")
     try:
@@ -41,7 +41,8 @@ def read_manifest(name: str, text: str) -> dict[str, Any]:
     ]
     if root.get("Sdk", "").endswith((".Web", ".Worker")):
         usings += [["*", namespace] for namespace in _WEB_USINGS]
-    return {"usings": usings}
+    references = [found.get("Include", "").replace("\\", "/") for found in root.iterfind(".//{*}ProjectReference")]
+    return {"usings": usings, "references": references}
 
 
 class CSharpLayout(Layout):
@@ -60,6 +61,7 @@ class CSharpLayout(Layout):
             path: next((self._projects[found] for found in folders_above(path) if found in self._projects), "")
             for path in sources
         }
+        self._referenced: dict[str, set[str]] = {}
         self._set_apart = dict(self._namesakes())
 
     def _namesakes(self) -> Iterator[tuple[tuple[str, str], str]]:
@@ -93,6 +95,22 @@ class CSharpLayout(Layout):
         for folder in folders_above(path):
             yield from self._usings.get(folder, ())
         yield from (("*", namespace) for namespace in _SDK_USINGS)
+
+    def built_with(self, importer: str, path: str) -> bool:
+        project = self._project_of.get(importer, "")
+        if project not in self._referenced:
+            self._referenced[project] = self._reachable(project)
+        return self._project_of.get(path, project) in self._referenced[project]
+
+    def _reachable(self, project: str) -> set[str]:
+        found, pending = {project}, [project]
+        for current in pending:  # grows
+            for written in self.manifests[current]["references"] if current in self.manifests else ():
+                other = posixpath.normpath(posixpath.join(posixpath.dirname(current), written))
+                if other not in found:
+                    found.add(other)
+                    pending.append(other)
+        return found
 
     def provides(self) -> Mapping[str, str]:
         """Its namespaces, but not the platform's that it only adds to."""

@@ -83,17 +83,18 @@ class StatementWriter(ExpressionWriter):
 
     def on_return_statement(self, node: Node) -> int:
         for part in self.operands(node):
-            self.give(part)
+            self.give(part, returned=True)
         return UNKNOWN
 
     on_arrow_expression_clause = on_return_statement
 
-    def give(self, node: Node) -> None:
+    def give(self, node: Node, *, returned: bool = False) -> None:
         function = self.definitions[self.scope]
         wanted = self.add(Op.THROUGH, function.type, "Result") if function.flags & Flag.ASYNC else function.type
         value = self.visit_as(node, wanted)
-        if function.kind in ("lambda", "property") and value:
-            function.values.append(value)
+        if function.kind in ("lambda", "property"):
+            # A lambda that is one call may be meant to give nothing; one that says `return` is not.
+            function.values.append(self.add(Op.FIRST, (value,)) if returned and function.kind == "lambda" else value)
 
     def on_yield_statement(self, node: Node) -> int:
         for part in self.operands(node):
@@ -149,14 +150,14 @@ class StatementWriter(ExpressionWriter):
                     self._match(part, subject)
         return UNKNOWN
 
-    def on_switch_expression(self, node: Node) -> int:
+    def switch(self, node: Node, wanted: int) -> int:
         tested, *arms = self.operands(node)
         subject, results = self.visit(tested), []
         for arm in filter(None, map(self.operands, arms)):
             with self.block():
                 for part in arm[:-1]:
                     self._match(part, subject)
-                results.append(self.visit(arm[-1]))
+                results.append(self.visit_as(arm[-1], wanted))
         return self.one_of(results)
 
     # Queries
