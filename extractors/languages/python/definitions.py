@@ -118,10 +118,10 @@ class PythonWriter(StatementWriter):
             definition.flags |= _DECORATOR_FLAGS.get(name, 0)
             if name.endswith("property") or name in (*_ACCESSORS, "reify"):
                 definition.flags |= Flag.PROPERTY
-        if "fixture" in names or definition.name.startswith("test"):
-            self._use_fixtures(index, own, provides="fixture" in names)
         if owner and definition.parameters and "staticmethod" not in names:
             self._bind_receiver(definition, own, on_class="classmethod" in names)
+        if "fixture" in names or definition.name.startswith("test"):
+            self._use_fixtures(index, own, provides="fixture" in names)
         outer_scope, self.scope = self.scope, index
         self.defer(own, partial(self._function_body, node.child_by_field_name("body"), self.enclosing_class))
         self.scope, self.actor = outer_scope, outer_actor
@@ -142,7 +142,7 @@ class PythonWriter(StatementWriter):
     def _use_fixtures(self, index: int, own: Locals, *, provides: bool) -> None:
         """pytest passes each parameter the value of the fixture of that name."""
         definition = self.definitions[index]
-        for parameter in definition.parameters:
+        for parameter in definition.parameters[bool(definition.flags & Flag.RECEIVER) :]:
             if not parameter.type and not parameter.default and parameter.name != definition.name:
                 fixture = self.add(Op.NAME, self.scope, _FIXTURE + parameter.name, Space.VALUE)
                 own[parameter.name] = self.add(Op.FIRST, (fixture, own[parameter.name]))
@@ -178,6 +178,14 @@ class PythonWriter(StatementWriter):
             self.locals.update(own)
             self.visit(node.child_by_field_name("body"))
             self.enclosing_class = outer
+        if "NamedTuple" in self.text(node.child_by_field_name("superclasses")):
+            self._number_fields(index, node)
+
+    def _number_fields(self, cls: int, node: Node) -> None:
+        """A named tuple's fields can also be had by position."""
+        types = [field.type for field in self.definitions[cls + 1 :] if field.parent == cls and field.kind == "field"]
+        for position, declared in enumerate(types):
+            self.definitions[self.define(str(position), "field", node, Flag.HIDDEN, cls)].type = declared
 
     # Variables and fields
 

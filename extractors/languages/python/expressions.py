@@ -62,7 +62,7 @@ class ExpressionWriter(AnnotationWriter):
             callee = self.lookup(name)
         else:
             name, callee = "", self.visit(function)
-            name_node = self.last_name(function) or function
+            name_node = function if kind == "call" else self.last_name(function) or function
         arguments, keywords = self.arguments(argument_list)
         call = self.call(callee, name_node, arguments, keywords)
         if name == "super" and self.enclosing_class:

@@ -89,8 +89,10 @@ class StatementWriter(ExpressionWriter):
                 break
             self.visit(condition)
             with self.block():
-                self.narrow(condition, holds=True)
+                hidden = self.narrow(condition, holds=True)
+                narrowed = {key: self.locals[key] for key in hidden}
                 self._branch(clause.child_by_field_name("consequence"), ends)
+                self.widen({key: old for key, old in hidden.items() if self.locals.get(key) == narrowed[key]})
             self.narrow(condition, holds=False)
         else:
             ends.append(self.locals)
