@@ -198,8 +198,8 @@ class Evaluator:
         if type(owner) is ClassOf:
             argument = self.instance_of(self.value(unit, key_index), ())
             return ClassOf(self.instance_of(owner, (argument,)))
-        named = type(owner) is Instance and owner.cls.kind == "object" and text
-        if named and (found := self.members.of(owner, named, Space.VALUE, unit)):
+        named = type(owner) is Instance and text and (owner.cls.kind == "object" or text.isdecimal())
+        if named and type(found := self.members.of(owner, str(text), Space.VALUE, unit)) is Found:
             return self.read(found)
         if type(owner) is External:
             if text == "0" and self.language.multiple_results:

@@ -364,11 +364,16 @@ def _implements_trait(symbol: Symbol) -> bool:
 
 def _one_or_several(members: list[Value]) -> Value:
     """Alternatives that reach the same definitions are one answer."""
-    found = [member for member in members if member is not None]
-    first = found[0] if found else None
-    if type(first) is Found and all(type(other) is Found and other.symbols == first.symbols for other in found):
-        return first if all(other.bound == first.bound for other in found) else Found(first.symbols, first.receiver)  # type: ignore[union-attr]
-    return union(found)
+    found = [member for member in members if type(member) is Found]
+    if (
+        not found
+        or any(other.symbols != found[0].symbols for other in found)
+        or any(member is not None and type(member) is not Found for member in members)
+    ):
+        return union(members)
+    bounds = [other.bound or {} for other in found]
+    bound = {parameter: union([one.get(parameter) for one in bounds]) for each in bounds for parameter in each}
+    return Found(found[0].symbols, found[0].receiver, bound or None, found[0].on_class)
 
 
 def _c3(lines: list[list[Ancestor]]) -> list[Ancestor]:
