@@ -44,6 +44,7 @@ class Op:
     MAPPING: Final = 20  # built-in type's name, keys, values: a dictionary or object literal
     SPREAD: Final = 21  # value: an argument or item that stands for any number of them
     FIRST: Final = 22  # alternatives: the first that resolves
+    WITHOUT: Final = 23  # value, type: the value's alternatives that are not of that type
 
 
 class Space:

@@ -227,6 +227,13 @@ class Evaluator:
     def _union(self, unit: Unit, expression: Expression) -> Value:
         return self.either(unit, expression[1])
 
+    def _without(self, unit: Unit, expression: Expression) -> Value:
+        value, excluded = self.value(unit, expression[1]), self.value(unit, expression[2])
+        if type(value) is not Union:
+            return value
+        names = {type_name(item) for item in (excluded.items if type(excluded) is Union else (excluded,))} - {None}
+        return union([item for item in value.items if type_name(item) not in names])
+
     def _first(self, unit: Unit, expression: Expression) -> Value:
         external = None
         for index in expression[1]:
