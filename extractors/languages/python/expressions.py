@@ -232,7 +232,10 @@ class ExpressionWriter(AnnotationWriter):
         restore = self.narrow(parts[1], holds=True)
         chosen = self.visit(parts[0])
         self.widen(restore)
-        return self.union((chosen, self.visit(parts[2])))
+        restore = self.narrow(parts[1], holds=False)
+        otherwise = self.visit(parts[2])
+        self.widen(restore)
+        return self.union((chosen, otherwise))
 
     def on_named_expression(self, node: Node) -> int:
         value = self.visit(node.child_by_field_name("value"))
@@ -286,16 +289,22 @@ class ExpressionWriter(AnnotationWriter):
                 return {}
             first = self.narrow(condition.child(0), holds=holds)
             return self.narrow(condition.child_by_field_name("right"), holds=holds) | first
-        if kind != "call" or not holds or self.text(condition.child(0)) != "isinstance":
+        if kind != "call" or self.text(condition.child(0)) != "isinstance":
             return {}
         arguments = self.parts(condition.child_by_field_name("arguments"))
         key = self.place(arguments[0]) if len(arguments) == 2 else None
         if key is None:
             return {}
         classes = self.parts(arguments[1]) if arguments[1].type == "tuple" else arguments[1:]
-        hidden = {key: self.locals.get(key)}
-        self.locals[key] = self.union(self.type_of(found, None) for found in classes)
+        hidden, tested = {key: self.locals.get(key)}, self.union(self.type_of(found, None) for found in classes)
+        self.locals[key] = tested if holds else self.add(Op.WITHOUT, self._held_by(arguments[0], key), tested)
         return hidden
+
+    def _held_by(self, place: Node, key: str) -> int:
+        if place.type == "identifier" or key in self.locals:
+            return self.lookup(key)
+        owner, _, name = key.partition(".")
+        return self.member(int(owner), name)
 
     def widen(self, hidden: dict[str, int | None]) -> None:
         for key, value in hidden.items():
