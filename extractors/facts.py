@@ -178,6 +178,7 @@ class Key(Struct, array_like=True, frozen=True, gc=False):
 class Offer(Struct, array_like=True, gc=False):
     definition: int
     key: Key
+    leads_to: str = ""  # a folder, for the links that go `via` this key
 
 
 class Link(Struct, array_like=True, gc=False):
@@ -193,6 +194,8 @@ class Link(Struct, array_like=True, gc=False):
     backwards: bool = False  # the edge leads from the target to `source`
     optional: bool = False  # finding nothing is no fault
     otherwise: tuple[str, str] | None = None  # kind and symbol of a repository-wide node, if no key is offered
+    via: Key | None = None  # places start from the folder that this key leads to; without one, there is no link
+    origin: tuple[Key, ...] = ()  # what these keys reach, if it is one node, stands in for `source`
 
 
 class Facts(Struct, array_like=True, gc=False):

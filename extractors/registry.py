@@ -60,6 +60,12 @@ EXTRACTORS = (
     # Building and CI
 
     # Schemas and styles
+    _format("terraform", r"\.(?:tf|tofu|tfvars)"),
+    _format("sql", r"\.(?:sql|ddl|pgsql)"),
+    _format("protobuf", r"\.proto"),
+    _format("graphql", r"\.(?:graphqls?|gql)"),
+    _format("css", r"\.css"),
+    _format("css", r"\.scss", "scss"),
 )  # fmt: skip
 
 _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]

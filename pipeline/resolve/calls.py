@@ -169,6 +169,12 @@ class Calls:
         opaque = type(receiver) is External and not receiver.is_instance
         if function.parent and function.parent.kind == "impl":
             return not opaque and self.evaluator.members.is_of(receiver, wanted)
+        if function.parent and function.parent in self.evaluator.program.loose_impls:  # a trait's default method
+            return not opaque and any(
+                function.definition.name not in (impl.names or ())
+                and self.evaluator.members.is_of(receiver, self.evaluator.value(impl.unit, impl.definition.type))
+                for impl in self.evaluator.program.loose_impls[function.parent]
+            )
         return not (opaque and type(wanted) is Instance and not wanted.cls.unit.is_stub)
 
     def _constructor(self, made: Value, arguments: Arguments) -> Callee:

@@ -30,10 +30,13 @@ def resolve_links(facts: Mapping[str, Facts], languages: Mapping[str, str], code
     if not outlines:
         return Addition()
     offers = _offers(outlines, code)
+    leads = _leads(outlines)
     edges, unresolved, shared = [], [], set()
     for path, found in outlines.items():
         for link in found.links:
-            source, targets = _identity(path, found, link.source), _targets(link, path, offers)
+            if not (base := leads.get(_lookup(link.via, path)) if link.via else path):
+                continue
+            source, targets = _source(link, path, found, offers), _targets(link, base, offers)
             if not targets and link.otherwise:
                 shared.add(outside := shared_identity(*link.otherwise))
                 targets = [("", outside)]
@@ -84,6 +87,21 @@ def _offers(outlines: Mapping[str, Facts], code: pl.DataFrame) -> dict[_Lookup, 
             offers["code", posixpath.splitext(path)[0], symbol].append(offered)
             offers["code", Key.ANYWHERE, qualified_name].append(offered)
     return offers
+
+
+def _leads(outlines: Mapping[str, Facts]) -> dict[_Lookup, str]:
+    """For each key that leads to a folder, that folder with a closing slash."""
+    return {
+        _lookup(offer.key, path): _lookup(Key("", "", offer.leads_to), path)[1] + "/"
+        for path in sorted(outlines)
+        for offer in outlines[path].offers
+        if offer.leads_to
+    }
+
+
+def _source(link: Link, path: str, facts: Facts, offers: Mapping[_Lookup, list[Offered]]) -> Identity:
+    origins = _targets(Link(link.source, "", link.line, "", link.origin), path, offers) if link.origin else []
+    return origins[0][1] if len(origins) == 1 else _identity(path, facts, link.source)
 
 
 def _targets(link: Link, path: str, offers: Mapping[_Lookup, list[Offered]]) -> list[Offered]:

@@ -1,6 +1,7 @@
 """A value and a name in, the member out: through a type's parts, its ancestors, and wrappers."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, INTERFACE_KINDS, Flag, Space
@@ -39,6 +40,7 @@ class Members:
         self.evaluator = evaluator
         self.language = evaluator.language
         self._ancestors: dict[Symbol, Any] = {}
+        self._spread: dict[tuple[Module, str, int], Any] = {}
         self._hits: dict[tuple[Symbol, _Query], Any] = {}
 
     def attach_impls(self) -> None:
@@ -52,10 +54,24 @@ class Members:
                 owner.cls.parts += (impl,)
                 impl.whole = owner.cls
             else:
-                for name, entries in (impl.names or {}).items():
-                    program.extensions[name] += [
-                        entry for entry in entries if type(entry) is Symbol and entry.definition.flags & Flag.RECEIVER
-                    ]
+                self._lend(impl)
+                for trait in self.evaluator.values(impl.unit, impl.definition.bases):
+                    if type(trait) is Instance and not trait.cls.unit.is_stub and self._is_definite(owner):
+                        if trait.cls not in program.loose_impls:
+                            self._lend(trait.cls)
+                        program.loose_impls.setdefault(trait.cls, []).append(impl)
+
+    def _lend(self, owner: Symbol) -> None:
+        for name, entries in (owner.names or {}).items():
+            self.evaluator.program.extensions[name] += [
+                entry for entry in entries if type(entry) is Symbol and entry.definition.flags & Flag.RECEIVER
+            ]
+
+    def _is_definite(self, wanted: Value) -> bool:
+        """Not so a type variable whose bound is external, since any type might meet it."""
+        return (
+            wanted is not None and type(self.concrete(wanted) if type(wanted) is TypeVariable else None) is not External
+        )
 
     def of(self, owner: Value, name: str, space: int, unit: Unit | None, *, lexical: bool = False) -> Value:
         """`lexical` is for a bare name inside the class, which sees both its sides."""
@@ -113,6 +129,9 @@ class Members:
             return Found(hit[0], receiver, self._bound(instance, hit), bool(on_class))
         if on_class and (mixed := self._mixed_into_class(instance.cls, name, space)):
             return mixed
+        for base in self._declared_bases(instance.cls) if instance.cls.kind == "object" else ():
+            if type(base) is Module and (spread := self._spread_member(base, name, space)):
+                return spread
         delegate = self.language.delegate_member
         if delegate and on_class is False and name != delegate and wrappers < _MAX_WRAPPERS:
             lender = self._of_instance(instance, instance, (delegate, Space.CALLED, False, None))
@@ -146,6 +165,8 @@ class Members:
         """Whether a value may be of the type that an `impl` is for. What is unknown within it may be anything."""
         if value is None or wanted is None or value == wanted or depth > _MAX_WRAPPERS:
             return True
+        if type(value) is External and not value.is_instance:  # an external call's result is of no class of ours
+            return type(wanted) is not Instance or wanted.cls.unit.is_stub or wanted.cls.kind in INTERFACE_KINDS
         if type(wanted) is TypeVariable:
             limit = self.concrete(wanted)
             if type(limit) is Instance:
@@ -154,12 +175,19 @@ class Members:
                 return all(self.view(value, one.cls) for one in limits if type(one) is Instance)
             return True
         if type(wanted) is Tuple:
-            return type(value) is Tuple and len(value.items) == len(wanted.items)
+            if type(value) is not Tuple or len(value.items) != len(wanted.items):
+                return False
+            return all(self.is_of(*pair, depth=depth + 1) for pair in zip(value.items, wanted.items, strict=True))
         if type(wanted) is External:
-            return type(value) is External and value.is_instance and type_name(value) == type_name(wanted)
+            return type(value) is External and type_name(value) == type_name(wanted)
         seen = self.view(value, wanted.cls) if type(wanted) is Instance else None
         pairs = zip(seen[0].arguments, getattr(wanted, "arguments", ()), strict=False) if seen else ()
         return seen is not None and all(self.is_of(given, asked, depth + 1) for given, asked in pairs)
+
+    def _spread_member(self, module: Module, name: str, space: int) -> Value:
+        """A member of a module that is spread into an object. Remembered, since modules may spread each other."""
+        found = self.evaluator.recall(self._spread, (module, name, space), partial(self.of, module, name), space, None)
+        return found if type(found) is Found else None
 
     def _outside(self, instance: Instance, query: _Query) -> Value:
         """A member that no known ancestor declares belongs to the root class or to an external base."""

@@ -88,6 +88,7 @@ class Program:
         self.layout = language.layout(sources, manifests)
         self.modules: dict[str, Module] = {}
         self.impls: list[Symbol] = []
+        self.loose_impls: dict[Symbol, list[Symbol]] = {}  # by trait: those for types that are no class
         self.extensions: dict[str, list[Symbol]] = defaultdict(list)
         self.units = {
             path: self._link(Unit(path, facts, self.module(self.layout.module(path)), is_stub=False))

@@ -43,6 +43,9 @@ class Scopes:
         assert scope is not None
         if self.language.open_nesting and space == Space.VALUE and (found := self._in_ancestors(start, name)):
             return found
+        if scope.names and "*" in scope.names:  # first, or one that starts with this very name would find it unknown
+            for alias in reversed(self._wildcards(scope.names)):
+                self.evaluator.denote(alias.unit, alias.expression)
         found = self.evaluator.recall(self._outer, (scope, name, space), self._in_module, scope, (name, space))
         if found is None:
             return inherited if space == Space.CALLED and inherited else self._undefined(scope, name)
@@ -253,7 +256,7 @@ class Scopes:
         if "*" not in names:
             return None
         for alias in reversed(self._wildcards(names)):  # a later import overwrites an earlier one
-            source, found = self.evaluator.value(alias.unit, alias.expression), None
+            source, found = self.evaluator.read(self.evaluator.denote(alias.unit, alias.expression)), None
             if type(source) is ClassOf:
                 found = self.evaluator.members.of(source, name, space, unit)
                 found = None if type(found) is External else found
