@@ -1,0 +1,32 @@
+"""Ruby."""
+
+import re
+from pathlib import Path
+
+from extractors.language import Language
+from extractors.languages.ruby.layout import RubyLayout
+from extractors.languages.ruby.macros import RubyWriter
+
+_TEST_PATH = re.compile(r"(^|/)(tests?|spec|step_definitions|features/support)/|_(test|spec)\.rb$|^test_[^/]*$")
+
+LANGUAGE = Language(
+    name="ruby",
+    writer=RubyWriter,
+    layout=RubyLayout,
+    is_test=lambda path: bool(_TEST_PATH.search(path)),
+    stubs=Path(__file__).with_name("stubs"),
+    prelude=("",),
+    builtins=frozenset(),
+    open_nesting=True,
+    ancestry="mixins",
+    root_class="Object",
+    separate_statics=True,
+    bare_bases=frozenset({"Comparable", "Singleton"}),
+    constructors=("initialize",),
+    new_method="new",
+    index_member="[]",
+    delegate_member="__forwards_to__",
+    string="String",
+    tuple_type="Array",
+    nulls=frozenset({"NilClass", "TrueClass", "FalseClass"}),
+)

@@ -1,0 +1,156 @@
+"""Types that YARD tags, inline RBS comments and Sorbet signatures give in; type expressions out."""
+
+import re
+
+from tree_sitter import Node
+
+from extractors.facts import FILE, UNKNOWN, Definition, Flag, Op, Role
+from extractors.languages.ruby.calls import CallWriter
+from extractors.languages.ruby.constants import BLOCK, ConstantWriter
+
+MAX_ANNOTATION = 500
+_TOKENS = re.compile(r"->|=>|[\w:#]*\w(?::(?!:))?|\S")
+_CLOSERS = {"[": "]", "<": ">", "(": ")", "{": "}"}
+_OPAQUE = frozenset({"Object", "Boolean", "BasicObject", "Class", "Module"})
+# Reopening one of these must declare the same type parameters as its stub.
+_CONTAINERS = {"Array": "T", "Enumerable": "T", "Range": "T", "Set": "T", "Hash": "KV"}
+_YARD_TAG = re.compile(r"^@(param|return|yieldparam) +(?:(\w+):? +)?\[([^\]\n]+)\](?: +(\w+))?", re.MULTILINE)
+_SORBET_WORDS = {"T.nilable": "", "T.any": "", "T.class_of": "singleton", "T::": "", "T.": ""}
+_SORBET_WORD = re.compile("|".join(rf"\b{re.escape(word)}" for word in _SORBET_WORDS))
+
+
+class AnnotationWriter(CallWriter):
+    def annotate_class(self, index: int, site: Node) -> None:
+        definition = self.definitions[index]
+        written = TypeReader(self, _inline_type(definition.doc), site).variables()
+        implied = _CONTAINERS.get(definition.name, "") if definition.parent == FILE else ""
+        self._type_parameters(index, written or list(implied))
+
+    def _type_parameters(self, index: int, names: list[str]) -> None:
+        for name in names:
+            variable = len(self.definitions)
+            self.definitions.append(Definition("", "type_parameter", index, 1, 1, Flag.HIDDEN))
+            self.definitions[index].type_parameters.append(variable)
+            self.locals[name] = self.add(Op.DEFINITION, variable)
+
+    def annotate(self, index: int, site: Node, notes: str) -> None:
+        definition = self.definitions[index]
+        if inline := _inline_type(notes):
+            reader = TypeReader(self, inline, site)
+            self._type_parameters(index, reader.variables())
+            types, block, definition.type = reader.method()
+            for parameter, declared in zip(definition.parameters, types, strict=False):
+                parameter.type = declared
+            if block:
+                self.block_parameter(index).type = block
+        self._sorbet(definition, site)
+        yielded = []
+        for tag, before, text, after in _YARD_TAG.findall(notes):
+            declared = TypeReader(self, f"({text})", site).type()
+            if tag == "return":
+                definition.type = declared
+            elif tag == "yieldparam":
+                yielded.append(declared)
+            for parameter in definition.parameters if tag == "param" else ():
+                if parameter.name == (before or after) != BLOCK:
+                    parameter.type = declared
+        if yielded:
+            self.block_parameter(index).type = self.add(Op.SIGNATURE, tuple(yielded), UNKNOWN)
+
+    def _sorbet(self, definition: Definition, site: Node) -> None:
+        """Read `sig { params(a: A).returns(B) }` from the statement before a method."""
+        sig = site.prev_named_sibling
+        block = sig.child_by_field_name("block") if sig and self.source.startswith(b"sig ", sig.start_byte) else None
+        link = next(iter(self.parts(block and block.child_by_field_name("body"))), None)
+        while link is not None and link.type == "call":
+            for argument in self.parts(link.child_by_field_name("arguments")):
+                key = self.text(argument.child_by_field_name("key"))
+                written = self.text(argument.child_by_field_name("value") or argument)
+                declared = TypeReader(self, _SORBET_WORD.sub(lambda word: _SORBET_WORDS[word[0]], written), site).type()
+                if self.text(link.child_by_field_name("method")) == "returns":
+                    definition.type = declared
+                for parameter in definition.parameters:
+                    parameter.type = declared if parameter.name == key else parameter.type
+            link = link.child_by_field_name("receiver")
+
+
+class TypeReader:
+    """Reads one annotation. Both notations are lenient here: what is not understood is unknown."""
+
+    def __init__(self, writer: ConstantWriter, text: str, site: Node) -> None:
+        self.writer = writer
+        self.site = site
+        self.tokens = _TOKENS.findall(text[:MAX_ANNOTATION])[::-1]
+
+    def take(self, token: str) -> bool:
+        found = bool(self.tokens) and self.tokens[-1] == token
+        if found:
+            self.tokens.pop()
+        return found
+
+    def variables(self) -> list[str]:
+        """The names in a leading `[T, U]`."""
+        names = []
+        if self.take("["):
+            while self.tokens and not self.take("]"):
+                names.append(self.tokens.pop())
+        return [name for name in names if name.isidentifier()]
+
+    def method(self) -> tuple[list[int], int, int]:
+        """The parameters, block and result of `(A) { (B) -> C } -> D`."""
+        parameters = self.items(")") if self.take("(") else []
+        block = UNKNOWN
+        self.take("?")
+        if self.take("{"):
+            taken, _, result = self.method()
+            block = self.writer.add(Op.SIGNATURE, tuple(taken), result)
+            self.take("}")
+        return parameters, block, self.type() if self.take("->") else UNKNOWN
+
+    def items(self, closer: str) -> list[int]:
+        items = []
+        while self.tokens and not self.take(closer):
+            while self.tokens and (self.tokens[-1] in ("?", "*") or self.tokens[-1].endswith(":")):
+                self.tokens.pop()
+            items.append(self.type())
+            while self.tokens and self.tokens[-1] != closer and not (self.take(",") or self.take("=>")):
+                self.tokens.pop()  # a parameter's name
+        return items
+
+    def type(self) -> int:
+        alternatives = [self._single()]
+        while self.take("|"):
+            alternatives.append(self._single())
+        return self.writer.union(alternatives)
+
+    def _single(self) -> int:
+        writer, token = self.writer, self.tokens.pop() if self.tokens else ""
+        if token in _CLOSERS:
+            items = self.items(_CLOSERS[token])
+            value = writer.add(Op.TUPLE, tuple(items)) if token == "[" else writer.union(items if token == "(" else ())
+        else:
+            opener = self.tokens[-1] if self.tokens else ""
+            applied = opener in _CLOSERS and self.take(opener)
+            value = self._named(token, self.items(_CLOSERS[opener]) if applied else [])
+        self.take("?")
+        return value
+
+    def _named(self, name: str, arguments: list[int]) -> int:
+        writer = self.writer
+        if name in ("self", "instance"):
+            return writer.this(on_class=name == "self" and writer.is_static)
+        if name in ("singleton", "Class") and arguments:
+            return writer.add(Op.CLASS_OF, arguments[0])
+        if name in _OPAQUE or not name.lstrip(":")[:1].isupper():
+            return UNKNOWN
+        if name in writer.locals:
+            return writer.instance(writer.locals[name])
+        named = writer.refer(Role.TYPE_HINT, writer.constant_named(name), self.site, name)
+        if name in ("Array", "Set"):  # YARD lists the alternatives for an item
+            arguments = [writer.union(arguments)]
+        return writer.instance(named, arguments)
+
+
+def _inline_type(notes: str) -> str:
+    """The text of a `#:` comment."""
+    return next((line[1:] for line in notes.splitlines() if line.startswith(": ")), "")
