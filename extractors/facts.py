@@ -161,10 +161,11 @@ class Binding(Struct, array_like=True, gc=False):
 
 
 class Key(Struct, array_like=True, frozen=True, gc=False):
-    """A name that files of a format meet on. Two spaces exist without being offered:
+    """A name that files of a format meet on. Some spaces exist without being offered:
 
     `Key("file", "", path)` is a file's node, and `Key("code", symbol, path without suffix)` or
-    `Key("code", qualified name)` a definition in a program.
+    `Key("code", qualified name)` a definition in a program. `Key("folder", language or "", folder)` is each
+    file of a folder, `Key("tests.here", language, folder)` each test file, and `tests` also those below it.
     """
 
     ANYWHERE: ClassVar[str] = ""
@@ -196,6 +197,7 @@ class Link(Struct, array_like=True, gc=False):
     otherwise: tuple[str, str] | None = None  # kind and symbol of a repository-wide node, if no key is offered
     via: Key | None = None  # places start from the folder that this key leads to; without one, there is no link
     origin: tuple[Key, ...] = ()  # what these keys reach, if it is one node, stands in for `source`
+    merges: bool = False  # the target file is included as text: both files answer to each other's keys
 
 
 class Facts(Struct, array_like=True, gc=False):

@@ -44,6 +44,12 @@ def _format(name: str, pattern: str, language: str | None = None) -> Extractor:
     return Extractor(name, language or name, pattern, f"extractors.infra.{name}")
 
 
+# As in `Dockerfile.dev`, but not `dockerfile.go` or `Makefile.md`.
+_VARIANT = (
+    r"(?:(?![^/]*\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|cs|rb|pl|sh|mdx?|rst|txt|html|json|toml|ya?ml|dockerignore)$)"
+    r"[._-][^/]*)?"
+)
+
 EXTRACTORS = (
     *_code("python", {"python": "py|pyi|pyw"}, r"pyproject\.toml|setup\.cfg"),
     *_code("typescript", {"typescript": "ts|mts|cts", "tsx": "tsx", "javascript": "js|jsx|mjs|cjs"},
@@ -56,8 +62,23 @@ EXTRACTORS = (
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
     _format("codeowners", r"^/(?:\.github/|\.gitlab/|docs/)?codeowners"),
     # Deployment
+    _format("helm", r"/(?:chart|requirements|values(?:[.-][^/]*)?)\.ya?ml"
+                    r"|/templates/(?:.*\.ya?ml|(?:.*/)?_[^/]*\.tpl|notes\.txt)", "yaml"),
+    _format("serverless", r"/serverless(?:[.-][^/]*)?\.(?:ya?ml|json)", "yaml"),
+    _format("kubernetes", r"\.ya?ml", "yaml"),
+    _format("compose", r"\.ya?ml", "yaml"),
+    _format("cloudformation", r"\.(?:ya?ml|template)", "yaml"),
+    Extractor("kubernetes/json", "json", r"\.json", "extractors.infra.kubernetes"),
+    Extractor("cloudformation/json", "json", r"\.json", "extractors.infra.cloudformation"),
 
     # Building and CI
+    _format("github_actions", r"/(?:\.github/workflows/[^/]+|action)\.ya?ml", "yaml"),
+    _format("gitlab_ci", r"\.ya?ml", "yaml"),
+    _format("dockerfile", rf"/(?:(?:docker|container)file{_VARIANT}|[^/]+\.dockerfile)"),
+    _format("makefile", rf"/(?:(?:gnu)?makefile{_VARIANT}|[^/]+\.mk)"),
+    _format("package_json", r"/package\.json", "typescript"),
+    _format("openapi", r"\.ya?ml", "yaml"),
+    _format("openapi", r"\.json", "json"),
 
     # Schemas and styles
     _format("terraform", r"\.(?:tf|tofu|tfvars)"),

@@ -3,12 +3,13 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import polars as pl
 
 from extractors.facts import Facts, Key, Link
-from extractors.paths import nearest
+from extractors.paths import folders_above, nearest
 from pipeline.graph import UNRESOLVED, Addition, as_definitions, as_edges, conform, node_id
 
 Identity = tuple[str, str, str]  # package, symbol, kind
@@ -30,6 +31,8 @@ def resolve_links(facts: Mapping[str, Facts], languages: Mapping[str, str], code
     if not outlines:
         return Addition()
     offers = _offers(outlines, code)
+    offers |= _folder_offers(outlines, languages, code)
+    offers |= _merged_offers(outlines, offers)
     leads = _leads(outlines)
     edges, unresolved, shared = [], [], set()
     for path, found in outlines.items():
@@ -87,6 +90,54 @@ def _offers(outlines: Mapping[str, Facts], code: pl.DataFrame) -> dict[_Lookup, 
             offers["code", posixpath.splitext(path)[0], symbol].append(offered)
             offers["code", Key.ANYWHERE, qualified_name].append(offered)
     return offers
+
+
+def _folder_offers(
+    outlines: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame
+) -> dict[_Lookup, list[Offered]]:
+    """The spaces `folder`, `tests` and `tests.here`."""
+    offers: dict[_Lookup, list[Offered]] = defaultdict(list)
+    for path, found in outlines.items():
+        for language in ("", languages[path]):
+            offers["folder", posixpath.dirname(path) or ".", language].append((path, _identity(path, found, 0)))
+    tests = code.filter("is_test", pl.col("path").is_not_null(), kind="file").select("path", *_IDENTITY)
+    for path, package, symbol, kind in tests.iter_rows():
+        offered = path, (package, symbol, kind)
+        offers["tests.here", posixpath.dirname(path) or ".", languages[path]].append(offered)
+        for folder in folders_above(path):
+            offers["tests", folder or ".", languages[path]].append(offered)
+    return offers
+
+
+def _merged_offers(
+    outlines: Mapping[str, Facts], offers: Mapping[_Lookup, list[Offered]]
+) -> dict[_Lookup, list[Offered]]:
+    """A key that a file lacks is sought in what it includes, then in all that its includers include."""
+    includes: dict[str, list[str]] = defaultdict(list)
+    includers: dict[str, list[str]] = defaultdict(list)
+    links = [(path, link) for path, found in outlines.items() for link in found.links]
+    for path, link in links:
+        for included, _ in _targets(link, path, offers) if link.merges else ():
+            includes[path].append(included)
+            includers[included].append(path)
+
+    @cache
+    def scopes(path: str) -> tuple[set[str], set[str]]:
+        return _reached({path}, includes), _reached(_reached({path}, includers), includes)
+
+    merged = {}
+    for space, place, name in {_lookup(key, path) for path, link in links for key in link.keys} if includes else ():
+        if (place in includes or place in includers) and (space, place, name) not in offers:
+            found = ([one for file in scope for one in offers.get((space, file, name), ())] for scope in scopes(place))
+            merged[space, place, name] = next(filter(None, found), [])
+    return merged
+
+
+def _reached(paths: set[str], steps: Mapping[str, list[str]]) -> set[str]:
+    reached, latest = set(paths), paths
+    while latest := {following for path in latest for following in steps.get(path, ())} - reached:
+        reached |= latest
+    return reached
 
 
 def _leads(outlines: Mapping[str, Facts]) -> dict[_Lookup, str]:
