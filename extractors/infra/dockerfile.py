@@ -1,0 +1,177 @@
+"""A Dockerfile in; its stages and ports out, linked to their images, stages, variables and files.
+
+The tree-sitter grammar fails on here-documents and on comments inside an instruction, so lines are joined here.
+"""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extractors.facts import Facts, Key, Link
+from extractors.infra.containers import set_variable, use_image
+from extractors.infra.outline import Outline
+from extractors.infra.scripts import Scripts
+from extractors.infra.shell import Command
+from extractors.registry import Extractor
+from extractors.source import Source
+from extractors.text import MalformedError
+
+MAX_VALUE = 1000
+
+_KEYWORD = re.compile(
+    "ADD|ARG|CMD|COPY|ENTRYPOINT|ENV|EXPOSE|FROM|HEALTHCHECK|LABEL|MAINTAINER|ONBUILD|RUN|SHELL|STOPSIGNAL|USER"
+    "|VOLUME|WORKDIR"
+)
+_BACKTICK_ESCAPE = re.compile(r"(?:#[^\n]*\n){0,2}# *escape *= *`", re.IGNORECASE)
+_HERE_DOCUMENT = re.compile(r"""(?:^|\s)<<-?["']?([A-Za-z_]\w*)""")
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^{}]*))?\})")
+_FLAGS = re.compile(r"(?:--\S+\s+)*")
+_FROM_FLAG = re.compile(r"(?:--|[=,])from=([^\s,]+)")
+_PORT = re.compile(r"\d+(?:-\d+)?(?:/\w+)?")
+
+
+class _Instruction(NamedTuple):
+    keyword: str
+    flags: str
+    text: str
+    line: int
+    end_line: int
+
+    def words(self) -> list[str]:
+        """Of the shell form or the JSON form."""
+        lexer = shlex.shlex(self.text.strip("[]") if self.text.startswith("[") else self.text, posix=True)
+        lexer.whitespace += "," * self.text.startswith("[")
+        lexer.whitespace_split, lexer.commenters = True, ""
+        try:
+            return list(lexer)
+        except ValueError:
+            return self.text.split()[:1]
+
+
+def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
+    instructions = list(_instructions(source.text))
+    starts = [index for index, found in enumerate(instructions) if found.keyword == "FROM" and found.words()]
+    if not starts:
+        raise MalformedError("not a valid Dockerfile: it has no FROM instruction")
+    build = _Build(source, Outline(source, facts))
+    for instruction in instructions:
+        if not _KEYWORD.fullmatch(instruction.keyword):
+            build.outline.partial(f"unknown instruction at line {instruction.line}")
+    for instruction in instructions[: starts[0]]:
+        _assign(instruction, build.arguments, {})
+    stages = [instructions[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    build.read(stages)
+
+
+def _instructions(text: str) -> Iterator[_Instruction]:
+    escape = "`" if _BACKTICK_ESCAPE.match(text) else "\\"
+    lines = enumerate(text.split("\n"), 1)
+    parts, start = list[str](), 0
+    for number, line in lines:
+        if not (line := line.rstrip()) or line.lstrip().startswith("#"):
+            continue
+        start = start if parts else number
+        parts.append(line.removesuffix(escape))
+        if line.endswith(escape):
+            continue
+        keyword, rest, *_ = *"".join(parts).split(None, 1), ""
+        keyword, parts, end = keyword.upper(), [], number
+        for marker in _HERE_DOCUMENT.findall(rest) if keyword in ("RUN", "COPY", "ADD") else ():
+            end = next((at for at, body in lines if body.strip() == marker), end)
+        flags = flagged[0] if (flagged := _FLAGS.match(rest)) else ""
+        yield _Instruction(keyword, flags, rest[len(flags) :], start, end)
+
+
+def _expand(text: str, values: dict[str, str]) -> str:
+    return _VARIABLE.sub(lambda found: values.get(found[1] or found[2]) or found[3] or found[0], text)
+
+
+def _assign(instruction: _Instruction, values: dict[str, str], arguments: dict[str, str]) -> list[str]:
+    """Note an `ARG` or `ENV`, and return the names that it sets."""
+    words = instruction.words()
+    if instruction.keyword == "ENV" and words and "=" not in words[0]:
+        words = [f"{words[0]}={' '.join(words[1:])}"]
+    pairs = [word.partition("=") for word in words if "=" in word or instruction.keyword == "ARG"]
+    for name, _, value in pairs:
+        values[name] = _expand(value or arguments.get(name, ""), values)[:MAX_VALUE]
+    return [name for name, _, _ in pairs]
+
+
+class _Build:
+    def __init__(self, source: Source, outline: Outline) -> None:
+        self.source, self.outline = source, outline
+        self.arguments: dict[str, str] = {}
+        self.numbers: dict[str, int] = {}  # of the stages, by name and by number
+
+    def read(self, stages: list[list[_Instruction]]) -> None:
+        owners = []
+        for number, stage in enumerate(stages):
+            words = stage[0].words()
+            name = words[2] if len(words) > 2 and words[2].lower() not in self.numbers else f"stage {number}"
+            self.numbers[name.lower()] = self.numbers[str(number)] = number
+            keys = [Key("dockerfile.stage", known, Key.THIS_FILE) for known in (name.lower(), str(number))]
+            owners.append(self.outline.define("stage", name, stage[0].line, stage[-1].end_line, keys=keys))
+        for number, (owner, stage) in enumerate(zip(owners, stages, strict=True)):
+            scripts = Scripts(self.outline, owner, self.source.deadline)
+            self._origin(scripts, _expand(stage[0].words()[0], self.arguments), stage[0].line, number)
+            self._stage(scripts, stage[1:])
+
+    def _origin(self, scripts: Scripts, written: str, line: int, visible: int) -> None:
+        """One of the first `visible` stages, or else an image."""
+        if self.numbers.get(written.lower(), visible) < visible:
+            key = Key("dockerfile.stage", written.lower(), Key.THIS_FILE)
+            self.outline.link(Link(scripts.owner, "depends_on", line, written, (key,)))
+        elif "$" in re.sub(r":[^/]*$", "", written) or written.isdigit():
+            self.outline.link(Link(scripts.owner, "depends_on", line, written))
+        elif written != "scratch":
+            use_image(self.outline, scripts.owner, written, line)
+
+    def _stage(self, scripts: Scripts, instructions: list[_Instruction]) -> None:
+        values, ports = dict[str, str](), set[str]()
+        copied: dict[str, str] = {}  # a path in the image, and the path in the context that it came from
+        folder = "/"
+        for instruction in instructions:
+            keyword, line = instruction.keyword, instruction.line
+            origins = _FROM_FLAG.findall(instruction.flags)
+            for origin in origins:
+                self._origin(scripts, _expand(origin, values), line, len(self.numbers))
+            if keyword in ("ARG", "ENV"):
+                for name in _assign(instruction, values, self.arguments):
+                    if keyword == "ENV":
+                        set_variable(self.outline, scripts.owner, name, line)
+            elif keyword == "RUN":
+                scripts.read(instruction.text.partition("<<")[0], line, None)
+            elif keyword == "WORKDIR":
+                folder = posixpath.join(folder, _expand(instruction.text.strip('"'), values))[:MAX_VALUE]
+            elif keyword == "EXPOSE":
+                for port in _expand(instruction.text, values).split():
+                    self._port(scripts.owner, port.lower(), line, ports)
+            elif keyword in ("COPY", "ADD") and not origins and (words := instruction.words()):
+                for path in words[:-1]:
+                    scripts.files("references", Command([], line, "."), path.lstrip("/"))
+                    target = posixpath.normpath(posixpath.join(folder, words[-1]))
+                    copied[target] = copied[posixpath.normpath(f"{target}/{posixpath.basename(path)}")] = path
+            elif keyword in ("CMD", "ENTRYPOINT"):
+                for word in instruction.words():
+                    path = posixpath.normpath(posixpath.join(folder, word))
+                    scripts.files("executes_process", Command([], line, "."), *_copied_from(path, copied))
+
+    def _port(self, stage: int, port: str, line: int, known: set[str]) -> None:
+        if _PORT.fullmatch(port) and (name := port if "/" in port else f"{port}/tcp") not in known:
+            known.add(name)
+            symbol = f"{self.outline.facts.definitions[stage].symbol}:{name}"
+            key = Key("dockerfile.port", symbol, Key.THIS_FILE)
+            self.outline.define("port", symbol, line, line, name=name, parent=stage, keys=[key])
+            self.outline.link(Link(stage, "exposes", line, name, (key,)))
+
+
+def _copied_from(path: str, copied: dict[str, str]) -> Iterator[str]:
+    """Where in the context a file of the image may come from, most specific first."""
+    target = path[:MAX_VALUE]
+    while True:
+        if target in copied:
+            yield posixpath.join(copied[target], posixpath.relpath(path, target))
+        if target == (target := posixpath.dirname(target)):
+            return
