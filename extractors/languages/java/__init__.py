@@ -1,0 +1,69 @@
+"""Java."""
+
+import re
+from pathlib import Path
+
+from extractors.language import Language
+from extractors.languages.java.definitions import JavaWriter
+from extractors.languages.java.layout import JavaLayout
+from extractors.languages.java.types import ARRAY
+
+_SOURCE_SET = re.compile(r"(?:^|/)src/(main|test\w*|it|\w+Test)/")
+_TEST_PATH = re.compile(r"(^|/)(tests?|javatests)/|(Tests?|TestCase|[a-z]IT)\.java$")
+
+_BOXES = {
+    "boolean": "Boolean",
+    "char": "Character",
+    "byte": "Byte",
+    "short": "Short",
+    "int": "Integer",
+    "long": "Long",
+    "float": "Float",
+    "double": "Double",
+}
+_WIDENING = ("byte", "short", "int", "long", "float", "double")
+
+
+def _is_test(path: str) -> bool:
+    """Maven's and Gradle's source sets decide; without them, folder and file names do."""
+    if source_set := _SOURCE_SET.search(path):
+        return source_set[1] != "main"
+    return bool(_TEST_PATH.search(path))
+
+
+def _conversions() -> dict[str, tuple[str, ...]]:
+    """Widening comes before boxing, and any reference type before unboxing."""
+    table: dict[str, tuple[str, ...]] = {
+        "String": ("CharSequence", "Comparable", "Serializable"),
+        ARRAY: ("Cloneable", "Serializable"),
+    }
+    for primitive, box in _BOXES.items():
+        like = "short" if primitive == "char" else primitive
+        wider = _WIDENING[_WIDENING.index(like) + 1 :] if like in _WIDENING else ()
+        above = ("Number",) * (primitive in _WIDENING) + ("Comparable", "Serializable")
+        table[primitive] = (*wider, box, *above)
+        table[box] = (*above, "Object", primitive, *wider)
+    return table
+
+
+LANGUAGE = Language(
+    name="java",
+    writer=JavaWriter,
+    layout=JavaLayout,
+    is_test=_is_test,
+    stubs=Path(__file__).with_name("stubs"),
+    prelude=("java.lang", ""),
+    implicit_self=True,
+    root_class="Object",
+    separate_fields=True,
+    overloads=True,
+    variadic_last=True,
+    functional_interfaces=True,
+    conversions=_conversions(),
+    not_nullable=frozenset(_BOXES),
+    index_member="item",
+    string="String",
+    array=ARRAY,
+    void="void",
+    nulls=frozenset({"null"}),
+)

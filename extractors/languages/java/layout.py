@@ -1,0 +1,29 @@
+"""Java's files in, their packages out; and the home of a name that no file of the repository defines."""
+
+from collections.abc import Mapping, Sequence
+
+from extractors.language import Layout
+from extractors.languages.java.libraries import PACKAGES_OF
+
+
+class JavaLayout(Layout):
+    """A package is a namespace. Identity stays with the file, as two build modules may declare one class."""
+
+    def _package_of(self, path: str) -> str:
+        definitions = self.sources[path].definitions
+        return definitions[1].name if len(definitions) > 1 and definitions[1].kind == "namespace" else ""
+
+    def module(self, path: str) -> str:
+        return path if self._package_of(path) else ""
+
+    def provides(self) -> Mapping[str, str]:
+        return {package: package for path in self.sources if (package := self._package_of(path))}
+
+    def undefined(self, name: str, wildcards: Sequence[str], *, called: bool) -> str:
+        """Methods and constants come from static imports, and types from packages."""
+        known = [home for home in PACKAGES_OF.get(name, ()) if home == "java.lang" or home in wildcards]
+        if not (called or name[:1].isupper()):
+            return name
+        static = called or (name.isupper() and "_" in name)
+        offering = known or [source for source in wildcards if source.rpartition(".")[2][:1].isupper() == static]
+        return f"{offering[0]}.{name}" if len(offering) == 1 else name
