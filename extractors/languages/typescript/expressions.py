@@ -105,6 +105,8 @@ class ExpressionWriter(AnnotationWriter):
             callee = self.locals[bare] if bare in self.locals else self.name(bare, Space.CALLED)
         else:
             site, callee = self.last_name(function), self.visit(function)
+        if self.text(site) == "useCallback":
+            self.name_callback(node, self.first(given))
         if name == "assign" and self.text(function) == "Object.assign" and (filled := self.fill(self.parts(given))):
             return filled
         arguments = self.each(given) if given is None or given.type == "arguments" else (self.visit(given),)
@@ -117,6 +119,9 @@ class ExpressionWriter(AnnotationWriter):
         if name in ("inherits", "setPrototypeOf") and len(arguments) == 2:
             self.inherit(*self.parts(given))
         return self.add(Op.FIRST, (call, owner)) if name == "bind" else call
+
+    def name_callback(self, call: Node, callback: Node | None) -> None:
+        raise NotImplementedError
 
     def fill(self, arguments: list[Node]) -> int:
         raise NotImplementedError

@@ -24,6 +24,7 @@ class FunctionWriter(JsDocWriter):
         super().__init__(source, grammar, facts)
         # Functions and objects written in place and not yet given a type, each with its members' values.
         self.awaiting: dict[int, list[tuple[str, int]]] = {}
+        self._callbacks: dict[int, Node] = {}  # the declarations that name them, by the function's node
 
     def _awaits_context(self, value: int) -> bool:
         return self.expressions[value][1] in self.awaiting
@@ -133,16 +134,23 @@ class FunctionWriter(JsDocWriter):
         return UNKNOWN
 
     def on_arrow_function(self, node: Node) -> int:
-        name = self.text(node.child_by_field_name("name"))
+        whole = self._callbacks.pop(node.id, node)
+        name = self.key(whole.child_by_field_name("name") or whole.child_by_field_name("key"))
         if name:  # only its own body sees the name
-            index = self.define(name, "function", node, parent=self.define("", "block", node))
-            self.sign(index, node, node.child_by_field_name("body"))
+            index = self.define(name, "function", whole, parent=self.define("", "block", node))
+            self.sign(index, whole, node.child_by_field_name("body"))
         else:
             index = self.define("", "lambda", node)
         self.awaiting[index] = []
         return self.function(index, node, self.own_name(index, node))
 
     on_function_expression = on_generator_function = on_arrow_function
+
+    def name_callback(self, call: Node, callback: Node | None) -> None:
+        """`const save = useCallback(() => {})` defines the function `save`."""
+        whole = call.parent
+        if callback is not None and whole is not None and whole.type in ("variable_declarator", "pair"):
+            self._callbacks[callback.id] = whole
 
     def own_name(self, index: int, node: Node) -> Locals:
         name = self.text(node.child_by_field_name("name")) if node.type in FUNCTIONS else ""
