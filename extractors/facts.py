@@ -71,6 +71,7 @@ class Role:
     RENDERS: Final = 10
     SENDS: Final = 11  # `publishes` to a channel
     RECEIVES: Final = 12  # `subscribes` to a channel
+    OVERRIDES: Final = 13  # by a method of a class that is no node: a call of the inherited method
 
 
 class Flag:

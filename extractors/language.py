@@ -1,6 +1,6 @@
 """What a language tells the one resolver about itself: a small description, and how modules are named."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -61,6 +61,10 @@ class Layout:
     def implied_imports(self, path: str) -> Iterable[tuple[str, str]]:
         """Imports that a manifest adds to the file: a name (`*` for all) and the dotted name that it stands for."""
         return ()
+
+    def undefined(self, name: str, wildcards: Sequence[str], *, called: bool) -> str:
+        """The external name of what nothing defines, given the packages and classes that the file imports whole."""
+        return name
 
     def provides(self) -> Mapping[str, str]:
         """Module keys by the name under which other repositories import them."""

@@ -208,7 +208,10 @@ class Overloads:
             return None if type(given) is Instance and type(wanted) is Instance else _EXACT
         if given_name in conversions:
             accepted = conversions[given_name]
-            return accepted.index(wanted_name) + 1 if wanted_name in accepted else None
+            if wanted_name not in accepted:
+                return None
+            place = accepted.index(wanted_name)  # what is listed after the root class, as unboxing is, loses to it
+            return place + 1 + _ANYTHING * (self.language.root_class in accepted[:place])
         if given_name == self.language.root_class or wanted_name in conversions:
             return None
         return _PERHAPS - (wanted_name == f"I{given_name}")  # by convention, the interface of that class
@@ -220,8 +223,8 @@ class Overloads:
             return _PERHAPS if unknown else None
         if type(given) is not Found or not self.language.overloads:
             return _EXACT
-        if given.symbols[0].kind != "lambda" and not self.language.void:
-            return _EXACT
+        if given.symbols[0].kind != "lambda" and (self.language.functional_interfaces or not self.language.void):
+            return _EXACT  # a method reference may take its receiver as an argument
         fitting = [one for one in given.symbols if len(one.definition.parameters) == len(shape.parameters)]
         if len(fitting) == 1 and self.language.void:
             return self._shape_cost(fitting[0], shape)

@@ -21,8 +21,9 @@ _EDGE_TYPES = {
     Role.RENDERS: "renders",
     Role.SENDS: "publishes",
     Role.RECEIVES: "subscribes",
+    Role.OVERRIDES: "overrides",
 }
-_QUIET_ROLES = frozenset({Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES})
+_QUIET_ROLES = frozenset({Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES, Role.OVERRIDES})
 
 
 class Answers(NamedTuple):
@@ -98,6 +99,9 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
         return list(evaluator.calls.callee(unit, expression).targets)
     if role in (Role.SENDS, Role.RECEIVES) and not _is_channel(evaluator, evaluator.value(unit, index)):
         return []
+    if role == Role.OVERRIDES:
+        inherited = evaluator.calls.callee(unit, expression).targets
+        return [method for method in inherited if type(method) is Symbol and not method.unit.is_stub]
     if role == Role.THROWS:
         return _types(evaluator.value(unit, index))
     if role in (Role.IMPORT, Role.SUBMODULE):

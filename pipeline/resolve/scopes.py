@@ -37,6 +37,8 @@ class Scopes:
                 found = self._in_class(scope, name, space)
                 if type(found) is External:  # an external base may have it, unless something else does
                     found, inherited = None, inherited or found
+                elif self.language.functional_interfaces and _is_other_space(found, space):
+                    found = None  # only a call names a method, so an outer field of that name is meant
             if found is not None:
                 return found
             scope = scope.parent
@@ -48,7 +50,7 @@ class Scopes:
                 self.evaluator.denote(alias.unit, alias.expression)
         found = self.evaluator.recall(self._outer, (scope, name, space), self._in_module, scope, (name, space))
         if found is None:
-            return inherited if space == Space.CALLED and inherited else self._undefined(scope, name)
+            return inherited if space == Space.CALLED and inherited else self._undefined(scope, name, space)
         return found
 
     def _in_nesting(self, scope: Symbol, name: str, space: int) -> Value:
@@ -180,10 +182,13 @@ class Scopes:
     def builtin_name(self, name: str) -> str:
         return f"{self.language.prelude[0]}.{name}".lstrip(".") if self.language.prelude else name
 
-    def _undefined(self, scope: Symbol, name: str) -> Value:
+    def _undefined(self, scope: Symbol, name: str, space: int) -> Value:
         builtins = self.language.builtins
         if builtins is None:
-            return External(name)
+            whole = [self._follow(alias, Space.TYPE) for alias in self._wildcards(scope.names or {})]
+            names = [source.name for source in whole if type(source) is External]
+            names += [m.key for m in whole if type(m) is Module and all(s.unit.is_stub for s in m.scopes)]
+            return External(self.program.layout.undefined(name, names, called=space == Space.CALLED))
         if name in builtins:
             return External(self.builtin_name(name))
         sources = [self._follow(alias, Space.VALUE) for alias in self._wildcards(scope.names or {})]
@@ -334,3 +339,7 @@ class Scopes:
 def _is_function_member(symbol: Symbol) -> bool:
     """What is assigned to a function, as in `f.cache = ...`, is no name inside it."""
     return bool(symbol.definition.flags & Flag.STATIC and symbol.parent and symbol.parent.kind in FUNCTION_KINDS)
+
+
+def _is_other_space(found: Value, space: int) -> bool:
+    return type(found) is Found and (found.symbols[0].kind in FUNCTION_KINDS) != (space == Space.CALLED)
