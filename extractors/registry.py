@@ -62,8 +62,9 @@ EXTRACTORS = (
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
     _format("codeowners", r"^/(?:\.github/|\.gitlab/|docs/)?codeowners"),
     # Deployment
-    _format("helm", r"/(?:chart|requirements|values(?:[.-][^/]*)?)\.ya?ml"
-                    r"|/templates/(?:.*\.ya?ml|(?:.*/)?_[^/]*\.tpl|notes\.txt)", "yaml"),
+    Extractor("helm/template", "yaml", r"/templates/(?:.*\.ya?ml|(?:.*/)?_[^/]*\.tpl|notes\.txt)",
+              "extractors.infra.helm", "read_template"),
+    _format("helm", r"/(?:chart|requirements|values(?:[.-][^/]*)?)\.ya?ml", "yaml"),
     _format("serverless", r"/serverless(?:[.-][^/]*)?\.(?:ya?ml|json)", "yaml"),
     _format("kubernetes", r"\.ya?ml", "yaml"),
     _format("compose", r"\.ya?ml", "yaml"),

@@ -25,9 +25,13 @@ _DEFINITION_COLUMNS = {
 }
 
 
+def outlines_of(facts: Mapping[str, Facts]) -> dict[str, Facts]:
+    return {path: found for path, found in facts.items() if found.definitions and not found.expressions}
+
+
 def resolve_links(facts: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame) -> Addition:
     """`code` holds the programs' definitions, which links reach in the spaces `file` and `code`."""
-    outlines = {path: found for path, found in facts.items() if found.definitions and not found.expressions}
+    outlines = outlines_of(facts)
     if not outlines:
         return Addition()
     offers = _offers(outlines, code)
@@ -159,10 +163,17 @@ def _targets(link: Link, path: str, offers: Mapping[_Lookup, list[Offered]]) -> 
     each = [offers.get(_lookup(key, path), []) for key in link.keys]
     if link.all_keys and each:
         rarest, *others = sorted(each, key=len)
-        found = list(set(rarest).intersection(*others))
-    else:
-        found = next(filter(None, each), [])
+        return _selected(set(rarest).intersection(*others), path)
+    found = next(filter(None, each), [])
     return nearest(sorted({target[1]: target for target in found}.values()), path, lambda target: target[0])
+
+
+def _selected(found: set[Offered], path: str) -> list[Offered]:
+    """A selector takes every match in the nearest folders, and of copies of one symbol the nearest."""
+    copies: dict[str, list[Offered]] = defaultdict(list)
+    for target in nearest(sorted(found), posixpath.dirname(path), lambda target: target[0]):
+        copies[target[1][1]].append(target)
+    return [target for same in copies.values() for target in nearest(same, path, lambda target: target[0])]
 
 
 def _definition_rows(outlines: Mapping[str, Facts], languages: Mapping[str, str]) -> Iterator[tuple[Any, ...]]:

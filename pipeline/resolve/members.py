@@ -118,6 +118,10 @@ class Members:
     def _of_instance(self, value: Value, receiver: Value, query: _Query, wrappers: int = 0) -> Value:
         name, space, on_class, _ = query
         instance = self.concrete(value)
+        if instance is None and type(value) is TypeVariable and self.language.root_class:
+            instance = self.evaluator.builtin(self.language.root_class)
+            found = self._of_instance(instance, receiver, query)
+            return found if type(found) is Found else None
         if type(instance) is not Instance:
             if type(instance) is Union:
                 return _one_or_several([self._of_instance(item, item, query) for item in instance.items])

@@ -1,6 +1,5 @@
 """One language's linked program in; its nodes, edges' sites and unresolved references out, as frames."""
 
-import posixpath
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,131 +10,20 @@ from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, Flag
 from pipeline.graph import ANCESTRY, UNRESOLVED, Addition, as_definitions, as_edges, conform
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.exports import exports
-from pipeline.resolve.overloads import receiver_count
 from pipeline.resolve.parallel import map_shares, split
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.references import Target, answer, as_target
-from pipeline.resolve.values import Found, Instance
-
-_ROW_COLUMNS = {
-    "row": pl.Int32,
-    "parent_row": pl.Int32,
-    **dict.fromkeys(("package", "symbol", "kind", "name", "qualified_name", "path"), pl.String),
-    **dict.fromkeys(("start_line", "end_line", "flags", "arity"), pl.Int32),
-    "is_test": pl.Boolean,
-    **dict.fromkeys(("signature", "doc", "visibility", "body_hash", "variant"), pl.String),
-}
-_ON_INSTANCE = Found(())
-
-Place = int | tuple[str, str]  # a definition's row, or the kind and name of a node that has no definition
+from pipeline.resolve.rows import Place, Rows, is_node
+from pipeline.resolve.values import Instance
 
 
-class Rows:
-    """Numbers every definition of a program, and each package or external name when it is first met."""
+class Resolution(NamedTuple):
+    """A program's addition to the graph, and what overlays need to search it."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.program = evaluator.program
-        self.first: dict[Unit, int] = {}
-        self.first_question: dict[Unit, int] = {}
-        self.count = questions = 0
-        for unit in self.program.units.values():
-            self.first[unit], self.first_question[unit] = self.count, questions
-            questions += len(unit.facts.questions)
-            self.count += len(unit.symbols)
-        self.placeless: dict[tuple[str, str], int] = {}  # by kind and name
-
-    def place(self, target: Target) -> Place:
-        if isinstance(target, Symbol):
-            return self.first[target.unit] + target.index
-        if isinstance(target, str):
-            return "external", target
-        scope = next(scope for scope in target.scopes if not scope.unit.is_stub)
-        if scope.kind == "module" or target.key == scope.unit.path:
-            return self.place(scope)
-        return "package", self.program.layout.qualifier(scope.unit.path, scope.definition.namespace)
-
-    def number(self, place: Place) -> int:
-        if isinstance(place, int):
-            return place
-        return self.placeless.setdefault(place, self.count + len(self.placeless))
-
-    def definitions(self) -> pl.DataFrame:
-        """The definitions that are nodes, with their `row`."""
-        language = self.program.language
-        rows = [row for unit in self.program.units.values() for row in self._rows_of(unit)]
-        placed = pl.DataFrame(rows, schema=_ROW_COLUMNS, orient="row")
-        if language.overloads:  # the parts of a type may overload a name from different files
-            collides = pl.col("variant").n_unique().over("package", "symbol", "kind") > 1
-            suffix = pl.when(collides).then("variant").otherwise(pl.lit(""))
-            placed = placed.with_columns(pl.col("symbol", "qualified_name") + suffix)
-        placeless = pl.DataFrame(
-            [(row, kind, name) for (kind, name), row in self.placeless.items()],
-            schema={"row": pl.Int32, "kind": pl.String, "symbol": pl.String},
-            orient="row",
-        ).with_columns(
-            package=pl.col("kind") + f":{language.name}",
-            name=pl.col("symbol").str.extract(r"([^.]*)$"),
-        )
-        both = pl.concat([placed, placeless], how="diagonal").with_columns(language=pl.lit(language.name))
-        nodes = as_definitions(both).hstack(both.select("row", "parent_row"))
-        parents = nodes.select(parent_row="row", parent="id")
-        return nodes.drop("parent").join(parents, on="parent_row", how="left", maintain_order="left")
-
-    def _rows_of(self, unit: Unit) -> list[tuple[Any, ...]]:
-        layout, path, first = self.program.layout, unit.path, self.first[unit]
-        in_test_file = self.program.language.is_test(path)
-        homes: dict[str, tuple[str, str]] = {}
-        rows = []
-        for symbol in unit.symbols:
-            definition = symbol.definition
-            flags = definition.flags
-            if flags & Flag.HIDDEN:
-                continue
-            namespace = definition.namespace
-            if namespace not in homes:
-                homes[namespace] = layout.package(path, namespace), layout.qualifier(path, namespace)
-            package, qualifier = homes[namespace]
-            if symbol.parent is None:
-                parent, names = None, (path, "file", posixpath.basename(path), qualifier if package == path else path)
-            else:
-                qualified = f"{qualifier}.{definition.symbol}" if qualifier else definition.symbol
-                parent, names = (
-                    self.place(_container(symbol)),
-                    (definition.symbol, symbol.kind, definition.name, qualified),
-                )
-            rows.append(
-                (
-                    first + symbol.index,
-                    parent,
-                    package,
-                    *names,
-                    path,
-                    definition.start_line,
-                    definition.end_line,
-                    flags,
-                    len(definition.parameters) - receiver_count(symbol, _ON_INSTANCE),
-                    in_test_file or bool(flags & Flag.TEST),
-                    definition.signature or None,
-                    definition.doc or None,
-                    definition.visibility,
-                    definition.body_hash,
-                    definition.variant,
-                )
-            )
-        return rows
-
-
-def _container(symbol: Symbol) -> Symbol:
-    """The nearest node around a definition. An `impl` stands for its type."""
-    parent = symbol.parent
-    assert parent is not None
-    if _is_node(parent.whole):
-        return parent.whole
-    return _container(parent)
-
-
-def _is_node(symbol: Symbol) -> bool:
-    return not symbol.definition.flags & Flag.HIDDEN and not symbol.unit.is_stub
+    addition: Addition
+    rows: Rows
+    resolved: list[tuple[int, str, int]]  # question, edge type, the target's row
+    definitions: pl.DataFrame  # with each one's `row`
 
 
 class _Share(NamedTuple):
@@ -158,14 +46,14 @@ def _answer_share(evaluator: Evaluator, rows: Rows, units: list[Unit]) -> _Share
         share.ancestry.extend(
             (rows.place(cls), rows.place(ancestor.cls), rank)
             for cls in unit.symbols
-            if cls.kind in CLASS_KINDS and cls.whole is cls and _is_node(cls)
+            if cls.kind in CLASS_KINDS and cls.whole is cls and is_node(cls)
             for rank, ancestor in enumerate(evaluator.members.ancestors(cls))
-            if rank and type(ancestor) is Instance and _is_node(ancestor.cls)
+            if rank and type(ancestor) is Instance and is_node(ancestor.cls)
         )
     return share
 
 
-def resolve_program(evaluator: Evaluator, workers: int) -> Addition:
+def resolve_program(evaluator: Evaluator, workers: int) -> Resolution:
     rows, units = Rows(evaluator), list(evaluator.program.units.values())
     shares = map_shares(partial(_answer_share, evaluator, rows), split(units, workers))
     resolved = [
@@ -190,13 +78,14 @@ def resolve_program(evaluator: Evaluator, workers: int) -> Addition:
     asked_at = pl.from_numpy(np.concatenate(sites), ["question", "row", "line", "col"], orient="row").join(
         _actors(impls, definitions), on="row", maintain_order="left"
     )
-    return Addition(
+    references = Addition(
         _edge_sites(asked_at, resolved, definitions),
         as_definitions(definitions),
         _unresolved_sites(asked_at, unresolved),
         _with_ids(ancestry, definitions),
         {"exports": offered.join(definitions.select("row", node="id"), on="row").drop("row")},
     )
+    return Resolution(references, rows, resolved, definitions)
 
 
 def _impl_owners(evaluator: Evaluator, rows: Rows) -> pl.DataFrame:

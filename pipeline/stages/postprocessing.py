@@ -9,10 +9,10 @@ from pipeline.derive import PASSES
 from pipeline.graph import EDGE_KEY, Addition, Graph
 from pipeline.identity import digest, digest_column, edge_hash, node_hash
 from pipeline.lake.frames import schema_of
-from pipeline.resolve.languages import resolve_languages
 from pipeline.resolve.links import resolve_links
 from pipeline.stages import extraction
 from pipeline.stages.draft import Draft, Listed
+from pipeline.stages.programs import resolve_languages
 
 
 def run(draft: Draft) -> None:

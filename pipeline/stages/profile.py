@@ -9,8 +9,8 @@ from pipeline.identity import key
 from pipeline.lake.config import Source
 
 _ROOT = Path(__file__).parents[2]
-_GRAPH_CODE = ("pipeline/resolve", "pipeline/derive", "pipeline/stages", "pipeline/lake/schema")
-_GRAPH_FILES = ("pipeline/graph.py", "pipeline/vocabulary.py")
+_GRAPH_CODE = ("pipeline/resolve", "pipeline/overlays", "pipeline/derive", "pipeline/stages", "pipeline/lake/schema")
+_GRAPH_FILES = ("pipeline/bm25.py", "pipeline/graph.py", "pipeline/vocabulary.py")
 
 
 def _code_hash(folders: tuple[str, ...], files: tuple[str, ...] = ()) -> str:

@@ -1,4 +1,4 @@
-"""Every file's facts in, one resolved addition to the graph for each language out."""
+"""Every file's facts in, what each language's references and overlays add to the graph out."""
 
 import sys
 import threading
@@ -12,7 +12,9 @@ from extractors import registry
 from extractors.extract import extract
 from extractors.facts import Facts
 from pipeline.graph import Addition
+from pipeline.overlays import apply_overlays
 from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.links import outlines_of
 from pipeline.resolve.program import Program
 from pipeline.resolve.tables import resolve_program
 
@@ -31,11 +33,15 @@ def resolve_languages(facts: Mapping[str, Facts], languages: Mapping[str, str], 
         elif found.manifest is not None:
             manifests[languages[path]][path] = found.manifest
 
-    def resolve(name: str) -> Addition:
-        program = Program(registry.language(name), sources[name], manifests[name], _stubs(name))
-        return resolve_program(Evaluator(program), workers)
+    outlines = outlines_of(facts)
 
-    return _on_deep_stack(lambda: [resolve(name) for name in sorted(sources)])
+    def resolve(name: str) -> list[Addition]:
+        program = Program(registry.language(name), sources[name], manifests[name], _stubs(name))
+        evaluator = Evaluator(program)
+        resolution = resolve_program(evaluator, workers)
+        return [resolution.addition, apply_overlays(evaluator, resolution, outlines)]
+
+    return _on_deep_stack(lambda: [part for name in sorted(sources) for part in resolve(name)])
 
 
 @cache

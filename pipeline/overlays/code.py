@@ -1,0 +1,101 @@
+"""One language's resolved program, as overlays search it: sites by name, and the callers of a function."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from extractors.facts import Expression, Facts, Op, Role
+from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.rows import Rows
+
+
+class Site(NamedTuple):
+    """Where an expression is written, and the node that acts there."""
+
+    unit: Unit
+    id: int  # of the expression
+    actor: Symbol
+    line: int
+    col: int
+
+    @property
+    def expression(self) -> Expression:
+        return self.unit.expressions[self.id]
+
+
+class Code:
+    def __init__(
+        self, evaluator: Evaluator, rows: Rows, resolved: list[tuple[int, str, int]], outlines: Mapping[str, Facts]
+    ) -> None:
+        self.evaluator = evaluator
+        self.language = evaluator.language.name
+        self.units = evaluator.program.units
+        self.outlines = outlines  # the facts of the files that are no programs
+        self._rows = rows
+        self._resolved = resolved
+        self._sites: dict[Unit, dict[int, list[Site]]] = {}
+
+    @cached_property
+    def external_names(self) -> list[str]:
+        """Everything outside that the program imports or calls, so that an overlay can rule itself out at once."""
+        return [name for kind, name in self._rows.placeless if kind == "external"]
+
+    def mentions(self, *prefixes: str) -> bool:
+        return any(name.startswith(prefixes) for name in self.external_names)
+
+    def named(self, names: Iterable[str], role: int = Role.CALL) -> Iterator[Site]:
+        """The sites of a role that spell one of the names, or that reach an external name ending in one."""
+        wanted = set(names)
+        questions = {question for name in wanted for question in self._by_name.get(name, ())}
+        for (kind, name), row in self._rows.placeless.items():
+            if kind == "external" and name.rpartition(".")[2] in wanted:
+                questions.update(self._by_target.get(row, ()))
+        return self._sites_of(questions, role)
+
+    def callers(self, function: Symbol) -> list[Site]:
+        if function.unit.is_stub:
+            return []
+        return list(self._sites_of(self._by_target.get(self._rows.number(self._rows.place(function)), ()), Role.CALL))
+
+    def sites(self, unit: Unit, role: int = Role.CALL) -> list[Site]:
+        """Every site of a role in one file, in the order of the walk."""
+        first = self._rows.first_question[unit]
+        return list(self._sites_of(range(first, first + len(unit.facts.questions)), role))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for unit, first in self._rows.first_question.items():
+            for question, (_, _, name) in enumerate(unit.facts.questions, first):
+                found[name].append(question)
+        return found
+
+    @cached_property
+    def _by_target(self) -> dict[int, list[int]]:
+        found = defaultdict(list)
+        for question, _, row in self._resolved:
+            found[row].append(question)
+        return found
+
+    def _sites_of(self, questions: Iterable[int], role: int) -> Iterator[Site]:
+        for number in sorted(questions):
+            unit, question = self._rows.question(number)
+            if unit.facts.questions[question][0] == role:
+                yield from self._unit_sites(unit)[question]
+
+    def _unit_sites(self, unit: Unit) -> dict[int, list[Site]]:
+        if unit not in self._sites:
+            # One question may stand for every call of a callee, so a call is found by its position.
+            calls = {(call[1], *call[5:]): at for at, call in enumerate(unit.expressions) if call[0] == Op.CALL}
+            sites, numbers = (
+                self._sites.setdefault(unit, defaultdict(list)),
+                iter(memoryview(unit.facts.sites).cast("i")),
+            )
+            for question, actor, line, col in zip(*[numbers] * 4, strict=True):
+                index = unit.facts.questions[question][1]
+                if unit.expressions[index][0] == Op.CALL:
+                    index = calls.get((unit.expressions[index][1], line, col), index)
+                sites[question].append(Site(unit, index, unit.symbols[actor], line, col))
+        return self._sites[unit]
