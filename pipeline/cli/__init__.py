@@ -1,17 +1,30 @@
 """The `codelake` command. Each module of `commands` adds its commands, and imports lazily what they need."""
 
 import os
-import pkgutil
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from typing import TYPE_CHECKING, NoReturn
 
-import typer
-
-from pipeline.cli import commands
 from pipeline.errors import CodelakeError, InputError
+from pipeline.lake.failures import explain
+
+if TYPE_CHECKING:
+    import typer
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def build_app() -> typer.Typer:
+def build_app() -> "typer.Typer":
+    import pkgutil
+
+    import typer  # here, so that Ctrl-C is heeded while it loads
+
+    from pipeline.cli import commands
+
     app = typer.Typer(
         help="Turn repositories into a graph of code in Parquet, and ask it questions.",
         no_args_is_help=True,
@@ -26,15 +39,40 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     try:
-        build_app()(prog_name="codelake")
+        with _stoppable():
+            build_app()(prog_name="codelake")
     except CodelakeError as error:
         _fail(str(error), error.exit_code)
     except BrokenPipeError:  # as in `codelake sql ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        _fail(f"{error.strerror or error}: {error.filename}" if error.filename else str(error), InputError.exit_code)
+        _fail(explain(error), InputError.exit_code)
 
 
-def _fail(message: str, exit_code: int) -> None:
-    print(f"codelake: {message}", file=sys.stderr)
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Every request to stop unwinds as Ctrl-C does, and ends in one line, whatever a library makes of it on the way."""
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    in_charge = threading.current_thread() is threading.main_thread()
+    heeded = [number for number in _STOP_SIGNALS if in_charge and signal.getsignal(number) != signal.SIG_IGN]
+    before = {number: signal.signal(number, stop) for number in heeded}
+    try:
+        yield
+    except BaseException as end:
+        if not received or (isinstance(end, SystemExit) and not end.code):
+            raise
+        _fail(f"stopped by {signal.Signals(received[0]).name}; what was published is intact", 128 + received[0])
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _fail(message: str, exit_code: int) -> NoReturn:
+    line_start = "\r\x1b[K" if sys.stderr.isatty() else ""  # over a progress line
+    print(f"{line_start}codelake: {message}", file=sys.stderr)
     sys.exit(exit_code)

@@ -1,5 +1,8 @@
 """What saves work and is safe to delete: facts by content, and content hashes by file signature."""
 
+import os
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -8,10 +11,11 @@ import msgspec
 from pipeline.lake.store import Lake, replace_file
 
 T = TypeVar("T")
+_TOUCH_SECONDS = 3600
 
 
 class Cache:
-    """Values by key under `cache/<kind>/`. A missing or damaged entry is a miss."""
+    """Values by key under `cache/<kind>/`. A missing or damaged entry is a miss; its mtime is its last use."""
 
     def __init__(self, lake: Lake, kind: str) -> None:
         self.folder = lake.cache / kind
@@ -21,7 +25,11 @@ class Cache:
 
     def get(self, key: str, shape: type[T]) -> T | None:
         try:
-            return msgspec.msgpack.decode(self._file(key).read_bytes(), type=shape)
+            with self._file(key).open("rb") as file:
+                if os.fstat(file.fileno()).st_mtime < time.time() - _TOUCH_SECONDS:
+                    with suppress(OSError):  # another user's entry still serves
+                        os.utime(file.name)
+                return msgspec.msgpack.decode(file.read(), type=shape)
         except (OSError, msgspec.DecodeError):
             return None
 

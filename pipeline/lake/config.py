@@ -3,10 +3,10 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from pipeline.errors import InputError
 from pipeline.lake.store import Lake, replace_file, valid_name
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from tomlkit import TOMLDocument
 
 FILE_NAME = "codelake.toml"
+
+Age = Annotated[float, Meta(ge=0)]  # `inf` is for ever
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -45,10 +47,22 @@ class Project(Section, frozen=True):
     repos: tuple[str, ...]
 
 
+class Retention(Section, frozen=True):
+    """A ref's age counts from when it was published, so a backfill of old days is kept as long as last night."""
+
+    days: Age = 400  # day refs
+    commit_days: Age = 90  # commit refs whose build no other ref keeps
+    run_days: Age = 90
+    cache_days: Age = 30  # since last use
+    draft_hours: Age = 24  # since a draft's last stage
+    grace_minutes: Age = 15  # since the last ref to a build went
+
+
 class Config(Section, frozen=True):
     sources: dict[str, Source] = {}
     projects: dict[str, Project] = {}
     schedule: Schedule = Schedule()
+    retention: Retention = Retention()
 
 
 def _text(lake: Lake) -> str:

@@ -1,6 +1,6 @@
 """Polars frames to and from the lake's Parquet, in the declared columns and types."""
 
-import os
+import io
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from pipeline.lake.schema import TABLES, tables_of
-from pipeline.lake.store import DATA_FILE, Lake
+from pipeline.lake.store import DATA_FILE, Lake, replace_file
 
 _TYPES: dict[str, pl.DataType] = {
     "VARCHAR": pl.String(),
@@ -40,14 +40,12 @@ def declared(table: str, frame: pl.DataFrame | None) -> pl.DataFrame:
 
 
 def write_table(folder: Path, table: str, frame: pl.DataFrame | None) -> None:
-    """Write `folder/<table>/data.parquet` through to the disk."""
-    (folder / table).mkdir(parents=True, exist_ok=True)
-    with (folder / table / DATA_FILE).open("wb") as file:
-        declared(table, frame).write_parquet(
-            file, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP_ROWS
-        )
-        file.flush()
-        os.fsync(file.fileno())
+    """Write `folder/<table>/data.parquet` through to the disk, whole or not at all."""
+    encoded = io.BytesIO()  # Polars would report a full disk as an error of its own, without the cause's number
+    declared(table, frame).write_parquet(
+        encoded, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP_ROWS
+    )
+    replace_file(folder / table / DATA_FILE, encoded.getvalue())
 
 
 def scan(lake: Lake, table: str, repo: str, build: str) -> pl.LazyFrame:

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline.errors import InputError
-from pipeline.lake.store import DATA_FILE
+from pipeline.lake.store import DATA_FILE, replace_file
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+STATE_FILE = "state.json"
 
 
 class Staging:
@@ -36,6 +39,12 @@ class Staging:
         if table not in self._frames:
             self._frames[table] = pl.read_parquet(self.folder / table / DATA_FILE, hive_partitioning=False, glob=False)
         return self._frames[table]
+
+    def recover(self, stored: dict[str, Path]) -> None:
+        """Take a copy of each of these tables that is stored there and missing here."""
+        for table, file in stored.items():
+            if file.exists() and not self.has(table):
+                replace_file(self.folder / table / DATA_FILE, file.read_bytes())
 
     def flush(self) -> None:
         while self._writes:

@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
 from pipeline.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
@@ -42,8 +45,10 @@ def replace_file(path: Path, content: bytes, *, durable: bool = True) -> None:
                 file.flush()
                 os.fsync(file.fileno())
         scratch.replace(path)
-    except BaseException:
+    except BaseException as error:
         scratch.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            error.filename = str(path)
         raise
 
 
@@ -98,6 +103,11 @@ class Lake:
         """Where tables are written before they are moved in."""
         return self.root / "work"
 
+    def is_short_of_space(self) -> bool:
+        """Less than a twentieth of the disk is free, and less than 1 GiB."""
+        disk = shutil.disk_usage(self.root)
+        return disk.free < min(disk.total // 20, 2**30)
+
     @staticmethod
     def relative_folder(table: str, repo: str, build: str) -> str:
         return f"tables/{table}/repo={repo}/build={build}"
@@ -122,11 +132,26 @@ class Lake:
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Wait for a lock, which the system frees when its holder dies. Take a repository's first."""
+        with self._file_lock(name):
+            yield
+
+    @contextmanager
+    def lock_if_free(self, name: str) -> Iterator[bool]:
+        """Whether the lock was had at once. It never waits, so it may be taken in any order."""
+        lock = self._file_lock(name)
+        try:
+            held = lock.acquire(blocking=False)
+        except TimeoutError:
+            yield False
+        else:
+            with held:
+                yield True
+
+    def _file_lock(self, name: str) -> "BaseFileLock":
         from filelock import FileLock
 
         (self.root / "locks").mkdir(exist_ok=True)
-        with FileLock(self.root / "locks" / f"{name}.lock", is_singleton=True):
-            yield
+        return FileLock(self.root / "locks" / f"{name}.lock", is_singleton=True)
 
     def repo_lock(self, repo: str) -> AbstractContextManager[None]:
         return self.lock(f"repo-{repo}")

@@ -11,13 +11,16 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from pipeline.errors import InputError
+from pipeline.lake.collection import reprieve
 from pipeline.lake.config import Source
-from pipeline.lake.refs import Build, read_build
+from pipeline.lake.refs import CURRENT, Build, read_build
 from pipeline.lake.runs import Timing
-from pipeline.lake.staging import Staging
+from pipeline.lake.schema import tables_of
+from pipeline.lake.staging import STATE_FILE, Staging
 from pipeline.lake.store import Lake, read_json, write_json
 from pipeline.sources.git import CommitTree, Git
 from pipeline.sources.tree import Folder, Tree
+from pipeline.stages.tether import tethered_forks
 
 if TYPE_CHECKING:
     from extractors.facts import Facts
@@ -81,15 +84,20 @@ class Draft:
 
     @classmethod
     def resume(cls, lake: Lake, repo: str, name: str) -> "Draft":
-        state = read_json(lake.work / repo / name / "state.json", State)
+        state = read_json(lake.work / repo / name / STATE_FILE, State)
         if state is None:
             raise InputError(f"no build of {repo} is under way for {name}: start again from discovery")
-        return cls(lake, name, state)
+        draft = cls(lake, name, state)
+        if state.build_id and not draft.stored_build():  # a finalization may have died with some tables moved in
+            draft.tables.recover(
+                {table.name: lake.table_file(table.name, repo, state.build_id) for table in tables_of()}
+            )
+        return draft
 
     def save(self) -> None:
         """Leave everything that a later stage needs in another process."""
         self.tables.flush()
-        write_json(self.tables.folder / "state.json", self.state)
+        write_json(self.tables.folder / STATE_FILE, self.state)
 
     def stored_build(self) -> Build | None:
         """The same build from an earlier run, which leaves only the refs to move."""
@@ -97,7 +105,9 @@ class Draft:
 
     def run(self, stage: str) -> None:
         self._stage = stage
-        with self.timed(None), _without_collection():
+        with self.timed(None), _without_collection(), tethered_forks():
+            if stage == "finalization":
+                reprieve(self.lake, self.job.repo, (CURRENT, f"days/{self.job.day}", f"commits/{self.state.commit}"))
             if stage in ("discovery", "finalization") or not self.stored_build():
                 import_module(f"pipeline.stages.{stage}").run(self)
 

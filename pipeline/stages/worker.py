@@ -1,10 +1,11 @@
 """The extraction worker: reads (path, bytes) requests on stdin and answers each with its facts.
 
-It ends when its stdin closes, so none outlives the run that started it.
+It ends when its stdin closes or its parent dies, so none outlives the run that started it.
 """
 
 import faulthandler
 import gc
+import os
 import posixpath
 import signal
 import struct
@@ -15,6 +16,7 @@ import msgspec
 
 from extractors import registry
 from extractors.extract import WATCHDOG_SECONDS, extract
+from pipeline.stages.tether import end_with
 
 MAX_FRAMES = 12_000  # about 3,000 levels of nesting
 _LENGTH = struct.Struct("<I")
@@ -39,6 +41,7 @@ def _overdue(*_: object) -> NoReturn:
 
 
 def serve() -> None:
+    end_with(os.getppid())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGPROF, _overdue)
     sys.setrecursionlimit(MAX_FRAMES)

@@ -1,0 +1,186 @@
+"""A lake and its retention in; expired refs gone, and the tables that nothing has named for the grace period.
+
+`gc/<repo>/<id>` is an empty file that marks a stored id which nothing names. Its mtime is a moment since when that
+has been so. Without a mark the wait starts again, so losing one is always safe.
+"""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from datetime import datetime
+from pathlib import Path
+
+from pipeline.errors import CodelakeError
+from pipeline.lake.catalog import write_catalog
+from pipeline.lake.config import Retention, read_config
+from pipeline.lake.leftovers import sweep_drafts, sweep_runs, sweep_shared
+from pipeline.lake.refs import Ref, read_layers, read_ref
+from pipeline.lake.schema import TABLES
+from pipeline.lake.store import Lake, read_json
+from pipeline.lake.sweep import DAY, HOUR, MINUTE, Sweep, changed_at, entries, files_below
+from pipeline.lake.table import BUILD
+
+_STAMP = ".collected"
+
+
+def collect(lake: Lake, repo: str, *, every: float = HOUR) -> None:
+    """What a writer does last: collect its repository if `every` seconds have passed, and the whole lake once a day.
+
+    Its build is published by now, so nothing here may fail it; `codelake gc` reports what stands in the way.
+    """
+    with suppress(OSError, CodelakeError):
+        if _is_due(_marks(lake, repo) / _STAMP, every):
+            with lake.repo_lock(repo):
+                _collect_repository(lake, repo, read_config(lake).retention, Sweep(), writing=True)
+    with suppress(OSError, CodelakeError):
+        if _is_due(lake.root / "gc" / _STAMP, DAY):
+            _collect_lake(lake, Sweep(), writer=repo)
+
+
+def collect_all(lake: Lake, *, dry_run: bool = False) -> Sweep:
+    """Collect now, waiting for each repository's writer."""
+    sweep = Sweep(dry_run)
+    _collect_lake(lake, sweep, writer=None)
+    return sweep
+
+
+def reprieve(lake: Lake, repo: str, ref_names: Iterable[str]) -> None:
+    """Call before replacing these refs, or a layer: what they name may carry a mark from before they named it."""
+    with suppress(CodelakeError):  # a damaged ref is for the writer to report or replace
+        named = [(repo, part) for name in ref_names if (ref := read_ref(lake, repo, name)) for part in _parts(ref)]
+        for owner, part in [*named, *_named_by_layers(lake)]:
+            (_marks(lake, owner) / part).unlink(missing_ok=True)
+
+
+def _marks(lake: Lake, repo: str) -> Path:
+    return lake.root / "gc" / repo
+
+
+def _is_due(stamp: Path, every: float) -> bool:
+    """Never the first time, when there is nothing to collect yet."""
+    last = changed_at([stamp])
+    if abs(time.time() - last) < every:
+        return False
+    _mark(stamp, None)
+    return last > 0
+
+
+def _mark(file: Path, moment: float | None) -> None:
+    with suppress(OSError):  # a full disk must not stop a collection
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        if moment is not None:
+            os.utime(file, (moment, moment))
+
+
+def _collect_lake(lake: Lake, sweep: Sweep, writer: str | None) -> None:
+    config = read_config(lake)
+    sweep_shared(lake, config, sweep)
+    for repo in sorted(_owners(lake) - {writer}):
+        with ExitStack() as locks:
+            if writer is None:
+                locks.enter_context(lake.repo_lock(repo))
+            elif not locks.enter_context(lake.lock_if_free(f"repo-{repo}")):  # two writers must not wait for each other
+                continue
+            try:
+                _collect_repository(lake, repo, config.retention, sweep, writing=False)
+            except CodelakeError as error:
+                sweep.problems.append(f"the builds of {repo} were left alone: {error}")
+
+
+def _owners(lake: Lake) -> set[str]:
+    """Every name that has something stored, also where no ref was ever written."""
+    folders = [lake.root / "refs", lake.root / "runs", lake.work, *entries(lake.root / "tables")]
+    return {path.name.removeprefix("repo=") for folder in folders for path in entries(folder) if path.name[0] != "."}
+
+
+def _collect_repository(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, writing: bool) -> None:
+    """Under the repository's lock. What needs no write goes first, to make room on a full disk."""
+    drafted = sweep_drafts(lake, repo, retention, sweep, writing=writing)
+    sweep_runs(lake, repo, retention, sweep)
+    for kind in ("refs", "builds", "runs"):
+        sweep.remove_scratch(repo, files_below(lake.root / kind / repo))
+    refs = {file: ref for file in (lake.root / "refs" / repo).rglob("[!.]*.json") if (ref := read_json(file, Ref))}
+    expired = _expired(refs, retention, sweep)
+    for file in expired:
+        sweep.remove(repo, "refs", file)
+    named = drafted.union(*(_parts(ref) for file, ref in refs.items() if file not in expired))
+    released = {part for file in expired for part in _parts(refs[file])}
+    if not sweep.dry_run:
+        write_catalog(lake)  # one that a kill left behind its refs still names older builds
+    _sweep_tables(lake, repo, named, released, retention.grace_minutes * MINUTE, sweep)
+
+
+def _expired(refs: dict[Path, Ref], retention: Retention, sweep: Sweep) -> set[Path]:
+    def older(kind: str, days: float) -> set[Path]:
+        of_kind = (file for file in refs if file.parent.name == kind and file.stem != "current")
+        return {file for file in of_kind if sweep.is_older(_published_at(refs[file]), days * DAY)}
+
+    days, commits = older("days", retention.days), older("commits", retention.commit_days)
+    kept = {ref.build for file, ref in refs.items() if file not in days and file not in commits}
+    return days | {file for file in commits if refs[file].build not in kept}
+
+
+def _published_at(ref: Ref) -> float:
+    try:
+        return datetime.fromisoformat(ref.published_at).timestamp()
+    except ValueError:
+        return float("inf")
+
+
+def _parts(ref: Ref) -> set[str]:
+    return {ref.build}.union(*ref.layers.values())
+
+
+def _named_by_layers(lake: Lake) -> Iterator[tuple[str, str]]:
+    for layer in read_layers(lake):
+        yield from [*layer.parts.items(), *layer.members.items()]
+
+
+def _sweep_tables(lake: Lake, repo: str, named: set[str], released: set[str], grace: float, sweep: Sweep) -> None:
+    stored, marks = _stored(lake, repo), _marks(lake, repo)
+    with ExitStack() as locks:
+        # A layer with a pointer of its own is written under the lock of its scope, not the repository's.
+        busy = {scope for scope in {scope for scope, _ in stored} if not locks.enter_context(lake.lock_if_free(scope))}
+        named = named | {part for owner, part in _named_by_layers(lake) if owner == repo}
+        settled_at, waiting = _pointers_changed_at(lake, repo), {}
+        for (scope, part), paths in stored.items():
+            if part in named:
+                continue
+            since = sweep.now if part in released else changed_at([marks / part]) or settled_at
+            since = max(since, changed_at(paths))
+            if scope not in busy and sweep.is_older(since, grace):
+                sweep.remove(repo, "builds" if scope == BUILD else "layer parts", *paths)
+            else:
+                waiting[part] = since
+    sweep.in_grace += len(waiting)
+    if not sweep.dry_run:
+        _keep_marks(marks, waiting)
+
+
+def _keep_marks(marks: Path, waiting: dict[str, float]) -> None:
+    for mark in entries(marks):
+        if mark.name not in waiting and mark.name != _STAMP:
+            mark.unlink(missing_ok=True)
+    for part, since in waiting.items():
+        _mark(marks / part, since)
+
+
+def _stored(lake: Lake, repo: str) -> dict[tuple[str, str], list[Path]]:
+    """The paths of each (scope, id), whole or half moved in. A build's record comes first, as it vouches for them."""
+    stored = defaultdict(list)
+    for record in (lake.root / "builds" / repo).glob("[!.]*.json"):
+        stored[BUILD, record.stem].append(record)
+    for table in entries(lake.root / "tables"):
+        scope = TABLES[table.name].scope if table.name in TABLES else BUILD
+        for folder in (table / f"repo={repo}").glob("build=*"):
+            stored[scope, folder.name.removeprefix("build=")].append(folder)
+    return stored
+
+
+def _pointers_changed_at(lake: Lake, repo: str) -> float:
+    """What nothing names now has been unnamed at least since then."""
+    refs = lake.root / "refs" / repo
+    return changed_at([refs, *entries(refs), *entries(lake.root / "layers"), lake.root / "catalog.sql"])

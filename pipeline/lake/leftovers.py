@@ -1,0 +1,90 @@
+"""A lake and its retention in; what no reader needs gone: abandoned drafts, old run records and stale cache."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from pipeline.errors import InputError
+from pipeline.identity import key
+from pipeline.lake.config import Config, Retention
+from pipeline.lake.refs import Ref, repositories
+from pipeline.lake.staging import STATE_FILE
+from pipeline.lake.store import Lake, read_json
+from pipeline.lake.sweep import DAY, HOUR, Sweep, changed_at, entries, files_below
+
+_CACHE_KEY = re.compile(r"[0-9a-f]{64}")
+
+
+class _Saved(Struct):
+    """As much of a draft's state as a collection needs."""
+
+    build_id: str = ""
+
+
+def sweep_drafts(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, writing: bool) -> set[str]:
+    """Returns the builds of the drafts under way. Unless the caller is `writing` one, an unsaved draft is dead."""
+    builds = set()
+    for folder in entries(lake.work / repo):
+        saved = read_json(folder / STATE_FILE, _Saved)
+        lifetime = max(retention.draft_hours, 1 if writing else 0) * HOUR
+        if (saved is None and not writing) or sweep.is_older(_touched_at(folder), lifetime):
+            sweep.remove(repo, "abandoned drafts", folder / STATE_FILE, folder)
+        elif saved:
+            builds.add(saved.build_id)
+    return builds
+
+
+def sweep_runs(lake: Lake, repo: str, retention: Retention, sweep: Sweep) -> None:
+    """The last record stays, since the catalog's view of them needs a file."""
+    for file in [file for file in entries(lake.root / "runs" / repo) if file.suffix == ".json"][:-1]:
+        if sweep.is_older(changed_at([file]), retention.run_days * DAY):
+            sweep.remove(repo, "run records", file)
+
+
+def sweep_shared(lake: Lake, config: Config, sweep: Sweep) -> None:
+    """What belongs to no repository."""
+    sweep.remove_scratch(None, [*entries(lake.root), *files_below(lake.root / "layers")])
+    for folder in entries(lake.work):
+        if folder.name.startswith(".") and sweep.is_older(_touched_at(folder), HOUR):
+            sweep.remove(None, "temporary files", folder)
+    lifetime = config.retention.cache_days * DAY
+    for folder in entries(lake.cache):
+        if folder.name == "mirrors":
+            _sweep_mirrors(lake, entries(folder), config, sweep)
+            continue
+        files = list(files_below(folder))
+        sweep.remove_scratch(None, files)
+        for file in files:
+            if _CACHE_KEY.fullmatch(file.name) and sweep.is_older(changed_at([file]), lifetime):
+                sweep.remove(None, "cache entries", file)
+
+
+def _sweep_mirrors(lake: Lake, folders: Iterable[Path], config: Config, sweep: Sweep) -> None:
+    from pipeline.sources.origin import without_credentials
+
+    try:
+        locations = {source.location for source in config.sources.values()} | _published_locations(lake)
+    except InputError:  # a damaged ref may name any of them; its repository's collection reports it
+        return
+    in_use = {key(without_credentials(location)) for location in locations}
+    lifetime = max(config.retention.cache_days, 1) * DAY  # a source's first build has no ref yet
+    for folder in folders:
+        cut_short = folder.with_suffix(".part")
+        with lake.lock_if_free(f"mirror-{folder.stem}") as held:
+            fetched_at = changed_at([folder, folder / "FETCH_HEAD"])
+            if held and folder == cut_short:
+                sweep.remove(None, "temporary files", folder)
+            elif held and folder.name not in in_use and sweep.is_older(fetched_at, lifetime):
+                # Renamed first, so that half a mirror never passes for one.
+                sweep.remove(None, "mirrors", folder if sweep.dry_run else folder.rename(cut_short))
+
+
+def _published_locations(lake: Lake) -> set[str]:
+    files = (file for repo in repositories(lake) for file in (lake.root / "refs" / repo).rglob("[!.]*.json"))
+    return {ref.location for file in files if (ref := read_json(file, Ref))}
+
+
+def _touched_at(folder: Path) -> float:
+    return changed_at([folder, *files_below(folder)])

@@ -1,0 +1,70 @@
+"""Files and folders in; their removal, and an account of it by kind, out."""
+
+import os
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+
+
+@dataclass
+class Sweep:
+    """One collection. A dry run keeps the same account, and changes nothing."""
+
+    dry_run: bool = False
+    now: float = field(default_factory=time.time)
+    counts: Counter[tuple[str | None, str]] = field(default_factory=Counter)  # by repository and kind
+    sizes: Counter[tuple[str | None, str]] = field(default_factory=Counter)
+    in_grace: int = 0  # builds and layer parts that nothing names, but that a reader may still have open
+    problems: list[str] = field(default_factory=list)
+
+    def is_older(self, moment: float, seconds: float) -> bool:
+        return seconds == 0 or moment < self.now - seconds
+
+    def remove(self, repo: str | None, kind: str, *paths: Path) -> None:
+        """The paths are one item, and go in the order given."""
+        self.counts[repo, kind] += 1
+        for path in paths:
+            self.sizes[repo, kind] += sum(found.st_size for found in _stats(files_below(path)))
+            if self.dry_run:
+                continue
+            with suppress(FileNotFoundError):
+                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+
+    def remove_scratch(self, repo: str | None, files: Iterable[Path]) -> None:
+        """What a killed `replace_file` left among the files. A live one holds its own for a moment only."""
+        for file in files:
+            if file.name.startswith(".") and file.suffix == ".tmp" and self.is_older(changed_at([file]), HOUR):
+                self.remove(repo, "temporary files", file)
+
+
+def entries(folder: Path) -> list[Path]:
+    try:
+        return [folder / name for name in sorted(os.listdir(folder))]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def files_below(path: Path) -> Iterator[Path]:
+    """Links are not followed."""
+    if path.is_symlink() or not path.is_dir():
+        yield path
+        return
+    for folder, _, names in os.walk(path):
+        yield from map(Path(folder).joinpath, names)
+
+
+def changed_at(paths: Iterable[Path]) -> float:
+    """The latest mtime of those that exist, or 0."""
+    return max((found.st_mtime for found in _stats(paths)), default=0)
+
+
+def _stats(paths: Iterable[Path]) -> Iterator[os.stat_result]:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            yield path.lstat()
