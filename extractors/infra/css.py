@@ -41,6 +41,7 @@ class _Reader:
     def __init__(self, outline: Outline, places: list[str]) -> None:
         self.outline = outline
         self.places = places  # the paths that load this file as a Sass module
+        self.offered: set[str] = set()
         self.namespaces: dict[str, str] = {}
         self.unprefixed: list[str] = []  # modules used `as *`
 
@@ -60,8 +61,7 @@ class _Reader:
                 self._uses(head[2:], inner_owners, inner_bound)
             elif _word(head[0]).startswith("--") and words[1:2] == [":"]:
                 name = head[0].value
-                index = self.outline.define("custom_property", name, line, last, keys=[Key("css", name)])
-                self._uses(head[1:], [index], bound)
+                self._uses(head[1:], [self._global("custom_property", name, name, line, last)], bound)
                 continue
             else:
                 if body is not None:
@@ -89,7 +89,7 @@ class _Reader:
         elif keyword.endswith("keyframes") and name:
             owners = [self.outline.define("keyframes", name, line, last, keys=[Key("css.keyframes", name)])]
         elif keyword == "property" and name:
-            self.outline.define("custom_property", name, line, last, keys=[Key("css", name)])
+            self._global("custom_property", name, name, line, last)
         elif keyword == "extend":
             for target, _ in _selectors(head[1:], [])[0]:
                 self._link(owners, "extends", line, target, Key("css", target), many=True)
@@ -177,7 +177,13 @@ class _Reader:
         return self.outline.define(kind, name, line, last, keys=[*keys, Key("sass.beside", member, ".")])
 
     def _selector(self, name: str, line: int, last: int) -> int:
-        return self.outline.define(_SELECTOR_KINDS[name[0]], name, line, last, name=name[1:], keys=[Key("css", name)])
+        return self._global(_SELECTOR_KINDS[name[0]], name, name[1:], line, last)
+
+    def _global(self, kind: str, symbol: str, name: str, line: int, last: int) -> int:
+        """Many rules may set one thing, which is one node and is offered once."""
+        keys = [] if symbol in self.offered else [Key("css", symbol)]
+        self.offered.add(symbol)
+        return self.outline.define(kind, symbol, line, last, name=name, keys=keys)
 
     def _link(
         self, owners: list[int], edge: str, line: int, name: str, *keys: Key, many: bool = False, optional: bool = False

@@ -90,9 +90,9 @@ class _Reader:
         arguments = getattr(node, "arguments", None) or ()
         listed = ", ".join(f"{argument.name.value}: {print_ast(argument.type)}" for argument in arguments)
         keys = [Key("graphql", f"{holder}.{name}") for holder in sorted({type_name, root or type_name})]
-        index = self._define(root.lower() if root else "field", f"{type_name}.{name}", node, *keys, parent=parent)
-        signature = f"{name}({listed})" if listed else name
-        self.outline.facts.definitions[index].signature = f"{signature}: {print_ast(node.type)}"
+        signature = (f"{name}({listed})" if listed else name) + f": {print_ast(node.type)}"
+        kind = root.lower() if root else "field"
+        index = self._define(kind, f"{type_name}.{name}", node, *keys, parent=parent, signature=signature)
         for typed in (node, *arguments):
             self._refer(index, typed.type)
             self._directives(index, typed)
@@ -127,7 +127,9 @@ class _Reader:
         if isinstance(node, ast.NamedTypeNode) and (name := node.name.value) not in _SCALARS:
             self.outline.link(Link(owner, edge_type, self._line(node), name, (Key("graphql", name),), origin=origin))
 
-    def _define(self, kind: str, symbol: str, node: ast.Node, *keys: Key, parent: int = FILE) -> int:
+    def _define(
+        self, kind: str, symbol: str, node: ast.Node, *keys: Key, parent: int = FILE, signature: str = ""
+    ) -> int:
         description = getattr(node, "description", None)
         return self.outline.define(
             kind,
@@ -136,6 +138,7 @@ class _Reader:
             node.loc.end_token.line if node.loc else 1,
             name=symbol.rpartition(".")[2],
             parent=parent,
+            signature=signature,
             doc=description.value if description else "",
             keys=keys,
         )

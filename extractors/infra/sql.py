@@ -17,7 +17,7 @@ _CONSTRAINTS_OR_COLUMNS = frozenset({"KEY", "INDEX", "EXCLUDE", "PERIOD", "PARTI
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
-    script, outline = Script(source.text), Outline(source, facts)
+    script, outline = Script(source.text, source.deadline), Outline(source, facts)
     reader = _Reader(outline, script)
     reader.read(script.words)
     reader.tell_overloads_apart()
@@ -59,7 +59,8 @@ class _Reader:
     def _create(self, kind: str, name: Name, statement: list[Word], at: int) -> None:
         rest, is_routine = statement[at:], kind in ROUTINES.values()
         listed = items(rest[0].inner) if key_at(rest, 0) == "(" else []
-        keys = self._offered("sql.routine" if is_routine else "sql", name) if kind != "trigger" else []
+        spaces = ["sql.routine", f"sql.routine.{self.script.hint}"] if is_routine else ["sql"]
+        keys = [key for space in spaces for key in self._offered(space, name) if kind != "trigger"]
         first, last = statement[0], statement[-1]
         owner = self.outline.define(
             kind, ".".join(name), first.line, last.end_line, name=name[-1], doc=first.comment, keys=keys
@@ -69,11 +70,10 @@ class _Reader:
             for position, word in enumerate(statement):
                 if word.string and key_at(statement, position - 1) == "AS":
                     rest += self.script.body(word)
-        if (
-            kind == "trigger"
-            and (on := next((at for at, word in enumerate(rest) if word.key == "ON"), None)) is not None
-        ):
-            self._refer(owner, "depends_on", name_at(rest, on + 1)[0], rest[on].line)
+        if kind == "trigger" and (on := next((at + 1 for at, word in enumerate(rest) if word.key == "ON"), 0)):
+            table = name_at(rest, on)[0]
+            self.overloads[".".join(name)][owner] = ".".join(table)
+            self._refer(owner, "depends_on", table, rest[on - 1].line)
         if kind == "table":
             for item in listed:
                 self._element(name, owner, item)
@@ -140,9 +140,11 @@ class _Reader:
                     self.outline.link(link)
 
     def _uses(self, owner: int, words: list[Word], schema: str, *, optional: bool = False) -> None:
+        # One dialect's built-in function is often another's home-made one.
+        spaces = [f"sql.routine.{self.script.hint}", "sql.routine."] if self.script.hint else ["sql.routine"]
         for is_call, name, line in uses(words):
             if is_call:
-                keys = self._sought("sql.routine", name, schema)
+                keys = tuple(key for space in spaces for key in self._sought(space, name, schema))
                 self.outline.link(Link(owner, "calls", line, ".".join(name), keys, optional=True))
             else:
                 self._refer(owner, "depends_on", name, line, schema, optional=optional)

@@ -5,6 +5,7 @@ gives up on procedural bodies and on much of what dump tools write.
 """
 
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -26,6 +27,10 @@ _HINTS = {
 }
 # What a client program reads itself and never sends to the server.
 _CLIENT_TEXT = re.compile(r"^copy\b[^;\n]*\bfrom\s+stdin\b.*\n(?s:.*?)(?:^\\\.$|\Z)|^\\[a-z].*", _FLAGS)
+# Rows of plain values name nothing, and are most of a dump.
+_ROWS = re.compile(
+    r"^(insert\s[^;'$]{0,2000}?\bvalues)((?:\s*+\((?:[\w\s,.+:]++|-(?!-)|'[^'\\]*+')*+\)\s*+,?)++)", _FLAGS
+)
 _GO = re.compile(r"^[ \t]*go(?:[ \t]+\d+)?[ \t;]*(?:--.*)?$", _FLAGS)
 _DELIMITER = re.compile(r"^[ \t]*delimiter[ \t]+(\S+).*", _FLAGS)
 _VERSIONED_COMMENT = re.compile(r"/\*!\d*(.*?)(?:\*/|\Z)", re.DOTALL)
@@ -45,10 +50,12 @@ class Word:
 
 
 class Script:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, deadline: float) -> None:
         """The dialect that the text hints at is tried first, then each other one."""
-        self.fault = ""
-        hinted = next((name for name, hint in _HINTS.items() if hint.search(text)), "postgres")
+        self.fault, self._deadline = "", deadline
+        text = _ROWS.sub(lambda found: found[1] + " " + "\n" * found[2].count("\n"), text)
+        self.hint = next((name for name, hint in _HINTS.items() if hint.search(text)), "")
+        hinted = self.hint or "postgres"
         for self.dialect in dict.fromkeys((hinted, *_HINTS)):
             self._text = _as_sent(text, self.dialect)
             try:
@@ -92,7 +99,9 @@ class Script:
             tokens = tokenizer.tokens
         breaks = [found.end() for found in re.finditer("\n", text)]
         open_groups = [Word("(", first_line, first_line)]
-        for token in tokens:
+        for count, token in enumerate(tokens):
+            if not count % 4096 and time.thread_time() > self._deadline:
+                raise TimeoutError
             line, end_line = (first_line + bisect_right(breaks, offset) for offset in (token.start, token.end))
             words, kind = open_groups[-1].inner, token.token_type
             if kind is TokenType.L_PAREN:

@@ -142,6 +142,8 @@ class _Reader:
                     inner = bound | set(map(text_of, children(child, "identifier")))
 
     def _refer(self, path: list[str], owner: int, line: int) -> None:
+        if path[0] == "resource" and len(path) > 2:
+            path = path[1:]
         length = 3 if path[0] in ("data", "ephemeral") else 2
         if len(path) < length or path[0] in _BUILT_IN:
             return
