@@ -90,7 +90,8 @@ def test_a_partition_is_the_commit_as_the_cli_builds_it_and_is_then_reused(shop,
     shown = metadata(fresh)
     assert fresh.success and list(shown) == list(STAGES)
     assert verdicts(fresh) == {"no_file_failed": True, "has_nodes": True, "rows_are_valid": True}
-    assert shop.sql("SELECT count(*) FROM edges") == [(shown["postprocessing"]["dagster/row_count"],)]
+    stored = pl.read_parquet(Lake.open(shop.lake).table_file("edges", "shop", ref(shop).build))
+    assert shown["postprocessing"]["dagster/row_count"] == stored.height > 0
     columns = shown["postprocessing"]["dagster/column_schema"].columns
     assert [column.name for column in columns] == [column.name for column in TABLES["edges"].columns]
     assert shown["extraction"]["parsed"] == 2 and "seconds/resolve" in shown["postprocessing"]
