@@ -36,10 +36,11 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     in_chart = facts.format == "helm"
     try:
         found = list(_objects(masked_documents(source, is_template=in_chart)))
-    except NotSourceError:
-        if in_chart:  # its actions are indexed all the same
-            return
-        raise
+    except NotSourceError as reason:
+        if not in_chart:
+            raise
+        Outline(source, facts).partial(str(reason))  # its actions are indexed all the same
+        return
     if not found:
         return
     facts.format = facts.format or "kubernetes"

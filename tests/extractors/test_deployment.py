@@ -55,6 +55,7 @@ def test_a_file_saved_on_windows_reads_the_same(path, encoding):
         ("pod.yaml", "{% if a %}\n" + POD + "a: {{ b }}", "skipped", "not yet YAML"),
         ("templates/a.yaml", "{{ .Values.a }}\n{{ .Values.b", "partial", "line 2 is never closed"),
         ("templates/a.yaml", "{{ if .Values.a }}", "partial", "has no `end`"),
+        ("templates/a.yaml", POD + "a: [{{ .Values.a }}", "partial", "not yet YAML"),
         ("settings.yaml", "services:\n  - image: a\n", "skipped", "no format"),
     ],
 )
