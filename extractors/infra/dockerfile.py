@@ -5,7 +5,6 @@ The tree-sitter grammar fails on here-documents and on comments inside an instru
 
 import posixpath
 import re
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,6 +26,8 @@ _KEYWORD = re.compile(
 _BACKTICK_ESCAPE = re.compile(r"(?:#[^\n]*\n){0,2}# *escape *= *`", re.IGNORECASE)
 _HERE_DOCUMENT = re.compile(r"""(?:^|\s)<<-?["']?([A-Za-z_]\w*)""")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^{}]*))?\})")
+_JSON_STRING = re.compile(r'"((?:\\.|[^"\\])*+)"?')
+_WORD = re.compile(r"""(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|\\.|[^\s"'])++""")  # shlex is quadratic in a word's length
 _FLAGS = re.compile(r"(?:--\S+\s+)*")
 _FROM_FLAG = re.compile(r"(?:--|[=,])from=([^\s,]+)")
 _PORT = re.compile(r"\d+(?:-\d+)?(?:/\w+)?")
@@ -41,13 +42,9 @@ class _Instruction(NamedTuple):
 
     def words(self) -> list[str]:
         """Of the shell form or the JSON form."""
-        lexer = shlex.shlex(self.text.strip("[]") if self.text.startswith("[") else self.text, posix=True)
-        lexer.whitespace += "," * self.text.startswith("[")
-        lexer.whitespace_split, lexer.commenters = True, ""
-        try:
-            return list(lexer)
-        except ValueError:
-            return self.text.split()[:1]
+        if self.text.startswith("["):
+            return _JSON_STRING.findall(self.text)
+        return [word.replace('"', "").replace("'", "") for word in _WORD.findall(self.text)]
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
@@ -67,7 +64,8 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
 
 def _instructions(text: str) -> Iterator[_Instruction]:
     escape = "`" if _BACKTICK_ESCAPE.match(text) else "\\"
-    lines = enumerate(text.split("\n"), 1)
+    written = text.rstrip().removesuffix(escape).split("\n")
+    lines, last_seen = enumerate(written, 1), {line.strip(): number for number, line in enumerate(written, 1)}
     parts, start = list[str](), 0
     for number, line in lines:
         if not (line := line.rstrip()) or line.lstrip().startswith("#"):
@@ -79,7 +77,8 @@ def _instructions(text: str) -> Iterator[_Instruction]:
         keyword, rest, *_ = *"".join(parts).split(None, 1), ""
         keyword, parts, end = keyword.upper(), [], number
         for marker in _HERE_DOCUMENT.findall(rest) if keyword in ("RUN", "COPY", "ADD") else ():
-            end = next((at for at, body in lines if body.strip() == marker), end)
+            if last_seen.get(marker, 0) > end:  # else it is a shift, or quoted
+                end = next(at for at, body in lines if body.strip() == marker)
         flags = flagged[0] if (flagged := _FLAGS.match(rest)) else ""
         yield _Instruction(keyword, flags, rest[len(flags) :], start, end)
 

@@ -15,6 +15,7 @@ from extractors.registry import Extractor
 from extractors.source import Source
 
 MAX_VALUE = 20_000
+MAX_PATTERNS = 200
 MAX_EXPANSIONS = 5
 MAX_RULE_PAIRS = 50_000  # targets times prerequisites and recipe lines, in one rule
 
@@ -85,6 +86,7 @@ class _Makefile:
     def __init__(self, source: Source, outline: Outline) -> None:
         self.source, self.outline = source, outline
         self.rules: list[_Rule] = []
+        self.patterns: list[str] = []
         self.values = {"MAKE": "make", "CURDIR": "."}
 
     def parse(self) -> None:
@@ -165,6 +167,7 @@ class _Makefile:
                 continue
             for name in dict.fromkeys(name for name in rule.targets if not _SPECIAL.fullmatch(name)):
                 rules_of.setdefault(name, []).append(rule)
+        self.patterns = sorted((n for n in rules_of if "%" in n and n != "%"), key=len, reverse=True)[:MAX_PATTERNS]
         default = self.values.get(".DEFAULT_GOAL") or next((n for n in rules_of if n[0] != "." and "%" not in n), None)
         for name, rules in rules_of.items():
             main = next((rule for rule in rules if rule.recipe), rules[0])
@@ -186,11 +189,17 @@ class _Makefile:
             for name in _words(self._expand(written)):
                 keys = [Key("make.target", name, Key.THIS_FILE)]
                 keys += [Key("file", "", place)] if (place := inside(".", name)) else []
+                keys += [Key("make.target", found, Key.THIS_FILE) for found in self.patterns if _fits(name, found)]
                 may_be_a_file = not re.fullmatch(r"[a-z][\w-]*", name)
                 self.outline.link(Link(target, "depends_on", rule.line, written, tuple(keys), optional=may_be_a_file))
         scripts = Scripts(self.outline, target, self.source.deadline)
         for line, text in rule.recipe:
             scripts.read(_as_shell(self._expand(text).lstrip("\t @+-")), line, ".")
+
+
+def _fits(name: str, pattern: str) -> bool:
+    start, _, end = pattern.partition("%")
+    return len(name) >= len(pattern) and name.startswith(start) and name.endswith(end)
 
 
 def _as_shell(recipe: str) -> str:

@@ -18,7 +18,7 @@ from extractors.text import MalformedError
 MAX_POINTER_STEPS = 12  # no node lies deeper than this
 
 _DECLARED = re.compile(
-    r"""^[ \t{]{0,8}["']?(?:(?:openapi|swagger)["']? *: *["']?[23]\.\d+(?:\.\d+)?["', ]*$"""
+    r"""^[ \t{]{0,8}["']?(?:(?:openapi|swagger)["']? *:\s*["']?[23]\.\d+(?:\.\d+)?["', ]*$"""
     r"""|\$schema["']? *: *["']?https?://json-schema\.org)""",
     re.MULTILINE,
 )

@@ -125,7 +125,7 @@ class Scripts:
             self._to("calls", command, keys)
         if not packages:
             self._to("calls", command, [("npm.script", words[0], command.folder)])
-            if words[0].partition(":")[0] == "test":
+            if words[0] == "test":
                 self.files("tested_by", command, "package.json")
 
     def _docker(self, command: Command) -> None:

@@ -49,6 +49,15 @@ def test_bad_and_foreign_files_have_a_reason(path, text, status, reason):
     assert reason in facts.reason
 
 
+def test_quoted_values_in_a_dockerfile_set_no_further_variables():
+    facts = read(
+        "Dockerfile",
+        r"""FROM scratch
+ENV A="x \" B=1" C='y D=2' E=z\ F=3""",
+    )
+    assert [link.name for link in facts.links] == ["A", "C", "E"]
+
+
 def test_make_variables_that_multiply_stay_bounded():
     doubling = "".join(f"V{n + 1} := $(V{n}) $(V{n})\n" for n in range(80))
     facts = read("Makefile", f"V0 = x\n{doubling}L = $(L) $(L)\na: $(V80) $(L)\n")
