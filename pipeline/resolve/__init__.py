@@ -1,6 +1,6 @@
 """Facts in, edges out: one engine for every language.
 
 `program` links files into modules and symbols. `evaluator` gives an expression its value on demand,
-through `scopes`, `members`, `calls`, `overloads` and `generics`. `references` asks it each distinct
+through `scopes`, `modules`, `members`, `calls` and the others. `references` asks it each distinct
 question once, and `tables` joins the answers to their sites.
 """

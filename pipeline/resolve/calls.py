@@ -1,4 +1,4 @@
-"""A call in; whom it calls, what it returns, and what it expects of its lambdas out."""
+"""A call in, whom it calls out: functions, overloads, constructors, extensions and callable values."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -6,12 +6,10 @@ from msgspec import Struct
 
 from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Expression, Flag, Op, Space
 from extractors.paths import nearest
-from pipeline.resolve.generics import variables_in
-from pipeline.resolve.overloads import Arguments, pair, receiver_count, takes_count
+from pipeline.resolve.overloads import Arguments, takes_count
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.values import (
     OUTSIDE,
-    Bound,
     ClassOf,
     External,
     Found,
@@ -68,7 +66,7 @@ class Calls:
             applies = type(denoted) is Found and (
                 evaluator.overloads.choose(denoted, arguments)
                 if denoted.symbols[0].kind in FUNCTION_KINDS
-                else self.signature_of(evaluator.read(denoted))
+                else self.evaluator.results.signature_of(evaluator.read(denoted))
             )
             if not applies and (extension := self._extension(named, arguments)):
                 return extension
@@ -91,24 +89,26 @@ class Calls:
             case ClassOf(instance=instance):
                 return self._constructor(instance, arguments)
             case Super(receiver=receiver, after=after):
-                base = next(iter(self.evaluator.members.bases(after)), None)
+                base = next(iter(self.evaluator.ancestry.bases(after)), None)
                 return Callee(self._constructor(base, arguments).targets, result=receiver)
             case Union(items=items):
                 each = [self._invoke(item, arguments, hops + 1) for item in items]
                 targets = dict.fromkeys(_plain(target) for callee in each for target in callee.targets)
-                return Callee(tuple(targets), result=union([self._result(one, arguments, ()) for one in each]))
+                return Callee(
+                    tuple(targets), result=union([self.evaluator.results.result_of(one, arguments, ()) for one in each])
+                )
             case Signature():
                 return Callee(result=denoted.result, signature=denoted)
             case Module() if hops < _MAX_INDIRECTIONS:
-                value = self.evaluator.scopes.as_value(denoted, arguments.unit)
+                value = self.evaluator.modules.as_value(denoted, arguments.unit)
                 return self._invoke(value or (External(denoted.key) if denoted.is_open else None), arguments, hops + 1)
             case Instance() | This() | TypeVariable() if hops < _MAX_INDIRECTIONS:
-                return self._invoke(self._call_member(denoted), arguments, hops + 1)
+                return self._invoke(self.call_member(denoted), arguments, hops + 1)
         return _NOBODY
 
-    def _call_member(self, value: Value) -> Value:
+    def call_member(self, value: Value) -> Value:
         members, name = self.evaluator.members, self.language.call_member
-        concrete = members.concrete(value)
+        concrete = self.evaluator.ancestry.concrete(value)
         if type(concrete) is Signature:
             return concrete
         found = members.of(value, name, Space.CALLED, None) if name else None
@@ -136,7 +136,7 @@ class Calls:
         if len(found.symbols) == 1:
             return Callee(found.symbols, found)
         signatures = tuple(symbol for symbol in found.symbols if symbol.definition.flags & Flag.OVERLOAD)
-        built = self.evaluator.scopes.built_with(arguments.unit, signatures or found.symbols)
+        built = self.evaluator.modules.built_with(arguments.unit, signatures or found.symbols)
         offered = Found(tuple(built), found.receiver, found.bound, found.on_class)
         chosen = tuple(self.evaluator.overloads.choose(offered, arguments)) or offered.symbols
         # Signatures and conditional definitions of one node are one target.
@@ -160,7 +160,7 @@ class Calls:
         chosen = evaluator.overloads.choose(offered, arguments._replace(items=(member[1], *arguments.items)))
         chosen = [symbol for symbol in chosen if not symbol.unit.is_stub] or chosen
         if len({symbol.definition.variant for symbol in chosen}) == 1:  # copies, not overloads
-            chosen = nearest(evaluator.scopes.built_with(unit, chosen), unit.path, lambda symbol: symbol.unit.path)
+            chosen = nearest(evaluator.modules.built_with(unit, chosen), unit.path, lambda symbol: symbol.unit.path)
         return Callee(tuple(chosen), Found(tuple(chosen), receiver, on_class=True), extension=True) if chosen else None
 
     def _may_extend(self, function: Symbol, receiver: Value) -> bool:
@@ -168,18 +168,18 @@ class Calls:
         wanted = self.evaluator.value(function.unit, function.definition.parameters[0].type)
         opaque = type(receiver) is External and not receiver.is_instance
         if function.parent and function.parent.kind == "impl":
-            return not opaque and self.evaluator.members.is_of(receiver, wanted)
+            return not opaque and self.evaluator.impls.is_of(receiver, wanted)
         if function.parent and function.parent in self.evaluator.program.loose_impls:  # a trait's default method
             return not opaque and any(
                 function.definition.name not in (impl.names or ())
-                and self.evaluator.members.is_of(receiver, self.evaluator.value(impl.unit, impl.definition.type))
+                and self.evaluator.impls.is_of(receiver, self.evaluator.value(impl.unit, impl.definition.type))
                 for impl in self.evaluator.program.loose_impls[function.parent]
             )
         return not (opaque and type(wanted) is Instance and not wanted.cls.unit.is_stub)
 
     def _constructor(self, made: Value, arguments: Arguments) -> Callee:
         """The edge goes to the class's own constructor or else to the class, never to an inherited one."""
-        instance = made if type(made) is Instance else self.evaluator.members.concrete(made)
+        instance = made if type(made) is Instance else self.evaluator.ancestry.concrete(made)
         if type(instance) is External:
             return Callee((instance,), result=made)
         if type(instance) is not Instance:
@@ -208,117 +208,6 @@ class Calls:
                 return found
         return ()
 
-    # Types of calls
-
-    def _arguments(self, unit: Unit, call: Expression, callee: Callee) -> Arguments:
-        items = (unit.expressions[call[1]][1], *call[2]) if callee.extension else call[2]
-        return Arguments(unit, items, call[3])
-
-    def result(self, unit: Unit, call: Expression) -> Value:
-        callee = self.callee(unit, call)
-        given = self.evaluator.values(unit, call[4]) if call[4] else ()
-        return self._result(callee, self._arguments(unit, call, callee), given)
-
-    def _result(self, callee: Callee, arguments: Arguments, given: tuple[Value, ...]) -> Value:
-        evaluator, found, made = self.evaluator, callee.functions, callee.result
-        if isinstance(made, Instance | External) and callee.signature is None and not made.arguments:
-            if given:
-                return evaluator.instance_of(made if type(made) is External else ClassOf(made), given)
-            if found and type(made) is Instance and (parameters := evaluator.generics.parameters_of(made.cls)):
-                bound = self._bind(found.symbols[0], found, arguments, (), len(arguments.items))
-                return Instance(made.cls, tuple([bound.get(parameter) for parameter in parameters]))
-        if made is not None or found is None:
-            return made
-        results = [self._returned(function, found, arguments, given) for function in found.symbols]
-        return results[0] if all(result == results[0] for result in results) else None
-
-    def _returned(self, function: Symbol, found: Found, arguments: Arguments, given: tuple[Value, ...]) -> Value:
-        result = self.evaluator.held(function)
-        if result is None or (type(result) is Instance and not result.arguments):
-            return result
-        bound = found.bound
-        if type(result) is Found or any(not bound or bound.get(found) is None for found in variables_in(result)):
-            bound = self._bind(function, found, arguments, given, len(arguments.items))
-        return self.evaluator.generics.substitute(result, bound, found.receiver)
-
-    def _bind(
-        self, function: Symbol, found: Found, arguments: Arguments, given: tuple[Value, ...], lambdas_before: int
-    ) -> Bound:
-        """Type parameters' values: as written, then from plain arguments, then from lambdas in order."""
-        evaluator, unit = self.evaluator, arguments.unit
-        written = zip(function.definition.type_parameters, given, strict=False)
-        bound = (found.bound or {}) | {function.unit.symbols[index]: value for index, value in written}
-        parameters = function.definition.parameters[receiver_count(function, found) :]
-        taken = zip(arguments.items, pair(parameters, arguments), strict=True)
-        for is_lambda, position, item, parameter in sorted(
-            (_awaits_context(unit, item), position, item, parameter) for position, (item, parameter) in enumerate(taken)
-        ):
-            if parameter and parameter.type and not (is_lambda and position >= lambdas_before):
-                pattern = evaluator.value(function.unit, parameter.type)
-                if any(variables_in(pattern)):
-                    evaluator.generics.unify(pattern, evaluator.value(unit, item), bound)
-        return bound
-
-    def expected(self, unit: Unit, call: Expression, position: int) -> Value:
-        callee = self.callee(unit, call)
-        found, arguments = callee.functions, self._arguments(unit, call, callee)
-        if found is None:
-            parameters = callee.signature.parameters if callee.signature else ()
-            return parameters[position] if position < len(parameters) else None
-        function, position = found.symbols[0], position + callee.extension
-        parameter = pair(function.definition.parameters[receiver_count(function, found) :], arguments)[position]
-        if parameter is None:
-            return None
-        bound = self._bind(function, found, arguments, self.evaluator.values(unit, call[4]), position)
-        declared = self.evaluator.value(function.unit, parameter.type)
-        if type(declared) is TypeVariable and declared.symbol not in bound:
-            declared = self.evaluator.members.concrete(declared)
-        return self.evaluator.generics.substitute(declared, bound, found.receiver)
-
-    def found_result(self, found: Found) -> Value:
-        """What calling a member without arguments gives, or reading it if it is no function."""
-        if found.symbols[0].kind not in FUNCTION_KINDS:
-            return self.evaluator.read(found)
-        result = self.evaluator.held(found.symbols[-1] if self.language.get_member else found.symbols[0])
-        return self.evaluator.generics.substitute(result, found.bound, found.receiver)
-
-    def member_result(self, owner: Value, name: str) -> Value:
-        found = self.evaluator.members.of(owner, name, Space.CALLED, None)
-        return self.found_result(found) if type(found) is Found else None
-
-    def through(self, value: Value, name: str) -> Value:
-        if type(value) is Union:
-            return union([self.through(item, name) for item in value.items])
-        found = self.evaluator.members.of(value, name, Space.CALLED, None) if value else None
-        return self.found_result(found) if type(found) is Found else value
-
-    def signature_of(self, value: Value) -> Signature | None:
-        """A value as a function type, if it can be called or can take a lambda."""
-        evaluator = self.evaluator
-        if type(value) is Union:
-            return next(filter(None, (self.signature_of(item) for item in value.items)), None)
-        if type(value) is ClassOf:
-            return Signature((), value.instance)
-        if isinstance(value, Instance | TypeVariable):
-            concrete, value = evaluator.members.concrete(value), self._call_member(value)
-            if value is None and type(concrete) is Instance and self.language.functional_interfaces:
-                name = evaluator.members.only_abstract_method(concrete.cls)
-                value = evaluator.members.of(concrete, name, Space.CALLED, None) if name else None
-        if type(value) is not Found or value.symbols[0].kind not in FUNCTION_KINDS:
-            return value if type(value) is Signature else None
-        function = value.symbols[0]
-        parameters = function.definition.parameters[receiver_count(function, value) :]
-        types = evaluator.values(function.unit, [parameter.type for parameter in parameters])
-        declared = Signature(types, evaluator.held(function))
-        signature = evaluator.generics.substitute(declared, value.bound, value.receiver, erase=False)
-        assert type(signature) is Signature
-        return signature
-
 
 def _plain(target: Target) -> Target:
     return External(target.name) if type(target) is External else target
-
-
-def _awaits_context(unit: Unit, item: int) -> bool:
-    expression = unit.expressions[item]
-    return expression[0] == Op.DEFINITION and bool(unit.symbols[expression[1]].definition.expected)

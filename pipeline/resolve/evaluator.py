@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Expression, Flag, Op, Space
+from pipeline.resolve.ancestry import Ancestry
 from pipeline.resolve.calls import Calls
 from pipeline.resolve.generics import Generics
+from pipeline.resolve.impls import Impls
 from pipeline.resolve.members import Members
 from pipeline.resolve.memory import Memory
+from pipeline.resolve.modules import Modules
 from pipeline.resolve.overloads import Overloads
 from pipeline.resolve.program import Module, Program, Symbol, Unit
+from pipeline.resolve.results import Results
 from pipeline.resolve.scopes import Scopes
 from pipeline.resolve.values import (
     ClassOf,
@@ -42,15 +46,19 @@ class Evaluator:
         }
         self.reset()
         if program.impls:
-            self.members.attach_impls()
+            self.impls.attach_impls()
             self.reset()
 
     def reset(self) -> None:
         self.scopes = Scopes(self)
+        self.modules = Modules(self)
+        self.ancestry = Ancestry(self)
+        self.impls = Impls(self)
         self.members = Members(self)
         self.generics = Generics(self)
         self.overloads = Overloads(self)
         self.calls = Calls(self)
+        self.results = Results(self)
         self._held: dict[Symbol, Any] = {}
         self._builtins: dict[str, Any] = {}
         for module in self.program.modules.values():
@@ -108,7 +116,7 @@ class Evaluator:
         if kind == "type":
             return ClassOf(held)
         if self.language.get_member and type(held) is Instance and not denoted.on_class:
-            return self.calls.through(held, self.language.get_member)
+            return self.results.through(held, self.language.get_member)
         return held
 
     def held(self, symbol: Symbol) -> Value:
@@ -131,7 +139,7 @@ class Evaluator:
 
     def instance_of(self, denoted: Value, arguments: tuple[Value, ...]) -> Value:
         if type(denoted) is Module:
-            denoted = self.scopes.as_value(denoted, None)
+            denoted = self.modules.as_value(denoted, None)
         if type(denoted) is Found:
             symbol = _with_arity(denoted.symbols, len(arguments))[0]
             if symbol.kind in CLASS_KINDS:
@@ -168,22 +176,22 @@ class Evaluator:
         return Found((unit.symbols[expression[1]].whole,))
 
     def _module(self, unit: Unit, expression: Expression) -> Value:
-        return self.scopes.imported(unit, expression[1])
+        return self.modules.imported(unit, expression[1])
 
     def _parameter(self, unit: Unit, expression: Expression) -> Value:
         function, position = unit.symbols[expression[1]].definition, expression[2]
         parameter = function.parameters[position]
         if parameter.type:
             return self.value(unit, parameter.type)
-        if function.expected and (wanted := self.calls.signature_of(self.value(unit, function.expected))):
+        if function.expected and (wanted := self.results.signature_of(self.value(unit, function.expected))):
             return wanted.parameters[position] if position < len(wanted.parameters) else None
         return self.either(unit, (parameter.default,))
 
     def _call(self, unit: Unit, expression: Expression) -> Value:
-        return self.calls.result(unit, expression)
+        return self.results.result(unit, expression)
 
     def _expected(self, unit: Unit, expression: Expression) -> Value:
-        return self.calls.expected(unit, unit.expressions[expression[1]], expression[2])
+        return self.results.expected(unit, unit.expressions[expression[1]], expression[2])
 
     def _index(self, unit: Unit, expression: Expression) -> Value:
         return self._item(self.value(unit, expression[1]), unit, expression[2])
@@ -206,7 +214,7 @@ class Evaluator:
                 return owner
             return self.members.of(owner, "[]()", Space.VALUE, unit)
         member = self.language.index_member
-        return self.calls.member_result(owner, member) if member and owner else None
+        return self.results.member_result(owner, member) if member and owner else None
 
     def _this(self, unit: Unit, expression: Expression) -> Value:
         symbol = unit.symbols[expression[1]]
@@ -251,7 +259,7 @@ class Evaluator:
         return Signature(self.values(unit, expression[1]), self.value(unit, expression[2]))
 
     def _through(self, unit: Unit, expression: Expression) -> Value:
-        return self.calls.through(self.value(unit, expression[1]), expression[2])
+        return self.results.through(self.value(unit, expression[1]), expression[2])
 
     def _literal(self, unit: Unit, expression: Expression) -> Value:
         return self.builtin(expression[1])

@@ -42,7 +42,7 @@ def exports(evaluator: Evaluator, row_of: Callable[[Symbol | Module], int]) -> p
 def _members(evaluator: Evaluator, module: Module) -> Iterator[tuple[str, Symbol | Module]]:
     for name in sorted(_names(evaluator, module)):
         try:
-            found = evaluator.scopes.member(module, name, Space.VALUE, None)
+            found = evaluator.modules.member(module, name, Space.VALUE, None)
             if type(found) is Module:
                 yield name, found
             elif type(found) is Found:

@@ -113,17 +113,17 @@ class Generics:
                 pairs = zip(items, actual.items, strict=False)
             case Union(items=items):
                 pairs = [(item, actual) for item in sorted(items, key=lambda item: type(item) is TypeVariable)]
-            case Signature(result=result) if given := self.evaluator.calls.signature_of(actual):
+            case Signature(result=result) if given := self.evaluator.results.signature_of(actual):
                 pairs = [(result, given.result)]
         for inner_pattern, inner_actual in pairs:
             self.unify(inner_pattern, inner_actual, bound, depth + 1)
 
     def _instance_pairs(self, pattern: Instance, actual: Value) -> list[tuple[Value, Value]]:
         evaluator = self.evaluator
-        if seen := evaluator.members.view(actual, pattern.cls):
+        if seen := evaluator.ancestry.view(actual, pattern.cls):
             return list(zip(pattern.arguments, seen[0].arguments, strict=False))
         if isinstance(actual, Found | Signature | ClassOf):  # a function for a functional interface
-            wanted = evaluator.calls.signature_of(pattern)
+            wanted = evaluator.results.signature_of(pattern)
             return [(wanted, actual)] if wanted else []
         return []
 

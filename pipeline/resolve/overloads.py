@@ -155,7 +155,7 @@ class Overloads:
 
     def cost(self, given: Value, wanted: Value) -> int | None:
         """None if the argument cannot be passed."""
-        language, members = self.language, self.evaluator.members
+        language, ancestry = self.language, self.evaluator.ancestry
         given_name, wanted_name = type_name(given), type_name(wanted)
         if given is None or (type(given) is External and not given.is_instance):
             return _UNKNOWN
@@ -172,7 +172,7 @@ class Overloads:
         if wanted is None or (wanted_name and wanted_name == language.root_class):
             return _EXACT if wanted_name and given_name == wanted_name else _ANYTHING
         if type(wanted) is TypeVariable:
-            limit = members.concrete(wanted)
+            limit = ancestry.concrete(wanted)
             if given == wanted:
                 return _EXACT
             cost = _GENERIC if limit is None else self.cost(given, _raw(limit))
@@ -180,11 +180,11 @@ class Overloads:
         if isinstance(given, Found | Signature):
             return self._function_cost(given, wanted)
         if type(given) is TypeVariable:
-            limit = members.concrete(given)
+            limit = ancestry.concrete(given)
             return None if limit is None else self.cost(limit, wanted)
         if type(given) is ClassOf and type(wanted) is ClassOf:
             return self.cost(given.instance, wanted.instance)
-        if isinstance(wanted, Instance | This) and (seen := members.view(given, wanted.cls)):
+        if isinstance(wanted, Instance | This) and (seen := ancestry.view(given, wanted.cls)):
             inner = zip(seen[0].arguments, getattr(wanted, "arguments", ()), strict=False)
             costs = [self.cost(a, b) for a, b in inner if type(a) is not Union]
             return None if None in costs else seen[1] + any(cost and cost > 0 for cost in costs)
@@ -200,7 +200,7 @@ class Overloads:
             by_shape = wanted.cls.kind in INTERFACE_KINDS or wanted.cls.kind == "object"
             return _PERHAPS if by_shape and not self.language.overloads else None
         if isinstance(given, Instance | This) and not given.cls.unit.is_stub:
-            names = [type_name(base) for base in self.evaluator.members.bases_outside(given.cls)]
+            names = [type_name(base) for base in self.evaluator.ancestry.bases_outside(given.cls)]
             if wanted_name in names:
                 return _PERHAPS - 1
             return _PERHAPS if names and wanted_name not in conversions else None
@@ -217,7 +217,7 @@ class Overloads:
         return _PERHAPS - (wanted_name == f"I{given_name}")  # by convention, the interface of that class
 
     def _function_cost(self, given: Found | Signature, wanted: Value) -> int | None:
-        shape = self.evaluator.calls.signature_of(wanted)
+        shape = self.evaluator.results.signature_of(wanted)
         if shape is None:
             unknown = type(wanted) is External and type_name(wanted) not in self.language.conversions
             return _PERHAPS if unknown else None

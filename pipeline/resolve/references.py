@@ -112,7 +112,7 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
         expression = unit.expressions[index := expression[1]]
     denoted = evaluator.denote(unit, index)
     if type(denoted) is Module:
-        denoted = evaluator.scopes.as_value(denoted, unit) or denoted
+        denoted = evaluator.modules.as_value(denoted, unit) or denoted
     if type(denoted) is not Found:
         return _types(denoted)
     symbols = denoted.symbols
@@ -123,7 +123,7 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
 
 def _is_channel(evaluator: Evaluator, value: Value) -> bool:
     channel = evaluator.builtin(evaluator.language.channel) if evaluator.language.channel else None
-    return type(channel) is Instance and evaluator.members.view(value, channel.cls) is not None
+    return type(channel) is Instance and evaluator.ancestry.view(value, channel.cls) is not None
 
 
 def _converts(unit: Unit, index: int, target: Target) -> bool:

@@ -47,7 +47,7 @@ def _answer_share(evaluator: Evaluator, rows: Rows, units: list[Unit]) -> _Share
             (rows.place(cls), rows.place(ancestor.cls), rank)
             for cls in unit.symbols
             if cls.kind in CLASS_KINDS and cls.whole is cls and is_node(cls)
-            for rank, ancestor in enumerate(evaluator.members.ancestors(cls))
+            for rank, ancestor in enumerate(evaluator.ancestry.ancestors(cls))
             if rank and type(ancestor) is Instance and is_node(ancestor.cls)
         )
     return share

@@ -1,0 +1,155 @@
+"""An import or a module's member in, what it denotes out: exports, re-exports, wildcards and namesakes."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Op, Space
+from extractors.paths import nearest
+from pipeline.resolve.program import Alias, Module, Names, Symbol, Unit
+from pipeline.resolve.values import ClassOf, External, Found, Value
+
+if TYPE_CHECKING:
+    from pipeline.resolve.evaluator import Evaluator
+
+_TYPE_ONLY_KINDS = frozenset({"interface", "type", "type_parameter"})
+
+
+class Modules:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self.evaluator = evaluator
+        self.language = evaluator.language
+        self.program = evaluator.program
+
+    def imported(self, unit: Unit, specifier: str) -> Value:
+        layout = self.program.layout
+        if not unit.is_stub and (key := layout.find(unit.path, specifier)) is not None:
+            pooled = self.program.units.get(key) if key not in self.program.modules else None
+            return Found((pooled.symbols[0],)) if pooled else self.program.module(key)
+        name = specifier if unit.is_stub else layout.outside(unit.path, specifier)
+        if name is None:
+            return None
+        known = self.program.modules.get(name)
+        return known if known is not None and known.is_open else External(name)
+
+    def member(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
+        found = self.exported(module, name, space, unit, set()) or self.submodule(module, name)
+        if found is None and name == self.language.module_value:
+            return module
+        if found is None and (value := self.as_value(module, unit)):
+            found = self.evaluator.members.of(self.evaluator.read(value), name, space, unit)
+        if found is None and module.is_open:
+            return External(f"{module.key}.{name}")
+        return found
+
+    def submodule(self, module: Module, name: str) -> Module | None:
+        if module.is_open or not module.key:
+            nested = self.program.modules.get(f"{module.key}.{name}".lstrip("."))
+            return nested if nested is not None and nested.is_open else None
+        key = self.program.layout.child(module.key, name)
+        return None if key is None else self.program.module(key)
+
+    def as_value(self, module: Module, unit: Unit | None) -> Value:
+        name = self.language.module_value
+        found = self.pick(module.names.get(name), Space.VALUE, unit) if name else None
+        return None if found is module else found
+
+    def exported(self, module: Module, name: str, space: int, unit: Unit | None, seen: set[Module]) -> Value:
+        seen.add(module)
+        entries = module.names.get(name)
+        if entries and (child := self._imports_own_child(module, name, entries[0])):
+            return child
+        found = self.pick(entries, space, unit)
+        if found is None and "*" in module.names:
+            return self.in_wildcards(module.names, name, space, unit, seen)
+        return found
+
+    def _imports_own_child(self, module: Module, name: str, entry: Symbol | Alias) -> Module | None:
+        """A package that imports its own submodule, as in `from . import json`, means the submodule."""
+        if type(entry) is not Alias or entry.unit.module is not module:
+            return None
+        expression = entry.unit.expressions[entry.expression]
+        if expression[0] != Op.MEMBER or expression[2] != name:
+            return None
+        owner = entry.unit.expressions[expression[1]]
+        own = owner[0] == Op.MODULE and self.imported(entry.unit, owner[1]) is module
+        return self.submodule(module, name) if own else None
+
+    @staticmethod
+    def wildcards(names: Names) -> list[Alias]:
+        return [entry for entry in names.get("*", ()) if type(entry) is Alias]
+
+    def in_wildcards(self, names: Names, name: str, space: int, unit: Unit | None, seen: set[Module]) -> Value:
+        if "*" not in names:
+            return None
+        for alias in reversed(self.wildcards(names)):  # a later import overwrites an earlier one
+            source, found = self.evaluator.read(self.evaluator.denote(alias.unit, alias.expression)), None
+            if type(source) is ClassOf:
+                found = self.evaluator.members.of(source, name, space, unit)
+                found = None if type(found) is External else found
+            elif type(source) is Module and source not in seen and self._offers(source, name):
+                found = self.exported(source, name, space, unit, seen)
+            if found is not None:
+                return found
+        return None
+
+    def _offers(self, module: Module, name: str) -> bool:
+        listed = module.scopes[0].unit.facts.wildcard_names if module.scopes else None
+        if not name.isidentifier() and name[:1] != "$":
+            return listed is None
+        hidden = self.language.wildcard_hides
+        return name in listed if listed is not None else not (hidden and name.startswith(hidden))
+
+    def pick(self, entries: list[Symbol | Alias] | None, space: int, unit: Unit | None) -> Value:
+        """What one scope's entries for a name denote: declarations, else imports, else variables."""
+        if not entries:
+            return None
+        symbols = self.best([entry for entry in entries if type(entry) is Symbol], space)
+        if not symbols or symbols[0].kind in VARIABLE_KINDS or (space == Space.CALLED and symbols[0].kind == "module"):
+            module = None
+            for entry in entries:
+                if type(entry) is Alias and (found := self.follow(entry, space)) is not None:
+                    if type(found) is not Module or space != Space.CALLED:
+                        return found
+                    module = module or found  # a function may share its name
+            if module:
+                return module
+        if len(symbols) > 1 and unit is not None:
+            symbols = nearest(self.built_with(unit, symbols), unit.path, lambda symbol: symbol.unit.path)
+        return Found(tuple(symbols)) if symbols else None
+
+    def built_with(self, unit: Unit, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
+        layout = self.program.layout
+        return [symbol for symbol in symbols if layout.built_with(unit.path, symbol.unit.path)] or symbols
+
+    def best(self, symbols: list[Symbol], space: int) -> list[Symbol]:
+        """The symbols of the kind that a space prefers, each type once."""
+        if len(symbols) == 1:
+            return [symbols[0].whole] if space != Space.TYPE or self.rank(symbols[0], space) == 0 else []
+        ranks = [self.rank(symbol, space) for symbol in symbols]
+        least = 0 if space == Space.TYPE else min(ranks, default=0)
+        kept = [symbol.whole for symbol, rank in zip(symbols, ranks, strict=True) if rank == least]
+        if kept and kept[-1].definition.variant.startswith("#"):  # it replaced the ones before it
+            return kept[-1:]
+        return list(dict.fromkeys(kept))
+
+    def rank(self, symbol: Symbol, space: int) -> int:
+        is_function, is_variable = symbol.kind in FUNCTION_KINDS, symbol.kind in VARIABLE_KINDS
+        if space == Space.TYPE:
+            return int(is_function or is_variable or symbol.kind == "object")
+        if symbol.kind == "constructor":
+            return 4
+        if space == Space.CALLED and is_function:
+            return 0
+        if self.language.separate_fields:
+            return 3 if is_function else (space == Space.CALLED) + (not is_variable)
+        return 3 if symbol.kind in _TYPE_ONLY_KINDS else (space == Space.CALLED) + is_variable
+
+    def follow(self, alias: Alias, space: int) -> Value:
+        """An import takes a name in every space, so look it up again in the one that is asked for."""
+        evaluator, unit = self.evaluator, alias.unit
+        expression = unit.expressions[alias.expression]
+        if expression[0] not in (Op.NAME, Op.MEMBER) or expression[3] == space:
+            return evaluator.denote(unit, alias.expression)
+        key = (alias.expression, space)
+        rule = evaluator.rule(expression[0])
+        return evaluator.recall(unit.denoted, key, rule, unit, (*expression[:3], space))
