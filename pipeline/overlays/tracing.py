@@ -50,6 +50,11 @@ class Term(NamedTuple):
                 return self.part(call[2][count + call[3].index(keyword)])
         return self.part(call[2][:count][position]) if position is not None and -count <= position < count else None
 
+    def arguments(self) -> "list[Term]":
+        """A call's positional arguments."""
+        call = self.expression
+        return [self.part(item) for item in call[2][: len(call[2]) - len(call[3])]] if call[0] == Op.CALL else []
+
     def receiver(self) -> "Term | None":
         """What a method is called on."""
         callee = self.unit.expressions[self.expression[1]] if self.expression[0] == Op.CALL else (Op.UNKNOWN,)
@@ -125,13 +130,19 @@ class Tracer:
 
     def _assigned(self, denoted: Value, term: Term) -> list[Term]:
         if type(denoted) is Module:
-            denoted = self.evaluator.scopes.as_value(denoted, term.unit)
+            denoted = self.evaluator.modules.as_value(denoted, term.unit)
         if type(denoted) is not Found:
             return []
         symbol = denoted.symbols[0]
         if symbol.kind not in VARIABLE_KINDS and not symbol.definition.flags & Flag.PROPERTY:
             return []
-        return [Term(symbol.unit, value, term.entered) for value in symbol.definition.values if value]
+        values = symbol.definition.values or [  # an annotation such as `@Value` may be what fills a field
+            call for call in symbol.definition.decorators if self._injects(Term(symbol.unit, call))
+        ]
+        return [Term(symbol.unit, value, term.entered) for value in values if value]
+
+    def _injects(self, annotation: Term) -> bool:
+        return any(name.endswith("factory.annotation.Value") for name in self.api(annotation))
 
     def _passed(self, term: Term) -> list[Term]:
         function = term.unit.symbols[term.expression[1]]
@@ -192,6 +203,11 @@ class Tracer:
             member = call.unit.expressions[call.expression[1]][2]
             return [f"{name}.{member}" for name in self.external(receiver)]
         return self.external(call.part(call.expression[1]))
+
+    def is_own(self, call: Term) -> bool:
+        """Whether a call reaches a definition of the repository."""
+        targets = self.evaluator.calls.callee(call.unit, call.expression).targets
+        return any(type(target) is Symbol and not target.unit.is_stub for target in targets)
 
     def external(self, term: Term) -> list[str]:
         """The external names of a value: its type's, or the chain's that made it."""
