@@ -113,6 +113,8 @@ class Tracer:
         op = expression[0]
         if op == Op.MEMBER and (given := list(self._field(term.part(expression[1]), expression[2]))):
             yield from given
+        elif op == Op.INDEX and self._is_first_result(term):
+            steps = [term.part(expression[1])]
         elif op == Op.INDEX and (key := term.unit.expressions[expression[2]])[0] == Op.LITERAL and key[2]:
             yield from self._field(term.part(expression[1]), key[2])
         elif op in _NAMING:
@@ -127,6 +129,11 @@ class Tracer:
             steps = [term.part(expression[1])]
         for step in steps:
             yield from self._origins(step)
+
+    def _is_first_result(self, index: Term) -> bool:
+        """As `conn` is in `conn, err := Dial()`."""
+        owner, key = (index.unit.expressions[part] for part in index.expression[1:])
+        return self.evaluator.language.multiple_results and owner[0] == Op.CALL and key[::2] == (Op.LITERAL, "0")
 
     def _assigned(self, denoted: Value, term: Term) -> list[Term]:
         if type(denoted) is Module:
@@ -166,7 +173,7 @@ class Tracer:
         if callee.functions is None or callee.result is not None or len(callee.functions.symbols) > 1:
             return []
         function = callee.functions.symbols[0]
-        if any(entered is function for entered, _ in term.entered):
+        if function.unit.is_stub or any(entered is function for entered, _ in term.entered):
             return []
         entered = (*term.entered, (function, term))
         return [Term(function.unit, value, entered) for value in function.definition.values if value]

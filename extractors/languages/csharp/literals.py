@@ -80,7 +80,7 @@ class LiteralWriter(TypeWriter):
     def one_of(self, values: list[int]) -> int:
         """Alternatives have one static type, so the first that is known stands for all. Texts are all kept."""
         known = [value for value in values if value and value != self.literal("null")]
-        if len(known) < 2 or all(self.is_text(value) for value in known):
+        if len(known) < 2 or any(self.is_text(value) for value in known):
             return self.union(known) or (self.any_like(known[0]) if known else UNKNOWN)
         return self.add(Op.FIRST, tuple([self.any_like(value) for value in known]))
 

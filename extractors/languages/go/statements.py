@@ -42,7 +42,15 @@ class StatementWriter(ExpressionWriter):
             elif self.is_text(value) and self.is_text(self.locals[name]):
                 appends = self.text(node.child_by_field_name("operator")) == "+="
                 self.locals[name] = self.add(Op.TEMPLATE, (self.locals[name], value)) if appends else value
+            elif self._is_setting(self.locals[name]):  # it is being given its default
+                self.locals[name] = self.union((self.locals[name], value))
         return UNKNOWN
+
+    def _is_setting(self, value: int) -> bool:
+        if self.expressions[value][0] == Op.INDEX:
+            value = self.expressions[value][1]
+        callee = self.expressions[self.expressions[value][1] if self.expressions[value][0] == Op.CALL else UNKNOWN]
+        return callee[0] == Op.MEMBER and callee[2] in ("Getenv", "LookupEnv")
 
     def on_short_var_declaration(self, node: Node) -> int:
         count = len(self.parts(node.child_by_field_name("left")))

@@ -214,6 +214,8 @@ class ExpressionWriter(AnnotationWriter):
             return self.add(Op.TEMPLATE, (left, right))
         if operator == "/":
             return self.method_result(left, "__truediv__", right)
+        if operator == "%" and self.expressions[left][0] in (Op.LITERAL, Op.NAME, Op.MEMBER):
+            return self.method_result(left, "__mod__", right)
         return self.literal("str") if self.expressions[left][:2] == (Op.LITERAL, "str") else UNKNOWN
 
     def on_boolean_operator(self, node: Node) -> int:
