@@ -9,6 +9,8 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Parser, Tree
 from tree_sitter_language_pack import get_language
 
+from extractors.text import MalformedError
+
 T = TypeVar("T")
 _CHUNK_BYTES = 16_384
 
@@ -30,8 +32,13 @@ class Source:
     def once(self, parse: Callable[["Source"], T]) -> T:
         """Share a parse that is not tree-sitter's."""
         if parse not in self._parsed:
-            self._parsed[parse] = parse(self)
-        return cast(T, self._parsed[parse])
+            try:
+                self._parsed[parse] = parse(self)
+            except MalformedError as error:
+                self._parsed[parse] = error
+        if isinstance(outcome := self._parsed[parse], MalformedError):
+            raise outcome
+        return cast(T, outcome)
 
     def tree(self, grammar_name: str) -> Tree:
         if grammar_name not in self._trees:

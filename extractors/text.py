@@ -1,10 +1,11 @@
 """A file's bytes in; its text out, or the reason why it is not source that a person wrote."""
 
+import math
 import re
 
 import charset_normalizer
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
 MINIFIED_MEAN_LINE = 500
 MINIFIED_BYTES = 5000
 
@@ -30,12 +31,13 @@ class MalformedError(Exception):
 
 def decode(data: bytes) -> str:
     """Text with `\\n` line ends and no byte order mark."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, steps=1, chunk_size=64).best()
-    if match is None:
-        raise NotSourceError("binary, or in an encoding other than UTF-8, UTF-16, UTF-32 and Windows-1252")
-    text = str(match)
+    # Every reading is let through and ours is the order of preference: judged by looks, valid UTF-8 can lose.
+    readings = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=64, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    )
+    text = str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
     if "\0" in text:
-        raise NotSourceError("binary")
+        raise NotSourceError("binary, or UTF-16 without a byte order mark")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

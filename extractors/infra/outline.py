@@ -16,6 +16,7 @@ class Outline:
     def __init__(self, source: Source, facts: Facts) -> None:
         self.facts = facts
         self._lines = source.text.removesuffix("\n").split("\n")
+        self._hashes: dict[tuple[int, int], str] = {}
         if not facts.definitions:
             facts.definitions.append(Definition("", "file", FILE, 1, len(self._lines)))
             facts.definitions[FILE].body_hash = hashlib.sha256(source.data).hexdigest()
@@ -36,14 +37,20 @@ class Outline:
         """Add a node, and return its index. `signature` and `doc` are stored, so they must hold no secret."""
         start_line = min(start_line, len(self._lines))
         end_line = max(start_line, min(end_line, len(self._lines)))
-        text = "\n".join(self._lines[start_line - 1 : end_line])
         definition = Definition(symbol if name is None else name, kind, parent, start_line, end_line, symbol=symbol)
         definition.signature, definition.doc = " ".join(signature.split())[:MAX_SIGNATURE], doc[:MAX_DOC]
-        definition.body_hash = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        definition.body_hash = self._hash_of(start_line, end_line)
         self.facts.definitions.append(definition)
         index = len(self.facts.definitions) - 1
         self.offer(index, *keys)
         return index
+
+    def _hash_of(self, start_line: int, end_line: int) -> str:
+        """Remembered, since a file on one line has all its definitions there."""
+        if (start_line, end_line) not in self._hashes:
+            text = "\n".join(self._lines[start_line - 1 : end_line])
+            self._hashes[start_line, end_line] = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        return self._hashes[start_line, end_line]
 
     def offer(self, definition: int, *keys: Key) -> None:
         self.facts.offers += [Offer(definition, key) for key in keys]
