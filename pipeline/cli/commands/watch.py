@@ -1,0 +1,59 @@
+"""`codelake watch`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Typer
+
+from pipeline.cli.commands.index import (
+    EdgeTypesOption,
+    ExcludeOption,
+    NoGitignoreOption,
+    RepoOption,
+    SkipBlameOption,
+    SubfolderOption,
+    UrlOption,
+    choose_source,
+    source_settings,
+)
+from pipeline.cli.options import DEFAULT_LAKE, LakeOption
+from pipeline.cli.output import note
+from pipeline.errors import UsageError
+
+if TYPE_CHECKING:
+    from pipeline.stages.draft import Draft
+
+
+def register(app: Typer) -> None:
+    app.command()(watch)
+
+
+def watch(
+    folder: Annotated[str, Argument(metavar="PATH", help="A working tree.")] = ".",
+    repo: RepoOption = None,
+    url: UrlOption = None,
+    subfolder: SubfolderOption = None,
+    exclude: ExcludeOption = None,
+    no_gitignore: NoGitignoreOption = False,
+    edge_types: EdgeTypesOption = None,
+    skip_blame: SkipBlameOption = False,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Index a working tree, and again whenever it changes."""
+    from pipeline.sources.origin import is_remote
+    from pipeline.watching import Watcher
+
+    if is_remote(folder):
+        raise UsageError("a git URL has no working tree to watch: name a folder, or schedule it with `codelake up`")
+    given = source_settings(url, None, subfolder, exclude, no_gitignore, edge_types, skip_blame)
+    opened, name, source = choose_source(lake, folder, repo, given)
+    watcher = Watcher(opened, name, source)
+    note(f"watching {source.location}; Ctrl-C stops it")
+    watcher.run(_report, lambda failure: note(f"codelake: {failure}; still watching"))
+
+
+def _report(draft: "Draft") -> None:
+    state, build = draft.state, draft.stored_build()
+    assert build
+    seconds = sum(timing.seconds for timing in state.timings if not timing.step)
+    counts = ", ".join(f"{build.rows[table]:,} {table}" for table in ("nodes", "edges"))
+    note(f"{draft.job.repo} published in {seconds:.2f} s: {counts}; {state.counts.get('parsed', 0):,} files parsed")

@@ -1,0 +1,139 @@
+"""A working tree in; a new build out whenever a file that is indexed changes, until the process is stopped."""
+
+import os
+import posixpath
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from pathlib import Path
+
+import watchfiles
+
+from pipeline import indexing
+from pipeline.errors import CodelakeError, InputError, UsageError
+from pipeline.lake.collection import collect
+from pipeline.lake.config import Source
+from pipeline.lake.failures import explain
+from pipeline.lake.store import Lake
+from pipeline.stages.draft import Draft, Job, Listed, State
+from pipeline.stages.ignoring import IGNORE_FILES
+
+_ROUND_SECONDS = 60  # it looks this often even unprompted: to try a failed build again, and to collect
+_QUIET_MILLISECONDS = 100  # a burst of saves is one change
+
+Changes = Generator[set[tuple[watchfiles.Change, str]], None, None]
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """The tree as discovery sees it."""
+
+    job: Job
+    files: list[Listed]  # without the skipped ones, so that an editor's swap file causes no build
+    folders: frozenset[str]  # to watch, each without what is below it: an ignored folder costs no watch
+    unread: frozenset[str]  # files whose content is of no concern
+
+    @classmethod
+    def of(cls, lake: Lake, repo: str, source: Source) -> "_Survey":
+        job = indexing.plan_now(lake, repo, source)
+        if job.folder is None:
+            raise UsageError(f"{repo} is read from commits, and has no working tree to watch: use `codelake up`")
+        draft = Draft(lake, "survey", State(job))
+        draft.run("discovery")
+        skipped = [listed for listed in draft.state.files if listed.status == "skipped"]
+        unread = frozenset(
+            os.path.normpath(os.path.join(job.folder, listed.path))
+            for listed in skipped
+            if listed.size is None and posixpath.basename(listed.path) not in IGNORE_FILES
+        )
+        folders = set()
+        for folder, below, _ in os.walk(job.folder):
+            folders.add(folder)
+            paths = {name: os.path.join(folder, name) for name in below if name != ".git"}
+            below[:] = [name for name, path in paths.items() if path not in unread and path != str(lake.root)]
+        if job.git and (reflogs := Path(job.git, ".git", "logs")).is_dir():
+            folders.add(str(reflogs))  # a commit changes no file of the tree, but gives the build its ref
+        files = [listed for listed in draft.state.files if listed.status != "skipped"]
+        return cls(job, files, frozenset(folder for folder in folders if os.access(folder, os.R_OK)), unread)
+
+    @property
+    def state(self) -> tuple[list[Listed], str | None, str]:
+        return self.files, self.job.commit, self.job.day
+
+
+class Watcher:
+    def __init__(self, lake: Lake, repo: str, source: Source) -> None:
+        """A source that cannot be listed even once is refused here."""
+        self._lake, self._repo, self._source = lake, repo, source
+        self._survey = _Survey.of(lake, repo, source)
+        self._published: _Survey | None = None
+        self._changes: Changes | None = None
+        self._watched: frozenset[str] = frozenset()
+
+    def run(self, built: Callable[[Draft], None], failed: Callable[[str], None]) -> None:
+        last_failure = None
+        while True:
+            try:
+                if draft := self._refresh():
+                    built(draft)
+                last_failure = None
+            except Exception as error:  # the next edit may mend it, whatever it was
+                if (failure := _describe(error)) != last_failure:
+                    failed(failure)
+                last_failure = failure
+            self._wait()
+
+    def _refresh(self) -> Draft | None:
+        collect(self._lake, self._repo, every=_ROUND_SECONDS)
+        while True:  # until the watch is older than the survey, so that no change falls between them
+            self._survey = survey = _Survey.of(self._lake, self._repo, self._source)
+            if survey.folders == self._watched:
+                break
+            self._watch(survey.folders)
+        if self._published and self._published.state == survey.state:
+            return None
+        if self._lake.is_short_of_space():
+            raise InputError(f"the disk of {self._lake.root} is nearly full: builds pause until there is room")
+        self._published = None
+        draft = indexing.index(self._lake, survey.job)
+        # A file may have changed since the survey, and may yet change back.
+        surveyed = {(listed.path, listed.content_hash) for listed in survey.files if listed.content_hash}
+        if surveyed == {(listed.path, listed.content_hash) for listed in draft.state.files if listed.content_hash}:
+            self._published = survey
+        return draft
+
+    def _watch(self, folders: frozenset[str]) -> None:
+        if self._changes:
+            self._changes.close()
+        self._changes, self._watched = None, frozenset()
+        changes = watchfiles.watch(
+            *folders,
+            watch_filter=None,
+            recursive=False,
+            step=_QUIET_MILLISECONDS,
+            rust_timeout=3 * _QUIET_MILLISECONDS,
+            yield_on_timeout=True,
+        )
+        next(changes)  # the watch starts with its first wait
+        self._changes, self._watched = changes, folders
+
+    def _wait(self) -> None:
+        if self._changes is None:  # a folder went while the watch was being set, or the system allows no more
+            time.sleep(2)
+            return
+        deadline = time.monotonic() + _ROUND_SECONDS
+        try:
+            for changes in self._changes:
+                paths = {path for _, path in changes} - self._survey.unread
+                if gone := {path for change, path in changes if change == watchfiles.Change.deleted} & self._watched:
+                    self._watched -= gone  # one that comes back under the same name needs a new watch
+                if paths or time.monotonic() > deadline:
+                    return
+        except (OSError, RuntimeError):
+            self._changes, self._watched = None, frozenset()
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return explain(error)
+    return str(error) if isinstance(error, CodelakeError) else f"the build failed with {error!r}"

@@ -1,0 +1,53 @@
+"""A codelake command as a real process, in a session of its own, so that all it starts can be counted."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from tests.workspace import COMMAND
+
+_HOME = str(Path(__file__).parents[1])
+
+
+def until(condition):
+    deadline = time.monotonic() + 120  # only so that a fault cannot hang the suite
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def members(session):
+    """The ids of the session's live processes."""
+    found = []
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            state, _, _, owner = file.read_text().rpartition(")")[2].split()[:4]
+            if int(owner) == session and state != "Z":
+                found.append(int(file.parent.name))
+    return found
+
+
+@contextlib.contextmanager
+def started(space, *words, command=COMMAND):
+    """The process; `said()` gives its stderr so far."""
+    log = space.folder / "stderr.log"
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            [*command, *map(str, words), "--lake", space.lake],
+            stderr=output,
+            env=os.environ | {"PYTHONPATH": _HOME},
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+        )
+    process.said = log.read_text
+    try:
+        yield process
+    finally:
+        if members(process.pid):
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
