@@ -39,9 +39,9 @@ def today(lake: Lake) -> date:
     return datetime.now(time_zone(lake)).date()
 
 
-def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None) -> Job:
+def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None, origin: Origin | None = None) -> Job:
     """The source as it is now; or one revision of it, which then gets only its commit's ref."""
-    origin = checked_origin(lake, repo, source)
+    origin = origin or checked_origin(lake, repo, source)
     commit = origin.git.commit(revision or origin.tip) if origin.git else None
     if commit is None and (revision or origin.folder is None):
         raise UsageError(f"{origin.url} has no commit {revision or origin.tip!r}: name one that `git log` shows")
@@ -51,15 +51,20 @@ def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None)
     return _job(repo, source, origin, today(lake), commit, refs, on_disk=not revision)
 
 
-def plan_day(lake: Lake, repo: str, source: Source, day: date) -> Job:
-    """The branch's last first-parent commit at the day's end. A folder without commits has only today."""
-    origin, now = checked_origin(lake, repo, source), today(lake)
+def plan_day(lake: Lake, repo: str, source: Source, day: date, origin: Origin | None = None) -> Job:
+    """The branch's last first-parent commit at the day's end. A folder without commits has only today.
+
+    A URL is fetched, unless its `origin` is given.
+    """
+    origin, now = origin or checked_origin(lake, repo, source), today(lake)
     tip = origin.tip_commit()
     if tip is None or origin.git is None:
         if day != now and origin.folder:
             raise NothingThatDayError(f"{repo} has no git history, so only today can be built")
-        return plan_now(lake, repo, source)
+        return plan_now(lake, repo, source, origin=origin)
     commit = origin.git.last_commit_before(tip, datetime.combine(day + timedelta(1), time(), time_zone(lake)))
+    if commit is None and origin.git.is_shallow():
+        raise InputError(f"{repo} is a shallow clone whose history ends after {day}: run `git fetch --unshallow`")
     if commit is None or day > now:
         raise NothingThatDayError(f"{repo} has no commit by the end of {day}")
     if not origin.is_in(commit):

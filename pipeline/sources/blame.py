@@ -23,7 +23,7 @@ class History:
 
     def gap(self) -> str | None:
         """Why blame would be wrong here, or would need the network."""
-        if self.git.ask("rev-parse", "--is-shallow-repository") == "true":
+        if self.git.is_shallow():
             return "this is a shallow clone: run `git fetch --unshallow`"
         if self.git.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true"):
             return "this is a partial clone, whose old files git would have to fetch: clone it without --filter"

@@ -1,6 +1,7 @@
 """Git's objects, read with plumbing commands that touch no working tree and run no hook."""
 
 import os
+import re
 import subprocess
 import threading
 from collections import defaultdict
@@ -15,11 +16,15 @@ from pipeline.sources.tree import Kind
 
 _KINDS: dict[bytes, Kind] = {b"040000": "folder", b"120000": "symlink", b"160000": "submodule"}
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")  # set inside hooks
+# Git would wait for ever on a server that has gone silent.
+_STALL_LIMIT = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
+_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "gc.autoDetach=false")  # no process outlives its command
+_URL_USER = re.compile(r"(?<=://)\S*@")  # a rewrite rule in the user's git settings may put a token there
 
 
 def environment() -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    return kept | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    return _STALL_LIMIT | kept | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 
 
 class Entry(NamedTuple):
@@ -40,7 +45,7 @@ class Git:
         return cls(Path(top)) if top else None
 
     def command(self, *words: str) -> list[str]:
-        return ["git", "-C", str(self.folder), "-c", "core.fsmonitor=false", "--literal-pathspecs", *words]
+        return ["git", "-C", str(self.folder), *_SETTINGS, "--literal-pathspecs", *words]
 
     def run(self, *words: str) -> bytes:
         try:
@@ -48,8 +53,10 @@ class Git:
         except FileNotFoundError as error:
             raise InputError("git is not on PATH: install it") from error
         if done.returncode:
-            lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit code {done.returncode}"]
-            raise InputError(f"git {words[0]} failed in {self.folder}: {lines[0]}")
+            lines = _URL_USER.sub("", done.stderr.decode(errors="replace")).strip().splitlines()
+            # What a server says may quote the request, credentials and all.
+            causes = (line for line in lines if not line.lower().startswith(("warning:", "hint:", "remote:")))
+            raise InputError(f"git {words[0]} failed in {self.folder}: {next(causes, f'exit code {done.returncode}')}")
         return done.stdout
 
     def ask(self, *words: str) -> str | None:
@@ -58,6 +65,9 @@ class Git:
             return os.fsdecode(self.run(*words)).strip()
         except InputError:
             return None
+
+    def is_shallow(self) -> bool:
+        return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")

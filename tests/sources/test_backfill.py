@@ -1,0 +1,90 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from pipeline.lake.refs import read_ref
+from pipeline.lake.store import Lake
+
+CART = {"cart.py": "def total():\n    return 1\n"}
+DESK = {"desk.py": "from cart import total\n\ndef book():\n    total()\n"}
+
+
+def current(space):
+    return read_ref(Lake.open(space.lake), "shop")
+
+
+def test_each_day_gets_its_last_commit_and_only_the_latest_moves_current(space):
+    first = space.commit(CART, "2024-01-02T23:59:59+00:00")
+    space.commit({"early.py": "x = 1\n"}, "2024-01-04T00:00:00+00:00")
+    last = space.commit(DESK, "2024-01-04T12:00:00+00:00")
+    space.run("source", "add", space.repo)
+    space.write({"uncommitted.py": "y = 1\n"})
+    rows = space.rows("backfill", "--from", "2024-01-01", "--to", "2024-01-05")
+    assert [(row["outcome"], row["commit"]) for row in rows] == [
+        ("skipped", None),
+        ("built", first),
+        ("reused", first),
+        ("built", last),
+        ("reused", last),
+    ]
+    assert rows[0]["note"] == "shop has no commit by the end of 2024-01-01"
+    assert len(list(space.lake.glob("tables/edges/repo=shop/*"))) == 2
+    assert space.sql("SELECT path FROM files", "--at", "2024-01-03") == [("cart.py",)]
+    assert current(space) is None
+
+    yesterday = datetime.now(UTC).date() - timedelta(1)
+    space.run("backfill", "--from", yesterday - timedelta(1))
+    latest = current(space)
+    assert (latest.day, latest.commit) == (str(yesterday), last)
+    space.run("backfill", "--from", "2024-01-02", "--to", "2024-01-02")
+    assert current(space) == latest
+
+
+def test_a_day_ends_in_the_configured_zone_and_follows_first_parents(space):
+    first = space.commit(CART, "2024-01-01T10:00:00+00:00")
+    space.git("switch", "-qc", "side")
+    space.commit(DESK, "2024-01-01T11:00:00+00:00")
+    space.git("switch", "-q", "main")
+    space.git("-c", "user.name=dev", "-c", "user.email=dev@example.test", "merge", "--no-ff", "--no-commit", "side")
+    merge = space.commit({}, "2024-01-01T16:00:00+00:00")
+    space.run("source", "add", space.repo)
+    with (space.lake / "codelake.toml").open("a") as file:
+        file.write('[schedule]\ntimezone = "Asia/Tokyo"\n')
+    rows = space.rows("backfill", "--from", "2024-01-01", "--to", "2024-01-02")
+    assert [row["commit"] for row in rows] == [first, merge]
+
+
+def test_a_source_that_fails_stops_no_other(space):
+    space.commit(CART)
+    space.run("source", "add", space.repo)
+    space.run("source", "add", space.write(CART, "gone"))
+    (space.folder / "gone").rename(space.folder / "moved")
+    outcome = space.attempt("backfill", "--from", "2024-01-01", "--to", "2024-01-01")
+    assert outcome.code == 3 and "gone failed for 2024-01-01" in outcome.err.splitlines()[-1]
+    assert "shop 2024-01-01 built" in outcome.err
+    assert [row["repo"] for row in space.rows("backfill", "shop", "--from=2024-01-01", "--to=2024-01-01")] == ["shop"]
+
+
+def test_the_end_of_a_shallow_clone_is_not_taken_for_the_first_commit(space):
+    space.commit(CART)
+    space.commit(DESK, "2024-01-04T12:00:00+00:00")
+    space.git("clone", "-q", "--depth=1", space.repo.as_uri(), str(space.folder / "cut"))
+    space.run("source", "add", space.folder / "cut")
+    outcome = space.attempt("backfill", "--from", "2024-01-02", "--to", "2024-01-02")
+    assert outcome.code == 3 and "--unshallow" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--from monday", "is no day"),
+        ("--from 2024-02-01 --to 2024-01-01", "is after"),
+        ("--from 2024-01-01 --to 9999-12-31", "still to come"),
+        ("--from 0001-01-01", "at most 20,000 days"),
+        ("--from 2024-01-01 desk", "no source desk"),
+    ],
+)
+def test_a_mistake_is_named(space, words, cause):
+    space.run("source", "add", space.write(CART))
+    outcome = space.attempt("backfill", *words.split())
+    assert outcome.code == 2 and cause in outcome.err
