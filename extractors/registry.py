@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -94,12 +94,13 @@ _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for fou
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)
 
 
-def matching(path: str) -> list[Extractor]:
+@lru_cache(maxsize=100_000)
+def matching(path: str) -> tuple[Extractor, ...]:
     """Every extractor for a path relative to the repository's root. Patterns see a leading `/`."""
     rooted = f"/{path}"
     if not _ANY.search(rooted):
-        return []
-    return [extractor for pattern, extractor in _PATTERNS if pattern.search(rooted)]
+        return ()
+    return tuple(extractor for pattern, extractor in _PATTERNS if pattern.search(rooted))
 
 
 @cache

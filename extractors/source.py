@@ -49,8 +49,10 @@ class Source:
         def read(offset: int, _: object) -> bytes:
             return self.data[offset : offset + _CHUNK_BYTES]
 
-        def overdue(*_: object) -> bool:
-            return time.thread_time() > self.deadline
+        earliest = time.monotonic() + self.deadline - time.thread_time()
+
+        def overdue(*_: object) -> bool:  # the CPU clock costs a system call, and never runs ahead of the wall's
+            return time.monotonic() > earliest and time.thread_time() > self.deadline
 
         try:
             return Parser(grammar(grammar_name)).parse(read, progress_callback=overdue)

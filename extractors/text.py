@@ -33,7 +33,7 @@ def decode(data: bytes) -> str:
     """Text with `\\n` line ends and no byte order mark."""
     # Every reading is let through and ours is the order of preference: judged by looks, valid UTF-8 can lose.
     readings = charset_normalizer.from_bytes(
-        data, steps=1, chunk_size=64, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        data, steps=1, chunk_size=16, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
     )
     text = str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
     if "\0" in text:

@@ -164,6 +164,18 @@ class Program:
                 part.whole = whole
             self._merge_partial([part.names for part in group if part.names])
 
+    def release(self) -> None:
+        """Cut the cycles, so that the memory returns at once and without a scan by the collector."""
+        for module in self.modules.values():
+            module.names.clear()
+            for unit in {scope.unit for scope in module.scopes}:
+                for symbol in unit.symbols:
+                    del symbol.whole, symbol.names, symbol.parts
+                for table in (unit.symbols, unit.denoted, unit.values):
+                    table.clear()
+                unit.facts, unit.expressions = Facts(), []
+            module.scopes.clear()
+
     def package(self, symbol: Symbol) -> str:
         return "" if symbol.unit.is_stub else self.layout.package(symbol.unit.path, symbol.definition.namespace)
 

@@ -1,9 +1,9 @@
 """One language's linked program in; its nodes, edges' sites and unresolved references out, as frames."""
 
+import sys
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
 from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, Flag
@@ -15,6 +15,9 @@ from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.references import Target, answer, as_target
 from pipeline.resolve.rows import Place, Rows, is_node
 from pipeline.resolve.values import Instance
+
+_SITE_COLUMNS = ("question", "row", "line", "col")
+_SITE_BYTES = 16
 
 
 class Resolution(NamedTuple):
@@ -67,17 +70,10 @@ def resolve_program(evaluator: Evaluator, workers: int) -> Resolution:
         schema=dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32),
         orient="row",
     )
-    sites = [
-        np.frombuffer(unit.facts.sites, np.int32).reshape(-1, 4)
-        + np.array([rows.first_question[unit], rows.first[unit], 0, 0], np.int32)
-        for unit in units
-    ]
     offered = exports(evaluator, lambda target: rows.number(rows.place(target)))
     impls = _impl_owners(evaluator, rows)
     definitions = rows.definitions()
-    asked_at = pl.from_numpy(np.concatenate(sites), ["question", "row", "line", "col"], orient="row").join(
-        _actors(impls, definitions), on="row", maintain_order="left"
-    )
+    asked_at = _sites(rows, units).join(_actors(impls, definitions), on="row", maintain_order="left")
     references = Addition(
         _edge_sites(asked_at, resolved, definitions),
         as_definitions(definitions),
@@ -86,6 +82,23 @@ def resolve_program(evaluator: Evaluator, workers: int) -> Resolution:
         {"exports": offered.join(definitions.select("row", node="id"), on="row").drop("row")},
     )
     return Resolution(references, rows, resolved, definitions)
+
+
+def _sites(rows: Rows, units: list[Unit]) -> pl.DataFrame:
+    """Every file's packed sites, with questions and actors numbered across the program."""
+    packed = pl.DataFrame(
+        [(rows.first_question[unit], rows.first[unit], len(unit.facts.sites) // _SITE_BYTES) for unit in units],
+        schema=dict.fromkeys(("question", "row", "count"), pl.Int32),
+        orient="row",
+    )
+    total = int(packed["count"].sum())
+    if not total:
+        return pl.DataFrame(schema=dict.fromkeys(_SITE_COLUMNS, pl.Int32))
+    joined = pl.Series([b"".join(unit.facts.sites for unit in units)])
+    numbers = joined.bin.reinterpret(dtype=pl.Array(pl.Int32, total * 4), endianness=sys.byteorder).explode()
+    sites = pl.DataFrame({name: numbers.gather_every(4, at) for at, name in enumerate(_SITE_COLUMNS)})
+    firsts = packed.filter(pl.col("count") > 0).select(pl.col("question", "row").repeat_by("count").explode())
+    return sites.with_columns(sites["question"] + firsts["question"], sites["row"] + firsts["row"])
 
 
 def _impl_owners(evaluator: Evaluator, rows: Rows) -> pl.DataFrame:

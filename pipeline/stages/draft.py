@@ -13,7 +13,7 @@ from msgspec import Struct
 from pipeline.errors import InputError
 from pipeline.lake.collection import reprieve
 from pipeline.lake.config import Source
-from pipeline.lake.refs import CURRENT, Build, read_build
+from pipeline.lake.refs import Build, read_build
 from pipeline.lake.runs import Timing
 from pipeline.lake.schema import tables_of
 from pipeline.lake.staging import STATE_FILE, Staging
@@ -105,9 +105,9 @@ class Draft:
 
     def run(self, stage: str) -> None:
         self._stage = stage
-        with self.timed(None), _without_collection(), tethered_forks():
+        with self.timed(None), without_collection(), tethered_forks():
             if stage == "finalization":
-                reprieve(self.lake, self.job.repo, (CURRENT, f"days/{self.job.day}", f"commits/{self.state.commit}"))
+                reprieve(self.lake, self.job.repo, self.job.day, self.state.commit)
             if stage in ("discovery", "finalization") or not self.stored_build():
                 import_module(f"pipeline.stages.{stage}").run(self)
 
@@ -133,7 +133,7 @@ class Draft:
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """Facts are millions of small objects without cycles, which the collector would scan again and again."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -39,7 +39,10 @@ def resolve_languages(facts: Mapping[str, Facts], languages: Mapping[str, str], 
         program = Program(registry.language(name), sources[name], manifests[name], _stubs(name))
         evaluator = Evaluator(program)
         resolution = resolve_program(evaluator, workers)
-        return [resolution.addition, apply_overlays(evaluator, resolution, outlines)]
+        additions = [resolution.addition, apply_overlays(evaluator, resolution, outlines)]
+        program.release()
+        vars(evaluator).clear()
+        return additions
 
     return _on_deep_stack(lambda: [part for name in sorted(sources) for part in resolve(name)])
 

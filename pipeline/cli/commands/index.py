@@ -54,12 +54,14 @@ def index(
 
     from pipeline import indexing
     from pipeline.cli.reporting import ProgressLine, report
+    from pipeline.stages.draft import without_collection
 
     given = source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
     opened, name, source = choose_source(lake, location, repo, given | ({"enrich": False} if no_enrich else {}))
     job = indexing.plan_now(opened, name, source, commit)
     job = replace(job, workers=workers or job.workers, reread=_inside(job.folder, files))
-    report(indexing.index(opened, job, ProgressLine()))
+    with without_collection():  # also between the stages
+        report(indexing.index(opened, job, ProgressLine()))
 
 
 def source_settings(
