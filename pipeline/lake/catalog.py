@@ -3,6 +3,7 @@
 Tables' views come from the registry. The other views and the macros are the files in `sql/views` and
 `sql/macros`, one object a file, named like it. In those files `$files('glob')` stands for the lake's
 matching files, and a line `-- empty: SELECT ...` gives the view's rows for when there are none.
+`$stored('table')` stands for every stored part of a table, published or not, with its `repo` and `build`.
 """
 
 import glob
@@ -20,9 +21,11 @@ from pipeline.lake.table import BUILD, Table
 SQL_FOLDER = Path(__file__).parents[2] / "sql"
 REPO_COMMENT = "The repository's name in this lake."
 
+_HIVE = "hive_partitioning = true, hive_types_autocast = false"
 _WORD = re.compile(r"\w+")
 _PROSE = re.compile(r"^COMMENT ON .*?';$|^\s*--[^\n]*", re.MULTILINE | re.DOTALL)
 _FILES = re.compile(r"\$files\('([^']*)'\)")
+_STORED = re.compile(r"\$stored\('(\w+)'\)")
 _EMPTY = re.compile(r"^-- empty: (.*)\n", re.MULTILINE)
 _VIEW_BODY = re.compile(r"(CREATE OR REPLACE VIEW \w+ AS)\s.*?;$", re.MULTILINE | re.DOTALL)
 
@@ -84,11 +87,9 @@ class Catalog:
         if files:
             names = ", ".join(f'"{column.name}"' for column in view.columns)
             listing = ",\n    ".join(files)
-            options = "hive_partitioning = true, hive_types_autocast = false"
-            body = f"SELECT repo, {names} FROM read_parquet([\n    {listing}\n], {options})"
+            body = f"SELECT repo, {names} FROM read_parquet([\n    {listing}\n], {_HIVE})"
         else:
-            nulls = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in view.columns)
-            body = f"SELECT NULL::VARCHAR AS repo, {nulls} WHERE false"
+            body = f"SELECT NULL::VARCHAR AS repo, {_nulls(view)} WHERE false"
         comments = [("repo", REPO_COMMENT), *((column.name, column.description) for column in view.columns)]
         return "\n".join(
             [
@@ -105,7 +106,19 @@ class Catalog:
             text = _EMPTY.sub("", text)
             if not all(any(self.lake.root.glob(pattern)) for pattern in _FILES.findall(text)):
                 text = _VIEW_BODY.sub(lambda view: f"{view[1]} {empty[1]} WHERE false;", text, count=1)
+        text = _STORED.sub(lambda stored: self._stored(TABLES[stored[1]]), text)
         return _FILES.sub(lambda files: quote(self.prefix + files[1]), text)
+
+    def _stored(self, table: Table) -> str:
+        """A pattern, not a list, so that the catalog does not grow with the lake's age."""
+        pattern = f"{Lake.relative_folder(table.name, '*', '*')}/{DATA_FILE}"
+        if any(self.lake.root.glob(pattern)):
+            return f"read_parquet({quote(self.prefix + pattern)}, {_HIVE})"
+        return f"(SELECT NULL::VARCHAR AS repo, NULL::VARCHAR AS build, {_nulls(table)} WHERE false)"
+
+
+def _nulls(table: Table) -> str:
+    return ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
 
 
 def words(sql: str) -> list[str]:

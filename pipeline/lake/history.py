@@ -1,13 +1,109 @@
-"""A commit or a day in, the refs that stood for it out."""
+"""A day, a commit or a git revision in; the refs that stood for it out."""
+
+import re
+from datetime import date
+from pathlib import Path
 
 from pipeline.errors import UsageError
-from pipeline.lake.refs import Ref, read_ref, repositories
+from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Ref, days_around, read_ref, ref_keys, ref_names, repositories
 from pipeline.lake.store import Lake
 
+_DAY = re.compile(r"\d{4}-\d\d?-\d\d?")
+_ABBREVIATION = re.compile(r"[0-9a-fA-F]{4,64}")
+_HEAD = re.compile(r"(HEAD|@)(?=$|[~^])")
+_UNMISTAKABLE_DIGITS = 7  # fewer may as well be a tag, such as 2024, so git is asked first
 
-def refs_at(lake: Lake, moment: str) -> list[Ref]:
-    names = (f"commits/{moment}", f"days/{moment}")
-    refs = [ref for repo in repositories(lake) for name in names if (ref := read_ref(lake, repo, name))]
+
+def chosen_repositories(lake: Lake, repo: str | None) -> list[str]:
+    known = repositories(lake)
+    if repo is not None and repo not in known:
+        raise UsageError(f"the lake has no repository {repo!r}: choose from {', '.join(known) or 'none yet'}")
+    return known if repo is None else [repo]
+
+
+def refs_at(lake: Lake, moment: str, repo: str | None = None) -> list[Ref]:
+    """One ref for each repository that the moment means something in. `REPO:MOMENT` asks one repository."""
+    repos = chosen_repositories(lake, repo)
+    prefix, colon, rest = moment.strip().partition(":")
+    repos, moment = ([prefix], rest) if colon and prefix in repos else (repos, moment.strip())
+    if not repos:
+        raise UsageError("the lake has no build yet: run `codelake index PATH`")
+    if moment == CURRENT:
+        if refs := [ref for name in repos if (ref := read_ref(lake, name))]:
+            return refs
+        raise UsageError("no build is current: run `codelake index PATH`, or name a commit or day from `codelake log`")
+    if _DAY.fullmatch(moment):
+        return _at_day(lake, repos, moment)
+    is_abbreviation = bool(_ABBREVIATION.fullmatch(moment))
+    refs = _at_commit(lake, repos, moment) if is_abbreviation and len(moment) >= _UNMISTAKABLE_DIGITS else []
+    refs = refs or _at_revision(lake, repos, moment) or (_at_commit(lake, repos, moment) if is_abbreviation else [])
     if not refs:
-        raise UsageError(f"the lake has no build for {moment!r}")
+        raise UsageError(
+            f"the lake has no build for {moment!r}: name a day as YYYY-MM-DD, a commit from `codelake log`,"
+            " or a revision that the source's git repository knows"
+        )
     return refs
+
+
+def _at_day(lake: Lake, repos: list[str], text: str) -> list[Ref]:
+    try:
+        day = date(*map(int, text.split("-"))).isoformat()
+    except ValueError as error:
+        raise UsageError(f"{text} is no day ({error}): write it as YYYY-MM-DD") from error
+    refs = []
+    for repo in repos:
+        before, same, _ = days_around(lake, repo, day)
+        # `current` stands in for its own day, whose ref may have expired.
+        if past := [ref for ref in (same, before, read_ref(lake, repo)) if ref and ref.day <= day]:
+            refs.append(max(past, key=lambda ref: ref.day))
+    if not refs:
+        first = min((key for repo in repos for key in ref_keys(lake, repo, DAYS)), default=None)
+        start = f"its first day is {first}" if first else "it has no days"
+        raise UsageError(f"the lake has no build for {day} or before ({start}): backfill that day")
+    return refs
+
+
+def _at_commit(lake: Lake, repos: list[str], digits: str) -> list[Ref]:
+    digits = digits.lower()
+    names = [
+        (repo, f"{COMMITS}/{key}") for repo in repos for key in ref_keys(lake, repo, COMMITS) if key.startswith(digits)
+    ]
+    # A day can outlive its commit's own ref.
+    names = names or [(repo, name) for repo in repos for name in ref_names(lake, repo) if COMMITS not in name]
+    found: dict[tuple[str, str], Ref] = {}
+    for repo, name in names:
+        if (ref := read_ref(lake, repo, name)) and ref.commit and ref.commit.startswith(digits):
+            found.setdefault((repo, ref.commit), ref)
+    if len(commits := sorted({commit for _, commit in found})) > 1:
+        raise UsageError(f"{digits} starts several commits ({', '.join(c[:12] for c in commits)}): give more digits")
+    return list(found.values())
+
+
+def _at_revision(lake: Lake, repos: list[str], revision: str) -> list[Ref]:
+    """A repository that has the revision but no build of it is an error: leaving it out would falsify totals."""
+    commits = {repo: commit for repo in repos if (commit := _ask_git(lake, repo, revision))}
+    refs = {repo: ref for repo, commit in commits.items() for ref in _at_commit(lake, [repo], commit)}
+    for repo, commit in commits.items():
+        if repo not in refs:
+            other = f", or ask for {next(iter(refs))}:{revision} alone" if refs else ""
+            raise UsageError(
+                f"the lake has no build for {revision!r} of {repo}: index it with `--commit {commit[:12]}`{other}"
+            )
+    return list(refs.values())
+
+
+def _ask_git(lake: Lake, repo: str, revision: str) -> str | None:
+    from pipeline.sources.git import Git
+    from pipeline.sources.mirror import mirror
+    from pipeline.sources.origin import is_remote
+
+    ref = next(filter(None, (read_ref(lake, repo, name) for name in ref_names(lake, repo))), None)
+    if ref is None:
+        return None
+    if is_remote(ref.location):
+        folder = mirror(lake, ref.location, refresh=False)
+    else:
+        folder = lake.root / Path(ref.location).expanduser()
+    if ref.branch and (head := _HEAD.match(revision)):
+        revision = ref.branch + revision[head.end() :]
+    return Git(folder).commit(revision)

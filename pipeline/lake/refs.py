@@ -1,14 +1,17 @@
 """Builds' records, and the refs and layers that make stored tables visible to readers."""
 
+import os
+from bisect import bisect_left, bisect_right
 from pathlib import Path
 
 from msgspec import Struct
 
+from pipeline.lake.checksums import record_checksums
 from pipeline.lake.schema import tables_of
 from pipeline.lake.store import Lake, read_json, write_json
 from pipeline.lake.table import BUILD
 
-CURRENT = "current"
+CURRENT, DAYS, COMMITS = "current", "days", "commits"
 
 
 class Build(Struct, frozen=True):
@@ -23,6 +26,14 @@ class Build(Struct, frozen=True):
     rows: dict[str, int]
 
 
+class Step(Struct, frozen=True):
+    """One of the builds that a day went through."""
+
+    build: str
+    commit: str | None
+    fingerprint: str
+
+
 class Ref(Struct, frozen=True):
     repo: str
     url: str
@@ -34,7 +45,14 @@ class Ref(Struct, frozen=True):
     day: str
     published_at: str
     commit: str | None = None  # only if the build is exactly that commit
-    layers: dict[str, list[str]] = {}  # ids of the layers that go with it, by scope
+    layers: dict[str, list[str]] = {}  # ids of the layers, and of other builds, that it needs, by scope
+    fingerprint: str = ""
+    branch: str | None = None  # what `HEAD` means at `location`, if not the checkout's
+    earlier: list[Step] = []  # in a day's ref: what earlier runs published for that day
+
+    @property
+    def steps(self) -> list[Step]:
+        return [*self.earlier, Step(self.build, self.commit, self.fingerprint)]
 
 
 class Layer(Struct, frozen=True):
@@ -50,7 +68,7 @@ class Layer(Struct, frozen=True):
         return not self.members.items() <= {ref.repo: ref.build for ref in refs}.items()
 
 
-def _build_file(lake: Lake, repo: str, build: str) -> Path:
+def build_file(lake: Lake, repo: str, build: str) -> Path:
     return lake.root / "builds" / repo / f"{build}.json"
 
 
@@ -60,20 +78,48 @@ def has_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
 
 def read_build(lake: Lake, repo: str, build: str) -> Build | None:
     """None unless the build is stored whole."""
-    return read_json(_build_file(lake, repo, build), Build) if has_part(lake, BUILD, repo, build) else None
+    return read_json(build_file(lake, repo, build), Build) if has_part(lake, BUILD, repo, build) else None
 
 
 def write_build(lake: Lake, repo: str, build: Build) -> None:
-    write_json(_build_file(lake, repo, build.id), build)
+    record_checksums(lake, BUILD, repo, build.id)
+    write_json(build_file(lake, repo, build.id), build)
+
+
+def ref_file(lake: Lake, repo: str, name: str) -> Path:
+    return lake.root / "refs" / repo / f"{name}.json"
 
 
 def read_ref(lake: Lake, repo: str, name: str = CURRENT) -> Ref | None:
     """`name` is `current`, `days/<day>` or `commits/<commit>`."""
-    return read_json(lake.root / "refs" / repo / f"{name}.json", Ref)
+    return read_json(ref_file(lake, repo, name), Ref)
 
 
 def write_ref(lake: Lake, name: str, ref: Ref) -> None:
-    write_json(lake.root / "refs" / ref.repo / f"{name}.json", ref)
+    write_json(ref_file(lake, ref.repo, name), ref)
+
+
+def ref_keys(lake: Lake, repo: str, kind: str) -> list[str]:
+    """The sorted days or commits that have a ref. No ref is opened."""
+    folder = lake.root / "refs" / repo / kind
+    names = os.listdir(folder) if folder.is_dir() else []
+    return sorted(name.removesuffix(".json") for name in names if name.endswith(".json") and name[0] != ".")
+
+
+def ref_names(lake: Lake, repo: str) -> list[str]:
+    """`current`, then the days from the latest, then the commits."""
+    return [CURRENT, *(f"{kind}/{key}" for kind in (DAYS, COMMITS) for key in reversed(ref_keys(lake, repo, kind)))]
+
+
+def days_around(lake: Lake, repo: str, day: str) -> tuple[Ref | None, Ref | None, Ref | None]:
+    """The refs of the nearest earlier day, of the day itself, and of the nearest later one."""
+    days = ref_keys(lake, repo, DAYS)
+    start, end = bisect_left(days, day), bisect_right(days, day)
+    before, same, after = (
+        read_ref(lake, repo, f"{DAYS}/{found[0]}") if found else None
+        for found in (days[:start][-1:], days[start:end], days[end:])
+    )
+    return before, same, after
 
 
 def repositories(lake: Lake) -> list[str]:
@@ -84,12 +130,17 @@ def current_refs(lake: Lake) -> list[Ref]:
     return [ref for repo in repositories(lake) if (ref := read_ref(lake, repo))]
 
 
+def layer_files(lake: Lake, scope: str = "*") -> list[Path]:
+    return sorted((lake.root / "layers").glob(f"{scope}/[!.]*.json"))
+
+
 def read_layers(lake: Lake, scope: str = "*") -> list[Layer]:
-    files = sorted((lake.root / "layers").glob(f"{scope}/[!.]*.json"))
-    return [layer for file in files if (layer := read_json(file, Layer))]
+    return [layer for file in layer_files(lake, scope) if (layer := read_json(file, Layer))]
 
 
 def write_layer(lake: Lake, layer: Layer) -> None:
+    for repo, part in layer.parts.items():
+        record_checksums(lake, layer.scope, repo, part)
     write_json(lake.root / "layers" / layer.scope / f"{layer.name}.json", layer)
 
 

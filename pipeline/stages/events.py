@@ -1,22 +1,33 @@
-"""Two builds of a repository in; the layer of edges added and removed between them out."""
+"""Two builds of a repository in; the edges added and removed between them out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import polars as pl
 
-from pipeline.identity import key
+from pipeline.errors import InputError
 from pipeline.lake.frames import scan, store_part
-from pipeline.lake.refs import has_part
 from pipeline.lake.schema.history import EVENTS
 from pipeline.lake.store import Lake
 
 
-def store_events(lake: Lake, repo: str, before: str, after: str) -> str:
-    """The layer's id."""
-    part = key(EVENTS, before, after)
-    if not has_part(lake, EVENTS, repo, part):
+def store_events(lake: Lake, repo: str, part: str, before: str, after: str) -> None:
+    events = edge_changes(lake, repo, before, after).with_columns(from_build=pl.lit(before), to_build=pl.lit(after))
+    store_part(lake, EVENTS, repo, part, {"edge_events": events})
+
+
+def edge_changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFrame:
+    with reading_builds(repo):
         changes = [_only_in(lake, repo, after, before, "added"), _only_in(lake, repo, before, after, "removed")]
-        events = pl.concat(changes).with_columns(from_build=pl.lit(before), to_build=pl.lit(after))
-        store_part(lake, EVENTS, repo, part, {"edge_events": events.sort("path", "line", "edge_hash").collect()})
-    return part
+        return pl.concat(changes).sort("path", "line", "edge_hash").collect()
+
+
+@contextmanager
+def reading_builds(repo: str) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"a build of {repo} cannot be read: `codelake verify` names the file") from error
 
 
 def _only_in(lake: Lake, repo: str, build: str, other: str, event: str) -> pl.LazyFrame:

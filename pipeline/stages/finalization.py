@@ -1,50 +1,47 @@
-"""A draft in; a published build out: seal it, add its layers, move the refs, link, and write the catalog."""
+"""A draft in; a published build out: seal it, add its layers, move the refs, link, write the catalog, collect."""
 
 from datetime import UTC, datetime
 
 from pipeline.errors import UsageError
 from pipeline.lake.catalog import write_catalog
-from pipeline.lake.refs import CURRENT, Build, Ref, current_refs, read_build, read_ref, write_ref
+from pipeline.lake.checksums import record_checksums
+from pipeline.lake.collection import collect
+from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Build, Ref, current_refs, write_ref
 from pipeline.lake.schema.authorship import AUTHORSHIP
-from pipeline.lake.schema.history import EVENTS
 from pipeline.lake.store import Lake
+from pipeline.stages import timeline
 from pipeline.stages.authorship import authorship_layer
 from pipeline.stages.cross_repo import link_repositories
 from pipeline.stages.draft import Draft
 
 
 def run(draft: Draft) -> None:
+    lake, job = draft.lake, draft.job
     build = draft.stored_build()
     if build is None:
         from pipeline.stages.sealing import seal  # imports Polars, which an unchanged repository never needs
 
         build = seal(draft)
-    with draft.timed("events"):
-        layers = {EVENTS: _events(draft, build)}
     with draft.timed("authorship"):
-        layers[AUTHORSHIP] = authorship_layer(draft, build)
+        authors = authorship_layer(draft, build)
+        for part in authors:
+            record_checksums(lake, AUTHORSHIP, job.repo, part)
+    ref = _ref(draft, build, {AUTHORSHIP: authors})
+    with draft.timed("events"):
+        days = timeline.place(lake, ref, draft.state.notes) if "day" in job.refs else []
     with draft.timed("publish"):
-        _publish(draft, build, layers)
+        _publish(draft, ref, days)
     with draft.timed("cross_repo"):
-        link_repositories(draft.lake)
+        link_repositories(lake)
     with draft.timed("catalog"):
-        write_catalog(draft.lake)
+        write_catalog(lake)
+    with draft.timed("collect"):
+        collect(lake, job.repo)
 
 
-def _events(draft: Draft, build: Build) -> list[str]:
-    before = read_ref(draft.lake, draft.job.repo)
-    if before is None or CURRENT not in draft.job.refs or not read_build(draft.lake, before.repo, before.build):
-        return []
-    if before.build == build.id:
-        return before.layers.get(EVENTS, [])
-    from pipeline.stages.events import store_events
-
-    return [store_events(draft.lake, before.repo, before.build, build.id)]
-
-
-def _publish(draft: Draft, build: Build, layers: dict[str, list[str]]) -> None:
-    job, commit = draft.job, draft.state.commit
-    ref = Ref(
+def _ref(draft: Draft, build: Build, layers: dict[str, list[str]]) -> Ref:
+    job = draft.job
+    return Ref(
         repo=job.repo,
         url=job.url,
         location=job.folder or job.source.location,
@@ -54,14 +51,22 @@ def _publish(draft: Draft, build: Build, layers: dict[str, list[str]]) -> None:
         edge_count=build.rows["edges"],
         day=job.day,
         published_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        commit=commit,
+        commit=draft.state.commit,
         layers=layers,
+        fingerprint=build.fingerprint,
+        branch=job.source.branch,
     )
-    names = {f"commits/{commit}": commit, f"days/{job.day}": "day" in job.refs, CURRENT: CURRENT in job.refs}
+
+
+def _publish(draft: Draft, ref: Ref, days: list[Ref]) -> None:
     with draft.lake.shared_lock():
-        refuse_shared_url(draft.lake, job.repo, job.url)
-        for name in filter(names.get, names):
-            write_ref(draft.lake, name, ref)
+        refuse_shared_url(draft.lake, ref.repo, ref.url)
+        if ref.commit:
+            write_ref(draft.lake, f"{COMMITS}/{ref.commit}", ref)
+        for day in days:
+            write_ref(draft.lake, f"{DAYS}/{day.day}", day)
+        if CURRENT in draft.job.refs:
+            write_ref(draft.lake, CURRENT, ref)
 
 
 def refuse_shared_url(lake: Lake, repo: str, url: str) -> None:

@@ -8,7 +8,7 @@ EVENTS = "events"
 TABLES = (
     Table(
         "edge_events",
-        "The edges that a build added or removed, against the build before it.",
+        "The edges that a build added or removed, against the build before it on the timeline.",
         (
             Column("from_build", "VARCHAR", "The build before."),
             Column("to_build", "VARCHAR", "The build after."),

@@ -1,0 +1,142 @@
+"""`codelake log`, `diff`, `prove` and `verify`."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, LimitOption
+from pipeline.cli.output import note, show
+from pipeline.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from pipeline.query.proof import Proof
+
+OnlyRepoOption = Annotated[str | None, Option("--repo", help="Only this repository.")]
+_NAME_HELP = "A symbol, qualified name, `path::symbol` or node hash."
+
+
+def register(app: Typer) -> None:
+    for command in (log, diff, prove, verify):
+        app.command()(command)
+
+
+def log(
+    repo: OnlyRepoOption = None,
+    limit: LimitOption = 50,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """List the days and commits that were built, from the latest."""
+    from pipeline.lake.store import Lake
+    from pipeline.query.log import log
+
+    columns, rows = log(Lake.open(lake), repo, at)
+    show((columns, rows[:limit]), style)
+    if len(rows) > limit:
+        note(f"{len(rows) - limit:,} earlier snapshots are left out: raise --limit")
+
+
+def diff(
+    before: Annotated[str, Argument(metavar="A", help="A day, commit or revision.")],
+    after: Annotated[str, Argument(metavar="B", help="Another; by default the current build.")] = "current",
+    repo: OnlyRepoOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Show the symbols and edges that differ between two builds."""
+    from pipeline.lake.store import Lake
+    from pipeline.query.diff import diff
+
+    changes, left_out = diff(Lake.open(lake), before, after, repo)
+    show((changes.columns, changes.rows()), style)
+    if left_out:
+        note(f"left out, with a build at only one of the two: {', '.join(left_out)}")
+    counts = Counter(changes.select("what", "change").rows())
+    symbols = ", ".join(f"{counts['symbol', change]:,} {change}" for change in ("added", "removed", "changed"))
+    note(f"symbols: {symbols}; edges: {counts['edge', 'added']:,} added, {counts['edge', 'removed']:,} removed")
+
+
+def prove(
+    source: Annotated[str, Argument(help=_NAME_HELP)],
+    target: Annotated[str, Argument(help=_NAME_HELP)],
+    edge_type: Annotated[str, Option("--type", help="The edge's type.")] = "calls",
+    repo: OnlyRepoOption = None,
+    at: AtOption = None,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Print a proof, as JSON, that a build has an edge or lacks it."""
+    import msgspec
+
+    from pipeline.lake.history import refs_at
+    from pipeline.lake.refs import CURRENT
+    from pipeline.lake.store import Lake
+    from pipeline.query.proving import prove
+
+    opened = Lake.open(lake)
+    proof = prove(opened, refs_at(opened, CURRENT if at is None else at, repo), source, target, edge_type.lower())
+    print(msgspec.json.encode(proof).decode())
+    verdict = "present" if proof.present else "absent"
+    note(f"{verdict}: {proof.source.symbol} {proof.edge_type} {proof.target.symbol}; snapshot {proof.snapshot_hash}")
+
+
+def verify(
+    proof: Annotated[
+        Path | None, Option(metavar="FILE", help="Check this proof instead, without a lake; `-` reads stdin.")
+    ] = None,
+    snapshot: Annotated[str | None, Option(metavar="HASH", help="The snapshot hash that you trust.")] = None,
+    repo: OnlyRepoOption = None,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Recompute the lake's hashes and roots and name each damaged or missing file; or check a proof."""
+    if proof is None and snapshot is None:
+        _verify_lake(lake, repo, at, style)
+    elif proof is None or snapshot is None:
+        raise UsageError("--proof and --snapshot go together: a proof holds only against a hash that you trust")
+    elif repo is not None or at is not None:
+        raise UsageError("a proof is checked without a lake: leave out --repo and --at")
+    else:
+        _show_claim(_checked_proof(proof, snapshot), style)
+
+
+def _verify_lake(lake: Path, repo: str | None, at: str | None, style: Format) -> None:
+    from pipeline.lake.store import Lake
+    from pipeline.query.integrity import Audit, Problem
+
+    audit = Audit(Lake.open(lake))
+    problems = audit.run(repo, at)
+    if problems or style != Format.TABLE:
+        show((Problem._fields, problems), style)
+    if problems:
+        more = f" and {len(problems) - 1:,} more" if len(problems) > 1 else ""
+        raise InputError(
+            f"missing or damaged: {problems[0].file}{more}: restore each,"
+            " or delete it (a table's whole `build=` folder) and index that commit or day again"
+        )
+    note(f"sound: {len(audit.builds):,} builds, {audit.files:,} table files")
+
+
+def _checked_proof(file: Path, snapshot: str) -> "Proof":
+    from extractors.text import decode
+    from pipeline.query.proof import MAX_PROOF_BYTES, check, read_proof, refuse_oversized
+
+    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
+        content = stream.read(MAX_PROOF_BYTES + 1)
+    refuse_oversized(len(content))
+    proof = read_proof(decode(content))
+    check(proof, snapshot)
+    return proof
+
+
+def _show_claim(proof: "Proof", style: Format) -> None:
+    claim = {"edge": "present" if proof.present else "absent", "edge_type": proof.edge_type, "url": proof.url}
+    for role, end in (("source", proof.source), ("target", proof.target)):
+        claim |= {role: end.symbol, f"{role}_kind": end.kind, f"{role}_package": end.package}
+        if not end.attested:
+            note(f"warning: the proof does not show that the {role} {end.symbol!r} exists in this snapshot")
+    show((list(claim), [tuple(claim.values())]), style)

@@ -1,0 +1,30 @@
+"""Stored tables in; each file's SHA-256 beside it, as `sha256sum -c` reads it, so that later damage shows."""
+
+import hashlib
+from pathlib import Path
+
+from pipeline.lake.schema import tables_of
+from pipeline.lake.store import Lake, replace_file
+
+
+def _checksum_file(file: Path) -> Path:
+    return file.with_suffix(".sha256")
+
+
+def _checksum_line(file: Path) -> bytes:
+    with file.open("rb") as content:
+        return f"{hashlib.file_digest(content, 'sha256').hexdigest()}  {file.name}\n".encode()
+
+
+def record_checksums(lake: Lake, scope: str, repo: str, part: str) -> None:
+    """A checksum is never rewritten: that would bless a file that was damaged since."""
+    for table in tables_of(scope):
+        file = lake.table_file(table.name, repo, part)
+        if not _checksum_file(file).exists() and file.exists():
+            replace_file(_checksum_file(file), _checksum_line(file), durable=False)
+
+
+def matches_checksum(file: Path) -> bool | None:
+    """None if it has none, as a power cut may leave it."""
+    recorded = _checksum_file(file).read_bytes() if _checksum_file(file).exists() else b""
+    return recorded == _checksum_line(file) if recorded else None

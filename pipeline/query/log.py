@@ -1,0 +1,19 @@
+"""A lake's refs in; its snapshots, from the latest, out."""
+
+from pipeline.lake.connection import Connection, Result
+from pipeline.lake.history import chosen_repositories, refs_at
+from pipeline.lake.store import Lake
+
+
+def log(lake: Lake, repo: str | None = None, at: str | None = None) -> Result:
+    """With `at`, each repository's rows start at its build of that moment."""
+    starts = {} if at is None else {ref.repo: ref for ref in refs_at(lake, at, repo)}
+    reached = set(chosen_repositories(lake, repo)) if at is None else set()
+    result, rows = Connection(lake).query("FROM snapshot_log()"), []
+    for row in result.records():
+        start = starts.get(row["repo"])
+        if start and start.build == row["build"] and (row["day"] is None or row["day"].isoformat() <= start.day):
+            reached.add(start.repo)
+        if row["repo"] in reached:
+            rows.append(tuple(row.values()))
+    return Result(result.columns, rows)

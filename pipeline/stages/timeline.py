@@ -1,0 +1,61 @@
+"""A day's new ref in; the day refs to write out, with the edge events from the day before and to the day after.
+
+The timeline is every day's steps in order, and each two neighbouring builds have a layer of events. Only a day's two
+neighbours are read, however old the lake is.
+"""
+
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from pipeline.errors import InputError
+from pipeline.identity import key
+from pipeline.lake.checksums import record_checksums
+from pipeline.lake.refs import Ref, Step, days_around, has_part
+from pipeline.lake.schema.history import EVENTS
+from pipeline.lake.store import Lake
+from pipeline.lake.table import BUILD
+
+
+def place(lake: Lake, ref: Ref, notes: list[str]) -> list[Ref]:
+    """Written in this order, the refs name every layer that the timeline needs, wherever a kill falls."""
+    before, same, after = days_around(lake, ref.repo, ref.day)
+    placed = _with_events(lake, before, replace(ref, earlier=_earlier_steps(lake, same, ref)), notes)
+    if after is None or (mended := _with_events(lake, placed, after, notes)) == after:
+        return [placed]
+    either = [*after.layers.get(EVENTS, ()), *mended.layers[EVENTS]]
+    return [replace(mended, layers=mended.layers | {EVENTS: either}), placed, mended]
+
+
+def _earlier_steps(lake: Lake, same: Ref | None, ref: Ref) -> list[Step]:
+    steps = same.steps if same else []
+    # The same files, now committed, or the same commit, built again: neither is a change in the code.
+    if steps and (steps[-1].commit == ref.commit if steps[-1].commit else steps[-1].build == ref.build):
+        steps.pop()
+    is_new = same is None or same.build != ref.build
+    while is_new and steps and not has_part(lake, BUILD, ref.repo, steps[-1].build):  # collected, so past comparing
+        steps.pop()
+    return steps
+
+
+def _with_events(lake: Lake, before: Ref | None, ref: Ref, notes: list[str]) -> Ref:
+    builds = [step.build for step in ref.steps]
+    pairs = dict.fromkeys(pairwise([before.build, *builds] if before else builds))
+    parts = []
+    for old, new in pairs:
+        try:
+            parts += [_events_layer(lake, ref.repo, old, new)] if old != new else []
+        except InputError as error:  # damage to an old build must not stop new ones
+            notes.append(f"the edge events of {ref.day} have a gap: {error}")
+    # A day's first build is kept, since a backfill may yet give it another day to be compared with.
+    return replace(ref, layers=ref.layers | {EVENTS: parts} | ({BUILD: builds[:1]} if ref.earlier else {}))
+
+
+def _events_layer(lake: Lake, repo: str, before: str, after: str) -> str:
+    part = key(EVENTS, before, after)
+    if not has_part(lake, EVENTS, repo, part):
+        from pipeline.stages.events import store_events  # imports Polars, which an unchanged repository never needs
+
+        store_events(lake, repo, part, before, after)
+    record_checksums(lake, EVENTS, repo, part)
+    return part
