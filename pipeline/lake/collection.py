@@ -7,7 +7,7 @@ has been so. Without a mark the wait starts again, so losing one is always safe.
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
@@ -16,7 +16,7 @@ from pipeline.errors import CodelakeError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Retention, read_config
 from pipeline.lake.leftovers import sweep_drafts, sweep_runs, sweep_shared
-from pipeline.lake.refs import Ref, read_layers, read_ref
+from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Ref, days_around, read_layers, read_ref
 from pipeline.lake.schema import TABLES
 from pipeline.lake.store import Lake, read_json
 from pipeline.lake.sweep import DAY, HOUR, MINUTE, Sweep, changed_at, entries, files_below
@@ -46,10 +46,11 @@ def collect_all(lake: Lake, *, dry_run: bool = False) -> Sweep:
     return sweep
 
 
-def reprieve(lake: Lake, repo: str, ref_names: Iterable[str]) -> None:
-    """Call before replacing these refs, or a layer: what they name may carry a mark from before they named it."""
+def reprieve(lake: Lake, repo: str, day: str, commit: str | None) -> None:
+    """Call before publishing: what the refs and layers to be replaced name may carry a mark from before they did."""
     with suppress(CodelakeError):  # a damaged ref is for the writer to report or replace
-        named = [(repo, part) for name in ref_names if (ref := read_ref(lake, repo, name)) for part in _parts(ref)]
+        refs = [read_ref(lake, repo), read_ref(lake, repo, f"{COMMITS}/{commit}"), *days_around(lake, repo, day)]
+        named = [(repo, part) for ref in refs if ref for part in _parts(ref)]
         for owner, part in [*named, *_named_by_layers(lake)]:
             (_marks(lake, owner) / part).unlink(missing_ok=True)
 
@@ -115,10 +116,10 @@ def _collect_repository(lake: Lake, repo: str, retention: Retention, sweep: Swee
 
 def _expired(refs: dict[Path, Ref], retention: Retention, sweep: Sweep) -> set[Path]:
     def older(kind: str, days: float) -> set[Path]:
-        of_kind = (file for file in refs if file.parent.name == kind and file.stem != "current")
+        of_kind = (file for file in refs if file.parent.name == kind and file.stem != CURRENT)
         return {file for file in of_kind if sweep.is_older(_published_at(refs[file]), days * DAY)}
 
-    days, commits = older("days", retention.days), older("commits", retention.commit_days)
+    days, commits = older(DAYS, retention.days), older(COMMITS, retention.commit_days)
     kept = {ref.build for file, ref in refs.items() if file not in days and file not in commits}
     return days | {file for file in commits if refs[file].build not in kept}
 

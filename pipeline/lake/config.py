@@ -78,10 +78,11 @@ def _text(lake: Lake) -> str:
 
 
 def _parse(lake: Lake, text: str) -> Config:
-    try:
-        config = msgspec.convert(tomllib.loads(text), Config)
+    try:  # `to_builtins` turns a date without quotes into its text
+        config = msgspec.convert(msgspec.to_builtins(tomllib.loads(text)), Config, strict=False)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise InputError(f"{lake.root / FILE_NAME}: {error}") from error
+        hint = "; it holds a no-break space, which TOML does not take for a space" if "\xa0" in text else ""
+        raise InputError(f"{lake.root / FILE_NAME}: {error}{hint}") from error
     for name in config.sources:
         valid_name(name)
     for name in config.projects:

@@ -14,7 +14,7 @@ from pipeline.lake.staging import STATE_FILE
 from pipeline.lake.store import Lake, read_json
 from pipeline.lake.sweep import DAY, HOUR, Sweep, changed_at, entries, files_below
 
-_CACHE_KEY = re.compile(r"[0-9a-f]{64}")
+_CACHE_KEY = re.compile(r"[0-9a-f]{16,}")  # other files may be parts of a whole
 
 
 class _Saved(Struct):

@@ -125,9 +125,11 @@ class Lake:
             except OSError:
                 if not place.is_dir():
                     raise
-                if not (place / DATA_FILE).exists():
-                    (folder / table / DATA_FILE).rename(place / DATA_FILE)
-                shutil.rmtree(folder / table)
+                if (place / DATA_FILE).exists():
+                    shutil.rmtree(folder / table)
+                else:  # half removed: what is left describes a file that is gone
+                    shutil.rmtree(place)
+                    (folder / table).rename(place)
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 import msgspec
 
 from pipeline.errors import InputError
-from pipeline.stages.worker import receive, send
+from pipeline.stages.worker import PARENT, receive, send
 
 Request = tuple[str, bytes]
 Reply = tuple[str, bytes | None]  # None if the worker died on the file
@@ -61,7 +61,7 @@ def _start() -> subprocess.Popen[bytes]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": search_path},
+            env=os.environ | {"PYTHONPATH": search_path, PARENT: str(os.getpid())},
         )
     except OSError as error:
         raise InputError(f"cannot start an extraction worker ({error.strerror}): try fewer --workers") from error

@@ -19,6 +19,7 @@ from extractors.extract import WATCHDOG_SECONDS, extract
 from pipeline.stages.tether import end_with
 
 MAX_FRAMES = 12_000  # about 3,000 levels of nesting
+PARENT = "CODELAKE_PARENT"  # its id, since it may be dead before a worker can ask
 _LENGTH = struct.Struct("<I")
 
 
@@ -41,7 +42,7 @@ def _overdue(*_: object) -> NoReturn:
 
 
 def serve() -> None:
-    end_with(os.getppid())
+    end_with(int(os.environ[PARENT]))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGPROF, _overdue)
     sys.setrecursionlimit(MAX_FRAMES)

@@ -1,0 +1,183 @@
+import json
+import os
+from collections import Counter
+from datetime import date, datetime, timedelta
+
+import pytest
+
+from pipeline import indexing
+from pipeline.identity import key
+from pipeline.lake.collection import collect
+from pipeline.lake.config import Source, read_config
+from pipeline.lake.refs import Layer, read_ref, write_layer
+from pipeline.lake.store import Lake
+from pipeline.stages import STAGES
+from pipeline.stages.draft import Draft
+from tests.workspace import DIGEST
+
+HOUR, DAY = 3600, 86_400
+
+
+def version(number):
+    return {"a.py": f"def f{number}(): f{number}()"}
+
+
+def build(space, number):
+    space.index(version(number))
+    return read_ref(Lake.open(space.lake), "shop").build
+
+
+def stored(space, table="nodes"):
+    return {folder.name.removeprefix("build=") for folder in space.lake.glob(f"tables/{table}/repo=shop/*")}
+
+
+@pytest.fixture
+def opening(space):
+    """The day's first build, which its ref keeps."""
+    return build(space, 100)
+
+
+def retain(space, settings):
+    (space.lake / "codelake.toml").write_text(f"[retention]\n{settings}\n")
+
+
+def let_pass(space, seconds):
+    """Age everything in the lake."""
+    for path in [space.lake, *space.lake.rglob("*")]:
+        moment = path.stat().st_mtime - seconds
+        if path.suffix == ".json" and path.is_relative_to(space.lake / "refs"):
+            ref = json.loads(path.read_text())
+            ref["published_at"] = (datetime.fromisoformat(ref["published_at"]) - timedelta(0, seconds)).isoformat()
+            path.write_text(json.dumps(ref))
+        os.utime(path, (moment, moment))
+
+
+def removed(space, *flags):
+    return sum((Counter({row["kind"]: row["count"]}) for row in space.rows("gc", *flags)), Counter())
+
+
+def test_a_replaced_build_goes_after_the_grace_period(space, opening):
+    first = build(space, 1)
+    let_pass(space, 30 * 60)
+    second = build(space, 2)
+    assert removed(space) == {} and stored(space) == {opening, first, second}
+    before = space.sql(DIGEST)
+    let_pass(space, 16 * 60)
+    assert removed(space, "--dry-run") == {"builds": 1} and stored(space) == {opening, first, second}
+    assert removed(space) == {"builds": 1}
+    assert not list(space.lake.rglob(f"*{first}*")) and space.sql(DIGEST) == before
+    assert build(space, 1) == first
+
+
+def test_the_wait_starts_again_for_a_build_that_was_named_again(space, opening):
+    first, _ = build(space, 1), build(space, 2)
+    space.run("gc")
+    let_pass(space, 20 * 60)
+    build(space, 1), build(space, 2)
+    space.run("gc")
+    assert first in stored(space)
+
+
+def test_a_backfill_is_kept_from_when_it_was_made(space):
+    space.commit(version(1), "2020-01-01T12:00:00+00:00")
+    space.commit(version(2), "2020-02-01T12:00:00+00:00")
+    current, lake = build(space, 2), Lake.open(space.lake)
+    indexing.index(lake, indexing.plan_day(lake, "shop", Source(str(space.repo)), date(2020, 1, 2)))
+    let_pass(space, 399 * DAY)
+    assert "refs" not in removed(space) and len(stored(space)) == 2
+    let_pass(space, 2 * DAY)
+    assert removed(space)["refs"] == 3  # two days, and the commit that is not the current one
+    assert len(stored(space)) == 2
+    let_pass(space, HOUR)
+    space.run("gc")
+    assert stored(space) == {current} and len(stored(space, "author_edges")) == 1
+    assert space.sql("SELECT count(*) FROM edges WHERE edge_type = 'authored_by'") != [(0,)]
+    assert space.sql("SELECT count(DISTINCT repo) FROM timings") == [(1,)]
+
+
+def test_layers_and_drafts_keep_what_they_name(space, opening):
+    member, reused, _, current = (build(space, number) for number in range(4))
+    lake = Lake.open(space.lake)
+    write_layer(lake, Layer("project", "all", {}, {"shop": member}, outlives_members=True))
+    space.write(version(1))
+    draft = Draft.start(lake, "night", indexing.plan_now(lake, "shop", Source(str(space.repo))))
+    draft.run("discovery")
+    draft.save()
+    retain(space, "grace_minutes = 0")
+    space.run("gc")
+    assert stored(space) == {opening, member, reused, current}
+    let_pass(space, 25 * HOUR)
+    assert removed(space)["abandoned drafts"] == 1 and stored(space) == {opening, member, current}
+
+
+def test_what_a_kill_leaves_goes(space):
+    current = build(space, 1)
+    left = ["work/shop/index/nodes/data.parquet", "work/.part-x/t/data.parquet", ".catalog.sql.1.tmp"]
+    left += ["refs/shop/days/.x.json.1.tmp", "tables/nodes/repo=never/build=half/data.parquet", "cache/facts/.a.1.tmp"]
+    space.write(dict.fromkeys([*left, "cache/mirrors/abc.part/HEAD"], "x"), repo="lake")
+    let_pass(space, 2 * HOUR)
+    assert removed(space) == {"temporary files": 5, "abandoned drafts": 1, "builds": 1}
+    assert not any((space.lake / path).exists() for path in left) and stored(space) == {current}
+
+
+def test_cache_and_mirrors_go_unless_they_are_used(space):
+    space.commit({"b.py": "def b(): b()"}, repo="remote")
+    url = f"file://{space.folder}/remote"
+    space.index({"a.py": "def a(): a()", "kept.py": "def kept(): pass"})
+    space.run("index", url)
+    space.write({f"cache/mirrors/{key(name)}/HEAD": "x" for name in ("file:///listed", "file:///gone")}, repo="lake")
+    (space.lake / "codelake.toml").write_text('[sources.listed]\nlocation = "file:///listed"')
+    let_pass(space, 31 * DAY)
+    space.index({"a.py": "def a2(): a2()"})
+    space.run("gc")
+    assert len(list(space.lake.glob("cache/facts/*/*"))) == 2
+    assert {folder.name for folder in space.lake.glob("cache/mirrors/*")} == {key(url), key("file:///listed")}
+
+
+def test_a_writer_collects_once_an_hour(space, opening):
+    first, second, lake = build(space, 1), build(space, 2), Lake.open(space.lake)
+    retain(space, "grace_minutes = 0")
+    collect(lake, "shop")
+    assert stored(space) == {opening, first, second}
+    let_pass(space, 2 * HOUR)
+    collect(lake, "shop")
+    assert stored(space) == {opening, second}
+
+
+def test_a_damaged_ref_keeps_every_build_of_its_repository(space, opening):
+    builds = {opening, build(space, 1), build(space, 2)}
+    retain(space, "grace_minutes = 0")
+    (space.lake / "refs/shop/days" / "2020-01-01.json").write_text("{")
+    outcome = space.attempt("gc")
+    assert outcome.code == 3 and "is damaged" in outcome.err and stored(space) == builds
+
+
+def test_a_finalization_that_died_while_moving_tables_in_can_be_resumed(space):
+    lake = Lake.open(space.lake, create=True)
+    draft = Draft.start(lake, "night", indexing.plan_now(lake, "shop", Source(str(space.write(version(1))))))
+    for stage in STAGES[:-1]:
+        draft.run(stage)
+    draft.save()
+    lake.move_in(draft.tables.folder, ["files", "nodes"], "shop", draft.state.build_id)
+    resumed = Draft.resume(lake, "shop", "night")
+    resumed.run("finalization")
+    assert resumed.stored_build().rows["files"] == 1 and space.edges("calls") == {("a.py::f1", "a.py::f1")}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_settings_as_editors_save_them(space, encoding, newline):
+    lake = Lake.open(space.lake, create=True)
+    text = '# för ever\n[retention]\ndays = inf\ngrace_minutes = "2"\n[schedule]\nfirst_day = 2024-03-01\n'
+    (space.lake / "codelake.toml").write_bytes(text.replace("\n", newline).encode(encoding))
+    config = read_config(lake)
+    assert (config.retention.days, config.retention.grace_minutes) == (float("inf"), 2)
+    assert config.schedule.first_day == "2024-03-01"
+
+
+@pytest.mark.parametrize("setting", ["days = -1", "days = nan", 'days = "a year"', "dayz = 3"])
+def test_a_mistaken_retention_is_refused_by_name(space, setting):
+    Lake.open(space.lake, create=True)
+    retain(space, setting)
+    outcome = space.attempt("gc")
+    assert outcome.code == 3 and setting.split()[0] in outcome.err and outcome.err.count("\n") == 1
