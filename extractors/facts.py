@@ -28,7 +28,7 @@ class Op:
     MODULE: Final = 4  # specifier as written
     PARAMETER: Final = 5  # function, position
     CALL: Final = 6  # callee, arguments, keywords (of the last arguments), type arguments, line, column
-    INDEX: Final = 7  # owner, key
+    INDEX: Final = 7  # owner, key; a SPREAD key stands for any member
     THIS: Final = 8  # class or impl: the receiver, which may be of a subclass
     SUPER: Final = 9  # receiver, class: the receiver, seen from after that class
     INSTANCE: Final = 10  # class, type arguments
@@ -45,6 +45,7 @@ class Op:
     SPREAD: Final = 21  # value: an argument or item that stands for any number of them
     FIRST: Final = 22  # alternatives: the first that resolves
     WITHOUT: Final = 23  # value, type: the value's alternatives that are not of that type
+    ONLY: Final = 24  # value, type: the value's alternatives that are of that type, or else the type
 
 
 class Space:

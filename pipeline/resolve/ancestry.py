@@ -13,6 +13,8 @@ from pipeline.resolve.values import (
     Tuple,
     TypeVariable,
     Value,
+    alternatives,
+    type_name,
     union,
 )
 
@@ -118,6 +120,26 @@ class Ancestry:
                     seen = generics.substitute(ancestor, generics.arguments_of(instance), None)
                     assert type(seen) is Instance
                     return seen, distance
+        return None
+
+    def is_a(self, value: Value, types: Value) -> bool:
+        """Whether a value is known to be of a type, or of one of a union's."""
+        return any(
+            self.view(value, one.cls)
+            if isinstance(one, Instance | This) and type(value) is not External
+            else type_name(one) and type_name(one) == type_name(value)
+            for one in alternatives(types)
+        )
+
+    def common(self, values: Sequence[Value]) -> Value:
+        """The nearest class of the repository that all the known values are instances of."""
+        items = [item for value in values for item in alternatives(value)]
+        for above in self.ancestors(items[0].cls) if items and type(items[0]) is Instance else ():
+            if type(above) is Instance and not above.cls.unit.is_stub:
+                views = [seen[0] for item in items if (seen := self.view(item, above.cls))]
+                if len(views) == len(items):
+                    columns = zip(*(view.arguments for view in views), strict=False)
+                    return Instance(above.cls, tuple([union(column) for column in columns]))
         return None
 
     def only_abstract_method(self, cls: Symbol) -> str | None:

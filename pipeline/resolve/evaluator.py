@@ -27,6 +27,7 @@ from pipeline.resolve.values import (
     TypeVariable,
     Union,
     Value,
+    alternatives,
     type_name,
     union,
 )
@@ -84,9 +85,10 @@ class Evaluator:
         return tuple([self.value(unit, index) for index in indexes])
 
     def either(self, unit: Unit, indexes: Iterable[int]) -> Value:
-        """The union of some expressions' values, without null."""
+        """The union of some expressions' values, without null. Of too many classes, their common ancestor."""
         nulls = self.language.nulls
-        return union([value for value in self.values(unit, indexes) if type_name(value) not in nulls])
+        values = [value for value in self.values(unit, indexes) if type_name(value) not in nulls]
+        return union(values) or self.ancestry.common(values)
 
     def _read_denoted(self, unit: Unit, index: int) -> Value:
         return self.read(self.denote(unit, index))
@@ -206,6 +208,9 @@ class Evaluator:
         if type(owner) is ClassOf:
             argument = self.instance_of(self.value(unit, key_index), ())
             return ClassOf(self.instance_of(owner, (argument,)))
+        if key[0] == Op.SPREAD and type(owner) is Instance and not owner.cls.unit.is_stub:
+            held = [self.read(self.members.of(owner, name, Space.VALUE, unit)) for name in owner.cls.names or ()]
+            return union(held) or self.ancestry.common(held)
         named = type(owner) is Instance and text and (owner.cls.kind == "object" or text.isdecimal())
         if named and type(found := self.members.of(owner, str(text), Space.VALUE, unit)) is Found:
             return self.read(found)
@@ -239,8 +244,13 @@ class Evaluator:
         value, excluded = self.value(unit, expression[1]), self.value(unit, expression[2])
         if type(value) is not Union:
             return value
-        names = {type_name(item) for item in (excluded.items if type(excluded) is Union else (excluded,))} - {None}
-        return union([item for item in value.items if type_name(item) not in names])
+        return union([item for item in value.items if not self.ancestry.is_a(item, excluded)])
+
+    def _only(self, unit: Unit, expression: Expression) -> Value:
+        value, proven = self.value(unit, expression[1]), self.value(unit, expression[2])
+        if proven is None or (type(proven) is External and not proven.is_instance):
+            return value
+        return union([item for item in alternatives(value) if self.ancestry.is_a(item, proven)]) or proven
 
     def _first(self, unit: Unit, expression: Expression) -> Value:
         external = None

@@ -200,10 +200,12 @@ class Overloads:
             by_shape = wanted.cls.kind in INTERFACE_KINDS or wanted.cls.kind == "object"
             return _PERHAPS if by_shape and not self.language.overloads else None
         if isinstance(given, Instance | This) and not given.cls.unit.is_stub:
-            names = [type_name(base) for base in self.evaluator.ancestry.bases_outside(given.cls)]
-            if wanted_name in names:
+            bases = self.evaluator.ancestry.bases_outside(given.cls)
+            if wanted_name in map(type_name, bases):
                 return _PERHAPS - 1
-            return _PERHAPS if names and wanted_name not in conversions else None
+            if type(wanted) is Instance:  # the stubs say which of their interfaces extend each other
+                bases = [base for base in bases if type(base) is not Instance or base.cls.kind not in INTERFACE_KINDS]
+            return _PERHAPS if bases and wanted_name not in conversions else None
         if given_name == wanted_name:  # two stubs of one name differ in their number of type parameters
             return None if type(given) is Instance and type(wanted) is Instance else _EXACT
         if given_name in conversions:

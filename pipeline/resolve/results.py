@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from extractors.facts import FUNCTION_KINDS, Expression, Op, Space
+from extractors.facts import FUNCTION_KINDS, Expression, Op, Passing, Space
 from pipeline.resolve.generics import variables_in
 from pipeline.resolve.overloads import Arguments, pair, receiver_count
 from pipeline.resolve.program import Symbol, Unit
@@ -16,6 +16,7 @@ from pipeline.resolve.values import (
     TypeVariable,
     Union,
     Value,
+    type_name,
     union,
 )
 
@@ -76,7 +77,11 @@ class Results:
             if parameter and parameter.type and not (is_lambda and position >= lambdas_before):
                 pattern = evaluator.value(function.unit, parameter.type)
                 if any(variables_in(pattern)):
-                    evaluator.generics.unify(pattern, evaluator.value(unit, item), bound)
+                    actual = evaluator.value(unit, item)
+                    whole = parameter.passing == Passing.VARIADIC and item == arguments.items[-1]
+                    if whole and type(actual) is Instance and type_name(actual) == self.language.array:
+                        actual = next(iter(actual.arguments), None)
+                    evaluator.generics.unify(pattern, actual, bound)
         return bound
 
     def expected(self, unit: Unit, call: Expression, position: int) -> Value:

@@ -85,6 +85,10 @@ def union(values: Iterable[Value]) -> Value:
     return Union(tuple(items)) if 0 < len(items) <= MAX_ALTERNATIVES else None
 
 
+def alternatives(value: Value) -> tuple[Value, ...]:
+    return value.items if type(value) is Union else () if value is None else (value,)
+
+
 def type_name(value: Value) -> str | None:
     """The simple name of a value's type, where that is known."""
     if isinstance(value, Instance | This):
