@@ -8,11 +8,22 @@ from collections.abc import Callable, Mapping
 from extractors.facts import Facts
 from pipeline.graph import Addition
 from pipeline.overlays.code import Code
+from pipeline.overlays.environment import find_variables
 from pipeline.overlays.findings import Findings
+from pipeline.overlays.flags import find_flags
+from pipeline.overlays.messaging import find_topics
+from pipeline.overlays.processes import find_processes
+from pipeline.overlays.rpc import find_rpcs
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.tables import Resolution
 
-OVERLAYS: tuple[Callable[[Code, Findings], None], ...] = ()
+OVERLAYS: tuple[Callable[[Code, Findings], None], ...] = (
+    find_variables,
+    find_topics,
+    find_processes,
+    find_flags,
+    find_rpcs,
+)
 
 
 def apply_overlays(evaluator: Evaluator, resolution: Resolution, outlines: Mapping[str, Facts]) -> Addition:

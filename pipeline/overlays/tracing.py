@@ -188,6 +188,9 @@ class Tracer:
             elif expression[0] in (Op.TUPLE, Op.SEQUENCE) and name.isdecimal():
                 items = expression[1 if expression[0] == Op.TUPLE else 2]
                 found = [origin.part(item) for item in items[int(name) :][:1]]
+            elif expression[0] in (Op.FIRST, Op.SPREAD):  # a typed literal, or an object with its initializer
+                literal_part = expression[1][-1] if expression[0] == Op.FIRST else expression[1]
+                yield from self._field(origin.part(literal_part), name)
             elif expression[0] == Op.CALL and (given := origin.argument(None, name)):
                 found = [given]
             elif expression[0] == Op.DEFINITION and (literal := origin.unit.symbols[expression[1]]).kind == "object":
@@ -243,4 +246,6 @@ def _outside_name(value: Value | Symbol) -> str | None:
         value = value.cls
     elif type(value) is Found:
         value = value.symbols[0]
-    return external_name(value) if type(value) is Symbol and value.unit.is_stub else None
+    if type(value) is not Symbol or not value.unit.is_stub:
+        return None
+    return external_name(value).removesuffix(value.definition.variant)

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from extractors.facts import CLASS_KINDS, UNKNOWN, Flag, Op, Role, Space
 from extractors.languages.csharp.literals import LiteralWriter
+from extractors.languages.lookups import note_lookup
 
 _CALLED_BY_NAME = frozenset({"identifier", "generic_name", "member_access_expression", "member_binding_expression"})
 _COLLECTIONS = frozenset({"collection_expression", "initializer_expression"})
@@ -121,6 +122,8 @@ class ExpressionWriter(LiteralWriter, ABC):
 
     def _index(self, owner: int, subscript: Node | None) -> int:
         keys = [self.visit(key) for key in self.parts(subscript)] or [UNKNOWN]
+        if subscript is not None:
+            note_lookup(self, subscript.parent or subscript, owner, keys[0])
         return self.any_like(owner) if keys[0] == self.system("Range") else self.add(Op.INDEX, owner, keys[0])
 
     def on_argument(self, node: Node) -> int:
@@ -195,29 +198,36 @@ class ExpressionWriter(LiteralWriter, ABC):
         parts = {part.type: part for part in node.named_children}
         call = self.invoke(self.add(Op.CLASS_OF, made), at, parts.get("argument_list"), role=None)
         self.refer(Role.CALL, call, at, name)
-        self._initialize(parts.get("initializer_expression"), made)
-        return call
+        given = self._initialize(parts.get("initializer_expression"), made)
+        if not given:
+            return call
+        keys = tuple([self.literal("String", name) for name in given])
+        # A spread has no type, so the call alone types the object.
+        return self.add(Op.FIRST, (call, self.add(Op.SPREAD, self.add(Op.MAPPING, "", keys, tuple(given.values())))))
 
-    def _initialize(self, initializer: Node | None, made: int) -> None:
+    def _initialize(self, initializer: Node | None, made: int) -> dict[str, int]:
+        """The values that it gives to properties."""
+        given = {}
         for entry in self.parts(initializer):
             left = entry.child_by_field_name("left") if entry.type == "assignment_expression" else None
             if left is not None:
-                self._set(made, left, entry.child_by_field_name("right"))
+                given[self.text(left)] = self._set(made, left, entry.child_by_field_name("right"))
             elif entry.type == "initializer_expression":  # the arguments of an `Add`, as a key and a value
                 for position, part in enumerate(self.parts(entry)):
                     self.visit_as(part, self.add(Op.INDEX, made, UNKNOWN) if position == 1 else UNKNOWN)
             else:
                 self.visit_as(entry, self.element(made))
+        return given
 
-    def _set(self, made: int, left: Node, right: Node | None) -> None:
+    def _set(self, made: int, left: Node, right: Node | None) -> int:
         if left.type == "identifier":
             wanted = self.refer(Role.READ, self.member(made, self.identifier(left)), left)
         else:
             wanted = self._index(made, left)
         if right is not None and right.type == "initializer_expression":
             self._initialize(right, wanted)
-        else:
-            self.visit_as(right, wanted)
+            return UNKNOWN
+        return self.visit_as(right, wanted)
 
     def on_with_expression(self, node: Node) -> int:
         original, *changes = self.operands(node)

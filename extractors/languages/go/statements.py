@@ -8,11 +8,16 @@ from extractors.languages.go.expressions import ExpressionWriter
 
 class StatementWriter(ExpressionWriter):
     fresh: set[str]  # the names that the innermost block has declared
+    defaulted: frozenset[str] = frozenset()  # variables from the environment, whose defaults outlast a block
 
     def on_block(self, node: Node) -> int:
         outer, self.fresh = self.fresh, set()
         with self.block():
             self.descend(node)
+            kept = [(name, self.locals[name]) for name in self.defaulted - self.fresh if name in self.locals]
+        for name, value in kept:
+            if value != self.locals.get(name, value) and self._is_setting(self.locals[name]):
+                self.locals[name] = value
         self.fresh = outer
         return UNKNOWN
 
@@ -44,6 +49,7 @@ class StatementWriter(ExpressionWriter):
                 self.locals[name] = self.add(Op.TEMPLATE, (self.locals[name], value)) if appends else value
             elif self._is_setting(self.locals[name]):  # it is being given its default
                 self.locals[name] = self.union((self.locals[name], value))
+                self.defaulted |= {name}
         return UNKNOWN
 
     def _is_setting(self, value: int) -> bool:

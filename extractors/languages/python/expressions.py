@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from extractors.facts import FILE, UNKNOWN, Op, Parameter, Passing, Role, Space
+from extractors.languages.lookups import note_lookup
 from extractors.languages.python.annotations import AnnotationWriter
 from extractors.writer import MAX_LITERAL, FactWriter
 
@@ -42,7 +43,14 @@ class ExpressionWriter(AnnotationWriter):
         value, key_values = self.visit(owner), [self.visit(key) for key in keys]
         if not value or not keys or keys[0].type == "slice":
             return value
+        note_lookup(self, node, value, key_values[0])
         return self.add(Op.INDEX, value, key_values[0])
+
+    def on_comparison_operator(self, node: Node) -> int:
+        values = self._items(node)
+        if len(values) == 2 and node.children[1].type in ("in", "not in"):
+            note_lookup(self, node, values[1], values[0])
+        return UNKNOWN
 
     # Calls
 

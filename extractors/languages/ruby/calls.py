@@ -79,6 +79,11 @@ class CallWriter(FlowWriter):
             return UNKNOWN
         return self.bare_word(node, name) or self.call(self.bare_callee(node, name), node)
 
+    def on_subshell(self, node: Node) -> int:
+        call = self.call(self.external("Kernel.`"), node, [self.on_string(node)], role=None)
+        self.refer(Role.CALL, call, node, "`")
+        return self.literal("String")
+
     def bare_word(self, node: Node, name: str) -> int:
         """Act on a word such as `private`; its value if it is no call."""
         raise NotImplementedError

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from extractors.facts import UNKNOWN, Op, Role, Space
+from extractors.languages.lookups import note_lookup
 from extractors.languages.ruby.constants import CONSTANT_NODES, ConstantWriter
 from extractors.writer import FactWriter
 
@@ -29,7 +30,7 @@ class ExpressionWriter(ConstantWriter):
         ]
         return self.add(Op.TEMPLATE, (self.literal("String", ""), *parts))
 
-    on_bare_string = on_subshell = on_string
+    on_bare_string = on_string
 
     def on_chained_string(self, node: Node) -> int:
         return self.add(Op.TEMPLATE, self._items(node))
@@ -129,6 +130,7 @@ class ExpressionWriter(ConstantWriter):
             return UNKNOWN
         if self.expressions[keys[0]][:2] == (Op.SEQUENCE, "Range"):
             return owner
+        note_lookup(self, node, owner, keys[0])
         return self.add(Op.INDEX, owner, keys[0])
 
     def on_unary(self, node: Node) -> int:

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from extractors.facts import UNKNOWN, Flag, Op, Role, Space
+from extractors.languages.lookups import may_be_environment, note_lookup
 from extractors.languages.typescript.annotations import AnnotationWriter
 from extractors.writer import FactWriter
 
@@ -71,11 +72,15 @@ class ExpressionWriter(AnnotationWriter):
             return UNKNOWN
         if name == "constructor":
             return self.add(Op.CLASS_OF, owner)
+        if may_be_environment(self, owner):
+            note_lookup(self, node, owner, self.literal("String", name))
         value = self.refer(Role.READ, self.member(owner, name), name_node, name)
         return self.locals.get(f"narrowed {value}", value)
 
     def on_subscript_expression(self, node: Node) -> int:
-        return self.item(self.visit(node.child(0)), self.field(node, "index"))
+        owner, key = self.visit(node.child(0)), self.field(node, "index")
+        note_lookup(self, node, owner, key)
+        return self.item(owner, key)
 
     # Calls
 

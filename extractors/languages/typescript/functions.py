@@ -8,6 +8,7 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from extractors.facts import FILE, UNKNOWN, Definition, Facts, Flag, Op, Parameter, Passing, Role
+from extractors.languages.lookups import may_be_environment, note_lookup
 from extractors.languages.typescript.jsdoc import RESULT, JsDocWriter
 from extractors.writer import Locals
 
@@ -223,6 +224,8 @@ class FunctionWriter(JsDocWriter):
                     self.unpack(self.first(part), value, declare)
                 else:
                     name = self.key(key)
+                    if may_be_environment(self, value):
+                        note_lookup(self, key, value, self.literal("String", name))
                     taken = value and self.refer(Role.READ, self.member(value, name), key, name)
                     self.unpack(part.child_by_field_name("value") or part, taken, declare)
         elif kind == "array_pattern":

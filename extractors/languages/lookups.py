@@ -1,0 +1,29 @@
+"""A lookup in what may be the environment in, a site for it out. Other subscripts have no site, as they are many.
+
+The site's expression is the pair of the table and the key, so that it never resolves to an edge of its own.
+"""
+
+from tree_sitter import Node
+
+from extractors.facts import Op, Role
+from extractors.writer import FactWriter
+
+READS, WRITES = "[]", "[]="  # the names of the sites
+_TABLES = frozenset({"environ", "env", "ENV", "Configuration", "configuration", "_configuration", "config", "_config"})
+
+
+def may_be_environment(writer: FactWriter, table: int) -> bool:
+    expression = writer.expressions[table]
+    if expression[0] == Op.FIRST:
+        expression = writer.expressions[expression[1][0]]
+    if expression[0] == Op.PARAMETER:
+        parameters = writer.definitions[expression[1]].parameters
+        return expression[2] < len(parameters) and parameters[expression[2]].name in _TABLES
+    return expression[0] in (Op.NAME, Op.MEMBER) and expression[2] in _TABLES
+
+
+def note_lookup(writer: FactWriter, node: Node, table: int, key: int) -> None:
+    if may_be_environment(writer, table):
+        around = node.parent
+        is_target = around and around.type in ("assignment", "assignment_expression") and around.child(0) == node
+        writer.refer(Role.READ, writer.add(Op.TUPLE, (table, key)), node, WRITES if is_target else READS)
