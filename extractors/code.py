@@ -12,7 +12,8 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     assert extractor.grammar
     refuse_machine_output(source.text)
     root, described = source.tree(extractor.grammar).root_node, language(extractor.language)
-    if root.has_error and described.respell and (text := described.respell(source.text)) != source.text:
+    doubtful = root.has_error or described.misread(source.text)
+    if doubtful and described.respell and (text := described.respell(source.text)) != source.text:
         root = Source(source.name, text, source.deadline).tree(extractor.grammar).root_node
     described.writer(source.data, grammar(extractor.grammar), facts).write(root)
     if root.has_error:

@@ -82,6 +82,7 @@ class Language:
     stubs: Path | None = None  # `<module>.<suffix>.stub` files: typed outlines of the standard library
     read_manifest: Callable[[str, str], Any] | None = None  # (file name, text) -> plain data; ValueError
     respell: Callable[[str], str] | None = None  # valid code that the grammar rejects, as it accepts it; offsets stay
+    misread: Callable[[str], bool] = lambda text: False  # it needs respelling, though it parses without an error
 
     # Scopes
     prelude: tuple[str, ...] = ()  # modules whose names need no import; the first holds the built-in types
