@@ -241,9 +241,9 @@ _RABBITMQ = (
         "ruby",
         "Bunny",
         [
-            _sends("publish", "^.fanout() ^.topic() ^.direct() ^.queue()"),
-            _sends("publish", "routing_key.queue() routing_key"),
-            _takes("subscribe", "^.queue() ^"),
+            _sends("publish", "^.fanout() ^.topic() ^.direct() ^.queue() ^.quorum_queue()"),
+            _sends("publish", "routing_key.queue() routing_key.quorum_queue() routing_key"),
+            _takes("subscribe", "^.queue() ^.quorum_queue() ^"),
             _takes("bind", "0.fanout() 0.topic() 0.direct() 0"),
         ],
     ),

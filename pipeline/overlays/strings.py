@@ -86,6 +86,8 @@ class Strings:
             return []
         if expression[0] == Op.LITERAL and expression[2] is not None:
             return [(Piece(expression[2], origin.unit.path),)]
+        if expression[::2] == (Op.MEMBER, "Empty") and self.tracer.external(origin) == ["System.String"]:
+            return [(Piece("", origin.unit.path),)]
         if expression[0] == Op.TEMPLATE:
             return joined([self.fold(origin.part(part), depth) for part in expression[1][:MAX_PIECES]])
         texts = self._of_call(origin, depth) if expression[0] == Op.CALL else []

@@ -66,6 +66,7 @@ SOURCES = {
             void F(int id) {
                 probe(string.Format("{0}/a/{1:D}", Base, id));  // /api/a/{id}
                 probe(string.Join("/", Base, "b", id.ToString()));  // /api/b/{id}
+                probe(string.Empty + "c");  // c
             }
         }
         """,
