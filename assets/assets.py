@@ -17,6 +17,8 @@ from pipeline.stages import STAGES
 from pipeline.stages.draft import Draft
 
 GROUP = "code_graph"
+# Discovery is the stage that reaches the source. The waits are 3, 9 and 21 seconds.
+FETCH_RETRIES = dg.RetryPolicy(max_retries=3, delay=3, backoff=dg.Backoff.EXPONENTIAL)
 
 _DESCRIPTIONS = {
     "discovery": "The files of the day's commit, with content hashes, and a reason for each that is skipped.",
@@ -43,6 +45,7 @@ def _stage_asset(
         partitions_def=partitions,
         metadata=column_schemas(stage),
         check_specs=[check.spec() for check in CHECKS if check.stage == stage],
+        retry_policy=None if after else FETCH_RETRIES,
         output_required=bool(after),  # without discovery's output, Dagster skips the rest
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:

@@ -1,15 +1,18 @@
 """A draft in; verdicts on it out. A blocking check that fails ends the run before anything is published."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import dagster as dg
 
 from assets.metadata import file_statuses, row_count
+from pipeline.lake.refs import days_around
 from pipeline.stages.draft import Draft
 from pipeline.stages.validation import CHECKED, MAX_QUARANTINED_SHARE, validate
 
-Verdict = tuple[bool, dict[str, int]]  # passed, and the counts that say why
+Verdict = tuple[bool, Mapping[str, int | str]]  # passed, and the counts that say why
+
+MAX_DROP = 0.3
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,16 @@ def rows_are_valid(draft: Draft) -> Verdict:
     return invalid <= MAX_QUARANTINED_SHARE * valid, {"valid": valid, "invalid": invalid, **reasons}
 
 
+def no_sudden_drop(draft: Draft) -> Verdict:
+    now = {table: row_count(draft, table) for table in ("nodes", "edges")}
+    earlier = days_around(draft.lake, draft.job.repo, draft.job.day)[0]
+    if earlier is None:
+        return True, now
+    before = {"nodes": earlier.node_count, "edges": earlier.edge_count}
+    held = all(now[table] >= (1 - MAX_DROP) * before[table] for table in now)
+    return held, {**now, "compared with": earlier.day, **{f"{table} then": count for table, count in before.items()}}
+
+
 CHECKS = (
     Check("extraction", no_file_failed, "No file's status in the view `files` is `failed`.", blocking=False),
     Check("postprocessing", has_nodes, "At least one file could be indexed."),
@@ -58,5 +71,11 @@ CHECKS = (
         "postprocessing",
         rows_are_valid,
         f"Rows that break a rule of their table number at most {MAX_QUARANTINED_SHARE:.0%} of the others.",
+    ),
+    Check(
+        "postprocessing",
+        no_sudden_drop,
+        f"Neither nodes nor edges fell by more than {MAX_DROP:.0%} since the nearest earlier day that is built.",
+        blocking=False,  # code does get deleted, and every later night would be held to the same old day
     ),
 )

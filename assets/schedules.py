@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import dagster as dg
 
 from assets.assets import GROUP
+from assets.freshness import FRESH
 from assets.partitions import first_day, partition_key
 from pipeline.errors import InputError
 from pipeline.indexing import nightly_day, time_zone
@@ -12,7 +13,9 @@ from pipeline.lake.config import read_config
 from pipeline.lake.store import Lake
 
 BUILD_DAY = dg.define_asset_job(
-    "build_day", dg.AssetSelection.groups(GROUP), description="Build and publish one day of one repository."
+    "build_day",
+    dg.AssetSelection.groups(GROUP) - dg.AssetSelection.checks(FRESH),  # which is about the whole lake
+    description="Build and publish one day of one repository.",
 )
 
 

@@ -1,10 +1,12 @@
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 import dagster as dg
 import polars as pl
 import pytest
 
+from assets import assets
 from assets.definitions import definitions
+from assets.freshness import stale_sources
 from assets.instance import fail_abandoned_runs, write_settings
 from assets.partitions import REPO_TAG, partition_key
 from pipeline.errors import InputError
@@ -15,6 +17,7 @@ from pipeline.stages import STAGES, postprocessing
 
 FIRST = {"cart.py": "def total():\n    return 1\n\ndef pay():\n    return total()\n"}
 SECOND = {"desk.py": "from cart import pay\n\ndef book():\n    pay()\n"}
+ALL_HOLD = dict.fromkeys(["no_file_failed", "has_nodes", "rows_are_valid", "no_sudden_drop"], True)
 
 
 def today():
@@ -25,12 +28,12 @@ def load(space):
     return definitions(Lake.open(space.lake))
 
 
-def build(space, day, stages=None):
+def build(space, day, stages=None, repo="shop"):
     return (
         load(space)
         .resolve_job_def("build_day")
         .execute_in_process(
-            partition_key=partition_key("shop", day),
+            partition_key=partition_key(repo, day),
             asset_selection=stages and [dg.AssetKey(stage) for stage in stages],
             raise_on_error=False,
         )
@@ -79,6 +82,8 @@ def test_the_asset_graph(shop):
         "extraction:no_file_failed": False,
         "postprocessing:has_nodes": True,
         "postprocessing:rows_are_valid": True,
+        "postprocessing:no_sudden_drop": False,
+        "finalization:sources_are_fresh": False,
     }
     (partitions,) = {node.partitions_def for node in graph.asset_nodes}
     assert partitions.get_last_partition_key() == f"{today()}|shop"
@@ -89,7 +94,7 @@ def test_a_partition_is_the_commit_as_the_cli_builds_it_and_is_then_reused(shop,
     fresh = build(shop, today())
     shown = metadata(fresh)
     assert fresh.success and list(shown) == list(STAGES)
-    assert verdicts(fresh) == {"no_file_failed": True, "has_nodes": True, "rows_are_valid": True}
+    assert verdicts(fresh) == ALL_HOLD
     stored = pl.read_parquet(Lake.open(shop.lake).table_file("edges", "shop", ref(shop).build))
     assert shown["postprocessing"]["dagster/row_count"] == stored.height > 0
     columns = shown["postprocessing"]["dagster/column_schema"].columns
@@ -161,7 +166,7 @@ def test_invalid_rows_are_blocked(shop, monkeypatch):
     monkeypatch.setattr(postprocessing, "run", with_dangling_edges)
     result = build(shop, today())
     assert not result.success and ref(shop) is None
-    assert verdicts(result) == {"no_file_failed": True, "has_nodes": True, "rows_are_valid": False}
+    assert verdicts(result) == ALL_HOLD | {"rows_are_valid": False}
 
 
 def test_a_failed_file_warns_and_the_build_is_published(shop):
@@ -169,6 +174,48 @@ def test_a_failed_file_warns_and_the_build_is_published(shop):
     (shop.repo / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
     result = build(shop, today())
     assert result.success and not verdicts(result)["no_file_failed"] and ref(shop)
+
+
+def test_a_sudden_drop_warns_once_and_is_published(shop):
+    shop.commit({"cart.py": None}, "2024-01-04T12:00:00+00:00")
+    shop.run("backfill", "--from", "2024-01-03", "--to", "2024-01-03")
+    result = build(shop, date(2024, 1, 4))
+    assert result.success and verdicts(result) == ALL_HOLD | {"no_sudden_drop": False}
+    assert verdicts(build(shop, date(2024, 1, 5))) == ALL_HOLD
+
+
+def test_an_unreachable_source_is_retried_and_fails_alone(shop, monkeypatch):
+    monkeypatch.setattr(assets, "FETCH_RETRIES", dg.RetryPolicy(assets.FETCH_RETRIES.max_retries))
+    shop.commit(FIRST, repo="far")
+    shop.run("source", "add", (shop.folder / "far").as_uri())
+    (shop.folder / "far").rename(shop.folder / "moved")
+    result = build(shop, today(), repo="far")
+    assert "cannot fetch" in result.failure_data_for_node("discovery").error.to_string()
+    assert sum(event.is_step_up_for_retry for event in result.all_events) == 3
+    assert build(shop, today()).success
+
+
+def test_a_source_is_stale_once_it_has_missed_a_night(shop):
+    lake, night = Lake.open(shop.lake), datetime.combine(today(), time(2), UTC)
+    shop.run("backfill", "--from", "2024-01-03", "--to", "2024-01-03")
+    assert "no current build" in stale_sources(lake, night)["shop"]
+    sensor = load(shop).resolve_sensor_def("freshness")
+    first = sensor(dg.build_sensor_context())
+    assert [(verdict.passed, list(verdict.metadata)) for verdict in first.asset_events] == [(False, ["shop"])]
+    assert not sensor(dg.build_sensor_context(cursor=first.cursor)).asset_events
+
+    shop.run("backfill", "--from", today() - timedelta(1))
+    assert sensor(dg.build_sensor_context(cursor=first.cursor)).asset_events[0].passed
+    assert not stale_sources(lake, night + timedelta(days=1, hours=5))
+    assert f"{today()} is due" in stale_sources(lake, night + timedelta(days=1, hours=7))["shop"]
+
+
+def test_a_mistake_in_the_settings_is_not_loaded(shop):
+    sensor = load(shop).resolve_sensor_def("settings")
+    assert "as loaded" in sensor(dg.build_sensor_context()).skip_message
+    configure(shop, 'cron = "nightly"')
+    with pytest.raises(InputError, match="cron line"):
+        sensor(dg.build_sensor_context())
 
 
 def test_the_schedule_asks_for_each_finished_day_in_its_zone(shop):

@@ -3,13 +3,25 @@ import os
 import signal
 import socket
 import subprocess
+import time
 import urllib.request
 
+import dagster as dg
 import pytest
+from dagster._core.definitions.run_request import InstigatorType
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
+from dagster._core.scheduler.instigation import InstigatorState, InstigatorStatus, ScheduleInstigatorData
 
+from assets.freshness import FRESH
+from assets.instance import write_settings
+from pipeline.lake.refs import read_ref
+from pipeline.lake.store import Lake
 from tests.workspace import COMMAND
 
 SCHEDULES = "{repositoriesOrError {... on RepositoryConnection {nodes {schedules {name scheduleState {status}}}}}}"
+PARTITIONS = (
+    '{assetNodeOrError(assetKey: {path: ["fts"]}) {... on AssetNode {partitionKeysByDimension {partitionKeys}}}}'
+)
 
 
 @pytest.fixture
@@ -42,15 +54,47 @@ def descendants(pid, parents):
     return children.union(*(descendants(child, parents) for child in children))
 
 
-def test_up_serves_the_schedule_and_leaves_no_process(shop):
-    here = shop.write({"assets/__init__.py": "raise SystemExit('shadowed')\n"}, "elsewhere")
-    port, command = free_port(), [*COMMAND, "up", "--lake", shop.lake]
-    with subprocess.Popen([*command, "--port", str(port)], cwd=here, stderr=subprocess.PIPE, text=True) as up:
+def stopped_two_days_ago(space):
+    """The instance of a server that has missed a night, so that the daemon has a tick to make at once."""
+    home = space.lake / "dagster"
+    write_settings(home)
+    instance = dg.DagsterInstance.from_config(str(home))
+    repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("codelake"), "__repository__")
+    since = ScheduleInstigatorData("0 2 * * *", start_timestamp=time.time() - 2 * 86_400)
+    origin = repository.get_instigator_origin("nightly")
+    instance.add_instigator_state(InstigatorState(origin, InstigatorType.SCHEDULE, InstigatorStatus.RUNNING, since))
+    return instance
+
+
+def eventually(find):
+    deadline = time.monotonic() + 300
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
+    return found
+
+
+def test_up_builds_the_night_takes_a_new_source_and_leaves_no_process(space):
+    commit = space.commit({"cart.py": "x = 1\n"})
+    space.run("source", "add", space.repo)
+    here = space.write({"assets/__init__.py": "raise SystemExit('shadowed')\n"}, "elsewhere")
+    port, command = free_port(), [*COMMAND, "up", "--lake", space.lake]
+    with (
+        stopped_two_days_ago(space) as instance,
+        subprocess.Popen([*command, "--port", str(port)], cwd=here, stderr=subprocess.PIPE, text=True) as up,
+    ):
         try:
             assert any(f"http://127.0.0.1:{port}" in line for line in up.stderr)
             (location,) = ask(port, SCHEDULES)["repositoriesOrError"]["nodes"]
             assert {"name": "nightly", "scheduleState": {"status": "RUNNING"}} in location["schedules"]
-            assert "already runs" in shop.attempt("up", "--port", free_port()).err
+            assert "already runs" in space.attempt("up", "--port", free_port()).err
+            eventually(instance.get_runs)
+            space.run("source", "add", space.write({"desk.py": "y = 1\n"}, "desk"))
+            eventually(lambda: "desk" in json.dumps(ask(port, PARTITIONS)))
+            (run,) = eventually(lambda: [run for run in instance.get_runs() if run.is_finished])
+            assert run.is_success and run.tags["dagster/schedule_name"] == "nightly"
+            assert read_ref(Lake.open(space.lake), "shop", f"days/{run.tags['dagster/partition/day']}").commit == commit
+            assert eventually(lambda: instance.get_latest_asset_check_evaluation_record(FRESH))
             started = descendants(up.pid, living_processes())
         finally:
             up.send_signal(signal.SIGTERM)
