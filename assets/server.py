@@ -10,6 +10,7 @@ from dagster._cli.dev import dev_command
 
 from assets.definitions import definitions, served_lake
 from assets.instance import fail_abandoned_runs, write_settings
+from pipeline.cli.cluster import CLUSTER
 from pipeline.errors import CodelakeError
 from pipeline.lake.orchestrator import dagster_home
 
@@ -22,9 +23,15 @@ def main(host: str, port: str) -> None:
     except CodelakeError as error:
         sys.exit(str(error))
     home = dagster_home(lake)
-    write_settings(home)
-    with dg.DagsterInstance.get() as instance:
-        fail_abandoned_runs(instance)
+    write_settings(home, cluster=CLUSTER in os.environ)
+    if CLUSTER in os.environ:
+        from assets.cluster.leases import watch  # only the extra has what it imports
+
+        # Runs outlive the server here. Opening the instance first makes the tables before anything races to.
+        threading.Thread(target=watch, args=[dg.DagsterInstance.get()], daemon=True).start()
+    else:
+        with dg.DagsterInstance.get() as instance:
+            fail_abandoned_runs(instance)
     dev_command(["--host", host, "--port", port, "--workspace", str(home / "workspace.yaml")])
 
 

@@ -1,9 +1,11 @@
 """`codelake up`."""
 
+import os
 from typing import Annotated
 
 from typer import Option, Typer
 
+from pipeline.cli.cluster import BROKER, CLUSTER, DATABASE, BrokerOption, DatabaseOption, join_cluster
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 from pipeline.errors import UsageError
 
@@ -14,6 +16,9 @@ def register(app: Typer) -> None:
 
 def up(
     port: Annotated[int, Option(min=1, max=65535, help="The web server's port, on loopback.")] = 3000,
+    cluster: Annotated[bool, Option("--cluster", help="Leave the runs to `codelake worker`s.")] = False,
+    broker: BrokerOption = None,
+    database: DatabaseOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Run Dagster's web server and daemon, with the nightly schedule on, until Ctrl-C."""
@@ -21,6 +26,11 @@ def up(
     from pipeline.lake.config import read_config
     from pipeline.lake.store import Lake
 
+    os.environ.pop(CLUSTER, None)
+    if cluster:
+        join_cluster(broker, database)
+    elif (broker and broker != os.environ.get(BROKER)) or (database and database != os.environ.get(DATABASE)):
+        raise UsageError("--broker and --database are for several machines: add --cluster")
     opened = Lake.open(lake)
     if not read_config(opened).sources:
         raise UsageError("the lake has no source to build: add one with `codelake source add PATH|URL`")

@@ -1,0 +1,86 @@
+"""Which unfinished runs somebody still answers for, kept in Redis; the others are failed, so that Dagster retries them.
+
+Celery cannot tell: the task of a killed worker stays STARTED for ever. A run's lease has no end while the run waits in
+the queue. The worker that takes it gives it one, and keeps moving that.
+"""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+from redis import Redis, RedisError
+
+from assets.instance import UNFINISHED
+from pipeline.cli.cluster import BROKER, TIMEOUT_SECONDS
+
+_RENEW_SECONDS = 1
+_WATCH_SECONDS = 3 * _RENEW_SECONDS
+_QUEUED = b"queued"
+
+
+class Leases:
+    def __init__(self) -> None:
+        self._redis = Redis.from_url(os.environ[BROKER], socket_timeout=TIMEOUT_SECONDS)
+
+    def queue(self, run_id: str) -> None:
+        self._redis.set(_key(run_id), _QUEUED)
+
+    @contextmanager
+    def held(self, run_id: str, seconds: int) -> Iterator[None]:
+        """Renewed from a thread, so that a slow database does not look like a dead worker."""
+        released = threading.Event()
+
+        def renew() -> None:
+            while True:
+                try:
+                    self._redis.set(_key(run_id), b"taken", ex=seconds)
+                except RedisError as error:
+                    logging.warning("Cannot renew the lease of run %s: %s", run_id, error)
+                if released.wait(_RENEW_SECONDS):
+                    return
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            released.set()
+
+    def is_queued(self, run_id: str) -> bool:
+        return self._redis.get(_key(run_id)) == _QUEUED
+
+    def has_lapsed(self, run_id: str) -> bool:
+        return not self._redis.exists(_key(run_id))
+
+
+def _key(run_id: str) -> str:
+    return f"codelake:lease:{run_id}"
+
+
+def close_run(instance: dg.DagsterInstance, run_id: str, why: str) -> None:
+    """End a run that has no process to do so. One that was being cancelled must not fail, or it would be retried."""
+    run = instance.get_run_by_id(run_id)
+    if run and run.status == dg.DagsterRunStatus.CANCELING:
+        instance.report_run_canceled(run)
+    elif run and not run.is_finished:
+        instance.report_run_failed(run, why)
+
+
+def watch(instance: dg.DagsterInstance) -> None:
+    """A lease must be missing twice running: it is not there yet as a run is launched, or just after Redis restarts."""
+    leases = Leases()
+    before: set[str] = set()
+    while True:
+        try:
+            runs = instance.get_runs(dg.RunsFilter(statuses=UNFINISHED))
+            lapsed = {run.run_id for run in runs if leases.has_lapsed(run.run_id)}
+            for run_id in lapsed & before:
+                close_run(instance, run_id, "No worker answers for this run any more.")
+        except Exception as error:  # the watch must outlast any outage of either server
+            logging.warning("Cannot check the workers' leases: %s", error)
+            lapsed = set()
+        before = lapsed
+        time.sleep(_WATCH_SECONDS)

@@ -1,0 +1,122 @@
+"""What `codelake worker` becomes: `python -m assets.cluster.worker LEASE_SECONDS`. Tasks in; finished runs out."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from typing import Any
+
+import dagster as dg
+from celery.worker import state
+from dagster._grpc.types import ExecuteRunArgs
+from dagster._serdes import unpack_value
+from dagster_celery.config import TASK_EXECUTE_JOB_NAME
+from dagster_celery.make_app import make_app
+
+from assets.cluster.instance import cluster_instance
+from assets.cluster.leases import Leases, close_run
+from extractors.text import decode
+from pipeline.cli.cluster import BROKER
+from pipeline.cli.output import note
+
+WORKER_TAG = "codelake/worker"
+_POLL_SECONDS = 1
+_LAST_WORDS_SECONDS = 10  # for a process to end by itself once its run has
+_CELERY = {
+    # Together: a busy worker keeps no second run from an idle one.
+    "task_acks_late": True,
+    "worker_prefetch_multiplier": 1,
+    "worker_enable_remote_control": False,
+    "broker_connection_max_retries": None,
+}
+
+
+class Worker:
+    def __init__(self, lease_seconds: int) -> None:
+        self.name = f"{socket.gethostname()}:{os.getpid()}"
+        self._lease_seconds = lease_seconds
+        self._leases = Leases()
+
+    def serve(self) -> None:
+        app = make_app({"broker": os.environ[BROKER], "config_source": _CELERY})  # type: ignore[no-untyped-call]
+
+        def execute_job(execute_job_args_packed: Any) -> None:
+            run_id = unpack_value(execute_job_args_packed, ExecuteRunArgs).run_id
+            try:
+                self._take(run_id)
+            except Exception as error:  # the lease lapses, and the run is retried
+                note(f"gave up run {run_id}: {error}")
+
+        app.task(name=TASK_EXECUTE_JOB_NAME)(execute_job)
+        app.WorkController(
+            pool_cls="solo",
+            concurrency=1,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+            ready_callback=lambda _: note(f"worker {self.name} is waiting for runs; Ctrl-C stops it"),
+        ).start()
+
+    def _take(self, run_id: str) -> None:
+        with self._leases.held(run_id, self._lease_seconds), cluster_instance() as instance:
+            run = instance.get_run_by_id(run_id)
+            if run is None or run.status != dg.DagsterRunStatus.STARTING:
+                return  # cancelled while it waited, or delivered twice
+            instance.add_run_tags(run_id, {WORKER_TAG: self.name})
+            title = f"run {run_id[:8]} ({run.tags.get('dagster/partition', run.job_name)})"
+            note(f"{title}: started")
+            close_run(instance, run_id, self._execute(instance, run_id))
+            ended = instance.get_run_by_id(run_id)
+            note(f"{title}: {ended.status.name.lower() if ended else 'deleted'}")
+
+    def _execute(self, instance: dg.DagsterInstance, run_id: str) -> str:
+        """What to record if the run's process leaves it unfinished."""
+        command = [sys.executable, "-m", "assets.cluster.run", run_id]
+        with (
+            tempfile.TemporaryFile() as log,
+            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True) as process,
+        ):
+            try:
+                while not _ends(process, _POLL_SECONDS):
+                    if state.should_stop is not None or not self._goes_on(instance, run_id, process):
+                        return f"The worker {self.name} was stopped during this run."
+            finally:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            log.seek(0)
+            last_words = decode(log.read().strip().rpartition(b"\n")[2])
+            return f"The run's process on {self.name} ended with code {process.returncode}: {last_words}"
+
+    def _goes_on(self, instance: dg.DagsterInstance, run_id: str, process: subprocess.Popen[bytes]) -> bool:
+        try:
+            run = instance.get_run_by_id(run_id)
+        except Exception as error:  # a short outage need not cost the run
+            note(f"cannot reach PostgreSQL: {error}")
+            return True
+        if run and run.is_finished:
+            _ends(process, _LAST_WORDS_SECONDS)
+        return run is not None and not run.is_finished and run.status != dg.DagsterRunStatus.CANCELING
+
+
+def _ends(process: subprocess.Popen[bytes], seconds: float) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    return process.returncode is not None
+
+
+def _request_stop(*_: object) -> None:
+    state.should_stop = 0  # the exit code; Celery's loop watches it too
+
+
+def main(lease_seconds: str) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _request_stop)
+    Worker(int(lease_seconds)).serve()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

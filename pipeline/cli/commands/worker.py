@@ -1,0 +1,31 @@
+"""`codelake worker`."""
+
+import os
+import sys
+from typing import Annotated
+
+from typer import Option, Typer
+
+from pipeline.cli.cluster import BrokerOption, DatabaseOption, join_cluster
+from pipeline.cli.options import DEFAULT_LAKE, LakeOption
+
+
+def register(app: Typer) -> None:
+    app.command()(worker)
+
+
+def worker(
+    broker: BrokerOption = None,
+    database: DatabaseOption = None,
+    lease: Annotated[
+        int, Option(min=5, max=3600, help="Seconds of silence after which this worker's run is given to another.")
+    ] = 30,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Take runs from `codelake up --cluster`, one at a time, until Ctrl-C."""
+    from pipeline.lake.store import Lake
+
+    join_cluster(broker, database)
+    settings = {"CODELAKE_LAKE": str(Lake.open(lake).root), "PYTHONSAFEPATH": "1"}
+    # By name, because the pipeline does not import Dagster; in place, so that signals reach it.
+    os.execve(sys.executable, [sys.executable, "-m", "assets.cluster.worker", str(lease)], os.environ | settings)
