@@ -67,6 +67,7 @@ EXTRACTORS = (
     _format("helm", r"/(?:chart|requirements|values(?:[.-][^/]*)?)\.ya?ml", "yaml"),
     _format("serverless", r"/serverless(?:[.-][^/]*)?\.(?:ya?ml|json)", "yaml"),
     _format("kubernetes", r"\.ya?ml", "yaml"),
+    _format("kustomize", r"/kustomization\.ya?ml", "yaml"),
     _format("compose", r"\.ya?ml", "yaml"),
     _format("cloudformation", r"\.(?:ya?ml|template)", "yaml"),
     Extractor("kubernetes/json", "json", r"\.json", "extractors.infra.kubernetes"),

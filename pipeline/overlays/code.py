@@ -1,7 +1,7 @@
 """One language's resolved program, as overlays search it: sites by name, and the callers of a function."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -53,6 +53,11 @@ class Code:
             if kind == "external" and name.rpartition(".")[2] in wanted:
                 questions.update(self._by_target.get(row, ()))
         return self._sites_of(questions, role)
+
+    def reaching(self, is_wanted: Callable[[str], bool]) -> Iterator[Site]:
+        """The calls that the resolver led to a wanted external name. Cheaper than `named` for a common name."""
+        rows = (row for (kind, name), row in self._rows.placeless.items() if kind == "external" and is_wanted(name))
+        return self._sites_of({question for row in rows for question in self._by_target.get(row, ())}, Role.CALL)
 
     def callers(self, function: Symbol) -> list[Site]:
         if function.unit.is_stub:

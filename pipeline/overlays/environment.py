@@ -33,7 +33,12 @@ def _setting(names: str, where: str = "0") -> Call:
 
 
 LIBRARIES = (
-    Library("python", "os.getenv os.environ.", [_reads("getenv get pop setdefault", "0 key"), _sets("setdefault")]),
+    Library(
+        "python",
+        "os.getenv os.environ.",
+        [_reads("getenv get pop setdefault", "0 key"), _sets("setdefault")],
+        handed_around=False,
+    ),
     Library("python", "os.putenv", [_sets("putenv")]),
     Library("python", "decouple.", [_reads("config")]),
     Library("python", "environ.Env environs.", [_reads("Env str bool int float list dict json url path", "0")]),

@@ -50,6 +50,7 @@ class Library(NamedTuple):
     packages: str  # how its external names start
     calls: Sequence[Call]
     types: str = ""  # how they start where a wildcard import hides the package
+    handed_around: bool = True  # its objects may arrive in untyped parameters, which costs a trace of each namesake
 
     def owns(self, external_name: str) -> bool:
         return external_name.startswith((*self.packages.split(), *self.types.split()))
@@ -70,7 +71,14 @@ class Matcher:
                 for call in library.calls:
                     for name in call.names.split():
                         rows[name.rpartition(".")[2]].append((library, call))
-        for mark, site in self._sites(rows):
+        traced = [name for name, found in rows.items() if any(library.handed_around for library, _ in found)]
+
+        def is_direct(external: str) -> bool:
+            name = external.rpartition(".")[2]
+            return name not in traced and any(library.owns(external) for library, _ in rows.get(name, ()))
+
+        direct = [("", site) for site in self.code.reaching(is_direct)] if len(traced) < len(rows) else []
+        for mark, site in (*self._sites(traced), *direct):
             self._match(site, partial(self._read, Term.at(site), mark, rows))
 
     def link(self, site: Site, call: Call, terms: Sequence[Term]) -> None:

@@ -125,7 +125,7 @@ class Tracer:
             steps = self._returned(term)
         elif op == Op.UNION:
             steps = [term.part(index) for index in expression[1]]
-        elif op in (Op.THROUGH, Op.WITHOUT):
+        elif op in (Op.THROUGH, Op.WITHOUT, Op.ONLY):
             steps = [term.part(expression[1])]
         for step in steps:
             yield from self._origins(step)

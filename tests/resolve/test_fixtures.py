@@ -18,6 +18,7 @@ from pathlib import Path
 import pytest
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*/*.txt"))
+SHARED = ("reads_env", "publishes", "subscribes", "gated_by_flag")  # their targets have no path, yet are ours
 FOUND = """
 WITH places AS (SELECT edge_hash, path, line FROM sites UNION SELECT edge_hash, path, line FROM edges),
 named AS (
@@ -59,7 +60,11 @@ def test_fixture(space, fixture):
     expected, faults = list(expectations(files)), []
     for path, line, what, names in expected:
         got = found[path, line, what]
-        extra = set() if what in ("defines", "unresolved") else {name for name in got - names if "::" in name}
+        extra = (
+            set()
+            if what in ("defines", "unresolved")
+            else {name for name in got - names if "::" in name or what in SHARED}
+        )
         if extra or names - got:
             faults.append(f"{path}:{line} {what}: expected {sorted(names)}, found {sorted(got)}")
     assert expected
