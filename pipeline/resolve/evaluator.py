@@ -248,6 +248,8 @@ class Evaluator:
 
     def _only(self, unit: Unit, expression: Expression) -> Value:
         value, proven = self.value(unit, expression[1]), self.value(unit, expression[2])
+        if type(value) is Found:
+            return self.overloads.referred(value, self.results.signature_of(proven))
         if proven is None or (type(proven) is External and not proven.is_instance):
             return value
         return union([item for item in alternatives(value) if self.ancestry.is_a(item, proven)]) or proven

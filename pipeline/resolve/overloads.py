@@ -86,6 +86,19 @@ class Overloads:
                 fitting = fitting[:1] if inherited else fitting
         return [candidate.function for candidate in fitting]
 
+    def referred(self, found: Found, wanted: Signature | None) -> Found:
+        """The overloads that can stand for a function type. Named on its class, a method takes the receiver first."""
+        fitting = []
+        for function in found.symbols if wanted and len(found.symbols) > 1 else ():
+            assert wanted
+            given = wanted.parameters[found.on_class and not function.definition.flags & Flag.STATIC :]
+            taken = self.evaluator.values(function.unit, [one.type for one in function.definition.parameters])
+            costs = [self.cost(*both) for both in zip(given, taken, strict=False)]
+            if len(given) == len(taken) and None not in costs:
+                fitting.append((function, all(cost == _EXACT for cost in costs)))
+        chosen = [function for function, exact in fitting if exact] or [function for function, _ in fitting]
+        return Found(tuple(chosen), found.receiver, found.bound, found.on_class) if chosen else found
+
     def _by_outside_constants(self, fitting: list[_Candidate], arguments: Arguments) -> list[_Candidate]:
         """Where an overload takes an external type, a static member of it, as `Color.Red`, is meant for it."""
         unit = arguments.unit
