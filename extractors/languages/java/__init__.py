@@ -36,6 +36,13 @@ def _conversions() -> dict[str, tuple[str, ...]]:
     table: dict[str, tuple[str, ...]] = {
         "String": ("CharSequence", "Comparable", "Serializable"),
         ARRAY: ("Cloneable", "Serializable"),
+        "Class": ("Type", "GenericDeclaration", "AnnotatedElement", "Serializable"),
+        "StringBuilder": ("CharSequence", "Appendable", "Comparable", "Serializable"),
+        "UUID": ("Comparable", "Serializable"),
+        "URI": ("Comparable", "Serializable"),
+        "URL": ("Serializable",),
+        "Locale": ("Cloneable", "Serializable"),
+        "Optional": (),
     }
     for primitive, box in _BOXES.items():
         like = "short" if primitive == "char" else primitive

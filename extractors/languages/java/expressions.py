@@ -77,7 +77,15 @@ class ExpressionWriter(TypeWriter):
         else:
             callee = self.member(self._receiver(node, owner), self.text(name), Space.CALLED)
         given = [self.type_of(part, Role.READ) for part in self.parts(node.child_by_field_name("type_arguments"))]
-        return self.call(callee, name, self.arguments(node), type_arguments=given)
+        return self._refer_to_methods(node, self.call(callee, name, self.arguments(node), type_arguments=given))
+
+    def _refer_to_methods(self, node: Node, call: int) -> int:
+        """Only the call can tell which overload a method reference among its arguments means."""
+        for position, argument in enumerate(self.parts(node.child_by_field_name("arguments"))):
+            if argument.type == "method_reference" and (name := argument.children[-1]).type != "new":
+                fitting = self.add(Op.ONLY, self.expressions[call][2][position], self.add(Op.EXPECTED, call, position))
+                self.refer(Role.READ, fitting, name)
+        return call
 
     def construct(self, made: int, at: Node, arguments: list[int]) -> int:
         return self.call(self.add(Op.CLASS_OF, made), at, arguments)
@@ -90,7 +98,9 @@ class ExpressionWriter(TypeWriter):
             receiver = self.visit(owner)
         if name.type == "new":
             return receiver
-        return self.refer(Role.READ, self.member(receiver, self.text(name), Space.CALLED), name)
+        method, around = self.member(receiver, self.text(name), Space.CALLED), node.parent
+        call = around and around.type == "argument_list" and around.parent
+        return method if call and call.type == "method_invocation" else self.refer(Role.READ, method, name)
 
     def on_lambda_expression(self, node: Node) -> int:
         index = self.define("", "lambda", node)
@@ -105,6 +115,8 @@ class ExpressionWriter(TypeWriter):
             value = self.visit(body)
             if body is not None and body.type != "block":
                 self.returns(value)
+            elif not definition.values and [part.type for part in self.parts(body)[-1:]] == ["throw_statement"]:
+                self.returns(UNKNOWN)  # it fits any result, and an overload that takes one is the more specific
         return self.add(Op.DEFINITION, index)
 
     def returns(self, value: int) -> None:

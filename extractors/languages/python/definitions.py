@@ -134,6 +134,8 @@ class PythonWriter(StatementWriter):
         if self.expressions[own[first.name]][0] == Op.PARAMETER:
             method.flags |= Flag.RECEIVER
             own[first.name] = receiver
+            if method.type and first.type in (method.type, self.add(Op.CLASS_OF, method.type)):
+                method.type = self.add(Op.THIS, method.parent)  # `(self: T) -> T` is the older spelling of `Self`
 
     def _function_body(self, body: Node | None, enclosing_class: int) -> None:
         self.enclosing_class = enclosing_class

@@ -8,7 +8,7 @@ from extractors.languages.typescript.annotations import CALL_SIGNATURE, INDEX_SI
 from extractors.languages.typescript.layout import TypeScriptLayout
 from extractors.languages.typescript.manifests import read_manifest
 from extractors.languages.typescript.modules import DEFAULT, TypeScriptWriter
-from extractors.languages.typescript.spelling import respell
+from extractors.languages.typescript.spelling import misread, respell
 
 _TEST_PATH = re.compile(r"(^|/)(tests?|__tests__|__mocks__|e2e|cypress)/|^spec/|(^|[/._-])(test|spec)\.\w+$|\.cy\.\w+$")
 
@@ -20,6 +20,7 @@ LANGUAGE = Language(
     stubs=Path(__file__).with_name("stubs"),
     read_manifest=read_manifest,
     respell=respell,
+    misread=misread,
     prelude=("",),
     explicit_exports=True,
     module_value=DEFAULT,

@@ -10,6 +10,7 @@ AWAITED = "[await]"  # the stubs' member for what a promise gives
 CALL_SIGNATURE = "()"
 INDEX_SIGNATURE = "[]"
 PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "undefined": "null", "void": "null"}
+_MAX_UNION = 100
 
 
 def type_key(name: str) -> str:
@@ -55,6 +56,9 @@ class AnnotationWriter(FactWriter):
         if written[:2] == (Op.LITERAL, "String") and written[2]:
             return self.add(Op.FIRST, (self.member(owner, written[2]), indexed))
         return indexed
+
+    def any_member(self, owner: int) -> int:
+        return owner and self.add(Op.INDEX, owner, self.add(Op.SPREAD, UNKNOWN))
 
     def type_parameters(self, owner: int, node: Node) -> list[int]:
         """Define a declaration's type parameters, and put them in `locals`."""
@@ -142,7 +146,11 @@ class AnnotationWriter(FactWriter):
         return found
 
     def on_union_type(self, node: Node) -> int:
-        return self.union([self.visit(part) for part in self.operands(node)])
+        """A long union of classes is kept, since they may have a common ancestor."""
+        items = tuple(dict.fromkeys(filter(None, [self.visit(part) for part in self.operands(node)])))
+        if 1 < len(items) <= _MAX_UNION and self.expressions[items[0]][0] == Op.INSTANCE:
+            return self.add(Op.UNION, items)
+        return self.union(items)
 
     def on_conditional_type(self, node: Node) -> int:
         with self.block():
@@ -158,6 +166,8 @@ class AnnotationWriter(FactWriter):
 
     def on_lookup_type(self, node: Node) -> int:
         parts = self.each(node)
+        if len(parts) == 2 and self.parts(node)[1].type == "index_type_query":
+            return self.any_member(parts[0])
         return self.item(*parts) if len(parts) == 2 else UNKNOWN
 
     def on_intersection_type(self, node: Node) -> int:

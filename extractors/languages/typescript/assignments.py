@@ -27,7 +27,9 @@ class AssignmentWriter(VariableWriter):
         return self.union((self.visit(target), self.field(node, "right")))
 
     def _assign_name(self, target: Node, value: int) -> None:
-        if (index := self.find(self.text(target))) is not None:
+        if (name := self.text(target)) in self.locals:
+            self.locals[name] = self.widened(self.locals[name])
+        if (index := self.find(name)) is not None:
             self.store(index, value)
 
     def _assign_member(self, node: Node, target: Node, written: Node | None) -> int:

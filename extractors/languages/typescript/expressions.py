@@ -6,25 +6,16 @@ from tree_sitter import Node
 
 from extractors.facts import UNKNOWN, Flag, Op, Role, Space
 from extractors.languages.lookups import may_be_environment, note_lookup
-from extractors.languages.typescript.annotations import AnnotationWriter
+from extractors.languages.typescript.narrowing import NarrowingWriter
 from extractors.writer import FactWriter
 
 MAX_ITEMS = 200
 OWN_MODULE = ""  # the specifier by which a file means itself
-_PATH = re.compile(r"[\w$#.]+")
-_WRAPPERS = frozenset(
-    {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
-    | {"instantiation_expression"}
-)
+_SYMBOL = re.compile(r"^\$|^k[A-Z]|(?i:symbol)")  # how symbols are named; `a[kState]` is the member `[kState]`
 
 
-class ExpressionWriter(AnnotationWriter):
+class ExpressionWriter(NarrowingWriter):
     on_comment = on_jsx_text = on_jsx_closing_element = FactWriter.skip
-
-    def unwrapped(self, node: Node | None) -> Node | None:
-        while node is not None and node.type in _WRAPPERS:
-            node = self.first(node)
-        return node
 
     def last_name(self, node: Node) -> Node:
         """The name that a call, decorator or base is known by: `c` in `a.b.c()`."""
@@ -46,9 +37,9 @@ class ExpressionWriter(AnnotationWriter):
                 if name == "exports"
                 else self.refer(Role.READ, self.name(name), node, name)
             )
-        held = self.expressions[value]
+        held = self.expressions[whole := self.widened(value)]
         if held[0] == Op.DEFINITION and not self.definitions[held[1]].flags & Flag.HIDDEN:
-            self.refer(Role.READ, value, node, name)
+            self.refer(Role.READ, whole, node, name)
         return value
 
     on_shorthand_property_identifier = on_identifier
@@ -80,6 +71,9 @@ class ExpressionWriter(AnnotationWriter):
     def on_subscript_expression(self, node: Node) -> int:
         owner, key = self.visit(node.child(0)), self.field(node, "index")
         note_lookup(self, node, owner, key)
+        if owner and self.expressions[key][0] == Op.NAME and _SYMBOL.search(self.expressions[key][2]):
+            named = self.add(Op.ONLY, UNKNOWN, self.member(owner, f"[{self.expressions[key][2]}]"))
+            return self.add(Op.FIRST, (named, self.item(owner, key)))
         return self.item(owner, key)
 
     # Calls
@@ -121,6 +115,11 @@ class ExpressionWriter(AnnotationWriter):
         if site.type not in ("identifier", "property_identifier") and self.expressions[callee][0] == Op.DEFINITION:
             return self.call(callee, site, arguments, (), types, None)  # a function that is called where it stands
         call = self.call(callee, site, arguments, (), types)
+        self.note_guard(node, function, self.text(site), call)
+        if name in ("values", "entries") and len(arguments) == 1 and self.text(function.child(0)) == "Object":
+            item = self.any_member(arguments[0])
+            item = self.add(Op.TUPLE, (self.literal("String"), item)) if name == "entries" else item
+            return self.add(Op.SEQUENCE, "Array", (item,))
         if name in ("inherits", "setPrototypeOf") and len(arguments) == 2:
             self.inherit(*self.parts(given))
         return self.add(Op.FIRST, (call, owner)) if name == "bind" else call
@@ -239,21 +238,3 @@ class ExpressionWriter(AnnotationWriter):
             values.append(self.field(node, branch))
             self.locals = outer
         return self.union(values)
-
-    def narrowed(self, condition: Node | None, *, holds: bool, depth: int = 6) -> dict[str, int]:
-        """The variables and fields whose class `instanceof` proves, when a condition holds or fails."""
-        condition = self.unwrapped(condition)
-        if condition is None or depth < 0:
-            return {}
-        operator = self.text(condition.child_by_field_name("operator"))
-        left, right = condition.child_by_field_name("left"), condition.child_by_field_name("right")
-        if operator == "!":
-            return self.narrowed(condition.child_by_field_name("argument"), holds=not holds, depth=depth)
-        if operator == ("&&" if holds else "||"):
-            first, second = (self.narrowed(side, holds=holds, depth=depth - 1) for side in (left, right))
-            return first | second
-        if operator == "instanceof" and holds and all(_PATH.fullmatch(self.text(side)) for side in (left, right)):
-            place = self.text(left)
-            key = f"narrowed {self.dotted(place)}" if "." in place else place
-            return {key: self.instance(self.dotted(self.text(right)))}
-        return {}

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Op
+from extractors.facts import FILE, UNKNOWN, Flag, Op
 from extractors.languages.typescript.statements import StatementWriter
 from extractors.writer import MAX_DOC
 
@@ -151,6 +151,7 @@ class TypeScriptWriter(StatementWriter):
     on_module = on_internal_module
 
     def _namespace(self, node: Node, names: list[str]) -> None:
+        namesake, mark = self.declared.get((self.scope, names[0].strip())), len(self.facts.bindings)
         index = self.declare(names[0].strip(), "module", node)
         body = node.child_by_field_name("body")
         self.sign(index, node, body)
@@ -161,6 +162,11 @@ class TypeScriptWriter(StatementWriter):
                 self.descend(body)
             if names[1:] or (node.parent is not None and node.parent.type == "ambient_declaration"):
                 self._export_since(index + 1)
+        if namesake and self.definitions[namesake].kind in ("class", "enum", "function"):
+            for binding in self.facts.bindings[mark:]:  # its exports become static members of its namesake
+                if binding.scope == index and binding.exported:
+                    member = self.define(binding.name, "field", node, Flag.HIDDEN | Flag.STATIC, namesake)
+                    self.definitions[member].values.append(binding.value)
 
     def on_ambient_declaration(self, node: Node) -> int:
         inner = self.first(node)

@@ -1,4 +1,4 @@
-"""Source that failed to parse in; the same out, with valid syntax that the grammar lacks respelt in as many bytes."""
+"""Misparsed source in; the same out, with valid syntax that the grammar lacks respelt in as many bytes."""
 
 import re
 
@@ -9,9 +9,20 @@ _UNKNOWN_WORDS = re.compile(
     r"(?<=\bexport )type(?= \*)"  # export type * from
     r"|(?<=[<,\s])(in out|in|out)(?= [A-Z]\w*( extends |[,>]| =))"  # variance
 )
+_USING_AS_NAME = re.compile(r"\busing(?=\??[:,.)\]])")
+# The grammar reads sql<Row>`...` as two comparisons.
+_TAG_ARGUMENTS = re.compile(r"<(?<=[\w)]<)(?:[\w\s<>\[\]{}|&,.:;?'\"]|\$(?!\{)){1,300}>(?=`)", re.ASCII)
+
+
+def misread(text: str) -> bool:
+    """Whether a tagged template has type arguments. Prose that quotes a generic type looks alike."""
+    starts = [found.start() for found in _TAG_ARGUMENTS.finditer(text)] if ">`" in text else []
+    lines = (text[max(0, start - 200) : start].rpartition("\n")[2].lstrip() for start in starts)
+    return any(not line.startswith(("*", "/")) and line.count("`") % 2 == 0 for line in lines)
 
 
 def respell(text: str) -> str:
+    text = _TAG_ARGUMENTS.sub(lambda found: re.sub(r"\S", " ", found[0]), _USING_AS_NAME.sub("_sing", text))
     lines, previous = _UNKNOWN_WORDS.sub(lambda word: " " * len(word[0]), text).split("\n"), ""
     for number, line in enumerate(lines):
         if _GENERIC_SIGNATURE.match(line) and _ENDS_TYPE.search(previous[-2:]):

@@ -50,6 +50,7 @@ class StatementWriter(AssignmentWriter):
             if proven := self.narrowed(condition, holds=True):
                 self.locals = before | proven
             self.field(clause, "consequence")
+            self.locals = before
             proven = self.narrowed(condition, holds=False)
             self.locals = before | proven if proven else before
             clause = self.first(clause.child_by_field_name("alternative"))

@@ -154,7 +154,7 @@ class VariableWriter(ObjectWriter):
     def find(self, name: str) -> int | None:
         """The definition of this file that a name means here, if it has been met."""
         if name in self.locals:
-            held = self.expressions[self.locals[name]]
+            held = self.expressions[self.widened(self.locals[name])]
             return held[1] if held[0] == Op.DEFINITION else None
         scope = self.scope
         while (scope, name) not in self.declared and scope != FILE:
