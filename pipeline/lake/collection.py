@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 
 from pipeline.errors import CodelakeError
@@ -120,6 +121,8 @@ def _expired(refs: dict[Path, Ref], retention: Retention, sweep: Sweep) -> set[P
         return {file for file in of_kind if sweep.is_older(_published_at(refs[file]), days * DAY)}
 
     days, commits = older(DAYS, retention.days), older(COMMITS, retention.commit_days)
+    # Only from the oldest day on: a day that went from between two others would leave a gap in the edge events.
+    days = set(takewhile(days.__contains__, sorted(file for file in refs if file.parent.name == DAYS)))
     kept = {ref.build for file, ref in refs.items() if file not in days and file not in commits}
     return days | {file for file in commits if refs[file].build not in kept}
 

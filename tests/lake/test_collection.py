@@ -181,3 +181,13 @@ def test_a_mistaken_retention_is_refused_by_name(space, setting):
     retain(space, setting)
     outcome = space.attempt("gc")
     assert outcome.code == 3 and setting.split()[0] in outcome.err and outcome.err.count("\n") == 1
+
+
+def test_no_day_expires_from_between_two_that_stay(space):
+    space.commit(version(1), "2020-01-01T12:00:00+00:00")
+    lake = Lake.open(space.lake, create=True)
+    for day, pause in ((2, 300), (1, 0), (3, 101)):
+        indexing.index(lake, indexing.plan_day(lake, "shop", Source(str(space.repo)), date(2020, 1, day)))
+        let_pass(space, pause * DAY)
+    space.run("gc")
+    assert read_ref(lake, "shop", "days/2020-01-02")
