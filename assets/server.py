@@ -27,6 +27,8 @@ def main(host: str, port: str) -> None:
     if CLUSTER in os.environ:
         from assets.cluster.leases import watch  # only the extra has what it imports
 
+        # Dagster may close a job's backfill between its last run's failure and the retry: keep that gap short.
+        os.environ["DAGSTER_EVENT_LOG_CONSUMER_DAEMON_INTERVAL_SECONDS"] = "1"
         # Runs outlive the server here. Opening the instance first makes the tables before anything races to.
         threading.Thread(target=watch, args=[dg.DagsterInstance.get()], daemon=True).start()
     else:
