@@ -13,6 +13,7 @@ from pipeline.overlays.findings import Findings
 from pipeline.overlays.flags import find_flags
 from pipeline.overlays.messaging import find_topics
 from pipeline.overlays.processes import find_processes
+from pipeline.overlays.routes import find_routes
 from pipeline.overlays.rpc import find_rpcs
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.tables import Resolution
@@ -23,6 +24,7 @@ OVERLAYS: tuple[Callable[[Code, Findings], None], ...] = (
     find_processes,
     find_flags,
     find_rpcs,
+    find_routes,
 )
 
 

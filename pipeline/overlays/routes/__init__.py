@@ -4,9 +4,20 @@ from collections.abc import Callable
 
 from pipeline.overlays.code import Code
 from pipeline.overlays.findings import Findings
+from pipeline.overlays.routes.controllers import read_controllers
+from pipeline.overlays.routes.django import read_django
+from pipeline.overlays.routes.nextjs import read_nextjs
+from pipeline.overlays.routes.rails import read_rails
 from pipeline.overlays.routes.routers import Routers
+from pipeline.overlays.routes.sinatra import read_sinatra
 
-READERS: tuple[Callable[[Code, Routers], None], ...] = ()
+READERS: tuple[Callable[[Code, Routers], None], ...] = (
+    read_controllers,
+    read_django,
+    read_nextjs,
+    read_rails,
+    read_sinatra,
+)
 
 
 def find_routes(code: Code, findings: Findings) -> None:
