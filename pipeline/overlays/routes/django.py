@@ -1,0 +1,180 @@
+"""Django's URL configurations and REST framework's routers in; their routes and mounts out.
+
+Each entry (a call of `path`, or a router) is a router of its own. One that no `include` lists belongs to its file,
+however it gets into `urlpatterns`.
+"""
+
+import re
+from collections.abc import Hashable, Iterator
+
+from extractors.facts import Op, Role, Space
+from pipeline.overlays.code import Code, Site
+from pipeline.overlays.routes.django_views import Views
+from pipeline.overlays.routes.routers import Route, Routers
+from pipeline.overlays.strings import Strings, spell
+from pipeline.overlays.tracing import Term, Tracer
+from pipeline.resolve.program import Module, Symbol, Unit
+from pipeline.resolve.values import External, Instance
+
+MAX_DEPTH = 32  # of lists in lists, and of routers in routers
+
+_ENTRY = re.compile(r"django\.(conf\.)?urls\.(conf\.)?(path|re_path|url)")
+_ROUTER = re.compile(r"rest_framework\w*\.(.*\.)?\w*Router")
+_REGEX_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\(\?P<\w+>|\(\?[:=!]|\{[\d,]*\}|.")
+
+
+def read_django(code: Code, routers: Routers) -> None:
+    if code.language == "python" and code.mentions("django.urls", "django.conf.urls", "rest_framework"):
+        _Configurations(code, routers).read()
+
+
+def from_regex(pattern: str) -> str:
+    """`^a/(?P<id>[0-9]+)/?$` is `a/{id}/`; a group without a name is numbered."""
+    pieces: list[str] = []
+    hidden = unnamed = 0  # how many groups deep a parameter's or a lookahead's own pattern is
+    for token in _REGEX_TOKEN.findall(pattern):
+        if hidden:
+            hidden += token.startswith("(") - (token == ")")
+        elif token.startswith("(") and token != "(?:":
+            hidden, unnamed = 1, unnamed + (token == "(")
+            pieces.append(f"{{arg{unnamed}}}" if token == "(" else f"{{{token[4:-1]}}}" if token[4:] else "")
+        elif token in ("*", "+") and pieces:
+            pieces[-1] = pieces[-1] if pieces[-1].startswith("{") else "{rest}"
+        elif token not in ("^", "$", "?", "(?:", ")", r"\A", r"\Z") and not token.startswith("{"):
+            pieces.append(token.removeprefix("\\"))
+    return "".join(pieces)
+
+
+class _Configurations:
+    def __init__(self, code: Code, routers: Routers) -> None:
+        self.code, self.routers = code, routers
+        self.tracer = Tracer(code)
+        self.strings = Strings(self.tracer)
+        self.views = Views(self.strings)
+        self.entries = {(site.unit, site.id): site for site in code.reaching(lambda n: bool(_ENTRY.fullmatch(n)))}
+        self._included: set[Hashable] = set()  # the entries that an `include` lists, and the terms that lead to them
+
+    def read(self) -> None:
+        for key, site in self.entries.items():
+            self._entry(key, site)
+        for key, site in self.entries.items():
+            if key not in self._included:
+                self.routers.mount(key, site.unit)
+        for unit in self.code.units.values():
+            if "urlpatterns" in unit.module.names:
+                self._borrowed(unit)
+        if self.code.mentions("rest_framework"):
+            self._view_sets()
+
+    def _entry(self, key: Hashable, site: Site) -> None:
+        call = Term.at(site)
+        view = call.argument(1, "view")
+        if view is None:
+            return
+        paths = [spell(text) for text in self.strings.fold(self._untranslated(call.argument(0, "route", "regex")))]
+        if self.views.library_name(call) != "path":
+            paths = [from_regex(path) for path in paths]
+        if self.views.library_name(view) == "include":
+            view = view.argument(0, "arg") or view
+        elif view.expression[::2] != (Op.MEMBER, "urls") and view.expression[0] not in (Op.TUPLE, Op.SEQUENCE):
+            answers = self.views.answers(view)
+            self.routers.routes += [Route("django", key, m, path, by, site) for m, by in answers for path in paths]
+            return
+        for inner in list(self._listed(view, self._included, with_modules=True)):
+            self._included.add(inner)
+            for path in paths:
+                self.routers.mount(inner, (key, "below"), path)
+        self.routers.mount((key, "below"), key)
+
+    def _untranslated(self, path: Term | None) -> Term | None:
+        is_translated = path and path.expression[0] == Op.CALL and "gettext" in self.views.library_name(path)
+        return path.argument(0) if path and is_translated else path
+
+    def _borrowed(self, unit: Unit) -> None:
+        """Routers and other files' lists that a configuration adds to its own, as in `urlpatterns += router.urls`."""
+        for site in self.code.sites(unit, Role.READ):
+            if site.actor.kind == "file" and (unit, site.id) not in self._included:
+                for inner in self._listed(Term.at(site), set(), with_modules=False):
+                    own = self.entries.get(inner) if isinstance(inner, tuple) else None
+                    if own is None or own.unit is not unit:
+                        self.routers.mount(own.unit if own else inner, unit)
+
+    def _listed(self, term: Term, seen: set[Hashable], *, with_modules: bool) -> Iterator[Hashable]:
+        """The entries, routers and files that a value lists."""
+        pending, visited = [(term, 0)], set()
+        while pending:
+            term, depth = pending.pop()
+            if term in visited or depth > MAX_DEPTH:
+                continue
+            visited.add(term)
+            seen.add((term.unit, term.id))
+            if with_modules and (units := self._module(term)):
+                yield from units
+                continue
+            for origin in self.tracer.origins(term):
+                expression, parts = origin.expression, []
+                if (origin.unit, origin.id) in self.entries:
+                    yield origin.unit, origin.id
+                elif expression[::2] == (Op.MEMBER, "urls"):
+                    yield from self._routers(origin.part(expression[1]))
+                elif expression[0] == Op.CALL:  # such as `format_suffix_patterns`
+                    parts = origin.arguments()
+                elif expression[0] == Op.SPREAD:
+                    parts = [origin.part(expression[1])]
+                elif expression[0] in (Op.SEQUENCE, Op.TUPLE, Op.TEMPLATE):
+                    parts = [origin.part(item) for item in expression[-1]]
+                    parts = parts[:1] + [part for part in parts[1:] if part.expression[0] != Op.LITERAL]  # a namespace
+                pending += [(part, depth + 1) for part in parts]
+
+    def _module(self, term: Term) -> list[Unit]:
+        """A module, given as itself or by its dotted name."""
+        evaluator = self.code.evaluator
+        values = [evaluator.modules.imported(term.unit, name) for name in self.strings.constants(term) if name]
+        modules = [value for value in (*values, evaluator.value(term.unit, term.id)) if type(value) is Module]
+        found = (evaluator.modules.member(module, "urlpatterns", Space.VALUE, term.unit) for module in modules)
+        owners = [symbol.unit for value in found for symbol in getattr(value, "symbols", ())]
+        return owners or [scope.unit for module in modules for scope in module.scopes]
+
+    # REST framework
+
+    def _routers(self, term: Term | None) -> list[Term]:
+        """The calls that made a router."""
+        found = []
+        for origin in self.tracer.origins(term):
+            made = self.code.evaluator.value(origin.unit, origin.id) if origin.expression[0] == Op.CALL else None
+            bases = self.code.evaluator.ancestry.bases_outside(made.cls) if type(made) is Instance else [made]
+            if any(type(base) is External and _ROUTER.fullmatch(base.name.removesuffix("()")) for base in bases):
+                found.append(Term(origin.unit, origin.id))
+        return found
+
+    def _view_sets(self) -> None:
+        for site in self.code.named(["extend"]):  # `router.registry.extend(other.registry)`
+            target, source = Term.at(site).receiver(), Term.at(site).argument(0)
+            if target and source and target.expression[::2] == source.expression[::2] == (Op.MEMBER, "registry"):
+                for outer in self._routers(target.part(target.expression[1])):
+                    for inner in self._routers(source.part(source.expression[1])):
+                        self.routers.mount(inner, outer)
+        for site in self.code.named(["register"]):
+            call = Term.at(site)
+            for cls in self.tracer.functions(call.argument(1, "viewset"))[:1]:
+                for router in self._routers(call.receiver()):
+                    for prefix in self.strings.fold(call.argument(0, "prefix")):
+                        self._register(router, self._nesting(router) + from_regex(spell(prefix)), cls, site)
+
+    def _register(self, router: Term, prefix: str, cls: Symbol, site: Site) -> None:
+        given = (self.views.setting(cls, name) for name in ("lookup_url_kwarg", "lookup_field"))
+        lookup = next((name for term in given for name in self.strings.constants(term)), "pk")
+        slash = "" if self.strings.constants(router.argument(None, "trailing_slash")) in (["false"], [""]) else "/"
+        for action in self.views.actions(cls):
+            path = "/".join(filter(None, (prefix, f"{{{lookup}}}" * action.is_detail, from_regex(action.path))))
+            self.routers.routes.append(
+                Route("django", router, action.method, path and path + slash, action.handler, site)
+            )
+
+    def _nesting(self, router: Term, depth: int = 0) -> str:
+        """What `NestedSimpleRouter(parent, "shops", lookup="shop")` puts before its prefixes."""
+        for parent in self._routers(router.argument(0, "parent_router")) if depth < MAX_DEPTH else ():
+            lookup = "".join(f"{name}_" for name in self.strings.constants(router.argument(None, "lookup"))[:1])
+            for prefix in self.strings.constants(router.argument(1, "parent_prefix")):
+                return f"{self._nesting(parent, depth + 1)}{from_regex(prefix)}/{{{lookup}pk}}/"
+        return ""
