@@ -126,7 +126,7 @@ class Calls:
         if type(value) is ClassOf and (symbol.kind != "field" or not symbol.definition.type):
             return inner
         named = [t for t in inner.targets if type(t) is Symbol and not t.definition.flags & Flag.HIDDEN]
-        own = len(named) == 1 == len(inner.targets) and not named[0].unit.is_stub
+        own = len(named) == 1 == len(inner.targets) and (symbol.kind == "field" or not named[0].unit.is_stub)
         if own or symbol.definition.flags & Flag.HIDDEN:
             return inner
         if symbol.kind not in VARIABLE_KINDS and symbol.kind not in FUNCTION_KINDS:
