@@ -1,0 +1,18 @@
+"""A program in; the HTTP requests that it makes, its pages, and the links between them out."""
+
+from pipeline.overlays.code import Code
+from pipeline.overlays.findings import Findings
+from pipeline.overlays.frontends.api_calls import find_api_calls
+from pipeline.overlays.frontends.navigation import find_links
+from pipeline.overlays.frontends.nextjs import next_pages
+from pipeline.overlays.frontends.pages import report_pages
+from pipeline.overlays.frontends.react_router import ReactRouter
+from pipeline.overlays.frontends.tracing import ComponentTracer
+
+
+def find_frontends(code: Code, findings: Findings) -> None:
+    tracer = ComponentTracer(code)
+    find_api_calls(tracer, findings)
+    if code.language == "typescript" and (pages := [*next_pages(tracer), *ReactRouter(tracer).pages()]):
+        report_pages(pages, code, findings)
+        find_links(tracer, pages, findings)

@@ -1,0 +1,87 @@
+"""Links and calls that change the page in; `navigates_to` edges, and the links that lead nowhere, out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from extractors.facts import Op, Role
+from extractors.languages.typescript.objects import ANCHOR
+from pipeline.overlays.code import Site
+from pipeline.overlays.findings import Findings
+from pipeline.overlays.frontends.addresses import Address, read_address
+from pipeline.overlays.frontends.nextjs import package_folder
+from pipeline.overlays.frontends.pages import Page
+from pipeline.overlays.frontends.react_router import PACKAGE
+from pipeline.overlays.frontends.tracing import ComponentTracer
+from pipeline.overlays.routes.routers import plain_url
+from pipeline.overlays.strings import Strings, spell
+from pipeline.overlays.tracing import Term
+
+_LINK = rf"{PACKAGE}\.(?:Link|NavLink|Navigate|Redirect)|next/link|react-router-bootstrap\.LinkContainer"
+_GOES = (
+    rf"{PACKAGE}\.(?:useNavigate|redirect|redirectDocument|replace)|next/navigation\.(?:redirect|permanentRedirect)"
+    rf"|(?:{PACKAGE}\.(?:useHistory|browserHistory|hashHistory)|next/(?:router|navigation)(?:\.useRouter|\.NextRouter)?"
+    r"|history(?:\.create\w+History|/create\w+History)|react-router-redux|connected-react-router)\.(?:push|replace)"
+    r"|(?:window\.)?location\.(?:assign|replace)"
+)
+_SERVED_OTHERWISE = re.compile(r"^/api(/|$)|\.\w{2,5}$")  # by a route, or as a file
+
+
+def find_links(tracer: ComponentTracer, pages: Sequence[Page], findings: Findings) -> None:
+    apps: dict[str, list[tuple[re.Pattern[str], Page]]] = defaultdict(list)
+    for page in pages:
+        apps[package_folder(tracer.code, page.site.unit.path)].append((page.matcher(), page))
+    strings = Strings(tracer)
+    for site, target in _links(tracer):
+        read = partial(_addresses, strings, target, tracer.is_element(Term.at(site)))
+        for addresses, at in tracer.credited(site, read, lambda found: not any(one.is_open for one in found)):
+            own = apps.get(package_folder(tracer.code, at.unit.path))
+            # A library of components links to the pages of the only application; of several, it is not known which.
+            served = own or (next(iter(apps.values())) if len(apps) == 1 else [])
+            for address in addresses if served and not tracer.is_test(at) else ():
+                if address.url and not address.is_relative:
+                    _report(plain_url(address.url).rstrip("/"), served, at, findings)
+
+
+def _links(tracer: ComponentTracer) -> Iterator[tuple[Site, Term]]:
+    code = tracer.code
+    yield from ((site, Term.at(site)) for site in code.named([ANCHOR], Role.READ))
+    # React Router also hands `history` to a page as a prop, which has no type.
+    pushes = code.named(["push", "replace"]) if code.mentions("react-router") else ()
+    handed = [site for site in pushes if _is_history_prop(Term.at(site).receiver())]
+    for site in dict.fromkeys([*tracer.reaching(_LINK, Role.RENDERS), *tracer.reaching(_GOES), *handed]):
+        if target := Term.at(site).argument(0):
+            yield site, target
+
+
+def _is_history_prop(receiver: Term | None) -> bool:
+    if receiver is None or receiver.expression[:3:2] != (Op.MEMBER, "history"):
+        return False
+    owner = receiver.unit.expressions[receiver.expression[1]]
+    return bool(owner[0] == Op.PARAMETER or owner[:3:2] == (Op.MEMBER, "props"))
+
+
+def _addresses(strings: Strings, target: Term, is_props: bool) -> list[Address]:
+    field = strings.tracer.field
+    given, awaits = [target], False
+    if is_props:
+        given = field(target, "to") or field(target, "href")
+        awaits = not given  # they may be spread from the wrapper's own
+    terms = [one for term in given for one in field(term, "pathname") or [term]]
+    texts = [text for term in terms for text in strings.fold(term) if not re.match(r"\w+:|//|\{\w+\}.", spell(text))]
+    return [Address("")] if awaits else list(filter(None, map(read_address, texts)))
+
+
+def _report(url: str, served: list[tuple[re.Pattern[str], Page]], at: Site, findings: Findings) -> None:
+    """A page for every URL is what a dead link shows."""
+    matching = [page for pattern, page in served if pattern.fullmatch(url) and page.url != "/*"]
+    best = max((page.precedence() for page in matching), default=None)
+    for page in matching:
+        if page.precedence() == best and not page.is_redirect:
+            findings.edge(at.actor, page.identity, "navigates_to", at)
+    if not matching and not _SERVED_OTHERWISE.search(url):
+        possible = re.compile("[^/]+".join(map(re.escape, re.split(r"\{\w+\}", url)[:8])))
+        candidates = {page.url for _, page in served if "{" in url and possible.fullmatch(page.url)}
+        reason = "dynamic_value" if candidates else "no_such_page"
+        findings.unresolved(at, url or "/", "navigates_to", reason, sorted(candidates))
