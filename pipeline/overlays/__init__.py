@@ -11,6 +11,7 @@ from pipeline.overlays.code import Code
 from pipeline.overlays.environment import find_variables
 from pipeline.overlays.findings import Findings
 from pipeline.overlays.flags import find_flags
+from pipeline.overlays.frontends import find_frontends
 from pipeline.overlays.messaging import find_topics
 from pipeline.overlays.processes import find_processes
 from pipeline.overlays.routes import find_routes
@@ -24,6 +25,7 @@ OVERLAYS: tuple[Callable[[Code, Findings], None], ...] = (
     find_processes,
     find_flags,
     find_rpcs,
+    find_frontends,
     find_routes,
 )
 

@@ -54,15 +54,15 @@ class Code:
                 questions.update(self._by_target.get(row, ()))
         return self._sites_of(questions, role)
 
-    def reaching(self, is_wanted: Callable[[str], bool]) -> Iterator[Site]:
+    def reaching(self, is_wanted: Callable[[str], bool], role: int = Role.CALL) -> Iterator[Site]:
         """The calls that the resolver led to a wanted external name. Cheaper than `named` for a common name."""
         rows = (row for (kind, name), row in self._rows.placeless.items() if kind == "external" and is_wanted(name))
-        return self._sites_of({question for row in rows for question in self._by_target.get(row, ())}, Role.CALL)
+        return self._sites_of({question for row in rows for question in self._by_target.get(row, ())}, role)
 
-    def callers(self, function: Symbol) -> list[Site]:
+    def callers(self, function: Symbol, role: int = Role.CALL) -> list[Site]:
         if function.unit.is_stub:
             return []
-        return list(self._sites_of(self._by_target.get(self._rows.number(self._rows.place(function)), ()), Role.CALL))
+        return list(self._sites_of(self._by_target.get(self._rows.number(self._rows.place(function)), ()), role))
 
     def sites(self, unit: Unit, role: int = Role.CALL) -> list[Site]:
         """Every site of a role in one file, in the order of the walk."""

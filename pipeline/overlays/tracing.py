@@ -83,11 +83,14 @@ class Tracer:
             callers: list[Site] = []
             if not is_settled(result) and len(assumed) < MAX_WRAPPERS and count < MAX_CONTEXTS:
                 for function in unbound:
-                    if callers := self.code.callers(function):
+                    if callers := self.callers(function):
                         pending += [assumed | {function: caller} for caller in callers[:MAX_CONTEXTS]]
                         break
             if not callers:
                 yield result, list(assumed.values())
+
+    def callers(self, function: Symbol) -> list[Site]:
+        return self.code.callers(function)
 
     def origins(self, term: Term | None) -> list[Term]:
         """Where the value may come from. A term that cannot be followed is its own origin."""

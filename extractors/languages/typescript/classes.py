@@ -164,6 +164,7 @@ class ClassWriter(FunctionWriter):
                 index = self.declare(parameter.name, "field", child, parent=owner)
                 self.sign(index, child, child.child_by_field_name("value"))
                 self.definitions[index].type = self.add(Op.PARAMETER, constructor, position)
+                self.definitions[index].values.append(self.definitions[index].type)
                 self.definitions[index].visibility = self.text(marks.get("accessibility_modifier")) or "public"
 
     def _index_signature(self, owner: int, node: Node) -> None:

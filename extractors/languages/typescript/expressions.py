@@ -197,10 +197,17 @@ class ExpressionWriter(NarrowingWriter):
     def on_as_expression(self, node: Node) -> int:
         value, declared, *_ = *self.each(node), UNKNOWN, UNKNOWN
         self.expect(value, declared)
-        keeps_text = self.expressions[value][0] in (Op.LITERAL, Op.TEMPLATE) and value != self.literal("null")
-        return value if node.type == "satisfies_expression" or keeps_text else declared or value
+        return value if node.type == "satisfies_expression" else self.typed(value, declared)
 
     on_satisfies_expression = on_as_expression
+
+    def typed(self, value: int, declared: int) -> int:
+        """A value under a declared type. What is written out stays known, for overlays."""
+        op, *rest = self.expressions[value]
+        if not declared or (op in (Op.LITERAL, Op.TEMPLATE) and value != self.literal("null")):
+            return value
+        is_written = op == Op.SEQUENCE or (op == Op.DEFINITION and self.definitions[rest[0]].kind == "object")
+        return self.add(Op.FIRST, (declared, value)) if is_written else declared
 
     def on_type_assertion(self, node: Node) -> int:
         parts = self.parts(node)

@@ -7,6 +7,8 @@ from extractors.languages.typescript.classes import ClassWriter
 from extractors.languages.typescript.expressions import MAX_ITEMS
 from extractors.languages.typescript.functions import FUNCTIONS
 
+ANCHOR = "<a href>"  # the name under which a link's address is read
+
 
 class ObjectWriter(ClassWriter):
     def has_methods(self, node: Node | None, depth: int = 3) -> bool:
@@ -89,9 +91,7 @@ class ObjectWriter(ClassWriter):
         attributes = tag.children_by_field_name("attribute")
         content = [] if tag == node else self.parts(node)[1:]
         if name_node is None or ("." not in name and (name[:1].islower() or ":" in name)):
-            for part in (*attributes, *content):
-                self.visit(part)
-            return UNKNOWN
+            return self._markup(name, attributes, content)
         props, typed = self.define("", "object", node), []
         for attribute in attributes:
             parts = self.parts(attribute)
@@ -111,3 +111,13 @@ class ObjectWriter(ClassWriter):
         )
 
     on_jsx_self_closing_element = on_jsx_element
+
+    def _markup(self, tag: str, attributes: list[Node], content: list[Node]) -> int:
+        """An HTML element or a fragment stands for what it holds."""
+        for attribute in attributes:
+            if tag == "a" and len(parts := self.parts(attribute)) == 2 and self.text(parts[0]) == "href":
+                self.refer(Role.READ, self.add(Op.TEMPLATE, (self.visit(parts[1]),)), attribute, ANCHOR)
+            else:
+                self.visit(attribute)
+        children = [value for part in content if (value := self.visit(part))]
+        return self.add(Op.TUPLE, tuple(children[:MAX_ITEMS])) if children else UNKNOWN

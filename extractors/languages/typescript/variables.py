@@ -64,8 +64,7 @@ class VariableWriter(ObjectWriter):
             declared, value = self.field(node, "type"), self.visit(written)
             self.expect(value, declared)
             self.settle(value)
-            keeps_text = self.expressions[value][0] in (Op.LITERAL, Op.TEMPLATE) and value != self.literal("null")
-            self.local(target, value if keeps_text else declared or value)
+            self.local(target, self.typed(value, declared))
 
     def bind_import(self, name: Node | None, value: int) -> None:
         self.bind(self.text(name), value)
