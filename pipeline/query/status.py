@@ -1,6 +1,7 @@
 """What each repository's current build is, and how complete."""
 
 from pipeline.lake.connection import Connection, Result
+from pipeline.lake.schema.projects import PROJECT
 
 
 def status(connection: Connection) -> Result:
@@ -14,9 +15,16 @@ def status(connection: Connection) -> Result:
             "nodes": ref.node_count,
             "edges": ref.edge_count,
             **by_repo[ref.repo],
+            "projects": _projects(connection, ref.repo),
             "snapshot_hash": ref.snapshot_hash,
             "url": ref.url,
         }
         for ref in connection.catalog.refs
     ]
     return Result(list(rows[0]) if rows else ["repo"], [tuple(row.values()) for row in rows])
+
+
+def _projects(connection: Connection, repo: str) -> str | None:
+    catalog = connection.catalog
+    linked = (layer for layer in catalog.layers if layer.scope == PROJECT and repo in layer.members)
+    return ", ".join(layer.name + " (outdated)" * layer.is_outdated(catalog.refs) for layer in linked) or None

@@ -1,0 +1,52 @@
+"""`codelake flows`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from pipeline.cli.options import DEFAULT_LAKE, Format, LakeOption, connect
+from pipeline.cli.output import note, printable, show
+
+
+class View(StrEnum):
+    BACKEND = "backend"
+    FRONTEND = "frontend"
+    FULL = "full"
+
+
+class Style(StrEnum):
+    TREE = "tree"
+    MERMAID = "mermaid"
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+def register(app: Typer) -> None:
+    app.command()(flows)
+
+
+def flows(
+    view: Annotated[View, Argument(help="Endpoint to table, page to page, or page to table.", case_sensitive=False)],
+    project: Annotated[str, Argument(help="A project that `codelake link` has linked.")],
+    depth: Annotated[int | None, Option("--depth", min=1, max=10_000, help="The most levels below an app.")] = None,
+    style: Annotated[Style, Option("--format", case_sensitive=False, help="How to print the steps.")] = Style.TREE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Show how a project's pages, endpoints, code and tables lead to each other."""
+    from pipeline.query.flows import flows, is_outdated
+    from pipeline.query.flows_drawing import as_mermaid, as_tree
+
+    connection = connect(lake)
+    if is_outdated(connection, project):
+        note(f"note: a repository of {project} has a newer build: run `codelake link {project}`")
+    steps = flows(connection, project, view, depth)
+    if not steps.rows:
+        missing = {View.BACKEND: "routes", View.FRONTEND: "pages", View.FULL: "pages that make an HTTP call"}
+        note(f"{project} has no {missing[view]}")
+    if style in (Style.TREE, Style.MERMAID):
+        for line in (as_tree if style == Style.TREE else as_mermaid)(steps.records()):
+            print(printable(line))
+    else:
+        show(steps, Format(style))

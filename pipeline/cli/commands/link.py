@@ -1,0 +1,36 @@
+"""`codelake link`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from pipeline.cli.options import DEFAULT_LAKE, LakeOption
+from pipeline.cli.output import note
+from pipeline.errors import UsageError
+
+
+def register(app: Typer) -> None:
+    app.command()(link)
+
+
+def link(
+    project: Annotated[str, Argument(help="The project's name.")],
+    repos: Annotated[list[str] | None, Argument(help="Its repositories; if none, those on record.")] = None,
+    remove: Annotated[bool, Option("--remove", help="Forget the project. Its repositories stay.")] = False,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Join the calls of some repositories to their routes, and trace the flows through them."""
+    from pipeline.lake.store import Lake
+    from pipeline.projects.linking import link_project, remove_project
+
+    if remove and repos:
+        raise UsageError("--remove forgets a whole project: to drop a repository, link the project without it")
+    if remove:
+        remove_project(Lake.open(lake), project)
+        note(f"{project} is no longer a project")
+        return
+    rows = link_project(Lake.open(lake), project, repos or ())
+    calls = rows["api_links"] + rows["unlinked_calls"]
+    note(f"{project}: {rows['api_links']} of {calls} HTTP calls reach a route; {rows['name_links']} links by name")
+    if rows["unlinked_calls"]:
+        note('for the others and why: codelake sql "FROM unlinked_calls"')

@@ -1,0 +1,1 @@
+"""Several repositories as one system: their calls joined to their routes, and the flows through them."""

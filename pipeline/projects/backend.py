@@ -1,0 +1,127 @@
+"""A project's code and links in; for each endpoint the tree from its handler to its tables out.
+
+A function is a step if it leads to a table, topic, RPC or endpoint, or is named as a service or repository.
+The rest, and calls within one class or module, are walked through.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from extractors.facts import CLASS_KINDS, VARIABLE_KINDS
+from pipeline.projects.graph import CodeGraph, Node, reach
+from pipeline.projects.members import Row, grouped
+from pipeline.projects.trees import Step, unfold
+
+MAX_STEPS = 1000  # for one endpoint
+_LAYERS = {"table": "table", "topic": "topic", "rpc": "rpc", "route": "endpoint"}  # by kind of node
+_NAMED_LAYERS = {
+    "repository": {"repository", "repositories", "repo", "repos", "dao", "daos", "crud"},
+    "service": {"service", "services", "usecase", "usecases", "interactor"},
+}
+_WORD = re.compile(r"[A-Z]?[a-z]+")
+
+
+def _named_layer(node: Node) -> str | None:
+    """By the name of its class; for a function, of its file and then of its folder."""
+    if node.kind not in ("function", "method") or not node.path:
+        return None
+    folder, file = posixpath.split(node.path)
+    for name in [node.owner[2]] if node.owner[2] else [file, posixpath.basename(folder)]:
+        words = {word.lower() for word in _WORD.findall(name)}
+        for layer, known in _NAMED_LAYERS.items():
+            if words & known:
+                return layer
+    return None
+
+
+class Backend:
+    def __init__(self, graph: CodeGraph, routes: list[Row], links: list[Row], meetings: list[Row]) -> None:
+        self.graph = graph
+        self.routes = grouped([route for route in routes if route["route_hash"] in graph.nodes], "route_hash")
+        self.links = graph.by_actor(links, "caller_hash")
+        self.providers = grouped(meetings, "named")
+        self.following = cache(self._following)
+        self._leading = self._lead_somewhere()
+
+    def rows(self) -> Iterator[Row]:
+        ordered = sorted((routes[0] for routes in self.routes.values()), key=_route_order)
+        for app, (repo, routes) in enumerate(grouped(ordered, "repo").items(), 1):
+            yield Step("app", repo, repo).row("backend", (app,))
+            for number, route in enumerate(routes, 1):
+                root = self.step(route["route_hash"])
+                below = {"endpoint": root.name, "route_hash": root.node_hash}
+                for position, step in unfold(root, self.following, set(), MAX_STEPS):
+                    yield step.row("backend", (app, number, *position)) | below
+
+    def step(self, node_hash: str, layer: str | None = None) -> Step:
+        node = self.graph.nodes[node_hash]
+        layer = layer or _LAYERS.get(node.kind) or self._layer(node_hash)
+        return Step(layer, node.symbol, node.repo, node.path, node.start_line, node_hash)
+
+    def _layer(self, function: str) -> str:
+        named = _named_layer(self.graph.nodes[function])
+        if not any(self.graph.nodes[target].kind == "table" for target in self._targets(function)):
+            return named or "service"
+        return "repository" if self.graph.in_interface(function) else named or "repository"
+
+    def _following(self, step: Step) -> list[Step]:
+        assert step.node_hash
+        if step.layer == "endpoint":
+            handled = (route for route in self.routes[step.node_hash] if route["handler_hash"] in self.graph.nodes)
+            return list(dict.fromkeys(map(self._handler, handled)))
+        if step.layer in ("topic", "rpc"):
+            providers = dict.fromkeys(meeting["other_hash"] for meeting in self.providers.get(step.node_hash, ()))
+            return [self.step(provider, "controller") for provider in providers]
+        return [self.step(node) for node in self._next_steps(step.node_hash, step)]
+
+    def _handler(self, route: Row) -> Step:
+        step = self.step(route["handler_hash"], "controller")
+        if start := route["handler_start_line"]:
+            return step._replace(name="(anonymous)", line=start, lines=range(start, route["handler_end_line"] + 1))
+        if route["handler_name"] is None:  # its node only declares the route, and perhaps many others
+            return step._replace(name="(external)", line=route["line"], lines=range(0))
+        return step
+
+    def _next_steps(self, start: str, step: Step) -> list[str]:
+        graph, owner = self.graph, self.graph.nodes[start].owner
+        first = self._targets(start, step.lines)
+        if step.layer == "controller" and graph.nodes[start].kind in CLASS_KINDS and step.lines is None:
+            # A class that inherits its handler says in its fields what that works on.
+            first += [part for part in graph.parts.get(start, ()) if graph.nodes[part].kind in VARIABLE_KINDS]
+
+        def is_step(node: str) -> bool:
+            found = graph.nodes[node]
+            if found.kind in ("function", "method"):
+                return found.owner != owner and not graph.implementations(node)
+            return found.kind in _LAYERS or found.kind == "interface"
+
+        def onwards(node: str) -> list[str]:
+            return [] if is_step(node) or node not in self._leading else self._targets(node)
+
+        return [node for node in reach(first, onwards) if node in self._leading and is_step(node)]
+
+    def _targets(self, node: str, lines: range | None = None) -> list[str]:
+        graph = self.graph
+        placed = [
+            (hop.line, hop.target)
+            for hop in graph.followed(node)
+            if hop.edge_type != "references" or graph.nodes[hop.target].kind not in ("table", "file", *CLASS_KINDS)
+        ]
+        placed += [(link["line"], link["route_hash"]) for link in self.links.get(node, ())]
+        written = [target for line, target in placed if lines is None or line in lines]
+        return written if lines is not None else [*written, *graph.implementations(node), *graph.callbacks(node)]
+
+    def _lead_somewhere(self) -> set[str]:
+        users = defaultdict(list)
+        for node in self.graph.nodes:
+            for target in self._targets(node):
+                users[target].append(node)
+        ends = (key for key, node in self.graph.nodes.items() if node.kind in _LAYERS or _named_layer(node))
+        return set(reach(ends, lambda node: users.get(node, ())))
+
+
+def _route_order(route: Row) -> tuple[str, ...]:
+    return route["repo"], route["url"], route["method"], route["path"]

@@ -1,0 +1,126 @@
+"""A project's code, pages and links in; the trees from page to page, and from page to endpoint, out.
+
+A page is credited with all that it renders and calls: its components, its shell, their hooks and client functions.
+"""
+
+from collections.abc import Iterator
+
+from extractors.facts import CLASS_KINDS, VARIABLE_KINDS
+from pipeline.projects.graph import CodeGraph, reach
+from pipeline.projects.members import Row, grouped
+from pipeline.projects.trees import Step, unfold
+
+UNREACHED = "unreached"
+
+
+class Frontend:
+    def __init__(self, graph: CodeGraph, pages: list[Row], calls: list[Row], dead_links: list[Row]) -> None:
+        self.graph = graph
+        ordered = sorted(pages, key=lambda page: (page["repo"], page["url"], page["path"]))
+        self.pages = {page["page_hash"]: page for page in ordered if page["page_hash"] in graph.nodes}
+        self.calls = graph.by_actor(calls, "caller_hash")
+        self.dead_links = graph.by_actor(dead_links, "source_hash")
+        self._routed = {
+            (page["path"], component)
+            for key, page in self.pages.items()
+            for shown in self._shown(key)
+            for component in (shown, *self._wrappers(shown))
+        }
+        rendered = {hop.target for hops in graph.hops.values() for hop in hops if hop.edge_type == "renders"}
+        wrapped = {
+            hop.target for one in rendered if graph.nodes[one].kind in VARIABLE_KINDS for hop in graph.followed(one)
+        }
+        self._components = rendered | wrapped
+        self._code = {page: self._code_of(page) for page in self.pages}
+        self._links = {page: self._links_of(page) for page in self.pages}
+
+    def navigation(self) -> Iterator[Row]:
+        linked = {link.node_hash for links in self._links.values() for link in links}
+        for app, (repo, pages) in enumerate(self._apps().items(), 1):
+            yield Step("app", repo, repo).row("frontend", (app,))
+            drawn: set[str | None] = set()
+            opened: set[object] = set()
+            entries = sorted(pages, key=lambda page: (self.pages[page]["url"] != "/", page in linked))
+            for number, page in enumerate((page for page in entries if page not in drawn), 1):
+                is_reached = page in linked or self.pages[page]["url"] == "/"
+                root = self._page(page)._replace(note=None if is_reached else UNREACHED)
+                for position, step in unfold(root, lambda step: self._links.get(step.node_hash or "", []), opened):
+                    drawn.add(step.node_hash)
+                    yield step.row("frontend", (app, number, *position))
+
+    def journeys(self) -> Iterator[Row]:
+        """Of the pages that call something."""
+        endpoints = {page: found for page in self.pages if (found := self._endpoints(page))}
+        apps = [(repo, kept) for repo, pages in self._apps().items() if (kept := [p for p in pages if p in endpoints])]
+        for app, (repo, pages) in enumerate(apps, 1):
+            yield Step("app", repo, repo).row("full", (app,))
+            for number, page in enumerate(pages, 1):
+                below = {"page": self.pages[page]["url"]}
+                yield self._page(page).row("full", (app, number)) | below
+                for at, step in enumerate(endpoints[page], 1):
+                    route = {"endpoint": step.name, "route_hash": step.node_hash}
+                    yield step.row("full", (app, number, at)) | below | route
+
+    def _apps(self) -> dict[str, list[str]]:
+        by_repo = grouped(list(self.pages.values()), "repo")
+        return {repo: [page["page_hash"] for page in pages] for repo, pages in by_repo.items()}
+
+    def _page(self, key: str) -> Step:
+        page = self.pages[key]
+        return Step("page", page["url"], page["repo"], page["path"], page["line"], key)
+
+    def _shown(self, page: str) -> list[str]:
+        return [hop.target for hop in self.graph.hops.get(page, ()) if hop.edge_type == "renders"]
+
+    def _code_of(self, page: str) -> list[str]:
+        graph = self.graph
+
+        def following(node: str) -> Iterator[str]:
+            for hop in graph.followed(node):
+                # A shell names every page's component in the table of routes, and shows only one of them.
+                is_routing = node != page and (hop.path, hop.target) in self._routed
+                if not is_routing and graph.nodes[hop.target].kind not in ("page", "file"):
+                    yield hop.target
+            yield from (*graph.implementations(node), *graph.callbacks(node))
+            if node in self._components:
+                yield from self._with_component(node)
+
+        return list(reach([page, *self._shown(page)], following))
+
+    def _with_component(self, component: str) -> Iterator[str]:
+        """A class's methods, which the framework calls, and the export that wraps it, as `connect(props)(Cart)`."""
+        if self.graph.nodes[component].kind in CLASS_KINDS:
+            yield from self.graph.parts.get(component, ())
+        for wrapper in self._wrappers(component):
+            yield from (hop.target for hop in self.graph.hops[wrapper])
+
+    def _wrappers(self, component: str) -> list[str]:
+        nodes = self.graph.nodes
+        beside = (user for user in self.graph.users.get(component, ()) if nodes[user].path == nodes[component].path)
+        return [user for user in beside if nodes[user].kind in VARIABLE_KINDS and nodes[user].name == "default"]
+
+    def _links_of(self, page: str) -> list[Step]:
+        links: dict[str, Step] = {}
+        for node in self._code[page]:
+            holder = self.graph.nodes[node]
+            via = None if node == page else holder.symbol
+            for hop in self.graph.hops.get(node, ()):
+                if hop.edge_type == "navigates_to" and hop.target in self.pages and hop.target != page:
+                    links.setdefault(hop.target, self._page(hop.target)._replace(via=via))
+            for dead in self.dead_links.get(node, ()):
+                step = Step("link", dead["name"], holder.repo, dead["path"], dead["line"], None, via, dead["reason"])
+                links.setdefault(dead["name"], step)
+        return sorted(links.values(), key=lambda step: (step.name, step.path))
+
+    def _endpoints(self, page: str) -> list[Step]:
+        found: dict[str, Step] = {}
+        for call in (call for node in self._code[page] for call in self.calls.get(node, ())):
+            if "reason" in call:
+                name = f"{call['method']} {call['url']}"
+                step = Step("endpoint", name, call["repo"], call["path"], call["line"], note=call["reason"])
+            else:
+                route = self.graph.nodes[call["route_hash"]]
+                via = None if call["match"] == "exact" else call["url"]
+                step = Step("endpoint", route.symbol, route.repo, route.path, route.start_line, call["route_hash"], via)
+            found.setdefault(step.node_hash or step.name, step)
+        return sorted(found.values(), key=lambda step: (step.name.split(" ")[::-1], step.repo))

@@ -1,0 +1,120 @@
+"""A project's builds in; the code that control can pass between, without tests, out."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from extractors.facts import INTERFACE_KINDS, VARIABLE_KINDS
+from pipeline.projects.members import Members, Row
+
+_FOLLOWED = (
+    *("calls", "references", "accesses_field", "renders", "navigates_to"),
+    *("depends_on", "publishes", "consumes_rpc"),
+)
+
+
+class Node(NamedTuple):
+    repo: str
+    name: str
+    symbol: str
+    kind: str
+    package: str
+    path: str | None
+    start_line: int
+    end_line: int
+
+    @property
+    def owner(self) -> tuple[str, str, str]:
+        """Its class, or else its module."""
+        return self.repo, self.package, self.symbol.partition("(")[0].rpartition(".")[0]
+
+
+class Hop(NamedTuple):
+    target: str
+    edge_type: str
+    path: str
+    line: int
+
+
+class CodeGraph:
+    """Nodes go by their hashes. A node's hops are in the order in which they are written, one for each site."""
+
+    def __init__(self, members: Members) -> None:
+        own = members.without_tests("nodes").filter(pl.col("kind") != "external")
+        self.nodes = {row[0]: Node(*row[1:]) for row in own.select("node_hash", *Node._fields).collect().iter_rows()}
+        edges = members.table("edges")
+        for end in ("source_hash", "target_hash"):
+            edges = edges.join(own, left_on=end, right_on="node_hash", how="semi")
+        self.parts = self._pairs(edges, "contains", "source_hash", "target_hash")
+        self._owners = self._pairs(edges, "member_of", "source_hash", "target_hash")
+        self._overriders = self._pairs(edges, "overrides", "target_hash", "source_hash")
+        self.hops: dict[str, list[Hop]] = defaultdict(list)
+        self.users: dict[str, list[str]] = defaultdict(list)
+        written = (
+            edges.filter(pl.col("edge_type").is_in(_FOLLOWED))
+            .select("edge_hash", "source_hash", "edge_type", target="target_hash")
+            .join(members.table("sites"), on="edge_hash")
+            .sort("path", "line", "col", "edge_hash")
+        )
+        for source, *hop in written.select("source_hash", *Hop._fields).collect().iter_rows():
+            for actor in self._actors(source, hop[-1]):
+                self.hops[actor].append(Hop(*hop))
+                self.users[hop[0]].append(actor)
+        self._run = {hop.target for hops in self.hops.values() for hop in hops if hop.edge_type in ("calls", "renders")}
+
+    def _actors(self, node: str, line: int) -> list[str]:
+        """What a file does to fill a variable, as in `const load = thunk(() => get())`, that variable does too."""
+        parts = self.parts.get(node, []) if self.nodes[node].kind == "file" else []
+        after = bisect_right(parts, line, key=lambda part: self.nodes[part].start_line)
+        last = self.nodes[parts[after - 1]] if after else None
+        return [node, parts[after - 1]] if last and last.kind in VARIABLE_KINDS and line <= last.end_line else [node]
+
+    def by_actor(self, rows: list[Row], column: str) -> dict[str, list[Row]]:
+        found = defaultdict(list)
+        for row in rows:
+            for actor in self._actors(row[column], row["line"]) if row[column] in self.nodes else ():
+                found[actor].append(row)
+        return found
+
+    def followed(self, node: str) -> list[Hop]:
+        """A variable that is never run only lists what it names: to use `api` is not to use all of `{ get, put }`."""
+        hops = self.hops.get(node, [])
+        only_lists = self.nodes[node].kind in ("variable", "constant") and node not in self._run
+        return [hop for hop in hops if hop.edge_type != "references"] if only_lists else hops
+
+    def _pairs(self, edges: pl.LazyFrame, edge_type: str, start: str, end: str) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        ordered = edges.filter(edge_type=edge_type).sort("line", end)
+        for one, other in ordered.select(start, end).collect().iter_rows():
+            found[one].append(other)
+        return found
+
+    def in_interface(self, node: str) -> bool:
+        return any(self.nodes[one].kind in INTERFACE_KINDS for one in (node, *self._owners.get(node, ())))
+
+    def implementations(self, method: str) -> list[str]:
+        """Of an interface's method, or of one that does nothing itself, as an abstract one."""
+        overriders = self._overriders.get(method, [])
+        return overriders if overriders and (self.in_interface(method) or not self.hops.get(method)) else []
+
+    def callbacks(self, function: str) -> list[str]:
+        """What is defined inside a function and named nowhere runs, if at all, for whoever called that function."""
+        if self.nodes[function].kind not in ("function", "method", "constructor"):
+            return []
+        pending = list(self.parts.get(function, ()))
+        for part in pending:  # grows
+            pending += self.parts.get(part, ())
+        return [part for part in pending if part not in self.users]
+
+
+def reach(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> Iterator[str]:
+    """Each node once, depth first, so that they come in the order in which the code reads."""
+    seen, pending = set(), list(starts)[::-1]
+    while pending:
+        if (node := pending.pop()) not in seen:
+            seen.add(node)
+            yield node
+            pending += list(following(node))[::-1]

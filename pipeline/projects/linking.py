@@ -1,0 +1,107 @@
+"""A project's name and repositories in; the project in codelake.toml, and its layer in the lake, out."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import polars as pl
+import tomlkit
+
+from pipeline.errors import InputError, UsageError
+from pipeline.identity import key
+from pipeline.lake.catalog import write_catalog
+from pipeline.lake.collection import reprieve
+from pipeline.lake.config import edit_config, read_config
+from pipeline.lake.frames import scan, store_part
+from pipeline.lake.refs import Layer, current_refs, has_part, read_build, read_layers, remove_layer, write_layer
+from pipeline.lake.schema.projects import PROJECT, PROJECT_EDGES
+from pipeline.lake.store import Lake, valid_name
+from pipeline.projects.members import Members
+from pipeline.projects.tables import Tables, graph_tables, project_tables
+
+_ALL = "all"
+
+
+def link_project(lake: Lake, project: str, repos: Sequence[str] = ()) -> dict[str, int]:
+    """Without `repos`, those on record. Gives the rows of each table."""
+    valid_name(project, "project")
+    with _writing(lake):
+        recorded = read_config(lake).projects.get(project)
+        wanted = sorted(set(repos or (recorded.repos if recorded else ())))
+        if not wanted:
+            raise UsageError(f"the project {project} has no repositories: run `codelake link {project} REPO...`")
+        builds = _builds(lake, wanted)
+        tables = project_tables(project, Members(lake, builds))
+        layer = Layer(PROJECT, project, _store(lake, PROJECT, wanted, tables), builds, outlives_members=True)
+        if recorded is None or set(recorded.repos) != set(wanted):
+            with edit_config(lake) as document:
+                projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
+                projects[project] = {"repos": wanted}
+        write_layer(lake, layer)
+    return {name: frame.height for name, frame in tables.items()}
+
+
+def remove_project(lake: Lake, project: str) -> None:
+    valid_name(project, "project")
+    with _writing(lake):
+        with edit_config(lake) as document:
+            was_recorded = document.get("projects", {}).pop(project, None) is not None
+        if not was_recorded and all(layer.name != project for layer in read_layers(lake, PROJECT)):
+            raise UsageError(f"there is no project {project}: `codelake status` shows them")
+        remove_layer(lake, PROJECT, project)
+
+
+def due_projects(lake: Lake) -> list[str]:
+    """Those of codelake.toml that are not linked from the current builds of their repositories."""
+    builds = {ref.repo: ref.build for ref in current_refs(lake)}
+    linked = {layer.name: layer.members for layer in read_layers(lake, PROJECT)}
+    return [
+        name
+        for name, project in sorted(read_config(lake).projects.items())
+        if linked.get(name) != {repo: builds.get(repo) for repo in project.repos}
+    ]
+
+
+def _builds(lake: Lake, repos: list[str]) -> dict[str, str]:
+    builds = {ref.repo: ref.build for ref in current_refs(lake)}
+    for repo in repos:
+        if repo not in builds:
+            known = ", ".join(builds) or "none"
+            raise UsageError(f"the lake has no repository {valid_name(repo)} (it has {known}): index it first")
+        if not read_build(lake, repo, builds[repo]):
+            raise InputError(f"the current build of {repo} lacks tables: index it again")
+    return {repo: builds[repo] for repo in repos}
+
+
+@contextmanager
+def _writing(lake: Lake) -> Iterator[None]:
+    with lake.lock(PROJECT), lake.lock(PROJECT_EDGES):
+        for ref in current_refs(lake)[:1]:  # any repository's reprieve covers every layer
+            reprieve(lake, ref.repo, ref.day, ref.commit)
+        yield
+        _lend_edges(lake)
+        write_catalog(lake)
+
+
+def _lend_edges(lake: Lake) -> None:
+    layers = read_layers(lake, PROJECT)
+    parts = [part for layer in layers for part in layer.parts.items() if has_part(lake, PROJECT, *part)]
+    if not parts:
+        remove_layer(lake, PROJECT_EDGES, _ALL)
+        return
+    links, unlinked = (
+        pl.concat(scan(lake, table, repo, part).with_columns(repo=pl.lit(repo)) for repo, part in parts).collect()
+        for table in ("api_links", "unlinked_calls")
+    )
+    stored = _store(lake, PROJECT_EDGES, sorted({repo for repo, _ in parts}), graph_tables(links, unlinked))
+    write_layer(lake, Layer(PROJECT_EDGES, _ALL, stored, outlives_members=True))
+
+
+def _store(lake: Lake, scope: str, repos: list[str], tables: Tables) -> dict[str, str]:
+    """Each repository's rows, under an id that follows from them, so that equal rows are stored once."""
+    parts = {}
+    for repo in repos:
+        own = {name: frame.filter(repo=repo) for name, frame in tables.items()}
+        parts[repo] = key(scope, *(frame.write_ndjson() for frame in own.values()))
+        if not has_part(lake, scope, repo, parts[repo]):
+            store_part(lake, scope, repo, parts[repo], own)
+    return parts

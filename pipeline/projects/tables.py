@@ -1,0 +1,59 @@
+"""A project's builds in; the tables of its layer, and what all projects' tables add to the graph, out."""
+
+import polars as pl
+
+from pipeline.identity import edge_hash
+from pipeline.lake.frames import schema_of
+from pipeline.projects.backend import Backend
+from pipeline.projects.endpoints import AMBIGUOUS, link_calls
+from pipeline.projects.frontend import Frontend
+from pipeline.projects.graph import CodeGraph
+from pipeline.projects.members import Members, Row
+from pipeline.projects.names import meetings, name_links
+from pipeline.vocabulary import CONFIDENCE
+
+Tables = dict[str, pl.DataFrame]  # each with the column `repo`
+
+
+def project_tables(project: str, members: Members) -> Tables:
+    linked, unlinked = link_calls(members)
+    met, graph = meetings(members), CodeGraph(members)
+    dead_links = (
+        members.table("unresolved").filter(edge_type="navigates_to").filter(pl.col("reason") != "dynamic_value")
+    )
+    backend = Backend(graph, members.without_tests("routes").collect().to_dicts(), linked, met.to_dicts())
+    frontend = Frontend(
+        graph, members.table("pages").collect().to_dicts(), linked + unlinked, dead_links.collect().to_dicts()
+    )
+    rows = {
+        "project_members": [{"repo": repo, "linked_build": build} for repo, build in members.builds.items()],
+        "api_links": linked,
+        "unlinked_calls": unlinked,
+        "name_links": name_links(met).to_dicts(),
+        "flow_steps": [*backend.rows(), *frontend.navigation(), *frontend.journeys()],
+    }
+    return {name: _frame(name, found).with_columns(project=pl.lit(project)) for name, found in rows.items()}
+
+
+def _frame(table: str, rows: list[Row]) -> pl.DataFrame:
+    schema = {"repo": pl.String(), **schema_of(table)}
+    columns = {name: [row.get(name) for row in rows] for name in schema}
+    return pl.DataFrame(columns, schema).unique(maintain_order=True)
+
+
+def graph_tables(links: pl.DataFrame, unlinked: pl.DataFrame) -> Tables:
+    provenance = pl.when(pl.col("match") == "tail").then(pl.lit("ast_inferred")).otherwise(pl.lit("ast_resolved"))
+    common = {"source_hash": pl.col("caller_hash"), "edge_type": pl.lit("consumes_endpoint")}
+    edges = (
+        links.with_columns(**common, target_hash="route_hash", provenance=provenance)
+        .with_columns(edge_hash(), confidence=pl.col("provenance").replace_strict(CONFIDENCE, return_dtype=pl.Float64))
+        .sort("path", "line", "edge_hash")
+        .unique("edge_hash", keep="first", maintain_order=True)
+    )
+    ties = unlinked.filter(reason=AMBIGUOUS).with_columns(
+        **common, name=pl.col("method") + " " + pl.col("url"), col=pl.lit(None, pl.Int32)
+    )
+    return {
+        "project_edges": edges.select("repo", *schema_of("project_edges")),
+        "project_unresolved": ties.select("repo", *schema_of("project_unresolved")).unique(maintain_order=True),
+    }

@@ -1,0 +1,88 @@
+"""Served URLs and a called one in; the routes that fit it, each with how well, out.
+
+Either side may lack a prefix, such as a client's base URL or a gateway's mount, so URLs are compared from their ends.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+HOLE = "{}"
+_PARAMETER = re.compile(r"\{[^{}]*\}")
+
+
+class Fit(NamedTuple):
+    """A greater one is better."""
+
+    is_exact: bool
+    overlap: int  # in segments
+    literal: tuple[bool, ...]  # for each of them, whether both sides spell it
+    is_whole: bool  # neither side has a prefix left over
+
+    @property
+    def name(self) -> str:
+        return "exact" if self.is_exact else "parameter" if self.is_whole else "tail"
+
+
+def segments(url: str) -> list[str]:
+    return [segment for segment in _PARAMETER.sub(HOLE, url.lower()).split("/") if segment]
+
+
+class _Tail(Generic[T]):
+    """The routes that end in the same segments."""
+
+    def __init__(self) -> None:
+        self.literals: dict[str, _Tail[T]] = {}
+        self.patterns: dict[str, _Tail[T]] = {}
+        self.whole: list[T] = []
+        self.prefixed: list[T] = []  # by literal segments: one with a parameter is a resource, and no mount
+
+    def before(self, called: str) -> Iterator[tuple["_Tail[T]", bool, bool]]:
+        """Each longer tail that takes the segment, whether both spell it, and whether they are the same."""
+        # A hole that is glued to the end, as in `/orders{query}`, may be empty.
+        for spelling in dict.fromkeys((called, called.removesuffix(HOLE))):
+            if spelling in self.literals:
+                yield self.literals[spelling], True, spelling == called
+        for pattern, tail in self.patterns.items():
+            if pattern == called or _fills(called, pattern):
+                yield tail, pattern != HOLE, pattern == called
+
+
+def _fills(called: str, pattern: str) -> bool:
+    start, *_, end = pattern.split(HOLE)
+    return called.startswith(start) and called.endswith(end) and len(called) > len(start) + len(end)
+
+
+class RouteIndex(Generic[T]):
+    def __init__(self) -> None:
+        self._root: _Tail[T] = _Tail()
+
+    def add(self, url: str, route: T) -> None:
+        tail, left = self._root, segments(url)
+        while left:
+            segment = left.pop()
+            tail = (tail.patterns if HOLE in segment else tail.literals).setdefault(segment, _Tail())
+            if left and not any(HOLE in earlier for earlier in left):
+                tail.prefixed.append(route)
+        tail.whole.append(route)
+
+    def fitting(self, url: str) -> Iterator[tuple[Fit, T]]:
+        called = segments(url)
+        if not called:
+            yield from ((Fit(True, 0, (), True), route) for route in self._root.whole)
+        base = 1 if called[:1] == [HOLE] else 0  # a hole at the start may be the base URL
+        reached: list[tuple[_Tail[T], tuple[bool, ...], bool]] = [(self._root, (), True)]
+        for left in reversed(range(len(called))):
+            reached = [
+                (longer, (spelled, *literal), same and all_same)
+                for tail, literal, all_same in reached
+                for longer, spelled, same in tail.before(called[left])
+            ]
+            for tail, literal, all_same in reached:
+                if not any(literal) or any(HOLE in earlier for earlier in called[base:left]):
+                    continue
+                whole = Fit(all_same and not left, len(literal), literal, not left)
+                yield from ((whole, route) for route in tail.whole)
+                if left <= base:
+                    yield from ((Fit(False, len(literal), literal, False), route) for route in tail.prefixed)

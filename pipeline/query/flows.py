@@ -1,0 +1,21 @@
+"""A linked project in; the steps of one of its flow views, in the order of the tree, out."""
+
+from pipeline.errors import UsageError
+from pipeline.lake.connection import Connection, Result
+from pipeline.lake.schema.projects import PROJECT
+from pipeline.lake.store import valid_name
+
+
+def is_outdated(connection: Connection, project: str) -> bool:
+    layers = {layer.name: layer for layer in connection.catalog.layers if layer.scope == PROJECT}
+    if valid_name(project, "project") not in layers:
+        known = ", ".join(layers) or "none"
+        raise UsageError(
+            f"{project} is no linked project (the lake has {known}): run `codelake link {project} REPO...`"
+        )
+    return layers[project].is_outdated(connection.catalog.refs)
+
+
+def flows(connection: Connection, project: str, view: str, depth: int | None) -> Result:
+    given = {"project": project, "view": str(view), "depth": depth}
+    return connection.query("FROM flow($project, $view, max_depth := $depth)", given)
