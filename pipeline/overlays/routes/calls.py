@@ -1,0 +1,206 @@
+"""A program in; the routes and mounts that it declares by calling its routers out, by each language's table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from extractors.facts import CLASS_KINDS, Op, Role
+from pipeline.overlays.code import Code, Site
+from pipeline.overlays.routes import call_csharp, call_go, call_python, call_rust, call_typescript
+from pipeline.overlays.routes.call_arguments import MAX_DEPTH, Arguments, Turn, called_name, verb_ending
+from pipeline.overlays.routes.call_handlers import Handlers
+from pipeline.overlays.routes.call_routers import Router, RouterValues, are_constant
+from pipeline.overlays.routes.call_tables import VERBS, Endpoint, Framework, Mount
+from pipeline.overlays.routes.routers import ANY, Route, Routers
+from pipeline.overlays.strings import Piece, Strings, Text, spell
+from pipeline.overlays.tracing import Term, Tracer
+from pipeline.resolve.program import Symbol
+
+FRAMEWORKS = {
+    "csharp": call_csharp.FRAMEWORKS,
+    "go": call_go.FRAMEWORKS,
+    "python": call_python.FRAMEWORKS,
+    "rust": call_rust.FRAMEWORKS,
+    "typescript": call_typescript.FRAMEWORKS,
+}
+_WITH_METHOD = re.compile(r"(?:([A-Z]+)\s+)?(?:[\w-]+(?:\.[\w-]+)+(?=/))?(.*?)(?:\{\$\})?", re.DOTALL)  # Go's patterns
+
+
+def read_calls(code: Code, routers: Routers) -> None:
+    if used := [found for found in FRAMEWORKS.get(code.language, ()) if code.mentions(*found.packages.split())]:
+        CallReader(code, used, routers).read()
+
+
+class Reading(NamedTuple):
+    """What one call declares: paths with their handlers, or prefixes with the routers under them."""
+
+    parent: Router
+    row: Endpoint | Mount
+    texts: list[Text]
+    handlers: Sequence[tuple[str, Symbol | None]] = ()
+    children: Sequence[Router] = ()
+    awaits_handler: bool = False  # it is a parameter, which the callers may know
+
+
+class CallReader:
+    def __init__(self, code: Code, frameworks: Sequence[Framework], routers: Routers) -> None:
+        self.code, self.frameworks, self.routers = code, frameworks, routers
+        self.tracer = Tracer(code)
+        self.arguments = Arguments(Strings(self.tracer))
+        self.handlers = Handlers(self.arguments)
+        self.values = RouterValues(self.arguments, frameworks, routers)
+        self._attributed: dict[Symbol, Router] = {}
+
+    def read(self) -> None:
+        if any(framework.attributes for framework in self.frameworks):
+            for site in self.code.named([*VERBS.split(), "route"], Role.DECORATOR):
+                self._read_attribute(site)
+        rows = [row for framework in self.frameworks for row in framework.rows if isinstance(row, Endpoint | Mount)]
+        called = {name for row in rows if type(row) is not Endpoint or row.handler for name in row.names.split()}
+        for site in self.code.named({name for row in rows for name in row.names.split()}):
+            call = Term.at(site)
+            if (called_name(call) in called or _decorates(site)) and call.expression[0] == Op.CALL:
+                self._read_call(site, call)
+
+    def _read_call(self, site: Site, call: Term) -> None:
+        if not call.expression[2] or self.tracer.is_own(call) or not self.values.held(call.receiver()):
+            return
+        for turn in self.arguments.turns(call):
+            for readings, callers in self.tracer.in_contexts(partial(self._readings, site, turn), _are_settled):
+                if all(self.values.reaches(Term.at(caller), site.unit, site.line) for caller in callers):
+                    for reading in readings:
+                        self._record(site, reading)
+
+    def _readings(self, site: Site, turn: Turn | None) -> list[Reading]:
+        call, found = Term.at(site), []
+        for parent in self.values.held(call.receiver()):
+            for row in parent.framework.rows_named(called_name(call)):
+                readings = self._mounts(call, parent, row, turn) if type(row) is Mount else []
+                if type(row) is Endpoint:
+                    readings = self._endpoints(site, parent, row, turn)
+                found += readings
+                if readings:  # a router that is passed as a handler is no route
+                    break
+        return found
+
+    def _record(self, site: Site, reading: Reading) -> None:
+        parent, row, texts = reading[:3]
+        for child in (root for given in reading.children for root in given.roots or (given,)):
+            if type(row) is Mount and self.values.reaches(Term.at(site), child.unit, child.line):
+                for prefix in map(spell, texts or [()]):
+                    self.routers.mount(child.key, parent.key, prefix, replaces_own=row.replaces_own and bool(texts))
+        for text in texts if reading.handlers else ():
+            if not any(piece.path for piece in text):
+                self.routers.dynamic.append(site)
+                continue
+            written, path = _split(spell(text), parent.framework)
+            for method, handler in reading.handlers:
+                method = written if written and method == ANY else method
+                self.routers.routes.append(Route(parent.framework.name, parent.key, method, path, handler, site))
+
+    # Mounts
+
+    def _mounts(self, call: Term, parent: Router, row: Mount, turn: Turn | None) -> list[Reading]:
+        given = self.arguments.find(call, row.child, turn)
+        first = self.arguments.find(call, row.prefix, turn)[:1]
+        texts = self.arguments.texts(call, row.prefix, turn)
+        if first and first[0] in given and not any(piece.path for text in texts for piece in text):
+            texts = texts if len(given) > 1 and self._may_be_path(first[0]) else []  # `use(middleware, router)`
+        return [
+            Reading(parent, row, stripped if stripped and not row.prefix else texts, children=children)
+            for term in given
+            for children, stripped in self._children(term, row, 0)
+        ]
+
+    def _may_be_path(self, term: Term) -> bool:
+        """Only a parameter is worth asking the callers about."""
+        origins = self.tracer.origins(term)
+        return all(origin.expression[0] == Op.PARAMETER for origin in origins) and not self.values.held(term)
+
+    def _children(self, term: Term, row: Mount, depth: int) -> Iterator[tuple[list[Router], list[Text]]]:
+        """The routers in a value, with the prefix that middleware strips on the way to them."""
+        if depth > MAX_DEPTH:
+            return
+        if (items := self.arguments.strings.items(term)) != [term]:
+            for item in items:
+                yield from self._children(item, row, depth + 1)
+        elif self._attributed and (function := self.handlers.function(term)) in self._attributed:
+            yield [self._attributed[function]], []
+        elif routers := self.values.held(term):
+            yield routers, []
+        elif row.through_wrappers:
+            for call in [term] if term.expression[0] == Op.CALL else self.tracer.origins(term):
+                strips = "net/http.StripPrefix" in self.tracer.api(call)
+                for argument in call.arguments():
+                    for children, inner in self._children(argument, row, depth + 1):
+                        yield children, self.arguments.texts(call, "0") if strips else inner
+
+    # Routes
+
+    def _endpoints(self, site: Site, parent: Router, row: Endpoint, turn: Turn | None) -> list[Reading]:
+        call = Term.at(site)
+        given = self.arguments.find(call, row.handler, turn)
+        if not (given or (not row.handler and _decorates(site))):
+            return []
+        texts = self._paths(call._replace(entered=parent.entered), parent, row, turn)
+        if row.is_chain:
+            return [Reading(parent, row, texts, self.handlers.of_chain(given[0]))]
+        handler = self.handlers.function(given[0]) if given else site.actor
+        methods = self.arguments.methods(self.arguments.find(call, row.methods, turn))
+        if handler and handler.kind in CLASS_KINDS and self.code.language == "python":
+            return [Reading(parent, row, texts, self.handlers.of_class(handler, methods))]
+        methods = methods or [row.default or verb_ending(called_name(call)) or ANY]
+        awaits = handler is None and given[0].expression[0] == Op.PARAMETER
+        return [Reading(parent, row, texts, [(method, handler) for method in methods], awaits_handler=awaits)]
+
+    def _paths(self, call: Term, parent: Router, row: Endpoint, turn: Turn | None) -> list[Text]:
+        terms = self.arguments.find(call, row.path, turn)
+        if parent.is_path or not row.path or (row.is_chain and not terms):
+            return [(Piece("", call.unit.path),)]
+        alone = row.handler and terms == self.arguments.find(call, row.handler, turn)
+        if not alone and not (terms and self.tracer.functions(terms[0])):
+            return self.arguments.texts(call, row.path, turn)
+        # Without a path, `app.get("/a", f).post(g)` goes on with the last one, and `app.get("port")` is no route.
+        earlier = call.receiver()
+        while earlier and verb_ending(called_name(earlier)) and not self.arguments.strings.constants(terms[0]):
+            if texts := [text for text in self.arguments.texts(earlier, row.path) if any(p.path for p in text)]:
+                return texts
+            earlier = earlier.receiver()
+        return []
+
+    def _read_attribute(self, site: Site) -> None:
+        """A function with such an attribute is a router of its own, which others mount."""
+        call = Term.at(site)
+        for name in self.tracer.api(call)[:1]:
+            fitting = [found for found in self.frameworks if found.attributes and re.fullmatch(found.attributes, name)]
+            for framework in fitting[:1]:
+                self._attributed[site.actor] = Router(framework, site.actor, site.unit, site.line)
+                named = [verb] if (verb := verb_ending(name)) else self._listed_methods(call)
+                for text in self.arguments.texts(call, "uri path 0"):
+                    path = _split(spell(text), framework)[1]
+                    self.routers.routes += [Route(framework.name, site.actor, m, path, site.actor, site) for m in named]
+
+    def _listed_methods(self, call: Term) -> list[str]:
+        """`route("/a", method = "GET", method = "HEAD")`, or `route(GET, uri = "/a")`."""
+        keywords, values = call.expression[3], call.expression[2]
+        given = zip(keywords, values[len(values) - len(keywords) :], strict=True)
+        terms = [call.part(value) for keyword, value in given if keyword == "method"] or call.arguments()[:1]
+        spelled = (term.expression[2] for term in terms if term.expression[0] in (Op.NAME, Op.LITERAL))
+        return [word for word in spelled if word and word.isalpha()] or [ANY]
+
+
+def _decorates(site: Site) -> bool:
+    return site.id in site.actor.definition.decorators
+
+
+def _are_settled(readings: list[Reading]) -> bool:
+    return all(are_constant(reading.texts) and not reading.awaits_handler for reading in readings)
+
+
+def _split(pattern: str, framework: Framework) -> tuple[str | None, str]:
+    """The method that a pattern may start with, and its path."""
+    if framework.has_queries:
+        return None, pattern.partition("?")[0]
+    found = _WITH_METHOD.fullmatch(pattern) if framework in call_go.FRAMEWORKS and pattern[:1] != "/" else None
+    return (found[1], found[2]) if found else (None, pattern.removesuffix("{$}"))
