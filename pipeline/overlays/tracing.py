@@ -18,7 +18,7 @@ MAX_STEPS = 500  # for one question
 MAX_WRAPPERS = 4
 MAX_CONTEXTS = 2000  # for one site
 
-_NAMING = (Op.NAME, Op.MEMBER, Op.DEFINITION, Op.FIRST)
+_NAMING = (Op.NAME, Op.MEMBER, Op.DEFINITION, Op.FIRST, Op.MODULE)
 
 
 class Term(NamedTuple):

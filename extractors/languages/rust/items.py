@@ -245,7 +245,9 @@ class RustWriter(AttributeWriter):
             result = self._result(node.child_by_field_name("return_type"))
             modifiers = [self.text(child) for child in node.named_children[:2] if child.type == "function_modifiers"]
             definition.type = self.future(result) if any("async" in text for text in modifiers) else result
-            self.expect(self.statements(body), result)
+            if returned := self.statements(body):
+                self.expect(returned, result)
+                definition.values += [returned] if definition.type else []
         if self.attribute(preamble, "proc_macro") or self.attribute(preamble, "proc_macro_attribute"):
             self.bind(f"{definition.name}!", self.add(Op.DEFINITION, index), local=False, exported=True)
 

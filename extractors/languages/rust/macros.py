@@ -50,7 +50,7 @@ class MacroWriter(FlowWriter):
         return self._value(name, arguments)
 
     def _value(self, name: str, arguments: list[int]) -> int:
-        if name == "vec":
+        if name in ("vec", "routes"):  # Rocket's lists its handlers
             return self.add(Op.SEQUENCE, "Vec", tuple(arguments[:MAX_ITEMS])) if arguments else self.open_value("Vec")
         if name in ("write", "writeln"):
             return self.literal("Result")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pipeline.overlays.code import Code
 from pipeline.overlays.findings import Findings
+from pipeline.overlays.routes.calls import read_calls
 from pipeline.overlays.routes.controllers import read_controllers
 from pipeline.overlays.routes.django import read_django
 from pipeline.overlays.routes.nextjs import read_nextjs
@@ -12,6 +13,7 @@ from pipeline.overlays.routes.routers import Routers
 from pipeline.overlays.routes.sinatra import read_sinatra
 
 READERS: tuple[Callable[[Code, Routers], None], ...] = (
+    read_calls,
     read_controllers,
     read_django,
     read_nextjs,

@@ -41,6 +41,7 @@ class Route(NamedTuple):
 class Routers:
     def __init__(self) -> None:
         self.routes: list[Route] = []
+        self.dynamic: list[Site] = []  # declarations of whose path nothing is known
         self._prefixes: dict[Hashable, str] = {}
         self._mounts: dict[Hashable, dict[tuple[Hashable, str, bool], None]] = defaultdict(dict)
         self._composed: dict[Hashable, list[str]] = {}
@@ -72,6 +73,8 @@ class Routers:
                 yield route, plain_url(prefix, route.path)
 
     def report(self, code: Code, findings: Findings) -> None:
+        for site in self.dynamic:
+            findings.unresolved(site, "route", "handles_route", "dynamic_value")
         for route, url in self.served():
             site, method = route.site, route.method.upper()
             handler, path = route.handler or site.actor, site.unit.path
