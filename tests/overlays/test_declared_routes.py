@@ -82,16 +82,20 @@ def test_nestjs(space):
         "src/main.ts": """
             import { NestFactory, RouterModule } from "@nestjs/core";
             import { Module, RequestMethod, VersioningType } from "@nestjs/common";
+            import { ConfigService, registerAs } from "@nestjs/config";
             import { Cats } from "./cats";
+            registerAs("app", () => ({ prefix: process.env.PREFIX || "api" }));
             @Module({ controllers: [Cats] }) class CatsModule {}
             const routes = [{ path: "zoo", children: [{ path: "a", module: CatsModule }] }];
             @Module({ imports: [RouterModule.register(routes)] })
             class App {}
             async function start() {
                 const app = await NestFactory.create(App);
-                app.setGlobalPrefix("api", { exclude: [{ path: "health", method: RequestMethod.GET }] });
+                const prefix = app.get(ConfigService).get("app.prefix");
+                app.setGlobalPrefix(prefix, { exclude: [{ path: "health", method: RequestMethod.GET }] });
                 app.enableVersioning({ type: VersioningType.URI });
             }""",
+        "src/db/seed.ts": 'import { NestFactory } from "@nestjs/core"; NestFactory.create(null);',
         "src/cats.ts": """
             import { Controller, Get, Post, Version } from "@nestjs/common";
             @Controller({ path: "cats", version: "1" })
@@ -193,6 +197,22 @@ def test_django(space):
         POST /api/v1/orders/{code}/pay-now/ pay
         DELETE /api/v1/orders/{code}/pay-now/ refund
         """)
+
+
+def test_django_patterns_wrapped_in_a_setting(space):
+    files = {
+        "settings.py": 'import os\nROOT_URLCONF = "urls"\nBASE = os.getenv("BASE", "shop/")',
+        "urls.py": """
+            from django.conf import settings
+            from django.urls import include, path
+            def view(request): ...
+            urlpatterns = [path("a", view)]
+            urlpatterns.append(path("b", view))
+            urlpatterns = [path(settings.BASE, include(urlpatterns))]
+            urlpatterns += [path("c", view)]
+            """,
+    }
+    assert served(space, files) == ["ANY /c view", "ANY /shop/a view", "ANY /shop/b view"]
 
 
 @pytest.mark.parametrize(

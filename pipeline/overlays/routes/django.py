@@ -6,8 +6,10 @@ however it gets into `urlpatterns`.
 
 import re
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 
 from extractors.facts import Op, Role, Space
+from extractors.paths import nearest
 from pipeline.overlays.code import Code, Site
 from pipeline.overlays.routes.django_views import Views
 from pipeline.overlays.routes.routers import Route, Routers
@@ -52,13 +54,14 @@ class _Configurations:
         self.strings = Strings(self.tracer)
         self.views = Views(self.strings)
         self.entries = {(site.unit, site.id): site for site in code.reaching(lambda n: bool(_ENTRY.fullmatch(n)))}
-        self._included: set[Hashable] = set()  # the entries that an `include` lists, and the terms that lead to them
+        self._nested: set[Hashable] = set()  # what an `include` lists
+        self._included: set[Hashable] = set()  # the terms that lead there
 
     def read(self) -> None:
-        for key, site in self.entries.items():
+        for key, site in sorted(self.entries.items(), key=lambda pair: (pair[1].unit.path, pair[1].id)):
             self._entry(key, site)
         for key, site in self.entries.items():
-            if key not in self._included:
+            if key not in self._nested:
                 self.routers.mount(key, site.unit)
         for unit in self.code.units.values():
             if "urlpatterns" in unit.module.names:
@@ -71,7 +74,7 @@ class _Configurations:
         view = call.argument(1, "view")
         if view is None:
             return
-        paths = [spell(text) for text in self.strings.fold(self._untranslated(call.argument(0, "route", "regex")))]
+        paths = self._paths(call.argument(0, "route", "regex"), site.unit)
         if self.views.library_name(call) != "path":
             paths = [from_regex(path) for path in paths]
         if self.views.library_name(view) == "include":
@@ -80,15 +83,36 @@ class _Configurations:
             answers = self.views.answers(view)
             self.routers.routes += [Route("django", key, m, path, by, site) for m, by in answers for path in paths]
             return
-        for inner in list(self._listed(view, self._included, with_modules=True)):
-            self._included.add(inner)
+        listed = list(self._listed(view, self._included, with_modules=True))
+        if key in listed:  # `urlpatterns = [path("a/", include(urlpatterns))]` takes what the file has so far
+            earlier = [other for other in self.entries if other[0] is site.unit and other[1] < site.id]
+            listed = [other for other in earlier if other not in self._nested]
+        self._nested.update(listed)
+        for inner in listed:
             for path in paths:
                 self.routers.mount(inner, (key, "below"), path)
         self.routers.mount((key, "below"), key)
 
-    def _untranslated(self, path: Term | None) -> Term | None:
-        is_translated = path and path.expression[0] == Op.CALL and "gettext" in self.views.library_name(path)
-        return path.argument(0) if path and is_translated else path
+    def _paths(self, path: Term | None, unit: Unit) -> list[str]:
+        if path and path.expression[0] == Op.CALL and "gettext" in self.views.library_name(path):
+            path = path.argument(0)
+        texts = self.strings.fold(path)
+        return ["".join(piece.text if piece.path else self._setting(piece.text, unit) for piece in t) for t in texts]
+
+    def _setting(self, name: str, unit: Unit) -> str:
+        """The default of `settings.NAME`, from the nearest settings that give one; any other hole is a parameter."""
+        reads = (Term(unit, at) for at, found in enumerate(unit.expressions) if found[::2] == (Op.MEMBER, name))
+        if any(self.tracer.external(read) == [f"django.conf.settings.{name}"] for read in reads):
+            given = [symbol for module in self._settings for symbol in module.symbols if symbol.definition.name == name]
+            for symbol in nearest(given, unit.path, lambda found: found.unit.path):
+                for value in symbol.definition.values:
+                    if texts := self.strings.constants(Term(symbol.unit, value)):
+                        return texts[0]
+        return f"{{{name}}}"
+
+    @cached_property
+    def _settings(self) -> list[Unit]:
+        return [unit for unit in self.code.units.values() if "ROOT_URLCONF" in unit.module.names]
 
     def _borrowed(self, unit: Unit) -> None:
         """Routers and other files' lists that a configuration adds to its own, as in `urlpatterns += router.urls`."""

@@ -78,6 +78,9 @@ class Views:
         for function in self.tracer.functions(view)[:1]:
             marks = (Term(function.unit, mark) for mark in function.definition.decorators)
             return [(method, function) for method in next(filter(None, map(self._allowed, marks)), [ANY])]
+        made = self.evaluator.value(view.unit, view.id)
+        if type(made) is Instance and not made.cls.unit.is_stub:  # an object that is called, such as a feed
+            return [(ANY, made.cls)]
         return [(method, None) for method in _SUPPLIED.get(self.library_name(view), [ANY])]
 
     def _allowed(self, decorator: Term) -> list[str]:

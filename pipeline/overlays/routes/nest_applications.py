@@ -11,8 +11,6 @@ from pipeline.overlays.strings import Strings, spell
 from pipeline.overlays.tracing import Term
 from pipeline.resolve.program import Symbol
 
-MAX_DEPTH = 8  # of a RouterModule's children
-
 
 class Applications:
     """In a program without NestJS, a path is its own URL."""
@@ -44,7 +42,8 @@ class Applications:
     @cached_property
     def _entry_points(self) -> list[str]:
         calls = self.code.reaching(lambda name: name.startswith("@nestjs/") and name.endswith("NestFactory.create"))
-        return sorted({site.unit.path for site in calls})
+        paths = {site.unit.path for site in calls if not self.code.evaluator.language.is_test(site.unit.path)}
+        return sorted(paths, key=lambda path: (path.count("/"), not path.endswith("main.ts"), path))  # scripts last
 
     def _application(self, path: str) -> str:
         """Of several in a repository, a file belongs to the one that is made nearest to it."""
@@ -71,7 +70,25 @@ class Applications:
             is_meant = not verbs or verbs[0].endswith((".ALL", f".{method}"))
             if is_meant and any(_covers(text, path) for text in self._texts(self.tracer.field(item, "path") or [item])):
                 return [""]
-        return [spell(text) for text in self.strings.fold(call.argument(0))]
+        return self._configured(call.argument(0)) or [spell(text) for text in self.strings.fold(call.argument(0))]
+
+    def _configured(self, given: Term | None) -> list[str]:
+        """The default behind `config.get("app.prefix")`: its second argument, or what `registerAs("app")` gives."""
+        for read in self.tracer.origins(given):
+            if any(name.startswith("@nestjs/config") for name in self._reached(read)):
+                space, *keys = next(iter(self._texts(read.arguments()[:1])), "").split(".")
+                calls = [call for call in self._calls("registerAs") if self._texts(call.arguments()[:1]) == [space]]
+                factories = [function for call in calls for function in self.tracer.functions(call.argument(1))]
+                terms = [Term(made.unit, value) for made in factories for value in made.definition.values]
+                for key in keys:
+                    terms = [found for term in terms for found in self.tracer.field(term, key)]
+                return self._texts(terms) or self._texts(read.arguments()[1:2])
+        return []
+
+    def _reached(self, call: Term) -> list[str]:
+        """`app.get(ConfigService)` has no known type, so what it was asked for stands in."""
+        asked = [argument for origin in self.tracer.origins(call.receiver()) for argument in origin.arguments()]
+        return [name for term in (call, *asked) for name in self.tracer.api(term)]
 
     def _versions(self, cls: Symbol, given: list[Term]) -> list[str]:
         call = self._setting(cls, "enableVersioning")
@@ -89,19 +106,21 @@ class Applications:
         """By controller."""
         found = defaultdict(list)
         for call in self._calls("RouterModule.register"):
-            for module, path in self._mounted(call.arguments(), "", 0):
+            for module, path in self._mounted(call.arguments(), "", set()):
                 options = [Term(module.unit, mark).argument(0) for mark in module.definition.decorators]
                 for listed in (term for option in options for term in self.tracer.field(option, "controllers")):
                     for controller in (c for item in self.strings.items(listed) for c in self.tracer.functions(item)):
                         found[controller].append(path)
         return dict(found)
 
-    def _mounted(self, tables: list[Term], outer: str, depth: int) -> Iterator[tuple[Symbol, str]]:
-        for entry in (item for table in tables if depth < MAX_DEPTH for item in self.strings.items(table)):
+    def _mounted(self, tables: list[Term], outer: str, seen: set[Term]) -> Iterator[tuple[Symbol, str]]:
+        entries = [item for table in tables for item in self.strings.items(table) if item not in seen]
+        seen.update(entries)
+        for entry in entries:
             path = "/".join([outer, *self._texts(self.tracer.field(entry, "path"))[:1]])
             for module in self.tracer.field(entry, "module") or [entry]:
                 yield from ((cls, path) for cls in self.tracer.functions(module))
-            yield from self._mounted(self.tracer.field(entry, "children"), path, depth + 1)
+            yield from self._mounted(self.tracer.field(entry, "children"), path, seen)
 
 
 def _covers(pattern: str, path: str) -> bool:

@@ -48,13 +48,16 @@ class _Applications:
 
     def _mount(self, application: Term | None, on: Symbol, prefix: str) -> None:
         for origin in self.tracer.origins(application):
-            for cls in self.tracer.functions(origin.receiver() or origin):  # the class, or `Class.new`
-                self.routers.mount(cls.whole, on, prefix)
+            self._mount_class(origin, on, prefix)
             is_map = any(name.startswith("Rack.URLMap") for name in self.tracer.api(origin))
             for table in self.tracer.origins(origin.argument(0)) if is_map else ():
                 for key, value in zip(*table.expression[2:], strict=True) if table.expression[0] == Op.MAPPING else ():
                     for path in self.strings.constants(table.part(key)):
-                        self._mount(table.part(value), on, f"{prefix}/{path}")
+                        self._mount_class(table.part(value), on, f"{prefix}/{path}")
+
+    def _mount_class(self, application: Term, on: Symbol, prefix: str) -> None:
+        for cls in self.tracer.functions(application.receiver() or application):  # the class, or `Class.new`
+            self.routers.mount(cls.whole, on, prefix)
 
     def _application(self, statement: Statement) -> Hashable:
         """The class or file that a route is declared on, or None if that is no application."""
