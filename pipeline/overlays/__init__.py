@@ -13,6 +13,7 @@ from pipeline.overlays.findings import Findings
 from pipeline.overlays.flags import find_flags
 from pipeline.overlays.frontends import find_frontends
 from pipeline.overlays.messaging import find_topics
+from pipeline.overlays.models import find_models
 from pipeline.overlays.processes import find_processes
 from pipeline.overlays.routes import find_routes
 from pipeline.overlays.rpc import find_rpcs
@@ -25,6 +26,7 @@ OVERLAYS: tuple[Callable[[Code, Findings], None], ...] = (
     find_processes,
     find_flags,
     find_rpcs,
+    find_models,
     find_frontends,
     find_routes,
 )
