@@ -217,9 +217,13 @@ class PythonWriter(StatementWriter):
         return value
 
     def on_augmented_assignment(self, node: Node) -> int:
-        self.descend(node)
-        if self.scope == FILE and self.text(node.child(0)) == "__all__":
+        right = node.child_by_field_name("right")
+        self.visit(node.child(0))
+        added, name = self.visit(right), self.text(node.child(0))
+        if self.scope == FILE and name == "__all__":
             self.facts.wildcard_names = None  # computed: take every public name
+        elif self.scope == FILE and right is not None and right.type == "list" and (FILE, name) in self._variables:
+            self._store(self._variables[FILE, name], added, UNKNOWN)  # more items of the same list
         return UNKNOWN
 
     def _type_definition(self, node: Node, target: Node, annotation: Node | None, right: Node | None) -> bool:
