@@ -93,7 +93,7 @@ FILES = {
         module.exports = router;
     """,
     "express/controller.js": """
-        const catchAsync = require("express-async-handler");
+        const catchAsync = (f) => (req, res) => f(req, res);
         const list = catchAsync(async () => {});
         module.exports = { list };
     """,
@@ -260,7 +260,7 @@ FILES = {
         func admin() http.Handler {
             r := chi.NewRouter()
             r.Get("/report", report()) // => GET /chi/admin/report report
-            return r
+            return logged(r)
         }
         func root() {
             r := chi.NewRouter()

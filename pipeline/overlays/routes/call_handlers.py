@@ -6,10 +6,10 @@ from pipeline.overlays.routes.call_tables import VERBS
 from pipeline.overlays.routes.routers import ANY
 from pipeline.overlays.tracing import Term
 from pipeline.resolve.program import Symbol
-from pipeline.resolve.values import Found, Instance
+from pipeline.resolve.values import Found, Instance, type_name
 
 MAX_CHAIN = 40
-_OF_RECEIVER = ("as_view", "bind", "layer")  # methods that make a handler of what they are called on
+_OF_RECEIVER = ("as_view", "bind", "layer", "with_state")  # methods that make a handler of what they are called on
 
 
 class Handlers:
@@ -32,11 +32,10 @@ class Handlers:
             return named
         if named and _is_hidden(named) and len(values := named.definition.values) == 1:  # as in `{ list }`
             return self.function(Term(named.unit, values[0], term.entered), depth + 1)
+        if named and _names_a_result(named):
+            return self._server(term) or named
         functions = self.tracer.functions(term)
         origins = [origin for origin in self.tracer.origins(term) if origin != term]
-        is_variable = named and named.kind in ("constant", "variable") and not _is_hidden(named)
-        if is_variable and any(origin.expression[0] == Op.CALL for origin in origins) and not self._server(term):
-            return named  # `const list = catchAsync(async () => ...)`
         found = functions[0] if len(functions) == 1 else None
         if not functions:
             found = next(filter(None, (self.function(origin, depth + 1) for origin in origins)), None)
@@ -55,8 +54,10 @@ class Handlers:
         return own[0] if len(own) == 1 else None
 
     def _is_handler(self, argument: Term) -> bool:
-        """An object that is handed to a handler's factory is not the handler."""
+        """A string or object that is handed to a handler's factory is not the handler."""
         value = self.evaluator.value(argument.unit, argument.id)
+        if type_name(value) == self.evaluator.language.string:
+            return False
         return type(value) is not Instance or value.cls.unit.is_stub or value.cls.kind not in ("struct", "class")
 
     def _server(self, term: Term) -> Symbol | None:
@@ -107,3 +108,9 @@ class Handlers:
 
 def _is_hidden(symbol: Symbol) -> bool:
     return bool(symbol.definition.flags & Flag.HIDDEN)
+
+
+def _names_a_result(variable: Symbol) -> bool:
+    """As `list` does in `const list = catchAsync(async () => ...)`."""
+    values = (variable.unit.expressions[value] for value in variable.definition.values)
+    return not _is_hidden(variable) and any(value[0] == Op.CALL for value in values)

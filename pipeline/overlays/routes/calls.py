@@ -8,7 +8,7 @@ from typing import NamedTuple
 from extractors.facts import CLASS_KINDS, Op, Role
 from pipeline.overlays.code import Code, Site
 from pipeline.overlays.routes import call_csharp, call_go, call_python, call_rust, call_typescript
-from pipeline.overlays.routes.call_arguments import MAX_DEPTH, Arguments, Turn, called_name, verb_ending
+from pipeline.overlays.routes.call_arguments import Arguments, Turn, called_name, verb_ending
 from pipeline.overlays.routes.call_handlers import Handlers
 from pipeline.overlays.routes.call_routers import Router, RouterValues, are_constant
 from pipeline.overlays.routes.call_tables import VERBS, Endpoint, Framework, Mount
@@ -17,6 +17,7 @@ from pipeline.overlays.strings import Piece, Strings, Text, spell
 from pipeline.overlays.tracing import Term, Tracer
 from pipeline.resolve.program import Symbol
 
+MAX_CHILDREN = 500  # values looked at for one mount
 FRAMEWORKS = {
     "csharp": call_csharp.FRAMEWORKS,
     "go": call_go.FRAMEWORKS,
@@ -91,7 +92,7 @@ class CallReader:
                 for prefix in map(spell, texts or [()]):
                     self.routers.mount(child.key, parent.key, prefix, replaces_own=row.replaces_own and bool(texts))
         for text in texts if reading.handlers else ():
-            if not any(piece.path for piece in text):
+            if not _is_known(text):
                 self.routers.dynamic.append(site)
                 continue
             written, path = _split(spell(text), parent.framework)
@@ -105,12 +106,12 @@ class CallReader:
         given = self.arguments.find(call, row.child, turn)
         first = self.arguments.find(call, row.prefix, turn)[:1]
         texts = self.arguments.texts(call, row.prefix, turn)
-        if first and first[0] in given and not any(piece.path for text in texts for piece in text):
+        if first and first[0] in given and not any(map(_is_known, texts)):
             texts = texts if len(given) > 1 and self._may_be_path(first[0]) else []  # `use(middleware, router)`
         return [
             Reading(parent, row, stripped if stripped and not row.prefix else texts, children=children)
             for term in given
-            for children, stripped in self._children(term, row, 0)
+            for children, stripped in self._children(term, row)
         ]
 
     def _may_be_path(self, term: Term) -> bool:
@@ -118,23 +119,31 @@ class CallReader:
         origins = self.tracer.origins(term)
         return all(origin.expression[0] == Op.PARAMETER for origin in origins) and not self.values.held(term)
 
-    def _children(self, term: Term, row: Mount, depth: int) -> Iterator[tuple[list[Router], list[Text]]]:
+    def _children(self, given: Term, row: Mount) -> Iterator[tuple[list[Router], list[Text]]]:
         """The routers in a value, with the prefix that middleware strips on the way to them."""
-        if depth > MAX_DEPTH:
-            return
-        if (items := self.arguments.strings.items(term)) != [term]:
-            for item in items:
-                yield from self._children(item, row, depth + 1)
-        elif self._attributed and (function := self.handlers.function(term)) in self._attributed:
-            yield [self._attributed[function]], []
-        elif routers := self.values.held(term):
-            yield routers, []
-        elif row.through_wrappers:
-            for call in [term] if term.expression[0] == Op.CALL else self.tracer.origins(term):
-                strips = "net/http.StripPrefix" in self.tracer.api(call)
-                for argument in call.arguments():
-                    for children, inner in self._children(argument, row, depth + 1):
-                        yield children, self.arguments.texts(call, "0") if strips else inner
+        pending: list[tuple[Term, list[Text]]] = [(given, [])]
+        for _, (term, stripped) in zip(range(MAX_CHILDREN), pending, strict=False):  # grows
+            if (items := self.arguments.strings.items(term)) != [term]:
+                pending += [(item, stripped) for item in items]
+            elif self._attributed and (function := self.handlers.function(term)) in self._attributed:
+                yield [self._attributed[function]], stripped
+            elif routers := self.values.held(term):
+                yield routers, stripped
+            elif row.through_wrappers:
+                if "net/http.StripPrefix" in self.tracer.api(term):
+                    stripped = list(filter(_is_known, self.arguments.texts(term, "0")))
+                pending += [(inner, stripped) for inner in self._wrapped(term)]
+
+    def _wrapped(self, term: Term) -> list[Term]:
+        """One step at a time, as the origin of `logged(mux)` is a closure that says nothing of `mux`."""
+        if term.expression[0] == Op.UNION:
+            return list(map(term.part, term.expression[1]))
+        if term.expression[0] != Op.CALL:
+            return [origin for origin in self.tracer.origins(term) if origin != term]
+        called = self.code.evaluator.calls.callee(term.unit, term.expression).functions
+        functions = called.symbols[:1] if called else ()
+        results = [Term(f.unit, value, (*term.entered, (f, term))) for f in functions for value in f.definition.values]
+        return term.arguments() + results
 
     # Routes
 
@@ -164,7 +173,7 @@ class CallReader:
         # Without a path, `app.get("/a", f).post(g)` goes on with the last one, and `app.get("port")` is no route.
         earlier = call.receiver()
         while earlier and verb_ending(called_name(earlier)) and not self.arguments.strings.constants(terms[0]):
-            if texts := [text for text in self.arguments.texts(earlier, row.path) if any(p.path for p in text)]:
+            if texts := list(filter(_is_known, self.arguments.texts(earlier, row.path))):
                 return texts
             earlier = earlier.receiver()
         return []
@@ -188,6 +197,10 @@ class CallReader:
         terms = [call.part(value) for keyword, value in given if keyword == "method"] or call.arguments()[:1]
         spelled = (term.expression[2] for term in terms if term.expression[0] in (Op.NAME, Op.LITERAL))
         return [word for word in spelled if word and word.isalpha()] or [ANY]
+
+
+def _is_known(text: Text) -> bool:
+    return any(piece.path for piece in text)
 
 
 def _decorates(site: Site) -> bool:
