@@ -1,5 +1,6 @@
 """A program in; a `table` node for each ORM model, and `depends_on` from the code that reads or writes it, out."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -64,6 +65,21 @@ def find_models(code: Code, findings: Findings) -> None:
             _Models(code, findings, orm).link()
     if code.mentions("@prisma/client", ".prisma/client"):
         _link_prisma(code, findings)
+    if code.mentions("org.apache.ibatis.annotations"):
+        _link_mybatis(code, findings)
+
+
+def _link_mybatis(code: Code, findings: Findings) -> None:
+    from extractors.infra.mybatis import STATEMENTS, tables_in  # imports sqlglot
+
+    tracer = Tracer(code)
+    strings, names = Strings(tracer), [statement.title() for statement in STATEMENTS]
+    for method in dict.fromkeys(site.actor for site in code.named(names, Role.DECORATOR)):
+        for mark in (Term(method.unit, index) for index in method.definition.decorators):
+            if any(name.removeprefix("org.apache.ibatis.annotations.") in names for name in tracer.api(mark)):
+                lines = strings.items(mark.argument(0, "value"))
+                for table in tables_in(" ".join(text for line in lines for text in strings.constants(line)), math.inf):
+                    findings.edge(method, findings.shared("table", table), "depends_on", _place(method))
 
 
 def _link_prisma(code: Code, findings: Findings) -> None:
@@ -200,6 +216,9 @@ class _Models:
             self._use(site, found)
 
     def _models(self, value: Value) -> Iterator[Symbol]:
+        """Of an instance, of a class, or of a library's wrapper of one, as `Pet.class` or a list."""
+        if type(value) is Instance and value.cls.unit.is_stub and len(value.arguments) == 1:
+            value = value.arguments[0]
         for one in alternatives(value.instance if type(value) is ClassOf else value):
             if isinstance(one, Instance | This) and one.cls in self.tables:
                 yield one.cls

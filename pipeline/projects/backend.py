@@ -90,7 +90,7 @@ class Backend:
         first = self._targets(start, step.lines)
         if step.layer == "controller" and graph.nodes[start].kind in CLASS_KINDS and step.lines is None:
             # A class that inherits its handler says in its fields what that works on.
-            first += [part for part in graph.parts.get(start, ()) if graph.nodes[part].kind in VARIABLE_KINDS]
+            first += [part for part in graph.members(start) if graph.nodes[part].kind in VARIABLE_KINDS]
 
         def is_step(node: str) -> bool:
             found = graph.nodes[node]

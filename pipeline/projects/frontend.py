@@ -90,7 +90,7 @@ class Frontend:
     def _with_component(self, component: str) -> Iterator[str]:
         """A class's methods, which the framework calls, and the export that wraps it, as `connect(props)(Cart)`."""
         if self.graph.nodes[component].kind in CLASS_KINDS:
-            yield from self.graph.parts.get(component, ())
+            yield from self.graph.members(component)
         for wrapper in self._wrappers(component):
             yield from (hop.target for hop in self.graph.hops[wrapper])
 

@@ -49,6 +49,7 @@ class CodeGraph:
         for end in ("source_hash", "target_hash"):
             edges = edges.join(own, left_on=end, right_on="node_hash", how="semi")
         self.parts = self._pairs(edges, "contains", "source_hash", "target_hash")
+        self._bases = self._pairs(edges, "extends", "source_hash", "target_hash")
         self._owners = self._pairs(edges, "member_of", "source_hash", "target_hash")
         self._overriders = self._pairs(edges, "overrides", "target_hash", "source_hash")
         self.hops: dict[str, list[Hop]] = defaultdict(list)
@@ -91,6 +92,13 @@ class CodeGraph:
         for one, other in ordered.select(start, end).collect().iter_rows():
             found[one].append(other)
         return found
+
+    def members(self, cls: str) -> list[str]:
+        """With those that it inherits and does not replace."""
+        owners: dict[str, str] = {}
+        ancestors = reach([cls], lambda one: self._bases.get(one, ()))
+        parts = ((owner, part) for owner in ancestors for part in self.parts.get(owner, ()))
+        return [part for owner, part in parts if owners.setdefault(self.nodes[part].name, owner) == owner]
 
     def in_interface(self, node: str) -> bool:
         return any(self.nodes[one].kind in INTERFACE_KINDS for one in (node, *self._owners.get(node, ())))

@@ -1,0 +1,77 @@
+"""A MyBatis mapper in; a link from the method of each statement to the tables that its SQL names out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from extractors.facts import FILE, Facts, Key, Link
+from extractors.infra.outline import Outline
+from extractors.infra.sql_statements import Script
+from extractors.infra.sql_uses import uses
+from extractors.registry import Extractor
+from extractors.source import Source
+from extractors.text import MalformedError
+
+STATEMENTS = ("select", "insert", "update", "delete")
+_MAPPER = re.compile(r"<mapper\s+namespace\b")
+_PLACEHOLDER = re.compile(r"(?<!\w)\w*+[#$]\{[^{}]{0,200}\}\w*")
+
+
+@dataclass
+class _Element:
+    tag: str
+    attributes: dict[str, str]
+    line: int
+    content: list["_Element | str"] = field(default_factory=list)
+
+
+def tables_in(sql: str, deadline: float) -> list[str]:
+    words = Script(_PLACEHOLDER.sub(" 0 ", sql) if "{" in sql else sql, deadline).words
+    return list(dict.fromkeys(".".join(name) for is_call, name, _ in uses(words) if not is_call))
+
+
+def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
+    if not _MAPPER.search(source.text) or (mapper := _parse(source.text)).tag != "mapper":
+        return
+    outline, namespace = Outline(source, facts), mapper.attributes.get("namespace", "")
+    children = [child for child in mapper.content if isinstance(child, _Element) and "id" in child.attributes]
+    fragments = {
+        prefix + child.attributes["id"]: child
+        for child in children
+        for prefix in ("", f"{namespace}.")
+        if child.tag == "sql"
+    }
+    for statement in (child for child in children if child.tag in STATEMENTS):
+        method = (Key("code", f"{namespace}.{statement.attributes['id']}"),)
+        for table in tables_in("".join(_text(statement, fragments, set())), source.deadline):
+            outline.link(Link(FILE, "depends_on", statement.line, table, otherwise=("table", table), origin=method))
+
+
+def _text(element: _Element, fragments: dict[str, _Element], included: set[str]) -> Iterator[str]:
+    """With every branch of its conditions, and each fragment once."""
+    for part in element.content:
+        if isinstance(part, str):
+            yield part
+            continue
+        yield f" {part.tag} " if part.tag in ("where", "set") else " "
+        if (name := part.attributes.get("refid", "")) in fragments and name not in included:
+            included.add(name)
+            part = fragments[name]
+        yield from (*_text(part, fragments, included), " ")
+
+
+def _parse(text: str) -> _Element:
+    parser, opened = expat.ParserCreate(), [_Element("", {}, 1)]
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        opened.append(_Element(tag, attributes, parser.CurrentLineNumber))
+        opened[-2].content.append(opened[-1])
+
+    parser.StartElementHandler, parser.EndElementHandler = start, lambda _: opened.pop()
+    parser.CharacterDataHandler = lambda data: opened[-1].content.append(data)
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        raise MalformedError(f"not valid XML: {error}") from error
+    return next(part for part in opened[0].content if isinstance(part, _Element))
