@@ -85,6 +85,7 @@ EXTRACTORS = (
     # Schemas and styles
     _format("terraform", r"\.(?:tf|tofu|tfvars)"),
     _format("sql", r"\.(?:sql|ddl|pgsql)"),
+    _format("mybatis", r"(?:mapper|mybatis|dao).*\.xml", "xml"),
     _format("protobuf", r"\.proto"),
     _format("graphql", r"\.(?:graphqls?|gql)"),
     _format("css", r"\.css"),

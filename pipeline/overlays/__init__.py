@@ -12,6 +12,7 @@ from pipeline.overlays.environment import find_variables
 from pipeline.overlays.findings import Findings
 from pipeline.overlays.flags import find_flags
 from pipeline.overlays.frontends import find_frontends
+from pipeline.overlays.mediators import find_mediated_calls
 from pipeline.overlays.messaging import find_topics
 from pipeline.overlays.models import find_models
 from pipeline.overlays.processes import find_processes
@@ -27,6 +28,7 @@ OVERLAYS: tuple[Callable[[Code, Findings], None], ...] = (
     find_flags,
     find_rpcs,
     find_models,
+    find_mediated_calls,
     find_frontends,
     find_routes,
 )

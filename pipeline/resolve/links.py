@@ -82,7 +82,7 @@ def _offers(outlines: Mapping[str, Facts], code: pl.DataFrame) -> dict[_Lookup, 
         offers["file", path, ""].append((path, _identity(path, found, 0)))
         for offer in found.offers:
             offers[_lookup(offer.key, path)].append((path, _identity(path, found, offer.definition)))
-    wanted = [key for found in outlines.values() for link in found.links for key in link.keys]
+    wanted = [key for found in outlines.values() for link in found.links for key in link.keys + link.origin]
     names = [key.name for key in wanted if key.space == "code"]
     named = pl.col("symbol").is_in(names) | pl.col("qualified_name").is_in(names) | (pl.col("kind") == "file")
     rows = code.filter(named, pl.col("path").is_not_null()).select("path", "qualified_name", *_IDENTITY)
