@@ -56,7 +56,7 @@ FILES = {
             api: str = "/api"
 
         def make(prefix):
-            router = APIRouter(prefix=prefix)
+            router: APIRouter = APIRouter(prefix=prefix)
             @router.get("/ping")  # => GET /api/a/ping ping; GET /api/b/ping ping
             def ping(): ...
             return router
@@ -144,6 +144,12 @@ FILES = {
           }
         }
         new App([new Orders()]);
+        function typed(): Router {
+          const outer: Router = Router(), inner: Router = Router();
+          inner.get("/b", () => {}); // => GET /t/a/b
+          return outer.use("/a", inner);
+        }
+        express().use("/t", typed());
     """,
     "with_fastapi/own.py": """
         import fastapi
@@ -237,7 +243,7 @@ FILES = {
             r.Group(version).Use(nil).GET("/a", nil, s.list) // => GET /gin/v1/a list; GET /gin/v2/a list
         }
         func engine() {
-            g := gin.Default().Group("/gin")
+            var g *gin.RouterGroup = gin.Default().Group("/gin")
             s := &server{group: g.Group("/stored")}
             versioned(g, "/v1", s)
             versioned(g, "/v2", s)
@@ -284,7 +290,8 @@ FILES = {
             router.route("/more", routing::any(|| async {})) // => ANY /more
         }
         fn main() {
-            more(Router::new().nest("/ax", Router::new().merge(users()).layer(())));
+            let api: Router<()> = Router::new().merge(users()).layer(());
+            more(Router::new().nest("/ax", api));
         }
     """,
     "actix/Cargo.toml": '[package]\nname = "b"\n[dependencies]\nactix-web = "4"\n',
@@ -328,7 +335,7 @@ FILES = {
     "dotnet/Todos.cs": """
         public static class Todos {
             public static RouteGroupBuilder MapTodos(this RouteGroupBuilder api) {
-                var group = api.MapGroup("todos");
+                RouteGroupBuilder group = api.MapGroup("todos");
                 group.MapPut("/{id:int}", Save).RequireAuthorization(); // => PUT /net/todos/{id} Save
                 return group;
             }
