@@ -7,6 +7,7 @@ import dagster as dg
 from assets.assets import stage_assets
 from assets.freshness import freshness_check, freshness_sensor
 from assets.partitions import repo_days
+from assets.projects import RELINK, projects_asset
 from assets.schedules import BUILD_DAY, nightly
 from assets.sensors import reload_sensor
 from pipeline.lake.store import Lake
@@ -15,11 +16,11 @@ from pipeline.lake.store import Lake
 def definitions(lake: Lake) -> dg.Definitions:
     reload = reload_sensor(lake, definitions)  # first, so that an edit while the rest loads is not missed
     return dg.Definitions(
-        assets=stage_assets(lake, repo_days(lake)),
+        assets=[*stage_assets(lake, repo_days(lake)), projects_asset(lake)],
         asset_checks=[freshness_check(lake)],
         jobs=[BUILD_DAY],
         schedules=[nightly(lake)],
-        sensors=[reload, freshness_sensor(lake)],
+        sensors=[reload, freshness_sensor(lake), RELINK],
         executor=dg.in_process_executor,  # a process for each step costs more than most steps; extraction has workers
     )
 

@@ -88,9 +88,11 @@ class Backend:
     def _next_steps(self, start: str, step: Step) -> list[str]:
         graph, owner = self.graph, self.graph.nodes[start].owner
         first = self._targets(start, step.lines)
-        if step.layer == "controller" and graph.nodes[start].kind in CLASS_KINDS and step.lines is None:
-            # A class that inherits its handler says in its fields what that works on.
-            first += [part for part in graph.members(start) if graph.nodes[part].kind in VARIABLE_KINDS]
+        if step.layer == "controller" and step.lines is None and self._leading.isdisjoint(first):
+            # A view that leaves the work to its framework names the table in its class's body, as `queryset`.
+            cls = graph.class_of(start)
+            fields = [part for part in graph.members(cls) if graph.nodes[part].kind in VARIABLE_KINDS]
+            first = [one for part in (cls, *fields) for one in self._targets(part) if graph.nodes[one].kind == "table"]
 
         def is_step(node: str) -> bool:
             found = graph.nodes[node]

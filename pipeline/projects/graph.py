@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from extractors.facts import INTERFACE_KINDS, VARIABLE_KINDS
+from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, VARIABLE_KINDS
 from pipeline.projects.members import Members, Row
 
 _FOLLOWED = (
@@ -100,8 +100,12 @@ class CodeGraph:
         parts = ((owner, part) for owner in ancestors for part in self.parts.get(owner, ()))
         return [part for owner, part in parts if owners.setdefault(self.nodes[part].name, owner) == owner]
 
+    def class_of(self, node: str) -> str:
+        """The node itself, unless it is a member."""
+        return node if self.nodes[node].kind in CLASS_KINDS else self._owners.get(node, [node])[0]
+
     def in_interface(self, node: str) -> bool:
-        return any(self.nodes[one].kind in INTERFACE_KINDS for one in (node, *self._owners.get(node, ())))
+        return self.nodes[self.class_of(node)].kind in INTERFACE_KINDS
 
     def implementations(self, method: str) -> list[str]:
         """Of an interface's method, or of one that does nothing itself, as an abstract one."""
