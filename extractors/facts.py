@@ -31,7 +31,7 @@ class Op:
     INDEX: Final = 7  # owner, key; a SPREAD key stands for any member
     THIS: Final = 8  # class or impl: the receiver, which may be of a subclass
     SUPER: Final = 9  # receiver, class: the receiver, seen from after that class
-    INSTANCE: Final = 10  # class, type arguments
+    INSTANCE: Final = 10  # class, type arguments, and for a typed local variable the call that fills it
     CLASS_OF: Final = 11  # instance: the class object, the inverse of INSTANCE
     UNION: Final = 12  # alternatives
     TUPLE: Final = 13  # items, and their names if they have any

@@ -126,6 +126,14 @@ class FactWriter:
     def instance(self, of: int, arguments: Iterable[int] = ()) -> int:
         return self.add(Op.INSTANCE, of, tuple(arguments))
 
+    def holding(self, declared: int, value: int) -> int:
+        """A local variable's declared type, through which the tracer still finds the call that fills it."""
+        typed = self.expressions[declared]
+        if typed[0] != Op.INSTANCE or self.expressions[value][0] != Op.CALL:
+            return declared
+        is_text = self.expressions[typed[1]][2:3] in (("String",), ("string",), ("str",))  # often assigned again
+        return declared if is_text else self.add(*typed[:3], value)
+
     def literal(self, type_name: str, text: str | None = None) -> int:
         return self.add(Op.LITERAL, type_name, text if text is None or len(text) <= MAX_LITERAL else None)
 

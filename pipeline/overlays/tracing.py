@@ -126,6 +126,8 @@ class Tracer:
             steps = self._passed(term)
         elif op == Op.CALL:
             steps = self._returned(term)
+        elif op == Op.INSTANCE:
+            steps = [term.part(index) for index in expression[3:]]
         elif op == Op.UNION:
             steps = [term.part(index) for index in expression[1]]
         elif op in (Op.THROUGH, Op.WITHOUT, Op.ONLY):

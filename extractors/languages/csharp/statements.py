@@ -21,7 +21,7 @@ class StatementWriter(ExpressionWriter):
             if declarator.type == "variable_declarator":
                 value = self.visit_as(self.initial(declarator), declared)
                 keeps_text = self.is_text(value) and declared == self.system("String")
-                self._declare(declarator.children[0], value if keeps_text else declared or value)
+                self._declare(declarator.children[0], value if keeps_text else self.holding(declared, value) or value)
         return UNKNOWN
 
     @staticmethod

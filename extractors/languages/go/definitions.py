@@ -144,7 +144,8 @@ class GoWriter(StatementWriter):
         for name, value in zip(names, values + [UNKNOWN] * len(names), strict=False):
             if self.scope != FILE:
                 is_string = self.text(written) == "string"
-                self.set_local(name, (value or self.literal("string")) if is_string else declared or value)
+                typed = self.holding(declared, value) or value
+                self.set_local(name, (value or self.literal("string")) if is_string else typed)
             elif name != "_":
                 index = self.declare(name, kind, node)
                 self.describe(index, node, right or _opening_brace(written), self._doc_in_group(node))

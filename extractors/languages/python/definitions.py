@@ -262,7 +262,7 @@ class PythonWriter(StatementWriter):
         elif self.in_function():
             if declared:
                 self._declared[scope, name] = declared
-            self.locals[name] = self._declared.get((scope, name), value)
+            self.locals[name] = self.holding(self._declared.get((scope, name), UNKNOWN), value) or value
             return
         self.locals.pop(name, None)
         self._store(self._variable(scope, target), value, declared)

@@ -31,7 +31,8 @@ class FlowWriter(ExpressionWriter):
             self.incomplete[value] = ""
         elif self.expressions[value][0] == Op.LITERAL and self.expressions[value][1] == "str":
             declared = UNKNOWN  # the text says more than its type
-        self.match(node.child_by_field_name("pattern"), self.filled_in(declared, written, value) or value)
+        declared = self.holding(self.filled_in(declared, written, value), value)
+        self.match(node.child_by_field_name("pattern"), declared or value)
         return UNKNOWN
 
     def on_assignment_expression(self, node: Node) -> int:

@@ -64,7 +64,7 @@ class VariableWriter(ObjectWriter):
             declared, value = self.field(node, "type"), self.visit(written)
             self.expect(value, declared)
             self.settle(value)
-            self.local(target, self.typed(value, declared))
+            self.local(target, self.typed(value, self.holding(declared, value)))
 
     def bind_import(self, name: Node | None, value: int) -> None:
         self.bind(self.text(name), value)
