@@ -8,7 +8,7 @@ from tree_sitter import Node
 from extractors.facts import Op, Role
 from extractors.writer import FactWriter
 
-READS, WRITES = "[]", "[]="  # the names of the sites
+READS, WRITES = "<lookup>", "<lookup>="  # the sites' names, which no definition can have
 _TABLES = frozenset({"environ", "env", "ENV", "Configuration", "configuration", "_configuration", "config", "_config"})
 
 

@@ -38,5 +38,9 @@ def apply_overlays(evaluator: Evaluator, resolution: Resolution, outlines: Mappi
     code, findings = Code(evaluator, resolution.rows, resolution.resolved, outlines), Findings()
     evaluator.memory.forget_provisional()
     for overlay in OVERLAYS:
-        overlay(code, findings)
+        try:
+            overlay(code, findings)
+        except Exception as error:  # odd code must not cost the whole graph, and the row shows the fault
+            reason = f"overlay fault in {code.language}: {type(error).__name__}: {error}"[:300]
+            findings.row("quarantine", table_name=overlay.__name__, reason=reason, row="{}")
     return findings.addition(resolution.rows, resolution.definitions)

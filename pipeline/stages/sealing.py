@@ -40,7 +40,9 @@ def _quarantine(draft: Draft) -> None:
         reasons = Counter(listed.reason for listed in draft.state.files if listed.reason).most_common(3)
         seen = "; ".join(f"{count} x {reason}" for reason, count in reasons) or "it holds no files"
         raise InputError(f"nothing was published for {draft.job.repo}: {problem} ({seen})")
-    draft.tables.write("quarantine", quarantine)
+    faults = draft.tables.read("quarantine") if draft.tables.has("quarantine") else quarantine.clear()
+    draft.state.notes += [f"{name} stopped early: {reason}" for name, reason, _ in faults.iter_rows()]
+    draft.tables.write("quarantine", pl.concat([faults, quarantine]))
     if quarantine.height:
         draft.state.notes.append(f"{quarantine.height} invalid rows were left out: see the view `quarantine`")
         for name in quarantine["table_name"].unique():

@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*/*.txt"))
-SHARED = ("reads_env", "publishes", "subscribes", "gated_by_flag")  # their targets have no path, yet are ours
+SHARED = ("reads_env", "gated_by_flag")  # their targets have no path, yet are ours
 FOUND = """
 WITH places AS (SELECT edge_hash, path, line FROM sites UNION SELECT edge_hash, path, line FROM edges),
 named AS (

@@ -1,5 +1,6 @@
 import polars as pl
 
+from pipeline import overlays
 from pipeline.graph import Addition, as_edges
 from pipeline.stages import postprocessing
 from tests.workspace import DIGEST
@@ -53,3 +54,19 @@ def test_timings_reach_stderr_and_a_table(space):
     stages = [stage for (stage,) in space.sql("SELECT stage FROM timings WHERE step IS NULL")]
     assert stages == ["discovery", "extraction", "postprocessing", "snapshot", "fts", "finalization"]
     assert all(stage in err for stage in stages)
+
+
+def test_a_faulty_overlay_costs_only_its_own_findings(space, monkeypatch):
+    def find_nothing(code, findings):
+        raise KeyError("odd")
+
+    monkeypatch.setattr(overlays, "OVERLAYS", (find_nothing,))
+    assert "find_nothing stopped early" in space.index({"a.py": CALLING}).err
+    assert space.sql("SELECT table_name FROM quarantine") == [("find_nothing",)]
+    assert space.edges("calls") == {("a.py::a", "a.py::b")}
+
+
+def test_a_ruby_index_method_is_no_lookup_of_the_environment(space):
+    space.index({"a.rb": "class A\n  def [](key); end\n  alias get []\n  def b; method(:[]); ENV['HOME']; end\nend\n"})
+    assert space.sql("FROM quarantine") == []
+    assert space.edges("reads_env") == {("a.rb::A.b", "HOME")}

@@ -107,9 +107,9 @@ ADJACENCY = Table(
 )
 QUARANTINE = Table(
     "quarantine",
-    "Rows that failed validation and were left out of the build.",
+    "Rows that failed validation and were left out of the build, and overlays that a fault stopped early.",
     (
-        Column("table_name", "VARCHAR", "The table that the row was meant for."),
+        Column("table_name", "VARCHAR", "The table that the row was meant for, or the overlay."),
         Column("reason", "VARCHAR", "The rule that it broke."),
         Column("row", "VARCHAR", "The row, as JSON."),
     ),
