@@ -59,6 +59,15 @@ def read_address(text: Text) -> Address | None:
     return Address(plain, host, _written_in(text, end), is_open, not start and not url.startswith("/"))
 
 
+def without_bare(addresses: list[Address]) -> list[Address]:
+    """`url.startsWith("http") ? url : BASE + url` gives a path with its base and, needlessly, without."""
+
+    def extends(full: str, bare: str) -> bool:
+        return full != bare and full.endswith(bare) and bool(_ONLY_A_BASE.fullmatch(full.removesuffix(bare)))
+
+    return [one for one in addresses if one.host or not one.url or not any(extends(o.url, one.url) for o in addresses)]
+
+
 def _written_in(text: Text, end: int) -> str | None:
     path, at = None, 0
     for piece in text:

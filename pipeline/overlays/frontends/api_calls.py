@@ -8,7 +8,7 @@ from extractors.facts import Op, Role
 from pipeline.overlays.code import Site
 from pipeline.overlays.findings import Findings
 from pipeline.overlays.frontends import clients
-from pipeline.overlays.frontends.addresses import Address, read_address
+from pipeline.overlays.frontends.addresses import Address, read_address, without_bare
 from pipeline.overlays.frontends.clients import CLIENTS, Client
 from pipeline.overlays.frontends.tracing import ComponentTracer, plain_name
 from pipeline.overlays.routes.routers import ANY
@@ -114,7 +114,7 @@ class _Reader:
         urls = [url for term in self._find(call, client.url) for url in self._urls(term)]
         bases = self._bases(call)
         texts = [_joined(base, text) for url in urls for text in self.strings.fold(url) for base in bases]
-        return Request(methods, list(filter(None, map(read_address, texts))), awaits)
+        return Request(methods, without_bare(list(filter(None, map(read_address, texts)))), awaits)
 
     def _urls(self, term: Term) -> list[Term]:
         """A hook's key may be a list that starts with the URL, and `fetch` takes a `Request`."""

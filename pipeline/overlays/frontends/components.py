@@ -61,8 +61,7 @@ def _steps(tracer: ComponentTracer, term: Term) -> Iterator[Term | Value]:
 def _of_call(tracer: ComponentTracer, call: Term) -> Iterator[Term]:
     yield from call.arguments()
     if member_name(call) == "then":  # `import("./Cart").then(module => module.Cart)` picks one export
-        callbacks = tracer.functions(call.argument(0))
-        if not any(callback.unit is call.unit for callback in callbacks):
+        if not any(callback.expression[0] == Op.DEFINITION for callback in call.arguments()):
             yield from filter(None, [call.receiver()])
     elif call.unit.expressions[call.expression[1]][0] != Op.CALL:
         yield call.part(call.expression[1])

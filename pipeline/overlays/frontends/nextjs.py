@@ -9,7 +9,9 @@ from extractors.paths import folders_above
 from pipeline.overlays.code import Code, Site
 from pipeline.overlays.frontends.components import components, exports
 from pipeline.overlays.frontends.pages import Page
-from pipeline.overlays.frontends.tracing import ComponentTracer
+from pipeline.overlays.frontends.tracing import ComponentTracer, object_literal
+from pipeline.overlays.strings import Strings
+from pipeline.overlays.tracing import Term
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.rows import is_node
 
@@ -39,6 +41,7 @@ def next_pages(tracer: ComponentTracer) -> Iterator[Page]:
     for root in _roots(tracer.code):
         yield from _pages_router(tracer, _files(tracer.code, root, "pages"))
         yield from _app_router(tracer, _files(tracer.code, root, "app"))
+    yield from _forwards(tracer)
 
 
 def _roots(code: Code) -> list[str]:
@@ -82,6 +85,16 @@ def _app_router(tracer: ComponentTracer, files: dict[str, Unit]) -> Iterator[Pag
             page = pages.get(pattern) or Page(pattern.replace("%5F", "_"), _top(files[name]), ())
             pages[pattern] = page._replace(renders=[*page.renders, *renders])
     yield from pages.values()
+
+
+def _forwards(tracer: ComponentTracer) -> Iterator[Page]:
+    """The sources of the `redirects` and `rewrites` of the configuration."""
+    strings = Strings(tracer)
+    for path, unit in tracer.code.units.items():
+        for index in range(len(unit.expressions)) if _CONFIG.fullmatch(posixpath.basename(path)) else ():
+            if object_literal(rule := Term(unit, index)) and tracer.field(rule, "destination"):
+                sources = (source for term in tracer.field(rule, "source") for source in strings.constants(term))
+                yield from (Page(source, _top(unit), (), is_redirect=True) for source in sources)
 
 
 def _has_default(unit: Unit) -> bool:

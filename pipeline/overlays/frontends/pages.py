@@ -31,7 +31,7 @@ class Page(NamedTuple):
         """Matches the paths that it serves, written without a slash at the end."""
         parts = []
         for segment in filter(None, self.pattern.split("/")):
-            is_rest = segment.startswith(("*", "[...", "[[...")) or segment.endswith(("*", "+"))
+            is_rest = segment.startswith(("*", "[...", "[[...")) or segment.endswith(("*", "+", "*)"))
             literals = _PARAMETER.split(plain_url(segment).strip("/?"))
             body = ".+" if is_rest else "[^/]+".join(map(re.escape, literals))
             parts.append(f"(?:/{body})" + "?" * segment.endswith(("?", "*", "]]")))

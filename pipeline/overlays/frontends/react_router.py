@@ -26,6 +26,7 @@ _SWITCH = rf"{PACKAGE}\.(?:Routes|Switch)"
 _TABLE = rf"{PACKAGE}\.(?:create(?:Browser|Hash|Memory)Router|useRoutes|renderRoutes|createRoutesFrom\w+)"
 _REDIRECT = rf"{PACKAGE}\.(?:Navigate|Redirect)"
 _OWN_CONTENT = [name for name in CONTENT if name != "children"]
+_NO_APPLICATION = re.compile(r"\.stories\.|(^|/)(testing/|test-?utils\b)", re.IGNORECASE)
 _CURRENT = re.compile(r"\{(?:path|url)\}")  # as in `${match.path}/tab`
 
 Key = tuple[Unit, int]
@@ -76,7 +77,7 @@ class ReactRouter:
         custom = [site for actor in wrappers for site in self._renderers(actor) if self._first(Term.at(site), "path")]
         custom.sort(key=lambda site: (site.unit.path, site.id))
         sites = [*tracer.reaching(_TABLE), *tracer.reaching(_SWITCH, Role.RENDERS), *routes, *custom]
-        return [site for site in sites if not tracer.is_test(site) and ".stories." not in site.unit.path]
+        return [site for site in sites if not tracer.is_test(site) and not _NO_APPLICATION.search(site.unit.path)]
 
     def _tree(self, site: Site) -> tuple[list[_Route], set[Key]]:
         self._seen, self._budget = set(), MAX_ROUTES
