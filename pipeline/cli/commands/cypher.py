@@ -1,0 +1,99 @@
+"""`codelake cypher`."""
+
+import json
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, connect
+from pipeline.cli.output import note, printable, show
+from pipeline.errors import InputError, LimitError, UsageError
+
+MAX_MIB = 8  # of a file or stdin
+
+
+def register(app: Typer) -> None:
+    app.command()(cypher)
+
+
+def cypher(
+    query: Annotated[str | None, Argument(help="A read-only Cypher query; `-` reads stdin.")] = None,
+    file: Annotated[str | None, Option("--file", metavar="PATH", help="Read the query from a file.")] = None,
+    pairs: Annotated[
+        list[str] | None, Option("--param", metavar="NAME=VALUE", help="A parameter: JSON, or else plain text.")
+    ] = None,
+    params: Annotated[
+        str | None, Option("--params", metavar="JSON|PATH", help="Parameters: a JSON object, its file, or `-`.")
+    ] = None,
+    explain: Annotated[bool, Option("--explain", help="Print the SQL and do not run it.")] = False,
+    seconds: Annotated[float, Option("--timeout", min=0.001, max=86_400, help="The most seconds to run.")] = 5,
+    rows: Annotated[int, Option("--max-rows", min=1, help="The most rows in the result.")] = 10_000,
+    memory: Annotated[int, Option("--max-memory", min=16, max=2**30, help="The most memory, in MiB.")] = 256,
+    depth: Annotated[int, Option("--max-depth", min=1, max=10**6, help="The longest variable-length path.")] = 32,
+    paths: Annotated[int, Option("--max-paths", min=1, help="The most paths that one `*` expands.")] = 1_000_000,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Query the graph in Cypher."""
+    from pipeline.query.cypher.compiler import compile_query
+    from pipeline.query.cypher.running import absent_names, run
+    from pipeline.query.cypher.statement import PathLimits
+    from pipeline.query.limits import Limits
+
+    if (query is None) == (file is None):
+        raise UsageError("give either a query or --file")
+    if params == "-" and "-" in (query, file):
+        raise UsageError("stdin can hold the query or the parameters, not both")
+    text = _read(file or "-") if query is None or query == "-" else query
+    compiled = compile_query(text, _parameters(params, pairs or []), PathLimits(depth, paths))
+    for message in compiled.notes:
+        note(message)
+    if explain:
+        print("\n".join(map(printable, compiled.sql.split("\n"))))
+        for name, value in compiled.parameters.items():
+            print(f"-- ${name} = {json.dumps(value)}")
+    else:
+        connection = connect(lake, at)
+        show(run(connection, compiled, Limits(seconds=seconds, rows=rows, memory_mib=memory)), style)
+        for message in absent_names(connection, compiled):
+            note(message)
+
+
+def _read(source: str) -> str:
+    from extractors.text import NotSourceError, decode
+
+    name = "stdin" if source == "-" else source
+    try:
+        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as stream:
+            data = stream.read(MAX_MIB * 2**20 + 1)
+        if len(data) > MAX_MIB * 2**20:
+            raise LimitError(f"{name} is larger than {MAX_MIB} MiB; split the query or its parameters")
+        return decode(data)
+    except (OSError, NotSourceError) as error:
+        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from error
+
+
+def _parameters(source: str | None, pairs: list[str]) -> dict[str, Any]:
+    import pyjson5
+
+    values = {}
+    if source is not None:
+        try:
+            values = pyjson5.decode(source if source.lstrip().startswith(("{", "[")) else _read(source))
+        except pyjson5.Json5Exception as error:
+            raise UsageError(f"--params is not JSON: {error.message}") from error
+        if not isinstance(values, dict):
+            raise UsageError('--params must be a JSON object, such as {"name": "main"}')
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise UsageError(f"--param {pair} has no value; write NAME=VALUE")
+        try:
+            values[name] = json.loads(value, parse_constant=str)
+        except (ValueError, RecursionError):
+            values[name] = value
+    return values

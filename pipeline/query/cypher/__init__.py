@@ -1,0 +1,1 @@
+"""A read-only subset of openCypher, compiled to DuckDB SQL: text -> syntax tree -> one statement -> rows."""

@@ -1,0 +1,28 @@
+"""A compiled query in; all its rows out, or a LimitError and none."""
+
+from pipeline.errors import LimitError, UsageError
+from pipeline.lake.connection import Connection, Result
+from pipeline.query.cypher.compiler import Compiled
+from pipeline.query.cypher.walks import LIMIT_MARK
+from pipeline.query.limits import Limits, run_limited
+
+
+def run(connection: Connection, query: Compiled, limits: Limits) -> Result:
+    try:
+        return Result(query.columns, run_limited(connection, query.sql, query.parameters, limits).rows)
+    except UsageError as error:
+        if reached := str(error).partition(f"Invalid Input Error: {LIMIT_MARK}")[2]:
+            raise LimitError(reached) from error
+        raise
+
+
+def absent_names(connection: Connection, query: Compiled) -> list[str]:
+    """A line for each label or type that the query names and the lake lacks, which may be a slip of the pen."""
+    lines = []
+    for noun, named, listing in (
+        ("node has the label", query.labels, "SELECT DISTINCT kind FROM nodes"),
+        ("relationship has the type", query.types, "SELECT DISTINCT edge_type FROM edges"),
+    ):
+        known = sorted(name for (name,) in connection.query(listing).rows) if named else []
+        lines += [f"no {noun} `{name}`; the lake has {', '.join(known)}" for name in sorted(named - set(known))]
+    return lines
