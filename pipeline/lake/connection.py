@@ -1,20 +1,23 @@
 """DuckDB over a lake's published builds."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import duckdb
 
 from pipeline.errors import InputError, LimitError, UsageError
-from pipeline.lake.catalog import Catalog, words
+from pipeline.lake.catalog import SQL_FOLDER, Catalog, words
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 
 _LISTS_OBJECTS = re.compile(
     r"\b(show|information_schema|duckdb_\w+|pragma|sqlite_\w+|pg_\w+|query(_table)?\s*\()", re.I
 )
+_TEXT = re.compile(r"'[^']*'|--.*")
+_MACROS = {file.stem for file in (SQL_FOLDER / "macros").iterdir()}
+_CALLED = re.compile(r'\b(\w+)"?\s*(?:\(|--|/\*)')
 
 
 class Result(NamedTuple):
@@ -32,13 +35,20 @@ class Connection:
         self.lake = lake
         self.catalog = Catalog.of(lake, refs)
         self.db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
-        self._defined: set[str] = set()
+        self._names = Catalog.names()
+        self._undefined = set(self._names)
 
     def define(self, sql: str | None = None) -> None:
         """Make the views and macros that some SQL names, or all of them."""
-        names = self.catalog.names() if sql is None or _LISTS_OBJECTS.search(sql) else words(sql)
-        for statement in self.catalog.statements(names, self._defined):
-            self.db.execute(statement)
+        self._define(self._names if sql is None or _LISTS_OBJECTS.search(sql) else _mentioned(sql))
+
+    def _define(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self._undefined:
+                (text,) = self.catalog.statements([name], set(self._names) - {name})
+                self._define(used for used in _mentioned(_TEXT.sub("", text)) if used != name)
+                self.db.execute(text)
+                self._undefined.remove(name)
 
     def execute(self, sql: str, parameters: Mapping[str, Any] | None = None) -> duckdb.DuckDBPyConnection:
         with user_errors():
@@ -51,6 +61,12 @@ class Connection:
             return Result([], [])
         with user_errors():
             return Result([column[0] for column in cursor.description], cursor.fetchall())
+
+
+def _mentioned(sql: str) -> list[str]:
+    """A macro counts only where it is called: `path` is also a column."""
+    called = set(_CALLED.findall(sql.lower()))
+    return [word for word in words(sql) if word in called or word not in _MACROS]
 
 
 @contextmanager

@@ -36,7 +36,7 @@ class Limits:
 
 
 def run_limited(connection: Connection, sql: str, parameters: Mapping[str, Any] | None, limits: Limits) -> Result:
-    """The connection stays usable afterwards, with the memory limit that it had."""
+    """The connection stays usable afterwards, with DuckDB's own memory limit."""
     with user_errors():
         connection.define(sql)
         with _memory_limit(connection.db, limits), _time_limit(connection.db, limits):
@@ -63,7 +63,6 @@ def _bytes(value: Any) -> int:
 
 @contextmanager
 def _memory_limit(db: duckdb.DuckDBPyConnection, limits: Limits) -> Iterator[None]:
-    before = db.execute("SELECT current_setting('memory_limit')").fetchall()[0][0]
     try:
         db.execute(f"SET memory_limit = '{limits.memory_mib:d}MiB'")
         yield
@@ -73,7 +72,7 @@ def _memory_limit(db: duckdb.DuckDBPyConnection, limits: Limits) -> Iterator[Non
             raise limits.out_of_memory() from error
         raise
     finally:
-        db.execute(f"SET memory_limit = '{before}'")
+        db.execute("RESET memory_limit")
 
 
 @contextmanager

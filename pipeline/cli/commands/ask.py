@@ -1,0 +1,131 @@
+"""`codelake callers`, `callees`, `explain`, `path`, `tree` and `affected`."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from pipeline.cli.answers import draw_affected, draw_explanation, draw_tree
+from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, connect
+from pipeline.cli.output import note, show
+
+if TYPE_CHECKING:
+    from pipeline.query.symbols import Answer
+
+Name = Annotated[str, Argument(help="A name, symbol, qualified name, file or `path::symbol`.")]
+Depth = Annotated[int, Option("--depth", min=1, max=1000, help="The most edges to follow in a row.")]
+MinConfidence = Annotated[float, Option("--min-confidence", min=0, max=1, help="Follow no edge that is less sure.")]
+
+
+def register(app: Typer) -> None:
+    for command in (callers, callees, explain, path, tree, affected):
+        app.command()(command)
+
+
+def _tell(answer: "Answer", style: Format, draw: Callable[[list[dict[str, Any]]], None] | None = None) -> None:
+    if draw and style is Format.TABLE:
+        draw(answer.result.records())
+    else:
+        show(answer.result, style)
+    sys.stdout.flush()
+    for line in answer.notes:
+        note(line)
+
+
+def callers(
+    name: Name,
+    depth: Depth = 1,
+    min_confidence: MinConfidence = 0,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """List what calls a symbol, and where."""
+    from pipeline.query.traversal import callers
+
+    _tell(callers(connect(lake, at), name, depth, min_confidence), style)
+
+
+def callees(
+    name: Name,
+    depth: Depth = 1,
+    min_confidence: MinConfidence = 0,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """List what a symbol calls, and where."""
+    from pipeline.query.traversal import callees
+
+    _tell(callees(connect(lake, at), name, depth, min_confidence), style)
+
+
+def explain(
+    name: Name,
+    limit: Annotated[int, Option(min=1, help="The most edges of each type and direction.")] = 20,
+    lines: Annotated[int, Option(min=0, help="The most lines of source.")] = 60,
+    min_confidence: MinConfidence = 0,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Show a symbol's definition, source, owners and edges, with the evidence for each."""
+    from pipeline.query.explain import explain
+
+    _tell(explain(connect(lake, at), name, min_confidence, limit, lines), style, draw_explanation)
+
+
+def path(
+    origin: Name,
+    goal: Name,
+    depth: Depth = 32,
+    min_confidence: MinConfidence = 0,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Show a shortest chain by which one symbol depends on another."""
+    from pipeline.query.traversal import path
+
+    _tell(path(connect(lake, at), origin, goal, depth, min_confidence), style)
+
+
+def tree(
+    name: Name,
+    up: Annotated[bool, Option("--callers", help="Draw what calls it, not what it calls.")] = False,
+    depth: Depth = 3,
+    min_confidence: MinConfidence = 0,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Draw the tree of calls below a symbol."""
+    from pipeline.query.traversal import tree
+
+    _tell(tree(connect(lake, at), name, depth, min_confidence, up=up), style, draw_tree)
+
+
+def affected(
+    names: Annotated[list[str] | None, Argument(help="The symbols and files that change.")] = None,
+    diff: Annotated[
+        str | None, Option(metavar="REV|-", help="Start from what `git diff REV` shows; `-` reads a diff from stdin.")
+    ] = None,
+    repo: Annotated[str | None, Option(help="The repository of the diff, if the lake has several.")] = None,
+    depth: Depth = 3,
+    limit: Annotated[int, Option(min=1, help="The most rows under each heading; JSON and CSV have all.")] = 30,
+    min_confidence: MinConfidence = 0,
+    at: AtOption = None,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Show what a change may reach: code by depth, routes, pages, tests and owners."""
+    from pipeline.query.affected import affected
+    from pipeline.query.patches import git_diff, patch_text
+
+    connection = connect(lake, at)
+    if diff is not None:
+        diff = patch_text(sys.stdin.buffer.read()) if diff == "-" else git_diff(connection, diff, repo)
+    answer = affected(connection, names or (), diff, depth, min_confidence, repo)
+    _tell(answer, style, partial(draw_affected, limit=limit))

@@ -1,0 +1,16 @@
+"""`codelake mcp`."""
+
+from typer import Typer
+
+from pipeline.cli.options import DEFAULT_LAKE, LakeOption
+
+
+def register(app: Typer) -> None:
+    app.command()(mcp)
+
+
+def mcp(lake: LakeOption = DEFAULT_LAKE) -> None:
+    """Serve the lake to a coding agent, by the Model Context Protocol on stdin and stdout."""
+    from pipeline.mcp.server import build_server
+
+    build_server(lake).run("stdio")

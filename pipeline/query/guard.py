@@ -1,0 +1,89 @@
+"""SQL that nobody vouches for in; a refusal out, unless it is one statement that only reads the catalog.
+
+There are two walls. `check` reads DuckDB's own parse of the statement. `confine` has DuckDB itself refuse every
+file outside the folders that the catalog reads, and every change of its settings.
+"""
+
+import glob
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+
+from pipeline.errors import LimitError, UsageError
+from pipeline.lake.catalog import SQL_FOLDER, Catalog, quote
+from pipeline.lake.connection import Connection
+
+MAX_CHARACTERS = 20_000
+
+_CATALOG_FOLDERS = ("tables", "refs", "runs")
+_READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
+_ROW_MAKERS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
+_ONE_SELECT = "send exactly one read-only statement: SELECT, DESCRIBE, SUMMARIZE or SHOW TABLES"
+
+
+def confine(connection: Connection) -> None:
+    """For the rest of the connection's life. Only the memory limit stays open, for `run_limited` to set."""
+    root = connection.lake.root.as_posix()
+    # DuckDB checks both the pattern that a view names and the files that it matches.
+    folders = [quote(f"{base}/{name}/") for base in (root, glob.escape(root)) for name in _CATALOG_FOLDERS]
+    connection.db.execute(f"SET allowed_directories = [{', '.join(folders)}]")
+    connection.db.execute(_sql("lock"))
+
+
+def check(db: duckdb.DuckDBPyConnection, sql: str) -> None:
+    parts = list(_parts(_statement(db, sql)))
+    closed = {name for (name,) in db.execute(_sql("closed_names")).fetchall()}
+    catalog = set(Catalog.names())
+    # A name that is out of its WITH's scope falls to DuckDB, so it must be no file's name and no view of DuckDB's.
+    aliases = {entry["key"].lower() for part in parts for entry in part.get("cte_map", {}).get("map", ())}
+    tables = catalog | {alias for alias in aliases - closed if alias.isidentifier()}
+    for part in parts:
+        kind = part.get("type")
+        if "cte_map" in part and kind not in _READING_NODES:
+            raise UsageError(f"the lake cannot be changed: {_ONE_SELECT}")
+        if kind == "BASE_TABLE" and _name(part) not in tables:
+            raise UsageError(f"{_name(part)!r} is no table of the lake: SHOW TABLES lists them")
+        if kind == "TABLE_FUNCTION" and _name(part["function"]) not in catalog | _ROW_MAKERS:
+            raise UsageError(f"{_name(part['function'])}() is no macro of the lake: only its tables can be read")
+        if kind == "SHOW_REF" and not part.get("query") and _name(part) != '"tables"':
+            raise UsageError(f"only the lake's tables can be shown: {_ONE_SELECT}")
+        if part.get("function_name", "").lower() in closed:
+            raise UsageError(f"{part['function_name']}() is not open to queries: only the lake's tables can be read")
+
+
+def _sql(name: str) -> str:
+    return (SQL_FOLDER / "guard" / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def _statement(db: duckdb.DuckDBPyConnection, sql: str) -> Any:
+    """Not by `extract_statements`, which runs part of a PRAGMA while it parses."""
+    if len(sql) > MAX_CHARACTERS:
+        raise LimitError(f"the statement is longer than {MAX_CHARACTERS:,} characters: shorten it")
+    if "\0" in sql:
+        raise UsageError("the statement holds a NUL character: remove it")
+    try:
+        parsed = json.loads(db.execute(_sql("parse"), {"sql": sql}).fetchall()[0][0])
+    except RecursionError as error:
+        raise LimitError("the statement is nested too deeply: flatten it") from error
+    if parsed.get("error_type") in ("parser", "syntax"):
+        raise UsageError(f"Parser Error: {parsed['error_message']}")
+    if parsed["error"] or len(parsed.get("statements", ())) != 1:
+        raise UsageError(_ONE_SELECT)
+    return parsed["statements"][0]
+
+
+def _parts(tree: Any) -> Iterator[dict[str, Any]]:
+    waiting = [tree]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, dict):
+            yield part
+            waiting.extend(part.values())
+        elif isinstance(part, list):
+            waiting.extend(part)
+
+
+def _name(part: dict[str, Any]) -> str:
+    return ".".join(part["qualified_name"].get("path", ())).lower()

@@ -1,0 +1,73 @@
+"""A lake and an agent's SQL in; its rows out, from a process of its own.
+
+DuckDB can neither interrupt one long call of a function nor count all that it allocates. A process can be ended.
+"""
+
+import os
+import pickle
+import resource
+import subprocess
+import sys
+import threading
+import time
+
+from pipeline.errors import CodelakeError, InputError
+from pipeline.lake.connection import Connection, Result, user_errors
+from pipeline.lake.refs import Ref
+from pipeline.lake.store import Lake
+from pipeline.query.guard import check, confine
+from pipeline.query.limits import MIB, Limits, run_limited
+
+_OUT_OF_TIME, _OUT_OF_MEMORY = 70, 71  # exit codes
+_GRACE_SECONDS = 2
+_POLL_SECONDS = 0.01
+
+
+def run_guarded(lake: Lake, sql: str, limits: Limits, refs: list[Ref] | None = None) -> Result:
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", __name__],
+        input=pickle.dumps((lake, refs, sql, limits)),
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode == _OUT_OF_TIME:
+        raise limits.out_of_time()
+    if done.returncode == _OUT_OF_MEMORY:
+        raise limits.out_of_memory()
+    if done.returncode:
+        cause = done.stderr.strip().rpartition(b"\n")[2][:300]
+        raise InputError(f"the query's process ended with code {done.returncode} ({cause!r}): simplify the query")
+    outcome: Result | CodelakeError = pickle.loads(done.stdout)
+    if isinstance(outcome, CodelakeError):
+        raise outcome
+    return outcome
+
+
+def _answer(lake: Lake, refs: list[Ref] | None, sql: str, limits: Limits) -> Result | CodelakeError:
+    try:
+        connection = Connection(lake, refs)
+        threading.Thread(target=_exit_past, args=(limits, _peak_bytes()), daemon=True).start()
+        with user_errors():
+            confine(connection)
+            check(connection.db, sql)
+        return run_limited(connection, sql, None, limits)
+    except CodelakeError as error:
+        return error
+
+
+def _exit_past(limits: Limits, bytes_at_start: int) -> None:
+    """With room above the limits: DuckDB and the fetched rows may each fill the memory limit."""
+    deadline = time.monotonic() + limits.seconds + _GRACE_SECONDS
+    while time.monotonic() < deadline:
+        if _peak_bytes() - bytes_at_start > 2 * limits.memory_mib * MIB:
+            os._exit(_OUT_OF_MEMORY)
+        time.sleep(_POLL_SECONDS)
+    os._exit(_OUT_OF_TIME)
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+if __name__ == "__main__":
+    pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

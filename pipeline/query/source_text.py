@@ -1,0 +1,58 @@
+"""A file of a build in; its lines as they were indexed out, from the disk or from git. The lake stores no source."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from extractors.text import NotSourceError, decode
+from pipeline.errors import CodelakeError
+from pipeline.identity import key
+from pipeline.lake.config import Source, read_config
+from pipeline.lake.connection import Connection
+from pipeline.lake.refs import Ref
+from pipeline.lake.store import Lake
+from pipeline.query.symbols import ask
+from pipeline.sources.origin import Origin, is_remote, locate
+
+
+def origin_of(lake: Lake, ref: Ref) -> Origin | None:
+    """Where a repository's files are on this machine. A question fetches nothing."""
+    source = read_config(lake).sources.get(ref.repo) or Source(ref.location)
+    if is_remote(source.location) and not (lake.cache / "mirrors" / key(source.location)).is_dir():
+        return None
+    try:
+        return locate(lake, source, refresh=False)
+    except CodelakeError:
+        return None
+
+
+def indexed_lines(connection: Connection, repo: str, path: str) -> list[str] | None:
+    """None unless a copy with the very bytes that were indexed is at hand."""
+    ref = next(ref for ref in connection.catalog.refs if ref.repo == repo)
+    hashes = ask(connection, "file_contents", repo=repo, path=path).rows
+    for data in _copies(connection.lake, ref, path):
+        if (hashlib.sha256(data).hexdigest(),) in hashes:
+            with suppress(NotSourceError):
+                return re.split(r"\r?\n", decode(data))
+    return None
+
+
+def _copies(lake: Lake, ref: Ref, path: str) -> Iterator[bytes]:
+    yield from _on_disk(Path(ref.location) / path)
+    origin = origin_of(lake, ref)
+    if origin and origin.folder:
+        yield from _on_disk(origin.folder / path)
+    if origin and origin.git:
+        with suppress(CodelakeError):
+            blob = f"{ref.commit or origin.tip}:{posixpath.join(origin.subfolder, path)}"
+            yield origin.git.run("cat-file", "blob", "--end-of-options", blob)
+
+
+def _on_disk(file: Path) -> list[bytes]:
+    try:
+        return [file.read_bytes()] if file.is_file() else []
+    except OSError:
+        return []

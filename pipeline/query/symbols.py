@@ -1,0 +1,100 @@
+"""A name as a user writes it in; the one node that it means out, or an error that lists what it could mean."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from pipeline.errors import UsageError
+from pipeline.lake.catalog import SQL_FOLDER
+from pipeline.lake.connection import Connection, Result
+
+_LISTED = 10
+
+
+class Seed(NamedTuple):
+    repo: str
+    node_id: int
+
+
+class Symbol(NamedTuple):
+    repo: str
+    node_id: int
+    symbol: str
+    kind: str
+    path: str | None
+    line: int | None
+
+    @property
+    def seed(self) -> Seed:
+        return Seed(self.repo, self.node_id)
+
+
+class Answer(NamedTuple):
+    result: Result
+    notes: list[str]  # what the rows may lack, and why
+
+
+@cache
+def _question(name: str) -> str:
+    return (SQL_FOLDER / "questions" / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def ask(connection: Connection, question: str, seeds: Iterable[Seed] | None = None, /, **values: Any) -> Result:
+    """Run a file of `sql/questions`. There must be a seed, if it takes them."""
+    given = {} if seeds is None else {"seeds": [seed._asdict() for seed in seeds]}
+    return connection.query(_question(question), given | values)
+
+
+def find_symbol(connection: Connection, name: str) -> Symbol:
+    name = name.strip()
+    spellings = dict.fromkeys([name, name.removesuffix("()"), name.replace("\\", "/").removeprefix("./")])
+    for spelling in spellings:
+        found = [Symbol(*row) for row in ask(connection, "candidates", name=spelling).rows]
+        # In Java and C# a constructor has the name of its class.
+        if any(each.kind != "constructor" for each in found):
+            found = [each for each in found if each.kind != "constructor"]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            listing = ", ".join(_handles(connection, found)) + more(len(found), _LISTED)
+            raise UsageError(f"{name!r} names {len(found)} symbols; choose one: {listing}")
+    near = [symbol for (symbol,) in ask(connection, "near_names", name=name[:200]).rows]
+    remedy = f"did you mean {', '.join(map(repr, near))}?" if near else "try `codelake search`"
+    raise UsageError(f"no symbol or file is named {name!r}: {remedy}")
+
+
+def exact_name(connection: Connection, symbol: Symbol) -> str:
+    return str(ask(connection, "node_hashes", [symbol.seed]).rows[0][2])
+
+
+def _handles(connection: Connection, found: Sequence[Symbol]) -> list[str]:
+    """For the first candidates, the shortest name that means each alone."""
+    several = len({each.repo for each in found}) > 1
+    names = [
+        each.path and f"{each.repo}/" * several + each.path + f"::{each.symbol}" * (each.kind != "file")
+        for each in found
+    ]
+    handles = []
+    for each, name in zip(found[:_LISTED], names, strict=False):
+        if not name or names.count(name) > 1:
+            name = f"{exact_name(connection, each)} ({each.kind} {each.symbol} in {each.repo})"
+        handles.append(name if name.isprintable() else repr(name))
+    return handles
+
+
+def more(total: int, listed: int) -> str:
+    return f" and {total - listed} more" if total > listed else ""
+
+
+def hidden_uses(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
+    """A note, if references that bear the name of a seed have no edge."""
+    rows = ask(connection, "unresolved_names", seeds).rows
+    listing = ", ".join(f"{name} ({count}, as at {example})" for name, count, example in rows[:3]) + more(len(rows), 3)
+    return [f"unresolved references may hide more uses: {listing}; see the view `unresolved`"] if rows else []
+
+
+def hidden_calls(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
+    """A note, if the seeds make calls that have no edge."""
+    rows = ask(connection, "unresolved_calls", seeds).rows
+    listing = ", ".join(name for name, _ in rows[:5]) + more(len(rows), 5)
+    return [f"unresolved calls may hide more callees: {listing}; see the view `unresolved`"] if rows else []

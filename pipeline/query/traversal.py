@@ -1,0 +1,67 @@
+"""Names in; their callers, callees, call trees and the paths between them out."""
+
+from collections import defaultdict
+from typing import Any
+
+from extractors.facts import CLASS_KINDS
+from pipeline.lake.connection import Connection, Result
+from pipeline.query.symbols import Answer, Seed, Symbol, ask, exact_name, find_symbol, hidden_calls, hidden_uses
+
+_COLUMNS = ["depth", "repo", "symbol", "kind", "path", "line", "via", "confidence", "site"]
+_PATH_COLUMNS = ["step", "repo", "symbol", "kind", "path", "line", "edge_type", "confidence", "site"]
+
+
+def callers(connection: Connection, name: str, depth: int = 1, min_confidence: float = 0) -> Answer:
+    seeds = _with_constructors(connection, find_symbol(connection, name))
+    found = ask(connection, "calls", seeds, outwards=False, max_depth=depth, min_confidence=min_confidence)
+    return Answer(_table(found.records(), _COLUMNS), hidden_uses(connection, seeds))
+
+
+def callees(connection: Connection, name: str, depth: int = 1, min_confidence: float = 0) -> Answer:
+    seeds = _with_constructors(connection, find_symbol(connection, name))
+    found = ask(connection, "calls", seeds, outwards=True, max_depth=depth, min_confidence=min_confidence)
+    return Answer(_table(found.records(), _COLUMNS), hidden_calls(connection, seeds))
+
+
+def path(connection: Connection, origin: str, goal: str, depth: int = 32, min_confidence: float = 0) -> Answer:
+    start, end = find_symbol(connection, origin), find_symbol(connection, goal)
+    ends = exact_name(connection, start), exact_name(connection, end)
+
+    def between(first: str, last: str) -> list[dict[str, Any]]:
+        return ask(
+            connection, "chain", origin=first, goal=last, max_depth=depth, min_confidence=min_confidence
+        ).records()
+
+    notes = []
+    if not (steps := between(*ends)):
+        reverse = f"; but {end.symbol} depends on {start.symbol}" if between(*reversed(ends)) else ""
+        notes.append(f"no path of up to {depth} steps leads from {start.symbol} to {end.symbol}{reverse}")
+    notes += hidden_calls(connection, [start.seed]) + hidden_uses(connection, [end.seed])
+    return Answer(_table(steps, _PATH_COLUMNS), notes)
+
+
+def tree(connection: Connection, name: str, depth: int = 3, min_confidence: float = 0, *, up: bool = False) -> Answer:
+    """The callees, or with `up` the callers, each once and right below the node that it was reached from."""
+    seeds = _with_constructors(connection, find_symbol(connection, name))
+    types = {"along": [], "against": [], "against" if up else "along": ["calls"]}
+    rows = ask(connection, "call_tree", seeds, max_depth=depth, min_confidence=min_confidence, **types).records()
+    below = defaultdict(list)
+    for row in rows:
+        below[row["via_repo"], row["via_id"]].append(row)
+    ordered, waiting = [], below.pop((None, None))[::-1]
+    while waiting:
+        ordered.append(row := waiting.pop())
+        if not row["depth"] or (row["repo"], row["node_id"]) not in seeds:
+            waiting += reversed(below[row["repo"], row["node_id"]])
+    inner = [Seed(row["repo"], row["node_id"]) for row in ordered if row["depth"] < depth]
+    return Answer(_table(ordered, _COLUMNS), (hidden_uses if up else hidden_calls)(connection, inner))
+
+
+def _with_constructors(connection: Connection, symbol: Symbol) -> list[Seed]:
+    """Constructing a class is a call of its constructor, where it has one."""
+    members = ask(connection, "members", [symbol.seed], max_depth=1).records() if symbol.kind in CLASS_KINDS else []
+    return [symbol.seed, *(Seed(row["repo"], row["node_id"]) for row in members if row["kind"] == "constructor")]
+
+
+def _table(rows: list[dict[str, Any]], columns: list[str]) -> Result:
+    return Result(columns, [tuple(row[column] for column in columns) for row in rows])

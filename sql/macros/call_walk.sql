@@ -1,0 +1,8 @@
+CREATE OR REPLACE MACRO call_walk(seeds, outwards, max_depth, min_confidence) AS TABLE
+WITH walked AS (
+    FROM walk(
+        seeds, if(outwards, ['calls'], []), if(outwards, [], ['calls']), []::VARCHAR[], max_depth, min_confidence
+    )
+)
+FROM with_names('walked') WHERE depth > 0;
+COMMENT ON MACRO TABLE call_walk IS 'What a list of {repo, node_id} calls if `outwards`, or else what calls it.';

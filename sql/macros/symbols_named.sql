@@ -1,0 +1,20 @@
+CREATE OR REPLACE MACRO symbols_named(wanted) AS TABLE
+WITH found AS (
+    -- Each test of the text alone is decided before the scan, which spares it the columns that cannot match.
+    SELECT repo, node_id, symbol, kind, path, start_line AS line,
+           CASE WHEN kind = 'external' THEN 3 WHEN qualified_name = wanted AND name <> wanted THEN 1
+                WHEN kind = 'file' AND symbol = wanted THEN 1 ELSE 2 END AS fit
+    FROM nodes
+    WHERE node_id IS NOT NULL AND (
+        name = wanted OR symbol = wanted OR qualified_name = wanted
+        OR contains(wanted, '.') AND (
+            ends_with(qualified_name, '.' || wanted)
+            OR starts_with(symbol, wanted || '(') OR starts_with(symbol, wanted || '[')
+        )
+        OR contains(wanted, '::') AND wanted IN (path || '::' || symbol, repo || '/' || path || '::' || symbol)
+        OR contains(wanted, '/') AND kind = 'file' AND (wanted = repo || '/' || path OR ends_with(path, '/' || wanted))
+        OR length(wanted) = 64 AND node_hash = wanted
+    )
+)
+SELECT * EXCLUDE (fit) FROM found QUALIFY fit = min(fit) OVER ();
+COMMENT ON MACRO TABLE symbols_named IS 'The nodes that a name, symbol, qualified name, `path::symbol` or hash means.';

@@ -1,0 +1,1 @@
+FROM call_walk($seeds, $outwards, $max_depth, $min_confidence);

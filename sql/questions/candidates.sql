@@ -1,0 +1,1 @@
+FROM symbols_named($name) ORDER BY repo, node_id;

@@ -1,0 +1,1 @@
+SELECT content_hash FROM files WHERE repo = $repo AND path = $path;
