@@ -4,6 +4,7 @@ import os
 
 import dagster as dg
 
+from assets.analysis import REANALYSE, analysis_asset
 from assets.assets import stage_assets
 from assets.freshness import freshness_check, freshness_sensor
 from assets.partitions import repo_days
@@ -16,11 +17,11 @@ from pipeline.lake.store import Lake
 def definitions(lake: Lake) -> dg.Definitions:
     reload = reload_sensor(lake, definitions)  # first, so that an edit while the rest loads is not missed
     return dg.Definitions(
-        assets=[*stage_assets(lake, repo_days(lake)), projects_asset(lake)],
+        assets=[*stage_assets(lake, repo_days(lake)), projects_asset(lake), analysis_asset(lake)],
         asset_checks=[freshness_check(lake)],
         jobs=[BUILD_DAY],
         schedules=[nightly(lake)],
-        sensors=[reload, freshness_sensor(lake), RELINK],
+        sensors=[reload, freshness_sensor(lake), RELINK, REANALYSE],
         executor=dg.in_process_executor,  # a process for each step costs more than most steps; extraction has workers
     )
 

@@ -8,7 +8,7 @@ from pipeline.projects.linking import due_projects, link_project
 from pipeline.stages import STAGES
 
 NAME = "projects"
-_AFTER_A_BATCH = (
+AFTER_A_BATCH = (
     dg.AutomationCondition.any_deps_updated().since_last_handled()
     & ~dg.AutomationCondition.any_deps_in_progress()
     & ~dg.AutomationCondition.in_progress()
@@ -28,7 +28,7 @@ def projects_asset(lake: Lake) -> dg.AssetsDefinition:
         deps=STAGES[-1:],
         description="The links and flows of each project in codelake.toml whose repositories have newer builds.",
         group_name=NAME,
-        automation_condition=_AFTER_A_BATCH,
+        automation_condition=AFTER_A_BATCH,
     )
     def relink() -> dg.MaterializeResult[None]:
         linked, problems = {}, []

@@ -77,6 +77,8 @@ def test_the_asset_graph(shop):
         "snapshot": ["postprocessing"],
         "fts": ["snapshot"],
         "finalization": ["fts"],
+        "analysis": ["finalization"],
+        "projects": ["finalization"],
     }
     assert {key.to_user_string(): graph.get_check_spec(key).blocking for key in graph.asset_check_keys} == {
         "extraction:no_file_failed": False,
@@ -85,7 +87,7 @@ def test_the_asset_graph(shop):
         "postprocessing:no_sudden_drop": False,
         "finalization:sources_are_fresh": False,
     }
-    (partitions,) = {node.partitions_def for node in graph.asset_nodes}
+    (partitions,) = {node.partitions_def for node in graph.asset_nodes} - {None}
     assert partitions.get_last_partition_key() == f"{today()}|shop"
 
 

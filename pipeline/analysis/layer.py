@@ -1,0 +1,77 @@
+"""A build in; its analysis out, as frames and as a layer that shows for as long as the build is current."""
+
+import os
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import polars as pl
+
+from pipeline.analysis import communities
+from pipeline.analysis.cycles import import_cycles
+from pipeline.analysis.hubs import hubs
+from pipeline.analysis.subject import Subject
+from pipeline.errors import InputError
+from pipeline.identity import key
+from pipeline.lake.catalog import write_catalog
+from pipeline.lake.frames import declared, scan, store_part
+from pipeline.lake.refs import Layer, Ref, has_part, read_build, read_layers, read_ref, remove_layer, write_layer
+from pipeline.lake.schema import tables_of
+from pipeline.lake.schema.analysis import ANALYSIS
+from pipeline.lake.store import Lake
+
+GOD_NODES = 100
+
+Analysis = dict[str, pl.DataFrame]  # by table
+
+
+def analyse(nodes: pl.LazyFrame, edges: pl.LazyFrame) -> Analysis:
+    subject = Subject.of(nodes, edges)
+    placed, ranked = communities.members(subject), hubs(subject)
+    tables = {
+        "communities": communities.communities(subject, placed, ranked),
+        "community_members": placed,
+        "community_links": communities.links(subject, placed),
+        "god_nodes": ranked.head(GOD_NODES).join(placed.select("id", "community"), on="id").sort("rank"),
+        "import_cycles": import_cycles(subject),
+    }
+    return {name: declared(name, frame) for name, frame in tables.items()}
+
+
+def analysis_of(lake: Lake, ref: Ref) -> Analysis:
+    """Stored on the way if the build is current and the lake can be written to."""
+    part = key(ANALYSIS, ref.build, _version())
+    if os.access(lake.root, os.W_OK):
+        with lake.lock(ANALYSIS):
+            current = read_ref(lake, ref.repo)
+            if current and current.build == ref.build:
+                _publish(lake, ref, part)
+    if has_part(lake, ANALYSIS, ref.repo, part):
+        return {table.name: scan(lake, table.name, ref.repo, part).collect() for table in tables_of(ANALYSIS)}
+    return _analyse_build(lake, ref)
+
+
+def _publish(lake: Lake, ref: Ref, part: str) -> None:
+    layer, stored = Layer(ANALYSIS, ref.repo, {ref.repo: part}, {ref.repo: ref.build}), read_layers(lake, ANALYSIS)
+    if not has_part(lake, ANALYSIS, ref.repo, part):
+        store_part(lake, ANALYSIS, ref.repo, part, _analyse_build(lake, ref))
+        write_layer(lake, layer)
+    elif layer not in stored:
+        write_layer(lake, layer)
+    for other in stored:
+        if read_ref(lake, other.name) is None:  # it would keep a removed repository's build from being collected
+            remove_layer(lake, ANALYSIS, other.name)
+    write_catalog(lake)
+
+
+def _analyse_build(lake: Lake, ref: Ref) -> Analysis:
+    if read_build(lake, ref.repo, ref.build) is None:
+        raise InputError(f"the build of {ref.repo} lacks tables: index it again")
+    return analyse(scan(lake, "nodes", ref.repo, ref.build), scan(lake, "edges", ref.repo, ref.build))
+
+
+@cache
+def _version() -> str:
+    """The code itself is the version, as it is for a build."""
+    code = (file.read_bytes().hex() for file in sorted(Path(__file__).parent.glob("*.py")))
+    return key(version("graspologic-native"), *code)

@@ -1,0 +1,74 @@
+"""A lake's folder in, Polars frames out: what `import codelake` gives."""
+
+import os
+from typing import Any, Self
+
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+from pipeline.errors import UsageError
+from pipeline.lake import frames
+from pipeline.lake.catalog import SQL_FOLDER
+from pipeline.lake.connection import Connection, user_errors
+from pipeline.lake.history import refs_at
+from pipeline.lake.schema import TABLES
+from pipeline.lake.store import Lake
+
+
+class CodeGraph:
+    """The builds that were published when it was opened. Connect again to see newer ones."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    @property
+    def builds(self) -> dict[str, str]:
+        """The id of each repository's build."""
+        return {ref.repo: ref.build for ref in self._connection.catalog.refs}
+
+    def sql(self, query: str, /, **parameters: Any) -> pl.DataFrame:
+        """Run SQL on the catalog's views and macros. `$name` in it takes the value of the keyword `name`."""
+        with user_errors():
+            self._connection.define(query)
+            relation = self._connection.db.sql(query, params=parameters or None)
+            return pl.DataFrame() if relation is None else relation.pl()
+
+    def frame(self, view: str) -> pl.DataFrame:
+        """All rows of a view."""
+        if view not in self._connection.catalog.names():
+            raise UsageError(f"the catalog has no view {view!r}: `codelake schema` lists them")
+        return self.sql(f"FROM {view}")
+
+    def scan(self, table: str) -> pl.LazyFrame:
+        """The rows of a stored table's view, straight from Parquet, so that Polars reads only what a query needs."""
+        catalog = self._connection.catalog
+        stored = [candidate for candidate in TABLES.values() if candidate.view == table]
+        if not stored or (SQL_FOLDER / "views" / f"{table}.sql").exists():
+            raise UsageError(f"{table!r} is no stored table: read it with frame(), or see `codelake schema`")
+        parts = [
+            frames.scan(catalog.lake, own.name, repo, part).select(pl.lit(repo).alias("repo"), pl.all())
+            for own in stored
+            for repo, part in dict.fromkeys(catalog.parts(own))
+        ]
+        return pl.concat(parts) if parts else pl.LazyFrame(schema={"repo": pl.String, **frames.schema_of(table)})
+
+    def duckdb(self) -> DuckDBPyConnection:
+        """The DuckDB connection underneath, with every view and macro defined."""
+        with user_errors():
+            self._connection.define()
+        return self._connection.db
+
+    def close(self) -> None:
+        self._connection.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def connect(lake: str | os.PathLike[str] | None = None, *, at: str | None = None) -> CodeGraph:
+    """Open a lake, by default CODELAKE_LAKE or `.codelake`; `at` is a commit or a day, as for `--at`."""
+    opened = Lake.open(os.environ.get("CODELAKE_LAKE", ".codelake") if lake is None else lake)
+    return CodeGraph(Connection(opened, None if at is None else refs_at(opened, at)))

@@ -1,0 +1,129 @@
+"""`codelake report`, `export` and `schema`."""
+
+import io
+import posixpath
+import sys
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, LakeOption, connect
+from pipeline.cli.output import show, write_csv
+from pipeline.errors import UsageError
+
+if TYPE_CHECKING:
+    from pipeline.lake.connection import Connection
+    from pipeline.lake.refs import Ref
+
+
+class GraphFormat(StrEnum):
+    JSON = "json"
+    GRAPHML = "graphml"
+    DOT = "dot"
+    MERMAID = "mermaid"
+    NEO4J = "neo4j"
+
+
+RepoOption = Annotated[str | None, Option("--repo", help="Only this repository.")]
+
+
+def register(app: Typer) -> None:
+    for command in (report, export, schema):
+        app.command()(command)
+
+
+def report(
+    repo: RepoOption = None,
+    limit: Annotated[int, Option("--limit", min=1, help="The most rows in each section.")] = 10,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write to this file, not to stdout.")] = None,
+    at: AtOption = None,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Describe each repository in Markdown: god nodes, communities, import cycles and questions to ask."""
+    from pipeline.analysis.layer import analysis_of
+    from pipeline.query.report import report
+
+    connection = connect(lake, at)
+    pages = [report(ref, analysis_of(connection.lake, ref), limit) for ref in _chosen(connection, repo)]
+    _write((line for page in pages for line in page), output)
+
+
+def export(
+    style: Annotated[
+        GraphFormat, Option("--format", case_sensitive=False, help="What to write; `json` is node-link JSON.")
+    ] = GraphFormat.JSON,
+    output: Annotated[Path | None, Option("--output", "-o", help="The file to write; for neo4j, a folder.")] = None,
+    repo: RepoOption = None,
+    under: Annotated[str | None, Option("--under", metavar="PATH", help="Only this folder or file.")] = None,
+    edge_types: Annotated[
+        list[str] | None, Option("--edge-type", help="Only edges of this type, and their ends; may be repeated.")
+    ] = None,
+    min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out edges that are less sure.")] = 0.0,
+    tests: Annotated[bool, Option(help="Whether to include test code.")] = True,
+    external: Annotated[bool, Option(help="Whether to include external names.")] = True,
+    at: AtOption = None,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Write the graph, or a part of it, for NetworkX, Gephi, Graphviz, Mermaid or Neo4j."""
+    from pipeline.query import export
+
+    if style == GraphFormat.NEO4J and output is None:
+        raise UsageError("neo4j is two files: name their folder with --output")
+    connection = connect(lake, at)
+    _chosen(connection, repo)
+    folder = posixpath.normpath(under or ".")
+    types = [name.strip().lower() for listed in edge_types for name in listed.split(",")] if edge_types else None
+    selection = export.Selection(repo, None if folder == "." else folder, types, min_confidence, tests, external)
+    graph = export.subgraph(connection, selection)
+    if style == GraphFormat.NEO4J and output:
+        output.mkdir(parents=True, exist_ok=True)
+        for name, rows in export.as_neo4j(graph).items():
+            text = io.StringIO()
+            write_csv(rows, text)
+            (output / name).write_bytes(text.getvalue().encode())
+        return
+    writers = {
+        GraphFormat.JSON: export.as_node_link,
+        GraphFormat.GRAPHML: export.as_graphml,
+        GraphFormat.DOT: export.as_dot,
+        GraphFormat.MERMAID: export.as_mermaid,
+    }
+    _write(writers[style](graph), output)
+
+
+def schema(
+    style: Annotated[
+        Format | None, Option("--format", case_sensitive=False, help="Print rows in place of Markdown.")
+    ] = None,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Describe every view, column and macro. It works without a lake."""
+    from pipeline.lake.connection import Connection
+    from pipeline.lake.store import Lake
+    from pipeline.query.dictionary import dictionary, schema_page
+
+    connection = Connection(Lake(lake.resolve()), refs=[])
+    if style:
+        show(dictionary(connection), style)
+    else:
+        _write(schema_page(connection), None)
+
+
+def _chosen(connection: "Connection", repo: str | None) -> "list[Ref]":
+    refs = connection.catalog.refs
+    if not refs:
+        raise UsageError("no build is current: run `codelake index PATH`")
+    if chosen := [ref for ref in refs if repo in (None, ref.repo)]:
+        return chosen
+    raise UsageError(f"{repo!r} has no build here: choose from {', '.join(ref.repo for ref in refs)}")
+
+
+def _write(lines: Iterable[str], output: Path | None) -> None:
+    text = "\n".join(lines).rstrip("\n") + "\n"
+    if output:
+        output.write_bytes(text.encode())
+    else:
+        sys.stdout.write(text)

@@ -1,0 +1,24 @@
+"""Rows in, Markdown out. Indexed text stands in code spans, where it can be neither markup nor HTML."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def code(text: str) -> str:
+    text = _BREAKS.sub(" ", text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text or not text else f"{fence}{text}{fence}"
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    yield _row(columns)
+    yield "|---" * len(columns) + "|"
+    yield from map(_row, rows)
+    yield ""
+
+
+def _row(cells: Sequence[object]) -> str:
+    # Renderers differ on a bar after a backslash, so the two are kept apart.
+    return "| " + " | ".join(str(cell).replace("\\|", "\\ |").replace("|", "\\|") for cell in cells) + " |"

@@ -1,0 +1,27 @@
+CREATE OR REPLACE VIEW hotspots AS
+WITH fan_in AS (
+    SELECT target_hash AS node_hash, count(DISTINCT source_hash) AS caller_count
+    FROM calls WHERE NOT is_test AND source_hash <> target_hash GROUP BY ALL
+),
+churn AS (
+    SELECT source_hash AS node_hash, count(DISTINCT day) AS changed_days
+    FROM edge_events
+    WHERE edge_type IN ('calls', 'accesses_field', 'references', 'throws') AND NOT profile_changed
+    GROUP BY ALL
+)
+SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 AS lines,
+       coalesce(fan_in.caller_count, 0) AS caller_count, coalesce(churn.changed_days, 0) AS changed_days,
+       (1 + coalesce(fan_in.caller_count, 0)) * (1 + coalesce(churn.changed_days, 0)) AS score, node_hash
+FROM nodes LEFT JOIN fan_in USING (node_hash) LEFT JOIN churn USING (node_hash)
+WHERE kind IN ('function', 'method', 'constructor') AND NOT is_test;
+COMMENT ON VIEW hotspots IS 'Functions and methods outside tests, scored by how much calls them and how often they change.';
+COMMENT ON COLUMN hotspots.repo IS 'The repository''s name in this lake.';
+COMMENT ON COLUMN hotspots.symbol IS 'The dotted nesting inside its file.';
+COMMENT ON COLUMN hotspots.kind IS 'Its kind, such as `function`.';
+COMMENT ON COLUMN hotspots.path IS 'The file that defines it.';
+COMMENT ON COLUMN hotspots.line IS 'Its first line.';
+COMMENT ON COLUMN hotspots.lines IS 'Its length in lines.';
+COMMENT ON COLUMN hotspots.caller_count IS 'The other symbols that call it, outside tests.';
+COMMENT ON COLUMN hotspots.changed_days IS 'The built days on which what it calls, reads or throws changed; 0 without history.';
+COMMENT ON COLUMN hotspots.score IS '(1 + `caller_count`) times (1 + `changed_days`).';
+COMMENT ON COLUMN hotspots.node_hash IS 'Its node.';
