@@ -1,13 +1,14 @@
 """Cypher text and parameters in, one SELECT out. Each clause is a named table with a column for each variable."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.query.cypher import patterns
+from pipeline.query.cypher.demand import Demand, demand_of
 from pipeline.query.cypher.expressions import ENDS, compile_expression, condition
-from pipeline.query.cypher.functions import AGGREGATES, aggregate
+from pipeline.query.cypher.functions import aggregate, aggregates
 from pipeline.query.cypher.parser import parse
 from pipeline.query.cypher.statement import DEFAULT_LIMITS, MATERIALIZED, PathLimits, Scope, Statement, select
 from pipeline.query.cypher.syntax import (
@@ -74,27 +75,6 @@ def _carried(clauses: tuple[Clause, ...], whole: set[str]) -> dict[str, list[str
     return {kind: [key for key in known if kind in whole or key in keys] for kind, known in PROPERTIES.items()}
 
 
-def _aggregates(expression: Expression) -> Iterator[Expression]:
-    if expression.form == "call" and expression.value in AGGREGATES:
-        yield expression
-    else:
-        for operand in expression.operands[: 1 if expression.form in ("comprehension", "quantified") else None]:
-            yield from _aggregates(operand)
-
-
-def _repeats_count(later: tuple[Clause, ...]) -> bool:
-    """Whether the clauses that follow could tell one row from two equal ones."""
-    for clause in later:
-        if isinstance(clause, Projection):
-            parts = [*(item.expression for item in clause.items), *(key for key, _ in clause.order)]
-            calls = [call for part in parts for call in _aggregates(part)]
-            if calls or clause.distinct:
-                return not all(call.distinct or call.value in ("min", "max") for call in calls)
-            if clause.skip or clause.limit:
-                break
-    return True
-
-
 class _Compiler:
     def __init__(
         self, clauses: tuple[Clause, ...], parameters: Mapping[str, Any], limits: PathLimits, whole: set[str]
@@ -108,10 +88,13 @@ class _Compiler:
             elif isinstance(clause, Unwind):
                 self._unwind(clause)
             elif clause.optional:
-                self._optional(clause, _repeats_count(clauses[place:]))
+                self._optional(clause, demand_of(self.statement, clauses[place + 1 :], bool(self.order)))
             else:
                 self._advance(
-                    "matched", patterns.match(self.scope, clause, repeats_count=_repeats_count(clauses[place:]))
+                    "matched",
+                    patterns.match(
+                        self.scope, clause, demand_of(self.statement, clauses[place + 1 :], bool(self.order))
+                    ),
                 )
 
     def order_by(self) -> str:
@@ -135,13 +118,13 @@ class _Compiler:
         self.order = [(f"row_number() OVER ({self.order_by()})", False)]
         self._advance("ranked", self.scope)
 
-    def _optional(self, clause: Match, repeats_count: bool) -> None:
+    def _optional(self, clause: Match, demand: Demand) -> None:
         row, numbered = self.statement.fresh("\0"), Value("row_number() OVER ()", "integer")
         self._advance(
             "numbered", replace(self.scope, variables=self.scope.variables | {row: numbered}), manner=MATERIALIZED
         )
         before, order, self.order = self.scope, self.order, []
-        found = patterns.match(before, clause, repeats_count=repeats_count)
+        found = patterns.match(before, clause, replace(demand, rows=None))
         added = {name: value for name, value in found.variables.items() if name == row or name not in before.variables}
         self._advance("matched", replace(found, variables=added))
         same_row = f"{before.variables[row].sql} = {self.scope.variables[row].sql}"
@@ -163,7 +146,7 @@ class _Compiler:
     def _project(self, clause: Projection) -> None:
         items = self._items(clause)
         scope = self.scope
-        if clause.distinct or any(any(_aggregates(item)) for item in items.values()):
+        if clause.distinct or any(any(aggregates(item)) for item in items.values()):
             scope = self._group(clause, list(items.values()))
         projected = {name: compile_expression(scope, item) for name, item in items.items()}
         # ORDER BY and WHERE see the new names first, and behind them what the items saw.
@@ -171,7 +154,7 @@ class _Compiler:
         computed = {
             known: value
             for known, value in scope.computed.items()
-            if renamed.isdisjoint(variables(known)) or any(_aggregates(known))
+            if renamed.isdisjoint(variables(known)) or any(aggregates(known))
         }
         after = replace(scope, variables=scope.variables | projected, computed=computed)
         if clause.order:
@@ -182,7 +165,7 @@ class _Compiler:
         self._advance("projected", replace(scope, variables=projected))
         if clause.skip or clause.limit:
             bounds = (("LIMIT", clause.limit), ("OFFSET", clause.skip))
-            window = "".join(f" {word} {self._count(bound)}" for word, bound in bounds if bound)
+            window = "".join(f" {word} {self.statement.count(bound)}" for word, bound in bounds if bound)
             self._advance("page", self.scope, f"\n  {self.order_by()}{window}", manner=MATERIALIZED)
         if clause.where:
             self._advance("filtered", replace(self.scope, conditions=[self.scope.variables.pop(kept).sql]))
@@ -203,13 +186,13 @@ class _Compiler:
         if self.order:
             self._rank()
         table, columns, computed = self.statement.fresh("grouped"), [], {}
-        for key in dict.fromkeys(item for item in items if not any(_aggregates(item))):
+        for key in dict.fromkeys(item for item in items if not any(aggregates(item))):
             value, name = compile_expression(self.scope, key), self.statement.fresh("key")
             columns.append(f"{value.sql} AS {name}")
             computed[key] = Value(f"{table}.{name}", value.type)
         keys = ", ".join(str(place + 1) for place in range(len(columns)))
-        calls = [call for item in items for call in _aggregates(item)]
-        calls += [call for key, _ in clause.order for call in _aggregates(key) if calls]
+        calls = [call for item in items for call in aggregates(item)]
+        calls += [call for key, _ in clause.order for call in aggregates(key) if calls]
         for call in dict.fromkeys(calls):
             if len(call.operands) != 1:
                 raise CypherError(call.at, f"{call.value}() takes one argument")
@@ -221,9 +204,3 @@ class _Compiler:
         self.order = [(f"{table}.place", False) for _ in self.order]
         named = {key.value: value for key, value in computed.items() if key.form == "variable"}
         return Scope(self.statement, named, [table], computed=computed, missing=_UNGROUPED)
-
-    def _count(self, bound: Expression) -> int:
-        count = self.statement.argument(bound) if bound.form == "parameter" else bound.value
-        if type(count) is not int or not 0 <= count < 2**62:
-            raise CypherError(bound.at, "SKIP and LIMIT take a whole number from 0, or a parameter that holds one")
-        return count

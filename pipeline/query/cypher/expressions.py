@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import duckdb
+
 from pipeline.lake.catalog import quote
 from pipeline.query.cypher.functions import AGGREGATES, function
 from pipeline.query.cypher.operators import alike, binary, quantify
@@ -60,6 +62,8 @@ def _apply(scope: Scope, expression: Expression, operands: list[Value]) -> Value
     at = expression.at
     match expression.form:
         case "binary":
+            if expression.value == "=~":
+                _check_regex(scope, expression.operands[1])
             return binary(at, expression.value, *operands)
         case "minus":
             return binary(at, "*", Value("(-1)", "integer"), operands[0])
@@ -114,6 +118,17 @@ def _among(scope: Scope, expression: Expression) -> Value:
     if all(alike(item.type, option.type) for option in options):
         return Value(f"({item.identity} IN ({', '.join(option.identity for option in options)}))", "boolean")
     return Value(f"({' OR '.join(binary(expression.at, '=', item, option).sql for option in options)})", "boolean")
+
+
+def _check_regex(scope: Scope, pattern: Expression) -> None:
+    """Asked now, DuckDB's refusal can be given a position."""
+    text = scope.statement.argument(pattern) if pattern.form == "parameter" else pattern.value
+    if pattern.form in ("string", "parameter") and isinstance(text, str):
+        try:
+            duckdb.connect().execute(f"SELECT regexp_full_match('', {quote(text)})").fetchall()
+        except duckdb.Error as error:
+            cause = str(error).removeprefix("Invalid Input Error: ").partition("\n")[0][:200]
+            raise CypherError(pattern.at, f"not a regular expression in RE2's syntax ({cause})") from error
 
 
 def _names_a_type(expression: Expression) -> bool:

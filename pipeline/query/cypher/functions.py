@@ -1,5 +1,7 @@
 """A call and its compiled arguments in, its SQL out: the tables of functions and aggregates."""
 
+from collections.abc import Iterator
+
 from pipeline.query.cypher.syntax import CypherError, Expression
 from pipeline.query.cypher.values import IDENTITY, LIST, NULL, NUMBERS, Value, common_type, expect, fail
 
@@ -83,6 +85,15 @@ def function(call: Expression, arguments: list[Value]) -> Value:
     given = ", ".join(argument.type for argument in arguments)
     known = " or ".join(signature.replace(" ", ", ") for signature in signatures)
     raise CypherError(call.at, f"{call.value}({given}) is not supported; there is {known}")
+
+
+def aggregates(expression: Expression) -> Iterator[Expression]:
+    """The outermost aggregates in an expression."""
+    if expression.form == "call" and expression.value in AGGREGATES:
+        yield expression
+    else:
+        for operand in expression.operands[: 1 if expression.form in ("comprehension", "quantified") else None]:
+            yield from aggregates(operand)
 
 
 def aggregate(call: Expression, argument: Value, order: str, column: str) -> tuple[str, Value]:

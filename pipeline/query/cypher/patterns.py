@@ -6,9 +6,19 @@ variables are bound, so that a variable-length relationship is expanded only fro
 
 from dataclasses import dataclass, replace
 
+from pipeline.query.cypher.demand import Demand
 from pipeline.query.cypher.expressions import condition
 from pipeline.query.cypher.statement import Scope, select
-from pipeline.query.cypher.syntax import CypherError, Expression, Match, Node, Pattern, Relationship, variables
+from pipeline.query.cypher.syntax import (
+    CypherError,
+    Expression,
+    Match,
+    Node,
+    Pattern,
+    Relationship,
+    descendants,
+    variables,
+)
 from pipeline.query.cypher.values import LIST, Value
 from pipeline.query.cypher.walks import contents, number, reach, steps, walk
 
@@ -24,16 +34,15 @@ class _Hop:
     in_path: bool
 
 
-def match(outer: Scope, clause: Match, *, repeats_count: bool) -> Scope:
-    """Where repeated rows do not count, as before DISTINCT, it is enough to find that a path exists."""
-    scope = _Matcher(outer, clause, repeats_count).join()
+def match(outer: Scope, clause: Match, demand: Demand) -> Scope:
+    scope = _Matcher(outer, clause, demand).join()
     visible = {*outer.variables, *variables(clause.patterns)}
     return replace(scope, variables={name: value for name, value in scope.variables.items() if name in visible})
 
 
 def subquery(outer: Scope, clause: Match, counts: bool) -> Value:
     """The number of matches, or whether there is one."""
-    inner = match(outer, clause, repeats_count=counts)
+    inner = match(outer, clause, Demand(repeats=counts))
     sources, conditions = inner.sources[len(outer.sources) :], inner.conditions[len(outer.conditions) :]
     if len(sources) > 1 and (nested := [test for test in conditions if "SELECT" in test]):
         # DuckDB would run a subquery in a subquery on the tables' cross product, unless they are joined first.
@@ -54,9 +63,13 @@ def _conjuncts(expression: Expression) -> list[Expression]:
     return [part for operand in expression.operands for part in _conjuncts(operand)]
 
 
+def _holds_pattern(test: Expression) -> bool:
+    return any(isinstance(part, Match) for part in descendants(test))
+
+
 class _Matcher:
-    def __init__(self, outer: Scope, clause: Match, repeats_count: bool) -> None:
-        self.outer, self.statement, self.repeats_count = outer, outer.statement, repeats_count
+    def __init__(self, outer: Scope, clause: Match, demand: Demand) -> None:
+        self.outer, self.statement, self.demand = outer, outer.statement, demand
         self.links = [link for pattern in clause.patterns for link in pattern.relationships]
         self.scope = replace(
             outer, variables=dict(outer.variables), sources=[*outer.sources], conditions=[*outer.conditions]
@@ -136,7 +149,7 @@ class _Matcher:
                 nodes = ", ".join([f"[{bound[first].sql}]", *(self.pieces[hop.name][1] for hop in hops)])
                 bound[name] = Value(f"{{'nodes': list_concat({nodes}), 'relationships': list_concat({links})}}", "path")
         waiting, tests, self.pending = set(self.types) - set(bound), self.pending, []
-        for test in tests:
+        for test in sorted(tests, key=_holds_pattern):  # a pattern's walk starts only from rows that pass the rest
             if variables(test) & waiting:
                 self.pending.append(test)
             else:
@@ -179,6 +192,8 @@ class _Matcher:
     def _read_contents(self, hop: _Hop, alias: str, from_left: bool) -> None:
         scope = self.scope
         paths = select([f"DISTINCT {alias}.tail, {alias}.trail, {alias}.visited"], scope.sources, scope.conditions)
+        if self.demand.rows is not None and not self.pending:
+            paths += f"\n  LIMIT {self.demand.rows}"
         table = contents(self.statement, paths)
         scope.sources.append(table)
         scope.conditions.extend(f"{table}.{key} = {alias}.{key}" for key in ("tail", "trail"))
@@ -193,7 +208,7 @@ class _Matcher:
         """A shortest way repeats no edge, but it may be below the lower bound, or go there and back over one edge."""
         least = link.hops[0] if link.hops else 1
         rivals = [other for other in self.links if other is not link and _may_share_edges(link, other)]
-        return self.repeats_count or bool(rivals) or least > (1 if link.direction else 0)
+        return self.demand.repeats or bool(rivals) or least > (1 if link.direction else 0)
 
     def _keep_apart(self, link: Relationship, edges: str) -> None:
         """No edge is used twice within one MATCH."""

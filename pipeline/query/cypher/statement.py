@@ -51,6 +51,12 @@ class Statement:
             raise CypherError(parameter.at, f"the parameter ${parameter.value} has no value; pass it with --param")
         return self.parameters[parameter.value]
 
+    def count(self, bound: Expression) -> int:
+        count = self.argument(bound) if bound.form == "parameter" else bound.value
+        if type(count) is not int or not 0 <= count < 2**61:
+            raise CypherError(bound.at, "SKIP and LIMIT take a whole number from 0, or a parameter that holds one")
+        return count
+
     def bind(self, at: Position, constant: Any) -> Value:
         kind = constant_type(at, constant)
         if kind == "null":
