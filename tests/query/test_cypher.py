@@ -170,6 +170,16 @@ def test_files_and_stdin_as_windows_saves_them(shop, tmp_path, monkeypatch, enco
         assert shop.rows("cypher", *words) == [{"café": "café"}]
 
 
+def test_lists_as_parameters(ask):
+    lists = {"texts": ['it\'s "é"', "null", None], "ones": [1], "none": [], "nested": [[2**62 + 1], []]}
+    assert ask("RETURN $texts, $ones, $none, $nested", **lists) == [tuple(lists.values())]
+    tests = "'null' IN $texts, 'x' IN $texts, 2 IN $ones, 1.0 IN $ones, '1' IN $ones, null IN $none"
+    assert ask(f"RETURN {tests}", **lists) == [(True, None, False, True, False, False)]
+    assert ask("RETURN [x IN [1, 2] | x IN $ones]", **lists) == [([True, False],)]
+    names = [f"step{number}" for number in range(30, 100_000)]
+    assert ask("MATCH (n) WHERE n.name IN $names RETURN count(*)", names=names) == [(4,)]
+
+
 def test_parameters_stay_values(shop):
     words = ["--params", '{"a": 1, "b": [1.5]}', "--param", "a=2", "--param", "c=x' OR $a=1 --", "--param", 'd="3"']
     (row,) = shop.rows("cypher", "RETURN $a, $b, $c, $d LIMIT $a", *words)
@@ -214,7 +224,7 @@ ENDLESS = "MATCH (a), (b), (c), (d), (e), (f), (g) RETURN max(a.name + b.name + 
             ["UNWIND range(1, 3000) AS x UNWIND range(1, 3000) AS y RETURN size(collect(y))", "--max-memory", "16"],
             "16 MiB",
         ),
-        (["RETURN size(range(1, 1000000000))"], "memory limit of 256 MiB"),
+        (["RETURN size(range(1, 1000000000))"], "a range has more than 1,000,000"),
         (["MATCH ()-[*..33]->(b) RETURN b"], "depth limit of 32"),
         ([FROM_STEP.format(0, "")], "depth limit of 32"),
         ([FROM_STEP.format(0, "DISTINCT")], "depth limit of 32"),

@@ -61,6 +61,8 @@ def _compile(scope: Scope, expression: Expression) -> Value:
 def _apply(scope: Scope, expression: Expression, operands: list[Value]) -> Value:
     at = expression.at
     match expression.form:
+        case "binary" if expression.value == "in" and _is_joinable(scope, expression, *operands):
+            return Value(f"({operands[0].sql} IN (SELECT unnest({operands[1].sql})))", "boolean")
         case "binary":
             if expression.value == "=~":
                 _check_regex(scope, expression.operands[1])
@@ -118,6 +120,12 @@ def _among(scope: Scope, expression: Expression) -> Value:
     if all(alike(item.type, option.type) for option in options):
         return Value(f"({item.identity} IN ({', '.join(option.identity for option in options)}))", "boolean")
     return Value(f"({' OR '.join(binary(expression.at, '=', item, option).sql for option in options)})", "boolean")
+
+
+def _is_joinable(scope: Scope, test: Expression, item: Value, source: Value) -> bool:
+    """Whether IN can hash a parameter's list once, and not search it for each row."""
+    is_plain = source.is_list and source.element in SQL_TYPES and alike(item.type, source.element)
+    return is_plain and test.operands[1].form == "parameter" and not scope.in_lambda
 
 
 def _check_regex(scope: Scope, pattern: Expression) -> None:

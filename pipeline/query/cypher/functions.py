@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 
 from pipeline.query.cypher.syntax import CypherError, Expression
-from pipeline.query.cypher.values import IDENTITY, LIST, NULL, NUMBERS, Value, common_type, expect, fail
+from pipeline.query.cypher.values import IDENTITY, LIMIT_MARK, LIST, NULL, NUMBERS, Value, common_type, expect, fail
+
+MAX_RANGE = 1_000_000  # DuckDB neither counts the memory of a range nor stops while it makes one
 
 _COUNT = "CASE WHEN {%d} < 0 THEN " + fail("a length or offset is negative") + " ELSE {%d} END"
 _FIRST, _SECOND = _COUNT % (1, 1), _COUNT % (2, 2)
-_STEP = "CASE WHEN {2} = 0 THEN " + fail("the step of a range is 0") + " ELSE {2} END"
+_RANGE = (
+    f"generate_series({{0}}, CASE WHEN {{2}} = 0 THEN {fail('the step of a range is 0')}"
+    f" WHEN ({{1}}::DOUBLE - {{0}}) / {{2}} >= {MAX_RANGE}"
+    f" THEN {fail(f'{LIMIT_MARK}a range has more than {MAX_RANGE:,} numbers; shorten it')} ELSE {{1}} END, {{2}})"
+)
 _WHOLE = "coalesce(TRY_CAST(regexp_extract({0}, '^([-+]?[0-9]+)$', 1) AS BIGINT), TRY_CAST(trunc(%s) AS BIGINT))"
 _FRACTION = r"TRY_CAST(regexp_extract({0}, '^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$') AS DOUBLE)"
 
@@ -44,8 +50,8 @@ _FUNCTIONS = {
     "head(list)": ("element", "list_extract({0}, 1)"),
     "last(list)": ("element", "list_extract({0}, -1)"),
     "tail(list)": ("same", "list_slice({0}, 2, -1)"),
-    "range(integer integer)": (LIST + "integer", "generate_series({0}, {1})"),
-    "range(integer integer integer)": (LIST + "integer", f"generate_series({{0}}, {{1}}, {_STEP})"),
+    "range(integer integer)": (LIST + "integer", _RANGE.replace("{2}", "1")),
+    "range(integer integer integer)": (LIST + "integer", _RANGE),
     **{
         f"{name}({kind})": ("string", f"struct_extract({{0}}, '{key}')")
         for name in ("id", "elementid")

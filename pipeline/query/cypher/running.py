@@ -3,7 +3,7 @@
 from pipeline.errors import LimitError, UsageError
 from pipeline.lake.connection import Connection, Result
 from pipeline.query.cypher.compiler import Compiled
-from pipeline.query.cypher.walks import LIMIT_MARK
+from pipeline.query.cypher.values import LIMIT_MARK
 from pipeline.query.limits import Limits, run_limited
 
 

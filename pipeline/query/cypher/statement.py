@@ -1,5 +1,6 @@
 """The SQL statement being written, and what an expression can see at one place in it."""
 
+import json
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -62,9 +63,12 @@ class Statement:
         if kind == "null":
             return NULL
         name = self.fresh("value")
-        self.bound[name] = constant
         sql_type = SQL_TYPES.get(kind.replace(LIST, ""))
-        return Value(f"${name}::{sql_type}{'[]' * kind.count(LIST)}" if sql_type else f"${name}", kind)
+        if sql_type and kind.startswith(LIST):  # DuckDB reads JSON far faster than a Python list
+            self.bound[name] = json.dumps(constant)
+            return Value(f"${name}::VARCHAR::JSON::{sql_type}{'[]' * kind.count(LIST)}", kind)
+        self.bound[name] = constant
+        return Value(f"${name}::{sql_type}" if sql_type else f"${name}", kind)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pipeline.lake.catalog import quote
 from pipeline.lake.schema.graph import EDGES, NODES
 from pipeline.query.cypher.syntax import CypherError, Position
 
+LIMIT_MARK = "codelake limit: "  # opens an error that the SQL raises at a limit
 LIST = "list of "
 MAP = "map "  # before its keys and their types, as JSON
 NUMBERS = ("integer", "float", "number")  # a `number` is an integer on some rows and a float on others

@@ -10,9 +10,7 @@ from pipeline.query.cypher.expressions import compile_expression
 from pipeline.query.cypher.operators import equal
 from pipeline.query.cypher.statement import MATERIALIZED, Scope, Statement, select
 from pipeline.query.cypher.syntax import Expression, Relationship
-from pipeline.query.cypher.values import fail
-
-LIMIT_MARK = "path limit: "
+from pipeline.query.cypher.values import LIMIT_MARK, fail
 
 
 def number(hash_sql: str) -> str:
