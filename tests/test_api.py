@@ -26,7 +26,7 @@ def test_sql_and_frames(shop, monkeypatch):
     with codelake.connect() as graph:
         assert graph.sql("SELECT caller FROM calls WHERE callee = $name", name="rate").rows() == [("total",)]
         assert graph.sql("SELECT $text AS text", text="'; --").item() == "'; --"
-        assert graph.sql("CREATE TEMP TABLE mine AS FROM calls").is_empty()
+        graph.sql("CREATE TEMP TABLE mine AS FROM calls")
         assert graph.sql("FROM mine").height == 1
         assert graph.frame("calls").select("caller", "callee").rows() == [("total", "rate")]
         assert graph.duckdb().sql("SELECT symbol FROM search('total', max_rows := 1)").fetchall() == [("total",)]

@@ -32,5 +32,7 @@ def test_the_wheel_is_whole_and_cannot_be_shadowed(space):
     assert json.loads(codelake("search", "cart add", "--format", "json"))[0]["symbol"] == "Cart.add"
     called = "SELECT symbol FROM edges JOIN nodes ON node_hash = target_hash WHERE edge_type = 'calls'"
     assert {"symbol": "Cart.add"} in json.loads(codelake("sql", called, "--format", "json"))
+    script = "import codelake; print(*codelake.connect().frame('calls')['callee'].sort().head(2))"
+    assert subprocess.check_output([home / "bin/python", "-Ec", script], cwd=space.repo) == b"Cart Cart.add\n"
     methods = "MATCH (:File)-[:CALLS]->(m:Method) RETURN m.name AS name"  # needs the grammar's file
     assert {"name": "add"} in json.loads(codelake("cypher", methods, "--format", "json"))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import polars as pl
 import rustworkx
 
-from pipeline.analysis.subject import Subject
+from pipeline.analysis.subject import FUNCTION_KINDS, Subject
 from pipeline.lake.frames import schema_of
 
 Imports = Mapping[str, Mapping[str, int]]  # importer -> imported -> line
@@ -15,7 +15,7 @@ Imports = Mapping[str, Mapping[str, int]]  # importer -> imported -> line
 def import_cycles(subject: Subject) -> pl.DataFrame:
     imported = subject.nodes.filter(pl.col("kind") != "package").select(target="id", imported="path")
     pairs = (
-        subject.edges.filter(edge_type="imports")
+        _eager_imports(subject)
         .join(imported, on="target")
         .filter(pl.col("path") != pl.col("imported"))
         .group_by("path", "imported")
@@ -32,6 +32,21 @@ def import_cycles(subject: Subject) -> pl.DataFrame:
     knots.sort(key=lambda paths: (-len(paths), paths))
     rows = [(number, len(paths), paths, _way_round(imports, paths)) for number, paths in enumerate(knots, 1)]
     return pl.DataFrame(rows, schema_of("import_cycles"), orient="row")
+
+
+def _eager_imports(subject: Subject) -> pl.DataFrame:
+    """An import inside a function runs later, and is the usual way to break a cycle."""
+    bodies = (
+        subject.nodes.filter(pl.col("kind").is_in(FUNCTION_KINDS))
+        .sort("line", "end_line")
+        .select("path", "line", covered_to=pl.col("end_line").cum_max().over("path"))
+    )
+    return (
+        subject.edges.filter(edge_type="imports")
+        .sort("line")
+        .join_asof(bodies, on="line", by="path", check_sortedness=False)
+        .filter(pl.col("covered_to").fill_null(0) < pl.col("line"))
+    )
 
 
 def _way_round(imports: Imports, paths: list[str]) -> list[str]:

@@ -5,15 +5,9 @@ import polars as pl
 from pipeline.analysis.subject import Subject
 
 
-def hubs(subject: Subject) -> pl.DataFrame:
-    """A type stands for its members, so that neither `__init__` nor a busy field is a hub of its own."""
-    holders = subject.edges.filter(edge_type="member_of").unique("source", keep="first", maintain_order=True)
-    pairs = (
-        subject.uses.filter(pl.col("edge_type") != "imports")
-        .select(pl.col("user", "used").replace(holders["source"], holders["target"]))
-        .filter(pl.col("user") != pl.col("used"))
-        .unique()
-    )
+def hubs(subject: Subject, uses: pl.DataFrame) -> pl.DataFrame:
+    """Only units count, so that neither `__init__`, a busy field nor a closure is a hub of its own."""
+    pairs = uses.filter(pl.col("edge_type") != "imports").select("user", "used").unique()
     degree = pl.col("dependents") + pl.col("dependencies")
     return (
         subject.nodes.filter(~pl.col("kind").is_in(["file", "package"]))

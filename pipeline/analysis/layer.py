@@ -19,6 +19,7 @@ from pipeline.lake.refs import Layer, Ref, has_part, read_build, read_layers, re
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.analysis import ANALYSIS
 from pipeline.lake.store import Lake
+from pipeline.vocabulary import EDGE_WEIGHTS
 
 GOD_NODES = 100
 
@@ -27,9 +28,9 @@ Analysis = dict[str, pl.DataFrame]  # by table
 
 def analyse(nodes: pl.LazyFrame, edges: pl.LazyFrame) -> Analysis:
     subject = Subject.of(nodes, edges)
-    placed, ranked = communities.members(subject), hubs(subject)
+    placed, ranked = communities.members(subject), hubs(subject, subject.uses)
     tables = {
-        "communities": communities.communities(subject, placed, ranked),
+        "communities": communities.communities(subject, placed),
         "community_members": placed,
         "community_links": communities.links(subject, placed),
         "god_nodes": ranked.head(GOD_NODES).join(placed.select("id", "community"), on="id").sort("rank"),
@@ -74,4 +75,4 @@ def _analyse_build(lake: Lake, ref: Ref) -> Analysis:
 def _version() -> str:
     """The code itself is the version, as it is for a build."""
     code = (file.read_bytes().hex() for file in sorted(Path(__file__).parent.glob("*.py")))
-    return key(version("graspologic-native"), *code)
+    return key(version("graspologic-native"), repr(EDGE_WEIGHTS), *code)

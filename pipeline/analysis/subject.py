@@ -4,24 +4,30 @@ from typing import NamedTuple
 
 import polars as pl
 
+from extractors.facts import CLASS_KINDS
 from pipeline.vocabulary import EDGE_WEIGHTS
+
+FUNCTION_KINDS = ("function", "method", "constructor")
 
 # These repeat another edge, or say that two things are alike and not that one uses the other.
 _ECHOES = ("similar_to", "co_tested_with", "tests", "tested_by", "inherits", "deployed_by")
 _ECHOED_HINTS = "interface_type_hint_propagation"
-_NESTING_WEIGHT = 0.5  # keeps a member with its type, and a definition with its file, unless use pulls harder
-_WEIGHTS = EDGE_WEIGHTS | {"contains": _NESTING_WEIGHT}
+# Nesting keeps a definition with its file unless use pulls harder. An import mostly repeats the uses below it.
+_WEIGHTS = EDGE_WEIGHTS | {"contains": 0.5, "imports": 0.05}
+_NESTING_DOUBLINGS = 6  # 64 levels
 
 
 class Subject(NamedTuple):
-    nodes: pl.DataFrame  # `id` follows the order of the hashes
+    """A node's `unit` is what it is counted with: its type, the function around it, or itself."""
+
+    nodes: pl.DataFrame  # `id` is the row's number, and follows the order of the hashes
     edges: pl.DataFrame  # from `source` to `target`; `weight` is a whole number, so sums are equal in any order
 
     @classmethod
     def of(cls, nodes: pl.LazyFrame, edges: pl.LazyFrame) -> "Subject":
         own = (
             nodes.filter(pl.col("path").is_not_null(), ~pl.col("is_test"))
-            .select("node_hash", "symbol", "kind", "path", line="start_line")
+            .select("node_hash", "symbol", "kind", "path", "end_line", line="start_line")
             .sort("node_hash")
             .with_row_index("id")
             .collect()
@@ -34,14 +40,28 @@ class Subject(NamedTuple):
             .filter(pl.col("source") != pl.col("target"))
             .select("source", "target", "edge_type", "path", "line", weight=weight.round().cast(pl.Int64))
             .sort(pl.all())
+            .collect()
         )
-        return cls(own, between.collect())
+        unit = _units(own, between)
+        backwards = pl.col("edge_type") == "decorates"
+        user, used = (
+            pl.lit(unit).gather(pl.when(backwards).then(other).otherwise(end))
+            for end, other in (("source", "target"), ("target", "source"))
+        )
+        between = between.filter(pl.col("weight") > 0).with_columns(user=user, used=used)
+        return cls(own.with_columns(unit=unit), between)
 
     @property
     def uses(self) -> pl.DataFrame:
-        """The edges that are not nesting, each from the user to what it uses."""
-        backwards = pl.col("edge_type") == "decorates"
-        return self.edges.filter(pl.col("weight") > 0, pl.col("edge_type") != "contains").with_columns(
-            user=pl.when(backwards).then("target").otherwise("source"),
-            used=pl.when(backwards).then("source").otherwise("target"),
-        )
+        """The edges by which one unit, `user`, uses another, `used`."""
+        return self.edges.filter(pl.col("edge_type") != "contains", pl.col("user") != pl.col("used"))
+
+
+def _units(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.Series:
+    outer, inner = (pl.lit(nodes["kind"]).gather(pl.col(end)) for end in ("source", "target"))
+    is_part = outer.is_in(FUNCTION_KINDS) | (~outer.is_in(["file", "package"]) & ~inner.is_in(CLASS_KINDS))
+    parts = edges.filter(pl.col("edge_type") == "contains", is_part).unique("target", keep="first", maintain_order=True)
+    unit = nodes["id"].replace(parts["target"], parts["source"])
+    for _ in range(_NESTING_DOUBLINGS):
+        unit = unit.gather(unit)
+    return unit

@@ -41,18 +41,16 @@ def schema_page(connection: Connection) -> Iterator[str]:
         yield f"{columns[0]['description']}{_storage(name)}\n"
         stored = TABLES[name].columns if name in TABLES else ()
         nullable = {column.name for column in stored if column.nullable}
-        yield from table(
-            ("column", "type", "meaning"),
-            (
-                (code(row["column"]), code(row["type"] + "?" * (row["column"] in nullable)), row["meaning"])
-                for row in columns
-            ),
-        )
+        yield from table(("column", "type", "meaning"), (_column(row, nullable) for row in columns))
+
+
+def _column(row: dict[str, str], nullable: set[str]) -> tuple[str, str, str]:
+    return code(row["column"]), code(row["type"] + "?" * (row["column"] in nullable)), row["meaning"]
 
 
 def _storage(view: str) -> str:
     folders = [
-        f"{code(f'tables/{stored.name}')} ({'in each build' if stored.scope == BUILD else f'layer {code(stored.scope)}'})"
+        code(f"tables/{stored.name}") + (" (each build)" if stored.scope == BUILD else f" (layer {code(stored.scope)})")
         for stored in sorted(TABLES.values(), key=lambda stored: stored.name != view)
         if stored.view == view
     ]

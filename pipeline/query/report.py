@@ -54,7 +54,7 @@ def report(ref: Ref, analysis: Analysis, limit: int) -> Iterator[str]:
     )
     yield from _section(
         "Import cycles",
-        "Files that all import each other. Each import leads to the next file, and the last to the first.",
+        "Files that all import each other, outside functions. The imports shown lead from file to file and back.",
         analysis["import_cycles"].height,
         ("files", "one way round"),
         [
@@ -96,12 +96,12 @@ def _questions(repo: str, analysis: Analysis, links: pl.DataFrame) -> Iterator[t
     if analysis["import_cycles"].height:
         query = f"SELECT unnest(paths) AS path FROM import_cycles {here} AND cycle = 1"
         yield "Which files are caught in the largest import cycle?", f'sql "{query}"'
-    for question, view, order in (
-        ("What is much called and often changed?", "hotspots", "score"),
-        ("Which long functions does no test reach?", "untested_symbols", "lines"),
-        ("What might be dead code?", "unreferenced_symbols", "lines"),
+    for question, rows, order in (
+        ("What is much called and often changed?", f"hotspots {here}", "score"),
+        ("Which long functions does no test reach?", f"untested_symbols {here} AND NOT may_be_reached", "lines"),
+        ("What might be dead code?", f"unreferenced_symbols {here} AND doubt IS NULL", "lines"),
     ):
-        yield question, f'sql "SELECT symbol, path, {order} FROM {view} {here} ORDER BY {order} DESC LIMIT 20"'
+        yield question, f'sql "SELECT symbol, path, {order} FROM {rows} ORDER BY {order} DESC LIMIT 20"'
 
 
 def _about(command: str, row: dict[str, str]) -> str:

@@ -1,6 +1,6 @@
--- What can probably be deleted? Nothing names it, no unresolved reference could, and no library's base class calls it.
--- A public name may still have users outside the lake.
+-- What can probably be deleted? Nothing names it, and the graph shows no other way to it.
+-- A public name may still have users outside the lake, in a template or in a string.
 SELECT repo, path, line, symbol, visibility, lines
 FROM unreferenced_symbols
-WHERE possible_uses = 0 AND NOT has_external_base
+WHERE doubt IS NULL
 ORDER BY visibility = 'private' DESC, lines DESC, repo, path, line;

@@ -1,41 +1,61 @@
 CREATE OR REPLACE VIEW unreferenced_symbols AS
-WITH named AS (
-    SELECT target_hash AS node_hash FROM edges
+WITH RECURSIVE uses AS MATERIALIZED (
+    SELECT source_hash, target_hash FROM edges
     WHERE source_hash <> target_hash AND edge_type IN (
         'calls', 'references', 'accesses_field', 'extends', 'implements', 'type_hint_of', 'throws', 'renders', 'decorates'
     )
+),
+entry_points AS (
+    SELECT source_hash AS node_hash FROM edges WHERE edge_type IN ('handles_route', 'implements_rpc', 'subscribes')
     UNION
-    -- These are run through another name, or by a framework.
-    SELECT source_hash FROM edges
-    WHERE edge_type IN ('overrides', 'decorates', 'handles_route', 'implements_rpc', 'subscribes')
+    SELECT node_hash FROM nodes WHERE name IN ('main', 'Main') OR (language, name) = ('go', 'init')
 ),
 membership AS (SELECT source_hash AS member, target_hash AS holder FROM edges WHERE edge_type = 'member_of'),
--- A type is in use when code outside it names a member, as a call of its constructor does.
-entered AS (
-    SELECT inside.holder AS node_hash
-    FROM edges
+in_use AS (
+    SELECT target_hash AS node_hash FROM uses
+    UNION FROM entry_points
+    UNION SELECT source_hash FROM edges WHERE edge_type IN ('overrides', 'decorates')
+    -- A type is in use when code outside it names a member, as a call of its constructor does.
+    UNION SELECT inside.holder FROM uses
     JOIN membership AS inside ON inside.member = target_hash
     LEFT JOIN membership AS outside ON outside.member = source_hash
-    WHERE edge_type IN ('calls', 'references', 'accesses_field', 'throws') AND outside.holder IS DISTINCT FROM inside.holder
+    WHERE outside.holder IS DISTINCT FROM inside.holder
+    UNION SELECT holder FROM membership JOIN entry_points ON member = node_hash
+),
+locals AS (
+    SELECT target_hash AS node_hash FROM edges JOIN nodes ON node_hash = source_hash
+    WHERE edge_type = 'contains' AND kind IN ('function', 'method', 'constructor')
+),
+bases AS MATERIALIZED (SELECT source_hash, target_hash FROM edges WHERE edge_type IN ('extends', 'implements')),
+-- A library may call any member of a type that is built on it, and so may a type that looks members up by name.
+open_types (holder, reason) AS (
+    SELECT node_hash, 'library_base' FROM nodes WHERE kind = 'external'
     UNION
-    SELECT holder FROM edges JOIN membership ON member = source_hash
-    WHERE edge_type IN ('handles_route', 'implements_rpc', 'subscribes')
+    SELECT holder, 'reflection' FROM membership JOIN uses ON source_hash = member JOIN nodes ON node_hash = target_hash
+    WHERE kind = 'external' AND regexp_full_match(symbol, '(builtins|Object|Kernel)\.(getattr|(public_)?send)')
+    UNION
+    SELECT source_hash, reason FROM bases JOIN open_types ON holder = target_hash
 ),
-foreign_based AS (
-    SELECT DISTINCT member AS node_hash, true AS has_external_base
-    FROM membership
-    JOIN edges ON source_hash = holder AND edge_type IN ('extends', 'implements')
-    JOIN nodes AS base ON base.node_hash = target_hash AND base.kind = 'external'
-),
+open_members AS (SELECT member AS node_hash, min(reason) AS reason FROM membership JOIN open_types USING (holder) GROUP BY ALL),
+used_names AS (SELECT repo, string_split(name, '.')[-1] AS name FROM nodes SEMI JOIN uses ON node_hash = target_hash),
 missed AS (SELECT repo, name, count(*) AS possible_uses FROM unresolved GROUP BY ALL)
 SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 AS lines, visibility,
-       coalesce(possible_uses, 0) AS possible_uses, coalesce(has_external_base, false) AS has_external_base, node_hash
-FROM nodes
-ANTI JOIN named USING (node_hash) ANTI JOIN entered USING (node_hash)
-LEFT JOIN foreign_based USING (node_hash) LEFT JOIN missed USING (repo, name)
+       coalesce(possible_uses, 0) AS possible_uses,
+       CASE WHEN possible_uses > 0 THEN 'unresolved_name'
+            WHEN reason IS NOT NULL THEN reason
+            -- An exported method may satisfy any library's interface without saying so.
+            WHEN (language, kind, visibility) = ('go', 'method', 'public') THEN 'library_base'
+            WHEN node_hash IN (SELECT source_hash FROM bases) THEN 'subtype'
+            WHEN node_hash IN (SELECT target_hash FROM edges WHERE edge_type = 'overrides') THEN 'overridden'
+            WHEN language NOT IN ('java', 'csharp') AND (repo, name) IN (SELECT (repo, name) FROM used_names) THEN 'namesake'
+       END AS doubt,
+       node_hash
+FROM nodes ANTI JOIN in_use USING (node_hash) ANTI JOIN locals USING (node_hash)
+LEFT JOIN open_members USING (node_hash) LEFT JOIN missed USING (repo, name)
 WHERE kind IN ('function', 'method', 'class', 'struct', 'interface', 'trait', 'enum', 'record') AND NOT is_test
-  -- The runtime calls these.
-  AND NOT regexp_full_match(name, '__\w+__|[mM]ain|constructor|initialize') AND (language, name) <> ('go', 'init');
+  -- The language calls these: hooks and operators.
+  AND NOT regexp_full_match(name, '__\w+__|constructor|(operator)?[ -/:-@\[-^|~]+')
+  AND NOT (language = 'ruby' AND regexp_full_match(name, 'initialize.*|inherited|included|extended|.*_missing\??'));
 COMMENT ON VIEW unreferenced_symbols IS 'Functions, methods and types outside tests that nothing in the lake names: candidates for dead code.';
 COMMENT ON COLUMN unreferenced_symbols.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN unreferenced_symbols.symbol IS 'The dotted nesting inside its file.';
@@ -43,7 +63,7 @@ COMMENT ON COLUMN unreferenced_symbols.kind IS 'Its kind, such as `function`.';
 COMMENT ON COLUMN unreferenced_symbols.path IS 'The file that defines it.';
 COMMENT ON COLUMN unreferenced_symbols.line IS 'Its first line.';
 COMMENT ON COLUMN unreferenced_symbols.lines IS 'Its length in lines.';
-COMMENT ON COLUMN unreferenced_symbols.visibility IS '`public`, `protected`, `internal` or `private`.';
+COMMENT ON COLUMN unreferenced_symbols.visibility IS 'Who may use it, such as `public` or `private`.';
 COMMENT ON COLUMN unreferenced_symbols.possible_uses IS 'Unresolved references of its name; any of them may lead to it.';
-COMMENT ON COLUMN unreferenced_symbols.has_external_base IS 'Whether its type has a direct base from a library, which may call it.';
+COMMENT ON COLUMN unreferenced_symbols.doubt IS 'Why it may run all the same: `unresolved_name`, `library_base`, `reflection`, `subtype`, `overridden` or `namesake`.';
 COMMENT ON COLUMN unreferenced_symbols.node_hash IS 'Its node.';

@@ -46,9 +46,11 @@ def refund(gateway):
 
 def reverse(): ...
 
-def _legacy(): ...
+def _legacy(): _old_fee()
 
-{ROUNDING}""",
+{ROUNDING}
+def _old_fee(): ...
+""",
     "stock/shop.proto": PROTO,
     "stock/Dockerfile": "FROM scratch\nENV PORT=1\n",
     "stock/server.py": """\
@@ -91,7 +93,7 @@ ANSWERS = {
     "library_use": ("callee, calling_files", [("json.dumps", 2), ...]),
     "most_called": ("symbol, path, callers", [("rate", "orders/rates.py", 2), ...]),
     "package_instability": ("folder, incoming, outgoing", [("orders", 2, 1), ("billing", 1, 1), (".", 0, 1)]),
-    "risky_untested": ("symbol, caller_count", [("cents", 1), ("refund", 1), ...]),
+    "risky_untested": ("symbol, caller_count", [("_old_fee", 1), ("Stock.Get", 0), ("_legacy", 0)]),
     "scattered_communities": ("folders", [([".", "billing", "orders"],), ...]),
     "services_and_workloads": ("service, workload", [("Service/front", "Pod/stock")]),
     "tangled_packages": ("folder, target_folder, path, line", [("billing", "orders", PAYMENTS, 2)]),

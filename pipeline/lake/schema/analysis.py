@@ -12,24 +12,25 @@ TABLES = (
         "Groups of files and definitions that use each other more than the rest. Empty until the build is analysed.",
         (
             COMMUNITY,
-            Column("name", "VARCHAR", "The folder that holds most of it, and its best connected definitions."),
+            Column("name", "VARCHAR", "The end of `home`, and the two definitions best connected inside it."),
+            Column("home", "VARCHAR", "The deepest folder or file that holds over a third of it."),
             Column("size", "INTEGER", "Its nodes."),
             Column("file_count", "INTEGER", "The files that they are in."),
-            Column("cohesion", "DOUBLE", "The share of its edges' weight that stays inside it."),
+            Column("cohesion", "DOUBLE", "The share of its uses' weight that stays inside it."),
         ),
         key=("community",),
         scope=ANALYSIS,
     ),
     Table(
         "community_members",
-        "The community of each file and definition that has an edge, outside tests.",
+        "The community of each file and definition that is in one.",
         (NODE_HASH, COMMUNITY),
         key=("node_hash",),
         scope=ANALYSIS,
     ),
     Table(
         "community_links",
-        "How much each community uses each other one, with the strongest edge as an example.",
+        "How much each community uses each other one, with a typical edge as an example.",
         (
             COMMUNITY._replace(name="source_community", description="The community that uses the other."),
             COMMUNITY._replace(name="target_community", description="The community that is used."),
@@ -62,7 +63,7 @@ TABLES = (
     ),
     Table(
         "import_cycles",
-        "Each largest set of files, outside tests, that all import each other, directly or not.",
+        "Each largest set of files, outside tests, that all import each other, directly or not, at their top level.",
         (
             Column("cycle", "INTEGER", "Its number in its repository, from 1 for the largest."),
             Column("size", "INTEGER", "Its files."),

@@ -1,0 +1,78 @@
+"""The manual stays true: its SQL runs, its links lead somewhere, and it names every command."""
+
+import contextlib
+import re
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from pipeline.cli import build_app
+from tests.workspace import Workspace
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page: page.read_text() for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))}
+QUERIES = {
+    f"{page.stem}-{number}": query
+    for page, text in PAGES.items()
+    for number, query in enumerate(re.findall(r"```sql\n(.*?)```", text, re.DOTALL))
+}
+
+
+def commands(group, prefix="codelake"):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}", command
+
+
+@pytest.fixture(scope="module")
+def lake(tmp_path_factory):
+    space = Workspace(tmp_path_factory.mktemp("docs"))
+    space.commit({"a.py": "def a(): ...\n"})
+    space.index()
+    space.index({"b.py": "from a import a\n\na()\n"})
+    return space
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_sql_runs(lake, name):
+    outcome = lake.attempt("sql", "\n" + QUERIES[name])
+    assert (outcome.code, outcome.err) == (0, "")
+
+
+def test_the_python_of_the_sql_page_runs_and_both_ways_agree(lake, tmp_path):
+    (tmp_path / ".codelake").symlink_to(lake.lake)
+    names = {}
+    with contextlib.chdir(tmp_path):
+        for block in re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs/sql.md"], re.DOTALL):
+            exec(block, names)
+    assert names["calls"].rows() == lake.sql("SELECT repo, count(*) FROM calls GROUP BY ALL") == [("shop", 1)]
+
+
+def test_the_schema_page_is_what_the_registry_generates(space):
+    assert PAGES[ROOT / "docs/schema.md"] == space.run("schema").out, "run: codelake schema > docs/schema.md"
+
+
+def test_every_view_column_and_macro_is_described(space):
+    rows = space.rows("schema")
+    assert {row["kind"] for row in rows} == {"view", "macro"}
+    assert [row for row in rows if not row["description"] or (row["column"] and not row["meaning"])] == []
+
+
+def test_every_command_has_help_and_is_in_the_manual():
+    manual = "\n".join(PAGES.values())
+    for name, command in commands(typer.main.get_command(build_app())):
+        assert command.help, name
+        assert name in manual or f"`{name.removeprefix('codelake ')}`" in manual, name
+        assert all(option.help for option in command.params if option.param_type_name == "option"), name
+
+
+def test_links_lead_somewhere_and_the_readme_reaches_every_page():
+    links = {
+        page: {(page.parent / link).resolve() for link in re.findall(r"\]\((?!http)([^)#]+)", text)}
+        for page, text in PAGES.items()
+    }
+    assert [link for found in links.values() for link in found if not link.exists()] == []
+    assert set(PAGES) - links[ROOT / "README.md"] == {ROOT / "README.md"}
