@@ -27,8 +27,14 @@ def split_words(identifier: pl.Expr) -> pl.Expr:
 
 
 def build_index(documents: pl.DataFrame, key: str, fields: Mapping[str, Field]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """(`term`, key, `score`) sorted by term, and (`word`, `term`). Fields are summed before saturation."""
-    tokens = pl.concat(_tokens(documents, key, name, field) for name, field in fields.items())
+    """(`term`, key, `score`, `name_share`) sorted by term, and (`word`, `term`).
+
+    Fields are summed before saturation. The first field is the document's name.
+    """
+    tokens = pl.concat(
+        _tokens(documents, key, name, field).with_columns(in_name=place == 0)
+        for place, (name, field) in enumerate(fields.items())
+    )
     words = (
         tokens.select(pl.col("token").unique())
         .with_columns(word=split_words(pl.col("token")))
@@ -39,15 +45,17 @@ def build_index(documents: pl.DataFrame, key: str, fields: Mapping[str, Field]) 
     stems = pl.Series("term", Stemmer.Stemmer("english", 0).stemWords(terms["word"].to_list()), pl.String)
     terms = terms.with_columns(stems, term_id=stems.rank("dense"))
     frequency, holders = pl.col("frequency") / _SCALE, pl.len().over("term_id")
+    in_name = pl.col("in_name")
+    name_words = (in_name.sum().over(key).cast(pl.Int32) - 1).clip(1)  # a name of several words is also a term whole
     rarity = (1 + (documents.height - holders + 0.5) / (holders + 0.5)).log()
     postings = (
         tokens.join(words.join(terms, on="word").select("token", "term_id"), on="token")
         .group_by("term_id", key)
-        .agg(pl.col("frequency").sum())
-        .with_columns(score=rarity * frequency * (K1 + 1) / (frequency + K1))
+        .agg(pl.col("frequency").sum(), pl.col("in_name").any())
+        .with_columns(score=rarity * frequency * (K1 + 1) / (frequency + K1), name_share=in_name / name_words)
         .sort("term_id", key)
     )
-    named = postings.select(stems.unique().sort().gather(postings["term_id"] - 1), key, "score")
+    named = postings.select(stems.unique().sort().gather(postings["term_id"] - 1), key, "score", "name_share")
     return named, terms.select("word", "term")
 
 

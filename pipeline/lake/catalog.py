@@ -3,6 +3,7 @@
 Tables' views come from the registry. The other views and the macros are the files in `sql/views` and
 `sql/macros`, one object a file, named like it. In those files `$files('glob')` stands for the lake's
 matching files, and a line `-- empty: SELECT ...` gives the view's rows for when there are none.
+`$edge_weights` stands for the rows of `EDGE_WEIGHTS`.
 `$stored('table')` stands for every stored part of a table, published or not, with its `repo` and `build`.
 """
 
@@ -17,11 +18,13 @@ from pipeline.lake.refs import Layer, Ref, current_refs, read_layers
 from pipeline.lake.schema import TABLES
 from pipeline.lake.store import DATA_FILE, FORMAT_VERSION, Lake, replace_file
 from pipeline.lake.table import BUILD, Table
+from pipeline.vocabulary import EDGE_WEIGHTS
 
 SQL_FOLDER = Path(__file__).parents[2] / "sql"
 REPO_COMMENT = "The repository's name in this lake."
 
 _HIVE = "hive_partitioning = true, hive_types_autocast = false"
+_WEIGHTS = ", ".join(map(repr, EDGE_WEIGHTS.items()))
 _WORD = re.compile(r"\w+")
 _PROSE = re.compile(r"^COMMENT ON .*?';$|^\s*--[^\n]*", re.MULTILINE | re.DOTALL)
 _FILES = re.compile(r"\$files\('([^']*)'\)")
@@ -101,7 +104,7 @@ class Catalog:
         )
 
     def _from_file(self, file: Path) -> str:
-        text = file.read_text(encoding="utf-8")
+        text = file.read_text(encoding="utf-8").replace("$edge_weights", _WEIGHTS)
         if empty := _EMPTY.search(text):
             text = _EMPTY.sub("", text)
             if not all(any(self.lake.root.glob(pattern)) for pattern in _FILES.findall(text)):

@@ -11,7 +11,7 @@ from extractors.facts import CLASS_KINDS, Definition, Facts, Flag
 from extractors.language import Layout
 from extractors.paths import folders_above
 
-_TEST_PATH = re.compile(r"(^|/)(?i:tests?|[^/]*[._-](tests?|specs))/|[a-z.]Tests/|Tests?\.cs$")
+_TEST_PATH = re.compile(r"^testing/|(^|/)(?i:tests?|[^/]*[._-](tests?|specs))/|[a-z.]Tests/|Tests?\.cs$")
 _OUTER_KINDS = CLASS_KINDS | {"function"}
 _SDK_USINGS = ("System.IO", "System.Linq", "System.Net.Http", "System.Threading")
 _WEB_USINGS = (

@@ -11,7 +11,8 @@ TABLES = (
         (
             TERM,
             Column("node_id", "INTEGER", "The node, as `nodes.node_id` of the same repository."),
-            Column("score", "FLOAT", "The BM25 weight of the stem in the node's name, path, signature and doc."),
+            Column("score", "FLOAT", "The BM25 weight of the stem in the node's name, path, signature, doc and uses."),
+            Column("name_share", "FLOAT", "The share of the node's name that the stem makes up."),
         ),
     ),
     Table(
