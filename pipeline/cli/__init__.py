@@ -1,5 +1,7 @@
 """The `codelake` command. Each module of `commands` adds its commands, and imports lazily what they need."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -16,9 +18,11 @@ if TYPE_CHECKING:
     import typer
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports make many objects and no garbage
 
 
-def build_app() -> "typer.Typer":
+def build_app(command: str = "") -> "typer.Typer":
+    """With the name of a command, the others are left out, which starts faster."""
     import pkgutil
 
     import typer  # here, so that Ctrl-C is heeded while it loads
@@ -32,15 +36,23 @@ def build_app() -> "typer.Typer":
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+    app.callback()(lambda: None)  # without it, an app of one command is that command
+    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for module in sorted(modules, key=lambda name: name != command):
+        import_module(f"{commands.__name__}.{module}").register(app)
+        named = [each for each in app.registered_commands if each.callback and each.callback.__name__ == command]
+        if named:
+            app.registered_commands, app.registered_groups = named, []
+            break
     return app
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # spares the last collection
     try:
         with _stoppable():
-            build_app()(prog_name="codelake")
+            build_app(*sys.argv[1:2])(prog_name="codelake")
     except CodelakeError as error:
         _fail(str(error), error.exit_code)
     except BrokenPipeError:  # as in `codelake sql ... | head`

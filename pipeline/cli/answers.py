@@ -17,11 +17,13 @@ def _say(line: str = "") -> None:
 def _place(row: Row, several: bool) -> str:
     if not row["path"]:
         return f"({row['kind']})"
+    if row["kind"] == "file":  # its symbol is its path
+        return f"({row['repo']})" * several
     return f"{row['repo']}/" * several + f"{row['path']}:{row['line']}"
 
 
 def _columns(rows: list[list[str]]) -> None:
-    widths = [min(60, max(map(len, column))) for column in zip(*rows, strict=True)]
+    widths = [min(80, max(map(len, column))) for column in zip(*rows, strict=True)]
     for row in rows:
         _say("  " + "  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)))
 
@@ -32,12 +34,15 @@ def _has_several_repos(rows: list[Row]) -> bool:
 
 def draw_explanation(rows: list[Row]) -> None:
     several = _has_several_repos(rows)
+    source = next((row["text"] for row in rows if row["section"] == "source"), "")
     for section, grouped in groupby(rows, lambda row: row["section"]):
         group = list(grouped)
         first = group[0]
         if section == "definition":
             _say(f"{first['kind']} {first['symbol']}  {', '.join(_place(row, several) for row in group)}")
             _say(f"  {first['text']}")
+            continue
+        if section == "doc" and first["text"].partition("\n")[0] in source:
             continue
         _say()
         _say(section.capitalize())
@@ -50,7 +55,7 @@ def draw_explanation(rows: list[Row]) -> None:
 
 def _evidence(row: Row) -> str:
     others = f" and {row['sites'] - 1} more" if (row["sites"] or 0) > 1 else ""
-    return f"{row['provenance']} {row['confidence']:.2g} at {row['site']}{others}"
+    return f"{row['provenance']} {row['confidence']:.2f} at {row['site']}{others}"
 
 
 def draw_tree(rows: list[Row]) -> None:

@@ -16,6 +16,7 @@ _LISTS_OBJECTS = re.compile(
     r"\b(show|information_schema|duckdb_\w+|pragma|sqlite_\w+|pg_\w+|query(_table)?\s*\()", re.I
 )
 _TEXT = re.compile(r"'[^']*'|--.*")
+_COMMENTS = re.compile(r"(?<=;)\n(?=COMMENT ON )")
 _MACROS = {file.stem for file in (SQL_FOLDER / "macros").iterdir()}
 _CALLED = re.compile(r'\b(\w+)"?\s*(?:\(|--|/\*)')
 
@@ -37,17 +38,25 @@ class Connection:
         self.db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
         self._names = Catalog.names()
         self._undefined = set(self._names)
+        self._comments: list[str] = []  # put off until a query can see them
 
     def define(self, sql: str | None = None) -> None:
         """Make the views and macros that some SQL names, or all of them."""
-        self._define(self._names if sql is None or _LISTS_OBJECTS.search(sql) else _mentioned(sql))
+        if sql is not None and not _LISTS_OBJECTS.search(sql):
+            self._define(_mentioned(sql))
+            return
+        self._define(self._names)
+        while self._comments:
+            self.db.execute(self._comments.pop())
 
     def _define(self, names: Iterable[str]) -> None:
         for name in names:
             if name in self._undefined:
                 (text,) = self.catalog.statements([name], set(self._names) - {name})
-                self._define(used for used in _mentioned(_TEXT.sub("", text)) if used != name)
-                self.db.execute(text)
+                definition, *comments = _COMMENTS.split(text, maxsplit=1)
+                self._define(used for used in _mentioned(_TEXT.sub("", definition)) if used != name)
+                self.db.execute(definition)
+                self._comments += comments
                 self._undefined.remove(name)
 
     def execute(self, sql: str, parameters: Mapping[str, Any] | None = None) -> duckdb.DuckDBPyConnection:

@@ -5,13 +5,11 @@ from typing import Any
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
-from pipeline.query.patches import changed_symbols
-from pipeline.query.symbols import Answer, Seed, ask, find_symbol, hidden_uses
+from pipeline.lake.history import chosen_repositories
+from pipeline.query.symbols import Answer, Seed, ask, constructions, find_symbol, hidden_uses, with_members
 
 COLUMNS = ["section", "depth", "repo", "symbol", "kind", "path", "line", "edge_type", "via", "confidence", "site"]
 SECTIONS = ("changed", "code", "route", "page", "test", "owner")
-
-_NESTING = 1000  # deeper than any extractor nests definitions
 
 
 def affected(
@@ -22,17 +20,21 @@ def affected(
     min_confidence: float = 0,
     repo: str | None = None,
 ) -> Answer:
-    """A file or class stands for all that it holds. `diff` is the text of a unified diff, and `repo` says whose."""
+    """`diff` is the text of a unified diff. `repo` says whose it is, and where the names are."""
     if not names and diff is None:
         raise UsageError("name a symbol or a file, or give a diff")
-    seeds, notes = ([], []) if diff is None else changed_symbols(connection, diff, repo)
-    if named := [find_symbol(connection, name).seed for name in names]:
-        members = ask(connection, "members", named, max_depth=_NESTING).records()
-        seeds += named + [Seed(row["repo"], row["node_id"]) for row in members]
+    chosen_repositories(connection.lake, repo)
+    seeds: list[Seed] = []
+    notes: list[str] = []
+    if diff is not None:
+        from pipeline.query.patches import changed_symbols  # reading source takes slow imports
+
+        seeds, notes = changed_symbols(connection, diff, repo)
+    seeds += with_members(connection, [find_symbol(connection, name, repo) for name in names])
     if not seeds:
         return Answer(Result(COLUMNS, []), [*notes, "the diff touches no indexed code"])
     # A subclass without a constructor of its own runs the changed one, and has an edge only to the class.
-    seeds += [Seed(*row) for row in ask(connection, "constructed", seeds).rows]
+    seeds += [made for made, _ in constructions(connection, seeds)]
     reached = ask(connection, "affected", seeds, max_depth=depth + 1, min_confidence=min_confidence).records()
     rows = [row | {"section": _section(row)} for row in reached if row["depth"] <= depth]
     if beyond := len(reached) - len(rows):
@@ -57,7 +59,7 @@ def _owners(connection: Connection, rows: list[dict[str, Any]]) -> list[dict[str
     owned = [
         row
         | {"section": "owner", "edge_type": "owned_by", "via": row["file"], "depth": depths[row["repo"], row["file"]]}
-        for row in (ask(connection, "owners", files=files).records() if files else ())
+        for row in (ask(connection, "owners", owned=files).records() if files else ())
     ]
     nearest: dict[tuple[str, str], dict[str, Any]] = {}
     for row in sorted(owned, key=lambda row: row["depth"]):

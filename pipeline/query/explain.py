@@ -36,7 +36,7 @@ def explain(
     if first["path"] and source_lines:
         rows += _source(connection, symbol, first, source_lines, notes)
     if symbol.path:
-        owners = ask(connection, "owners", files=[{"repo": symbol.repo, "path": symbol.path}]).records()
+        owners = ask(connection, "owners", owned=[{"repo": symbol.repo, "path": symbol.path}]).records()
         rule = {"section": "owner", "edge_type": "owned_by", "provenance": "codeowners", "confidence": 1.0}
         rows += [owner | rule for owner in owners]
     edges = ask(connection, "neighbours", node_hash=first["node_hash"], min_confidence=min_confidence).records()

@@ -4,11 +4,16 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from extractors.facts import FUNCTION_KINDS
 from pipeline.errors import UsageError
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
 
+# By language: the methods that construct, though they are not of the kind `constructor`.
+CONSTRUCTORS = {"python": ("__init__", "__new__"), "ruby": ("initialize",)}
+
 _LISTED = 10
+_NESTING = 1000  # deeper than any extractor nests definitions
 
 
 class Seed(NamedTuple):
@@ -45,11 +50,11 @@ def ask(connection: Connection, question: str, seeds: Iterable[Seed] | None = No
     return connection.query(_question(question), given | values)
 
 
-def find_symbol(connection: Connection, name: str) -> Symbol:
+def find_symbol(connection: Connection, name: str, repo: str | None = None) -> Symbol:
     name = name.strip()
     spellings = dict.fromkeys([name, name.removesuffix("()"), name.replace("\\", "/").removeprefix("./")])
     for spelling in spellings:
-        found = [Symbol(*row) for row in ask(connection, "candidates", name=spelling).rows]
+        found = [Symbol(*row) for row in ask(connection, "candidates", name=spelling).rows if repo in (None, row[0])]
         # In Java and C# a constructor has the name of its class.
         if any(each.kind != "constructor" for each in found):
             found = [each for each in found if each.kind != "constructor"]
@@ -60,10 +65,24 @@ def find_symbol(connection: Connection, name: str) -> Symbol:
             raise UsageError(f"{name!r} names {len(found)} symbols; choose one: {listing}")
     near = [symbol for (symbol,) in ask(connection, "near_names", name=name[:200]).rows]
     remedy = f"did you mean {', '.join(map(repr, near))}?" if near else "try `codelake search`"
-    raise UsageError(f"no symbol or file is named {name!r}: {remedy}")
+    raise UsageError(f"no symbol or file is named {name!r}{f' in {repo}' if repo else ''}: {remedy}")
 
 
-def exact_name(connection: Connection, symbol: Symbol) -> str:
+def with_members(connection: Connection, symbols: Sequence[Symbol]) -> list[Seed]:
+    """A file or class stands for all that it holds."""
+    holders = [symbol.seed for symbol in symbols if symbol.kind not in FUNCTION_KINDS]
+    members = ask(connection, "members", holders, max_depth=_NESTING).rows if holders else []
+    return [*(symbol.seed for symbol in symbols), *map(Seed._make, members)]
+
+
+def constructions(connection: Connection, seeds: Iterable[Seed]) -> list[tuple[Seed, Seed]]:
+    """Each (class, constructor) of which one is a seed."""
+    names = [f"{language} {name}" for language, own in CONSTRUCTORS.items() for name in own]
+    rows = ask(connection, "constructions", seeds, names=names).rows
+    return [(Seed(repo, made), Seed(repo, maker)) for repo, made, maker in rows]
+
+
+def _exact_name(connection: Connection, symbol: Symbol) -> str:
     return str(ask(connection, "node_hashes", [symbol.seed]).rows[0][2])
 
 
@@ -77,7 +96,7 @@ def _handles(connection: Connection, found: Sequence[Symbol]) -> list[str]:
     handles = []
     for each, name in zip(found[:_LISTED], names, strict=False):
         if not name or names.count(name) > 1:
-            name = f"{exact_name(connection, each)} ({each.kind} {each.symbol} in {each.repo})"
+            name = f"{_exact_name(connection, each)} ({each.kind} {each.symbol} in {each.repo})"
         handles.append(name if name.isprintable() else repr(name))
     return handles
 
@@ -91,6 +110,15 @@ def hidden_uses(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
     rows = ask(connection, "unresolved_names", seeds).rows
     listing = ", ".join(f"{name} ({count}, as at {example})" for name, count, example in rows[:3]) + more(len(rows), 3)
     return [f"unresolved references may hide more uses: {listing}; see the view `unresolved`"] if rows else []
+
+
+def overridden(connection: Connection, symbol: Symbol) -> list[str]:
+    """A note, if the symbol is a method that calls may reach through another."""
+    if symbol.kind != "method":
+        return []
+    rows = ask(connection, "overridden", repo=symbol.repo, node_id=symbol.node_id).rows
+    listing = ", ".join(name for (name,) in rows[:3]) + more(len(rows), 3)
+    return [f"it overrides {listing}, whose callers may reach it too: `affected` follows them"] if rows else []
 
 
 def hidden_calls(connection: Connection, seeds: Iterable[Seed]) -> list[str]:

@@ -5,16 +5,31 @@ from typing import Any
 
 from extractors.facts import CLASS_KINDS
 from pipeline.lake.connection import Connection, Result
-from pipeline.query.symbols import Answer, Seed, Symbol, ask, exact_name, find_symbol, hidden_calls, hidden_uses
+from pipeline.query.symbols import (
+    Answer,
+    Seed,
+    Symbol,
+    ask,
+    constructions,
+    find_symbol,
+    hidden_calls,
+    hidden_uses,
+    overridden,
+    with_members,
+)
 
 _COLUMNS = ["depth", "repo", "symbol", "kind", "path", "line", "via", "confidence", "site"]
 _PATH_COLUMNS = ["step", "repo", "symbol", "kind", "path", "line", "edge_type", "confidence", "site"]
 
 
 def callers(connection: Connection, name: str, depth: int = 1, min_confidence: float = 0) -> Answer:
-    seeds = _with_constructors(connection, find_symbol(connection, name))
+    symbol = find_symbol(connection, name)
+    seeds = _with_constructors(connection, symbol)
     found = ask(connection, "calls", seeds, outwards=False, max_depth=depth, min_confidence=min_confidence)
-    return Answer(_table(found.records(), _COLUMNS), hidden_uses(connection, seeds))
+    notes = overridden(connection, symbol) + hidden_uses(connection, seeds)
+    if not found.rows and not notes:
+        notes.append(f"no call of {symbol.symbol} is known: `explain` shows its other edges")
+    return Answer(_table(found.records(), _COLUMNS), notes)
 
 
 def callees(connection: Connection, name: str, depth: int = 1, min_confidence: float = 0) -> Answer:
@@ -25,12 +40,11 @@ def callees(connection: Connection, name: str, depth: int = 1, min_confidence: f
 
 def path(connection: Connection, origin: str, goal: str, depth: int = 32, min_confidence: float = 0) -> Answer:
     start, end = find_symbol(connection, origin), find_symbol(connection, goal)
-    ends = exact_name(connection, start), exact_name(connection, end)
+    ends = [[seed._asdict() for seed in with_members(connection, [symbol])] for symbol in (start, end)]
 
-    def between(first: str, last: str) -> list[dict[str, Any]]:
-        return ask(
-            connection, "chain", origin=first, goal=last, max_depth=depth, min_confidence=min_confidence
-        ).records()
+    def between(origins: object, goals: object) -> list[dict[str, Any]]:
+        limits = {"max_depth": depth, "min_confidence": min_confidence}
+        return ask(connection, "chain", origins=origins, goals=goals, **limits).records()
 
     notes = []
     if not (steps := between(*ends)):
@@ -59,8 +73,8 @@ def tree(connection: Connection, name: str, depth: int = 3, min_confidence: floa
 
 def _with_constructors(connection: Connection, symbol: Symbol) -> list[Seed]:
     """Constructing a class is a call of its constructor, where it has one."""
-    members = ask(connection, "members", [symbol.seed], max_depth=1).records() if symbol.kind in CLASS_KINDS else []
-    return [symbol.seed, *(Seed(row["repo"], row["node_id"]) for row in members if row["kind"] == "constructor")]
+    pairs = constructions(connection, [symbol.seed]) if symbol.kind in CLASS_KINDS else []
+    return [symbol.seed, *(constructor for _, constructor in pairs)]
 
 
 def _table(rows: list[dict[str, Any]], columns: list[str]) -> Result:

@@ -4,7 +4,8 @@ FROM walk(
     -- These lead from a piece of code to what stands for it or runs through it.
     ['overrides', 'handles_route', 'implements_rpc', 'decorates', 'publishes'],
     ['calls', 'extends', 'implements', 'imports', 'references', 'accesses_field', 'type_hint_of', 'throws', 'renders',
-     'consumes_endpoint', 'consumes_rpc', 'subscribes', 'depends_on', 'reads_env', 'gated_by_flag', 'executes_process'],
+     'consumes_endpoint', 'consumes_rpc', 'subscribes', 'depends_on', 'reads_env', 'gated_by_flag', 'executes_process',
+     'runs'],
     at_first, max_depth, min_confidence
 )
 QUALIFY depth = min(depth) OVER (PARTITION BY repo, node_id);

@@ -2,8 +2,11 @@ CREATE OR REPLACE MACRO symbols_named(wanted) AS TABLE
 WITH found AS (
     -- Each test of the text alone is decided before the scan, which spares it the columns that cannot match.
     SELECT repo, node_id, symbol, kind, path, start_line AS line,
-           CASE WHEN kind = 'external' THEN 3 WHEN qualified_name = wanted AND name <> wanted THEN 1
-                WHEN kind = 'file' AND symbol = wanted THEN 1 ELSE 2 END AS fit
+           CASE WHEN kind = 'external' THEN 5
+                WHEN kind = 'file' AND symbol = wanted THEN 1
+                WHEN kind = 'file' AND NOT contains(wanted, '.') THEN 4
+                WHEN qualified_name = wanted AND name <> wanted THEN 1
+                WHEN is_test THEN 3 ELSE 2 END AS fit
     FROM nodes
     WHERE node_id IS NOT NULL AND (
         name = wanted OR symbol = wanted OR qualified_name = wanted

@@ -1,7 +1,8 @@
 CREATE OR REPLACE MACRO with_names(walked) AS TABLE
 WITH placed AS MATERIALIZED (
     SELECT steps.*, symbol, kind, path, start_line AS line, is_test
-    FROM nodes JOIN query_table(walked) AS steps USING (repo, node_id)
+    FROM (FROM nodes WHERE node_id IN (SELECT node_id FROM query_table(walked)))
+    JOIN query_table(walked) AS steps USING (repo, node_id)
 )
 SELECT depth, repo, symbol, kind, path, line, edge_type, via, confidence, site, is_test, node_id
 FROM placed

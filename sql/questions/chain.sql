@@ -1,1 +1,1 @@
-FROM path($origin, $goal, max_depth := $max_depth, min_confidence := $min_confidence);
+FROM path_between($origins, $goals, $max_depth, $min_confidence);

@@ -1,2 +1,1 @@
-WITH walked AS (FROM walk($seeds, ['contains'], []::VARCHAR[], []::VARCHAR[], $max_depth, 0))
-FROM with_names('walked') WHERE depth > 0;
+SELECT repo, node_id FROM walk($seeds, ['contains'], []::VARCHAR[], []::VARCHAR[], $max_depth, 0) WHERE depth > 0;

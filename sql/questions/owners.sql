@@ -1,9 +1,11 @@
-WITH touched AS (
-    SELECT repo, node_hash, nodes.path FROM nodes SEMI JOIN (SELECT unnest($files, recursive := true)) USING (repo, path)
-    WHERE kind = 'file'
+WITH rules AS MATERIALIZED (
+    SELECT repo, source_id, target_id, path || ':' || line AS site FROM adjacency WHERE edge_type = 'owned_by'
 ),
-owned AS (
-    SELECT touched.repo, touched.path, target_hash AS node_hash, edges.path || ':' || line AS site
-    FROM edges JOIN touched ON source_hash = node_hash WHERE edge_type = 'owned_by'
+ends AS MATERIALIZED (
+    SELECT repo, node_id, symbol, kind, path FROM nodes WHERE node_id IN (SELECT unnest([source_id, target_id]) FROM rules)
 )
-SELECT owned.repo, owned.path AS file, symbol, kind, site FROM owned JOIN nodes USING (node_hash) ORDER BY ALL;
+SELECT rules.repo, file.path AS file, owner.symbol, owner.kind, site
+FROM (FROM ends SEMI JOIN (SELECT unnest($owned, recursive := true)) USING (repo, path)) AS file
+JOIN rules ON rules.repo = file.repo AND source_id = file.node_id
+JOIN ends AS owner ON rules.repo = owner.repo AND target_id = owner.node_id
+ORDER BY ALL;

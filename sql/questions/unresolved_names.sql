@@ -1,6 +1,7 @@
 WITH wanted AS (
     -- A constructor is called by the name of its class.
-    SELECT DISTINCT if(kind = 'constructor', parse_path(replace(split_part(symbol, '(', 1), '.', '/'))[-2], name) AS bare
+    SELECT DISTINCT if(kind = 'constructor' OR name = '__init__',
+                       parse_path(replace(split_part(symbol, '(', 1), '.', '/'))[-2], name) AS bare
     FROM nodes SEMI JOIN (SELECT unnest($seeds, recursive := true)) USING (repo, node_id) WHERE kind <> 'file'
 )
 SELECT bare, count(*) AS places, min(path || ':' || line) AS example

@@ -45,7 +45,7 @@ def db(program):
             CREATE OR REPLACE VIEW crossings AS FROM arcs_drawn WHERE source_repo <> target_repo;
             CREATE OR REPLACE VIEW nodes AS
             SELECT *, symbol AS name, symbol AS qualified_name, symbol AS node_hash, 'function' AS kind,
-                   'a.py' AS path, 1 AS start_line, false AS is_test
+                   'a.py' AS path, 1 AS start_line, 1 AS end_line, false AS is_test
             FROM named;
         """)
         db.executemany("INSERT INTO named VALUES (?, ?, ?)", [(name, *place) for name, place in NODES.items()])

@@ -112,7 +112,7 @@ def affected(
     diff: Annotated[
         str | None, Option(metavar="REV|-", help="Start from what `git diff REV` shows; `-` reads a diff from stdin.")
     ] = None,
-    repo: Annotated[str | None, Option(help="The repository of the diff, if the lake has several.")] = None,
+    repo: Annotated[str | None, Option(help="The repository of the diff or names, if the lake has several.")] = None,
     depth: Depth = 3,
     limit: Annotated[int, Option(min=1, help="The most rows under each heading; JSON and CSV have all.")] = 30,
     min_confidence: MinConfidence = 0,
@@ -122,10 +122,11 @@ def affected(
 ) -> None:
     """Show what a change may reach: code by depth, routes, pages, tests and owners."""
     from pipeline.query.affected import affected
-    from pipeline.query.patches import git_diff, patch_text
 
     connection = connect(lake, at)
     if diff is not None:
+        from pipeline.query.patches import git_diff, patch_text
+
         diff = patch_text(sys.stdin.buffer.read()) if diff == "-" else git_diff(connection, diff, repo)
     answer = affected(connection, names or (), diff, depth, min_confidence, repo)
     _tell(answer, style, partial(draw_affected, limit=limit))
