@@ -30,15 +30,17 @@ def affected(
         from pipeline.query.patches import changed_symbols  # reading source takes slow imports
 
         seeds, notes = changed_symbols(connection, diff, repo)
-    seeds += with_members(connection, [find_symbol(connection, name, repo) for name in names])
+    named = [find_symbol(connection, name, repo) for name in names]
+    seeds += with_members(connection, named)
     if not seeds:
         return Answer(Result(COLUMNS, []), [*notes, "the diff touches no indexed code"])
     # A subclass without a constructor of its own runs the changed one, and has an edge only to the class.
-    seeds += [made for made, _ in constructions(connection, seeds)]
-    reached = ask(connection, "affected", seeds, max_depth=depth + 1, min_confidence=min_confidence).records()
-    rows = [row | {"section": _section(row)} for row in reached if row["depth"] <= depth]
-    if beyond := len(reached) - len(rows):
-        notes.append(f"{beyond} more at depth {depth + 1}: raise the depth to follow them")
+    if diff is not None or any(symbol.kind != "function" for symbol in named):
+        seeds += [made for made, _ in constructions(connection, seeds)]
+    reached = ask(connection, "affected", seeds, max_depth=depth, min_confidence=min_confidence).records()
+    rows = [row | {"section": _section(row)} for row in reached]
+    if last := sum(row["depth"] == depth and row["section"] in ("code", "route") for row in rows):
+        notes.append(f"{last} at depth {depth} were not followed further: raise the depth")
     rows += _owners(connection, rows)
     rows.sort(key=lambda row: SECTIONS.index(row["section"]))
     return Answer(

@@ -219,6 +219,11 @@ def test_a_change_reaches_the_page_of_a_wrapped_class_component(space):
         assert listed(space, "affected", name, "--depth", 8, section="page") == ["/shop"]
 
 
+def test_affected_says_when_the_depth_ended_it(shop):
+    assert "1 at depth 3 were not followed further" in shop.run("affected", "fee").err
+    assert "not followed" not in shop.run("affected", "fee", "--depth", 20).err
+
+
 def test_a_changed_base_method_reaches_its_overrides(shop):
     assert listed(shop, "affected", "Gateway.charge", "--depth", 1, section="code") == [
         "checkout", "Card.charge", "Cash.charge",
