@@ -6,6 +6,7 @@ import dagster as dg
 
 from assets.analysis import REANALYSE, analysis_asset
 from assets.assets import stage_assets
+from assets.documents import INDEX_DOCUMENTS, documents_asset, nightly_documents
 from assets.freshness import freshness_check, freshness_sensor
 from assets.partitions import repo_days
 from assets.projects import RELINK, projects_asset
@@ -17,10 +18,15 @@ from pipeline.lake.store import Lake
 def definitions(lake: Lake) -> dg.Definitions:
     reload = reload_sensor(lake, definitions)  # first, so that an edit while the rest loads is not missed
     return dg.Definitions(
-        assets=[*stage_assets(lake, repo_days(lake)), projects_asset(lake), analysis_asset(lake)],
+        assets=[
+            *stage_assets(lake, repo_days(lake)),
+            projects_asset(lake),
+            analysis_asset(lake),
+            documents_asset(lake),
+        ],
         asset_checks=[freshness_check(lake)],
-        jobs=[BUILD_DAY],
-        schedules=[nightly(lake)],
+        jobs=[BUILD_DAY, INDEX_DOCUMENTS],
+        schedules=[nightly(lake), nightly_documents(lake)],
         sensors=[reload, freshness_sensor(lake), RELINK, REANALYSE],
         executor=dg.in_process_executor,  # a process for each step costs more than most steps; extraction has workers
     )

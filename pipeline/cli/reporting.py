@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 class ProgressLine:
     """One line that redraws itself on a terminal, and a line every few seconds in a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, doing: str = "extracting", things: str = "files") -> None:
+        self._doing, self._things = doing, things
         self._live = sys.stderr.isatty()
         self._started = self._shown = time.monotonic()
 
@@ -24,7 +25,8 @@ class ProgressLine:
             return
         self._shown = now
         rate = done / max(now - self._started, 1e-3)
-        line = f"extracting {done:,}/{total:,} files, {rate:,.0f} a second, ETA {(total - done) / rate:.0f} s"
+        counted = f"{self._doing} {done:,}/{total:,} {self._things}"
+        line = f"{counted}, {rate:,.0f} a second, ETA {(total - done) / rate:.0f} s"
         end = "" if self._live and done < total else "\n"
         print(f"\r\x1b[K{line}" if self._live else line, end=end, file=sys.stderr, flush=True)
 

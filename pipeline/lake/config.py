@@ -58,9 +58,28 @@ class Retention(Section, frozen=True):
     grace_minutes: Age = 15  # since the last ref to a build went
 
 
+class DocumentFolder(Section, frozen=True):
+    glob: tuple[str, ...] = ()
+    ext: tuple[str, ...] = ()
+
+
+class Documents(Section, frozen=True):
+    folders: dict[str, DocumentFolder] = {}  # by path
+    model: str = "Xenova/all-MiniLM-L6-v2"  # a name on the Hugging Face hub, or a folder's absolute path
+    chunk_size: int = 512
+    chunk_overlap: int = 50
+
+    def __post_init__(self) -> None:
+        if not 16 <= self.chunk_size <= 8192:
+            raise ValueError(f"the chunk size is {self.chunk_size}: choose from 16 to 8192 tokens")
+        if not 0 <= self.chunk_overlap <= self.chunk_size // 2:
+            raise ValueError(f"the chunk overlap is {self.chunk_overlap}: choose from 0 to half the chunk size")
+
+
 class Config(Section, frozen=True):
     sources: dict[str, Source] = {}
     projects: dict[str, Project] = {}
+    documents: Documents = Documents()
     schedule: Schedule = Schedule()
     retention: Retention = Retention()
 

@@ -32,6 +32,6 @@ def up(
     elif (broker and broker != os.environ.get(BROKER)) or (database and database != os.environ.get(DATABASE)):
         raise UsageError("--broker and --database are for several machines: add --cluster")
     opened = Lake.open(lake)
-    if not read_config(opened).sources:
+    if not read_config(opened).sources and not read_config(opened).documents.folders:
         raise UsageError("the lake has no source to build: add one with `codelake source add PATH|URL`")
     serve(opened, port)

@@ -1,0 +1,63 @@
+"""The asset that indexes the watched folders of documents, and its nightly run."""
+
+from collections import Counter
+
+import dagster as dg
+
+from pipeline.documents import require_extra
+from pipeline.errors import CodelakeError
+from pipeline.indexing import time_zone
+from pipeline.lake.config import read_config
+from pipeline.lake.schema.documents import DOCUMENTS
+from pipeline.lake.store import Lake
+
+INDEX_DOCUMENTS = dg.define_asset_job(
+    "index_documents", dg.AssetSelection.groups(DOCUMENTS), description="Index the watched folders of documents."
+)
+
+
+def documents_asset(lake: Lake) -> dg.AssetsDefinition:
+    @dg.asset(
+        name=DOCUMENTS,
+        description="The texts, chunks, embeddings and BM25 postings of the folders of documents in codelake.toml.",
+        group_name=DOCUMENTS,
+    )
+    def index(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+        try:
+            require_extra()
+            from pipeline.documents.indexing import index_documents
+
+            account = index_documents(lake)
+        except CodelakeError as error:
+            raise dg.Failure(str(error), allow_retries=False) from error
+        for folder in account.missing_folders:
+            context.log.warning(f"{folder} is missing; its documents stay until `codelake docs prune`")
+        return dg.MaterializeResult(
+            metadata={
+                **Counter(entry.status for entry in account.entries),
+                "read": account.read,
+                "removed": account.removed,
+                "embedded": account.embedded,
+                "problems": {entry.path: entry.reason for entry in account.entries if entry.is_problem},
+                "missing_folders": dg.MetadataValue.json(account.missing_folders),
+            }
+        )
+
+    return index
+
+
+def nightly_documents(lake: Lake) -> dg.ScheduleDefinition:
+    """At the hour of `nightly`, whose job cannot hold it: documents have no repository and no day."""
+
+    def request_run(_: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        return dg.RunRequest() if read_config(lake).documents.folders else dg.SkipReason("No folder is watched.")
+
+    return dg.ScheduleDefinition(
+        name="nightly_documents",
+        description="What is new, changed or gone in the watched folders.",
+        job=INDEX_DOCUMENTS,
+        cron_schedule=read_config(lake).schedule.cron,
+        execution_timezone=time_zone(lake).key,
+        execution_fn=request_run,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )

@@ -1,0 +1,60 @@
+"""Documents' texts in; their chunks out, and the windows in which the model reads each chunk."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from semantic_text_splitter import TextSplitter
+
+from pipeline.documents.model import WINDOW, Model
+from pipeline.documents.text import Text
+from pipeline.identity import key
+
+_WINDOW_OVERLAP = 24
+_NAME_CHARACTERS = 60
+_WORD = re.compile(r"\w+|\S")
+_WIDEST_TOKEN = 40  # characters, with the space around it; bounds the search for an overlap's start
+
+
+class Window(NamedTuple):
+    start: int
+    end: int
+    input: str
+
+
+def spans(text: str, count: Callable[[str], int], size: int, overlap: int) -> Iterator[tuple[int, int]]:
+    """Cut at the largest boundary that fits: paragraph, line, sentence, word. Each span then reaches back.
+
+    The splitter's own overlap is made of whole paragraphs, and so is mostly none.
+    """
+    fits = len(text) < size * _WIDEST_TOKEN and count(text) <= size
+    earlier = 0
+    for start, piece in TextSplitter.from_callback(count, size if fits else size - overlap).chunk_indices(text):
+        reach = max(earlier, start - overlap * _WIDEST_TOKEN)
+        yield _overlap_start(text, reach, start, count, overlap), start + len(piece)
+        earlier = start
+
+
+def _overlap_start(text: str, reach: int, start: int, count: Callable[[str], int], overlap: int) -> int:
+    words = [*(word.start() for word in _WORD.finditer(text, reach, start)), start]
+    return words[bisect_left(words, True, key=lambda offset: count(text[offset:start]) <= overlap)]
+
+
+def chunks(path: str, text: Text, model: Model, size: int, overlap: int) -> Iterator[tuple[str, int, Text]]:
+    """The id, offset and text of each."""
+    seen = Counter[str]()
+    for start, end in spans(text.text, model.count, size, overlap):
+        chunk = text.part(start, end)
+        seen[chunk.text] += 1
+        yield key(path, chunk.text, str(seen[chunk.text])), start, chunk
+
+
+def windows(path: str, chunk: str, model: Model) -> Iterator[Window]:
+    """A chunk may be longer than what the model reads. Each window starts with the file's name."""
+    prefix = f"{PurePosixPath(path).name[:_NAME_CHARACTERS]}\n\n"
+    room = max(WINDOW - 2 - model.count(prefix), 2 * _WINDOW_OVERLAP)
+    for start, end in spans(chunk, model.count, room, _WINDOW_OVERLAP):
+        yield Window(start, end, prefix + chunk[start:end])

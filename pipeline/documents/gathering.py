@@ -1,0 +1,62 @@
+"""The watched folders and what is indexed in; the rows of `documents`, and the texts of what changed, out."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from extractors.text import MalformedError, NotSourceError
+from pipeline.documents.listing import FAILED, INDEXED, SKIPPED, Entry, list_folder, unreadable
+from pipeline.documents.reading import read_text
+from pipeline.documents.selection import Selection
+from pipeline.documents.text import Text
+from pipeline.identity import key
+from pipeline.lake.cache import Cache
+from pipeline.lake.config import DocumentFolder
+from pipeline.lake.store import Lake
+from pipeline.sources.tree import Folder
+
+Hashes = dict[str, tuple[str, str]]  # path: signature, content hash
+
+
+@dataclass
+class Gathering:
+    lake: Lake
+    before: Mapping[str, Entry]
+    newcomers: Selection  # which new files get in; what is in already is always kept up to date
+    reread: bool
+    entries: dict[str, Entry] = field(default_factory=dict)
+    texts: dict[str, Text] = field(default_factory=dict)
+
+    def add_folder(self, folder: str, settings: DocumentFolder) -> None:
+        tree, wanted = Folder(Path(folder), self.lake.root), Selection.of(settings.glob, settings.ext)
+        cache, cache_key = Cache(self.lake, "hashes"), key("documents", folder)
+        known = cache.get(cache_key, Hashes) or {}
+        hashes = dict(known)
+        for entry in list_folder(folder, tree):
+            where = (entry.path, folder, entry.modified_at)
+            if entry.path in self.entries or not wanted.admits(*where):
+                continue
+            if entry.path in self.before or self.newcomers.admits(*where):
+                self.entries[entry.path] = self._read(entry, tree, hashes) if entry.status == INDEXED else entry
+        settled = {path: found for path, found in hashes.items() if found[0] and path in self.entries}
+        if settled != known:
+            cache.put(cache_key, settled)
+
+    def _read(self, entry: Entry, tree: Folder, hashes: Hashes) -> Entry:
+        relative, old = os.path.relpath(entry.path, entry.folder), None if self.reread else self.before.get(entry.path)
+        try:
+            signature = tree.stat(relative)[1]
+            if not old or hashes.get(entry.path) != (signature, old.content_hash):
+                data = tree.read(relative)
+                hashes[entry.path] = signature or "", hashlib.sha256(data).hexdigest()
+            entry = entry._replace(content_hash=hashes[entry.path][1])
+            if old and old.content_hash == entry.content_hash:
+                return entry._replace(status=old.status, reason=old.reason)
+            self.texts[entry.path] = read_text(entry.path, data)
+        except OSError as error:
+            return unreadable(entry, error)
+        except (NotSourceError, MalformedError) as error:
+            return entry._replace(status=FAILED if isinstance(error, MalformedError) else SKIPPED, reason=str(error))
+        return entry

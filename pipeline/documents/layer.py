@@ -1,0 +1,49 @@
+"""The documents' layer: its tables to and from the lake."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import polars as pl
+
+from pipeline.documents.text import Text
+from pipeline.lake.catalog import write_catalog
+from pipeline.lake.collection import collect, reprieve
+from pipeline.lake.frames import declared, scan, store_part
+from pipeline.lake.refs import Layer, has_part, read_layers, write_layer
+from pipeline.lake.schema.documents import DOCUMENTS, OWNER
+from pipeline.lake.store import Lake
+
+_NAME = "all"
+
+
+def published_part(lake: Lake, scope: str = DOCUMENTS) -> str | None:
+    """The id of what readers see, if it is stored whole."""
+    parts = (layer.parts[OWNER] for layer in read_layers(lake, scope))
+    return next((part for part in parts if has_part(lake, scope, OWNER, part)), None)
+
+
+def stored(lake: Lake, table: str, part: str | None) -> pl.LazyFrame:
+    return scan(lake, table, OWNER, part) if part else declared(table, None).lazy()
+
+
+def whole_texts(lake: Lake) -> Iterator[tuple[str, str, Text]]:
+    """The path, content hash and text of each indexed document."""
+    for path, content_hash, *text in stored(lake, "document_texts", published_part(lake)).collect().iter_rows():
+        yield path, content_hash, Text(*text)
+
+
+@contextmanager
+def writing(lake: Lake, scope: str = DOCUMENTS) -> Iterator[None]:
+    """Wait for the scope's other writers. Hold this from reading the old tables to publishing the new."""
+    with lake.lock(scope):
+        yield
+        write_catalog(lake)
+    collect(lake, OWNER)
+
+
+def publish(lake: Lake, part: str, tables: Mapping[str, pl.DataFrame], scope: str = DOCUMENTS) -> None:
+    """Within `writing`. The id must follow from the rows."""
+    if not has_part(lake, scope, OWNER, part):
+        store_part(lake, scope, OWNER, part, tables)
+    reprieve(lake, OWNER, "", None)
+    write_layer(lake, Layer(scope, _NAME, {OWNER: part}))

@@ -1,0 +1,87 @@
+"""A model's name or folder in; token counts and embeddings out. A model stays loaded for the life of the process."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from pipeline.errors import InputError
+from pipeline.identity import key
+
+WINDOW = 256  # tokens: what all-MiniLM-L6-v2 is specified to read, although its tokenizer.json cuts at 128
+
+_FILES = ("onnx/model.onnx", "tokenizer.json")
+
+
+class Model:
+    """A sentence encoder whose token vectors are averaged. Threads may share it."""
+
+    def __init__(self, weights: Path, tokenizer: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # with one text a call, a vector depends on no batch and no count of cores
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        settings = Tokenizer.from_file(tokenizer)
+        settings.truncation = settings.padding = None
+        self._tokenizer = settings.compile()
+        self.hash = key(_content_hash(weights), _content_hash(tokenizer))
+        self.embed("")  # a model of another kind fails here, not in the middle of a run
+
+    def count(self, text: str) -> int:
+        """Without the two tokens that frame an input."""
+        return len(self._tokenizer.encode(text, add_special_tokens=False))
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        ids = self._tokenizer.encode(text).ids
+        row = np.array([ids[:-1][: WINDOW - 1] + ids[-1:]], dtype=np.int64)
+        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        (tokens,) = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        mean = np.atleast_2d(tokens).mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+@lru_cache(maxsize=2)
+def load_model(name: str) -> Model:
+    """`name` is a folder if it starts with `/` or `~`."""
+    files = _in_folder(Path(name).expanduser()) if name.startswith(("/", "~")) else _from_hub(name)
+    try:
+        return Model(*files)
+    except Exception as error:  # onnxruntime's errors have no common base
+        raise InputError(
+            f"the model {name} cannot be used ({_first_line(error)}): name another with --model"
+        ) from error
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    files = [folder / file if (folder / file).exists() else folder / Path(file).name for file in _FILES]
+    if missing := [file.name for file in files if not file.is_file()]:
+        raise InputError(f"the model folder {folder} lacks {' and '.join(missing)}: name another with --model")
+    return files
+
+
+def _from_hub(name: str) -> list[Path]:
+    """A copy on this machine is taken without asking the hub, so the model does not change under an index."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = {file: try_to_load_from_cache(name, file) for file in _FILES}
+        return [Path(copy if isinstance(copy, str) else hf_hub_download(name, file)) for file, copy in cached.items()]
+    except Exception as error:  # the client passes on those of its HTTP library
+        raise InputError(
+            f"cannot get the model {name} from the Hugging Face hub ({_first_line(error)}):"
+            " check the name and the network, or run `codelake docs index --model FOLDER`"
+        ) from error
+
+
+def _content_hash(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].partition(". ")[0][:200]

@@ -1,0 +1,113 @@
+"""A file's name and bytes in; its text out, or the reason why it has none."""
+
+import re
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+import msgspec
+
+from extractors import registry
+from extractors.text import MalformedError, NotSourceError, decode, refuse_machine_output
+from pipeline.documents.html import html_text
+from pipeline.documents.text import Text
+
+MAX_CHARACTERS = 20_000_000
+PACKED = frozenset({"pdf", "docx", "pptx"})
+
+_HTML = frozenset({"html", "htm", "xhtml"})
+_LOGS = frozenset({"jsonl", "ndjson"})
+_PROSE = frozenset({"md", "markdown", "mdx", "txt", "text", "rst", "adoc", "org", "tex"})
+_BARE_NAMES = frozenset({"readme", "changelog", "contributing", "notes", "todo"})
+_OTHER_SOURCE = re.compile(r"c|cc|cpp|h|hpp|kts?|scala|swift|php|pl|lua|r|exs?|dart|vue|svelte|sh|bash|ps1|toml")
+_OLD_FORMATS = {"doc": "docx", "odt": "docx", "rtf": "docx", "ppt": "pptx", "odp": "pptx"}
+_LOCK_FILE = re.compile(r".*[-.]lock\.(?:json|ya?ml)")
+
+
+def extension(path: str) -> str:
+    return PurePosixPath(path).suffix[1:].lower()
+
+
+def _is_prose(path: str) -> bool:
+    return extension(path) in _PROSE or PurePosixPath(path).name.lower() in _BARE_NAMES
+
+
+def is_source(path: str) -> bool:
+    """Code or configuration, not writing."""
+    return not _is_prose(path) and bool(_OTHER_SOURCE.fullmatch(extension(path)) or registry.matching(path))
+
+
+def name_reason(path: str) -> str | None:
+    """Why a file of this name is not read."""
+    name, kind = PurePosixPath(path).name, extension(path)
+    if name.startswith((".", "~$")):
+        return "hidden or temporary file"
+    if kind in _OLD_FORMATS:
+        return f"no reader for .{kind}: save it as .{_OLD_FORMATS[kind]}"
+    if _LOCK_FILE.fullmatch(name):
+        return "generated: a lock file"
+    known = kind in PACKED | _HTML | _LOGS or _is_prose(path) or is_source(path)
+    return None if known else "no reader for this kind of file"
+
+
+def byte_limit(path: str) -> int:
+    return (256 if extension(path) in PACKED else 4 if is_source(path) else 20) * 2**20
+
+
+def read_text(path: str, data: bytes) -> Text:
+    """Raises `NotSourceError` for a file to skip and `MalformedError` for one that failed."""
+    if not data:
+        raise NotSourceError("empty")
+    text = _read_apart(extension(path), data) if extension(path) in PACKED else _read_plain(path, decode(data))
+    if not text.starts:
+        raise NotSourceError("empty: it holds no text")
+    return text
+
+
+def _read_plain(path: str, content: str) -> Text:
+    if extension(path) in _HTML:
+        return html_text(content)
+    lines = enumerate(content.split("\n"), 1)
+    if extension(path) in _LOGS:
+        return Text.joined("line", ((number, f"{_record(line)}\n\n") for number, line in lines if line.strip()))
+    if is_source(path):
+        refuse_machine_output(content)
+    return Text.joined("line", ((number, f"{line}\n") for number, line in lines))
+
+
+def _record(line: str) -> str:
+    """A JSON record as lines of `key: value`, without its escapes. Any other line, such as a torn last one, stays."""
+    try:
+        return "\n".join(_fields(msgspec.json.decode(line), ""))
+    except (msgspec.DecodeError, RecursionError):
+        return line
+
+
+def _fields(value: object, label: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _fields(item, f"{name}: ")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _fields(item, label)
+    elif value is not None:
+        yield f"{label}{value}"
+
+
+def _read_apart(kind: str, data: bytes) -> Text:
+    """In a process of its own, with limits: a compressed format can crash its parser, or unpack without end."""
+    command = [sys.executable, "-P", "-m", "pipeline.documents.packed", kind, str(MAX_CHARACTERS)]
+    done = subprocess.run(command, input=data, capture_output=True, check=False)
+    if done.returncode == 0:
+        answer: Text | str = msgspec.json.decode(done.stdout, type=Text | str)
+        if isinstance(answer, str):
+            raise MalformedError(answer)
+        return answer
+    if done.returncode == -signal.SIGXCPU:
+        raise MalformedError("too complex: reading it reached the limit on CPU time")
+    if done.returncode in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL):
+        raise MalformedError("corrupt, or a bomb: its reader crashed or reached the limit on memory")
+    last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    raise OSError(0, f"its reader ended with status {done.returncode} {last_words}".strip())  # not the file's fault

@@ -1,0 +1,37 @@
+"""A document's text, and the way from an offset in it to a place in its file."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Text(NamedTuple):
+    text: str
+    unit: str  # line, page, slide or paragraph
+    starts: list[int]
+    numbers: list[int]
+
+    @classmethod
+    def joined(cls, unit: str, pieces: Iterable[tuple[int, str]]) -> "Text":
+        """From pieces of text in order, each with the number of its place."""
+        texts, starts, length = [], [], 0
+        numbers: list[int] = []
+        for number, piece in pieces:
+            if piece.strip() and numbers[-1:] != [number]:
+                starts.append(length)
+                numbers.append(number)
+            texts.append(piece)
+            length += len(piece)
+        return cls("".join(texts), unit, starts, numbers)
+
+    def number_at(self, offset: int) -> int:
+        return self.numbers[max(bisect_right(self.starts, offset) - 1, 0)]
+
+    def place_at(self, offset: int) -> str:
+        """Such as `line 12` or `page 3`."""
+        return f"{self.unit} {self.number_at(offset)}"
+
+    def part(self, start: int, end: int) -> "Text":
+        within = slice(max(bisect_right(self.starts, start) - 1, 0), bisect_left(self.starts, end))
+        starts = [max(offset - start, 0) for offset in self.starts[within]]
+        return Text(self.text[start:end], self.unit, starts, self.numbers[within])

@@ -1,0 +1,1 @@
+SELECT folder, count(*) FROM documents WHERE status = 'indexed' GROUP BY folder;

@@ -1,0 +1,1 @@
+SELECT DISTINCT paths FROM document_duplicates ORDER BY paths;

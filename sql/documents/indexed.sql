@@ -1,0 +1,1 @@
+SELECT path, folder, modified_at FROM documents WHERE status = 'indexed';
