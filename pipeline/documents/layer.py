@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from pipeline.documents.text import Text
+from pipeline.errors import InputError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.collection import collect, reprieve
 from pipeline.lake.frames import declared, scan, store_part
@@ -36,7 +37,14 @@ def whole_texts(lake: Lake) -> Iterator[tuple[str, str, Text]]:
 def writing(lake: Lake, scope: str = DOCUMENTS) -> Iterator[None]:
     """Wait for the scope's other writers. Hold this from reading the old tables to publishing the new."""
     with lake.lock(scope):
-        yield
+        try:
+            yield
+        except pl.exceptions.ComputeError as error:
+            if "parquet" not in str(error).lower():
+                raise
+            raise InputError(
+                "a table is damaged: delete the file that `codelake verify` names, and index again"
+            ) from error
         write_catalog(lake)
     collect(lake, OWNER)
 

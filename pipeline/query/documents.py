@@ -25,6 +25,7 @@ SNIPPET = 240
 
 _COLUMNS = ["path", "place", "score", "snippet", "chunk_id"]
 _WORD = re.compile(r"[^\W_]+")
+_WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")  # of an identifier in camel case
 _SENTENCE_START = re.compile(r"(?:[.!?]\s|\n)\s*")
 _STOP_WORDS = frozenset(STOP_WORDS.split())
 
@@ -137,8 +138,8 @@ def _rows(connection: Connection, hits: list[Hit], stems: set[str], limit: int) 
 def _best_passage(text: str, stems: set[str]) -> int:
     """Where the snippet with the most of the query starts: at its sentence or line, if that is near."""
     stem = Stemmer.Stemmer("english").stemWord
-    words = ((word.start(), stem(word[0].lower())) for word in _WORD.finditer(text))
-    matches = [(offset, term) for offset, term in words if term in stems]
+    words = {(word.start(), stem(word[0].lower())) for kind in (_WORD, _WORD_PART) for word in kind.finditer(text)}
+    matches = sorted((offset, term) for offset, term in words if term in stems)
 
     def coverage(index: int) -> int:
         end = matches[index][0] + SNIPPET // 2
