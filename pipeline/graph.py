@@ -1,6 +1,6 @@
 """The graph between resolution and storage: frames in which a node is a 64-bit id of its identity."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +10,6 @@ from pipeline.vocabulary import CONFIDENCE, EDGE_WEIGHTS
 
 EDGE_TYPE = pl.Enum(sorted(EDGE_WEIGHTS))
 PROVENANCE = pl.Enum(sorted(CONFIDENCE))
-EDGE_KEY = ("source", "target", "edge_type", "provenance")
 
 # One row for each place that defines a node. A node without a place, such as an external one, has null lines.
 DEFINITIONS = pl.Schema(
@@ -70,6 +69,18 @@ def node_id(package: pl.Expr | None = None, symbol: pl.Expr | None = None, kind:
     return pl.concat_str(fields, separator="\0").hash().alias("id")
 
 
+def edge_id() -> pl.Expr:
+    """One number for an edge's key, which joins and groups faster than the key's four columns."""
+    kind = pl.col("edge_type").to_physical().cast(pl.UInt64) * 256 + pl.col("provenance").to_physical()
+    return (((kind.hash() ^ pl.col("source")).hash()) ^ pl.col("target")).alias("edge_id")
+
+
+def from_rows(rows: Sequence[Sequence[Any]], schema: Mapping[str, Any]) -> pl.DataFrame:
+    """Polars takes columns several times faster than rows."""
+    columns = zip(*rows, strict=True) if rows else [()] * len(schema)
+    return pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema)
+
+
 def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     """The schema's columns, in its order and types; those that the frame lacks are null."""
     absent = [pl.lit(None).alias(name) for name in schema if name not in frame.columns]
@@ -95,7 +106,7 @@ def as_edges(frame: pl.DataFrame, edge_type: str | None, provenance: str) -> pl.
 
 def first_sites(sites: pl.DataFrame) -> pl.DataFrame:
     """One row an edge, given sites that are in the order of path, line and column."""
-    return sites.unique(EDGE_KEY, keep="first", maintain_order=True)
+    return sites.filter(edge_id().is_first_distinct())
 
 
 @dataclass(frozen=True)
@@ -141,7 +152,7 @@ class Graph:
     def with_derived(self, addition: Addition) -> "Graph":
         """Add a pass's edges, which must differ in type or provenance from those already here."""
         ordered = addition.sites
-        if ordered.select(pl.struct(EDGE_KEY).is_duplicated().any()).item():
+        if ordered.select(edge_id().n_unique() < pl.len()).item():
             ordered = first_sites(ordered.sort("path", "line", "confidence"))
         graph = replace(
             self,

@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -19,13 +18,14 @@ class Cache:
 
     def __init__(self, lake: Lake, kind: str) -> None:
         self.folder = lake.cache / kind
+        self._prefix = os.path.join(self.folder, "")  # thousands of `Path`s show in the profile
 
-    def _file(self, key: str) -> Path:
-        return self.folder / key
+    def has(self, key: str) -> bool:
+        return os.path.exists(self._prefix + key)
 
     def get(self, key: str, shape: type[T]) -> T | None:
         try:
-            with self._file(key).open("rb") as file:
+            with open(self._prefix + key, "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_mtime < time.time() - _TOUCH_SECONDS:
                     with suppress(OSError):  # another user's entry still serves
                         os.utime(file.name)
@@ -37,4 +37,4 @@ class Cache:
         self.put_encoded(key, msgspec.msgpack.encode(value))
 
     def put_encoded(self, key: str, encoded: bytes) -> None:
-        replace_file(self._file(key), encoded, durable=False)
+        replace_file(self.folder / key, encoded, durable=False)

@@ -9,6 +9,7 @@ from extractors.facts import Expression, Facts, Op, Role
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.rows import Rows
+from pipeline.resolve.tables import Resolved
 
 
 class Site(NamedTuple):
@@ -26,9 +27,7 @@ class Site(NamedTuple):
 
 
 class Code:
-    def __init__(
-        self, evaluator: Evaluator, rows: Rows, resolved: list[tuple[int, str, int]], outlines: Mapping[str, Facts]
-    ) -> None:
+    def __init__(self, evaluator: Evaluator, rows: Rows, resolved: Resolved, outlines: Mapping[str, Facts]) -> None:
         self.evaluator = evaluator
         self.language = evaluator.language.name
         self.units = evaluator.program.units
@@ -80,7 +79,7 @@ class Code:
     @cached_property
     def _by_target(self) -> dict[int, list[int]]:
         found = defaultdict(list)
-        for question, _, row in self._resolved:
+        for question, row in zip(self._resolved.question, self._resolved.target_row, strict=True):
             found[row].append(question)
         return found
 

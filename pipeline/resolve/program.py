@@ -94,8 +94,9 @@ class Program:
             path: self._link(Unit(path, facts, self.module(self.layout.module(path)), is_stub=False))
             for path, facts in sources.items()
         }
-        for name, facts in stubs.items():
-            self._link(Unit(name, facts, self._namespace(name), is_stub=True))
+        self.stubs = [
+            self._link(Unit(name, facts, self._namespace(name), is_stub=True)) for name, facts in stubs.items()
+        ]
         for module in self.modules.values():
             self._merge_partial([module.names])
 
@@ -175,6 +176,7 @@ class Program:
                     table.clear()
                 unit.facts, unit.expressions = Facts(), []
             module.scopes.clear()
+        vars(self.layout).clear()
 
     def package(self, symbol: Symbol) -> str:
         return "" if symbol.unit.is_stub else self.layout.package(symbol.unit.path, symbol.definition.namespace)

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from extractors.facts import Flag
-from pipeline.graph import as_definitions
+from pipeline.graph import as_definitions, from_rows
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.overloads import receiver_count
 from pipeline.resolve.program import Symbol, Unit
@@ -47,6 +47,9 @@ class Rows:
         at = bisect_right(self._first_questions, number) - 1
         return self._units[at], number - self._first_questions[at]
 
+    def row(self, symbol: Symbol) -> int:
+        return self.first[symbol.unit] + symbol.index
+
     def place(self, target: Target) -> Place:
         if isinstance(target, Symbol):
             return self.first[target.unit] + target.index
@@ -66,7 +69,7 @@ class Rows:
         """The definitions that are nodes, with their `row`."""
         language = self.program.language
         rows = [row for unit in self.program.units.values() for row in self._rows_of(unit)]
-        placed = pl.DataFrame(rows, schema=_ROW_COLUMNS, orient="row")
+        placed = from_rows(rows, _ROW_COLUMNS)
         if language.overloads:  # the parts of a type may overload a name from different files
             collides = pl.col("variant").n_unique().over("package", "symbol", "kind") > 1
             suffix = pl.when(collides).then("variant").otherwise(pl.lit(""))

@@ -1,23 +1,30 @@
-"""One language's linked program in; its nodes, edges' sites and unresolved references out, as frames."""
+"""One language's linked program and answers in; frames of its nodes, sites and unresolved references out."""
 
 import sys
-from functools import partial
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, Flag
-from pipeline.graph import ANCESTRY, UNRESOLVED, Addition, as_definitions, as_edges, conform
+from extractors.facts import INTERFACE_KINDS, Flag
+from pipeline.graph import ANCESTRY, UNRESOLVED, Addition, as_definitions, as_edges, conform, from_rows
+from pipeline.resolve.answers import FileAnswers
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.exports import exports
-from pipeline.resolve.parallel import map_shares, split
-from pipeline.resolve.program import Symbol, Unit
-from pipeline.resolve.references import Target, answer, as_target
-from pipeline.resolve.rows import Place, Rows, is_node
-from pipeline.resolve.values import Instance
+from pipeline.resolve.program import Unit
+from pipeline.resolve.references import as_target
+from pipeline.resolve.rows import Rows
 
 _SITE_COLUMNS = ("question", "row", "line", "col")
 _SITE_BYTES = 16
+
+
+class Resolved(NamedTuple):
+    """The columns of a program's resolved questions."""
+
+    question: list[int]
+    edge_type: list[str]
+    target_row: list[int]
 
 
 class Resolution(NamedTuple):
@@ -25,50 +32,22 @@ class Resolution(NamedTuple):
 
     addition: Addition
     rows: Rows
-    resolved: list[tuple[int, str, int]]  # question, edge type, the target's row
+    resolved: Resolved
     definitions: pl.DataFrame  # with each one's `row`
 
 
-class _Share(NamedTuple):
-    """The answers for some files, as plain data that can leave a process."""
-
-    resolved: list[tuple[int, str, Place]]  # question, edge type, target
-    unresolved: list[tuple[int, str, str, str, list[str]]]  # question, name, edge type, reason, candidates
-    ancestry: list[tuple[Place, Place, int]]
-
-
-def _answer_share(evaluator: Evaluator, rows: Rows, units: list[Unit]) -> _Share:
-    share = _Share([], [], [])
+def tabulate(evaluator: Evaluator, rows: Rows, answers: Mapping[str, FileAnswers]) -> Resolution:
+    units, resolved, unresolved = list(evaluator.program.units.values()), Resolved([], [], []), list[Any]()
     for unit in units:
-        answers, questions, first = answer(evaluator, unit), unit.facts.questions, rows.first_question[unit]
-        share.resolved.extend([(first + asked, kind, rows.place(target)) for asked, kind, target in answers.resolved])
-        share.unresolved.extend(
-            (first + asked, questions[asked][2], kind, reason, _describe(candidates) if candidates else [])
-            for asked, kind, reason, candidates in answers.unresolved
-        )
-        share.ancestry.extend(
-            (rows.place(cls), rows.place(ancestor.cls), rank)
-            for cls in unit.symbols
-            if cls.kind in CLASS_KINDS and cls.whole is cls and is_node(cls)
-            for rank, ancestor in enumerate(evaluator.ancestry.ancestors(cls))
-            if rank and type(ancestor) is Instance and is_node(ancestor.cls)
-        )
-    return share
-
-
-def resolve_program(evaluator: Evaluator, workers: int) -> Resolution:
-    rows, units = Rows(evaluator), list(evaluator.program.units.values())
-    shares = map_shares(partial(_answer_share, evaluator, rows), split(units, workers))
-    resolved = [
-        (question, kind, target if type(target) is int else rows.number(target))
-        for share in shares
-        for question, kind, target in share.resolved
-    ]
-    unresolved = [row for share in shares for row in share.unresolved]
-    ancestry = pl.DataFrame(
-        [row for share in shares for row in share.ancestry],
-        schema=dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32),
-        orient="row",
+        found, first = answers[unit.path], rows.first_question[unit]
+        numbers = [rows.number(place) for place in found.placeless]
+        resolved.question.extend([first + question for question in found.questions])
+        resolved.edge_type.extend(found.edge_types)
+        resolved.target_row.extend([numbers[~target] if target < 0 else target for target in found.targets])
+        unresolved += [(first + row[0], *row[1:]) for row in found.unresolved]
+    ancestry = from_rows(
+        [row for found in answers.values() for row in found.ancestry],
+        dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32),
     )
     offered = exports(evaluator, lambda target: rows.number(rows.place(target)))
     impls = _impl_owners(evaluator, rows)
@@ -117,19 +96,12 @@ def _actors(impls: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([actors, owners.drop("owner")])
 
 
-def _describe(candidates: list[Target]) -> list[str]:
-    return sorted(
-        f"{found.unit.path}::{found.definition.symbol}" if type(found) is Symbol else getattr(found, "key", found)
-        for found in candidates[:20]
-    )
-
-
-def _edge_sites(asked_at: pl.DataFrame, resolved: list[Any], definitions: pl.DataFrame) -> pl.DataFrame:
+def _edge_sites(asked_at: pl.DataFrame, resolved: Resolved, definitions: pl.DataFrame) -> pl.DataFrame:
     def is_interface(end: str) -> pl.Expr:
         return pl.col(f"{end}_kind").is_in(INTERFACE_KINDS) | (pl.col(f"{end}_flags") & Flag.PROTOCOL > 0)
 
     answers = pl.DataFrame(
-        resolved, schema={"question": pl.Int32, "edge_type": pl.String, "target_row": pl.Int32}, orient="row"
+        resolved._asdict(), schema={"question": pl.Int32, "edge_type": pl.String, "target_row": pl.Int32}
     ).join(definitions.select(target_row="row", target="id", target_kind="kind", target_flags="flags"), on="target_row")
     edge_type, backwards = pl.col("edge_type"), pl.col("edge_type") == "decorates"
     base_type = pl.when(is_interface("target") & ~is_interface("source")).then(pl.lit("implements"))
@@ -146,8 +118,9 @@ def _edge_sites(asked_at: pl.DataFrame, resolved: list[Any], definitions: pl.Dat
 
 
 def _unresolved_sites(asked_at: pl.DataFrame, unresolved: list[Any]) -> pl.DataFrame:
-    schema = {"question": pl.Int32} | {n: UNRESOLVED[n] for n in ("name", "edge_type", "reason", "candidates")}
-    reasons = pl.DataFrame(unresolved, schema=schema, orient="row")
+    schema = {"question": pl.Int32} | dict.fromkeys(("name", "edge_type", "reason", "candidates"), pl.String)
+    listed = pl.col("candidates").str.split("\0").list.filter(pl.element() != "")  # lists are slow to hand to Polars
+    reasons = from_rows([(*row[:-1], "\0".join(row[-1])) for row in unresolved], schema).with_columns(listed)
     sites = asked_at.join(reasons, on="question", maintain_order="left")
     return conform(sites.with_columns(pl.col("edge_type").replace("base", "extends")), UNRESOLVED)
 

@@ -2,7 +2,8 @@
 
 import hashlib
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Set
+from itertools import count
 
 import msgspec
 
@@ -10,6 +11,7 @@ from extractors import registry
 from extractors.facts import Facts
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
+from pipeline.lake.store import Lake
 from pipeline.stages.draft import Draft, Listed
 from pipeline.stages.pool import Reply, extract_batches
 from pipeline.stages.profile import extractor_version
@@ -22,26 +24,27 @@ def run(draft: Draft) -> None:
     draft.facts = _Extraction(draft).facts()
 
 
+def facts_cache(lake: Lake) -> Cache:
+    return Cache(lake, f"facts/{extractor_version()}")
+
+
 class _Extraction:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
-        self.cache = Cache(draft.lake, f"facts/{extractor_version()}")
+        self.cache = facts_cache(draft.lake)
         self.files = {listed.path: listed for listed in draft.state.files if listed.content_hash}
+        self.keys = {path: cache_key(listed) for path, listed in self.files.items()}
         self.found: dict[str, Facts] = {}
         self.mishaps: list[str] = []  # failures that the content did not cause
 
     def facts(self) -> dict[str, Facts]:
-        missing = []
-        for path, listed in self.files.items():
-            if (cached := self.cache.get(_cache_key(listed), Facts)) is None:
-                missing.append(listed)
-            else:
-                self.found[path] = cached
-        state = self.draft.state
-        state.counts.setdefault("parsed", len(missing))
-        state.counts.setdefault("cached", len(self.found))
-        if missing:
-            self._parse(missing)
+        missing = {path for path, name in self.keys.items() if not self.cache.has(name)}
+        self._parse(missing, meanwhile=lambda: self._load(self.files.keys() - missing))
+        damaged = self.files.keys() - self.found.keys()
+        self._parse(damaged)
+        state, parsed = self.draft.state, len(missing) + len(damaged)
+        state.counts.setdefault("parsed", parsed)
+        state.counts.setdefault("cached", len(self.files) - parsed)
         for path, listed in self.files.items():
             found = self.found[path]
             listed.status, listed.reason, listed.language = found.status, found.reason, found.format or listed.language
@@ -49,8 +52,13 @@ class _Extraction:
             state.build_id = key(state.build_id, *sorted(self.mishaps))
         return {path: self.found[path] for path in self.files}
 
-    def _parse(self, missing: list[Listed]) -> None:
-        already, progress = len(self.found), self.draft.progress
+    def _load(self, paths: Set[str]) -> None:
+        for path in paths:
+            if (cached := self.cache.get(self.keys[path], Facts)) is not None:
+                self.found[path] = cached
+
+    def _parse(self, paths: Set[str], meanwhile: Callable[[], None] = lambda: None) -> None:
+        finished, progress = count(1), self.draft.progress
 
         def read(path: str) -> bytes | None:
             try:
@@ -68,20 +76,24 @@ class _Extraction:
             if encoded is None:
                 self._fail(path, "the worker died on this file")
             else:
-                self.cache.put_encoded(_cache_key(self.files[path]), encoded)
+                self.cache.put_encoded(self.keys[path], encoded)
                 self.found[path] = msgspec.msgpack.decode(encoded, type=Facts)
             if progress:
-                progress(len(self.found) - already, len(missing))
+                progress(next(finished), len(paths))
 
+        if not paths:
+            meanwhile()
+            return
         with self.draft.tree() as tree:
-            extract_batches(list(_batches(missing)), read, done, self.draft.job.workers)
+            batches = list(_batches([self.files[path] for path in sorted(paths)]))
+            extract_batches(batches, read, done, self.draft.job.workers, meanwhile)
 
     def _fail(self, path: str, reason: str) -> None:
         self.found[path] = Facts("failed", reason)
         self.mishaps.append(f"{path} {reason}")
 
 
-def _cache_key(listed: Listed) -> str:
+def cache_key(listed: Listed) -> str:
     """Facts follow from the content and from the extractors, some of which see the file's name."""
     extractors = registry.matching(listed.path)
     name = "" if all(extractor.grammar for extractor in extractors) else posixpath.basename(listed.path)

@@ -19,6 +19,7 @@ Reply = tuple[str, bytes | None]  # None if the worker died on the file
 
 # -P keeps the working directory off the path, where a `pipeline/` of the user's would shadow ours.
 _COMMAND = (sys.executable, "-P", "-m", "pipeline.stages.worker")
+_PIPE_BYTES = 2**19  # a batch's facts, so that a worker need not wait for them to be read
 _HOME = str(Path(__file__).parents[2])
 
 
@@ -61,6 +62,7 @@ def _start() -> subprocess.Popen[bytes]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            pipesize=_PIPE_BYTES,
             env=os.environ | {"PYTHONPATH": search_path, PARENT: str(os.getpid())},
         )
     except OSError as error:
@@ -68,7 +70,11 @@ def _start() -> subprocess.Popen[bytes]:
 
 
 def extract_batches(
-    batches: list[list[str]], read: Callable[[str], bytes | None], done: Callable[[Reply], None], workers: int
+    batches: list[list[str]],
+    read: Callable[[str], bytes | None],
+    done: Callable[[Reply], None],
+    workers: int,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> None:
     """`read` and `done` are called from one thread a worker; a file that `read` gives None for is left out."""
     pool = [_Worker() for _ in range(min(workers, len(batches)))]
@@ -86,7 +92,9 @@ def extract_batches(
 
     threads = ThreadPoolExecutor(max(1, len(pool)))
     try:
-        list(threads.map(work, batches))
+        outcomes = threads.map(work, batches)
+        meanwhile()
+        list(outcomes)
     finally:
         for worker in pool:
             worker.stop()

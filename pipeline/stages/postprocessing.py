@@ -6,12 +6,13 @@ import polars as pl
 from msgspec.structs import astuple
 
 from pipeline.derive import PASSES
-from pipeline.graph import EDGE_KEY, Addition, Graph
+from pipeline.graph import Addition, Graph, edge_id
 from pipeline.identity import digest, digest_column, edge_hash, node_hash
 from pipeline.lake.frames import schema_of
 from pipeline.resolve.links import resolve_links
 from pipeline.stages import extraction
 from pipeline.stages.draft import Draft, Listed
+from pipeline.stages.kept_answers import KeptAnswers
 from pipeline.stages.programs import resolve_languages
 
 
@@ -34,7 +35,7 @@ def _resolve(draft: Draft) -> Graph:
     facts, draft.facts = draft.facts or {}, None
     languages = {listed.path: listed.language for listed in draft.state.files if listed.language}
     manifests = {path: found.manifest for path, found in facts.items() if found.manifest is not None}
-    programs = resolve_languages(facts, languages, draft.job.workers)
+    programs = resolve_languages(facts, languages, draft.job.workers, KeptAnswers(draft))
     code = pl.concat(part.definitions for part in (Addition(), *programs))
     return Graph.of([*programs, resolve_links(facts, languages, code)], manifests)
 
@@ -63,14 +64,15 @@ def _write_graph(draft: Draft, graph: Graph) -> None:
         return frame.join(ends, on=column, how="left", maintain_order="left")
 
     places = graph.definitions.filter(pl.col("path").is_not_null()).select("path", "start_line", "end_line", node="id")
-    tables.write("definitions", hashed(places, "node").unique(maintain_order=True))
+    tables.write("definitions", hashed(places.unique(maintain_order=True), "node"))
     edges = (
         hashed(hashed(graph.edges, "source", "node_id").rename({"node_id": "source_id"}), "target", "node_id")
         .sort("source_id", "edge_type", "node_id", "provenance")
         .with_columns(edge_hash())
     )
     tables.write("edges", edges)
-    sites = graph.sites.drop_nulls("col").join(edges.select(*EDGE_KEY, "edge_hash"), on=EDGE_KEY, maintain_order="left")
+    sites = graph.sites.drop_nulls("col").select("path", "line", "col", edge_id())
+    sites = sites.join(edges.select("edge_hash", edge_id()), on="edge_id", maintain_order="left")
     tables.write("sites", sites)
     tables.write("unresolved", hashed(graph.unresolved, "source").sort("path", "line", "col", "name", "edge_type"))
     for name, frame in graph.tables.items():

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,17 +14,22 @@ from extractors.extract import extract
 from extractors.facts import Facts
 from pipeline.graph import Addition
 from pipeline.overlays import apply_overlays
+from pipeline.resolve.answers import answer_program
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.links import outlines_of
 from pipeline.resolve.program import Program
-from pipeline.resolve.tables import resolve_program
+from pipeline.resolve.rows import Rows
+from pipeline.resolve.tables import tabulate
+from pipeline.stages.kept_answers import KeptAnswers
 
 T = TypeVar("T")
 MAX_FRAMES = 40_000  # about 5,000 steps of inference in a row
 _STACK_BYTES = 256 * 2**20
 
 
-def resolve_languages(facts: Mapping[str, Facts], languages: Mapping[str, str], workers: int) -> list[Addition]:
+def resolve_languages(
+    facts: Mapping[str, Facts], languages: Mapping[str, str], workers: int, kept: KeptAnswers
+) -> list[Addition]:
     """`languages` gives each path's language. References never cross from one language to another."""
     sources: dict[str, dict[str, Facts]] = defaultdict(dict)
     manifests: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -38,7 +44,10 @@ def resolve_languages(facts: Mapping[str, Facts], languages: Mapping[str, str], 
     def resolve(name: str) -> list[Addition]:
         program = Program(registry.language(name), sources[name], manifests[name], _stubs(name))
         evaluator = Evaluator(program)
-        resolution = resolve_program(evaluator, workers)
+        rows = Rows(evaluator)
+        answers = answer_program(evaluator, rows, workers, kept.recall(name, sources[name], manifests[name]))
+        kept.keep(name, answers, manifests[name])
+        resolution = tabulate(evaluator, rows, answers)
         additions = [resolution.addition, apply_overlays(evaluator, resolution, outlines)]
         program.release()
         vars(evaluator).clear()
@@ -72,7 +81,8 @@ def _on_deep_stack(work: Callable[[], T]) -> T:
     limit, size = sys.getrecursionlimit(), threading.stack_size(_STACK_BYTES)
     sys.setrecursionlimit(MAX_FRAMES)
     try:
-        threading.Thread(target=run, daemon=True).start()  # a daemon, so that Ctrl-C does not wait for it
+        # A daemon, so that Ctrl-C does not wait for it; in this context, so that what it forks is tethered.
+        threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
         return outcome.result()
     finally:
         threading.stack_size(size)

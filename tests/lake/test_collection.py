@@ -128,7 +128,7 @@ def test_cache_and_mirrors_go_unless_they_are_used(space):
     space.write({f"cache/mirrors/{key(name)}/HEAD": "x" for name in ("file:///listed", "file:///gone")}, repo="lake")
     (space.lake / "codelake.toml").write_text('[sources.listed]\nlocation = "file:///listed"')
     let_pass(space, 31 * DAY)
-    space.index({"a.py": "def a2(): a2()"})
+    space.index({"a.py": None, "a2.py": "def a2(): a2()"})
     space.run("gc")
     assert len(list(space.lake.glob("cache/facts/*/*"))) == 2
     assert {folder.name for folder in space.lake.glob("cache/mirrors/*")} == {key(url), key("file:///listed")}

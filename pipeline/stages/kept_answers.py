@@ -1,0 +1,44 @@
+"""A language's answers in; the same out on the repository's next run, if that has the same files and manifests."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from extractors.facts import Facts
+from pipeline.identity import key
+from pipeline.lake.cache import Cache
+from pipeline.resolve.answers import Earlier, FileAnswers
+from pipeline.stages.draft import Draft
+from pipeline.stages.extraction import cache_key, facts_cache
+from pipeline.stages.profile import fingerprint
+
+
+class _Kept(msgspec.Struct):
+    setting: str
+    facts: dict[str, str]  # each file's key in the cache of facts
+    answers: dict[str, FileAnswers]
+
+
+class KeptAnswers:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._cache = Cache(draft.lake, "answers")
+        self._keys = {listed.path: cache_key(listed) for listed in draft.state.files if listed.content_hash}
+
+    def recall(self, language: str, paths: Collection[str], manifests: Collection[str]) -> Earlier | None:
+        kept = self._cache.get(key(self._draft.job.repo, language), _Kept)
+        if kept is None or kept.setting != self._setting(paths, manifests):
+            return None
+        cache, former = facts_cache(self._draft.lake), {}
+        for path in (path for path in paths if kept.facts[path] != self._keys[path]):
+            if (facts := cache.get(kept.facts[path], Facts)) is None:
+                return None
+            former[path] = facts
+        return Earlier(kept.answers, former)
+
+    def keep(self, language: str, answers: dict[str, FileAnswers], manifests: Collection[str]) -> None:
+        kept = _Kept(self._setting(answers, manifests), {path: self._keys[path] for path in answers}, answers)
+        self._cache.put(key(self._draft.job.repo, language), kept)
+
+    def _setting(self, paths: Collection[str], manifests: Collection[str]) -> str:
+        return key(fingerprint(self._draft.state.profile), *paths, *(self._keys[path] + path for path in manifests))

@@ -1,0 +1,52 @@
+"""After an edit, only the files that it can reach are answered again, and the graph is that of a cold build."""
+
+import pytest
+
+from extractors.facts import Op
+from pipeline.resolve import answers, reach
+from tests.workspace import DIGEST, Workspace
+
+PYTHON = {
+    "things.py": "class A:\n    def run(self): ...\nclass B:\n    def run(self): ...\n",
+    "maker.py": "from things import A, B\ndef make():\n    return A()\n",
+    "middle.py": "from maker import make as build\nclass Shop:\n    def __init__(self):\n        self.item = build()\n",
+    "user.py": "import middle\ndef use():\n    middle.Shop().item.run()\n",
+    "star.py": "from maker import *\ndef later():\n    fresh()\n",
+}
+TYPESCRIPT = {
+    "things.ts": "export class A { run() {} }\nexport class B { run() {} }",
+    "all.ts": "import { A, B } from './things'\nexport class All { first = new A() }",
+    "any.ts": "import { All } from './all'\nexport function use(one: All[keyof All]) { one.run() }",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "old", "new", "reached"),
+    [
+        (PYTHON, "things.py", "class A", "# A comment\n\nclass A", {"things.py"}),
+        (PYTHON, "things.py", "class A", "def first(): ...\nclass A", {"things.py"}),
+        (PYTHON, "maker.py", "    return", "    print(B())\n    return", {"maker.py"}),
+        (PYTHON, "maker.py", "A()", "B()", {"maker.py", "middle.py", "user.py"}),
+        (PYTHON, "maker.py", "def make", "def fresh(): ...\ndef make", {"maker.py", "star.py"}),
+        (PYTHON, "things.py", "def run", "def walk", {"things.py", "user.py"}),
+        (PYTHON, "things.py", "class B:", "class B(A):", set(PYTHON)),
+        (PYTHON, "things.py", "def run", "def __init__", set(PYTHON)),
+        (PYTHON, "maker.py", "A, B", "B as A", set(PYTHON)),
+        (TYPESCRIPT, "all.ts", "new A()", "new B()", {"all.ts", "any.ts"}),
+    ],
+)
+def test_an_edit_reaches_the_files_that_it_can_change(space, monkeypatch, files, path, old, new, reached):
+    space.index(files)
+    answered, answer = set(), answers.answer
+    with monkeypatch.context() as patch:
+        patch.setattr(answers, "answer", lambda evaluator, unit: answered.add(unit.path) or answer(evaluator, unit))
+        space.index({path: files[path].replace(old, new)})
+    assert answered == reached
+    cold = Workspace(space.folder)
+    cold.lake = space.folder / "cold"
+    cold.index()
+    assert space.sql(DIGEST) == cold.sql(DIGEST)
+
+
+def test_every_kind_of_expression_has_its_operands_described():
+    assert set(reach._OPERANDS) == {code for name, code in vars(Op).items() if name.isupper()}
