@@ -12,7 +12,7 @@ from pipeline.lake.refs import CURRENT, read_ref
 from pipeline.lake.runs import Run, write_run
 from pipeline.lake.store import Lake, valid_name
 from pipeline.sources.origin import Origin, is_remote, locate, redacted
-from pipeline.stages import STAGES
+from pipeline.stages import ROUNDS
 from pipeline.stages.draft import Draft, Job, Progress
 from pipeline.stages.finalization import refuse_shared_url
 from pipeline.vocabulary import EDGE_WEIGHTS
@@ -112,8 +112,8 @@ def index(lake: Lake, job: Job, progress: Progress | None = None) -> Draft:
     with lake.repo_lock(job.repo):
         draft = Draft.start(lake, "index", job, progress)
         try:
-            for stage in STAGES:
-                draft.run(stage)
+            for stages in ROUNDS:
+                draft.run_together(stages)
             record_run(draft)
         finally:
             draft.tables.discard()

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from pipeline.cli.output import note
+from pipeline.stages import ROUNDS, STAGES
 
 if TYPE_CHECKING:
     from pipeline.stages.draft import Draft
@@ -34,11 +35,12 @@ class ProgressLine:
 def report(draft: "Draft") -> None:
     state, build = draft.state, draft.stored_build()
     assert build
-    for timing in state.timings:
+    for timing in sorted(state.timings, key=lambda timing: STAGES.index(timing.stage)):
         label = f"  {timing.step}" if timing.step else timing.stage
         if timing.step is None or timing.seconds >= 0.005:
             note(f"{label:<24}{timing.seconds:8.2f} s")
-    note(f"{'total':<24}{sum(timing.seconds for timing in state.timings if not timing.step):8.2f} s")
+    seconds = {timing.stage: timing.seconds for timing in state.timings if not timing.step}
+    note(f"{'total':<24}{sum(max(seconds.get(stage, 0) for stage in stages) for stages in ROUNDS):8.2f} s")
     if "parsed" in state.counts:
         statuses = Counter(listed.status for listed in state.files)
         files = ", ".join(f"{count:,} {status}" for status, count in sorted(statuses.items()))

@@ -1,3 +1,4 @@
 """The six stages. Each module's `run` takes the draft of a build, reads its tables and writes others."""
 
-STAGES = ("discovery", "extraction", "postprocessing", "snapshot", "fts", "finalization")
+ROUNDS = (("discovery",), ("extraction",), ("postprocessing",), ("snapshot", "fts"), ("finalization",))
+STAGES = tuple(stage for together in ROUNDS for stage in together)

@@ -2,8 +2,10 @@
 
 import gc
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from extractors.facts import Facts
 
 Progress = Callable[[int, int], None]  # files done, files to do
+_stage = ContextVar("stage", default="")
 
 
 class Job(Struct, frozen=True):
@@ -73,7 +76,6 @@ class Draft:
         self.progress = progress
         self.tables = Staging(lake.work / state.job.repo / name)
         self.facts: dict[str, Facts] | None = None  # handed on within one process; else read from the cache
-        self._stage = ""
 
     @classmethod
     def start(cls, lake: Lake, name: str, job: Job, progress: Progress | None = None) -> "Draft":
@@ -104,16 +106,24 @@ class Draft:
         return read_build(self.lake, self.job.repo, self.state.build_id) if self.state.build_id else None
 
     def run(self, stage: str) -> None:
-        self._stage = stage
+        _stage.set(stage)
         with self.timed(None), without_collection(), tethered_forks():
             if stage == "finalization":
                 reprieve(self.lake, self.job.repo, self.job.day, self.state.commit)
             if stage in ("discovery", "finalization") or not self.stored_build():
                 import_module(f"pipeline.stages.{stage}").run(self)
 
+    def run_together(self, stages: Sequence[str]) -> None:
+        """Stages that need nothing of each other. Polars works without Python's lock, so threads overlap them."""
+        *others, last = stages
+        with ThreadPoolExecutor() as threads:
+            outcomes = threads.map(self.run, others)
+            self.run(last)
+            list(outcomes)
+
     @contextmanager
     def timed(self, step: str | None) -> Iterator[None]:
-        timing, started = Timing(self._stage, step, 0), time.perf_counter()
+        timing, started = Timing(_stage.get(), step, 0), time.perf_counter()
         self.state.timings.append(timing)
         yield
         timing.seconds = round(time.perf_counter() - started, 4)

@@ -35,10 +35,10 @@ def _rules(name: str, kept: dict[str, pl.DataFrame]) -> Iterator[tuple[str, pl.E
         if not column.nullable:
             yield f"{column.name} is null", pl.col(column.name).is_null()
     if table.key:
-        yield "repeated key", ~(pl.struct(table.key) if table.key[1:] else pl.col(table.key)).is_first_distinct()
+        yield "repeated key", ~(pl.struct(table.key) if table.key[1:] else pl.col(table.key)).hash().is_first_distinct()
     yield from _VALUES.get(name, {}).items()
     for own, (parent, key) in _REFERENCES.get(name, {}).items():
-        yield f"{own} is not in {parent}", ~pl.col(own).is_in(kept[parent][key].implode())
+        yield f"{own} is not in {parent}", ~pl.col(own).hash().is_in(kept[parent][key].hash().implode())
 
 
 def validate(tables: Staging) -> tuple[dict[str, pl.DataFrame], pl.DataFrame]:

@@ -3,7 +3,6 @@
 It ends when its stdin closes or its parent dies, so none outlives the run that started it.
 """
 
-import faulthandler
 import gc
 import os
 import posixpath
@@ -45,16 +44,17 @@ def serve() -> None:
     end_with(int(os.environ[PARENT]))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGPROF, _overdue)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)  # ends the process
     sys.setrecursionlimit(MAX_FRAMES)
     gc.set_threshold(200_000)
     while True:
         for path, data in msgspec.msgpack.decode(receive(sys.stdin.buffer)):
             # The parser cancels itself at the watchdog. These stop a slow walk, and C code that hangs.
             signal.setitimer(signal.ITIMER_PROF, WATCHDOG_SECONDS * 1.5)
-            faulthandler.dump_traceback_later(WATCHDOG_SECONDS * 12, exit=True)
+            signal.setitimer(signal.ITIMER_REAL, WATCHDOG_SECONDS * 12)
             facts = extract(posixpath.basename(path), data, registry.matching(path))
             signal.setitimer(signal.ITIMER_PROF, 0)
-            faulthandler.cancel_dump_traceback_later()
+            signal.setitimer(signal.ITIMER_REAL, 0)
             send(sys.stdout.buffer, msgspec.msgpack.encode(facts))
 
 
