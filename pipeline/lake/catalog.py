@@ -4,7 +4,8 @@ Tables' views come from the registry. The other views and the macros are the fil
 `sql/macros`, one object a file, named like it. In those files `$files('glob')` stands for the lake's
 matching files, and a line `-- empty: SELECT ...` gives the view's rows for when there are none.
 `$edge_weights` stands for the rows of `EDGE_WEIGHTS`.
-`$stored('table')` stands for every stored part of a table, published or not, with its `repo` and `build`.
+`$stored('table')` stands for every stored part of a table, published or not, with its `repo` and `build`;
+`$visible('table')` for its published parts alone, without the other tables of its view.
 """
 
 import glob
@@ -26,8 +27,10 @@ REPO_COMMENT = "The repository's name in this lake."
 _HIVE = "hive_partitioning = true, hive_types_autocast = false"
 _WEIGHTS = ", ".join(map(repr, EDGE_WEIGHTS.items()))
 _WORD = re.compile(r"\w+")
-_PROSE = re.compile(r"^COMMENT ON .*?';$|^\s*--[^\n]*", re.MULTILINE | re.DOTALL)
+_PROSE = re.compile(r"'[^']*'|--.*|^COMMENT ON [^']*", re.MULTILINE)
+_CALLED = re.compile(r'\b(\w+)"?\s*(?:\(|--|/\*)')
 _FILES = re.compile(r"\$files\('([^']*)'\)")
+_VISIBLE = re.compile(r"\$visible\('(\w+)'\)")
 _STORED = re.compile(r"\$stored\('(\w+)'\)")
 _EMPTY = re.compile(r"^-- empty: (.*)\n", re.MULTILINE)
 _VIEW_BODY = re.compile(r"(CREATE OR REPLACE VIEW \w+ AS)\s.*?;$", re.MULTILINE | re.DOTALL)
@@ -40,6 +43,11 @@ def quote(text: str) -> str:
 @cache
 def _sql_files() -> dict[str, Path]:
     return {file.stem: file for kind in ("views", "macros") for file in sorted((SQL_FOLDER / kind).glob("*.sql"))}
+
+
+@cache
+def _macro_names() -> set[str]:
+    return {name for name, file in _sql_files().items() if file.parent.name == "macros"}
 
 
 @dataclass(frozen=True)
@@ -59,19 +67,19 @@ class Catalog:
     def names() -> list[str]:
         return list(dict.fromkeys([*(table.view for table in TABLES.values()), *_sql_files()]))
 
-    def statements(self, names: Iterable[str], done: set[str]) -> Iterator[str]:
-        """The definitions of those names that are in the catalog and not `done`, each after those it uses."""
+    def statements(self, names: Iterable[str], done: set[str]) -> Iterator[tuple[str, str]]:
+        """The names that are in the catalog and not `done`, with their definitions, each after those it uses."""
         for name in names:
             if name in done:
                 continue
             if name in _sql_files():
                 done.add(name)
                 text = self._from_file(_sql_files()[name])
-                yield from self.statements(words(_PROSE.sub("", text)), done)
-                yield text
+                yield from self.statements(mentioned(_PROSE.sub("", text)), done)
+                yield name, text
             elif name in TABLES and TABLES[name].view == name:
                 done.add(name)
-                yield self._table_view(TABLES[name])
+                yield name, self._table_view(TABLES[name])
 
     def parts(self, table: Table) -> list[tuple[str, str]]:
         """The (repository, id) of each visible part of a table."""
@@ -80,19 +88,20 @@ class Catalog:
         with_refs = [(ref.repo, part) for ref in self.refs for part in ref.layers.get(table.scope, ())]
         return with_refs + [part for layer in self.layers if layer.scope == table.scope for part in layer.parts.items()]
 
-    def _table_view(self, view: Table) -> str:
+    def _published(self, view: Table, tables: Iterable[Table]) -> str:
         files = [
             quote(f"{self.prefix}{Lake.relative_folder(table.name, repo, part)}/{DATA_FILE}")
-            for table in TABLES.values()
-            if table.view == view.name
+            for table in tables
             for repo, part in dict.fromkeys(self.parts(table))
         ]
-        if files:
-            names = ", ".join(f'"{column.name}"' for column in view.columns)
-            listing = ",\n    ".join(files)
-            body = f"SELECT repo, {names} FROM read_parquet([\n    {listing}\n], {_HIVE})"
-        else:
-            body = f"SELECT NULL::VARCHAR AS repo, {_nulls(view)} WHERE false"
+        if not files:
+            return f"SELECT NULL::VARCHAR AS repo, {_nulls(view)} WHERE false"
+        names = ", ".join(f'"{column.name}"' for column in view.columns)
+        listing = ",\n    ".join(files)
+        return f"SELECT repo, {names} FROM read_parquet([\n    {listing}\n], {_HIVE})"
+
+    def _table_view(self, view: Table) -> str:
+        body = self._published(view, (table for table in TABLES.values() if table.view == view.name))
         comments = [("repo", REPO_COMMENT), *((column.name, column.description) for column in view.columns)]
         return "\n".join(
             [
@@ -110,6 +119,7 @@ class Catalog:
             if not all(any(self.lake.root.glob(pattern)) for pattern in _FILES.findall(text)):
                 text = _VIEW_BODY.sub(lambda view: f"{view[1]} {empty[1]} WHERE false;", text, count=1)
         text = _STORED.sub(lambda stored: self._stored(TABLES[stored[1]]), text)
+        text = _VISIBLE.sub(lambda name: f"({self._published(TABLES[name[1]], [TABLES[name[1]]])})", text)
         return _FILES.sub(lambda files: quote(self.prefix + files[1]), text)
 
     def _stored(self, table: Table) -> str:
@@ -124,8 +134,10 @@ def _nulls(table: Table) -> str:
     return ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
 
 
-def words(sql: str) -> list[str]:
-    return list(dict.fromkeys(_WORD.findall(sql.lower())))
+def mentioned(sql: str) -> list[str]:
+    """The words that may name an object. A macro counts only where it is called: `path` is also a column."""
+    called, macros = set(_CALLED.findall(sql.lower())), _macro_names()
+    return [word for word in dict.fromkeys(_WORD.findall(sql.lower())) if word in called or word not in macros]
 
 
 def write_catalog(lake: Lake) -> None:
@@ -133,7 +145,7 @@ def write_catalog(lake: Lake) -> None:
     with lake.shared_lock():
         catalog = Catalog.of(lake, relative=True)
         header = f"-- codelake format {FORMAT_VERSION}. In this folder, run: duckdb -init catalog.sql\n"
-        text = "\n".join([header, *catalog.statements(catalog.names(), set())]).encode()
+        text = "\n".join([header, *dict(catalog.statements(catalog.names(), set())).values()]).encode()
         file = lake.root / "catalog.sql"
         if not file.exists() or file.read_bytes() != text:
             replace_file(file, text)

@@ -8,17 +8,14 @@ from typing import Any, NamedTuple
 import duckdb
 
 from pipeline.errors import InputError, LimitError, UsageError
-from pipeline.lake.catalog import SQL_FOLDER, Catalog, words
+from pipeline.lake.catalog import Catalog, mentioned
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 
 _LISTS_OBJECTS = re.compile(
     r"\b(show|information_schema|duckdb_\w+|pragma|sqlite_\w+|pg_\w+|query(_table)?\s*\()", re.I
 )
-_TEXT = re.compile(r"'[^']*'|--.*")
 _COMMENTS = re.compile(r"(?<=;)\n(?=COMMENT ON )")
-_MACROS = {file.stem for file in (SQL_FOLDER / "macros").iterdir()}
-_CALLED = re.compile(r'\b(\w+)"?\s*(?:\(|--|/\*)')
 
 
 class Result(NamedTuple):
@@ -36,28 +33,24 @@ class Connection:
         self.lake = lake
         self.catalog = Catalog.of(lake, refs)
         self.db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
-        self._names = Catalog.names()
-        self._undefined = set(self._names)
+        self._defined: set[str] = set()
         self._comments: list[str] = []  # put off until a query can see them
 
     def define(self, sql: str | None = None) -> None:
         """Make the views and macros that some SQL names, or all of them."""
         if sql is not None and not _LISTS_OBJECTS.search(sql):
-            self._define(_mentioned(sql))
+            self._define(mentioned(sql))
             return
-        self._define(self._names)
+        self._define(Catalog.names())
         while self._comments:
             self.db.execute(self._comments.pop())
 
     def _define(self, names: Iterable[str]) -> None:
-        for name in names:
-            if name in self._undefined:
-                (text,) = self.catalog.statements([name], set(self._names) - {name})
-                definition, *comments = _COMMENTS.split(text, maxsplit=1)
-                self._define(used for used in _mentioned(_TEXT.sub("", definition)) if used != name)
-                self.db.execute(definition)
-                self._comments += comments
-                self._undefined.remove(name)
+        for name, text in self.catalog.statements(names, set(self._defined)):
+            definition, *comments = _COMMENTS.split(text, maxsplit=1)
+            self.db.execute(definition)
+            self._comments += comments
+            self._defined.add(name)
 
     def execute(self, sql: str, parameters: Mapping[str, Any] | None = None) -> duckdb.DuckDBPyConnection:
         with user_errors():
@@ -70,12 +63,6 @@ class Connection:
             return Result([], [])
         with user_errors():
             return Result([column[0] for column in cursor.description], cursor.fetchall())
-
-
-def _mentioned(sql: str) -> list[str]:
-    """A macro counts only where it is called: `path` is also a column."""
-    called = set(_CALLED.findall(sql.lower()))
-    return [word for word in words(sql) if word in called or word not in _MACROS]
 
 
 @contextmanager

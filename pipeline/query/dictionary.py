@@ -31,7 +31,7 @@ def schema_page(connection: Connection) -> Iterator[str]:
     listed = {name: columns for name, columns in views.items() if columns[0]["kind"] == "view"}
     yield from table(("view", "holds"), ((f"[{name}](#{name})", own[0]["description"]) for name, own in listed.items()))
     yield "## Macros\n"
-    definitions = "\n".join(connection.catalog.statements(connection.catalog.names(), set()))
+    definitions = "\n".join(text for _, text in connection.catalog.statements(connection.catalog.names(), set()))
     signatures = {name: " ".join(text.split()) for text, name in _SIGNATURE.findall(definitions)}
     macros = (row for row in rows if row["kind"] == "macro")
     yield from table(("macro", "gives"), ((code(signatures[row["name"]]), row["description"]) for row in macros))

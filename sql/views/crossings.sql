@@ -1,10 +1,7 @@
 CREATE OR REPLACE VIEW crossings AS
-WITH layered AS (
-    SELECT edge_hash FROM $stored('cross_repo_edges') UNION ALL SELECT edge_hash FROM $stored('project_edges')
-)
 SELECT s.repo AS source_repo, s.node_id AS source_id, t.repo AS target_repo, t.node_id AS target_id,
        edge_type, confidence, e.repo, e.path, e.line
-FROM (FROM edges SEMI JOIN layered USING (edge_hash)) AS e
+FROM (FROM $visible('cross_repo_edges') UNION ALL FROM $visible('project_edges')) AS e
 JOIN nodes s ON s.node_hash = source_hash JOIN nodes t ON t.node_hash = target_hash;
 COMMENT ON VIEW crossings IS 'What `adjacency` lacks: the edges between repositories and those of projects, by `node_id`.';
 COMMENT ON COLUMN crossings.source_repo IS 'The repository of the node that the edge starts from.';
