@@ -7,6 +7,7 @@ import dagster as dg
 from assets.analysis import REANALYSE, analysis_asset
 from assets.assets import stage_assets
 from assets.documents import INDEX_DOCUMENTS, documents_asset, nightly_documents
+from assets.entities import RETIE, entities_asset
 from assets.freshness import freshness_check, freshness_sensor
 from assets.partitions import repo_days
 from assets.projects import RELINK, projects_asset
@@ -23,11 +24,12 @@ def definitions(lake: Lake) -> dg.Definitions:
             projects_asset(lake),
             analysis_asset(lake),
             documents_asset(lake),
+            entities_asset(lake),
         ],
         asset_checks=[freshness_check(lake)],
         jobs=[BUILD_DAY, INDEX_DOCUMENTS],
         schedules=[nightly(lake), nightly_documents(lake)],
-        sensors=[reload, freshness_sensor(lake), RELINK, REANALYSE],
+        sensors=[reload, freshness_sensor(lake), RELINK, REANALYSE, RETIE],
         executor=dg.in_process_executor,  # a process for each step costs more than most steps; extraction has workers
     )
 

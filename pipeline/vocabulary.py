@@ -35,4 +35,5 @@ CONFIDENCE: dict[str, float | None] = {
     "similarity": None,
     "codeowners": 1.0,
     "git_blame": 1.0,
+    "document_mention": 0.7,
 }

@@ -31,11 +31,24 @@ def spans(text: str, count: Callable[[str], int], size: int, overlap: int) -> It
     The splitter's own overlap is made of whole paragraphs, and so is mostly none.
     """
     fits = len(text) < size * _WIDEST_TOKEN and count(text) <= size
-    earlier = 0
-    for start, piece in TextSplitter.from_callback(count, size if fits else size - overlap).chunk_indices(text):
-        reach = max(earlier, start - overlap * _WIDEST_TOKEN)
-        yield _overlap_start(text, reach, start, count, overlap), start + len(piece)
-        earlier = start
+    splitter, earlier = TextSplitter.from_callback(count, size if fits else size - overlap), 0
+    for base, block in _blocks(text, size * _WIDEST_TOKEN):
+        for offset, piece in splitter.chunk_indices(block):
+            start = base + offset
+            reach = max(earlier, start - overlap * _WIDEST_TOKEN)
+            yield _overlap_start(text, reach, start, count, overlap), start + len(piece)
+            earlier = start
+
+
+def _blocks(text: str, length: int) -> Iterator[tuple[int, str]]:
+    """The splitter takes quadratic time where boundaries are few, so it gets a long text in parts."""
+    start = 0
+    while len(text) - start > length:
+        cuts = (text.rfind(gap, start + length // 2, start + length) for gap in ("\n\n", "\n", ". ", " "))
+        end = next((cut + 1 for cut in cuts if cut > 0), start + length)
+        yield start, text[start:end]
+        start = end
+    yield start, text[start:]
 
 
 def _overlap_start(text: str, reach: int, start: int, count: Callable[[str], int], overlap: int) -> int:

@@ -53,6 +53,7 @@ class _Reader(HTMLParser):
 
 def html_text(content: str) -> Text:
     reader = _Reader()
-    reader.feed(content.replace("<![", "<!"))  # the parser refuses marked sections that browsers take for comments
-    reader.close()
+    # The parser refuses marked sections that browsers take for comments. A last tag flushes it: `close` would take
+    # quadratic time over an unclosed tag, which hides the rest in a browser too.
+    reader.feed(content.replace("<![", "<!") + "<p>")
     return Text.joined("line", reader.pieces)

@@ -47,8 +47,7 @@ class Model:
 
 @lru_cache(maxsize=2)
 def load_model(name: str) -> Model:
-    """`name` is a folder if it starts with `/` or `~`."""
-    files = _in_folder(Path(name).expanduser()) if name.startswith(("/", "~")) else _from_hub(name)
+    files = model_files(name, _FILES, "with --model")
     try:
         return Model(*files)
     except Exception as error:  # onnxruntime's errors have no common base
@@ -57,24 +56,31 @@ def load_model(name: str) -> Model:
         ) from error
 
 
-def _in_folder(folder: Path) -> list[Path]:
-    files = [folder / file if (folder / file).exists() else folder / Path(file).name for file in _FILES]
+def model_files(name: str, wanted: tuple[str, ...], how_named: str) -> list[Path]:
+    """`name` is a folder if it starts with `/` or `~`. `how_named` tells a user where to name another."""
+    if name.startswith(("/", "~")):
+        return _in_folder(Path(name).expanduser(), wanted, how_named)
+    return _from_hub(name, wanted, how_named)
+
+
+def _in_folder(folder: Path, wanted: tuple[str, ...], how_named: str) -> list[Path]:
+    files = [folder / file if (folder / file).exists() else folder / Path(file).name for file in wanted]
     if missing := [file.name for file in files if not file.is_file()]:
-        raise InputError(f"the model folder {folder} lacks {' and '.join(missing)}: name another with --model")
+        raise InputError(f"the model folder {folder} lacks {' and '.join(missing)}: name another {how_named}")
     return files
 
 
-def _from_hub(name: str) -> list[Path]:
+def _from_hub(name: str, wanted: tuple[str, ...], how_named: str) -> list[Path]:
     """A copy on this machine is taken without asking the hub, so the model does not change under an index."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:
-        cached = {file: try_to_load_from_cache(name, file) for file in _FILES}
+        cached = {file: try_to_load_from_cache(name, file) for file in wanted}
         return [Path(copy if isinstance(copy, str) else hf_hub_download(name, file)) for file, copy in cached.items()]
     except Exception as error:  # the client passes on those of its HTTP library
         raise InputError(
             f"cannot get the model {name} from the Hugging Face hub ({_first_line(error)}):"
-            " check the name and the network, or run `codelake docs index --model FOLDER`"
+            f" check the name and the network, or name a folder {how_named}"
         ) from error
 
 

@@ -76,10 +76,15 @@ class Documents(Section, frozen=True):
             raise ValueError(f"the chunk overlap is {self.chunk_overlap}: choose from 0 to half the chunk size")
 
 
+class Entities(Section, frozen=True):
+    model: str = "dslim/bert-base-NER"  # a name on the Hugging Face hub, or a folder's absolute path
+
+
 class Config(Section, frozen=True):
     sources: dict[str, Source] = {}
     projects: dict[str, Project] = {}
     documents: Documents = Documents()
+    entities: Entities = Entities()
     schedule: Schedule = Schedule()
     retention: Retention = Retention()
 

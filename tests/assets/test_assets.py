@@ -80,6 +80,7 @@ def test_the_asset_graph(shop):
         "analysis": ["finalization"],
         "projects": ["finalization"],
         "documents": [],
+        "entities": ["documents", "finalization"],
     }
     assert {key.to_user_string(): graph.get_check_spec(key).blocking for key in graph.asset_check_keys} == {
         "extraction:no_file_failed": False,

@@ -98,6 +98,12 @@ def test_meaning_is_found_without_a_shared_word(notes):
     assert found(notes, "making bread", "--bm25") == []
 
 
+def test_the_words_of_a_question_weigh_less_than_its_subject(notes):
+    assert found(notes, "can we bake", "--bm25")[1][0] == "adr/tokens.md"
+    scores = [row["score"] for row in notes.rows("docs", "search", "can we knead", "--bm25")]
+    assert scores[0] > 5 * scores[1]
+
+
 def test_text_beyond_the_models_window_is_found(notes):
     assert notes.sql("SELECT count(*) FROM document_chunks WHERE path LIKE '%minutes%'") == [(1,)]
     assert load_model(Documents().model).count(FILLER * 30) > WINDOW
@@ -151,6 +157,11 @@ def test_a_copy_of_the_lake_is_searched_with_duckdb_alone(notes, tmp_path):
 def test_a_file_saved_on_windows_reads_the_same(name, encoding):
     text = FILES[name] + "\nGrüße"
     assert read_text(name, text.replace("\n", "\r\n").encode(encoding)) == read_text(name, text.encode())
+
+
+def test_an_unclosed_tag_ends_a_page_as_in_a_browser():
+    assert read_text("a.html", b"<![if IE]>Fish &amp; chips" + b"<a " * 20_000).text == "Fish & chips"
+    assert read_text("a.html", b"<ul><li>AT&T<li>R&D").text == "AT&T\n\nR&D"
 
 
 PIECES = st.sampled_from(["word ", "unpronounceable ", "日本語", "a.b(c) ", "End. ", "\n", "\n\n", "🙂", FILLER])

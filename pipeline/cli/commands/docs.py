@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from pipeline.cli.commands.entities import follow_documents
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption, LimitOption
 from pipeline.cli.output import note, printable, show
 from pipeline.documents import require_extra
@@ -64,6 +65,7 @@ def remove(folder: Annotated[Path, Argument(help="A watched folder.")], lake: La
 
     path, dropped = remove_folder(opened, folder)
     note(f"no longer watching {path}; documents dropped: {len(dropped):,}")
+    follow_documents(opened)
 
 
 def dirs(style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
@@ -96,6 +98,7 @@ def index(
         raise UsageError(f"no folder is watched: {_FIRST_STEP}")
     change_settings(opened, model=model, chunk_size=chunk_size, chunk_overlap=chunk_overlap)
     _report(opened, index_documents(opened, newcomers, ProgressLine("embedding", "windows")))
+    follow_documents(opened)
 
 
 def _report(lake: "Lake", account: "Account") -> None:
@@ -132,6 +135,8 @@ def prune(
     for path in dropped:
         print(printable(path))
     note(f"documents {'that would be ' * dry_run}dropped: {len(dropped):,}")
+    if dropped and not dry_run:
+        follow_documents(opened)
 
 
 def search(
