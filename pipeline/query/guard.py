@@ -13,7 +13,8 @@ import duckdb
 
 from pipeline.errors import LimitError, UsageError
 from pipeline.lake.catalog import SQL_FOLDER, Catalog, quote
-from pipeline.lake.connection import Connection
+from pipeline.lake.connection import Connection, Result, user_errors
+from pipeline.query.limits import Limits, run_limited
 
 MAX_CHARACTERS = 20_000
 
@@ -21,6 +22,13 @@ _CATALOG_FOLDERS = ("tables", "refs", "runs")
 _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 _ROW_MAKERS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
 _ONE_SELECT = "send exactly one read-only statement: SELECT, DESCRIBE, SUMMARIZE or SHOW TABLES"
+
+
+def run_checked(sql: str, connection: Connection, limits: Limits) -> Result:
+    with user_errors():
+        confine(connection)
+        check(connection.db, sql)
+    return run_limited(connection, sql, None, limits)
 
 
 def confine(connection: Connection) -> None:

@@ -1,4 +1,4 @@
-"""A lake and an agent's SQL in; its rows out, from a process of its own.
+"""A lake and a query that nobody vouches for in; its rows out, from a process of its own.
 
 DuckDB can neither interrupt one long call of a function nor count all that it allocates. A process can be ended.
 """
@@ -10,23 +10,33 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
 
 from pipeline.errors import CodelakeError, InputError
-from pipeline.lake.connection import Connection, Result, user_errors
+from pipeline.lake.connection import Connection, Result
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
-from pipeline.query.guard import check, confine
-from pipeline.query.limits import MIB, Limits, run_limited
+from pipeline.query.guard import run_checked
+from pipeline.query.limits import MIB, Limits
 
 _OUT_OF_TIME, _OUT_OF_MEMORY = 70, 71  # exit codes
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.01
 
+Work = Callable[[Connection, Limits], Result]
+
 
 def run_guarded(lake: Lake, sql: str, limits: Limits, refs: list[Ref] | None = None) -> Result:
+    """One SQL statement that only reads the catalog."""
+    return run_apart(lake, partial(run_checked, sql), limits, refs)
+
+
+def run_apart(lake: Lake, work: Work, limits: Limits, refs: list[Ref] | None = None) -> Result:
+    """`work` must pickle."""
     done = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
-        input=pickle.dumps((lake, refs, sql, limits)),
+        input=pickle.dumps((lake, refs, work, limits)),
         capture_output=True,
         check=False,
     )
@@ -43,14 +53,11 @@ def run_guarded(lake: Lake, sql: str, limits: Limits, refs: list[Ref] | None = N
     return outcome
 
 
-def _answer(lake: Lake, refs: list[Ref] | None, sql: str, limits: Limits) -> Result | CodelakeError:
+def _answer(lake: Lake, refs: list[Ref] | None, work: Work, limits: Limits) -> Result | CodelakeError:
     try:
         connection = Connection(lake, refs)
         threading.Thread(target=_exit_past, args=(limits, _peak_bytes()), daemon=True).start()
-        with user_errors():
-            confine(connection)
-            check(connection.db, sql)
-        return run_limited(connection, sql, None, limits)
+        return work(connection, limits)
     except CodelakeError as error:
         return error
 

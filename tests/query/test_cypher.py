@@ -42,7 +42,7 @@ def shop(tmp_path_factory):
 @pytest.fixture(scope="module")
 def ask(shop):
     connection = Connection(Lake.open(shop.lake))
-    return lambda text, **parameters: run(connection, compile_query(text, parameters), Limits(seconds=60)).rows
+    return lambda text, **parameters: run(compile_query(text, parameters), connection, Limits(seconds=60)).rows
 
 
 @pytest.mark.parametrize(
@@ -220,6 +220,10 @@ ENDLESS = "MATCH (a), (b), (c), (d), (e), (f), (g) RETURN max(a.name + b.name + 
         (["UNWIND range(0, 10000) AS x RETURN x"], "row limit of 10,000"),
         (["UNWIND [1, 2, 3] AS x RETURN x", "--max-rows", "2"], "row limit of 2"),
         ([ENDLESS, "--timeout", "0.1"], "time limit of 0.1 s"),
+        (
+            ["RETURN size(" + "replace(" * 10 + "'a'" + ", 'a', 'aaaaaaaaaa')" * 10 + ")", "--timeout", "60"],
+            "memory limit",
+        ),
         (
             ["UNWIND range(1, 3000) AS x UNWIND range(1, 3000) AS y RETURN size(collect(y))", "--max-memory", "16"],
             "16 MiB",

@@ -50,7 +50,7 @@ def ask(tmp_path_factory):
 
     def ask(graph, text):
         compiled = compile_query(text, {"path": graph.graph["path"]})
-        rows = run(connection, compiled, Limits(seconds=60, rows=10**6)).rows
+        rows = run(compiled, connection, Limits(seconds=60, rows=10**6)).rows
         return Counter(tuple(tuple(cell) if isinstance(cell, list) else cell for cell in row) for row in rows)
 
     return ask

@@ -40,7 +40,7 @@ def cypher(
 ) -> None:
     """Query the graph in Cypher."""
     from pipeline.query.cypher.compiler import compile_query
-    from pipeline.query.cypher.running import absent_names, run
+    from pipeline.query.cypher.running import absent_names, run_cypher
     from pipeline.query.cypher.statement import PathLimits
     from pipeline.query.limits import Limits
 
@@ -58,7 +58,8 @@ def cypher(
             print(f"-- ${name} = {json.dumps(value)}")
     else:
         connection = connect(lake, at)
-        show(run(connection, compiled, Limits(seconds=seconds, rows=rows, memory_mib=memory)), style)
+        limits = Limits(seconds=seconds, rows=rows, memory_mib=memory)
+        show(run_cypher(connection.lake, compiled, limits, list(connection.catalog.refs)), style)
         for message in absent_names(connection, compiled):
             note(message)
 

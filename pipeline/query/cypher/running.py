@@ -1,13 +1,23 @@
 """A compiled query in; all its rows out, or a LimitError and none."""
 
+from functools import partial
+
 from pipeline.errors import LimitError, UsageError
 from pipeline.lake.connection import Connection, Result
+from pipeline.lake.refs import Ref
+from pipeline.lake.store import Lake
 from pipeline.query.cypher.compiler import Compiled
 from pipeline.query.cypher.values import LIMIT_MARK
+from pipeline.query.guarded import run_apart
 from pipeline.query.limits import Limits, run_limited
 
 
-def run(connection: Connection, query: Compiled, limits: Limits) -> Result:
+def run_cypher(lake: Lake, query: Compiled, limits: Limits, refs: list[Ref] | None = None) -> Result:
+    """In a process of its own, so that the limits hold inside one expression too."""
+    return run_apart(lake, partial(run, query), limits, refs)
+
+
+def run(query: Compiled, connection: Connection, limits: Limits) -> Result:
     try:
         return Result(query.columns, run_limited(connection, query.sql, query.parameters, limits).rows)
     except UsageError as error:
