@@ -31,7 +31,7 @@ class CodeGraph:
         with user_errors():
             self._connection.define(query)
             relation = self._connection.db.sql(query, params=parameters or None)
-            return pl.DataFrame() if relation is None else relation.pl()
+            return pl.DataFrame(None if relation is None else relation.pl())
 
     def frame(self, view: str) -> pl.DataFrame:
         """All rows of a view."""

@@ -37,7 +37,8 @@ WITH groups AS (
     SELECT package, edge_type, sha256('group' || chr(0) || string_agg(edge_hash, chr(0) ORDER BY edge_hash)) AS hash
     FROM edges JOIN nodes ON node_hash = source_hash GROUP BY ALL
 ), packages AS (
-    SELECT package, sha256('package' || chr(0) || string_agg(edge_type || chr(0) || hash, chr(0) ORDER BY edge_type)) AS hash
+    SELECT package,
+        sha256('package' || chr(0) || string_agg(edge_type || chr(0) || hash, chr(0) ORDER BY edge_type)) AS hash
     FROM groups GROUP BY ALL
 )
 SELECT sha256('snapshot' || chr(0)

@@ -24,8 +24,9 @@ class ExpressionWriter(AnnotationWriter):
         value = self.locals.get(name)
         if value is None:
             return self.refer(Role.READ, self.lookup(name), node, name)
-        if self.expressions[value][0] == Op.DEFINITION:
-            self.refer(Role.READ, value, node, name)
+        held = self.expressions[value]
+        if held[0] == Op.DEFINITION or (held[0] == Op.MEMBER and self.expressions[held[1]][0] == Op.MODULE):
+            self.refer(Role.READ, value, node, name)  # defined or imported in this function
         return value
 
     def on_attribute(self, node: Node) -> int:
