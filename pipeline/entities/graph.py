@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from pipeline.entities import aliases, words
 from pipeline.entities.code import Code
+from pipeline.entities.cues import DEPENDS_ON, OWNS, USES, WORKED_ON
 from pipeline.entities.notes import Note, Tags
 from pipeline.entities.phrases import Phrase, name_key, parse
-from pipeline.entities.relations import DEPENDS_ON, OWNS, USES, WORKED_ON, Claim, Voices, claims
+from pipeline.entities.relations import Claim, Voices, claims
 from pipeline.entities.sentences import is_record, record_name, record_number
 from pipeline.entities.words import Kind
 from pipeline.identity import key

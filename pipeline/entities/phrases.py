@@ -32,6 +32,7 @@ _COMMON_NOUN = re.compile(r"^[a-z]{,5}$|(?:s|ing|ion|ity|ment|[ae]nce|ure|age|sh
 _NAMING = ("PER", "ORG", "MISC")  # places are no entities here
 _ANY_SYSTEM = frozenset({"system", "service", "app", "application", "module", "flow", "store", "cluster"})
 _OBJECT_STARTS = frozenset({"the", "a", "an", "its", "our", "their", "them", "it", "us"})
+_BEFORE_MODIFIERS = words.PREPOSITIONS | {"to", "by", "use", "uses", "using", "requires", "caused", "causing"}
 _BEFORE_VERBS = words.MODALS | {"we", "i", "they", "you", "please", "it", "which", "who"}
 
 
@@ -144,9 +145,12 @@ def _is_nominal(before: _Token, token: _Token, after: _Token) -> bool:
     if word in words.VERBS or before.word in _BEFORE_VERBS or (word, after.word) == ("migration", "from"):
         return False
     if word.endswith(("ed", "ly")) and word not in words.NOT_INFLECTED:
-        return word.endswith("ed") and (follows_determiner or "-" in word)
+        is_modifier = before.word in _BEFORE_MODIFIERS and after.word[:1].isalpha() and after.word not in words.GRAMMAR
+        return word.endswith("ed") and (follows_determiner or is_modifier or "-" in word)
     if word in words.NOUN_OR_VERB and before.word in ("", "to", ":", "and", "]"):
         return False
+    if word.endswith("ing") and after.word in ("as", "to") and not follows_determiner and before.word.isalpha():
+        return before.word in words.GRAMMAR or before.word in words.VERBS
     if follows_determiner or _singular(word) in words.HEADS:
         return True
     if word.endswith("ing") and before.word in ("for", "by", "of", "after", ",") and after.word not in words.GRAMMAR:
@@ -155,13 +159,16 @@ def _is_nominal(before: _Token, token: _Token, after: _Token) -> bool:
     modifies = after.word[:1].isalpha() and after.word not in words.GRAMMAR
     if before.is_name and word.endswith("ing"):
         return modifies and not takes_object and not after.word.endswith("s")
-    is_third_person = _singular(word) != word and after.word not in words.VERBS and not after.word.endswith("ed")
+    is_third_person = (
+        _singular(word) != word and after.word not in words.VERBS and not after.word.endswith(("ed", "ing"))
+    )
     return not takes_object and not (modifies and is_third_person)  # a plural seldom modifies a noun
 
 
 def _phrase(run: list[_Token], known: Mapping[str, Kind], is_bare: bool) -> Phrase:
     for token in run:
-        if record := _RECORD.fullmatch(token.text):
+        record = _RECORD.fullmatch(token.text)
+        if record and not (token.text.isdigit() and len(run) > 2):  # "1 May 2021 0400" is a time
             return Phrase(f"ADR {int(record[1])}", Kind.DECISION, token.text[0] != "0", record=int(record[1]))
     while len(run) > 1 and run[0].word in words.EMPTY_MODIFIERS and not run[0].is_name:
         run = run[1:]
@@ -178,7 +185,8 @@ def _phrase(run: list[_Token], known: Mapping[str, Kind], is_bare: bool) -> Phra
     is_specific = len(run) <= LONGEST_NAME and len(name) <= 100 and len(name_key(name)) > 1
     has_name |= kind is not None and name_key(name) in known
     is_telling = is_compound or kind is Kind.SYSTEM or (is_bare and not kind and not _COMMON_NOUN.search(name))
-    is_specific &= has_name or (is_telling and head not in words.VAGUE and name.removesuffix("s") not in _ANY_SYSTEM)
+    is_vague = (head in words.VAGUE and len(run) == 1) or name.removesuffix("s") in _ANY_SYSTEM
+    is_specific &= has_name or (is_telling and not is_vague)
     if kind and head in words.HEADS:
         is_name = is_compound and (has_name or len(run) > 2 or kind is not Kind.CONCEPT)
     else:

@@ -6,14 +6,13 @@ true may stand between subject and cue, so "no longer uses", "might use" and "st
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from pipeline.entities import words
-from pipeline.entities.phrases import Parse, Phrase
+from pipeline.entities.cues import CAUSED, DEPENDS_ON, OWNS, PATTERNS, SUPERSEDES, USES, WORKED_ON, Cue
+from pipeline.entities.phrases import LONGEST_NAME, Parse, Phrase
 from pipeline.entities.words import Kind
-
-OWNS, DEPENDS_ON, USES = "owns", "depends_on", "uses"
-WORKED_ON, CAUSED, SUPERSEDES = "worked_on", "caused", "supersedes"
 
 
 class Claim(NamedTuple):
@@ -27,72 +26,29 @@ class Voices(NamedTuple):
     speaker: Phrase | None = None  # whom "I" means
 
 
-class _Cue(NamedTuple):
-    relation: str
-    active: str  # the subject is the source
-    passive: str  # the subject is the target
-    of_people: bool = False  # it holds only if the source is a person or team
-
-
-_CUES = (
-    _Cue(
-        USES,
-        "uses?|used|using|(?:makes?|made) use of|leverag(?:es?|ed|ing)|utili[sz](?:es?|ed|ing)|adopt(?:s|ed)?"
-        "|(?:runs?|running) on|(?:built|written|implemented) (?:with|in|using)|(?:powered|backed) by",
-        "(?:used|leveraged|utili[sz]ed|adopted) by",
-    ),
-    _Cue(
-        DEPENDS_ON,
-        r"(?:depends?|depended|dependent|rel(?:y|ies|ied|ying|iant)) (?:\w+ly )?(?:on|upon)|depends_on|requires?"
-        "|required|needs?|(?:builds|built) (?:on #\\d+ of|on|upon)",
-        "(?:required|needed|(?:depended|relied) (?:on|upon)) by",
-    ),
-    _Cue(OWNS, "owns?|owned|took over", "owned by|belongs? to"),
-    _Cue(
-        OWNS,
-        "maintains?|maintained|manages?|responsible for|leads",
-        "(?:maintained|managed|operated|led) by",
-        of_people=True,
-    ),
-    _Cue(WORKED_ON, "(?:works?|worked|working) on|worked_on", "worked on by"),
-    _Cue(
-        WORKED_ON,
-        "wrote|written|built|fixed|implemented|implementing|reviewed|investigated|investigating|created|designed"
-        "|refactored|rewrote|migrated|updated|upgraded|added|debugged|deployed|shipped|finished|authored|set up",
-        "(?:written|built|fixed|implemented|reviewed|investigated|created|designed|developed|authored) by",
-        of_people=True,
-    ),
-    _Cue(
-        CAUSED,
-        "causes?|caused|causing|(?:leads?|led|leading) to|result(?:s|ed|ing)? in|triggered|broke|(?:took|brought) down",
-        "(?:caused|triggered|broken) by|due to|result(?:s|ed)? from|traced (?:back )?to",
-    ),
-    _Cue(
-        SUPERSEDES,
-        "super[sc]ed(?:es?|ed|ing)|replac(?:es?|ed|ing)|obsoletes",
-        "(?:super[sc]eded|obsoleted) by|replaced (?:by|with)|(?:deprecated|dropped|retired|removed) in #\\d+ of",
-    ),
-)
-
-
 def _any(listed: Iterable[str]) -> str:
     return f"(?:{'|'.join(map(re.escape, sorted(listed)))}) "
 
 
 _THING = rf"(?:{_any(words.DETERMINERS)}|#\d+ 's |[\"“'\u2018] )*#\d+ (?:[\"”'\u2019] )?(?!'s )"
 _THINGS = rf"{_THING}(?:(?:, {_THING})*(?:, )?(?:and|&|\+|as well as) {_THING})?"
-_QUALIFIERS = rf"(?:(?:(?:\w+(?:ed|ing) )?{_any(words.PREPOSITIONS)}|\w+ing ){_THING}){{0,2}}"
+_QUALIFIERS = (
+    rf"(?:(?:(?:\w+(?:ed|ing) )?{_any(words.PREPOSITIONS)}|\w+ed by |\w+ing (?:\w+ed )?|due to ){_THING}){{0,3}}"
+)
 _ADVERB = rf"(?:{_any(words.ADVERBS)}|(?!previously|formerly|originally|potentially|possibly|probably|rarely)\w+ly )"
 _BE = "(?:is|are|was|were|be|been|being|am|'s|'re|'m) "
 _LINKING = (
     rf"(?P<linking>(?:{_ADVERB}|{_BE}|(?:will|shall|must|'ll|has|have|had|'ve|does|do|both|all|in part|only|started"
-    r"|(?:going|decided|agreed|chose|chosen|continues?|needs?|has|have) to) )*)"
+    r"|(?:going|decided|agreed|chose|chosen|opted|continues?|needs?|has|have) to) )*)"
 )
 _OPENING = (
-    rf"(?:^{_ADVERB}*|(?:[^\w\s#'\u2019\"“]|\b(?:and|but|so|that|because|since|as|while|although|when|where|then))"
+    rf"(?:^{_ADVERB}*|(?:[^\w\s#'\u2019\"“]|\b(?:and|but|so|that|because|since|as|while|although|when|where|then|which))"
     rf" {_ADVERB}*)"
 )
-_SUBJECT = rf"(?P<subject>{_THINGS}|we |i ){_QUALIFIERS}(?:, (?:which|who) [^,]*, )?"
+_SUBJECT = (
+    rf"(?:(?:an? |the )?(?:\w+ly )?\w+ed |all of )?(?P<subject>{_THINGS}|we |i |it ){_QUALIFIERS}"
+    r"(?:, (?:which|who|\w+ed) [^,]*, )?"
+)
 
 _DIRECT = re.compile(rf"{_OPENING}{_SUBJECT}{_LINKING}$")
 _RELATIVE = re.compile(rf"(?<!\S)(?P<subject>{_THING})(?:, )?(?:which|that|who) {_LINKING}$")
@@ -107,11 +63,25 @@ _MANNER = re.compile(
     rf"{_OPENING}{_SUBJECT}{_LINKING}(?:[a-z]+|#\d+) (?:{_THING})?(?:(?:{_any({*words.PREPOSITIONS, 'as', 'to'})})"
     rf"{_THING}){{0,2}}(?:, |by )?$"
 )
+# "We keep the logs for a month using Z": whatever we do with Z, we use it.
+_OURS = re.compile(rf"{_OPENING}(?P<subject>we ){_LINKING}(?:(?!\b(?:that|which|who|from|of|than|stop\w*)\b)[^;:,])+$")
+# "X failed, causing Y" and "a deadlock causing Y".
+_SEQUEL = re.compile(rf"(?<!\S)(?P<subject>{_THING}){_QUALIFIERS}(?:, )?(?P<linking>{_ADVERB}*)$")
+_EVENT = re.compile(rf"{_OPENING}{_SUBJECT}{_LINKING}(?P<verb>\w+ed|down|broke|broken) $")  # "X failed due to Y"
+_SET_UP = re.compile(rf"\b(?:re)?(?:configur|updat|chang|switch)(?:ed|ing) (?P<subject>{_THING})to (?P<linking>)$")
+_RESOLVED = re.compile(r"(?:our|the) #(\d+) to $")
+_SUBORDINATE = re.compile(r"(?<!\S)(?:that|which|who|when|while|because|and|but|until|[,;:]) ")
+_TOPIC = re.compile(rf"(?:(?:as|since|because|although|while) |{_ADVERB}(?:, )?)*(?P<subject>{_THING})(?!, |: )")
 _NO_SUBJECT = re.compile(rf"^(?:[^\w#]+ )?(?:#\d+ : )?(?:[\"'] )?(?:this )?{_LINKING}$")
 _MINUTED = re.compile(rf"(?:\[ )?#0 [:\]-] (?:i )?{_LINKING}")  # "Ana: working on X"
 _FRONTED = re.compile(rf"(?<!\S)(?P<objects>{_THING})(?:that|which) (?:{_THING}|we ){_LINKING}$")  # "X that Y uses"
-_OBJECTS = re.compile(rf"{_ADVERB}*(?:: |only |shared |managed |distributed )?(?P<objects>{_THINGS})")
-_WHOLE = re.compile(rf"of {_THING}")
+_OBJECTS = re.compile(
+    rf"{_ADVERB}*(?:: |only |all of |(?:even )?more |an? \w+ly |{_THING}(?:called|named) "
+    rf"|\w+ed |\d+ (?:#\d+ of )?)?(?P<objects>{_THINGS})"
+)
+_COMPLEMENT = re.compile(rf"(?P<preposition>of|in|on|for|to|with) (?P<objects>{_THINGS})")
+_OUTCOME = re.compile(r"to (?:be |get |become )?(?!have |not |\w+ly )(?:#(\d+)|\w+(?: up| down| out)?) ")
+_EXAMPLES = re.compile(rf"(?:, )?(?:such as|including|like) (?P<objects>{_THINGS})")
 _CHANGE = re.compile(
     rf"\b(?:(?:migrat(?:e|es|ed|ing|ion)|switch(?:es|ed|ing)?) (?:(?:of )?{_THING})?(?:away |over )?"
     rf"from (?P<old>{_THING})to"
@@ -121,36 +91,23 @@ _FIELD = re.compile(rf"^#0 : (?P<objects>{_THING}(?:(?:,|and|, and) {_THING})*)(
 _FIELDS = {"owner": OWNS, "author": WORKED_ON, "decider": WORKED_ON}
 _DOUBT = re.compile(
     r"(?<!\S)(?:if|unless|whether|not|never|no|nor|neither|\w+n't|cannot|can|could|may|might|should|would|'d|maybe"
-    r"|perhaps|without|(?:consider|propos|suggest|want|plan|think|assum|suppos|hop|evaluat|explor|reject)\w*) "
+    r"|perhaps|without|try|tried|(?:consider|recommend|propos|suggest|want|plan|think|assum|suppos|hop|evaluat"
+    r"|explor|reject|revers|abandon)\w*|(?:stop|avoid|ceas|quit|discontinu)\w*(?= $)) "
 )
 _CLAUSE_BREAK = re.compile(r"(?<!\S)(?:[,;:]|but|because|so|and) ")
 _ENDED = re.compile(r"(?:no (?:longer|more)|any ?more|until|or) ")
 _PREDICATE = re.compile(rf"{_ADVERB}*(?:{_BE}|{_any(words.MODALS | (words.VERBS - {'using'}))}|has |have |\w+ed )")
 _ASIDE = re.compile(r"\( ([^()]*)\) ")
-_PATTERNS = [
-    (cue, is_passive, re.compile(rf"(?<!\S)(?:{pattern}) "))
-    for cue in _CUES
-    for is_passive, pattern in ((False, cue.active), (True, cue.passive))
-]
+_INTERRUPTED = re.compile(r"(#\d+ )\( #\d+ \) #\d+ ")  # "the Key Management Service (KMS) client"
 _SELF = frozenset({"adr", "decision", "record", "decision record", "proposal", "document"})
 
 
 def claims(parse: Parse, voices: Voices) -> list[Claim]:
     if "? " in parse.shape:
         return []
-    shapes = (_ASIDE.sub("", parse.shape), *_ASIDE.findall(parse.shape))
+    shapes = (_ASIDE.sub("", _INTERRUPTED.sub(r"\1", parse.shape)), *_ASIDE.findall(parse.shape))
     found = (claim for shape in shapes for claim in _Reading(shape, parse.phrases, voices).claims())
     return [each for each in dict.fromkeys(found) if each.source.is_specific and each.target.is_specific]
-
-
-def asked_about(question: str) -> tuple[str, bool, int] | None:
-    """The first cue of a question: its relation, whether it is passive, and its offset."""
-    text = re.sub(r"\W", " ", question.lower()) + " "
-    cues = [(found, cue, is_passive) for cue, is_passive, pattern in _PATTERNS if (found := pattern.search(text))]
-    if not cues:
-        return None
-    found, cue, is_passive = min(cues, key=lambda each: (each[0].start(), -each[0].end()))
-    return cue.relation, is_passive, found.start()
 
 
 class _Reading(NamedTuple):
@@ -159,9 +116,9 @@ class _Reading(NamedTuple):
     voices: Voices
 
     def claims(self) -> Iterator[Claim]:
-        for cue, is_passive, pattern in _PATTERNS:
+        for cue, is_passive, pattern in PATTERNS:
             for found in pattern.finditer(self.shape):
-                if (objects := self._objects(found)) and not self._is_doubtful(found.start()):
+                if (objects := self._objects(found, cue)) and not self._is_doubtful(found.start()):
                     for subject in self._subjects(found, cue, is_passive):
                         for other in objects:
                             source, target = (other, subject) if is_passive else (subject, other)
@@ -180,20 +137,23 @@ class _Reading(NamedTuple):
         before = self.shape[:at]
         return bool(_DOUBT.search(_CLAUSE_BREAK.split(before)[-1]) or re.match("(?:if|unless) ", before))
 
-    def _objects(
-        self,
-        found: re.Match[str],
-    ) -> list[Phrase]:
+    def _objects(self, found: re.Match[str], cue: Cue) -> list[Phrase]:
         listed = _OBJECTS.match(self.shape, found.end())
         if not listed and (fronted := _FRONTED.search(self.shape[: found.start()])):
             return [] if self.shape.startswith("to ", found.end()) else self._named(fronted["objects"])
         if not listed or _ENDED.match(self.shape, listed.end()):
             return []
         rest, named = self.shape[listed.end() :], self._named(listed["objects"])
-        if named[-1].name.endswith(("instance", "version", "copy")) and (whole := _WHOLE.match(rest)):
-            named, rest = self._named(whole[0]), rest[whole.end() :]
-        if found[0].startswith("caus") and rest.startswith("to "):  # "caused the proxy to crash" is no proxy's cause
+        if not named[-1].is_concrete and (examples := _EXAMPLES.match(rest)):
+            return self._named(examples["objects"])
+        if found[0].startswith("caus") and not found[0].endswith(" by ") and rest.startswith("to "):
+            if not (outcome := _OUTCOME.match(rest)):  # "caused the proxy to crash" causes no proxy, but its crash
+                return []
+            verb = outcome[0].replace(f"#{outcome[1]}", self.phrases[int(outcome[1] or 0)].name).strip()
+            return [Phrase(f"{each.name} {verb}", Kind.CONCEPT) for each in named if each.name not in words.VAGUE]
+        if found[0].startswith("caus") and re.match(r"#|\w+ed ", rest):  # the effect is yet to come
             return []
+        named, rest = self._completed(named, rest, cue)
         if found[0].startswith(("need", "requir")) and not found[0].endswith(" by "):
             named = [] if rest.startswith("to be ") else [each for each in named if each.is_concrete]
         if found[0].startswith("replac") and rest.startswith(("with ", "by ")):
@@ -201,40 +161,97 @@ class _Reading(NamedTuple):
         starts_clause = len(named) > 1 and _PREDICATE.match(rest)  # "A uses B and C uses D"
         return named[:-1] if starts_clause else named
 
-    def _subjects(self, found: re.Match[str], cue: _Cue, is_passive: bool) -> list[Phrase]:
+    def _completed(
+        self, named: list[Phrase], rest: str, cue: Cue, is_subject: bool = False
+    ) -> tuple[list[Phrase], str]:
+        """Reads on where the last phrase says too little: "a mix of X and Y", "loss of power"."""
+        last, more = named[-1], _COMPLEMENT.match(rest)
+        if more and more["preposition"] == "of" and last.name.split()[-1].removesuffix("s") in words.CONTAINERS:
+            return named[:-1] + self._named(more["objects"]), rest[more.end() :]
+        if last.is_specific:
+            return named, rest
+        if more and (cue.relation == CAUSED or (is_subject and self._named(more["objects"])[0].is_concrete)):
+            name = f"{last.name} {more['preposition']} {self._named(more['objects'])[0].name}"
+            last = Phrase(name, Kind.CONCEPT, is_specific=name.count(" ") <= LONGEST_NAME)
+        elif cue.relation == CAUSED:
+            last = replace(last, is_specific=last.name.lower().removesuffix("s") in words.MISHAPS)
+        return [*named[:-1], last], rest
+
+    def _subjects(self, found: re.Match[str], cue: Cue, is_passive: bool) -> list[Phrase]:
         before, verb = self.shape[: found.start()], found[0].split()[0]
         if self.voices.record and cue.relation == SUPERSEDES and _NO_SUBJECT.match(before):
-            is_status = any(each.record is not None for each in self._objects(found))
+            is_status = any(each.record is not None for each in self._objects(found, cue))
             return [self.voices.record] if is_status else []
-        if _MINUTED.fullmatch(before) and self.phrases[0].kind is Kind.PERSON and not is_passive:
-            return self.phrases[:1]
+        if _MINUTED.fullmatch(before) and not is_passive:
+            if self.phrases[0].kind is Kind.PERSON:
+                return self.phrases[:1]
+            if self.phrases[0].name.lower() == "decision":
+                return self._meant("we ", cue)
         is_participle = is_passive or verb.endswith("ing") or found[0].endswith(" by ")
         manner = [_MANNER] if verb in ("using", "replacing", "superseding") else []
+        manner += {"using": [_OURS], "use": [_SET_UP]}.get(verb, [])
+        if cue.relation == CAUSED and verb.endswith("ing"):
+            if before.endswith(", "):
+                return self._cause_in(before.removesuffix(", "), cue)
+            manner.append(_SEQUEL)
+        if verb == "due" and (event := _EVENT.search(before)):
+            failed = [each for each in self._named(event["subject"]) if each.is_specific]
+            return [Phrase(f"{each.name} {event['verb']}", Kind.CONCEPT) for each in failed]
+        resolved = _RESOLVED.search(before) if cue.relation == USES else None
+        if resolved and self.phrases[int(resolved[1])].name.startswith("decision"):
+            return self._meant("we ", cue)
         for pattern in (_RELATIVE, _SHARED, _DIRECT, *manner, _ADJACENT):
             if not (clause := pattern.search(before)):
                 continue
-            has_be = re.search(rf"(?<!\S){_BE}", clause["linking"])
-            if pattern is _ADJACENT and not (is_participle and verb.endswith("ed")):
+            has_be = re.search(rf"(?<!\S){_BE}{_ADVERB}*$", clause["linking"])
+            if pattern is _ADJACENT and not (is_participle and verb.endswith(("ed", "due"))):
                 return []
-            if pattern is _MANNER and verb == "using" and not clause["subject"].startswith(("we ", "this ")):
-                return []  # in "S3 is read using boto3", S3 uses nothing
+            if pattern in (_MANNER, _OURS) and verb == "using" and not self._is_plain_use(clause):
+                continue
             if pattern is _SHARED and _DOUBT.search(before) and not verb.endswith(("s", "ed")):
                 return []  # "might adopt X and use Y"
             if has_be and not is_participle and " " not in found[0].strip():  # "was used every day"
                 return []
-            if verb == "due" and not has_be:
+            if verb == "due" and pattern is _ADJACENT and clause.start() > 0:  # it explains more than the last words
                 return []
-            return self._meant(clause["subject"], cue)
+            named = self._meant(clause["subject"], cue)
+            return named and self._completed(named, before[clause.end("subject") :], cue, is_subject=True)[0]
         return []
 
-    def _meant(self, subject: str, cue: _Cue) -> list[Phrase]:
+    def _is_plain_use(self, clause: re.Match[str]) -> bool:
+        """In "S3 is read using boto3", S3 uses nothing."""
+        if _DOUBT.search(clause.string):
+            return False
+        if clause["subject"].startswith(("we ", "this ")):
+            return True
+        is_active = not re.search(rf"(?<!\S){_BE}", clause[0]) and not re.match(r"\w+ed ", clause[0])
+        return is_active and clause.start() == 0 and all(each.is_concrete for each in self._named(clause["subject"]))
+
+    def _cause_in(self, clause: str, cue: Cue) -> list[Phrase]:
+        """In "X expired, causing Y" the subject stands for its clause, if that is a simple one."""
+        topic = _TOPIC.match(clause)
+        if not topic or _SUBORDINATE.search(clause, topic.end()) or _DOUBT.search(clause):
+            return []
+        named = self._completed(self._named(topic["subject"]), clause[topic.end() :], cue)[0]
+        return [each for each in named if each.kind is not Kind.PERSON]
+
+    def _meant(self, subject: str, cue: Cue) -> list[Phrase]:
         record, speaker = self.voices
         if subject == "i ":
             return [speaker] if speaker else []
+        if subject == "it ":
+            topic = _TOPIC.match(self.shape)
+            return [each for each in self._named(topic["subject"] if topic else "") if each.is_concrete]
         if subject == "we ":
             return [record] if record and cue.relation in (USES, DEPENDS_ON) else []
         named = self._named(subject)
         return [record] if record and subject.startswith("this ") and named[0].name.lower() in _SELF else named
 
     def _named(self, text: str) -> list[Phrase]:
-        return [self.phrases[int(number)] for number in re.findall(r"#(\d+) (?!'s )", text)]
+        named = []
+        for owner, number in re.findall(r"(?:#(\d+) 's )?#(\d+) (?!'s )", text):
+            phrase = self.phrases[int(number)]
+            if owner and not phrase.is_specific and self.phrases[int(owner)].is_name:  # "Kafka's logs"
+                phrase = Phrase(f"{self.phrases[int(owner)].name} {phrase.name}", phrase.kind)
+            named.append(phrase)
+        return named

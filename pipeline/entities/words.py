@@ -23,7 +23,7 @@ DETERMINERS = _words(
     existing current same own main single separate dedicated additional another two three multiple various
     known latest recent actual whole entire"""
 )
-PREPOSITIONS = _words("of in on for with at from within across behind under inside about")
+PREPOSITIONS = _words("of in on for with at from within across behind under inside about throughout between during")
 MODALS = _words("will shall must can cannot could may might should would 'll 'd")
 ADVERBS = _words(
     "also now still already always then just often first today yesterday again instead therefore thus however"
@@ -42,7 +42,7 @@ GRAMMAR = (
     e.g i.e e.g. i.e. above below eg ie vs be is are was were been being am 's 're 've 'm has have had having
     do does did done doing yes please thanks thank maybe perhaps able due going together back away anymore
     depends_on worked_on tomorrow last next lot lots much enough sure further moreover furthermore hence
-    otherwise regardless somewhat ago soon later earlier"""
+    otherwise regardless somewhat ago soon later earlier sometimes somehow whatever"""
     )
 )
 # Nouns and adjectives that end like an adverb or a participle.
@@ -60,7 +60,8 @@ VERBS = frozenset(
     for form in (verb, stem + ("es" if stem[-1] in "io" else "s"), verb.removesuffix("e") + "ing")
 ) | _words(
     """owns owning runs running ran built wrote written made took got gave went came kept said sent led broke broken
-    found began chose chosen works working leads leading results resulting triggering dependent reliant responsible"""
+    became brought found began chose chosen
+    works working leads leading results resulting triggering dependent reliant responsible"""
 )
 # Verbs where a command or an infinitive would stand, and nouns elsewhere.
 NOUN_OR_VERB = _words(
@@ -76,11 +77,17 @@ VAGUE = _words(
     requirement need use result point idea question place end order behalf lack fact purpose benefit code alternative
     resource component consideration knowledge understanding name day week month year hour minute"""
 )
+# "A mix of X" and "an instance of X" mean X.
+CONTAINERS = _words(
+    "instance version copy combination mix set number series installation use pair group couple range variety majority"
+)
+# A cause or an effect even without a modifier.
+MISHAPS = _words("outage downtime incident failure crash deadlock overflow timeout regression degradation disruption")
 # These do not make a common noun a name, as "billing" does in "billing service".
 EMPTY_MODIFIERS = _words(
     """different specific common standard simple small large big good better best certain particular individual
     appropriate relevant necessary significant proper correct similar future previous following above possible
-    extra minimal full real special careful explicit manual regular high low higher lower potential"""
+    extra minimal full real special careful explicit manual regular high low higher lower potential unknown"""
 )
 
 HEADS = {
@@ -107,7 +114,7 @@ TOOLS = {
     DuckDB DynamoDB Elasticsearch FastAPI Flask Git GitHub GitLab Grafana GraphQL gRPC Hadoop Istio Java JavaScript
     Jenkins Jira Kafka Keycloak Kibana Kotlin Kubernetes=k8s Linux Memcached MongoDB=mongo MySQL nginx Node.js npm
     Okta OpenSearch PostgreSQL=postgres Prometheus Python RabbitMQ Redis Ruby Rust S3 Sentry Snowflake SQLite Terraform
-    TypeScript Ubuntu Vue Webpack ZooKeeper"""
+    TypeScript Ubuntu Vue Webpack ZooKeeper Cloudflare Fastly Helm Heroku PagerDuty Puppet"""
     )
     for spelling in names.split("=")
 }

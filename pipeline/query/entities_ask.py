@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pipeline.entities import words
+from pipeline.entities.cues import DEPENDS_ON, USES, asked_about
 from pipeline.entities.phrases import name_key
-from pipeline.entities.relations import DEPENDS_ON, USES, asked_about
 from pipeline.lake.connection import Connection, Result
 from pipeline.query.documents import search_documents
 from pipeline.query.entities import Entity, entities_named, in_code, neighbourhood
