@@ -65,4 +65,4 @@ if __name__ == "__main__":
     connection = Connection(Lake.open(lake))
     spellings = dict(connection.query("SELECT entity_id, [name] || aliases FROM entities").rows)
     labelled = map(json.loads, file.read_text(encoding="utf-8").splitlines())
-    report(judged(labelled, connection.query("FROM entity_relations").rows, spellings))
+    report(judged(labelled, connection.query("SELECT * EXCLUDE (repo) FROM entity_relations").rows, spellings))

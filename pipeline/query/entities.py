@@ -54,7 +54,7 @@ def find_entity(connection: Connection, name: str) -> Entity:
         if found:
             listing = ", ".join(f"{each.entity_id} ({each.name})" for each in found[:10])
             raise UsageError(f"{name!r} names {len(found)} entities; choose one by its id: {listing}")
-    near = [repr(row[0]) for row in connection.query(statement("near"), {"name": name}).rows]
+    near = [repr(row[0]) for row in connection.query(statement("near"), {"name": name}).rows if name]
     remedy = f"did you mean {', '.join(near)}?" if near else "see `codelake entities list`"
     raise UsageError(f"no entity is named {name!r}: {remedy}")
 

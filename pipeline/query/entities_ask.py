@@ -1,6 +1,7 @@
 """A question in; evidence out: relations around the entities that it names, then the passages most like it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ COLUMNS = ["found_by", "depth", "source", "relation", "target", "path", "place",
 
 _WORD = re.compile(r"[@\w](?:[\w./@+#-]*[\w+#])?")
 _LONGEST_NAME = 8  # words
+_OFTEN_LEFT_OFF = ("system", "service", "task", "project")
 _Row = dict[str, Any]
 
 
@@ -58,10 +60,15 @@ def _named_in(connection: Connection, question: str) -> Iterator[tuple[int, list
         for last in reversed(range(first, min(first + _LONGEST_NAME, len(found))))
         if first < last or found[first][0].lower() not in words.GRAMMAR
     }
-    known = entities_named(connection, sorted(set(spans.values()))) if spans else []
+    keys = {key + ending for key in spans.values() for ending in ("", *_OFTEN_LEFT_OFF)}
+    known = defaultdict[str, list[Entity]](list)
+    for entity in entities_named(connection, sorted(keys)) if keys else ():
+        for key in entity.name_keys:
+            known[key].append(entity)
     taken = -1
     for (first, last), key in spans.items():
-        if first > taken and (meant := [entity for entity in known if key in entity.name_keys]):
+        fuller = [entity for ending in _OFTEN_LEFT_OFF if first < last for entity in known.get(key + ending, ())]
+        if first > taken and (meant := known.get(key, fuller)):
             taken = last
             yield found[first].start(), meant
 

@@ -149,8 +149,9 @@ def test_ask_puts_what_was_asked_first_and_quotes_its_sources(team):
     assert all(row["path"] and row["place"] and row["evidence"] for row in rows)
     assert team.rows("ask", "What does the session token system depend on?")[0]["target"] == "PostgreSQL"
     assert team.rows("ask", "Who owns the session token system?")[0]["source"] == "Ana Silva"
+    assert team.rows("ask", "Who owns session tokens?")[0]["source"] == "Ana Silva"
     plain = team.run("ask", "why did logins break?")
-    assert "Passages" in plain.out and "names no known entity" in plain.err
+    assert "Passages" in plain.out.splitlines() and "names no known entity" in plain.err
 
 
 def test_pages_leave_alone_what_a_person_wrote_or_edited(team, tmp_path):

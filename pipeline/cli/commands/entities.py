@@ -120,7 +120,7 @@ def ask(
 def _draw(title: str, rows: Iterable[dict[str, Any]]) -> None:
     for index, row in enumerate(rows):
         if index == 0:
-            print(printable(f"\n{title}"))
+            print(f"\n{printable(title)}")
         where = f"{row['path']}, {row['place']}"
         if row.get("relation"):
             further = f" (depth {row['depth']})" if row.get("depth", 1) > 1 else ""
