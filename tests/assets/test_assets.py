@@ -70,7 +70,7 @@ def shop(space):
 
 def test_the_asset_graph(shop):
     graph = load(shop).resolve_asset_graph()
-    assert {node.key.path[0]: [key.path[0] for key in node.parent_keys] for node in graph.asset_nodes} == {
+    assert {node.key.path[0]: sorted(key.path[0] for key in node.parent_keys) for node in graph.asset_nodes} == {
         "discovery": [],
         "extraction": ["discovery"],
         "postprocessing": ["extraction"],
