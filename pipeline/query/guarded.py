@@ -5,13 +5,14 @@ DuckDB can neither interrupt one long call of a function nor count all that it a
 
 import os
 import pickle
-import resource
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
 from functools import partial
+
+import psutil
 
 from pipeline.errors import CodelakeError, InputError
 from pipeline.lake.connection import Connection, Result
@@ -56,7 +57,7 @@ def run_apart(lake: Lake, work: Work, limits: Limits, refs: list[Ref] | None = N
 def _answer(lake: Lake, refs: list[Ref] | None, work: Work, limits: Limits) -> Result | CodelakeError:
     try:
         connection = Connection(lake, refs)
-        threading.Thread(target=_exit_past, args=(limits, _peak_bytes()), daemon=True).start()
+        threading.Thread(target=_exit_past, args=(limits, _resident_bytes()), daemon=True).start()
         return work(connection, limits)
     except CodelakeError as error:
         return error
@@ -66,14 +67,15 @@ def _exit_past(limits: Limits, bytes_at_start: int) -> None:
     """With room above the limits: DuckDB and the fetched rows may each fill the memory limit."""
     deadline = time.monotonic() + limits.seconds + _GRACE_SECONDS
     while time.monotonic() < deadline:
-        if _peak_bytes() - bytes_at_start > 2 * limits.memory_mib * MIB:
+        if _resident_bytes() - bytes_at_start > 2 * limits.memory_mib * MIB:
             os._exit(_OUT_OF_MEMORY)
         time.sleep(_POLL_SECONDS)
     os._exit(_OUT_OF_TIME)
 
 
-def _peak_bytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+def _resident_bytes() -> int:
+    """Not the peak of `getrusage`, which starts at that of the parent process."""
+    return int(psutil.Process().memory_info().rss)
 
 
 if __name__ == "__main__":

@@ -128,7 +128,9 @@ def test_dagster_links_again_once_after_a_batch(shop):
 
     def requested():
         nonlocal cursor
-        result = dg.evaluate_automation_conditions(loaded, instance, cursor=cursor)
+        result = dg.evaluate_automation_conditions(
+            loaded, instance, dg.AssetSelection.assets("projects"), cursor=cursor
+        )
         cursor = result.cursor
         return result.total_requested
 

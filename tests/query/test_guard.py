@@ -144,5 +144,6 @@ def test_a_guarded_run_checks_first(lake):
     ],
 )
 def test_limits_hold_within_one_call_of_a_function(lake, sql, limits, message):
+    bytes(1).ljust(700 << 20)  # a caller that has once been large gives the query no more room
     with pytest.raises(LimitError, match=message):
         run_guarded(lake, sql, limits)
