@@ -6,7 +6,6 @@ from typing import NamedTuple
 import polars as pl
 import Stemmer
 
-K1 = 1.2
 MAX_WORD = 60
 _SCALE = 10_000  # frequencies are summed as integers, so that no order of threads changes a score
 _IN_NAME = 2**40  # added to the frequency of a name's words
@@ -28,7 +27,9 @@ def split_words(identifier: pl.Expr) -> pl.Expr:
     return pl.concat_list(parts, parts.list.join("")).list.unique(maintain_order=True)
 
 
-def build_index(documents: pl.DataFrame, key: str, fields: Mapping[str, Field]) -> tuple[pl.DataFrame, pl.DataFrame]:
+def build_index(
+    documents: pl.DataFrame, key: str, fields: Mapping[str, Field], k1: float = 1.2
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """(`term`, key, `score`, `name_share`) sorted by term and then as the documents are, and (`word`, `term`).
 
     Fields are summed before saturation. The first field is the document's name.
@@ -71,7 +72,7 @@ def build_index(documents: pl.DataFrame, key: str, fields: Mapping[str, Field]) 
     postings = sums.select(
         stems.unique().sort().gather(sums["term_id"]),
         documents[key].gather(sums["document"]),
-        score=pl.lit(rarities.gather(sums["term_id"])) * frequency * (K1 + 1) / (frequency + K1),
+        score=pl.lit(rarities.gather(sums["term_id"])) * frequency * (k1 + 1) / (frequency + k1),
         name_share=shares.gather(sums["document"]) * sums["in_name"],
     )
     return postings, terms.select("word", "term")

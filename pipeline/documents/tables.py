@@ -20,6 +20,7 @@ from pipeline.lake.frames import declared, schema_of
 Progress = Callable[[int, int], None]  # windows embedded, of how many
 
 _FIELDS = {"name": Field(1.0, 0.0), "text": Field(1.0, 0.75)}
+_K1 = 1.5  # in prose, unlike in names, a word that is repeated says more
 _BATCH = 256
 
 
@@ -71,6 +72,6 @@ def bm25_tables(chunk_rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
     if chunk_rows.is_empty():
         return {}
     named = chunk_rows.select("text", name=pl.col("path").str.extract(r"([^/]*?)(?:\.\w+)?$")).with_row_index("row")
-    postings, terms = build_index(named, "row", _FIELDS)
+    postings, terms = build_index(named, "row", _FIELDS, _K1)
     postings = postings.with_columns(chunk_rows["chunk_id"].gather(postings["row"]))
     return {"document_postings": postings, "document_terms": terms}
