@@ -1,0 +1,1 @@
+"""The explorer: a read-only page and its JSON routes, over `pipeline.query`."""

@@ -1,0 +1,91 @@
+"""A lake's folder in; the ASGI application out."""
+
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+
+from pipeline.errors import CodelakeError, InputError, LimitError, UsageError
+from pipeline.lake.failures import explain
+from pipeline.web.access import Access
+from pipeline.web.reader import Reader
+from pipeline.web.routes import console, documents, flows, history, maps, neighbourhood, overview, search, symbols
+
+_STATIC = Path(__file__).with_name("static")
+_STATUS = {UsageError: 400, InputError: 409, LimitError: 422}
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+        " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "private, no-cache",
+}
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+def build_app(folder: Path, access: Access) -> FastAPI:
+    app = FastAPI(title="codelake", version=version("codelake"), docs_url=None, redoc_url=None, lifespan=_warming)
+    app.state.reader, app.state.access = Reader(folder), access
+    for view in (overview, maps, search, symbols, neighbourhood, documents, flows, history, console):
+        app.include_router(view.router, prefix="/api", responses={"4XX": {"model": Problem}})
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.get("/", include_in_schema=False)(_page)
+    app.middleware("http")(_guard)
+    for kind in (CodelakeError, RequestValidationError, OSError):
+        app.add_exception_handler(kind, _problem)
+    return app
+
+
+@asynccontextmanager
+async def _warming(_: FastAPI) -> AsyncIterator[None]:
+    """Polars is slow to load, and only the history needs it."""
+    loading = threading.Thread(target=import_module, args=["pipeline.query.diff"])
+    loading.start()
+    yield
+    loading.join()
+
+
+def _page() -> FileResponse:
+    return FileResponse(_STATIC / "index.html")
+
+
+async def _guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+    access: Access = request.app.state.access
+    is_page = request.scope["path"] == "/"
+    cookie = f"codelake-{request.scope['server'][1]}"  # browsers share a host's cookies among its ports
+    in_url = request.query_params.get("token") if is_page else None
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    token = in_url or (bearer if scheme.lower() == "bearer" else request.cookies.get(cookie, ""))
+    response: Response
+    if refusal := access.refusal(request.headers, token, is_page=is_page):
+        status, reason = refusal
+        response = PlainTextResponse(reason, status) if is_page else JSONResponse({"detail": reason}, status)
+    elif in_url and access.token:
+        response = RedirectResponse("./", 303)  # so that the address can be shared without the token
+        response.set_cookie(cookie, access.token, httponly=True, samesite="lax")
+    else:
+        response = await answer(request)
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _problem(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return JSONResponse({"detail": f"{first['loc'][-1]!a}: {first['msg']}"}, 400)
+    detail = explain(error) if isinstance(error, OSError) else str(error)
+    status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 409)
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)

@@ -1,0 +1,106 @@
+"""The parts of a repository, as folders or as communities, and the strongest uses between them."""
+
+import math
+from collections import Counter
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from pipeline.lake.connection import Connection
+from pipeline.lake.history import chosen_repositories
+from pipeline.web.layout import Arrow, Box, Diagram, lay_out
+from pipeline.web.reader import Reading, Row, Text, rows
+
+router = APIRouter(tags=["overview"])
+
+_DRAWN, _LISTED, _ARROWS_A_BOX = 16, 500, 2
+_NEARLY_ALL = 0.9
+
+
+class Part(BaseModel):
+    id: str = Field(description="A path, or a community's number.")
+    name: str
+    kind: Literal["folder", "file", "community"]
+    size: int = Field(description="Its definitions outside tests.")
+    node_hash: str | None = None
+
+
+class Map(BaseModel):
+    within: str = Field(description="The folder, or the community's name.")
+    total: int
+    parts: list[Part]
+    diagram: Diagram
+
+
+@router.get("/map/folders")
+def folders(reader: Reading, repo: Text, under: Annotated[str | None, Query(max_length=4_000)] = None) -> Map:
+    """Without `under`, the deepest folder that holds nine tenths of the definitions."""
+    with reader.current() as connection:
+        chosen_repositories(connection.lake, repo)
+        files = rows(connection, "map_files", repo=repo, community=None)
+        prefix = f"{under.strip('/')}/".lstrip("/") if under else ""
+        parts = _children(files, prefix)
+        while under is None and (main := _main_folder(parts)):
+            parts = _children(files, prefix := f"{main.id}/")
+        return _map(prefix.rstrip("/"), parts, rows(connection, "map_uses", repo=repo, prefix=prefix, community=None))
+
+
+@router.get("/map/communities")
+def communities(reader: Reading, repo: Text, community: Annotated[int | None, Query(ge=1, le=10**9)] = None) -> Map:
+    """With a number, that community's files. Empty until the build is analysed."""
+    with reader.current() as connection:
+        chosen_repositories(connection.lake, repo)
+        parts = [Part(**row) for row in rows(connection, "communities", repo=repo)]
+        if community is None:
+            return _map("", parts, rows(connection, "community_uses", repo=repo))
+        name = next((part.name for part in parts if part.id == str(community)), "")
+        return _community(connection, repo, community, name)
+
+
+def _community(connection: Connection, repo: str, community: int, name: str) -> Map:
+    files = [
+        Part(**row, id=row["path"], name="/".join(row["path"].split("/")[-2:]), kind="file")
+        for row in rows(connection, "map_files", repo=repo, community=community)
+    ]
+    return _map(name, files, rows(connection, "map_uses", repo=repo, prefix="", community=community))
+
+
+def _children(files: list[Row], prefix: str) -> list[Part]:
+    parts: dict[str, Part] = {}
+    for file in files:
+        if file["path"].startswith(prefix):
+            name, slash, _ = file["path"].removeprefix(prefix).partition("/")
+            if name not in parts:
+                parts[name] = Part(id=prefix + name, name=name + slash, kind="folder" if slash else "file", size=0)
+                parts[name].node_hash = None if slash else file["node_hash"]
+            parts[name].size += file["size"]
+    return list(parts.values())
+
+
+def _main_folder(parts: list[Part]) -> Part | None:
+    total = sum(part.size for part in parts)
+    return next((part for part in parts if part.kind == "folder" and part.size > _NEARLY_ALL * total), None)
+
+
+def _map(within: str, parts: list[Part], uses: list[Row]) -> Map:
+    """`uses` come strongest first. A part that no arrow touches is only listed, unless none has one."""
+    parts = sorted(parts, key=lambda part: (-part.size, part.id))
+    connected = {use[end] for use in uses for end in ("source", "target")}
+    drawn = {part.id: part for part in ([part for part in parts if part.id in connected] or parts)[:_DRAWN]}
+    between = [use for use in uses if use["source"] in drawn and use["target"] in drawn]
+    taken: Counter[str] = Counter()
+    arrows: list[Arrow] = []
+    for use in between:
+        taken[use["source"]] += 1
+        is_first_use = all(use["target"] not in (arrow.source, arrow.target) for arrow in arrows)
+        if taken[use["source"]] <= _ARROWS_A_BOX or is_first_use:
+            hint = f"{drawn[use['source']].name} uses {drawn[use['target']].name}: {use['uses']:,} edges"
+            arrows.append(Arrow(**use, hint=hint, strength=math.sqrt(use["uses"] / between[0]["uses"])))
+    boxes = [
+        Box(**part.model_dump(), detail=f"{part.size:,} symbol{'s' * (part.size != 1)}") for part in drawn.values()
+    ]
+    notes = [f"{len(drawn)} of {len(parts):,} parts are drawn."] * (len(drawn) < len(parts))
+    notes += [f"{len(between) - len(arrows)} weaker arrows are left out."] * (len(arrows) < len(between))
+    diagram = lay_out(boxes, arrows, notes, downwards=bool(arrows))
+    return Map(within=within, total=len(parts), parts=parts[:_LISTED], diagram=diagram)

@@ -1,0 +1,30 @@
+// The state that a user would share. It lives after the `#`, as `#/view?name=value`.
+
+export function encode(values) {
+  const pairs = Object.entries(values).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  return String(new URLSearchParams(pairs.filter(([, value]) => value != null && value !== "")));
+}
+
+export function here() {
+  const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
+  return { view, params: new URLSearchParams(query) };
+}
+
+export const param = (name, otherwise = null) => here().params.get(name) ?? otherwise;
+export const params = (name) => here().params.getAll(name);
+export const link = (view, values = {}) => `#/${view}${encode(values) && "?"}${encode(values)}`;
+export const symbolLink = (name, more) => link("symbol", { name, ...more });
+
+/** The current address, with some values changed. */
+export function changed(values) {
+  const { view, params: now } = here();
+  return link(view, { ...Object.fromEntries([...now.keys()].map((name) => [name, now.getAll(name)])), ...values });
+}
+
+/** Record a change without a step in the browser's history. */
+export const remember = (values) => history.replaceState(null, "", changed(values));
+
+export function amend(values) {
+  remember(values);
+  dispatchEvent(new Event("hashchange"));
+}

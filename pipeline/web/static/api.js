@@ -1,0 +1,54 @@
+// The server's JSON routes, and regions of the page that show their loading, answer or failure.
+
+import { encode } from "./address.js";
+import { fill, h } from "./dom.js";
+
+async function request(url, options) {
+  let response;
+  try {
+    response = await fetch(`api/${url}`, options);
+  } catch {
+    throw new Error("The server does not answer. Is `codelake serve` still running?");
+  }
+  const body = await response.json().catch(() => null);
+  if (!response.ok) throw new Error(body?.detail ?? `The server failed with status ${response.status}; see its output.`);
+  return body;
+}
+
+export const get = (route, values = {}) => request(`${route}?${encode(values)}`);
+export const post = (route, body) =>
+  request(route, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+
+/** `show(values)` loads and draws, unless those values are on show. Only the latest answer is drawn. */
+export function region(load, draw, element = h("div")) {
+  let shown, turn = 0;
+  element.classList.add("region");
+  async function show(values = {}, again = false) {
+    if (!again && shown === JSON.stringify(values)) return;
+    shown = JSON.stringify(values);
+    const mine = ++turn;
+    element.setAttribute("aria-busy", "true");
+    let content;
+    try {
+      const answer = await load(values);
+      if (mine === turn) content = draw(answer, values);
+    } catch (error) {
+      const retry = h("button", { onclick: () => show(values, true) }, "Try again");
+      content = h("div.failure", { role: "alert" }, h("span", {}, error.message), retry);
+    }
+    if (mine !== turn) return;
+    keepingFocus(element, () => fill(element, content));
+    element.removeAttribute("aria-busy");
+  }
+  return { element, show };
+}
+
+/** What replaces the focused element, by its `data-key`, gets the focus; failing that, the region does. */
+export function keepingFocus(element, replace) {
+  const focused = element.contains(document.activeElement) ? document.activeElement : null;
+  replace();
+  if (!focused || document.activeElement === focused) return;
+  const heir = element.querySelector(`[data-key="${CSS.escape(focused.dataset.key ?? "")}"]`);
+  if (!heir) element.tabIndex = -1;
+  (heir ?? element).focus({ preventScroll: true });
+}

@@ -1,0 +1,66 @@
+// A project's flows: the pages or endpoints on the left, and a diagram that opens and closes.
+
+import { amend, changed, link, param, params, symbolLink } from "../address.js";
+import { get, keepingFocus, region } from "../api.js";
+import { diagram } from "../diagram.js";
+import { fill, h } from "../dom.js";
+import { badge, empty, filter, heading, notes, number, picker, section, tabs } from "../parts.js";
+
+const VIEWS = {
+  full: { label: "Full stack", title: "From page to table", starts: "pages", lack: "pages that make an HTTP call" },
+  backend: { label: "Backend", title: "From endpoint to table", starts: "endpoints", lack: "routes" },
+  frontend: { label: "Frontend", title: "From page to page", starts: "pages", lack: "pages" },
+};
+const FRESH = { start: null, opened: null, closed: null };
+
+export function flowsView({ projects }) {
+  if (!projects.length) {
+    const advice = "A project is a set of repositories that run as one system. Link one, then reload this page.";
+    return { content: [heading("Flows"), empty("No project is linked yet", advice, "codelake link PROJECT REPO...")] };
+  }
+  const project = param("project") ?? projects[0].name;
+  const labels = Object.fromEntries(Object.entries(VIEWS).map(([name, { label }]) => [name, label]));
+  const views = tabs("view", labels, { ...FRESH, project }), starts = h("div.starts");
+  const draw = diagram({
+    href: ({ node_hash }) => node_hash && symbolLink(node_hash),
+    toggle({ id, state }) {
+      const [gains, loses] = state === "open" ? ["closed", "opened"] : ["opened", "closed"];
+      amend({ [gains]: [...params(gains), id], [loses]: params(loses).filter((each) => each !== id) });
+    },
+  });
+  const flow = region((values) => get("flows", values), (answer, { view }) => {
+    keepingFocus(starts, () => fill(starts, drawStarts(answer, VIEWS[view])));
+    return [
+      answer.is_outdated && h("p.banner", {}, "A repository has a newer build than these links. Run ", h("code", {}, `codelake link ${project}`)),
+      section(VIEWS[view].title, legend(answer.diagram), answer.diagram.arrows.length || answer.total
+        ? draw(answer.diagram) : empty(`${project} has no ${VIEWS[view].lack}`)),
+    ];
+  });
+  const choice = picker("Project", projects.map(({ name }) => [name, name]), project, (to) => { location.hash = link("flows", { project: to }); });
+  return {
+    content: h("div.stack", {}, heading("Flows", choice, views.element),
+      h("div.split", {}, h("aside.side", {}, filter("Filter"), starts), flow.element)),
+    update() {
+      const view = Object.hasOwn(VIEWS, param("view")) ? param("view") : "full";
+      views.show(view);
+      flow.show({ project, view, start: param("start"), containing: param("containing"), opened: params("opened"), closed: params("closed") });
+    },
+  };
+}
+
+function drawStarts({ starts, start: chosen, total }, view) {
+  const entry = (id, ...content) =>
+    h("a.row", { href: changed({ ...FRESH, start: id }), "aria-current": id === chosen && "true", "data-key": id }, content);
+  return [
+    entry("all", h("span.line", {}, h("strong", {}, `All ${view.starts}`), h("span.end", {}, number(total)))),
+    [...Map.groupBy(starts, ({ repo }) => repo)].map(([repo, own]) => [h("h3", {}, repo),
+      own.map(({ id, name, is_unreached, dangling }) => entry(id, h("span.line.wrap", {}, h("span.name", {}, name),
+        is_unreached && badge("unreachable", "warning"), dangling > 0 && badge(`${dangling} dangling`, "fault"))))]),
+    total > starts.length && notes([`The first ${starts.length} are listed: filter for the others.`]),
+  ];
+}
+
+function legend({ boxes }) {
+  const has = (mark) => boxes.some((box) => box.mark === mark);
+  return h("span.line", {}, has("fault") && badge("leads nowhere", "fault"), has("warning") && badge("unreachable or cut", "warning"));
+}

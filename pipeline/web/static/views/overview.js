@@ -1,0 +1,111 @@
+// The lake's repositories and projects, and one repository's health and map.
+
+import { changed, link, param, symbolLink } from "../address.js";
+import { get, region } from "../api.js";
+import { diagram } from "../diagram.js";
+import { h, svg } from "../dom.js";
+import { badge, count, empty, heading, number, section, tabs, tail, words } from "../parts.js";
+
+export const largest = (repositories) => repositories.toSorted((a, b) => b.node_count - a.node_count)[0];
+
+export function noRepository(lake) {
+  const advice = lake.has_documents ? "The lake's documents can be searched above. To add code, run:" : "Index a repository, then reload this page.";
+  return empty("No repository is indexed yet", advice, "codelake index PATH");
+}
+
+export function overview(lake) {
+  if (!lake.repositories.length) return { content: [heading("Overview"), noRepository(lake)] };
+  const repo = param("repo") ?? largest(lake.repositories).repo;
+  const build = lake.repositories.find((each) => each.repo === repo);
+  const beside = (...body) => h("div.split", {}, sidebar(lake, repo), h("div.stack", {}, body));
+  if (!build) return { content: beside(heading(repo), empty("The lake has no current build of this repository")) };
+
+  const health = get("repository", { repo });
+  const figures = region(() => health, (answer) => drawFigures(build, answer));
+  const omissions = region(() => health, drawOmissions);
+  const kinds = tabs("map", { folders: "Folders", communities: "Communities" }, { repo, under: null, community: null });
+  const map = region(({ by, ...values }) => get(`map/${by}`, values), drawMap);
+  const commit = build.commit ? `commit ${build.commit.slice(0, 8)}` : "working files";
+  figures.show();
+  omissions.show();
+  return {
+    content: beside(
+      heading(repo, h("span.muted", { title: build.published_at }, `Built ${ago(build.published_at)} from ${commit}`)),
+      figures.element, section("Map", kinds.element, map.element), section("Files not read in full", null, omissions.element)),
+    update() {
+      const by = param("map") === "communities" ? "communities" : "folders";
+      kinds.show(by);
+      map.show({ by, repo, under: param("under"), community: param("community") });
+    },
+  };
+}
+
+function ago(moment) {
+  const minutes = (Date.now() - new Date(/Z$|[+-]\d\d:\d\d$/.test(moment) ? moment : `${moment}Z`)) / 60_000;
+  const [unit, length] = [["day", 1440], ["hour", 60], ["minute", 1]].find(([, size]) => minutes >= size) ?? [];
+  return unit ? `${count(Math.floor(minutes / length), unit)} ago` : "just now";
+}
+
+function sidebar(lake, chosen) {
+  const repository = ({ repo, node_count, published_at }) =>
+    h("a.row", { href: link("", { repo }), "aria-current": repo === chosen && "true", "data-key": `repo ${repo}` },
+      h("strong", {}, repo), h("span.muted", {}, `${count(node_count, "node")} · ${ago(published_at)}`));
+  const project = ({ name, repos, is_outdated }) =>
+    h("a.row", { href: link("flows", { project: name }) },
+      h("span.line", {}, h("strong", {}, name), is_outdated && badge("outdated", "warning")), h("span.muted", {}, repos.join(", ")));
+  return h("aside.side", {}, h("h3", {}, "Repositories"), lake.repositories.map(repository),
+    h("h3", {}, "Projects"), lake.projects.length ? lake.projects.map(project) : h("p.note", {}, "None is linked."));
+}
+
+function drawFigures(build, { coverage, sizes }) {
+  const tile = (label, value, ...below) => h("div.card.tile", {}, h("span.muted", {}, label), h("b", {}, value), below);
+  const small = (text) => h("span.muted", {}, text);
+  const share = coverage.resolved_share;
+  const trend = (column) => sizes.length > 1 ? sparkline(sizes, column) : small("Only one day is built");
+  return h("div.tiles", {},
+    tile("Nodes", number(build.node_count), trend("node_count")),
+    tile("Edges", number(build.edge_count), trend("edge_count")),
+    tile("References resolved", share == null ? "–" : `${(share * 100).toFixed(1)}%`, small(`${number(coverage.unresolved)} have no edge`)),
+    tile("Files indexed", number(coverage.indexed + coverage.partial), small(`${number(coverage.skipped)} skipped, ${number(coverage.failed)} failed`)));
+}
+
+function sparkline(sizes, column) {
+  const values = sizes.map((size) => size[column]), days = sizes.map((size) => Date.parse(size.day));
+  const spread = (all, value) => (value - Math.min(...all)) / (Math.max(...all) - Math.min(...all) || 1);
+  const points = values.map((value, at) => `${100 * spread(days, days[at])},${22 - 20 * spread(values, value)}`);
+  const growth = values.at(-1) - values[0];
+  return [
+    svg("svg", { class: "spark", viewBox: "0 0 100 24", preserveAspectRatio: "none", "aria-hidden": "true" }, svg("polyline", { points: points.join(" ") })),
+    h("span.muted", {}, `${growth < 0 ? "−" : "+"}${number(Math.abs(growth))} since ${sizes[0].day}`),
+  ];
+}
+
+function drawOmissions({ omissions }) {
+  const reason = ({ status, reason, files, examples }) =>
+    h("details", {},
+      h("summary", {}, h("span", {}, words(reason)), badge(status, { failed: "fault", partial: "warning" }[status]), h("span.end", {}, number(files))),
+      h("div.inset", {}, examples.map(tail),
+        files > examples.length && h("span.muted", {}, `and ${number(files - examples.length)} more, in the view “files”`)));
+  return omissions.length ? omissions.map(reason) : empty("Every file was read in full");
+}
+
+function drawMap({ within, total, parts, diagram: drawing }, { by, repo, community }) {
+  if (!parts.length && by === "communities" && !community) {
+    return empty("This build has no communities yet", "An analysis finds them, and the explorer writes nothing. Run:", `codelake report --repo ${repo}`);
+  }
+  const href = ({ kind, id, node_hash }) =>
+    kind === "file" ? node_hash && symbolLink(node_hash) : changed({ [kind === "folder" ? "under" : "community"]: id });
+  const folders = within.split("/").filter(Boolean);
+  const trail = by === "folders"
+    ? [[repo, { under: "/" }], ...folders.map((name, at) => [name, { under: folders.slice(0, at + 1).join("/") }])]
+    : [["All communities", { community: null }], ...(within ? [[within, {}]] : [])];
+  const part = (each) => h("a.part", { href: href(each), title: each.name }, h("span.name", {}, each.name), h("span.end", {}, number(each.size)));
+  return [
+    h("div.tools", {}, h("nav.trail", { "aria-label": "Place" }, trail.map(([name, values]) => h("a", { href: changed(values) }, name))),
+      h("span.end", {}, "Arrows point to what is used; tests are left out")),
+    parts.length ? diagram({ href })(drawing) : empty("There is no code outside tests here"),
+    parts.length > drawing.boxes.length && h("details", {},
+      h("summary", {}, total > parts.length ? `The largest ${parts.length} of ${number(total)} parts` : `All ${total} parts`),
+      h("div.parts", {}, parts.map(part))),
+  ];
+}

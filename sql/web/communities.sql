@@ -1,0 +1,1 @@
+SELECT community::VARCHAR AS id, name, 'community' AS kind, size FROM communities WHERE repo = $repo;

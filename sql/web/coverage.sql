@@ -1,0 +1,1 @@
+FROM coverage WHERE repo = $repo;
