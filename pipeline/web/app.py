@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from pipeline.errors import CodelakeError, InputError, LimitError, UsageError
 from pipeline.lake.failures import explain
 from pipeline.web.access import Access
+from pipeline.web.highlight import highlight
 from pipeline.web.reader import Reader
 from pipeline.web.routes import console, documents, flows, history, maps, neighbourhood, overview, search, symbols
 
@@ -50,12 +51,19 @@ def build_app(folder: Path, access: Access) -> FastAPI:
 
 
 @asynccontextmanager
-async def _warming(_: FastAPI) -> AsyncIterator[None]:
-    """Polars is slow to load, and only the history needs it."""
-    loading = threading.Thread(target=import_module, args=["pipeline.query.diff"])
-    loading.start()
+async def _warming(app: FastAPI) -> AsyncIterator[None]:
+    """What is slow only once is done while the user opens the browser."""
+
+    def warm() -> None:
+        with suppress(CodelakeError, OSError), app.state.reader.current() as connection:  # a request will tell it
+            connection.define()
+        highlight("a.py", [], [""])
+        import_module("pipeline.query.diff")
+
+    warming = threading.Thread(target=warm)
+    warming.start()
     yield
-    loading.join()
+    warming.join()
 
 
 def _page() -> FileResponse:

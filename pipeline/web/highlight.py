@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_for_filename
-from pygments.token import Comment, Keyword, Name, Number, Operator, String
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 from pygments.util import ClassNotFound
 
 Line = list[tuple[str, str]]
@@ -28,7 +28,7 @@ def highlight(path: str, before: list[str], shown: list[str]) -> list[Line]:
         return [[("", line)] for line in shown]
     lines: list[Line] = [[]]
     for _, kind, value in lexer.get_tokens_unprocessed(text):  # `get_tokens` would end a line at a lone CR
-        style = next((style for family, style in _STYLES if kind in family), "")
+        style = next((style for family, style in _STYLES if is_token_subtype(kind, family)), "")
         for number, part in enumerate(value.split("\n")):
             if number:
                 lines.append([])

@@ -3,8 +3,10 @@
 Graphviz reads `<...>`, backslashes and entities in a label as markup, so it is given numbers and sizes, never a name.
 """
 
+import re
 import threading
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
@@ -12,9 +14,12 @@ import msgspec
 import pygraphviz
 from pydantic import BaseModel, Field
 
-_LONGEST = 34  # characters of a label
+Point = tuple[float, float]
+
+_SHORT, _LONGEST = 14, 40  # characters of a line
+_HALVES = re.compile(r"([^ .(]+)([ .].+)")  # as in `Cart.add` and `GET /cart`
 _LABEL_WIDTH, _DETAIL_WIDTH = 7.6, 6.4  # of a character, in the page's monospace fonts
-_PADDING, _HEIGHT, _POINTS_AN_INCH = 28, 44, 72
+_PADDING, _HEIGHT, _LINE_HEIGHT, _INCH = 28, 44, 15, 72
 _one_at_a_time = threading.Lock()  # Graphviz keeps its state in globals
 
 
@@ -22,8 +27,8 @@ class Box(BaseModel):
     id: str
     name: str
     kind: str
-    detail: str = Field(default="", description="The second line, shortened to fit.")
-    label: str = Field(default="", description="The name, shortened to fit.")
+    detail: str = Field(default="", description="The last line, shortened to fit.")
+    label: list[str] = Field(default=[], description="The name's lines, shortened to fit.")
     hint: str = ""
     node_hash: str | None = None
     mark: Literal["focus", "warning", "fault"] | None = None
@@ -42,10 +47,8 @@ class Arrow(BaseModel):
     label: str = ""
     strength: float = Field(default=0, description="From 0 to 1.")
     is_dashed: bool = False
-    points: list[tuple[float, float]] = Field(
-        default=[], description="A start, then three for each cubic Bézier curve."
-    )
-    label_at: tuple[float, float] | None = None
+    points: list[Point] = Field(default=[], description="A start, then three for each cubic Bézier curve.")
+    label_at: Point | None = None
 
 
 class Diagram(BaseModel):
@@ -57,45 +60,87 @@ class Diagram(BaseModel):
 
 
 def lay_out(
-    boxes: Iterable[Box], arrows: Iterable[Arrow], notes: Iterable[str] = (), *, downwards: bool = False
+    boxes: Iterable[Box],
+    arrows: Iterable[Arrow],
+    notes: Iterable[str] = (),
+    *,
+    downwards: bool = False,
+    narrow: bool = False,
 ) -> Diagram:
-    """Callers bound the graph. Arrows whose ends are not among the boxes are dropped."""
-    sized = [_sized(box) for box in boxes]
-    numbers = {box.id: str(number) for number, box in enumerate(sized)}
-    kept = [arrow for arrow in arrows if arrow.source in numbers and arrow.target in numbers]
+    """Callers bound the graph. `narrow` breaks each long name into two lines."""
+    sized = {box.id: _sized(box, narrow) for box in boxes}
+    kept = [arrow for arrow in arrows if arrow.source in sized and arrow.target in sized]
+    room = max((len(arrow.label) * _DETAIL_WIDTH + 8 for arrow in kept if arrow.label), default=0)
+    gap = 36 if downwards else 44 if narrow else 72 + room
+    width, height = _place(sized, kept, gap, downwards)
+    if not downwards:
+        # The boxes of a column look best equally wide, and only a layout tells the columns.
+        widest = {_middle(box): box.width for box in sorted(sized.values(), key=lambda box: box.width)}
+        for box in sized.values():
+            box.width = widest[_middle(box)]
+        width, height = _place(sized, kept, gap, downwards)
+        _smooth(sized, kept, gap, room)
+    return Diagram(boxes=list(sized.values()), arrows=kept, notes=list(notes), width=width, height=height)
+
+
+def _place(boxes: dict[str, Box], arrows: list[Arrow], gap: float, downwards: bool) -> Point:
+    numbers, numbered = {own: str(number) for number, own in enumerate(boxes)}, list(boxes.values())
     with _one_at_a_time:
         graph = pygraphviz.AGraph(directed=True, strict=False, rankdir="TB" if downwards else "LR")
-        graph.graph_attr.update(nodesep=0.3 if downwards else 0.16, ranksep=0.6, nslimit=4, mclimit=0.5)
-        graph.node_attr.update(shape="box", fixedsize="true", label="", height=_HEIGHT / _POINTS_AN_INCH)
+        graph.graph_attr.update(nodesep=0.3 if downwards else 0.16, ranksep=gap / _INCH, nslimit=4, mclimit=0.5)
+        graph.node_attr.update(shape="box", fixedsize="true", label="")
         graph.edge_attr.update(arrowhead="none", **({} if downwards else {"tailport": "e", "headport": "w"}))
-        for box in sized:
-            graph.add_node(numbers[box.id], width=box.width / _POINTS_AN_INCH)
-        for number, arrow in enumerate(kept):
-            room = {"label": "n" * (len(arrow.label) + 1), "fontsize": 12} if arrow.label else {}
-            graph.add_edge(numbers[arrow.source], numbers[arrow.target], key=str(number), id=str(number), **room)
+        for box in numbered:
+            graph.add_node(numbers[box.id], width=box.width / _INCH, height=box.height / _INCH)
+        for number, arrow in enumerate(arrows):
+            graph.add_edge(numbers[arrow.source], numbers[arrow.target], key=str(number), id=str(number))
         placed = msgspec.json.decode(graph.draw(format="json0", prog="dot"))
         graph.close()
     _, _, width, height = map(float, placed["bb"].split(","))
 
-    def point(text: str) -> tuple[float, float]:
+    def point(text: str) -> Point:
         x, y = map(float, text.split(","))
         return x, round(height - y, 2)
 
     for node in placed.get("objects", ()):
-        box = sized[int(node["name"])]
+        box = numbered[int(node["name"])]
         x, y = point(node["pos"])
         box.x, box.y = x - box.width / 2, y - box.height / 2
     for edge in placed.get("edges", ()):
-        arrow = kept[int(edge["id"])]
+        arrow = arrows[int(edge["id"])]
         arrow.points = [point(text) for text in edge.get("pos", "").split()]
-        arrow.label_at = point(edge["lp"]) if edge.get("lp") else None
-    return Diagram(boxes=sized, arrows=kept, notes=list(notes), width=width, height=height)
+        arrow.label_at = arrow.points[len(arrow.points) // 2] if arrow.label and arrow.points else None
+    return width, height
 
 
-def _sized(box: Box) -> Box:
-    label, detail = _shortened(box.name), _shortened(box.detail)
-    width = _PADDING + round(max(_columns(label) * _LABEL_WIDTH, _columns(detail) * _DETAIL_WIDTH))
-    return box.model_copy(update={"label": label, "detail": detail, "width": width})
+def _smooth(boxes: dict[str, Box], arrows: list[Arrow], gap: float, room: float) -> None:
+    """Graphviz's splines wobble where many meet. Between neighbouring columns, one plain bend does."""
+    leaving, arriving = Counter(arrow.source for arrow in arrows), Counter(arrow.target for arrow in arrows)
+    for arrow in {(arrow.source, arrow.target): arrow for arrow in arrows}.values():
+        source, target = boxes[arrow.source], boxes[arrow.target]
+        start, end = (source.x + source.width, source.y + source.height / 2), (target.x, target.y + target.height / 2)
+        if not 0 < end[0] - start[0] < gap + _PADDING:
+            continue
+        # The label stands on a straight stretch, at the end where fewer arrows meet.
+        at_source = arriving[arrow.target] > leaving[arrow.source]
+        left, right = (start[0] + room, end[0] - 8) if at_source else (start[0], end[0] - max(room, 8))
+        middle, before, after = (left + right) / 2, (left, start[1]), (right, end[1])
+        arrow.points = [start, start, before, before, (middle, start[1]), (middle, end[1]), after, after, after, end]
+        if arrow.label:
+            arrow.label_at = (start[0] + room / 2, start[1] - 8) if at_source else (end[0] - room / 2 - 4, end[1] - 8)
+
+
+def _middle(box: Box) -> int:
+    return round(box.x + box.width / 2)
+
+
+def _sized(box: Box, narrow: bool) -> Box:
+    halves = _HALVES.fullmatch(box.name) if narrow and len(box.name) > _SHORT else None
+    label = [_shortened(line.strip()) for line in (halves.groups() if halves else [box.name])]
+    detail = _shortened(box.detail)
+    width = _PADDING + round(max(max(map(_columns, label)) * _LABEL_WIDTH, _columns(detail) * _DETAIL_WIDTH))
+    height = _HEIGHT + _LINE_HEIGHT * (len(label) - 1)
+    return box.model_copy(update={"label": label, "detail": detail, "width": width, "height": height})
 
 
 def _shortened(text: str) -> str:

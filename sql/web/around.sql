@@ -28,7 +28,10 @@ steps AS (
 kept AS MATERIALIZED (
     SELECT steps.*, node_hash, symbol, kind, path, start_line AS line, is_test,
            count(*) OVER own AS total,
-           row_number() OVER (own ORDER BY is_test, kind = 'external', edge_type <> 'calls', repo, node_id) AS place
+           row_number() OVER (
+               own ORDER BY is_test, kind = 'external', edge_type NOT IN ('extends', 'implements', 'overrides'),
+                            edge_type <> 'calls', repo, node_id
+           ) AS place
     FROM steps JOIN nodes USING (repo, node_id)
     WINDOW own AS (PARTITION BY near_repo, near_id, side)
     QUALIFY place <= $limit

@@ -75,11 +75,12 @@ class _Steps:
     def box(self, own: str) -> Box:
         step = self.rows[own]
         note = "unreachable" if own in self.unreached else None if step["note"] == "repeated" else step["note"]
+        remark = note.replace("_", " ") if note else step["repo"] if step["layer"] in ("page", "endpoint") else None
         return Box(
             id=own,
             name=step["name"],
             kind=step["layer"],
-            detail=f"{step['layer']} · {note.replace('_', ' ') if note else step['repo']}",
+            detail=" · ".join(filter(None, [step["layer"], remark])),
             hint=f"{step['path']}:{step['line']}" if step["path"] else "",
             node_hash=step["node_hash"],
             mark="fault" if _is_dangling(step) else "warning" if note else None,
@@ -151,4 +152,4 @@ def _diagram(steps: _Steps, start: str, opened: set[str], closed: set[str], *, o
     notes = [f"The diagram stops at {len(boxes)} boxes: close some, or choose one start."] * is_cut
     if of_pages and start == ALL and boxes:
         notes.append("Each page is drawn where it is first reached. Choose one to see all its links.")
-    return lay_out(boxes.values(), arrows, notes)
+    return lay_out(boxes.values(), arrows, notes, narrow=start != ALL and not of_pages)

@@ -1,6 +1,7 @@
 """The parts of a repository, as folders or as communities, and the strongest uses between them."""
 
 import math
+import posixpath
 from collections import Counter
 from typing import Annotated, Literal
 
@@ -15,7 +16,7 @@ from pipeline.web.reader import Reading, Row, Text, rows
 router = APIRouter(tags=["overview"])
 
 _DRAWN, _LISTED, _ARROWS_A_BOX = 16, 500, 2
-_NEARLY_ALL = 0.9
+_MOST = 2 / 3
 
 
 class Part(BaseModel):
@@ -35,13 +36,13 @@ class Map(BaseModel):
 
 @router.get("/map/folders")
 def folders(reader: Reading, repo: Text, under: Annotated[str | None, Query(max_length=4_000)] = None) -> Map:
-    """Without `under`, the deepest folder that holds nine tenths of the definitions."""
+    """Without `under`, the deepest folder that holds two thirds of the definitions. `/` is the root."""
     with reader.current() as connection:
         chosen_repositories(connection.lake, repo)
         files = rows(connection, "map_files", repo=repo, community=None)
         prefix = f"{under.strip('/')}/".lstrip("/") if under else ""
         parts = _children(files, prefix)
-        while under is None and (main := _main_folder(parts)):
+        while (main := _main_folder(parts)) and (under is None or (prefix and len(parts) == 1)):
             parts = _children(files, prefix := f"{main.id}/")
         return _map(prefix.rstrip("/"), parts, rows(connection, "map_uses", repo=repo, prefix=prefix, community=None))
 
@@ -80,7 +81,7 @@ def _children(files: list[Row], prefix: str) -> list[Part]:
 
 def _main_folder(parts: list[Part]) -> Part | None:
     total = sum(part.size for part in parts)
-    return next((part for part in parts if part.kind == "folder" and part.size > _NEARLY_ALL * total), None)
+    return next((part for part in parts if part.kind == "folder" and part.size > _MOST * total), None)
 
 
 def _map(within: str, parts: list[Part], uses: list[Row]) -> Map:
@@ -89,18 +90,37 @@ def _map(within: str, parts: list[Part], uses: list[Row]) -> Map:
     connected = {use[end] for use in uses for end in ("source", "target")}
     drawn = {part.id: part for part in ([part for part in parts if part.id in connected] or parts)[:_DRAWN]}
     between = [use for use in uses if use["source"] in drawn and use["target"] in drawn]
-    taken: Counter[str] = Counter()
-    arrows: list[Arrow] = []
-    for use in between:
-        taken[use["source"]] += 1
-        is_first_use = all(use["target"] not in (arrow.source, arrow.target) for arrow in arrows)
-        if taken[use["source"]] <= _ARROWS_A_BOX or is_first_use:
-            hint = f"{drawn[use['source']].name} uses {drawn[use['target']].name}: {use['uses']:,} edges"
-            arrows.append(Arrow(**use, hint=hint, strength=math.sqrt(use["uses"] / between[0]["uses"])))
-    boxes = [
-        Box(**part.model_dump(), detail=f"{part.size:,} symbol{'s' * (part.size != 1)}") for part in drawn.values()
+    arrows = [
+        Arrow(
+            **use,
+            hint=f"{drawn[use['source']].name} uses {drawn[use['target']].name}: {use['uses']:,} edges",
+            strength=math.sqrt(use["uses"] / between[0]["uses"]),
+        )
+        for use in _strongest(between)
     ]
+    boxes = [_box(part) for part in drawn.values()]
     notes = [f"{len(drawn)} of {len(parts):,} parts are drawn."] * (len(drawn) < len(parts))
-    notes += [f"{len(between) - len(arrows)} weaker arrows are left out."] * (len(arrows) < len(between))
+    notes += [f"The strongest {len(arrows)} of {len(between)} arrows are drawn."] * (len(arrows) < len(between))
     diagram = lay_out(boxes, arrows, notes, downwards=bool(arrows))
     return Map(within=within, total=len(parts), parts=parts[:_LISTED], diagram=diagram)
+
+
+def _strongest(uses: list[Row]) -> list[Row]:
+    """Each part's strongest uses of others, and one for each part that those leave alone."""
+    taken: Counter[str] = Counter()
+    kept = []
+    for use in uses:
+        taken[use["source"]] += 1
+        kept += [use] * (taken[use["source"]] <= _ARROWS_A_BOX)
+    for use in uses:
+        kept += [use] * all(use["target"] not in (each["source"], each["target"]) for each in kept)
+    return kept
+
+
+def _box(part: Part) -> Box:
+    size = f"{part.size:,} symbol{'s' * (part.size != 1)}"
+    if part.kind != "community":
+        return Box(**part.model_dump(), detail=size)
+    home, _, hubs = part.name.partition(": ")
+    name, folder = hubs.partition(", ")[0] or home, posixpath.basename(posixpath.dirname(home) if "." in home else home)
+    return Box(id=part.id, name=name, kind=part.kind, detail=" · ".join(filter(None, [folder, size])), hint=part.name)

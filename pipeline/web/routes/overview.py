@@ -3,9 +3,11 @@
 from datetime import date, datetime
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from msgspec.structs import asdict
+from pydantic import BaseModel, Field
 
 from pipeline.lake.history import chosen_repositories
+from pipeline.lake.refs import DAYS, ref_keys
 from pipeline.lake.schema.projects import PROJECT
 from pipeline.query.documents import has_documents
 from pipeline.web.reader import Reading, Text, rows
@@ -20,6 +22,7 @@ class Repository(BaseModel):
     published_at: datetime
     node_count: int
     edge_count: int
+    days: int = Field(description="The days that have a build.")
 
 
 class Project(BaseModel):
@@ -68,7 +71,7 @@ def contents(reader: Reading) -> Contents:
     with reader.current() as connection:
         refs, layers, documented = connection.catalog.refs, connection.catalog.layers, has_documents(connection)
     return Contents(
-        repositories=[Repository.model_validate(ref, from_attributes=True) for ref in refs],
+        repositories=[Repository(**asdict(ref), days=len(ref_keys(connection.lake, ref.repo, DAYS))) for ref in refs],
         projects=[
             Project(name=layer.name, repos=list(layer.members), is_outdated=layer.is_outdated(refs))
             for layer in layers

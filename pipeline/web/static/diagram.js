@@ -3,7 +3,7 @@
 import { fill, h, svg } from "./dom.js";
 import { notes } from "./parts.js";
 
-const MARGIN = 28, LEGIBLE = 0.78, HEAD = 7;
+const MARGIN = 28, LEGIBLE = 0.75, HEAD = 7;
 
 /** `href(box)` is where a box leads; `toggle(box)` opens or closes it. The zoom outlives a new drawing. */
 export function diagram({ href, toggle }) {
@@ -73,8 +73,8 @@ function drawBox(box, href, flip, light) {
   const face = svg(href ? "a" : "g", { href, class: "face", "aria-label": `${box.name}, ${box.detail || box.kind}` },
     svg("title", {}, [box.name, box.hint].filter(Boolean).join("\n")),
     svg("rect", { width: box.width, height: box.height, rx: 8 }),
-    svg("text", { class: "label", x: 14, y: box.detail ? 19 : 26 }, box.label),
-    svg("text", { class: "detail", x: 14, y: 34 }, box.detail));
+    box.label.map((line, at) => svg("text", { class: "label", x: 14, y: (box.detail ? 19 : 26) + 15 * at }, line)),
+    svg("text", { class: "detail", x: 14, y: box.height - 10 }, box.detail));
   const isOpen = box.state === "open";
   const knob = box.state && svg("g", {
     class: "knob", role: "button", tabindex: 0, "data-key": box.id, "aria-expanded": String(isOpen),
@@ -84,10 +84,9 @@ function drawBox(box, href, flip, light) {
     onkeydown: (event) => { if (event.key === "Enter" || event.key === " ") { event.preventDefault(); flip(box); } },
   }, svg("circle", { r: 9 }), svg("path", { d: isOpen ? "M-4 0h8" : "M-4 0h8M0-4v8" }));
   const on = () => light(box.id), off = () => light(null);
-  for (const part of [face, knob].filter(Boolean)) part.addEventListener("keyup", on);
   return svg("g", {
     class: "box", "data-kind": box.kind, "data-mark": box.mark, transform: `translate(${box.x} ${box.y})`,
-    onpointerenter: on, onpointerleave: off,
+    onpointerenter: on, onpointerleave: off, onkeyup: on,
   }, face, knob);
 }
 

@@ -10,7 +10,8 @@ export const words = (name) => name.replaceAll("_", " ");
 export const place = (path, line) => (path ? `${path}${line ? `:${line}` : ""}` : "");
 export const badge = (text, tone = "") => h("span.badge", { "data-tone": tone }, text);
 export const kind = (name) => h("span.kind", { "data-kind": name }, words(name));
-export const notes = (lines) => lines.map((line) => h("p.note", {}, line[0].toUpperCase() + line.slice(1)));
+const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part));
+export const notes = (lines) => lines.map((line) => h("p.note", {}, withCode(line[0].toUpperCase() + line.slice(1))));
 export const section = (title, tools, ...body) =>
   h("section.card", {}, h("header", {}, h("h2", {}, title), tools), body);
 export const empty = (title, advice, command) =>

@@ -39,7 +39,7 @@ export function flowsView({ projects }) {
   const choice = picker("Project", projects.map(({ name }) => [name, name]), project, (to) => { location.hash = link("flows", { project: to }); });
   return {
     content: h("div.stack", {}, heading("Flows", choice, views.element),
-      h("div.split", {}, h("aside.side", {}, filter("Filter"), starts), flow.element)),
+      h("div.split.starts-beside", {}, h("aside.side", {}, filter("Filter"), starts), flow.element)),
     update() {
       const view = Object.hasOwn(VIEWS, param("view")) ? param("view") : "full";
       views.show(view);

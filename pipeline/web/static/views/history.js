@@ -4,14 +4,14 @@ import { amend, changed, link, param, symbolLink } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { fill, h } from "../dom.js";
 import { badge, empty, filter, heading, kind, number, pager, picker, place, section, table, tabs, tail, words } from "../parts.js";
-import { largest, noRepository } from "./overview.js";
+import { noRepository } from "./overview.js";
 
 const PAGE = 100;
 const TONES = { added: "good", removed: "fault", changed: "warning" };
 
 export function historyView(lake) {
   if (!lake.repositories.length) return { content: [heading("History"), noRepository(lake)] };
-  const repo = param("repo") ?? largest(lake.repositories).repo;
+  const repo = param("repo") ?? lake.repositories.toSorted((a, b) => b.days - a.days)[0].repo;
   const choice = picker("Repository", lake.repositories.map((each) => [each.repo, each.repo]), repo,
     (to) => { location.hash = link("history", { repo: to }); });
   let update;

@@ -6,7 +6,9 @@ import { diagram } from "../diagram.js";
 import { h, svg } from "../dom.js";
 import { badge, count, empty, heading, number, section, tabs, tail, words } from "../parts.js";
 
-export const largest = (repositories) => repositories.toSorted((a, b) => b.node_count - a.node_count)[0];
+const ALL_OMITTED = "SELECT repo, path, status, reason\nFROM files\nWHERE status <> 'indexed'\nORDER BY ALL LIMIT 10000";
+
+const largest = (repositories) => repositories.toSorted((a, b) => b.node_count - a.node_count)[0];
 
 export function noRepository(lake) {
   const advice = lake.has_documents ? "The lake's documents can be searched above. To add code, run:" : "Index a repository, then reload this page.";
@@ -85,7 +87,7 @@ function drawOmissions({ omissions }) {
     h("details", {},
       h("summary", {}, h("span", {}, words(reason)), badge(status, { failed: "fault", partial: "warning" }[status]), h("span.end", {}, number(files))),
       h("div.inset", {}, examples.map(tail),
-        files > examples.length && h("span.muted", {}, `and ${number(files - examples.length)} more, in the view “files”`)));
+        files > examples.length && h("a.muted", { href: link("console", { text: ALL_OMITTED }) }, `and ${number(files - examples.length)} more`)));
   return omissions.length ? omissions.map(reason) : empty("Every file was read in full");
 }
 
