@@ -28,6 +28,11 @@ def test_the_wheel_is_whole_and_cannot_be_shadowed(space):
         env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         return subprocess.check_output([home / "bin/codelake", *words], cwd=space.repo, env=env)
 
+    static = Path("pipeline/web/static")
+    installed = next(home.glob("lib/*/site-packages")) / static
+    assert {file.relative_to(installed) for file in installed.rglob("*")} == {
+        file.relative_to(ROOT / static) for file in (ROOT / static).rglob("*")
+    }
     codelake("index")
     assert json.loads(codelake("search", "cart add", "--format", "json"))[0]["symbol"] == "Cart.add"
     called = "SELECT symbol FROM edges JOIN nodes ON node_hash = target_hash WHERE edge_type = 'calls'"

@@ -21,6 +21,9 @@ export function changed(values) {
   return link(view, { ...Object.fromEntries([...now.keys()].map((name) => [name, now.getAll(name)])), ...values });
 }
 
+/** The attributes of a link to `changed(values)` that may stay in the page while the address moves on. */
+export const changing = (values) => ({ href: changed(values), onclick: (event) => { event.currentTarget.href = changed(values); } });
+
 /** Record a change without a step in the browser's history. */
 export const remember = (values) => history.replaceState(null, "", changed(values));
 

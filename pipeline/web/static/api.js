@@ -11,8 +11,9 @@ async function request(url, options) {
     throw new Error("The server does not answer. Is `codelake serve` still running?");
   }
   const body = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(body?.detail ?? `The server failed with status ${response.status}; see its output.`);
-  return body;
+  if (response.ok) return body;
+  const message = body?.detail ?? `The server failed with status ${response.status}; see its output.`;
+  throw Object.assign(new Error(message), { isMistake: response.status === 400 });
 }
 
 export const get = (route, values = {}) => request(`${route}?${encode(values)}`);
@@ -33,7 +34,7 @@ export function region(load, draw, element = h("div")) {
       const answer = await load(values);
       if (mine === turn) content = draw(answer, values);
     } catch (error) {
-      const retry = h("button", { onclick: () => show(values, true) }, "Try again");
+      const retry = !error.isMistake && h("button", { onclick: () => show(values, true) }, "Try again");
       content = h("div.failure", { role: "alert" }, h("span", {}, error.message), retry);
     }
     if (mine !== turn) return;

@@ -35,19 +35,24 @@ let current, identity;
 
 const page = region(({ view, values }) => viewOf(view).load(values), (answer, { view }) => {
   current = viewOf(view).make(answer);
+  identity = JSON.stringify(wanted()); // the view may have written its defaults into the address
   current.update?.();
   scrollTo(0, 0);
   return current.content;
 }, document.querySelector("main"));
 
+function wanted() {
+  const { view } = here();
+  return { view, values: Object.fromEntries(viewOf(view).identity.map((name) => [name, param(name)])) };
+}
+
 function route() {
   const { view } = here();
-  const wanted = { view, values: Object.fromEntries(viewOf(view).identity.map((name) => [name, param(name)])) };
   for (const tab of document.querySelectorAll("[data-view]")) tab.ariaCurrent = tab.dataset.view === view ? "page" : null;
-  if (identity === JSON.stringify(wanted)) return current?.update?.();
-  identity = JSON.stringify(wanted);
+  if (identity === JSON.stringify(wanted())) return current?.update?.();
+  identity = JSON.stringify(wanted());
   current = null;
-  page.show(wanted);
+  page.show(wanted(), true);
 }
 
 function startTheme() {

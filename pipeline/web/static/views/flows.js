@@ -1,6 +1,6 @@
 // A project's flows: the pages or endpoints on the left, and a diagram that opens and closes.
 
-import { amend, changed, link, param, params, symbolLink } from "../address.js";
+import { amend, changed, link, param, params, remember, symbolLink } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { diagram } from "../diagram.js";
 import { fill, h } from "../dom.js";
@@ -19,8 +19,9 @@ export function flowsView({ projects }) {
     return { content: [heading("Flows"), empty("No project is linked yet", advice, "codelake link PROJECT REPO...")] };
   }
   const project = param("project") ?? projects[0].name;
+  remember({ project });
   const labels = Object.fromEntries(Object.entries(VIEWS).map(([name, { label }]) => [name, label]));
-  const views = tabs("view", labels, { ...FRESH, project }), starts = h("div.starts");
+  const views = tabs("view", labels, FRESH), starts = h("div.starts");
   const draw = diagram({
     href: ({ node_hash }) => node_hash && symbolLink(node_hash),
     toggle({ id, state }) {

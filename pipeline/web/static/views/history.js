@@ -1,6 +1,6 @@
 // A repository's days, and what changed between two of them.
 
-import { amend, changed, link, param, symbolLink } from "../address.js";
+import { amend, changed, link, param, remember, symbolLink } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { fill, h } from "../dom.js";
 import { badge, empty, filter, heading, kind, number, pager, picker, place, section, table, tabs, tail, words } from "../parts.js";
@@ -15,10 +15,12 @@ export function historyView(lake) {
   const choice = picker("Repository", lake.repositories.map((each) => [each.repo, each.repo]), repo,
     (to) => { location.hash = link("history", { repo: to }); });
   let update;
+  remember({ repo });
   const body = region(() => get("history", { repo }), (snapshots) => {
     if (snapshots.length < 2) {
       return empty(`${repo} has only one snapshot`, "Index it again on a later day, or build its past from git:", `codelake backfill ${repo} --from DAY`);
     }
+    if (!body.element.isConnected) return null; // the user has gone on, and the address is another view's
     const made = comparison(repo, snapshots);
     (update = made.update)();
     return made.content;
@@ -45,11 +47,12 @@ function comparison(repo, snapshots) {
 
   function update() {
     const before = param("before", moment(earlier)), after = param("after", moment(snapshots[0]));
+    remember({ before, after }); // so that a shared address means the same tomorrow
     const end = (label, name, current) => [h("span.muted", {}, label), picker(label,
       [...snapshots.map((each) => [moment(each), title(each)]), ...(snapshots.some((each) => moment(each) === current) ? [] : [[current, current]])],
-      current, (to) => amend({ repo, before, after, [name]: to, offset: null }))];
+      current, (to) => amend({ [name]: to, offset: null }))];
     const day = (each, at) => h("a.row", {
-      href: changed({ repo, before: moment(snapshots[at + 1] ?? each), after: moment(each), offset: null }),
+      href: changed({ before: moment(snapshots[at + 1] ?? each), after: moment(each), offset: null }),
       "aria-current": moment(each) === after && "true", "data-key": moment(each),
     },
       h("span.line", {}, h("strong", {}, each.day ?? "A commit"), h("span.end", { title: "Edges added and removed" },

@@ -1,6 +1,6 @@
 // The lake's repositories and projects, and one repository's health and map.
 
-import { changed, link, param, symbolLink } from "../address.js";
+import { changed, link, param, remember, symbolLink } from "../address.js";
 import { get, region } from "../api.js";
 import { diagram } from "../diagram.js";
 import { h, svg } from "../dom.js";
@@ -22,10 +22,11 @@ export function overview(lake) {
   const beside = (...body) => h("div.split", {}, sidebar(lake, repo), h("div.stack", {}, body));
   if (!build) return { content: beside(heading(repo), empty("The lake has no current build of this repository")) };
 
+  remember({ repo });
   const health = get("repository", { repo });
   const figures = region(() => health, (answer) => drawFigures(build, answer));
   const omissions = region(() => health, drawOmissions);
-  const kinds = tabs("map", { folders: "Folders", communities: "Communities" }, { repo, under: null, community: null });
+  const kinds = tabs("map", { folders: "Folders", communities: "Communities" }, { under: null, community: null });
   const map = region(({ by, ...values }) => get(`map/${by}`, values), drawMap);
   const commit = build.commit ? `commit ${build.commit.slice(0, 8)}` : "working files";
   figures.show();

@@ -1,6 +1,6 @@
 // One symbol: its neighbourhood, source, edges and impact.
 
-import { amend, changed, link, param, params, symbolLink } from "../address.js";
+import { amend, changing, link, param, params, symbolLink } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { diagram } from "../diagram.js";
 import { fill, h } from "../dom.js";
@@ -69,7 +69,7 @@ function drawSource(node, { first_line, lines }, marked) {
   const last = first_line + lines.length - 1;
   const rows = lines.map((pieces, at) =>
     h("div", { class: first_line + at === marked && "marked" },
-      h("a", { href: changed({ line: first_line + at }), tabindex: -1, "data-line": first_line + at, "aria-hidden": "true" }),
+      h("a", { ...changing({ line: first_line + at }), tabindex: -1, "data-line": first_line + at, "aria-hidden": "true" }),
       pieces.map(([style, text]) => (style ? h("span", { class: style }, text) : text)), "\n"));
   const code = h("pre.code.scroll", { tabindex: 0 }, rows);
   queueMicrotask(() => {
@@ -89,7 +89,7 @@ function drawEdges(node, { counts, total, edges, notes: remarks }, values, types
   keepingFocus(types, () => fill(types,
     picker("Edge type", [["", `All types (${number(all)})`], ...choices], values.edge_type, (edge_type) => amend({ edge_type, offset: null }))));
   const site = ({ source_hash, site_path, site_line }) => site_path &&
-    h("a", { href: source_hash === node.node_hash ? changed({ line: site_line }) : symbolLink(source_hash, { line: site_line }) },
+    h("a", source_hash === node.node_hash ? changing({ line: site_line }) : { href: symbolLink(source_hash, { line: site_line }) },
       tail(place(site_path, site_line)));
   const row = (edge) => h("div.row", {},
     h("span.line", {}, h("a.name", { href: symbolLink(edge.node_hash) }, edge.symbol), edge.is_test && badge("test"),
