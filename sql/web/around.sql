@@ -1,10 +1,11 @@
 -- The first neighbours on each side of some nodes. A constructor `stands_for` its class where it is called.
 WITH seeds AS (SELECT unnest($seeds, recursive := true)),
+crossed AS MATERIALIZED (SELECT source_repo, source_id, target_repo, target_id, edge_type FROM crossings),
 arcs AS NOT MATERIALIZED (
     FROM (
         SELECT repo AS source_repo, source_id, repo AS target_repo, target_id, edge_type FROM adjacency
         UNION ALL
-        SELECT source_repo, source_id, target_repo, target_id, edge_type FROM crossings
+        FROM crossed
     )
     WHERE edge_type NOT IN (
         'contains', 'member_of', 'tests', 'tested_by', 'inherits', 'similar_to', 'co_tested_with', 'owned_by',
@@ -34,7 +35,7 @@ kept AS MATERIALIZED (
            ) AS place
     FROM steps JOIN nodes USING (repo, node_id)
     WINDOW own AS (PARTITION BY near_repo, near_id, side)
-    QUALIFY place <= $limit
+    QUALIFY place <= $limit OR total = $limit + 1  -- the last takes no more room than a box that counts it
 ),
 onward AS (
     SELECT 'left' AS side, target_repo AS repo, target_id AS node_id FROM arcs WHERE target_id IN (SELECT node_id FROM kept)

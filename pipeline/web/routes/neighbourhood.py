@@ -16,7 +16,7 @@ _A_SIDE, _MOST_BOXES, _ID_DIGITS = 6, 120, 10
 
 @router.get("/symbol/{node_hash}/graph")
 def graph(reader: Reading, node_hash: str, opened: Marked) -> Diagram:
-    """At most 6 neighbours a side for each box, with a box that counts the rest, and 120 boxes in all."""
+    """At most 7 boxes on a side of each box, of which the last may count the rest, and 120 in all."""
     with reader.current() as connection:
         centre = node_of(connection, node_hash)
         own, *makers = with_constructors(connection, centre)

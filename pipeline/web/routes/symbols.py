@@ -1,6 +1,7 @@
 """One symbol: its definition, source, edges with their evidence, and impact."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
@@ -88,6 +89,7 @@ class Impact(BaseModel):
     notes: list[str]
 
 
+@lru_cache(maxsize=1)  # the parts of one page ask in a row
 def node_of(connection: Connection, node_hash: str) -> Row:
     if found := rows(connection, "node", node_hash=node_hash):
         return found[0]
