@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -34,7 +34,25 @@ class Source(Section, frozen=True):
     gitignore: bool = True
     edge_types: tuple[str, ...] = ()  # all, if empty
     blame: bool = True
-    enrich: bool = False
+    enrich: bool = False  # ask language servers
+    enrich_concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
+    scip: str | None = None  # the file of a SCIP index
+    full: bool = False  # ask the Go toolchain
+
+    @property
+    def is_enriched(self) -> bool:
+        return bool(self.enrich or self.scip or self.full)
+
+
+class LanguageServer(Section, frozen=True):
+    """Under the name of a built-in server, it replaces only the fields that it sets."""
+
+    command: tuple[str, ...] | None = None
+    extensions: dict[str, str] | None = None  # the protocol's language id by file suffix, such as `".rb" = "ruby"`
+    initialization_options: dict[str, Any] | None = None
+    settings: dict[str, Any] | None = None  # the answer to `workspace/configuration`
+    startup_seconds: Annotated[float, Meta(gt=0)] | None = None
+    request_seconds: Annotated[float, Meta(gt=0)] | None = None
 
 
 class Schedule(Section, frozen=True):
@@ -83,6 +101,7 @@ class Entities(Section, frozen=True):
 class Config(Section, frozen=True):
     sources: dict[str, Source] = {}
     projects: dict[str, Project] = {}
+    language_servers: dict[str, LanguageServer] = {}
     documents: Documents = Documents()
     entities: Entities = Entities()
     schedule: Schedule = Schedule()

@@ -14,7 +14,7 @@ from pipeline.sources.git import Git
 from pipeline.sources.tree import Tree
 from pipeline.stages.draft import Draft, Job, Listed
 from pipeline.stages.ignoring import IGNORE_FILES, Patterns, folder_reason, ignore_reason
-from pipeline.stages.profile import fingerprint, profile
+from pipeline.stages.profile import enrichment_profile, fingerprint, profile
 
 MAX_FILE_BYTES = 4 * 2**20
 
@@ -33,7 +33,7 @@ def run(draft: Draft) -> None:
     if settled != known:
         cache.put(cache_key, settled)
     state.commit = job.commit if job.folder is None or _equals_commit(job, state.files, walk.hashes) else None
-    state.profile = profile(job.source, job.url)
+    state.profile = profile(job.source, job.url) | enrichment_profile(draft)
     state.build_id = key(fingerprint(state.profile), msgspec.json.encode(state.files).decode())
     state.counts["files"] = len(state.files)
 

@@ -19,14 +19,28 @@ from pipeline.stages.programs import resolve_languages
 def run(draft: Draft) -> None:
     with draft.timed("resolve"):
         graph = _resolve(draft)
-    for derive in PASSES:
-        with draft.timed(derive.__name__):
-            graph = graph.with_derived(derive(graph))
+    graph = _enrich_and_derive(draft, graph) if draft.job.source.is_enriched else _derive(draft, graph)
     if kept := draft.job.source.edge_types:
         graph = replace(graph, edges=graph.edges_of(*kept))
     with draft.timed("hash"):
         draft.tables.write("files", _files(draft.state.files, draft.job.url))
         _write_graph(draft, graph)
+
+
+def _derive(draft: Draft, graph: Graph) -> Graph:
+    for derive in PASSES:
+        with draft.timed(derive.__name__):
+            graph = graph.with_derived(derive(graph))
+    return graph
+
+
+def _enrich_and_derive(draft: Draft, graph: Graph) -> Graph:
+    from pipeline.enrich.merging import with_best_provenance
+    from pipeline.enrich.step import enrich
+
+    with draft.timed("enrich"):
+        graph = enrich(draft, graph)
+    return with_best_provenance(_derive(draft, graph))  # a pass may derive what the evidence has stated
 
 
 def _resolve(draft: Draft) -> Graph:

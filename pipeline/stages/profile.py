@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pipeline.identity import key
 from pipeline.lake.config import Source
+from pipeline.stages.draft import Draft
 
 _ROOT = Path(__file__).parents[2]
 _GRAPH_CODE = ("pipeline/resolve", "pipeline/overlays", "pipeline/derive", "pipeline/stages", "pipeline/lake/schema")
@@ -40,6 +41,18 @@ def profile(source: Source, url: str) -> dict[str, str]:
         "extractors": extractor_version(),
         "pipeline": _pipeline_version(),
     }
+
+
+def enrichment_profile(draft: Draft) -> dict[str, str]:
+    """What the chosen paths of enrichment add, given the draft's files."""
+    if not draft.job.source.is_enriched:
+        return {}
+    from pipeline.enrich import chosen_paths
+
+    settings = {"enrichment": _code_hash(("pipeline/enrich",))}
+    for setting, path in chosen_paths(draft.job.source).items():
+        settings |= {f"{setting}.{name}": value for name, value in path.profile(draft).items()}
+    return settings
 
 
 @cache

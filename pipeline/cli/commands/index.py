@@ -25,6 +25,17 @@ ExcludeOption = Annotated[
 NoGitignoreOption = Annotated[bool, Option("--no-gitignore", help="Do not honour .gitignore files.")]
 SkipBlameOption = Annotated[bool, Option("--skip-blame", help="Leave out authorship from git blame.")]
 EdgeTypesOption = Annotated[str | None, Option("--edge-types", metavar="A,B", help="Keep only these edge types.")]
+EnrichOption = Annotated[
+    bool, Option("--enrich", help="Ask language servers, which may run the repository's build scripts.")
+]
+EnrichConcurrencyOption = Annotated[
+    int | None, Option("--enrich-concurrency", min=1, max=256, help="Open requests to a language server; by default 8.")
+]
+ScipOption = Annotated[Path | None, Option("--scip", metavar="FILE", help="Take edges from this SCIP index.")]
+FullOption = Annotated[bool, Option("--full", help="Take Go's edges from the Go toolchain.")]
+NoEnrichOption = Annotated[
+    bool, Option("--no-enrich", help="Use no language server, SCIP index or compiler, whatever else is set.")
+]
 
 
 def register(app: Typer) -> None:
@@ -45,7 +56,11 @@ def index(
     no_gitignore: NoGitignoreOption = False,
     edge_types: EdgeTypesOption = None,
     skip_blame: SkipBlameOption = False,
-    no_enrich: Annotated[bool, Option("--no-enrich", help="Use no language server, whatever is configured.")] = False,
+    enrich: EnrichOption = False,
+    enrich_concurrency: EnrichConcurrencyOption = None,
+    scip: ScipOption = None,
+    full: FullOption = False,
+    no_enrich: NoEnrichOption = False,
     workers: Annotated[int | None, Option(min=1, max=256, help="Extraction processes; by default one a core.")] = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
@@ -57,7 +72,8 @@ def index(
     from pipeline.stages.draft import without_collection
 
     given = source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
-    opened, name, source = choose_source(lake, location, repo, given | ({"enrich": False} if no_enrich else {}))
+    given |= enrichment_settings(enrich, enrich_concurrency, scip, full, no_enrich)
+    opened, name, source = choose_source(lake, location, repo, given)
     job = indexing.plan_now(opened, name, source, commit)
     job = replace(job, workers=workers or job.workers, reread=_inside(job.folder, files))
     with without_collection():  # also between the stages
@@ -84,6 +100,16 @@ def source_settings(
         "blame": False if skip_blame else None,
     }
     return {name: value for name, value in settings.items() if value is not None}
+
+
+def enrichment_settings(
+    enrich: bool, concurrency: int | None, scip: Path | None, full: bool, no_enrich: bool = False
+) -> dict[str, Any]:
+    if no_enrich:
+        return {"enrich": False, "scip": None, "full": False}
+    file = scip and str(scip.expanduser().absolute())
+    settings = {"enrich": enrich, "enrich_concurrency": concurrency, "scip": file, "full": full}
+    return {name: value for name, value in settings.items() if value}
 
 
 def choose_source(lake: Path, location: str, repo: str | None, given: dict[str, Any]) -> tuple["Lake", str, "Source"]:

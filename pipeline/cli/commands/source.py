@@ -27,6 +27,10 @@ def add(
     no_gitignore: flags.NoGitignoreOption = False,
     edge_types: flags.EdgeTypesOption = None,
     skip_blame: flags.SkipBlameOption = False,
+    enrich: flags.EnrichOption = False,
+    enrich_concurrency: flags.EnrichConcurrencyOption = None,
+    scip: flags.ScipOption = None,
+    full: flags.FullOption = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Add a repository to codelake.toml."""
@@ -34,6 +38,7 @@ def add(
     from pipeline.sources.roster import add_source
 
     given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
+    given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full)
     if is_remote(location) and without_credentials(location) != location:
         note("note: the URL's credentials are neither used nor stored; git's credential helper or SSH agent is asked")
     opened, name, source = flags.choose_source(lake, location, repo, given)

@@ -6,13 +6,18 @@ from typer import Argument, Typer
 
 from pipeline.cli.commands.index import (
     EdgeTypesOption,
+    EnrichConcurrencyOption,
+    EnrichOption,
     ExcludeOption,
+    FullOption,
+    NoEnrichOption,
     NoGitignoreOption,
     RepoOption,
     SkipBlameOption,
     SubfolderOption,
     UrlOption,
     choose_source,
+    enrichment_settings,
     source_settings,
 )
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
@@ -36,6 +41,10 @@ def watch(
     no_gitignore: NoGitignoreOption = False,
     edge_types: EdgeTypesOption = None,
     skip_blame: SkipBlameOption = False,
+    enrich: EnrichOption = False,
+    enrich_concurrency: EnrichConcurrencyOption = None,
+    full: FullOption = False,
+    no_enrich: NoEnrichOption = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Index a working tree, and again whenever it changes."""
@@ -45,6 +54,7 @@ def watch(
     if is_remote(folder):
         raise UsageError("a git URL has no working tree to watch: name a folder, or schedule it with `codelake up`")
     given = source_settings(url, None, subfolder, exclude, no_gitignore, edge_types, skip_blame)
+    given |= enrichment_settings(enrich, enrich_concurrency, None, full, no_enrich)  # an edit outdates a SCIP index
     opened, name, source = choose_source(lake, folder, repo, given)
     watcher = Watcher(opened, name, source)
     note(f"watching {source.location}; Ctrl-C stops it")
