@@ -15,6 +15,8 @@ from pipeline.lake.config import Source
 # The setting of `Source` that turns a path on, and its module. The weakest evidence is first, so better overrules it.
 PATHS = {
     "enrich": "pipeline.enrich.language_servers",
+    "scip": "pipeline.enrich.scip",
+    "full": "pipeline.enrich.go",
 }
 
 
