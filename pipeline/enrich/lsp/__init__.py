@@ -1,0 +1,1 @@
+"""Language servers: their settings, their processes, and the talk with one of them."""
