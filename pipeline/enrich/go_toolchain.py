@@ -114,7 +114,7 @@ class Toolchain:
             except OSError as error:
                 raise GoError(f"cannot start {command[0]}: {error.strerror}") from error
             try:
-                code = process.wait(seconds)
+                code = process.wait(seconds) or 0
             except psutil.TimeoutExpired as error:
                 raise LimitError(f"`{name}` did not end within {seconds} s, so nothing was published") from error
             finally:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from extractors.paths import folders_above
 from pipeline.enrich.evidence import Answer, Evidence, Workspace
-from pipeline.enrich.scip_format import DEFINITION, FORWARD_DEFINITION, IMPORT, ScipFile
+from pipeline.enrich.scip_format import DEFINITION, FORWARD_DEFINITION, ScipFile
 from pipeline.enrich.scip_names import Mention, StaleError, mentions, name_of
 from pipeline.errors import InputError
 from pipeline.stages.draft import Draft
@@ -19,6 +19,7 @@ Place = tuple[str, int, int]
 Key = tuple[int, str]  # a symbol, after the number of its document if it is local to that
 
 _PACKAGE = re.compile(r"(?:(?:[^ ]|  )+ ){4}")  # scheme, manager, name and version
+_SAMPLES = 5
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -66,9 +67,15 @@ def _paths(index: ScipFile, draft: Draft) -> list[str]:
     shifts: list[tuple[list[str], list[str]]] = [([], [])]
     shifts += [(theirs[start:], []) for start in range(len(theirs))]
     shifts += [([], ours[start:]) for start in range(len(ours))]
+    for rare in sorted(given, key=len)[-_SAMPLES:]:  # the indexer may have seen the folder under another name
+        homes = [path.removesuffix(f"/{rare}") for path in sorted(listed) if path.endswith(f"/{rare}")]
+        shifts += [(home.split("/"), []) for home in homes[:_SAMPLES]]
 
-    def fit(shift: tuple[list[str], list[str]]) -> tuple[int, bool]:
-        return len(listed.intersection(moved(*shift))), ours + shift[0] == theirs + shift[1]
+    def fit(shift: tuple[list[str], list[str]]) -> tuple[bool, int, int]:
+        here, there = ours + shift[0], theirs + shift[1]
+        shared = max(size for size in range(len(here) + 1) if not size or here[-size:] == there[-size:])
+        files = len(listed.intersection(moved(*shift)))
+        return here == there and files > 0, files, shared
 
     return moved(*max(shifts, key=fit))
 
@@ -118,12 +125,11 @@ class _Reading:
     def uses(self) -> Iterator[Answer]:
         for number, (path, found) in self.documents.items():
             for mention in found:
-                if mention.roles & (DEFINITION | FORWARD_DEFINITION | IMPORT):
+                if mention.roles & (DEFINITION | FORWARD_DEFINITION):
                     continue
                 place, symbol = (path, mention.line, mention.col), mention.symbol
                 if targets := self.definitions.get(_key(number, symbol)):
-                    role = "calls" if mention.called else "references"
-                    yield from (Answer(*place, *target, role) for target in targets)
+                    yield from (Answer(*place, *target, mention.edge_type) for target in targets)
                 elif (package := _package(symbol)) and package not in self.packages:
                     yield Answer(*place, None, target_name=name_of(symbol))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pipeline.enrich.scip_format import DEFINITION, span
+from pipeline.enrich.scip_format import DEFINITION, IMPORT, span
 
 # By `position_encoding`: a codec, and its bytes to the unit.
 _UNITS = {1: ("utf-8", 1), 2: ("utf-16-le", 2), 3: ("utf-32-le", 4)}
@@ -17,6 +17,13 @@ _PRONOUNS = frozenset({"self", "Self", "this", "super", "base", "cls", "crate", 
 _BEFORE_ALIAS = re.compile(r"\b(?:as|import|import\s+type|using)\s+$")
 _AFTER_ALIAS = re.compile(r"\s*=\s*require\b")
 _ARGUMENTS = re.compile(r"(?:(?:::)?<[^()]{0,200}>|\?\.|!)?\(")
+_IMPORTS = re.compile(
+    r"^[ \t]*(?:import|export(?=(?: type)? *[{*])|(?:pub(?:\(\w+\))? )?use|using|from [\w.]+ import) "
+    r"(?:[^{(\n=]*(?:\{[^{}();]*\}|\([\w\s,]*\))|[^(\n]*$)",
+    re.MULTILINE,
+)
+_MEMBER = re.compile(r"[#:][^#:/]*[^)]\.$")
+_ALONE = re.compile(r"(?:^|[{,])\s*\0\s*(?:[,}]|$)")
 
 
 class StaleError(Exception):
@@ -29,7 +36,7 @@ class Mention(NamedTuple):
     word: str
     symbol: str
     roles: int
-    called: bool  # SCIP does not say so; arguments follow the name
+    edge_type: str | None  # SCIP marks no calls, and few indexers mark imports, so the text decides
     renamed: bool  # the word is not the symbol's name, so some mention must declare it as an alias
     declares_alias: bool
 
@@ -47,20 +54,33 @@ def mentions(document: Any, text: str, *, marked: bool) -> list[Mention]:
     lines = text.split("\n")
     if document.text and document.text.decode("utf-8-sig", "replace").splitlines() != text.splitlines():
         raise StaleError("the index holds other text for it")
+    importing = _import_lines(text)
     stated = document.position_encoding
     faults = []
     for encoding in (stated,) if stated in _UNITS else _UNSTATED:
         for mark in ("", "\ufeff") if marked else ("",):
             try:
-                return list(_mentions(document, lines, mark, *_UNITS[encoding]))
+                return list(_mentions(document, lines, importing, mark, *_UNITS[encoding]))
             except StaleError as fault:
                 faults.append(fault)
     raise faults[0]
 
 
-def _mentions(document: Any, lines: list[str], mark: str, codec: str, width: int) -> Iterator[Mention]:
+def _import_lines(text: str) -> set[int]:
+    rows: set[int] = set()
+    row = position = 0
+    for found in _IMPORTS.finditer(text):
+        row, position = row + text.count("\n", position, found.start()), found.start()
+        rows.update(range(row, row + found.group().count("\n") + 1))
+    return rows
+
+
+def _mentions(
+    document: Any, lines: list[str], importing: set[int], mark: str, codec: str, width: int
+) -> Iterator[Mention]:
     for occurrence in document.occurrences:
-        symbol = occurrence.symbol
+        symbol, roles = occurrence.symbol, occurrence.symbol_roles
+        defines = roles & DEFINITION
         if (where := span(occurrence)) is None or min(where) < 0:
             raise StaleError("an occurrence has a malformed range")
         row, start, last_row, end = where
@@ -77,13 +97,15 @@ def _mentions(document: Any, lines: list[str], mark: str, codec: str, width: int
         name, bare = name_of(symbol), word.removeprefix("r#").lstrip("#@")
         if not _WORD.fullmatch(bare):  # a quoted key, a module's path or an operator
             continue
+        if _MEMBER.search(symbol[-200:]) and _ALONE.search(f"{before[-200:]}\0{after[:40]}") and not defines:
+            continue  # in `{ run }`, an indexer may name the field and leave out the variable that fills it
         renamed = name is not None and bare != name and bare not in _PRONOUNS
         alias = renamed and bool(_BEFORE_ALIAS.search(before[-40:]) or _AFTER_ALIAS.match(after))
-        if renamed and not alias and occurrence.symbol_roles & DEFINITION:
+        if renamed and not alias and defines:
             raise StaleError(f"line {row + 1} defines {word}, not {name}")
         column = len(before.removeprefix("\ufeff").encode()) + 1
-        called = bool(_ARGUMENTS.match(after))
-        yield Mention(row + 1, column, word, symbol, occurrence.symbol_roles, called, renamed, alias)
+        edge_type = None if roles & IMPORT or row in importing else "calls" if _ARGUMENTS.match(after) else "references"
+        yield Mention(row + 1, column, word, symbol, roles, edge_type, renamed, alias)
 
 
 def _split(line: str, start: int, end: int, codec: str, width: int) -> tuple[str, str, str] | None:
