@@ -191,6 +191,11 @@ class FactWriter:
         self._sites += (question, self.actor, row + 1, column + 1)
         return expression
 
+    def refer_at(self, role: int, expression: int, name: str, row: int, column: int) -> None:
+        """The same for a name that is no syntax node of its own. Row and column count from 0."""
+        question = self._question_ids.setdefault((role, expression, name), len(self._question_ids))
+        self._sites += (question, self.actor, row + 1, column + 1)
+
     def bind(self, name: str, value: int, *, local: bool = True, exported: bool = False) -> None:
         self.facts.bindings.append(Binding(self.scope, name, value, local, exported))
 

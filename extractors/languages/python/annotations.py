@@ -16,6 +16,13 @@ _OPAQUE = frozenset({"Any", "Literal", "TypeAlias", "Never", "NoReturn", "Concat
 _MAX_ANNOTATION = 5000
 TYPE_CONSTRUCTORS = frozenset({"Union", "Optional", "Callable", "Annotated", "Type", "Tuple", "List", "Dict"})
 
+Point = tuple[int, int]  # row and byte column, from 0
+
+
+def _moved(origin: Point, line: int, offset: int) -> Point:
+    """A position that `ast` gives within an annotation, as one in the file."""
+    return origin[0] + line - 1, offset + (origin[1] if line == 1 else 0)
+
 
 class AnnotationWriter(FactWriter):
     """Annotations go through `ast`: it reads quoted ones too, and the grammar has two forms of each."""
@@ -30,21 +37,27 @@ class AnnotationWriter(FactWriter):
         return self.add(Op.NAME, self.scope if self.scope == self.enclosing_class else FILE, name, Space.VALUE)
 
     def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
-        return UNKNOWN if node is None else self._quoted(self.text(node), node, role)
+        return UNKNOWN if node is None else self._quoted(self.text(node), node.start_point, role)
 
-    def _quoted(self, text: str, site: Node, role: int | None) -> int:
+    def _quoted(self, text: str, site: Point, role: int | None) -> int:
+        """`site` is where the text starts."""
         if text.isidentifier() and text != "None":
-            return self._type(ast.Name(text), site, role)
+            return self._type(ast.Name(text, end_lineno=1, end_col_offset=len(text.encode())), site, role)
+        bare = text.lstrip("*")
+        site = site[0], site[1] + len(text) - len(bare) - 1  # where the parenthesis would stand
         try:
-            tree = ast.parse(f"({text[:_MAX_ANNOTATION].lstrip('*')}\n)", mode="eval")
+            tree = ast.parse(f"({bare[:_MAX_ANNOTATION]}\n)", mode="eval")
         except (SyntaxError, ValueError, MemoryError):
             return UNKNOWN
         return self._type(tree.body, site, role)
 
-    def _type(self, tree: ast.expr, site: Node, role: int | None) -> int:
+    def _type(self, tree: ast.expr, site: Point, role: int | None) -> int:
         match tree:
             case ast.Constant(value=str(text)):
-                return self._quoted(text, site, role)
+                row, column = _moved(site, tree.lineno, tree.col_offset)
+                if tree.lineno == tree.end_lineno:
+                    return self._quoted(text.replace("\n", " "), (row, column + 1), role)
+                return self._quoted(text, (row, column + len("'''")), role)
             case ast.Constant(value=None):
                 return self.literal("None")
             case ast.BinOp(left=left, right=right):
@@ -55,7 +68,7 @@ class AnnotationWriter(FactWriter):
                 return self._applied(tree, [], site, role)
         return UNKNOWN
 
-    def _applied(self, head: ast.expr, inner: list[ast.expr], site: Node, role: int | None) -> int:
+    def _applied(self, head: ast.expr, inner: list[ast.expr], site: Point, role: int | None) -> int:
         name = head.id if isinstance(head, ast.Name) else head.attr if isinstance(head, ast.Attribute) else ""
         inner_role = role if role in (None, Role.TYPE_HINT) else Role.TYPE_HINT
 
@@ -82,7 +95,8 @@ class AnnotationWriter(FactWriter):
                 return self.add(Op.TUPLE, each(inner))
         named = self._path(head)
         if role is not None and name:
-            self.refer(role, named, site, name)
+            start = max(0, (head.end_col_offset or 0) - len(name.encode()))
+            self.refer_at(role, named, name, *_moved(site, head.end_lineno or 1, start))
         if name in _BUILTIN_ALIASES and inner:
             named = self.member(self.add(Op.MODULE, "builtins"), _BUILTIN_ALIASES[name])
         return self.instance(named, each(inner))

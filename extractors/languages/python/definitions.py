@@ -97,7 +97,7 @@ class PythonWriter(StatementWriter):
         for parameter in self.parts(node.child_by_field_name("type_parameters")):
             name, _, bound = self.text(parameter).lstrip("*").partition("=")[0].partition(":")
             variable = self.define(name.strip(), "type_parameter", parameter, parent=index)
-            self.definitions[variable].type = self._quoted(bound.strip(), parameter, None) if bound else UNKNOWN
+            self.definitions[variable].type = self._quoted(bound.strip(), (0, 0), None) if bound else UNKNOWN
             self.definitions[index].type_parameters.append(variable)
             own[name.strip()] = self.add(Op.DEFINITION, variable)
         return own
