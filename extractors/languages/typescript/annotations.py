@@ -156,9 +156,20 @@ class AnnotationWriter(FactWriter):
         with self.block():
             holder, self.holder = self.holder, 0
             self.field(node, "left")
+            self._declare_inferred(node.child_by_field_name("right"))
             self.field(node, "right")
             self.holder = holder
             return self.union((self.field(node, "consequence"), self.field(node, "alternative")))
+
+    def _declare_inferred(self, pattern: Node | None) -> None:
+        """`infer R` belongs to the whole conditional type, also from within a function or object type."""
+        waiting = [pattern] if pattern else []
+        while waiting:
+            node = waiting.pop()
+            if node.type == "infer_type":
+                self.on_infer_type(node)
+            elif node.type != "conditional_type":
+                waiting += node.named_children
 
     def on_infer_type(self, node: Node) -> int:
         self.locals[type_key(self.text(self.first(node)))] = UNKNOWN
