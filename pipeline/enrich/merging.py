@@ -31,9 +31,11 @@ def merge(graph: Graph, evidence: Evidence, workspace: Workspace) -> Graph:
 
     ours = _ours(sites, nodes)
     confirmed = _confirmed(ours, answers)
-    contradicted = _contradicted(ours.join(confirmed, on="row", how="anti"), verdicts)
-    open_ = unresolved.filter(_type.is_in(NAMING_TYPES)).select("row", *PLACE, "edge_type", actor="source")
-    settled = open_.join(verdicts.filter(~_outside), on=PLACE).filter(_fits())
+    contradicted = _contradicted(ours.join(confirmed, on="row", how="anti"), verdicts, graph.ancestry)
+    open_ = unresolved.filter(_type.is_in(NAMING_TYPES)).select(
+        "row", *PLACE, "edge_type", actor="source", asked=pl.col("name").str.extract(r"^(#?[\w$]+)[^.:]*$")
+    )
+    settled = open_.join(verdicts.filter(~_outside), on=PLACE).filter(pl.col("asked") == pl.col("word"), _fits())
     unseen = verdicts.filter(~_outside).drop_nulls("role").join(_taken(ours, open_), on=PLACE, how="anti")
 
     columns = (*_QUESTION, *nodes.columns)
@@ -120,14 +122,18 @@ def _confirmed(ours: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
     return ours.join(answers, on=PLACE).filter(same | by_class | external).select("row").unique()
 
 
-def _contradicted(ours: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
+def _contradicted(ours: pl.DataFrame, verdicts: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
     """Only a namesake contradicts: under another name, our edge leads to what the written one holds."""
     namesake = pl.any_horizontal(
         pl.col(our) == pl.col(their) for our in ("our_name", "our_written") for their in ("word", "name")
     )
     followed = _kind.is_in(_HOLDERS) & ~pl.col("our_kind").is_in([*_HOLDERS, "method", "external"])
-    return ours.join(verdicts, on=PLACE).filter(
-        namesake, pl.when(_outside).then(pl.col("our_kind") != "external").otherwise(~followed & _fits())
+    # For a field that a subclass sets again, a checker points to the ancestor that declares its type.
+    declared = ancestry.select(our_parent="id", parent="ancestor", edge_type=pl.lit("accesses_field"))
+    return (
+        ours.join(verdicts, on=PLACE)
+        .join(declared, on=declared.columns, how="anti")
+        .filter(namesake, pl.when(_outside).then(pl.col("our_kind") != "external").otherwise(~followed & _fits()))
     )
 
 

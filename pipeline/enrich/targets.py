@@ -28,6 +28,7 @@ def describe_nodes(graph: Graph) -> pl.DataFrame:
         "kind",
         "name",
         "flags",
+        "parent",
         constructs=pl.when(constructs).then("parent"),
         written=pl.when(constructs).then("class_name").otherwise("name"),
     )

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -131,7 +132,10 @@ class _Interview:
             raise ValueError
         file, path = self.file_of(location.get("targetUri") or location["uri"], self.folder)
         if path in self.workspace.files:
-            return Answer(*place, path, line, column_of(self.workspace.line(path, line), units))
+            text = self.workspace.line(path, line)
+            return Answer(
+                *place, path, line, _name_column(text, column_of(text, units), self.workspace.name_at(*place))
+            )
         if path is not None and _DEPENDENCY_FOLDERS.isdisjoint(path.split("/")):
             return Answer(*place, path, line, 1)  # generated or ignored: it may well be built from what we point to
         text = "".join(self.lines_outside(file)[line - 1 : line]) if file else ""
@@ -147,6 +151,15 @@ class _Interview:
         notes.append(f"{name} found a definition at {self.answered:,} of {asked:,} sites")
         if self.refusals:
             notes.append(f"{name} gave an error at {len(self.refusals):,} sites, such as {min(self.refusals)}")
+
+
+def _name_column(line: str, col: int, name: str | None) -> int:
+    """For `name = () => {}`, TypeScript points at the function, not at its name."""
+    before = line.encode()[: col - 1].decode(errors="replace")
+    if not name or not before.rstrip().endswith(("=", ":")):
+        return col
+    found = re.search(rf"(?<![\w$]){re.escape(name)}[?!]?\s*(?::[^,;]*)?[=:]\s*$", before)
+    return len(before[: found.start()].encode()) + 1 if found else col
 
 
 def _file_of(uri: str, folder: Path) -> tuple[Path | None, str | None]:
