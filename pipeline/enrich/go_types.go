@@ -120,6 +120,7 @@ func (c *checker) check(p listed) *report {
 	}
 	found.Uses = map[string][]use{}
 	for _, tree := range trees {
+		c.noteTypes(tree, info) // of every file, since a test's types satisfy only their own variant's interfaces
 		if path := c.files.File(tree.Pos()).Name(); fresh[path] {
 			found.Uses[path] = c.uses(tree, info)
 		}
@@ -171,25 +172,20 @@ func (c *checker) typed(p listed, paths []string, info *types.Info, bodies bool)
 	return trees, problem
 }
 
-// uses lists the names in a file that mean a declaration with a place, and notes the file's named types.
+// uses lists the names in a file that mean a declaration with a place.
 func (c *checker) uses(tree *ast.File, info *types.Info) []use {
-	found, called := []use{}, map[*ast.Ident]bool{}
+	found, called, skipped := []use{}, map[*ast.Ident]bool{}, map[*ast.Ident]bool{}
 	ast.Inspect(tree, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.CallExpr:
 			name := callee(node.Fun, info)
-			_, isConversion := info.Uses[name].(*types.TypeName)
+			converted, isConversion := info.Uses[name].(*types.TypeName)
 			called[name] = !isConversion
+			skipped[name] = isConversion && converted.IsAlias() // the graph leads past the alias
 		case *ast.CompositeLit:
 			called[callee(node.Type, info)] = true
-		case *ast.TypeSpec:
-			if object := info.Defs[node.Name]; object != nil && !node.Assign.IsValid() {
-				if named, ok := object.Type().(*types.Named); ok && named.TypeParams().Len() == 0 {
-					c.named = append(c.named, named)
-				}
-			}
 		case *ast.Ident:
-			if object := info.Uses[node]; isDeclaration(object) {
+			if object := info.Uses[node]; isDeclaration(object) && !skipped[node] {
 				at := c.place(node.Pos(), node.Name)
 				found = append(found, use{at.Line, at.Col, at.Name, role(object, called[node]), c.placeOf(object)})
 			}
@@ -197,6 +193,20 @@ func (c *checker) uses(tree *ast.File, info *types.Info) []use {
 		return true
 	})
 	return found
+}
+
+// noteTypes keeps the types that can implement or be implemented. `type A B` is no interface in the graph.
+func (c *checker) noteTypes(tree *ast.File, info *types.Info) {
+	ast.Inspect(tree, func(node ast.Node) bool {
+		if spec, ok := node.(*ast.TypeSpec); ok && !spec.Assign.IsValid() && info.Defs[spec.Name] != nil {
+			named, ok := info.Defs[spec.Name].Type().(*types.Named)
+			_, isWrittenOut := spec.Type.(*ast.InterfaceType)
+			if ok && spec.TypeParams == nil && (isWrittenOut || !types.IsInterface(named)) {
+				c.named = append(c.named, named)
+			}
+		}
+		return true
+	})
 }
 
 // role is the edge that a use adds where the graph has none. A type's name, as in a receiver, adds none.

@@ -22,7 +22,7 @@ _IMPORTS = re.compile(
     r"(?:[^{(\n=]*(?:\{[^{}();]*\}|\([\w\s,]*\))|[^(\n]*$)",
     re.MULTILINE,
 )
-_MEMBER = re.compile(r"[#:][^#:/]*[^)]\.$")
+_MEMBER = re.compile(r"[#:][^#:/]*\.$")
 _ALONE = re.compile(r"(?:^|[{,])\s*\0\s*(?:[,}]|$)")
 
 

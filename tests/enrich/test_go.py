@@ -15,9 +15,15 @@ package cart
 
 type Adder interface{ Add(n int) }
 
+type Joiner interface{ Join(other *Cart) }
+
+type Same Adder
+
 type Cart struct{ size int }
 
 func (c *Cart) Add(n int) { c.size += n }
+
+func (c *Cart) Join(other *Cart) {}
 
 func First[T any](items []T) T { return items[0] }
 
@@ -30,7 +36,7 @@ FILES = {
     "lib/cart/marked.go": b"\xef\xbb\xbfpackage cart; func Marked() { Fill(nil) }\r\n//line x.y:90\r\n"
     b"func Moved() { Marked() }\r\n",
     "lib/cart/tagged.go": "//go:build rare\n\npackage cart\nfunc Rare() { Fill(nil) }\n",
-    "lib/cart/cart_test.go": "package cart\nfunc Inner() { Fill(nil) }\n",
+    "lib/cart/cart_test.go": "package cart\nfunc Inner() { Fill(nil) }\ntype fake struct{ Cart }\n",
     "lib/cart/outer_test.go": 'package cart_test\nimport "example.test/lib/cart"\nfunc outer() { cart.Inner() }\n',
     "lib/broken/broken.go": "package broken\nfunc A() int { B(); return missing }\nfunc B() {}\n",
     "lib/user/user.go": 'package user\nimport "example.test/lib/broken"\nfunc Use() { broken.B() }\n',
@@ -99,6 +105,7 @@ def test_the_compiler_confirms_and_adds(made):
         ("Fill", "calls", "Cart.Add"),
         ("Cart.Add", "accesses_field", "Cart.size"),
         ("Cart", "implements", "Adder"),
+        ("fake", "implements", "Joiner"),
         ("Marked", "calls", "Fill"),
         ("Moved", "calls", "Marked"),
         ("Inner", "calls", "Fill"),
@@ -108,6 +115,7 @@ def test_the_compiler_confirms_and_adds(made):
     }
     edges = made.sql(EDGES)
     assert len({edge[:3] for edge in edges}) == len(edges)
+    assert not [edge for edge in edges if edge[1:3] == ("extends", "Same")]
     assert contents(made.repo) == made.before
 
 

@@ -39,7 +39,7 @@ FILES = {
           add(item: string): void
         }
         export interface Runner {
-          run: () => void
+          run(): void
         }
         export class Cart implements Basket {
           constructor() {}
