@@ -171,3 +171,12 @@ def test_a_plain_run_loads_none_of_this(space):
     home = {"PYTHONPATH": str(Path(__file__).parents[2])}
     loaded = subprocess.run(command, env=os.environ | home, capture_output=True, text=True, check=True).stderr
     assert "pipeline.graph" in loaded and "pipeline.enrich" not in loaded and "pygls" not in loaded
+
+
+def test_dagster_enriches_a_source_as_codelake_toml_says(space):
+    from tests.assets.test_assets import build, today
+
+    space.commit(FILES)
+    configure(space, answers=[(FIRST, [B_RUN])])
+    assert build(space, today()).success
+    assert (FIRST, "B.run", "lsp_resolved") in space.sql(CALLS)
