@@ -17,10 +17,10 @@ from pipeline.mcp.answers import Section, clip, fit, one_line, table
 from pipeline.query.affected import affected
 from pipeline.query.context import context
 from pipeline.query.explain import explain
-from pipeline.query.flows import flows, is_outdated
-from pipeline.query.flows_drawing import as_tree
-from pipeline.query.guarded import run_guarded
-from pipeline.query.limits import Limits
+from pipeline.query.flows.drawing import as_tree
+from pipeline.query.flows.steps import flows, is_outdated
+from pipeline.query.guard.limits import Limits
+from pipeline.query.guard.process import run_guarded
 from pipeline.query.patches import git_diff
 from pipeline.query.search import search
 
@@ -140,7 +140,7 @@ class Tools:
         budget: Budget = _BUDGET,
     ) -> str:
         """List the symbols that were added, removed or changed between two builds, and the edges that came or went."""
-        from pipeline.query.diff import diff  # Polars is slow to load
+        from pipeline.query.history.diff import diff  # Polars is slow to load
 
         changes, left_out = diff(Lake.open(self._folder), before, after, repo)
         found = Result(["section" if name == "what" else name for name in changes.columns], changes.rows())

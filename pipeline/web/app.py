@@ -58,7 +58,7 @@ async def _warming(app: FastAPI) -> AsyncIterator[None]:
         with suppress(CodelakeError, OSError), app.state.reader.current() as connection:  # a request will tell it
             connection.define()
         highlight("a.py", [], [""])
-        import_module("pipeline.query.diff")
+        import_module("pipeline.query.history.diff")
 
     warming = threading.Thread(target=warm)
     warming.start()

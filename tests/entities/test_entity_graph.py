@@ -12,7 +12,7 @@ from assets.definitions import definitions
 from pipeline.entities import layer, tagger
 from pipeline.lake.connection import Connection
 from pipeline.lake.store import Lake
-from pipeline.query.entities import list_entities, neighbourhood
+from pipeline.query.entities.lookup import list_entities, neighbourhood
 from tests.workspace import Workspace
 
 CODE = {

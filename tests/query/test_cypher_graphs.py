@@ -13,7 +13,7 @@ from pipeline.lake.connection import Connection
 from pipeline.lake.store import Lake
 from pipeline.query.cypher.compiler import compile_query
 from pipeline.query.cypher.running import run
-from pipeline.query.limits import Limits
+from pipeline.query.guard.limits import Limits
 from tests.workspace import Workspace
 
 STATEMENTS = {"calls": "{}()", "references": "_ = [{}]"}

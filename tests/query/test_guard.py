@@ -6,9 +6,9 @@ import pytest
 from pipeline.errors import LimitError, UsageError
 from pipeline.lake.connection import Connection
 from pipeline.lake.store import Lake
-from pipeline.query.guard import check, confine
-from pipeline.query.guarded import run_guarded
-from pipeline.query.limits import Limits, run_limited
+from pipeline.query.guard.checks import check, confine
+from pipeline.query.guard.limits import Limits, run_limited
+from pipeline.query.guard.process import run_guarded
 from tests.workspace import Workspace
 
 FILE_STATEMENTS = [

@@ -3,7 +3,7 @@ import pytest
 from pipeline.errors import LimitError, UsageError
 from pipeline.lake.connection import Connection
 from pipeline.lake.store import Lake
-from pipeline.query.limits import Limits, run_limited
+from pipeline.query.guard.limits import Limits, run_limited
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def cypher(
     from pipeline.query.cypher.compiler import compile_query
     from pipeline.query.cypher.running import absent_names, run_cypher
     from pipeline.query.cypher.statement import PathLimits
-    from pipeline.query.limits import Limits
+    from pipeline.query.guard.limits import Limits
 
     if (query is None) == (file is None):
         raise UsageError("give either a query or --file")

@@ -44,7 +44,7 @@ def list_all(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """List the entities, the best connected first."""
-    from pipeline.query.entities import list_entities
+    from pipeline.query.entities.lookup import list_entities
 
     show(list_entities(connect(lake), kind and kind.value, limit), style)
 
@@ -56,7 +56,7 @@ def show_one(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Show the relations around an entity, each with its sentence and place."""
-    from pipeline.query.entities import find_entity, in_code, mentions, neighbourhood
+    from pipeline.query.entities.lookup import find_entity, in_code, mentions, neighbourhood
 
     connection = connect(lake)
     entity = find_entity(connection, name)
@@ -78,7 +78,7 @@ def pages(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where the pages go.")], lake: LakeOption = DEFAULT_LAKE
 ) -> None:
     """Write a Markdown page for each entity. A page that a person wrote or edited stays as it is."""
-    from pipeline.query.entities_pages import write_pages
+    from pipeline.query.entities.pages import write_pages
 
     written = write_pages(connect(lake), folder)
     for file in written.kept:
@@ -95,8 +95,8 @@ def ask(
 ) -> None:
     """Quote what the documents say about a question: relations of the entities it names, then passages."""
     from pipeline.documents import require_extra
-    from pipeline.query.entities import has_entities
-    from pipeline.query.entities_ask import ask
+    from pipeline.query.entities.ask import ask
+    from pipeline.query.entities.lookup import has_entities
 
     require_extra()
     connection = connect(lake)

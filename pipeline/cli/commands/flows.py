@@ -35,8 +35,8 @@ def flows(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Show how a project's pages, endpoints, code and tables lead to each other."""
-    from pipeline.query.flows import flows, is_outdated
-    from pipeline.query.flows_drawing import as_mermaid, as_tree
+    from pipeline.query.flows.drawing import as_mermaid, as_tree
+    from pipeline.query.flows.steps import flows, is_outdated
 
     connection = connect(lake)
     if is_outdated(connection, project):

@@ -12,7 +12,7 @@ from pipeline.cli.output import note, show
 from pipeline.errors import InputError, UsageError
 
 if TYPE_CHECKING:
-    from pipeline.query.proof import Proof
+    from pipeline.query.history.proof import Proof
 
 OnlyRepoOption = Annotated[str | None, Option("--repo", help="Only this repository.")]
 _NAME_HELP = "A symbol, qualified name, `path::symbol` or node hash."
@@ -32,7 +32,7 @@ def log(
 ) -> None:
     """List the days and commits that were built, from the latest."""
     from pipeline.lake.store import Lake
-    from pipeline.query.log import log
+    from pipeline.query.history.log import log
 
     columns, rows = log(Lake.open(lake), repo, at)
     show((columns, rows[:limit]), style)
@@ -49,7 +49,7 @@ def diff(
 ) -> None:
     """Show the symbols and edges that differ between two builds."""
     from pipeline.lake.store import Lake
-    from pipeline.query.diff import diff
+    from pipeline.query.history.diff import diff
 
     changes, left_out = diff(Lake.open(lake), before, after, repo)
     show((changes.columns, changes.rows()), style)
@@ -74,7 +74,7 @@ def prove(
     from pipeline.lake.history import refs_at
     from pipeline.lake.refs import CURRENT
     from pipeline.lake.store import Lake
-    from pipeline.query.proving import prove
+    from pipeline.query.history.proving import prove
 
     opened = Lake.open(lake)
     proof = prove(opened, refs_at(opened, CURRENT if at is None else at, repo), source, target, edge_type.lower())
@@ -106,7 +106,7 @@ def verify(
 
 def _verify_lake(lake: Path, repo: str | None, at: str | None, style: Format) -> None:
     from pipeline.lake.store import Lake
-    from pipeline.query.integrity import Audit, Problem
+    from pipeline.query.history.integrity import Audit, Problem
 
     audit = Audit(Lake.open(lake))
     problems = audit.run(repo, at)
@@ -123,7 +123,7 @@ def _verify_lake(lake: Path, repo: str | None, at: str | None, style: Format) ->
 
 def _checked_proof(file: Path, snapshot: str) -> "Proof":
     from extractors.text import decode
-    from pipeline.query.proof import MAX_PROOF_BYTES, check, read_proof, refuse_oversized
+    from pipeline.query.history.proof import MAX_PROOF_BYTES, check, read_proof, refuse_oversized
 
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
         content = stream.read(MAX_PROOF_BYTES + 1)

@@ -8,8 +8,8 @@ from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 from pipeline.query.cypher.compiler import Compiled
 from pipeline.query.cypher.values import LIMIT_MARK
-from pipeline.query.guarded import run_apart
-from pipeline.query.limits import Limits, run_limited
+from pipeline.query.guard.limits import Limits, run_limited
+from pipeline.query.guard.process import run_apart
 
 
 def run_cypher(lake: Lake, query: Compiled, limits: Limits, refs: list[Ref] | None = None) -> Result:

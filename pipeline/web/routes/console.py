@@ -14,8 +14,8 @@ from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.store import Lake
 from pipeline.query.dictionary import dictionary
-from pipeline.query.guarded import run_guarded
-from pipeline.query.limits import Limits
+from pipeline.query.guard.limits import Limits
+from pipeline.query.guard.process import run_guarded
 from pipeline.web.reader import Reader, Reading
 
 router = APIRouter(tags=["console"])

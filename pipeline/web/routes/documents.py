@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
-from pipeline.query.entities import find_entity, mentions, neighbourhood
+from pipeline.query.entities.lookup import find_entity, mentions, neighbourhood
 from pipeline.web.layout import Arrow, Box, Diagram, lay_out
 from pipeline.web.reader import Reading, Text, rows
 from pipeline.web.routes.symbols import Node

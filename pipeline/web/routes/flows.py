@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
 from pipeline.identity import key
-from pipeline.query.flows import flows, is_outdated
+from pipeline.query.flows.steps import flows, is_outdated
 from pipeline.web.layout import Arrow, Box, Diagram, lay_out
 from pipeline.web.reader import Marked, Reading, Row, Text
 

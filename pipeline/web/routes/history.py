@@ -6,7 +6,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from pipeline.query.log import log
+from pipeline.query.history.log import log
 from pipeline.web.reader import Offset, Reading, Text
 
 router = APIRouter(tags=["history"])
@@ -62,7 +62,7 @@ def changes(
     """What `codelake diff` lists, 100 at a time."""
     import polars as pl
 
-    from pipeline.query.diff import diff
+    from pipeline.query.history.diff import diff
 
     found = diff(reader.lake, before, after, repo).changes
     counts = {f"{noun} {verb}": count for noun, verb, count in found.group_by("what", "change").len().rows()}

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from pipeline.query.documents import has_documents, search_documents
-from pipeline.query.entities import has_entities
+from pipeline.query.entities.lookup import has_entities
 from pipeline.web.reader import Reading, rows
 from pipeline.web.routes.symbols import Node
 

@@ -18,8 +18,8 @@ from pipeline.errors import CodelakeError, InputError
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
-from pipeline.query.guard import run_checked
-from pipeline.query.limits import MIB, Limits
+from pipeline.query.guard.checks import run_checked
+from pipeline.query.guard.limits import MIB, Limits
 
 _OUT_OF_TIME, _OUT_OF_MEMORY = 70, 71  # exit codes
 _GRACE_SECONDS = 2

@@ -10,7 +10,7 @@ from pipeline.entities.cues import DEPENDS_ON, USES, asked_about
 from pipeline.entities.phrases import name_key
 from pipeline.lake.connection import Connection, Result
 from pipeline.query.documents import search_documents
-from pipeline.query.entities import Entity, entities_named, in_code, neighbourhood
+from pipeline.query.entities.lookup import Entity, entities_named, in_code, neighbourhood
 
 COLUMNS = ["found_by", "depth", "source", "relation", "target", "path", "place", "evidence"]
 

@@ -14,7 +14,7 @@ import duckdb
 from pipeline.errors import LimitError, UsageError
 from pipeline.lake.catalog import SQL_FOLDER, Catalog, quote
 from pipeline.lake.connection import Connection, Result, user_errors
-from pipeline.query.limits import Limits, run_limited
+from pipeline.query.guard.limits import Limits, run_limited
 
 MAX_CHARACTERS = 20_000
 

@@ -11,7 +11,7 @@ from pipeline.entities.seal import is_sealed, sealed
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
 from pipeline.lake.store import replace_file
-from pipeline.query.entities import in_code, list_entities, mentions
+from pipeline.query.entities.lookup import in_code, list_entities, mentions
 from pipeline.query.markdown import code, table
 
 _LISTED = 50

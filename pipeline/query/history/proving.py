@@ -9,7 +9,7 @@ from pipeline.errors import InputError, UsageError
 from pipeline.lake.frames import scan
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
-from pipeline.query.proof import End, Group, Proof, check
+from pipeline.query.history.proof import End, Group, Proof, check
 from pipeline.stages.events import reading_builds
 from pipeline.vocabulary import EDGE_WEIGHTS
 

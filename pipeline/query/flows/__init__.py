@@ -1,0 +1,1 @@
+"""The flows of a linked project, as rows and as drawings."""

@@ -1,0 +1,1 @@
+"""Questions about snapshots: which there are, how they differ, and whether their hashes hold."""
