@@ -2,20 +2,14 @@
 
 import dagster as dg
 
-from assets.projects import AFTER_A_BATCH
+from assets.batches import AFTER_A_BATCH, batch_sensor, for_each
 from pipeline.analysis.layer import analysis_of
-from pipeline.errors import CodelakeError
 from pipeline.lake.refs import current_refs
 from pipeline.lake.schema.analysis import ANALYSIS
 from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
 
-REANALYSE = dg.AutomationConditionSensorDefinition(
-    "reanalyse",
-    target=dg.AssetSelection.assets(ANALYSIS),
-    description="Starts `analysis` when builds have been published and no more are under way.",
-    default_status=dg.DefaultSensorStatus.RUNNING,
-)
+REANALYSE = batch_sensor("reanalyse", ANALYSIS)
 
 
 def analysis_asset(lake: Lake) -> dg.AssetsDefinition:
@@ -27,14 +21,11 @@ def analysis_asset(lake: Lake) -> dg.AssetsDefinition:
         automation_condition=AFTER_A_BATCH,
     )
     def analyse() -> dg.MaterializeResult[None]:
-        rows, problems = {}, []
-        for ref in current_refs(lake):
-            try:
-                rows[ref.repo] = {table: frame.height for table, frame in analysis_of(lake, ref).items()}
-            except CodelakeError as error:  # must not hold up the other repositories
-                problems.append(f"{ref.repo}: {error}")
-        if problems:
-            raise dg.Failure("; ".join(problems), metadata={"rows": rows}, allow_retries=False)
-        return dg.MaterializeResult(metadata={"rows": rows})
+        refs = {ref.repo: ref for ref in current_refs(lake)}
+
+        def rows_of(repo: str) -> dict[str, int]:
+            return {table: frame.height for table, frame in analysis_of(lake, refs[repo]).items()}
+
+        return for_each(refs, rows_of, label="rows")
 
     return analyse

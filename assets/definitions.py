@@ -1,7 +1,5 @@
 """A lake in; everything that Dagster loads out. `defs` is the code location, for the lake in CODELAKE_LAKE."""
 
-import os
-
 import dagster as dg
 
 from assets.analysis import REANALYSE, analysis_asset
@@ -13,6 +11,7 @@ from assets.partitions import repo_days
 from assets.projects import RELINK, projects_asset
 from assets.schedules import BUILD_DAY, nightly
 from assets.sensors import reload_sensor
+from pipeline.api import default_lake
 from pipeline.lake.store import Lake
 
 
@@ -34,10 +33,6 @@ def definitions(lake: Lake) -> dg.Definitions:
     )
 
 
-def served_lake() -> Lake:
-    return Lake.open(os.environ.get("CODELAKE_LAKE", ".codelake"))
-
-
 @dg.definitions
 def defs() -> dg.Definitions:
-    return definitions(served_lake())
+    return definitions(default_lake())

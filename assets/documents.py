@@ -4,8 +4,8 @@ from collections import Counter
 
 import dagster as dg
 
+from assets.batches import failing_plainly
 from pipeline.documents import require_extra
-from pipeline.errors import CodelakeError
 from pipeline.indexing import time_zone
 from pipeline.lake.config import read_config
 from pipeline.lake.schema.documents import DOCUMENTS
@@ -23,13 +23,11 @@ def documents_asset(lake: Lake) -> dg.AssetsDefinition:
         group_name=DOCUMENTS,
     )
     def index(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
-        try:
+        with failing_plainly():
             require_extra()
             from pipeline.documents.indexing import index_documents
 
             account = index_documents(lake)
-        except CodelakeError as error:
-            raise dg.Failure(str(error), allow_retries=False) from error
         for folder in account.missing_folders:
             context.log.warning(f"{folder} is missing; its documents stay until `codelake docs prune`")
         return dg.MaterializeResult(

@@ -2,21 +2,15 @@
 
 import dagster as dg
 
-from assets.projects import AFTER_A_BATCH
+from assets.batches import AFTER_A_BATCH, batch_sensor, failing_plainly
 from pipeline.documents.layer import published_part
 from pipeline.entities import INSTALL, is_installed
-from pipeline.errors import CodelakeError
 from pipeline.lake.schema.documents import DOCUMENTS
 from pipeline.lake.schema.entities import ENTITIES
 from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
 
-RETIE = dg.AutomationConditionSensorDefinition(
-    "retie",
-    target=dg.AssetSelection.assets(ENTITIES),
-    description="Starts `entities` when builds have been published, so that documents are tied to the new code.",
-    default_status=dg.DefaultSensorStatus.RUNNING,
-)
+RETIE = batch_sensor("retie", ENTITIES)  # so that documents are tied to the new code
 
 
 def entities_asset(lake: Lake) -> dg.AssetsDefinition:
@@ -34,9 +28,7 @@ def entities_asset(lake: Lake) -> dg.AssetsDefinition:
             return dg.MaterializeResult(metadata={"skipped": f"entities need more packages: {INSTALL}"})
         from pipeline.entities.layer import index_entities
 
-        try:
+        with failing_plainly():
             return dg.MaterializeResult(metadata=index_entities(lake))
-        except CodelakeError as error:
-            raise dg.Failure(str(error), allow_retries=False) from error
 
     return index

@@ -1,25 +1,16 @@
 """The asset that links projects again, once after their repositories' runs."""
 
+from functools import partial
+
 import dagster as dg
 
-from pipeline.errors import CodelakeError
+from assets.batches import AFTER_A_BATCH, batch_sensor, for_each
 from pipeline.lake.store import Lake
 from pipeline.projects.linking import due_projects, link_project
 from pipeline.stages import STAGES
 
 NAME = "projects"
-AFTER_A_BATCH = (
-    dg.AutomationCondition.any_deps_updated().since_last_handled()
-    & ~dg.AutomationCondition.any_deps_in_progress()
-    & ~dg.AutomationCondition.in_progress()
-)
-
-RELINK = dg.AutomationConditionSensorDefinition(
-    "relink",
-    target=dg.AssetSelection.assets(NAME),
-    description="Starts `projects` when builds have been published and no more are under way.",
-    default_status=dg.DefaultSensorStatus.RUNNING,
-)
+RELINK = batch_sensor("relink", NAME)
 
 
 def projects_asset(lake: Lake) -> dg.AssetsDefinition:
@@ -31,14 +22,6 @@ def projects_asset(lake: Lake) -> dg.AssetsDefinition:
         automation_condition=AFTER_A_BATCH,
     )
     def relink() -> dg.MaterializeResult[None]:
-        linked, problems = {}, []
-        for project in due_projects(lake):
-            try:
-                linked[project] = link_project(lake, project)
-            except CodelakeError as error:  # must not hold up the other projects
-                problems.append(f"{project}: {error}")
-        if problems:
-            raise dg.Failure("; ".join(problems), metadata={"linked": linked}, allow_retries=False)
-        return dg.MaterializeResult(metadata={"linked": linked})
+        return for_each(due_projects(lake), partial(link_project, lake), label="linked")
 
     return relink

@@ -8,8 +8,9 @@ import threading
 import dagster as dg
 from dagster._cli.dev import dev_command
 
-from assets.definitions import definitions, served_lake
+from assets.definitions import definitions
 from assets.instance import fail_abandoned_runs, write_settings
+from pipeline.api import default_lake
 from pipeline.cli.cluster import CLUSTER
 from pipeline.errors import CodelakeError
 from pipeline.lake.orchestrator import dagster_home
@@ -18,7 +19,7 @@ from pipeline.lake.orchestrator import dagster_home
 def main(host: str, port: str) -> None:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     try:
-        lake = served_lake()
+        lake = default_lake()
         definitions(lake)  # a mistake in codelake.toml is one line here, and a stack trace once Dagster runs
     except CodelakeError as error:
         sys.exit(str(error))

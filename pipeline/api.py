@@ -68,7 +68,12 @@ class CodeGraph:
         self.close()
 
 
+def default_lake() -> Lake:
+    """The lake of a command without `--lake`."""
+    return Lake.open(os.environ.get("CODELAKE_LAKE") or ".codelake")
+
+
 def connect(lake: str | os.PathLike[str] | None = None, *, at: str | None = None) -> CodeGraph:
     """Open a lake, by default CODELAKE_LAKE or `.codelake`; `at` is a commit or a day, as for `--at`."""
-    opened = Lake.open(os.environ.get("CODELAKE_LAKE", ".codelake") if lake is None else lake)
+    opened = default_lake() if lake is None else Lake.open(lake)
     return CodeGraph(Connection(opened, None if at is None else refs_at(opened, at)))
