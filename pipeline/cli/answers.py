@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Any
 
-from pipeline.cli.output import printable
+from pipeline.display import printable
 
 Row = dict[str, Any]
 

@@ -23,6 +23,7 @@ FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="
 AtOption = Annotated[
     str | None, Option("--at", metavar="REV|DAY", help="Read the builds of a commit or day, not the current ones.")
 ]
+OnlyRepoOption = Annotated[str | None, Option("--repo", help="Only this repository.")]
 LimitOption = Annotated[int, Option("--limit", min=1, help="The most rows to print.")]
 
 

@@ -2,19 +2,16 @@
 
 import csv
 import json
-import math
-import re
 import sys
 from collections.abc import Sequence
-from datetime import date
 from decimal import Decimal
 from typing import Any, TextIO
 
 from pipeline.cli.options import Format
+from pipeline.display import plain, printable
 
 Table = tuple[Sequence[str], Sequence[Sequence[Any]]]  # column names, rows
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -24,24 +21,6 @@ def show(table: Table, style: Format) -> None:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    """Indexed text must not steer the terminal."""
-    return _CONTROL.sub(lambda found: found.group().encode("unicode_escape").decode(), text)
-
-
-def plain(value: Any) -> Any:
-    """A value that JSON can hold."""
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    return value.isoformat() if isinstance(value, date) else value.hex() if isinstance(value, bytes) else str(value)
 
 
 def _write_json(table: Table, out: TextIO) -> None:

@@ -1,16 +1,14 @@
 """Sections of lines and a token budget in; one text that fits, and that says what it left out, out."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from pipeline.display import printable
 from pipeline.lake.connection import Result
 from pipeline.query.context import CHARACTERS_PER_TOKEN
 
 MAX_CELL_CHARACTERS = 300
-
-_LINE_BREAKING = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 class Section(NamedTuple):
@@ -24,11 +22,6 @@ def table(name: str, result: Result) -> Section:
     return Section(name, [_row(row) for row in result.rows], f"{name} ({len(result.rows):,}):\n{_row(result.columns)}")
 
 
-def one_line(text: str) -> str:
-    """Indexed text must not pass for another cell, row or note."""
-    return _LINE_BREAKING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
-
-
 def clip(text: str, length: int = MAX_CELL_CHARACTERS) -> str:
     return text if len(text) <= length else f"{text[:length]}…[{len(text) - length:,} more characters]"
 
@@ -37,7 +30,7 @@ def fit(sections: Sequence[Section], budget: int, notes: Sequence[str] = ()) -> 
     """The short sections stay whole, and the long ones share the rest evenly. Each keeps its first lines."""
     room = budget * CHARACTERS_PER_TOKEN
     counts = [len(section.lines) for section in sections]
-    notes = [one_line(note) for note in notes]
+    notes = [printable(note) for note in notes]
     if len(whole := _text(sections, counts, notes)) <= room:
         return whole
     notes = [clip(note, room // (4 * len(notes))) for note in notes]
@@ -89,4 +82,4 @@ def _row(values: Iterable[Any]) -> str:
 def _cell(value: Any) -> str:
     if isinstance(value, list | tuple):
         value = json.dumps(value, ensure_ascii=False, default=str)
-    return "-" if value is None else clip(one_line(str(value))) or '""'
+    return "-" if value is None else clip(printable(str(value))) or '""'

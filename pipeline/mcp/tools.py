@@ -1,19 +1,16 @@
 """An agent's arguments in; a short text out. The methods' docstrings are the tools' descriptions."""
 
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from pipeline.display import printable
 from pipeline.errors import UsageError
-from pipeline.lake.catalog import Catalog
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.history import refs_at
-from pipeline.lake.store import Lake
-from pipeline.mcp.answers import Section, clip, fit, one_line, table
+from pipeline.mcp.answers import Section, clip, fit, table
 from pipeline.query.affected import affected
 from pipeline.query.context import context
 from pipeline.query.explain import explain
@@ -22,6 +19,7 @@ from pipeline.query.flows.steps import flows, is_outdated
 from pipeline.query.guard.limits import Limits
 from pipeline.query.guard.process import run_guarded
 from pipeline.query.patches import git_diff
+from pipeline.query.reader import Reader
 from pipeline.query.search import search
 
 Budget = Annotated[int, Field(ge=200, le=50_000, description="The most tokens to answer with.")]
@@ -38,22 +36,11 @@ _EDGES = ["edge_type", "repo", "symbol", "path", "line", "confidence", "site"]
 
 class Tools:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._connection: Connection | None = None
-        self._turn = threading.Lock()
-
-    @contextmanager
-    def _current(self) -> Iterator[Connection]:
-        """A warm connection, replaced when a ref or layer has moved. The SDK calls from several threads."""
-        with self._turn:
-            lake = Lake.open(self._folder)
-            if self._connection is None or self._connection.catalog != Catalog.of(lake):
-                self._connection = Connection(lake)
-            yield self._connection
+        self._reader = Reader(folder)
 
     def search(self, text: Words, limit: Rows = 20, budget: Budget = _BUDGET) -> str:
         """Find definitions by the words in their names, paths, signatures and docs. Best first."""
-        with self._current() as connection:
+        with self._reader.current() as connection:
             return fit([table("definitions", search(connection, text, limit))], budget) or "Nothing matches."
 
     def context(self, task: Words, limit: Rows = 25, budget: Budget = _BUDGET) -> str:
@@ -61,7 +48,7 @@ class Tools:
 
         Give the task in plain words, with any identifiers that you know.
         """
-        with self._current() as connection:
+        with self._reader.current() as connection:
             return fit([table("definitions", context(connection, task, limit))], budget) or "Nothing matches."
 
     def explain(self, name: Name, min_confidence: MinConfidence = 0, budget: Budget = _BUDGET) -> str:
@@ -69,7 +56,7 @@ class Tools:
 
         `site` is where an edge is written. An ambiguous name is answered with the names to choose from.
         """
-        with self._current() as connection:
+        with self._reader.current() as connection:
             found, notes = explain(connection, name, min_confidence, limit=budget // 50, source_lines=budget)
         rows = found.records()
         heads = [
@@ -80,8 +67,8 @@ class Tools:
         texts = {row["section"]: row["text"].expandtabs(4).split("\n") for row in rows if row["text"]}
         told = "source" if "source" in texts else "doc" if "doc" in texts else "definition"
         sections = [
-            Section("definitions", [clip(one_line(head)) for head in heads]),
-            Section("lines", [f"| {clip(one_line(line))}" for line in texts.get(told, ())], f"{told}:"),
+            Section("definitions", [clip(printable(head)) for head in heads]),
+            Section("lines", [f"| {clip(printable(line))}" for line in texts.get(told, ())], f"{told}:"),
             table("owners", _part(found, "owner", ["symbol", "edge_type"])),
             table("incoming edges", _part(found, "incoming", _EDGES)),
             table("outgoing edges", _part(found, "outgoing", _EDGES)),
@@ -101,7 +88,7 @@ class Tools:
 
         It follows calls, imports and overrides, also into other repositories. Give `names`, a `revision`, or both.
         """
-        with self._current() as connection:
+        with self._reader.current() as connection:
             patch = None if revision is None else git_diff(connection, revision, repo)
             found, notes = affected(connection, names, patch, depth, min_confidence, repo)
         sections = [
@@ -123,14 +110,14 @@ class Tools:
 
         `backend`: endpoint, controller, service, repository, table. `frontend`: page to page. `full`: page to table.
         """
-        with self._current() as connection:
+        with self._reader.current() as connection:
             project = project or _only_project(connection)
             notes = [f"{project} is outdated: run `codelake link {project}`"] * is_outdated(connection, project)
             steps = flows(connection, project, view, None).records()
         trees = {tuple(step["position"][:2]) for step in steps if containing.lower() in step["name"].lower()}
         wanted = trees | {tree[:1] for tree in trees}
         lines = as_tree([step for step in steps if tuple(step["position"][:2]) in wanted])
-        return fit([Section("steps", [clip(one_line(line)) for line in lines])], budget, notes) or "No flow matches."
+        return fit([Section("steps", [clip(printable(line)) for line in lines])], budget, notes) or "No flow matches."
 
     def diff(
         self,
@@ -142,7 +129,7 @@ class Tools:
         """List the symbols that were added, removed or changed between two builds, and the edges that came or went."""
         from pipeline.query.history.diff import diff  # Polars is slow to load
 
-        changes, left_out = diff(Lake.open(self._folder), before, after, repo)
+        changes, left_out = diff(self._reader.lake, before, after, repo)
         found = Result(["section" if name == "what" else name for name in changes.columns], changes.rows())
         sections = [
             table("symbols", _part(found, "symbol", ["repo", "change", "kind", "name", "path", "line"])),
@@ -165,7 +152,7 @@ class Tools:
         unresolved(path, line, name, reason), files(path, language, status, reason), routes(method, url, handler_name)
         Macros: FROM callers('Cart.add', max_depth := 2), callees(name), impact(name), path(origin, goal).
         """
-        lake = Lake.open(self._folder)
+        lake = self._reader.lake
         result = run_guarded(lake, query, Limits(), None if at is None else refs_at(lake, at))
         return fit([table("rows", result)], budget) or "No rows."
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.schema import TABLES
+from pipeline.lake.statements import statement
 from pipeline.lake.table import BUILD
 from pipeline.query.markdown import code, table
 
@@ -20,7 +20,7 @@ _HEAD = """# Schema
 
 def dictionary(connection: Connection) -> Result:
     """A row for each column of each view, and for each macro."""
-    return connection.query((SQL_FOLDER / "queries/dictionary.sql").read_text(encoding="utf-8"))
+    return connection.query(statement("questions/dictionary"))
 
 
 def schema_page(connection: Connection) -> Iterator[str]:

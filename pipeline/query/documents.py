@@ -12,8 +12,8 @@ from pipeline.documents import require_extra
 from pipeline.documents.selection import EVERYTHING, Selection
 from pipeline.documents.text import Text
 from pipeline.errors import InputError, LimitError, UsageError
-from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
+from pipeline.lake.statements import statement
 from pipeline.lake.store import Lake
 
 Mode = Literal["dense", "bm25", "hybrid"]
@@ -88,7 +88,7 @@ def fuse(rankings: Iterable[list[Hit]]) -> list[Hit]:
 
 
 def _ask(connection: Connection, name: str, parameters: dict[str, Any]) -> list[tuple[Any, ...]]:
-    return connection.query((SQL_FOLDER / "documents" / f"{name}.sql").read_text(encoding="utf-8"), parameters).rows
+    return connection.query(statement(f"documents/{name}"), parameters).rows
 
 
 def _paths(connection: Connection, among: Selection) -> str | None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from pipeline.errors import LimitError, UsageError
-from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
+from pipeline.lake.statements import statement
 from pipeline.vocabulary import EDGE_WEIGHTS
 
 MAX_MERMAID_EDGES = 500  # Mermaid's own defaults: it draws nothing past either
@@ -40,15 +40,11 @@ def subgraph(connection: Connection, selection: Selection) -> Subgraph:
     if unknown := sorted(set(selection.edge_types or ()) - set(EDGE_WEIGHTS)):
         raise UsageError(f"{unknown[0]!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
     values = asdict(selection)
-    connection.execute(_sql("export_selection"), values)
-    graph = Subgraph(*(connection.query(_sql(f"export_{part}")) for part in Subgraph._fields))
+    connection.execute(statement("export/selection"), values)
+    graph = Subgraph(*(connection.query(statement(f"export/{part}")) for part in Subgraph._fields))
     if selection.under and not graph.nodes.rows:
         raise UsageError(f"nothing is selected under {selection.under!r}: name a path from the repository's root")
     return graph
-
-
-def _sql(name: str) -> str:
-    return (SQL_FOLDER / "queries" / f"{name}.sql").read_text(encoding="utf-8")
 
 
 def as_node_link(graph: Subgraph) -> Iterator[str]:

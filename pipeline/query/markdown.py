@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+from pipeline.display import LINE_BREAKING
 
 
 def code(text: str) -> str:
-    text = _BREAKS.sub(" ", text)
+    text = LINE_BREAKING.sub(" ", text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text or not text else f"{fence}{text}{fence}"
 

@@ -1,13 +1,12 @@
 """A name as a user writes it in; the one node that it means out, or an error that lists what it could mean."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 from extractors.facts import FUNCTION_KINDS
 from pipeline.errors import UsageError
-from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
+from pipeline.lake.statements import statement
 
 # By language: the methods that construct, though they are not of the kind `constructor`.
 CONSTRUCTORS = {"python": ("__init__", "__new__"), "ruby": ("initialize",)}
@@ -39,15 +38,10 @@ class Answer(NamedTuple):
     notes: list[str]  # what the rows may lack, and why
 
 
-@cache
-def _question(name: str) -> str:
-    return (SQL_FOLDER / "questions" / f"{name}.sql").read_text(encoding="utf-8")
-
-
 def ask(connection: Connection, question: str, seeds: Iterable[Seed] | None = None, /, **values: Any) -> Result:
     """Run a file of `sql/questions`. There must be a seed, if it takes them."""
     given = {} if seeds is None else {"seeds": [seed._asdict() for seed in seeds]}
-    return connection.query(_question(question), given | values)
+    return connection.query(statement(f"questions/{question}"), given | values)
 
 
 def find_symbol(connection: Connection, name: str, repo: str | None = None) -> Symbol:

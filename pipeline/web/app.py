@@ -15,9 +15,9 @@ from pydantic import BaseModel
 
 from pipeline.errors import CodelakeError, InputError, LimitError, UsageError
 from pipeline.lake.failures import explain
+from pipeline.query.reader import Reader
 from pipeline.web.access import Access
 from pipeline.web.highlight import highlight
-from pipeline.web.reader import Reader
 from pipeline.web.routes import console, documents, flows, history, maps, neighbourhood, overview, search, symbols
 
 _STATIC = Path(__file__).with_name("static")

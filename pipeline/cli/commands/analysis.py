@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
-from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, LakeOption, connect
+from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, LakeOption, OnlyRepoOption, connect
 from pipeline.cli.output import show, write_csv
 from pipeline.errors import UsageError
 
@@ -27,16 +27,13 @@ class GraphFormat(StrEnum):
     NEO4J = "neo4j"
 
 
-RepoOption = Annotated[str | None, Option("--repo", help="Only this repository.")]
-
-
 def register(app: Typer) -> None:
     for command in (report, export, schema):
         app.command()(command)
 
 
 def report(
-    repo: RepoOption = None,
+    repo: OnlyRepoOption = None,
     limit: Annotated[int, Option("--limit", min=1, help="The most rows in each section.")] = 10,
     output: Annotated[Path | None, Option("--output", "-o", help="Write to this file, not to stdout.")] = None,
     at: AtOption = None,
@@ -56,7 +53,7 @@ def export(
         GraphFormat, Option("--format", case_sensitive=False, help="What to write; `json` is node-link JSON.")
     ] = GraphFormat.JSON,
     output: Annotated[Path | None, Option("--output", "-o", help="The file to write; for neo4j, a folder.")] = None,
-    repo: RepoOption = None,
+    repo: OnlyRepoOption = None,
     under: Annotated[str | None, Option("--under", metavar="PATH", help="Only this folder or file.")] = None,
     edge_types: Annotated[
         list[str] | None, Option("--edge-type", help="Only edges of this type, and their ends; may be repeated.")

@@ -1,18 +1,15 @@
 """`codelake cypher`."""
 
 import json
-import sys
-from contextlib import nullcontext
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from pipeline.cli.inputs import read_text
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, connect
-from pipeline.cli.output import note, printable, show
-from pipeline.errors import InputError, LimitError, UsageError
-
-MAX_MIB = 8  # of a file or stdin
+from pipeline.cli.output import note, show
+from pipeline.display import printable
+from pipeline.errors import UsageError
 
 
 def register(app: Typer) -> None:
@@ -48,7 +45,7 @@ def cypher(
         raise UsageError("give either a query or --file")
     if params == "-" and "-" in (query, file):
         raise UsageError("stdin can hold the query or the parameters, not both")
-    text = _read(file or "-") if query is None or query == "-" else query
+    text = read_text(file or "-") if query is None or query == "-" else query
     compiled = compile_query(text, _parameters(params, pairs or []), PathLimits(depth, paths))
     for message in compiled.notes:
         note(message)
@@ -64,27 +61,13 @@ def cypher(
             note(message)
 
 
-def _read(source: str) -> str:
-    from extractors.text import NotSourceError, decode
-
-    name = "stdin" if source == "-" else source
-    try:
-        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as stream:
-            data = stream.read(MAX_MIB * 2**20 + 1)
-        if len(data) > MAX_MIB * 2**20:
-            raise LimitError(f"{name} is larger than {MAX_MIB} MiB; split the query or its parameters")
-        return decode(data)
-    except (OSError, NotSourceError) as error:
-        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from error
-
-
 def _parameters(source: str | None, pairs: list[str]) -> dict[str, Any]:
     import pyjson5
 
     values = {}
     if source is not None:
         try:
-            values = pyjson5.decode(source if source.lstrip().startswith(("{", "[")) else _read(source))
+            values = pyjson5.decode(source if source.lstrip().startswith(("{", "[")) else read_text(source))
         except pyjson5.Json5Exception as error:
             raise UsageError(f"--params is not JSON: {error.message}") from error
         if not isinstance(values, dict):

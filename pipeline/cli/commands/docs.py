@@ -8,7 +8,8 @@ from typer import Argument, Option, Typer
 
 from pipeline.cli.commands.entities import follow_documents
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption, LimitOption
-from pipeline.cli.output import note, printable, show
+from pipeline.cli.output import note, show
+from pipeline.display import printable
 from pipeline.documents import require_extra
 from pipeline.errors import InputError, UsageError
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption, LimitOption, connect
-from pipeline.cli.output import note, printable, show
+from pipeline.cli.output import note, show
+from pipeline.display import printable
 from pipeline.entities import INSTALL, is_installed
 from pipeline.entities.words import Kind
 

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from pipeline.cli.options import DEFAULT_LAKE, Format, LakeOption, connect
-from pipeline.cli.output import note, printable, show
+from pipeline.cli.output import note, show
+from pipeline.display import printable
 
 
 class View(StrEnum):

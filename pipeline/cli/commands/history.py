@@ -1,20 +1,19 @@
 """`codelake log`, `diff`, `prove` and `verify`."""
 
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, LimitOption
+from pipeline.cli.inputs import read_text
+from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, LimitOption, OnlyRepoOption
 from pipeline.cli.output import note, show
 from pipeline.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from pipeline.query.history.proof import Proof
 
-OnlyRepoOption = Annotated[str | None, Option("--repo", help="Only this repository.")]
 _NAME_HELP = "A symbol, qualified name, `path::symbol` or node hash."
 
 
@@ -122,13 +121,9 @@ def _verify_lake(lake: Path, repo: str | None, at: str | None, style: Format) ->
 
 
 def _checked_proof(file: Path, snapshot: str) -> "Proof":
-    from extractors.text import decode
-    from pipeline.query.history.proof import MAX_PROOF_BYTES, check, read_proof, refuse_oversized
+    from pipeline.query.history.proof import MAX_PROOF_MIB, check, read_proof
 
-    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
-        content = stream.read(MAX_PROOF_BYTES + 1)
-    refuse_oversized(len(content))
-    proof = read_proof(decode(content))
+    proof = read_proof(read_text(str(file), MAX_PROOF_MIB, "name a file that `codelake prove` wrote"))
     check(proof, snapshot)
     return proof
 

@@ -1,10 +1,10 @@
 """`codelake sql`, `search` and `status`."""
 
-import sys
 from typing import Annotated
 
 from typer import Argument, Typer
 
+from pipeline.cli.inputs import read_text
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, LimitOption, connect
 from pipeline.cli.output import show
 
@@ -21,9 +21,7 @@ def sql(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Run SQL on the lake."""
-    from extractors.text import decode
-
-    show(connect(lake, at).query(decode(sys.stdin.buffer.read()) if query == "-" else query), style)
+    show(connect(lake, at).query(read_text(query) if query == "-" else query), style)
 
 
 def search(

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from pipeline.entities import INSTALL, is_installed
 from pipeline.entities.phrases import name_key
-from pipeline.entities.statements import PRECOMPUTED_DEPTH, statement
+from pipeline.entities.statements import PRECOMPUTED_DEPTH
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.schema.entities import ENTITIES
+from pipeline.lake.statements import statement
 
 LONGEST_NAME = 300
 
@@ -36,11 +37,11 @@ def require_entities(connection: Connection) -> None:
 def list_entities(connection: Connection, kind: str | None = None, limit: int | None = None) -> Result:
     """The best connected first."""
     require_entities(connection)
-    return connection.query(statement("listed"), {"kind": kind, "limit": limit and min(limit, 2**31)})
+    return connection.query(statement("entities/listed"), {"kind": kind, "limit": limit and min(limit, 2**31)})
 
 
 def entities_named(connection: Connection, keys: Sequence[str], entity_id: str = "") -> list[Entity]:
-    return [Entity(*row) for row in connection.query(statement("named"), {"keys": keys, "id": entity_id}).rows]
+    return [Entity(*row) for row in connection.query(statement("entities/named"), {"keys": keys, "id": entity_id}).rows]
 
 
 def find_entity(connection: Connection, name: str) -> Entity:
@@ -54,7 +55,7 @@ def find_entity(connection: Connection, name: str) -> Entity:
         if found:
             listing = ", ".join(f"{each.entity_id} ({each.name})" for each in found[:10])
             raise UsageError(f"{name!r} names {len(found)} entities; choose one by its id: {listing}")
-    near = [repr(row[0]) for row in connection.query(statement("near"), {"name": name}).rows if name]
+    near = [repr(row[0]) for row in connection.query(statement("entities/near"), {"name": name}).rows if name]
     remedy = f"did you mean {', '.join(near)}?" if near else "see `codelake entities list`"
     raise UsageError(f"no entity is named {name!r}: {remedy}")
 
@@ -62,16 +63,16 @@ def find_entity(connection: Connection, name: str) -> Entity:
 def neighbourhood(connection: Connection, ids: Sequence[str], depth: int) -> Result:
     """A row for each sentence behind each relation within `depth` steps of some entities, the nearest first."""
     values = {"ids": sorted(set(ids))}
-    is_stored = depth <= PRECOMPUTED_DEPTH and connection.query(statement("is_precomputed"), values).rows[0][0]
-    steps = statement("precomputed" if is_stored else "walk")
-    return connection.query(f"WITH steps AS ({steps})\n{statement('evidence')}", {**values, "depth": depth})
+    is_stored = depth <= PRECOMPUTED_DEPTH and connection.query(statement("entities/is_precomputed"), values).rows[0][0]
+    steps = statement("entities/precomputed" if is_stored else "entities/walk")
+    return connection.query(f"WITH steps AS ({steps})\n{statement('entities/evidence')}", {**values, "depth": depth})
 
 
 def mentions(connection: Connection, ids: Sequence[str] | None, limit: int) -> Result:
     """Up to `limit` sentences for each of some entities, or of all."""
-    return connection.query(statement("mentions"), {"ids": ids, "limit": min(limit, 2**31)})
+    return connection.query(statement("entities/mentions"), {"ids": ids, "limit": min(limit, 2**31)})
 
 
 def in_code(connection: Connection, ids: Sequence[str] | None, limit: int) -> Result:
     """Up to `limit` each of the `defined_in`, `authored_by` and `owned_by` facts of some entities, or of all."""
-    return connection.query(statement("in_code"), {"ids": ids, "limit": min(limit, 2**31)})
+    return connection.query(statement("entities/in_code"), {"ids": ids, "limit": min(limit, 2**31)})

@@ -12,8 +12,9 @@ from typing import Any
 import duckdb
 
 from pipeline.errors import LimitError, UsageError
-from pipeline.lake.catalog import SQL_FOLDER, Catalog, quote
+from pipeline.lake.catalog import Catalog, quote
 from pipeline.lake.connection import Connection, Result, user_errors
+from pipeline.lake.statements import statement
 from pipeline.query.guard.limits import Limits, run_limited
 
 MAX_CHARACTERS = 20_000
@@ -37,12 +38,12 @@ def confine(connection: Connection) -> None:
     # DuckDB checks both the pattern that a view names and the files that it matches.
     folders = [quote(f"{base}/{name}/") for base in (root, glob.escape(root)) for name in _CATALOG_FOLDERS]
     connection.db.execute(f"SET allowed_directories = [{', '.join(folders)}]")
-    connection.db.execute(_sql("lock"))
+    connection.db.execute(statement("guard/lock"))
 
 
 def check(db: duckdb.DuckDBPyConnection, sql: str) -> None:
-    parts = list(_parts(_statement(db, sql)))
-    closed = {name for (name,) in db.execute(_sql("closed_names")).fetchall()}
+    parts = list(_parts(_parsed(db, sql)))
+    closed = {name for (name,) in db.execute(statement("guard/closed_names")).fetchall()}
     catalog = set(Catalog.names())
     # A name that is out of its WITH's scope falls to DuckDB, so it must be no file's name and no view of DuckDB's.
     aliases = {entry["key"].lower() for part in parts for entry in part.get("cte_map", {}).get("map", ())}
@@ -61,18 +62,14 @@ def check(db: duckdb.DuckDBPyConnection, sql: str) -> None:
             raise UsageError(f"{part['function_name']}() is not open to queries: only the lake's tables can be read")
 
 
-def _sql(name: str) -> str:
-    return (SQL_FOLDER / "guard" / f"{name}.sql").read_text(encoding="utf-8")
-
-
-def _statement(db: duckdb.DuckDBPyConnection, sql: str) -> Any:
+def _parsed(db: duckdb.DuckDBPyConnection, sql: str) -> Any:
     """Not by `extract_statements`, which runs part of a PRAGMA while it parses."""
     if len(sql) > MAX_CHARACTERS:
         raise LimitError(f"the statement is longer than {MAX_CHARACTERS:,} characters: shorten it")
     if "\0" in sql:
         raise UsageError("the statement holds a NUL character: remove it")
     try:
-        parsed = json.loads(db.execute(_sql("parse"), {"sql": sql}).fetchall()[0][0])
+        parsed = json.loads(db.execute(statement("guard/parse"), {"sql": sql}).fetchall()[0][0])
     except RecursionError as error:
         raise LimitError("the statement is nested too deeply: flatten it") from error
     if parsed.get("error_type") in ("parser", "syntax"):

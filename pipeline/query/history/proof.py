@@ -9,11 +9,11 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import Struct
 
-from pipeline.errors import InputError, LimitError, UsageError
+from pipeline.errors import InputError, UsageError
 from pipeline.identity import digest
 from pipeline.stages.snapshot import GROUP_PREFIX, PACKAGE_PREFIX, ROOT_PREFIX
 
-MAX_PROOF_BYTES = 256 * 2**20
+MAX_PROOF_MIB = 256
 
 
 class End(Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,11 +49,6 @@ def read_proof(text: str) -> Proof:
         return msgspec.json.decode(text, type=Proof)
     except msgspec.DecodeError as error:
         raise _refusal(f"it is cut short, or no proof at all: {error}") from error
-
-
-def refuse_oversized(size: int) -> None:
-    if size > MAX_PROOF_BYTES:
-        raise LimitError(f"a proof may have up to {MAX_PROOF_BYTES // 2**20} MiB, and this has more")
 
 
 def check(proof: Proof, snapshot_hash: str) -> None:

@@ -9,14 +9,15 @@ from typing import Any, Literal
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field
 
-from pipeline.cli.output import plain
+from pipeline.display import plain
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.store import Lake
 from pipeline.query.dictionary import dictionary
 from pipeline.query.guard.limits import Limits
 from pipeline.query.guard.process import run_guarded
-from pipeline.web.reader import Reader, Reading
+from pipeline.query.reader import Reader
+from pipeline.web.reader import Reading
 
 router = APIRouter(tags=["console"])
 

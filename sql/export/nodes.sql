@@ -1,4 +1,4 @@
--- The nodes that export_selection.sql chose.
+-- The nodes that selection.sql chose.
 SELECT node_hash AS id, nodes.repo, name, symbol, qualified_name, kind, language, path, start_line AS line, is_test,
        community
 FROM nodes LEFT JOIN community_members USING (node_hash)
