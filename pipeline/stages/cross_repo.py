@@ -3,36 +3,14 @@
 The result depends on the refs alone. Every writer comes here after moving its ref, so the last one sees them all.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
-
-from msgspec import Struct
 
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.refs import Layer, Ref, current_refs, has_part, read_build, read_layers, remove_layer, write_layer
 from pipeline.lake.schema.cross_repo import CROSS_REPO
 from pipeline.lake.store import Lake
-
-SEPARATOR = re.compile(r"\.|::")
-
-
-class Names(Struct):
-    """A build's side of the links, as (language, name)."""
-
-    provided: list[tuple[str, str]]
-    external: list[tuple[str, str]]
-
-
-class Claim(NamedTuple):
-    """An external name that starts with a name which other repositories provide."""
-
-    language: str
-    name: str
-    root: str
-    providers: list[str]
+from pipeline.stages.cross_repo_claims import Names, claims_by_repository
 
 
 def link_repositories(lake: Lake) -> None:
@@ -63,21 +41,15 @@ def _state(builds: dict[str, str], layers: dict[str, Layer]) -> str:
 
 
 def _layers(lake: Lake, refs: list[Ref]) -> Iterator[tuple[str, Layer]]:
-    names, builds = {ref.repo: _names(lake, ref) for ref in refs}, {ref.repo: ref.build for ref in refs}
-    providers: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for repo, own in names.items():
-        for provided in own.provided:
-            providers[provided].append(repo)
-    for repo, own in names.items():
-        claims = [claim for external in own.external if (claim := _claim(repo, *external, providers))]
-        if not claims:
-            continue
+    builds, linker = {ref.repo: ref.build for ref in refs}, None
+    for repo, claims in claims_by_repository({ref.repo: _names(lake, ref) for ref in refs}).items():
         members = {name: builds[name] for name in sorted({repo}.union(*(claim.providers for claim in claims)))}
         part = key(CROSS_REPO, repo, *map("=".join, members.items()))
         if not has_part(lake, CROSS_REPO, repo, part):
-            from pipeline.stages.cross_repo_edges import store_links  # imports Polars
+            from pipeline.stages.cross_repo_edges import Linker  # imports Polars
 
-            store_links(lake, repo, part, members, claims)
+            linker = linker or Linker(lake, builds)
+            linker.store(repo, part, claims)
         yield repo, Layer(CROSS_REPO, repo, {repo: part}, members)
 
 
@@ -91,12 +63,3 @@ def _names(lake: Lake, ref: Ref) -> Names:
     names = read_names(lake, ref.repo, ref.build)
     cache.put(key(ref.repo), (ref.build, names))
     return names
-
-
-def _claim(repo: str, language: str, name: str, providers: dict[tuple[str, str], list[str]]) -> Claim | None:
-    """The longest provided name counts: `acme.billing` may come from another repository than `acme`."""
-    for end in (len(name), *(found.start() for found in reversed(list(SEPARATOR.finditer(name))))):
-        if found := providers.get((language, name[:end])):
-            others = [provider for provider in found if provider != repo]
-            return Claim(language, name, name[:end], others) if others else None
-    return None

@@ -1,8 +1,8 @@
 """External names that other repositories provide in; the edges to those repositories' nodes out, stored as a layer."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 import polars as pl
 
@@ -11,8 +11,9 @@ from pipeline.identity import edge_hash
 from pipeline.lake.frames import scan, store_part
 from pipeline.lake.schema.cross_repo import CROSS_REPO
 from pipeline.lake.store import Lake
-from pipeline.stages.cross_repo import SEPARATOR, Claim, Names
+from pipeline.stages.cross_repo_claims import SEPARATOR, Claim, Names
 
+_PROVIDERS_HELD = 8  # a change to a library relinks all that import it, which should not each read it again
 _NAMED = {"language": pl.String, "symbol": pl.String}
 
 
@@ -77,10 +78,19 @@ class Provider:
         return node, kind, self.files.get(path, node)
 
 
-def store_links(lake: Lake, repo: str, part: str, members: Mapping[str, str], claims: list[Claim]) -> None:
-    provider = cache(lambda name: Provider(lake, name, members[name]))
+class Linker:
+    def __init__(self, lake: Lake, builds: Mapping[str, str]) -> None:
+        self.lake, self.builds = lake, builds
+        self._provider = lru_cache(_PROVIDERS_HELD)(lambda repo: Provider(lake, repo, builds[repo]))
+
+    def store(self, repo: str, part: str, claims: list[Claim]) -> None:
+        tables = _links(_uses(self.lake, repo, self.builds[repo]), claims, self._provider)
+        store_part(self.lake, CROSS_REPO, repo, part, tables)
+
+
+def _links(uses: pl.LazyFrame, claims: list[Claim], provider: Callable[[str], Provider]) -> dict[str, pl.DataFrame]:
     linked, open_choices = [], []
-    for claim in claims:
+    for claim in sorted(claims, key=lambda claim: claim.providers):
         if len(claim.providers) > 1:
             candidates = [f"{name}::{claim.root}" for name in claim.providers]
             open_choices.append((claim.language, claim.name, "several_providers", candidates))
@@ -88,17 +98,15 @@ def store_links(lake: Lake, repo: str, part: str, members: Mapping[str, str], cl
             linked.append((claim.language, claim.name, *provider(claim.providers[0]).describe(found.pop())))
         elif found:
             open_choices.append((claim.language, claim.name, "ambiguous", [f"{claim.providers[0]}::{claim.name}"]))
-    uses = _uses(lake, repo, members[repo])
     targets = pl.DataFrame(linked, _NAMED | dict.fromkeys(("node", "kind", "file"), pl.String), orient="row")
     choices = pl.DataFrame(open_choices, _NAMED | {"reason": pl.String, "candidates": pl.List(pl.String)}, orient="row")
     sites = _retargeted(uses.join(targets.lazy(), on=list(_NAMED))).collect()
     unresolved = uses.join(choices.lazy(), on=list(_NAMED)).with_columns(name="symbol", source_hash="inside")
-    tables = {
+    return {
         "cross_repo_edges": sites.unique("edge_hash", keep="first", maintain_order=True),
         "cross_repo_sites": sites.unique(["edge_hash", "path", "line", "col"], maintain_order=True),
         "cross_repo_unresolved": unresolved.sort("path", "line", "col", "name", "edge_type").collect(),
     }
-    store_part(lake, CROSS_REPO, repo, part, tables)
 
 
 def _uses(lake: Lake, repo: str, build: str) -> pl.LazyFrame:
