@@ -17,7 +17,7 @@ from pipeline.sources.mirror import mirror
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
 # The second form is a password with a bare `/` in it; digits alone after the colon are a port.
 _USER = re.compile(r"[^/]*@|[^/:\[]*:(?!\d*/).*@")
-_GO_MODULE = re.compile(rb'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
+_GO_MODULE = re.compile(rb'^[ \t]*module\s+"?([^\s"]+)', re.MULTILINE)
 
 
 @dataclass(frozen=True)

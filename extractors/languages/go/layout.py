@@ -13,7 +13,7 @@ from extractors.languages.go.constraints import constraint_of, first_build, hold
 from extractors.languages.go.types import PACKAGE_CALLED
 from extractors.paths import folders_above, nearest
 
-_MODULE = re.compile(r"""^\s*module[\s(]+["`]?([^\s"`()]+)""", re.MULTILINE)
+_MODULE = re.compile(r"""^[ \t]*module[\s(]+["`]?([^\s"`()]+)""", re.MULTILINE)
 _REPLACE = re.compile(r"""^[ \t]*(?:replace[ \t]+)?"?([^\s"]+)"?(?:[ \t]+v\S+)?[ \t]+=>[ \t]+"?(\.[^\s"]*)""", re.M)
 _VERSION = re.compile(r"[/.]v\d+$")
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org")
