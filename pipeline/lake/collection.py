@@ -17,17 +17,19 @@ from pipeline.errors import CodelakeError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Retention, read_config
 from pipeline.lake.leftovers import sweep_drafts, sweep_runs, sweep_shared
-from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Ref, days_around, read_layers, read_ref
+from pipeline.lake.refs import COMMITS, DAYS, Ref, all_refs, days_around, read_layers, read_ref, ref_file
 from pipeline.lake.schema import TABLES
-from pipeline.lake.store import Lake, read_json
-from pipeline.lake.sweep import DAY, HOUR, MINUTE, Sweep, changed_at, entries, files_below
+from pipeline.lake.store import Lake
+from pipeline.lake.sweep import DAY, HOUR, MINUTE, Sweep, changed_at, entries, names_in
 from pipeline.lake.table import BUILD
 
 _STAMP = ".collected"
+_IDLE = 2 * DAY  # a repository with nightly runs collects itself sooner
+_IDLE_AT_ONCE = 2
 
 
 def collect(lake: Lake, repo: str, *, every: float = HOUR) -> None:
-    """What a writer does last: collect its repository if `every` seconds have passed, and the whole lake once a day.
+    """What a writer does last: collect its repository if `every` seconds have passed, and what no writer does, daily.
 
     Its build is published by now, so nothing here may fail it; `codelake gc` reports what stands in the way.
     """
@@ -80,22 +82,30 @@ def _mark(file: Path, moment: float | None) -> None:
 def _collect_lake(lake: Lake, sweep: Sweep, writer: str | None) -> None:
     config = read_config(lake)
     sweep_shared(lake, config, sweep)
-    for repo in sorted(_owners(lake) - {writer}):
+    for repo in sorted(_owners(lake)) if writer is None else _longest_idle(lake, writer, sweep):
         with ExitStack() as locks:
             if writer is None:
                 locks.enter_context(lake.repo_lock(repo))
             elif not locks.enter_context(lake.lock_if_free(f"repo-{repo}")):  # two writers must not wait for each other
                 continue
+            else:
+                _mark(_marks(lake, repo) / _STAMP, None)
             try:
                 _collect_repository(lake, repo, config.retention, sweep, writing=False)
             except CodelakeError as error:
                 sweep.problems.append(f"the builds of {repo} were left alone: {error}")
 
 
+def _longest_idle(lake: Lake, writer: str, sweep: Sweep) -> list[str]:
+    """A few at a time, so that no run pays for the whole lake's past."""
+    turns = sorted((changed_at([_marks(lake, repo) / _STAMP]), repo) for repo in _owners(lake) - {writer})
+    return [repo for collected_at, repo in turns[:_IDLE_AT_ONCE] if sweep.is_older(collected_at, _IDLE)]
+
+
 def _owners(lake: Lake) -> set[str]:
     """Every name that has something stored, also where no ref was ever written."""
     folders = [lake.root / "refs", lake.root / "runs", lake.work, *entries(lake.root / "tables")]
-    return {path.name.removeprefix("repo=") for folder in folders for path in entries(folder) if path.name[0] != "."}
+    return {name.removeprefix("repo=") for folder in folders for name in names_in(folder) if name[0] != "."}
 
 
 def _collect_repository(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, writing: bool) -> None:
@@ -103,28 +113,30 @@ def _collect_repository(lake: Lake, repo: str, retention: Retention, sweep: Swee
     drafted = sweep_drafts(lake, repo, retention, sweep, writing=writing)
     sweep_runs(lake, repo, retention, sweep)
     for kind in ("refs", "builds", "runs"):
-        sweep.remove_scratch(repo, files_below(lake.root / kind / repo))
-    refs = {file: ref for file in (lake.root / "refs" / repo).rglob("[!.]*.json") if (ref := read_json(file, Ref))}
+        sweep.remove_scratch(repo, lake.root / kind / repo)
+    refs = all_refs(lake, repo)
     expired = _expired(refs, retention, sweep)
-    for file in expired:
-        sweep.remove(repo, "refs", file)
-    named = drafted.union(*(_parts(ref) for file, ref in refs.items() if file not in expired))
-    released = {part for file in expired for part in _parts(refs[file])}
+    for name in sorted(expired):
+        sweep.remove(repo, "refs", ref_file(lake, repo, name))
+    named = drafted.union(*(_parts(ref) for name, ref in refs.items() if name not in expired))
+    released = {part for name in expired for part in _parts(refs[name])}
     if not sweep.dry_run:
         write_catalog(lake)  # one that a kill left behind its refs still names older builds
     _sweep_tables(lake, repo, named, released, retention.grace_minutes * MINUTE, sweep)
 
 
-def _expired(refs: dict[Path, Ref], retention: Retention, sweep: Sweep) -> set[Path]:
-    def older(kind: str, days: float) -> set[Path]:
-        of_kind = (file for file in refs if file.parent.name == kind and file.stem != CURRENT)
-        return {file for file in of_kind if sweep.is_older(_published_at(refs[file]), days * DAY)}
+def _expired(refs: dict[str, Ref], retention: Retention, sweep: Sweep) -> set[str]:
+    def of_kind(kind: str) -> list[str]:
+        return sorted(name for name in refs if name.startswith(f"{kind}/"))
 
-    days, commits = older(DAYS, retention.days), older(COMMITS, retention.commit_days)
+    def is_older(name: str, days: float) -> bool:
+        return sweep.is_older(_published_at(refs[name]), days * DAY)
+
     # Only from the oldest day on: a day that went from between two others would leave a gap in the edge events.
-    days = set(takewhile(days.__contains__, sorted(file for file in refs if file.parent.name == DAYS)))
-    kept = {ref.build for file, ref in refs.items() if file not in days and file not in commits}
-    return days | {file for file in commits if refs[file].build not in kept}
+    days = set(takewhile(lambda name: is_older(name, retention.days), of_kind(DAYS)))
+    commits = {name for name in of_kind(COMMITS) if is_older(name, retention.commit_days)}
+    kept = {ref.build for name, ref in refs.items() if name not in days and name not in commits}
+    return days | {name for name in commits if refs[name].build not in kept}
 
 
 def _published_at(ref: Ref) -> float:
@@ -144,14 +156,14 @@ def _named_by_layers(lake: Lake) -> Iterator[tuple[str, str]]:
 
 
 def _sweep_tables(lake: Lake, repo: str, named: set[str], released: set[str], grace: float, sweep: Sweep) -> None:
-    stored, marks = _stored(lake, repo), _marks(lake, repo)
+    stored, marks = _stored_but(lake, repo, named), _marks(lake, repo)
     with ExitStack() as locks:
         # A layer with a pointer of its own is written under the lock of its scope, not the repository's.
         busy = {scope for scope in {scope for scope, _ in stored} if not locks.enter_context(lake.lock_if_free(scope))}
-        named = named | {part for owner, part in _named_by_layers(lake) if owner == repo}
+        layered = {part for owner, part in _named_by_layers(lake) if owner == repo}
         settled_at, waiting = _pointers_changed_at(lake, repo), {}
         for (scope, part), paths in stored.items():
-            if part in named:
+            if part in layered:
                 continue
             since = sweep.now if part in released else changed_at([marks / part]) or settled_at
             since = max(since, changed_at(paths))
@@ -172,15 +184,17 @@ def _keep_marks(marks: Path, waiting: dict[str, float]) -> None:
         _mark(marks / part, since)
 
 
-def _stored(lake: Lake, repo: str) -> dict[tuple[str, str], list[Path]]:
-    """The paths of each (scope, id), whole or half moved in. A build's record comes first, as it vouches for them."""
-    stored = defaultdict(list)
-    for record in (lake.root / "builds" / repo).glob("[!.]*.json"):
-        stored[BUILD, record.stem].append(record)
+def _stored_but(lake: Lake, repo: str, named: set[str]) -> dict[tuple[str, str], list[Path]]:
+    """The paths of each other (scope, id), whole or half moved in. A build's record vouches, so it is first."""
+    stored, records = defaultdict(list), lake.root / "builds" / repo
+    for name in names_in(records):
+        if name[0] != "." and name.endswith(".json") and (part := name.removesuffix(".json")) not in named:
+            stored[BUILD, part].append(records / name)
     for table in entries(lake.root / "tables"):
-        scope = TABLES[table.name].scope if table.name in TABLES else BUILD
-        for folder in (table / f"repo={repo}").glob("build=*"):
-            stored[scope, folder.name.removeprefix("build=")].append(folder)
+        scope, folder = TABLES[table.name].scope if table.name in TABLES else BUILD, table / f"repo={repo}"
+        for name in names_in(folder):
+            if name.startswith("build=") and (part := name.removeprefix("build=")) not in named:
+                stored[scope, part].append(folder / name)
     return stored
 
 

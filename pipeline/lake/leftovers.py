@@ -1,7 +1,7 @@
 """A lake and its retention in; what no reader needs gone: abandoned drafts, old run records and stale cache."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec import Struct
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.config import Config, Retention
-from pipeline.lake.refs import Ref, repositories
+from pipeline.lake.refs import all_refs, current_refs, repositories
 from pipeline.lake.staging import STATE_FILE
 from pipeline.lake.store import Lake, read_json
 from pipeline.lake.sweep import DAY, HOUR, Sweep, changed_at, entries, files_below
@@ -45,7 +45,8 @@ def sweep_runs(lake: Lake, repo: str, retention: Retention, sweep: Sweep) -> Non
 
 def sweep_shared(lake: Lake, config: Config, sweep: Sweep) -> None:
     """What belongs to no repository."""
-    sweep.remove_scratch(None, [*entries(lake.root), *files_below(lake.root / "layers")])
+    sweep.remove_scratch(None, lake.root, deep=False)
+    sweep.remove_scratch(None, lake.root / "layers")
     for folder in entries(lake.work):
         if folder.name.startswith(".") and sweep.is_older(_touched_at(folder), HOUR):
             sweep.remove(None, "temporary files", folder)
@@ -54,21 +55,22 @@ def sweep_shared(lake: Lake, config: Config, sweep: Sweep) -> None:
         if folder.name == "mirrors":
             _sweep_mirrors(lake, entries(folder), config, sweep)
             continue
-        files = list(files_below(folder))
-        sweep.remove_scratch(None, files)
-        for file in files:
+        sweep.remove_scratch(None, folder)
+        for file in files_below(folder):
             if _CACHE_KEY.fullmatch(file.name) and sweep.is_older(changed_at([file]), lifetime):
                 sweep.remove(None, "cache entries", file)
 
 
-def _sweep_mirrors(lake: Lake, folders: Iterable[Path], config: Config, sweep: Sweep) -> None:
+def _sweep_mirrors(lake: Lake, folders: list[Path], config: Config, sweep: Sweep) -> None:
     from pipeline.sources.origin import without_credentials
 
     try:
-        locations = {source.location for source in config.sources.values()} | _published_locations(lake)
+        unnamed = {folder.name for folder in folders if folder.suffix != ".part"}
+        locations = _locations(lake, config)
+        while unnamed and (location := next(locations, None)) is not None:
+            unnamed.discard(key(without_credentials(location)))
     except InputError:  # a damaged ref may name any of them; its repository's collection reports it
         return
-    in_use = {key(without_credentials(location)) for location in locations}
     lifetime = max(config.retention.cache_days, 1) * DAY  # a source's first build has no ref yet
     for folder in folders:
         cut_short = folder.with_suffix(".part")
@@ -76,14 +78,17 @@ def _sweep_mirrors(lake: Lake, folders: Iterable[Path], config: Config, sweep: S
             fetched_at = changed_at([folder, folder / "FETCH_HEAD"])
             if held and folder == cut_short:
                 sweep.remove(None, "temporary files", folder)
-            elif held and folder.name not in in_use and sweep.is_older(fetched_at, lifetime):
+            elif held and folder.name in unnamed and sweep.is_older(fetched_at, lifetime):
                 # Renamed first, so that half a mirror never passes for one.
                 sweep.remove(None, "mirrors", folder if sweep.dry_run else folder.rename(cut_short))
 
 
-def _published_locations(lake: Lake) -> set[str]:
-    files = (file for repo in repositories(lake) for file in (lake.root / "refs" / repo).rglob("[!.]*.json"))
-    return {ref.location for file in files if (ref := read_json(file, Ref))}
+def _locations(lake: Lake, config: Config) -> Iterator[str]:
+    """The likeliest first, so that past refs are read only for a mirror that nothing current names."""
+    yield from (source.location for source in config.sources.values())
+    yield from (ref.location for ref in current_refs(lake))
+    for repo in repositories(lake):
+        yield from {ref.location for ref in all_refs(lake, repo).values()}
 
 
 def _touched_at(folder: Path) -> float:

@@ -87,7 +87,7 @@ def write_build(lake: Lake, repo: str, build: Build) -> None:
 
 
 def ref_file(lake: Lake, repo: str, name: str) -> Path:
-    return lake.root / "refs" / repo / f"{name}.json"
+    return lake.root / f"refs/{repo}/{name}.json"
 
 
 def read_ref(lake: Lake, repo: str, name: str = CURRENT) -> Ref | None:
@@ -109,6 +109,11 @@ def ref_keys(lake: Lake, repo: str, kind: str) -> list[str]:
 def ref_names(lake: Lake, repo: str) -> list[str]:
     """`current`, then the days from the latest, then the commits."""
     return [CURRENT, *(f"{kind}/{key}" for kind in (DAYS, COMMITS) for key in reversed(ref_keys(lake, repo, kind)))]
+
+
+def all_refs(lake: Lake, repo: str) -> dict[str, Ref]:
+    """By name. This opens each, so it takes longer as the repository ages."""
+    return {name: ref for name in ref_names(lake, repo) if (ref := read_ref(lake, repo, name))}
 
 
 def days_around(lake: Lake, repo: str, day: str) -> tuple[Ref | None, Ref | None, Ref | None]:

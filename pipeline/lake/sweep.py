@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
@@ -36,18 +37,23 @@ class Sweep:
             with suppress(FileNotFoundError):
                 shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
-    def remove_scratch(self, repo: str | None, files: Iterable[Path]) -> None:
-        """What a killed `replace_file` left among the files. A live one holds its own for a moment only."""
-        for file in files:
-            if file.name.startswith(".") and file.suffix == ".tmp" and self.is_older(changed_at([file]), HOUR):
-                self.remove(repo, "temporary files", file)
+    def remove_scratch(self, repo: str | None, top: Path, *, deep: bool = True) -> None:
+        """What a killed `replace_file` left in a folder. A live one holds its own for a moment only."""
+        for folder, _, names in islice(os.walk(top), None if deep else 1):
+            for file in [Path(folder, name) for name in names if name[0] == "." and name.endswith(".tmp")]:
+                if self.is_older(changed_at([file]), HOUR):
+                    self.remove(repo, "temporary files", file)
+
+
+def names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def entries(folder: Path) -> list[Path]:
-    try:
-        return [folder / name for name in sorted(os.listdir(folder))]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
+    return [folder / name for name in names_in(folder)]
 
 
 def files_below(path: Path) -> Iterator[Path]:

@@ -191,3 +191,13 @@ def test_no_day_expires_from_between_two_that_stay(space):
         let_pass(space, pause * DAY)
     space.run("gc")
     assert read_ref(lake, "shop", "days/2020-01-02")
+
+
+def test_a_writer_collects_only_the_repositories_that_are_longest_idle(space):
+    build(space, 1)
+    lake = Lake.open(space.lake)
+    space.write({f"tables/nodes/repo=idle{number}/build=half/data.parquet": "x" for number in range(3)}, repo="lake")
+    for left in (1, 0):
+        let_pass(space, 25 * HOUR)
+        collect(lake, "shop")
+        assert len(list(space.lake.glob("tables/nodes/*/build=half"))) == left
