@@ -47,6 +47,8 @@ def write_csv(table: Table, out: TextIO) -> None:
 
 def _write_table(table: Table, out: TextIO) -> None:
     columns, rows = table
+    if not columns:  # a statement that gives no result
+        return
     cells = [[printable(_text(value)) for value in row] for row in (columns, *rows)]
     widths = [min(100, max(len(row[at]) for row in cells)) for at in range(len(columns))]
     numeric = [all(type(row[at]) in (int, float, Decimal, type(None)) for row in rows) for at in range(len(columns))]

@@ -39,7 +39,7 @@ def report(
     at: AtOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Describe each repository in Markdown: god nodes, communities, import cycles and questions to ask."""
+    """Describe each repository in Markdown. It shows god nodes, communities, import cycles and questions to ask."""
     from pipeline.analysis.layer import analysis_of
     from pipeline.query.report import report
 
@@ -64,7 +64,7 @@ def export(
     at: AtOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Write the graph, or a part of it, for NetworkX, Gephi, Graphviz, Mermaid or Neo4j."""
+    """Write the graph, or a part of it, for other tools. NetworkX, Gephi, Graphviz, Mermaid and Neo4j read it."""
     from pipeline.query import export
 
     if style == GraphFormat.NEO4J and output is None:

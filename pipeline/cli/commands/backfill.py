@@ -22,7 +22,7 @@ def backfill(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Build a range of days, each from its last commit, without Dagster."""
+    """Build a range of days without Dagster. Each comes from its last commit."""
     from pipeline.lake.refs import read_ref
     from pipeline.lake.store import Lake
     from pipeline.sources import backfill as filling

@@ -41,7 +41,7 @@ def query(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show the definitions that `context` ranks, with the edges between them."""
+    """Show what `context` ranks, with the edges between the rows."""
     from pipeline.query.context import context_graph
 
     show(context_graph(connect(lake, at), task, limit), style)

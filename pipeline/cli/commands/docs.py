@@ -128,7 +128,7 @@ def prune(
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would go.")] = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Drop the documents whose files are gone, those of missing folders too."""
+    """Drop the documents whose files are gone. Those of missing folders go too."""
     opened = _open(lake)
     from pipeline.documents.indexing import prune_documents
 

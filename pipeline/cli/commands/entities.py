@@ -56,7 +56,7 @@ def show_one(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show the relations around an entity, each with its sentence and place."""
+    """Show the relations around an entity. Each has its sentence and place."""
     from pipeline.query.entities.lookup import find_entity, in_code, mentions, neighbourhood
 
     connection = connect(lake)
@@ -94,7 +94,7 @@ def ask(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Quote what the documents say about a question: relations of the entities it names, then passages."""
+    """Quote what the documents say about a question. Relations of the entities it names come first, then passages."""
     from pipeline.documents import require_extra
     from pipeline.query.entities.ask import ask
     from pipeline.query.entities.lookup import has_entities

@@ -35,7 +35,7 @@ def flows(
     style: Annotated[Style, Option("--format", case_sensitive=False, help="How to print the steps.")] = Style.TREE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show how a project's pages, endpoints, code and tables lead to each other."""
+    """Trace a project from pages through endpoints to tables."""
     from pipeline.query.flows.drawing import as_mermaid, as_tree
     from pipeline.query.flows.steps import flows, is_outdated
 

@@ -14,7 +14,7 @@ from pipeline.errors import InputError, UsageError
 if TYPE_CHECKING:
     from pipeline.query.history.proof import Proof
 
-_NAME_HELP = "A symbol, qualified name, `path::symbol` or node hash."
+_NAME_HELP = "A name, symbol, qualified name, file, `path::symbol` or node hash."
 
 
 def register(app: Typer) -> None:
@@ -92,7 +92,7 @@ def verify(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Recompute the lake's hashes and roots and name each damaged or missing file; or check a proof."""
+    """Check the lake, or a proof. It recomputes hashes and roots, and names each damaged or missing file."""
     if proof is None and snapshot is None:
         _verify_lake(lake, repo, at, style)
     elif proof is None or snapshot is None:

@@ -19,7 +19,7 @@ def link(
     remove: Annotated[bool, Option("--remove", help="Forget the project. Its repositories stay.")] = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Join the calls of some repositories to their routes, and trace the flows through them."""
+    """Join repositories into a project. Their HTTP calls are linked to routes, and their flows are traced."""
     from pipeline.lake.store import Lake
     from pipeline.projects.linking import link_project, remove_project
 

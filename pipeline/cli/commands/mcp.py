@@ -10,7 +10,7 @@ def register(app: Typer) -> None:
 
 
 def mcp(lake: LakeOption = DEFAULT_LAKE) -> None:
-    """Serve the lake to a coding agent, by the Model Context Protocol on stdin and stdout."""
+    """Serve the lake to a coding agent. It speaks the Model Context Protocol on stdin and stdout."""
     from pipeline.mcp.server import build_server
 
     build_server(lake).run("stdio")

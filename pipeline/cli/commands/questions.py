@@ -71,7 +71,7 @@ def explain(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show a symbol's definition, source, owners and edges, with the evidence for each."""
+    """Show a symbol's source, owners and edges. Each edge comes with its evidence."""
     from pipeline.query.explain import explain
 
     _tell(explain(connect(lake, at), name, min_confidence, limit, lines), style, draw_explanation)
@@ -120,7 +120,7 @@ def affected(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show what a change may reach: code by depth, routes, pages, tests and owners."""
+    """Show what a change may reach. It lists code by depth, routes, pages, tests and owners."""
     from pipeline.query.affected import affected
 
     connection = connect(lake, at)

@@ -58,7 +58,7 @@ def remove(
 
 
 def list_(style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
-    """Show the sources, each with the day and commit of its current build."""
+    """List the sources. Each has the day and commit of its current build."""
     from pipeline.lake.store import Lake
     from pipeline.sources.roster import COLUMNS, list_sources
 

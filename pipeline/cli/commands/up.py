@@ -21,7 +21,7 @@ def up(
     database: DatabaseOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Run Dagster's web server and daemon, with the nightly schedule on, until Ctrl-C."""
+    """Run Dagster's web server and daemon until Ctrl-C. The nightly schedule is on."""
     from pipeline.cli.supervisor import serve
     from pipeline.lake.config import read_config
     from pipeline.lake.store import Lake

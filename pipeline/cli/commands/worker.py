@@ -22,7 +22,7 @@ def worker(
     ] = 30,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Take runs from `codelake up --cluster`, one at a time, until Ctrl-C."""
+    """Take runs from `codelake up --cluster`. It does one at a time, until Ctrl-C."""
     from pipeline.lake.store import Lake
 
     join_cluster(broker, database)
