@@ -27,7 +27,7 @@ def build_app(command: str = "") -> "typer.Typer":
 
     import typer  # here, so that Ctrl-C is heeded while it loads
 
-    from pipeline.cli import commands
+    from pipeline.cli import commands, options
 
     app = typer.Typer(
         help="Turn repositories into a graph of code in Parquet, and ask it questions.",
@@ -36,7 +36,7 @@ def build_app(command: str = "") -> "typer.Typer":
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback()(lambda: None)  # without it, an app of one command is that command
+    app.callback()(options.leading_options)  # without it, an app of one command is that command
     modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for module in sorted(modules, key=lambda name: name != command):
         import_module(f"{commands.__name__}.{module}").register(app)
@@ -44,6 +44,7 @@ def build_app(command: str = "") -> "typer.Typer":
         if named:
             app.registered_commands, app.registered_groups = named, []
             break
+    app.registered_commands.sort(key=lambda each: each.callback.__name__ if each.callback else "")
     return app
 
 
