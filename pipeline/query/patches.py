@@ -11,7 +11,11 @@ from pipeline.lake.connection import Connection
 from pipeline.query.source_text import indexed_lines, origin_of
 from pipeline.query.symbols import Seed, ask, more
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_HUNK = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
+_HEADER = re.compile(r"^(?:diff --git |--- .*\n\+\+\+ )", re.MULTILINE)
+_C_STRING = re.compile(r'"(?:[^\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*"')
+_PREFIX = re.compile(r"^[abciow12]/")
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/")
 
 Span = tuple[int, int, Seed]  # first line, last line, node
@@ -63,9 +67,10 @@ def patch_text(data: bytes) -> str:
 
 def changed_symbols(connection: Connection, patch: str, repo: str | None = None) -> tuple[list[Seed], list[str]]:
     """The innermost definition around each changed line, and notes on what could not be placed."""
-    files = list(_parse(patch))
-    if not files and patch.strip() and "diff --git " not in patch:
+    patch = patch if _HEADER.search(patch) else _COLOUR.sub("", patch)
+    if patch.strip() and not _HEADER.search(patch):
         raise UsageError("that is no unified diff: give the output of `git diff`")
+    files = list(_parse(patch))
     paths = sorted({side.path for sides in files for side in sides if side.path})
     spans: dict[str, dict[str, list[Span]]] = defaultdict(lambda: defaultdict(list))
     for owner, node_id, kind, path, start, end in ask(connection, "spans", paths=paths).rows if paths else ():
@@ -118,16 +123,20 @@ def _indent(line: str) -> int:
 
 def _parse(patch: str) -> Iterator[tuple[Side, Side]]:
     lines = iter(re.split(r"\r?\n", patch))
-    old, new = Side(), Side()
+    old, new, is_git = Side(), Side(), "diff --git " in patch
     for line in lines:
         if line.startswith("--- "):
             if old.shown or new.shown:
                 yield old, new
             old, new = Side(_path(line)), Side()
         elif line.startswith("+++ "):
-            new.path = _path(line)
+            old.path, new.path = _without_tops(old.path, _path(line), is_git=is_git)
         elif hunk := _HUNK.match(line):
             _read_hunk([int(number or 1) for number in hunk.groups()], lines, old, new)
+        elif line.startswith("@@@ "):
+            raise UsageError("that is a merge's combined diff: give the diff from one parent, as `git diff REV^ REV`")
+        elif line.startswith("@@ -"):
+            raise UsageError(f"the diff has a damaged hunk header, {line[:40]!r}: make it again")
     if old.shown or new.shown:
         yield old, new
 
@@ -152,10 +161,24 @@ def _read_hunk(header: list[int], lines: Iterator[str], old: Side, new: Side) ->
             elif text.strip():
                 sides[other].gaps.setdefault(at[other], _indent(text))
         replacing = mark == "-" or (replacing and mark in ("+", "\\"))
+    lacking = {max(end - last, 0) for end, last in zip(ends, at, strict=True)}
+    if len(lacking) > 1:  # an editor may trim the last lines of context, which both sides lack alike
+        raise UsageError(f"the diff is cut short in {new.path or old.path}: give the whole output of `git diff`")
 
 
 def _path(header: str) -> str | None:
-    name = header[4:].partition("\t")[0]
-    if name.startswith('"'):  # git writes unusual names as C strings
+    name = header[4:].partition("\t")[0].rstrip()
+    if _C_STRING.fullmatch(name):  # as git writes unusual names
         name = patch_text(codecs.escape_decode(name[1:-1].encode())[0])
-    return None if name == "/dev/null" else re.sub(r"^[abciw]/", "", name)
+    else:
+        name = name.replace("\\", "/")
+    return None if name == "/dev/null" else name.removeprefix("./")
+
+
+def _without_tops(old: str | None, new: str | None, *, is_git: bool) -> tuple[str | None, str | None]:
+    """Without git's prefixes, or the two folders that `diff -r` compared."""
+    if old == new:
+        return old, new
+    if not is_git and old and new and (below := old.partition("/")[2]) and below == new.partition("/")[2]:
+        return below, below
+    return old and _PREFIX.sub("", old), new and _PREFIX.sub("", new)
