@@ -1,6 +1,8 @@
 """A path in, the reason to leave it out (or None) out: built-in rules, ignore files and `--exclude`."""
 
+import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,6 +18,8 @@ _BUILD_MANIFESTS = frozenset(
     {"pyproject.toml", "setup.py", "package.json", "cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"}
     | {"build.sbt", "cmakelists.txt", "go.mod"}
 )
+_FEW_STARS = 3
+_NAME = re.compile(r"(?:\[\^/\]|\\.|[^/()\\])+")  # in pathspec's expression, the part for one name of a path
 
 
 def folder_reason(name: str, siblings: Collection[str], *, at_root: bool) -> str | None:
@@ -39,15 +43,28 @@ class Patterns:
     @classmethod
     def of(cls, origin: str, prefix: str, lines: Iterable[str]) -> "Patterns":
         from pathspec import GitIgnoreSpec
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-        def is_valid(line: str) -> bool:  # git passes over a pattern that it cannot read
-            try:
-                GitIgnoreSpec.from_lines([line])
-            except Exception:
-                return False
-            return True
+        patterns = []
+        for line in filter(None, lines):
+            with suppress(ValueError, re.error):  # git passes over a pattern that it cannot read
+                regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
+                if regex is not None:
+                    regex = _without_retries(regex) if line.count("*") > _FEW_STARS else regex
+                    patterns.append(GitIgnoreSpecPattern(re.compile(regex), ignores))
+        return cls(origin, prefix, GitIgnoreSpec(patterns))
 
-        return cls(origin, prefix, GitIgnoreSpec.from_lines(filter(is_valid, lines)))
+
+def _without_retries(regex: str) -> str:
+    """What stands between two `*`, or two `**`, is best matched at its first place; trying others is exponential."""
+
+    def settled(text: str, wildcard: str, lazy: str, boundary: str = "") -> str:
+        first, *middle = text.split(wildcard)
+        last = wildcard + middle.pop() if middle else ""
+        return first + "".join(f"(?>{lazy}{part}{boundary})" for part in middle) + last
+
+    regex = _NAME.sub(lambda name: settled(name[0], "[^/]*", "[^/]*?"), regex)
+    return settled(regex, "(?:/.+)?", "(?:/.+?)??", "(?=/)")
 
 
 def ignore_reason(path: str, rules: Iterable[Patterns]) -> str | None:
