@@ -56,5 +56,5 @@ class Source:
 
         try:
             return Parser(grammar(grammar_name)).parse(read, progress_callback=overdue)
-        except ValueError:
+        except (ValueError, SystemError):  # the second, if a signal's handler raises inside `overdue`
             raise TimeoutError from None

@@ -18,6 +18,8 @@ MAX_LOAD_PATH_DEPTH = 6
 MAX_SELECTORS = 64  # a rule's, which `&-suffix` multiplies at each level
 
 _LINE_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|/\*(?s:.*?)(?:\*/|\Z)|url\([^)"'\n]*\))|//.*""")
+# CSS reads the escape of a surrogate as U+FFFD. tinycss2 keeps it, and such text cannot be stored.
+_SURROGATE = re.compile(r"\\(?:00d[89a-f][0-9a-f]{2}|0?d[89a-f][0-9a-f]{2}(?![0-9a-f]))", re.IGNORECASE)
 _REMOTE = re.compile(r"(?:\w+:)?//|data:|sass:")
 _SELECTOR_KINDS = {".": "css_class", "#": "css_id", "%": "placeholder"}
 _Selector = tuple[str, int]  # as in `.card`, and its line
@@ -27,7 +29,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     refuse_machine_output(source.text)
     is_sass = extractor.language == "scss"
     text = _LINE_COMMENT.sub(lambda found: found[1] or "", source.text) if is_sass else source.text
-    tokens = tinycss2.parse_component_value_list(text + "\n", skip_comments=True)
+    tokens = tinycss2.parse_component_value_list(_SURROGATE.sub(r"\\00fffd", text) + "\n", skip_comments=True)
     outline = Outline(source, facts)
     if tokens and tokens[-1].type != "whitespace":
         outline.partial(f"a bracket opened at line {tokens[-1].source_line} is never closed")

@@ -1,18 +1,23 @@
 """YAML or JSON text in, one tree of items with line numbers out. Every scalar stays text, so `on:` is a key."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import pyjson5
 import yaml
 from tree_sitter import Node
+from yaml.reader import ReaderError
 
 from extractors.source import Source
-from extractors.text import MalformedError
+from extractors.text import MalformedError, stray_character
 
 MAX_EXPANSION = 50  # times the items that are written out
 MIN_EXPANDED_LIMIT = 200_000
+ITEM_CHARACTERS = 20  # a longer scalar counts as several items
 MAX_DEPTH = 200
+
+_OLD_BREAKS = re.compile("[\x85\u2028\u2029]")  # line ends to libyaml, but not to YAML 1.2, git or an editor
 
 
 @dataclass(slots=True, eq=False)
@@ -71,6 +76,7 @@ def parse_yaml(text: str) -> list[Item]:
     anchors: dict[str, Item] = {}
     stack: list[tuple[Item, list[Item], str | None]] = [(Item(), [], None)]
     written = 0
+    text = _OLD_BREAKS.sub(" ", text)
     try:
         for event in yaml.parse(text, yaml.CSafeLoader):
             assert event.start_mark and event.end_mark
@@ -92,6 +98,8 @@ def parse_yaml(text: str) -> list[Item]:
                     Item(line, end_line, "" if is_null else event.value, tag=_custom(event.tag)),
                     event.anchor,
                 )
+                item.size += len(event.value) // ITEM_CHARACTERS
+                written += item.size - 1
             elif isinstance(event, yaml.AliasEvent):
                 item, anchor = anchors.get(event.anchor or "", MISSING), None
             else:
@@ -101,9 +109,20 @@ def parse_yaml(text: str) -> list[Item]:
             stack[-1][0].end_line = max(stack[-1][0].end_line, item.end_line, line * isinstance(event, yaml.AliasEvent))
             stack[-1][1].append(item)
     except yaml.YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "unreadable character"
-        raise MalformedError(f"not valid YAML: {problem}" + (f" at line {mark.line + 1}" if mark else "")) from error
+        raise MalformedError(f"not valid YAML: {_problem(error, text)}") from error
     return stack[0][1]
+
+
+def _problem(error: yaml.YAMLError, text: str) -> str:
+    if isinstance(error, ReaderError):
+        line = text.encode()[: error.position].count(b"\n") + 1
+        return f"a control character at line {line}"
+    if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
+        return str(error)
+    row, lines = error.problem_mark.line, text.split("\n")
+    if "".join(lines[row : row + 1]).lstrip(" ").startswith("\t"):
+        return f"line {row + 1} is indented with a tab"
+    return f"{error.problem} at line {row + 1}{stray_character(''.join(lines[max(row - 1, 0) : row + 1]))}"
 
 
 def _custom(tag: str | None) -> str:

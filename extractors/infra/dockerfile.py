@@ -18,6 +18,7 @@ from extractors.source import Source
 from extractors.text import MalformedError
 
 MAX_VALUE = 1000
+MAX_EXPANDED = 20_000
 
 _KEYWORD = re.compile(
     "ADD|ARG|CMD|COPY|ENTRYPOINT|ENV|EXPOSE|FROM|HEALTHCHECK|LABEL|MAINTAINER|ONBUILD|RUN|SHELL|STOPSIGNAL|USER"
@@ -84,6 +85,9 @@ def _instructions(text: str) -> Iterator[_Instruction]:
 
 
 def _expand(text: str, values: dict[str, str]) -> str:
+    """Text that would grow too long stays as written."""
+    if sum(len(values.get(bare or braced, "")) for bare, braced, _ in _VARIABLE.findall(text)) > MAX_EXPANDED:
+        return text
     return _VARIABLE.sub(lambda found: values.get(found[1] or found[2]) or found[3] or found[0], text)
 
 

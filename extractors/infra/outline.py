@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from extractors.facts import FILE, Definition, Facts, Key, Link, Offer
 from extractors.source import Source
+from extractors.text import MalformedError
 
 MAX_SIGNATURE = 400
 MAX_DOC = 2000
+MAX_FACTS = 250_000  # definitions, and links; variables and aliases can multiply both
 
 
 class Outline:
@@ -35,6 +37,8 @@ class Outline:
         keys: Iterable[Key] = (),
     ) -> int:
         """Add a node, and return its index. `signature` and `doc` are stored, so they must hold no secret."""
+        if len(self.facts.definitions) > MAX_FACTS:  # the first is the file's own
+            raise MalformedError(f"it gives over {MAX_FACTS:,} definitions")
         start_line = min(start_line, len(self._lines))
         end_line = max(start_line, min(end_line, len(self._lines)))
         definition = Definition(symbol if name is None else name, kind, parent, start_line, end_line, symbol=symbol)
@@ -56,6 +60,8 @@ class Outline:
         self.facts.offers += [Offer(definition, key) for key in keys]
 
     def link(self, link: Link) -> None:
+        if len(self.facts.links) >= MAX_FACTS:
+            raise MalformedError(f"it gives over {MAX_FACTS:,} references")
         self.facts.links.append(link)
 
     def partial(self, reason: str) -> None:
