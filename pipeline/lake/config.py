@@ -118,19 +118,32 @@ def _text(lake: Lake) -> str:
         return decode(file.read_bytes())
     except NotSourceError as error:
         raise InputError(f"{file} is {error}: save it as UTF-8") from error
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from error
 
 
 def _parse(lake: Lake, text: str) -> Config:
     try:  # `to_builtins` turns a date without quotes into its text
         config = msgspec.convert(msgspec.to_builtins(tomllib.loads(text)), Config, strict=False)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        hint = "; it holds a no-break space, which TOML does not take for a space" if "\xa0" in text else ""
-        raise InputError(f"{lake.root / FILE_NAME}: {error}{hint}") from error
+    except (ValueError, msgspec.ValidationError) as error:
+        raise InputError(f"{lake.root / FILE_NAME}: {error}{_hint(text, error)}") from error
+    except RecursionError as error:
+        raise InputError(f"{lake.root / FILE_NAME} nests its tables or lists too deeply") from error
     for name in config.sources:
         valid_name(name)
     for name in config.projects:
         valid_name(name, "project")
     return config
+
+
+def _hint(text: str, error: Exception) -> str:
+    if not isinstance(error, tomllib.TOMLDecodeError):
+        return ""
+    if any(words in str(error) for words in ("Invalid hex value", "Unescaped '\\'")):
+        return "; a string with backslashes, such as a Windows path, needs 'single quotes'"
+    from extractors.text import stray_character
+
+    return stray_character(text)
 
 
 def read_config(lake: Lake) -> Config:
