@@ -11,6 +11,7 @@ _BLOCK = re.compile(
     r"|caption|figcaption|summary|option"
 )
 _GAPS = {"br": "\n", "td": " ", "th": " "}
+_NO_CHARACTER = re.compile(r"&#[0-9]{20,}")  # the parser raises an error for a number of thousands of digits
 _SPACE = re.compile(r"\s+")
 
 
@@ -55,5 +56,5 @@ def html_text(content: str) -> Text:
     reader = _Reader()
     # The parser refuses marked sections that browsers take for comments. A last tag flushes it: `close` would take
     # quadratic time over an unclosed tag, which hides the rest in a browser too.
-    reader.feed(content.replace("<![", "<!") + "<p>")
+    reader.feed(_NO_CHARACTER.sub("&#0", content).replace("<![", "<!") + "<p>")
     return Text.joined("line", reader.pieces)

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from extractors.text import MalformedError
-from pipeline.documents.text import Text
+from pipeline.documents.text import Text, limited
 
 MAX_CPU_SECONDS = 120
 MAX_MEMORY = 2 * 2**30
@@ -96,11 +96,8 @@ def _checked_archive(data: bytes) -> io.BytesIO:
 _READERS = {"pdf": ("page", _pages), "docx": ("paragraph", _paragraphs), "pptx": ("slide", _slides)}
 
 
-def _cleaned(texts: Iterable[str], max_characters: int) -> Iterator[str]:
-    length = 0
+def _cleaned(texts: Iterable[str]) -> Iterator[str]:
     for text in texts:
-        if (length := length + len(text)) > max_characters:
-            raise MalformedError(f"oversized: over {max_characters:,} characters of text")
         spelled = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _NOISE.sub("", text))
         yield spelled.replace("\r\n", "\n").replace("\v", "\n") + "\n\n" if spelled.strip() else ""
 
@@ -108,7 +105,7 @@ def _cleaned(texts: Iterable[str], max_characters: int) -> Iterator[str]:
 def _answer(kind: str, data: bytes, max_characters: int) -> Text | str:
     unit, reader = _READERS[kind]
     try:
-        return Text.joined(unit, enumerate(_cleaned(reader(data), max_characters), 1))
+        return Text.joined(unit, enumerate(_cleaned(limited(reader(data), max_characters)), 1))
     except MalformedError as error:
         return str(error)
     except MemoryError:

@@ -12,7 +12,7 @@ import msgspec
 from extractors import registry
 from extractors.text import MalformedError, NotSourceError, decode, refuse_machine_output
 from pipeline.documents.html import html_text
-from pipeline.documents.text import Text
+from pipeline.documents.text import Text, limited
 
 MAX_CHARACTERS = 20_000_000
 PACKED = frozenset({"pdf", "docx", "pptx"})
@@ -69,18 +69,20 @@ def read_text(path: str, data: bytes) -> Text:
 def _read_plain(path: str, content: str) -> Text:
     if extension(path) in _HTML:
         return html_text(content)
-    lines = enumerate(content.split("\n"), 1)
+    lines = content.split("\n")
     if extension(path) in _LOGS:
-        return Text.joined("line", ((number, f"{_record(line)}\n\n") for number, line in lines if line.strip()))
-    if is_source(path):
-        refuse_machine_output(content)
-    return Text.joined("line", ((number, f"{line}\n") for number, line in lines))
+        pieces = (f"{_record(line)}\n\n" if line.strip() else "" for line in lines)
+    else:
+        if is_source(path):
+            refuse_machine_output(content)
+        pieces = (f"{line}\n" for line in lines)
+    return Text.joined("line", enumerate(limited(pieces, MAX_CHARACTERS), 1))
 
 
 def _record(line: str) -> str:
     """A JSON record as lines of `key: value`, without its escapes. Any other line, such as a torn last one, stays."""
     try:
-        return "\n".join(_fields(msgspec.json.decode(line), ""))
+        return "\n".join(limited(_fields(msgspec.json.decode(line), ""), MAX_CHARACTERS))
     except (msgspec.DecodeError, RecursionError):
         return line
 

@@ -1,8 +1,18 @@
 """A document's text, and the way from an offset in it to a place in its file."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from extractors.text import MalformedError
+
+
+def limited(texts: Iterable[str], max_characters: int) -> Iterator[str]:
+    length = 0
+    for text in texts:
+        if (length := length + len(text)) > max_characters:
+            raise MalformedError(f"oversized: over {max_characters:,} characters of text")
+        yield text
 
 
 class Text(NamedTuple):

@@ -35,11 +35,12 @@ _THINGS = rf"{_THING}(?:(?:, {_THING})*(?:, )?(?:and|&|\+|as well as) {_THING})?
 _QUALIFIERS = (
     rf"(?:(?:(?:\w+(?:ed|ing) )?{_any(words.PREPOSITIONS)}|\w+ed by |\w+ing (?:\w+ed )?|due to ){_THING}){{0,3}}"
 )
-_ADVERB = rf"(?:{_any(words.ADVERBS)}|(?!previously|formerly|originally|potentially|possibly|probably|rarely)\w+ly )"
+# Atomic, here and below: a word that fits two alternatives would double the time at each repeat.
+_ADVERB = rf"(?>{_any(words.ADVERBS)}|(?!previously|formerly|originally|potentially|possibly|probably|rarely)\w+ly )"
 _BE = "(?:is|are|was|were|be|been|being|am|'s|'re|'m) "
 _LINKING = (
-    rf"(?P<linking>(?:{_ADVERB}|{_BE}|(?:will|shall|must|'ll|has|have|had|'ve|does|do|both|all|in part|only|started"
-    r"|(?:going|decided|agreed|chose|chosen|opted|continues?|needs?|has|have) to) )*)"
+    rf"(?P<linking>(?>{_ADVERB}|{_BE}|(?:(?:going|decided|agreed|chose|chosen|opted|continues?|needs?|has|have) to"
+    r"|will|shall|must|'ll|has|have|had|'ve|does|do|both|all|in part|only|started) )*)"
 )
 _OPENING = (
     rf"(?:^{_ADVERB}*|(?:[^\w\s#'\u2019\"“]|\b(?:and|but|so|that|because|since|as|while|although|when|where|then|which))"

@@ -36,6 +36,7 @@ CASES = {
     "We will ship the logs without using Kafka.": [],
     "We reversed the decision to use Kafka.": [],
     "S3 is read using boto3.": [],
+    f"Redis is {'only ' * 60}a cache; the billing service uses Kafka.": ["billing service uses Kafka"],
 }
 
 
