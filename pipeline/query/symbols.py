@@ -76,7 +76,7 @@ def constructions(connection: Connection, seeds: Iterable[Seed]) -> list[tuple[S
     return [(Seed(repo, made), Seed(repo, maker)) for repo, made, maker in rows]
 
 
-def _exact_name(connection: Connection, symbol: Symbol) -> str:
+def hash_of(connection: Connection, symbol: Symbol) -> str:
     return str(ask(connection, "node_hashes", [symbol.seed]).rows[0][2])
 
 
@@ -90,7 +90,7 @@ def _handles(connection: Connection, found: Sequence[Symbol]) -> list[str]:
     handles = []
     for each, name in zip(found[:_LISTED], names, strict=False):
         if not name or names.count(name) > 1:
-            name = f"{_exact_name(connection, each)} ({each.kind} {each.symbol} in {each.repo})"
+            name = f"{hash_of(connection, each)} ({each.kind} {each.symbol} in {each.repo})"
         handles.append(name if name.isprintable() else repr(name))
     return handles
 

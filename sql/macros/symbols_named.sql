@@ -6,6 +6,7 @@ WITH found AS (
                 WHEN kind = 'file' AND symbol = wanted THEN 1
                 WHEN kind = 'file' AND NOT contains(wanted, '.') THEN 4
                 WHEN qualified_name = wanted AND name <> wanted THEN 1
+                WHEN contains(wanted, '::') AND ends_with(path || '::' || symbol, '/' || wanted) THEN 4
                 WHEN is_test THEN 3 ELSE 2 END AS fit
     FROM nodes
     WHERE node_id IS NOT NULL AND (
@@ -14,7 +15,7 @@ WITH found AS (
             ends_with(qualified_name, '.' || wanted)
             OR starts_with(symbol, wanted || '(') OR starts_with(symbol, wanted || '[')
         )
-        OR contains(wanted, '::') AND wanted IN (path || '::' || symbol, repo || '/' || path || '::' || symbol)
+        OR contains(wanted, '::') AND ends_with('/' || repo || '/' || path || '::' || symbol, '/' || wanted)
         OR contains(wanted, '/') AND kind = 'file' AND (wanted = repo || '/' || path OR ends_with(path, '/' || wanted))
         OR length(wanted) = 64 AND node_hash = wanted
     )

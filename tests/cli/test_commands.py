@@ -1,5 +1,8 @@
+import io
 import subprocess
 import sys
+from importlib.metadata import version
+from unittest import mock
 
 import pytest
 
@@ -55,3 +58,19 @@ def test_an_unchanged_run_imports_nothing_heavy(space):
     }
     assert "pipeline.indexing" in imported
     assert not imported & {"polars", "duckdb", "dagster", "numpy"}
+
+
+def test_the_release_is_named():
+    assert subprocess.check_output([*COMMAND, "--version"], text=True) == f"codelake {version('codelake')}\n"
+
+
+def test_sql_from_stdin_is_text_within_a_limit(space):
+    space.index({"a.py": "a = 1"})
+    for given, code, said in (
+        ("SELECT 'å' AS letter".encode("utf-16"), 0, "å"),
+        (b"SELECT\0", 3, "cannot read stdin: binary"),
+        (b" " * (8 * 2**20 + 1), 4, "stdin is larger than 8 MiB"),
+    ):
+        with mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(given))):
+            outcome = space.attempt("sql", "-")
+        assert outcome.code == code and said in outcome.out + outcome.err

@@ -24,7 +24,7 @@ def test_presence_and_absence_are_checked_without_a_lake(space):
     claims = {("app.run", "used"): "present", ("app.run", "idle"): "absent", ("lib.py::run", "animal"): "absent"}
     proofs = {pair: space.run("prove", *pair).out for pair in claims}
     assert "app.py::run, lib.py::run" in space.attempt("prove", "run", "used").err
-    assert "did you mean idle" in space.attempt("prove", "app.run", "idel").err
+    assert "did you mean 'idle'" in space.attempt("prove", "app.run", "idel").err
     shutil.rmtree(space.lake)
     for pair, claim in claims.items():
         outcome = checked(space, proofs[pair], snapshot, "utf-16")

@@ -276,3 +276,9 @@ def test_mistakes_of_affected(shop, words, message):
     outcome = shop.attempt("affected", *words)
     assert outcome.code == 2
     assert message in outcome.err
+
+
+def test_the_end_of_a_path_places_a_symbol_unless_a_whole_path_does(space):
+    space.index(dict.fromkeys(("a/cart.py", "b/till.py", "till.py", "b/my_cart.py"), "def add(): ...\n"))
+    for name, path in (("cart.py::add", "a/cart.py"), ("till.py::add", "till.py"), ("shop/till.py::add", "till.py")):
+        assert space.rows("explain", name)[0]["path"] == path

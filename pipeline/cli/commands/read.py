@@ -31,7 +31,7 @@ def search(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Find definitions by the words in their names, paths, signatures and docs."""
+    """Find definitions by their words. Names, paths, signatures and docs are searched."""
     from pipeline.query.search import search
 
     show(search(connect(lake, at), text, limit), style)

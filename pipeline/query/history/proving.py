@@ -1,22 +1,20 @@
 """Two names and an edge type in; a proof that a build has that edge, or lacks it, out."""
 
-from difflib import get_close_matches
 from typing import Any
 
 import polars as pl
 
 from pipeline.errors import InputError, UsageError
+from pipeline.lake.connection import Connection
 from pipeline.lake.frames import scan
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 from pipeline.query.history.proof import End, Group, Proof, check
+from pipeline.query.symbols import find_symbol, hash_of
 from pipeline.stages.events import reading_builds
 from pipeline.vocabulary import EDGE_WEIGHTS
 
 Node = dict[str, Any]
-_SHOWN = 8
-_PLACED = pl.concat_str("path", "symbol", separator="::")
-_SPELLINGS = (pl.col("node_hash"), _PLACED, pl.col("qualified_name"), pl.col("symbol"), pl.col("name"))
 
 
 def prove(lake: Lake, refs: list[Ref], source: str, target: str, edge_type: str) -> Proof:
@@ -24,12 +22,13 @@ def prove(lake: Lake, refs: list[Ref], source: str, target: str, edge_type: str)
         raise UsageError(f"{edge_type!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
     if edge_type == "authored_by":
         raise UsageError("authorship is not under the snapshot hash, so it has no proof: query `edges` for it")
-    nodes = pl.concat(_nodes(lake, ref) for ref in refs)
-    start = _only_node(nodes, source)
-    ref = next(ref for ref in refs if ref.repo == start["repo"])
-    nodes = nodes.filter(repo=ref.repo)
-    with reading_builds(ref.repo):
-        proof = _proof(lake, ref, nodes, (start, _only_node(nodes, target)), edge_type)
+    repo, start = _named(lake, refs, source)
+    ref = next(ref for ref in refs if ref.repo == repo)
+    ends = (start, _named(lake, [ref], target)[1])
+    with reading_builds(repo):
+        nodes = scan(lake, "nodes", repo, ref.build).select("node_hash", "symbol", "kind", "package").collect()
+        first, second = (nodes.row(by_predicate=pl.col("node_hash") == end, named=True) for end in ends)
+        proof = _proof(lake, ref, nodes, (first, second), edge_type)
     try:
         check(proof, ref.snapshot_hash)
     except InputError as error:
@@ -37,26 +36,11 @@ def prove(lake: Lake, refs: list[Ref], source: str, target: str, edge_type: str)
     return proof
 
 
-def _nodes(lake: Lake, ref: Ref) -> pl.DataFrame:
-    columns = ("node_hash", "name", "symbol", "qualified_name", "kind", "package", "path")
-    with reading_builds(ref.repo):
-        return scan(lake, "nodes", ref.repo, ref.build).select(*columns, repo=pl.lit(ref.repo)).collect()
-
-
-def _only_node(nodes: pl.DataFrame, name: str) -> Node:
-    """The most exact spelling that matches decides."""
-    for spelling in _SPELLINGS:
-        found = nodes.filter(spelling == name)
-        if found.height == 1:
-            return found.row(0, named=True)
-        if found.height:
-            labels = found.select(pl.coalesce(_PLACED, "qualified_name")).to_series()
-            listed = ", ".join((found["node_hash"] if labels.is_duplicated().any() else labels).sort()[:_SHOWN])
-            remedy = "pass --repo" if found["repo"].n_unique() > 1 else f"choose from {listed}"
-            raise UsageError(f"{name!r} names {found.height} nodes: {remedy}")
-    near = get_close_matches(name, nodes["symbol"].unique().sort().to_list())
-    hint = f"did you mean {', '.join(near)}?" if near else "find it with `codelake search`"
-    raise UsageError(f"no node of {', '.join(nodes['repo'].unique().sort())} is named {name!r} in that build: {hint}")
+def _named(lake: Lake, refs: list[Ref], name: str) -> tuple[str, str]:
+    """The repository and hash of the one node that a name means."""
+    connection = Connection(lake, refs)
+    symbol = find_symbol(connection, name)
+    return symbol.repo, hash_of(connection, symbol)
 
 
 def _proof(lake: Lake, ref: Ref, nodes: pl.DataFrame, ends: tuple[Node, Node], edge_type: str) -> Proof:

@@ -12,7 +12,7 @@ from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
 from pipeline.query.affected import affected
 from pipeline.query.source_text import indexed_lines
-from pipeline.query.symbols import Seed, ask, constructions, find_symbol, hidden_calls, hidden_uses
+from pipeline.query.symbols import Seed, ask, constructions, find_symbol, hash_of, hidden_calls, hidden_uses
 from pipeline.web.highlight import Line, highlight
 from pipeline.web.reader import Offset, Reading, Row, Text, rows
 
@@ -107,7 +107,7 @@ def definition(reader: Reading, name: Text, repo: Text = "") -> Definition:
     """`name` is a node hash, or any name that `codelake explain` takes."""
     with reader.current() as connection:
         if len(name) != 64 or name.strip("0123456789abcdef"):
-            name = ask(connection, "node_hashes", [find_symbol(connection, name, repo or None).seed]).rows[0][2]
+            name = hash_of(connection, find_symbol(connection, name, repo or None))
         node = node_of(connection, name)
         place = {"repo": node["repo"], "path": node["path"], "node_id": node["node_id"]}
         holders = rows(connection, "holders", **place, symbol=node["symbol"])
