@@ -8,6 +8,7 @@ import pytest
 import typer.main
 
 from pipeline.cli import build_app
+from tests.compatibility.surface import commands
 from tests.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
@@ -17,14 +18,6 @@ QUERIES = {
     for page, text in PAGES.items()
     for number, query in enumerate(re.findall(r"```sql\n(.*?)```", text, re.DOTALL))
 }
-
-
-def commands(group, prefix="codelake"):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{prefix} {name}")
-        else:
-            yield f"{prefix} {name}", command
 
 
 @pytest.fixture(scope="module")

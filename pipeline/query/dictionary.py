@@ -15,6 +15,7 @@ _HEAD = """# Schema
 
 `codelake schema > docs/schema.md` writes this page from the table registry and the catalog's comments.
 [SQL and Python](sql.md) shows how to use it. A type with `?` may be null in a stored table.
+[Compatibility](compatibility.md) says which macros are public; the others are their building blocks.
 """
 
 
