@@ -27,7 +27,7 @@ class ProgressLine:
         self._shown = now
         rate = done / max(now - self._started, 1e-3)
         counted = f"{self._doing} {done:,}/{total:,} {self._things}"
-        line = f"{counted}, {rate:,.0f} a second, ETA {(total - done) / rate:.0f} s"
+        line = f"{counted}, {rate:,.{int(rate < 10)}f} a second, ETA {(total - done) / rate:.0f} s"
         end = "" if self._live and done < total else "\n"
         print(f"\r\x1b[K{line}" if self._live else line, end=end, file=sys.stderr, flush=True)
 
