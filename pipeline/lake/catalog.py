@@ -2,10 +2,14 @@
 
 Tables' views come from the registry. The other views and the macros are the files in `sql/views` and
 `sql/macros`, one object a file, named like it. In those files `$files('glob')` stands for the lake's
-matching files, and a line `-- empty: SELECT ...` gives the view's rows for when there are none.
+matching files; its first `*` is the repository.
 `$edge_weights` stands for the rows of `EDGE_WEIGHTS`.
 `$stored('table')` stands for every stored part of a table, published or not, with its `repo` and `build`;
 `$visible('table')` for its published parts alone, without the other tables of its view.
+
+`$files` and `$stored` are patterns, not lists, so that the catalog does not grow with the lake's age. DuckDB lists all
+that a pattern matches before it filters, so the variable `HISTORY_REPO`, if set, narrows the pattern itself.
+Defining a view lists them too, so definitions are made while it names no repository.
 """
 
 import glob
@@ -23,6 +27,10 @@ from pipeline.vocabulary import EDGE_WEIGHTS
 
 SQL_FOLDER = Path(__file__).parents[2] / "sql"
 REPO_COMMENT = "The repository's name in this lake."
+HISTORY_REPO = "history_repo"
+HIDE_HISTORY = f"SET VARIABLE {HISTORY_REPO} = '-';\n"
+# A join skips the files of other builds only if it has at most this many, and `edges_at` has one a repository.
+SETTINGS = "SET dynamic_or_filter_threshold = 1000;\n"
 
 _HIVE = "hive_partitioning = true, hive_types_autocast = false"
 _WEIGHTS = ", ".join(map(repr, EDGE_WEIGHTS.items()))
@@ -32,8 +40,6 @@ _CALLED = re.compile(r'\b(\w+)"?\s*(?:\(|--|/\*)')
 _FILES = re.compile(r"\$files\('([^']*)'\)")
 _VISIBLE = re.compile(r"\$visible\('(\w+)'\)")
 _STORED = re.compile(r"\$stored\('(\w+)'\)")
-_EMPTY = re.compile(r"^-- empty: (.*)\n", re.MULTILINE)
-_VIEW_BODY = re.compile(r"(CREATE OR REPLACE VIEW \w+ AS)\s.*?;$", re.MULTILINE | re.DOTALL)
 
 
 def quote(text: str) -> str:
@@ -114,20 +120,22 @@ class Catalog:
 
     def _from_file(self, file: Path) -> str:
         text = file.read_text(encoding="utf-8").replace("$edge_weights", _WEIGHTS)
-        if empty := _EMPTY.search(text):
-            text = _EMPTY.sub("", text)
-            if not all(any(self.lake.root.glob(pattern)) for pattern in _FILES.findall(text)):
-                text = _VIEW_BODY.sub(lambda view: f"{view[1]} {empty[1]} WHERE false;", text, count=1)
         text = _STORED.sub(lambda stored: self._stored(TABLES[stored[1]]), text)
         text = _VISIBLE.sub(lambda name: f"({self._published(TABLES[name[1]], [TABLES[name[1]]])})", text)
-        return _FILES.sub(lambda files: quote(self.prefix + files[1]), text)
+        return _FILES.sub(lambda files: self._pattern(files[1]), text)
+
+    def _pattern(self, relative: str) -> str:
+        before, _, after = relative.partition("*")
+        return f"{quote(self.prefix + before)} || coalesce(getvariable('{HISTORY_REPO}'), '*') || {quote(after)}"
 
     def _stored(self, table: Table) -> str:
-        """A pattern, not a list, so that the catalog does not grow with the lake's age."""
-        pattern = f"{Lake.relative_folder(table.name, '*', '*')}/{DATA_FILE}"
-        if any(self.lake.root.glob(pattern)):
-            return f"read_parquet({quote(self.prefix + pattern)}, {_HIVE})"
-        return f"(SELECT NULL::VARCHAR AS repo, NULL::VARCHAR AS build, {_nulls(table)} WHERE false)"
+        pattern = self._pattern(f"{Lake.relative_folder(table.name, '*', '*')}/{DATA_FILE}")
+        names = ", ".join(f'"{column.name}"' for column in table.columns)
+        # Without a file, `read_parquet` has none of the columns.
+        return (
+            f"(SELECT repo, build, {names} FROM (FROM read_parquet({pattern}, {_HIVE}, allow_empty = true)"
+            f" UNION ALL BY NAME SELECT NULL::VARCHAR AS repo, NULL::VARCHAR AS build, {_nulls(table)} WHERE false))"
+        )
 
 
 def _nulls(table: Table) -> str:
@@ -145,7 +153,8 @@ def write_catalog(lake: Lake) -> None:
     with lake.shared_lock():
         catalog = Catalog.of(lake, relative=True)
         header = f"-- codelake format {FORMAT_VERSION}. In this folder, run: duckdb -init catalog.sql\n"
-        text = "\n".join([header, *dict(catalog.statements(catalog.names(), set())).values()]).encode()
+        definitions = dict(catalog.statements(catalog.names(), set())).values()
+        text = "\n".join([header, SETTINGS, HIDE_HISTORY, *definitions, f"RESET VARIABLE {HISTORY_REPO};\n"]).encode()
         file = lake.root / "catalog.sql"
         if not file.exists() or file.read_bytes() != text:
             replace_file(file, text)

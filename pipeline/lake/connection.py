@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import duckdb
 
 from pipeline.errors import InputError, LimitError, UsageError
-from pipeline.lake.catalog import Catalog, mentioned
+from pipeline.lake.catalog import HIDE_HISTORY, HISTORY_REPO, SETTINGS, Catalog, mentioned, quote
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 
@@ -33,8 +33,15 @@ class Connection:
         self.lake = lake
         self.catalog = Catalog.of(lake, refs)
         self.db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+        self.db.execute(SETTINGS)
         self._defined: set[str] = set()
         self._comments: list[str] = []  # put off until a query can see them
+        if refs is not None and len(refs) == 1:
+            self.narrow_history(refs[0].repo)
+
+    def narrow_history(self, repo: str | None) -> None:
+        """Have the views of refs, events and timings list one repository's files, not the whole lake's."""
+        self.db.execute(f"SET VARIABLE {HISTORY_REPO} = {'NULL' if repo is None else quote(repo)}")
 
     def define(self, sql: str | None = None) -> None:
         """Make the views and macros that some SQL names, or all of them."""
@@ -42,15 +49,27 @@ class Connection:
             self._define(mentioned(sql))
             return
         self._define(Catalog.names())
-        while self._comments:
-            self.db.execute(self._comments.pop())
+        with self._history_hidden():
+            while self._comments:
+                self.db.execute(self._comments.pop())
 
     def _define(self, names: Iterable[str]) -> None:
-        for name, text in self.catalog.statements(names, set(self._defined)):
-            definition, *comments = _COMMENTS.split(text, maxsplit=1)
-            self.db.execute(definition)
-            self._comments += comments
-            self._defined.add(name)
+        statements = dict(self.catalog.statements(names, set(self._defined)))
+        with self._history_hidden() if statements else nullcontext():
+            for name, text in statements.items():
+                definition, *comments = _COMMENTS.split(text, maxsplit=1)
+                self.db.execute(definition)
+                self._comments += comments
+                self._defined.add(name)
+
+    @contextmanager
+    def _history_hidden(self) -> Iterator[None]:
+        [(repo,)] = self.db.execute(f"SELECT getvariable('{HISTORY_REPO}')::VARCHAR").fetchall()
+        self.db.execute(HIDE_HISTORY)
+        try:
+            yield
+        finally:
+            self.narrow_history(repo)
 
     def execute(self, sql: str, parameters: Mapping[str, Any] | None = None) -> duckdb.DuckDBPyConnection:
         with user_errors():

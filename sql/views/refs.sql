@@ -1,14 +1,16 @@
--- empty: SELECT NULL::VARCHAR AS repo, NULL::VARCHAR AS kind, NULL::DATE AS day, NULL::VARCHAR AS commit, NULL::VARCHAR AS build, NULL::VARCHAR AS snapshot_hash, NULL::BIGINT AS node_count, NULL::BIGINT AS edge_count, NULL::VARCHAR AS fingerprint, NULL::TIMESTAMP AS published_at, NULL::STRUCT(build VARCHAR, commit VARCHAR, fingerprint VARCHAR)[] AS earlier
 CREATE OR REPLACE VIEW refs AS
-SELECT repo,
-       CASE WHEN parse_filename(filename) = 'current.json' THEN 'current'
-            WHEN parse_path(filename)[-2] = 'days' THEN 'day' ELSE 'commit' END AS kind,
-       day, commit, build, snapshot_hash, node_count, edge_count, fingerprint, published_at, earlier
-FROM read_json($files('refs/*/**/*.json'), columns = {
-    repo: 'VARCHAR', day: 'DATE', commit: 'VARCHAR', build: 'VARCHAR', snapshot_hash: 'VARCHAR',
-    node_count: 'BIGINT', edge_count: 'BIGINT', fingerprint: 'VARCHAR', published_at: 'TIMESTAMP',
-    earlier: 'STRUCT(build VARCHAR, commit VARCHAR, fingerprint VARCHAR)[]'
-}, filename = true, hive_partitioning = false);
+-- `read_json` takes thirty times as long for each file. A test of `kind` spares the other kinds' files.
+WITH texts AS (
+    SELECT split_part(filename, '/', -2) AS repo, 'current' AS kind, content FROM read_text($files('refs/*/current.json'))
+    UNION ALL SELECT split_part(filename, '/', -3), 'day', content FROM read_text($files('refs/*/days/*.json'))
+    UNION ALL SELECT split_part(filename, '/', -3), 'commit', content FROM read_text($files('refs/*/commits/*.json'))
+)
+SELECT repo, kind, unnest(from_json(content, '{
+    "day": "DATE", "commit": "VARCHAR", "build": "VARCHAR", "snapshot_hash": "VARCHAR",
+    "node_count": "BIGINT", "edge_count": "BIGINT", "fingerprint": "VARCHAR", "published_at": "TIMESTAMP",
+    "earlier": [{"build": "VARCHAR", "commit": "VARCHAR", "fingerprint": "VARCHAR"}]
+}'))
+FROM texts;
 COMMENT ON VIEW refs IS 'Every name that a build is published under.';
 COMMENT ON COLUMN refs.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN refs.kind IS '`current`, `day` or `commit`.';

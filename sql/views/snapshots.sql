@@ -1,13 +1,14 @@
 CREATE OR REPLACE VIEW snapshots AS
-WITH named AS MATERIALIZED (FROM refs),
-dated AS (
-    FROM named WHERE kind <> 'commit' QUALIFY row_number() OVER (PARTITION BY repo, day ORDER BY kind = 'current') = 1
-),
-undated AS (SELECT * REPLACE (NULL::DATE AS day) FROM named ANTI JOIN dated USING (repo, commit) WHERE kind = 'commit')
-SELECT repo, day, commit, build, snapshot_hash, node_count, edge_count, fingerprint, published_at,
-       latest.repo IS NOT NULL AS is_current
-FROM (FROM dated UNION ALL FROM undated)
-LEFT JOIN (SELECT repo, day, build FROM named WHERE kind = 'current') AS latest USING (repo, day, build);
+-- Windows, not joins, so that the refs are read once and a test of `repo` comes before they are parsed.
+WITH marked AS (
+    SELECT *, kind <> 'commit' AND row_number() OVER (PARTITION BY repo, day ORDER BY kind = 'commit', kind = 'current') = 1
+              AS ends_day
+    FROM refs
+)
+SELECT repo, if(ends_day, day, NULL) AS day, commit, build, snapshot_hash, node_count, edge_count, fingerprint, published_at,
+       ends_day AND bool_or(kind = 'current') OVER (PARTITION BY repo, marked.day, build) AS is_current
+FROM marked
+QUALIFY ends_day OR kind = 'commit' AND NOT bool_or(ends_day) OVER (PARTITION BY repo, commit);
 COMMENT ON VIEW snapshots IS 'A row for each day that was built, and for each other commit that was.';
 COMMENT ON COLUMN snapshots.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN snapshots.day IS 'The day that ended with this build; null for a commit that ended none.';

@@ -1,10 +1,12 @@
--- empty: SELECT NULL::VARCHAR AS repo, NULL::VARCHAR AS build, NULL::TIMESTAMP AS finished_at, NULL::VARCHAR AS stage, NULL::VARCHAR AS step, NULL::DOUBLE AS seconds
 CREATE OR REPLACE VIEW timings AS
-SELECT repo, build, finished_at, unnest(timings, recursive := true)
-FROM read_json($files('runs/*/*.json'), columns = {
-    repo: 'VARCHAR', build: 'VARCHAR', finished_at: 'TIMESTAMP',
-    timings: 'STRUCT(stage VARCHAR, step VARCHAR, seconds DOUBLE)[]'
-}, hive_partitioning = false);
+WITH runs AS (
+    SELECT split_part(filename, '/', -2) AS repo, from_json(content, '{
+        "build": "VARCHAR", "finished_at": "TIMESTAMP",
+        "timings": [{"stage": "VARCHAR", "step": "VARCHAR", "seconds": "DOUBLE"}]
+    }') AS run
+    FROM read_text($files('runs/*/*.json'))
+)
+SELECT repo, run.build, run.finished_at, unnest(run.timings, recursive := true) FROM runs;
 COMMENT ON VIEW timings IS 'How long each stage of each run took.';
 COMMENT ON COLUMN timings.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN timings.build IS 'The build that the run made or found.';

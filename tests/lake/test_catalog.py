@@ -58,3 +58,18 @@ def test_a_newer_format_is_refused_by_name(space):
     (space.lake / "format").write_text("99\n")
     outcome = space.attempt("status")
     assert (outcome.code, "format 99" in outcome.err) == (3, True)
+
+
+def test_history_can_be_narrowed_to_one_repository(space):
+    for repo, versions in (("shop", 2), ("till", 2), ("new", 1)):
+        for number in range(versions):
+            space.index({"a.py": f"def f{number}(): f{number}()"}, repo=repo)
+    views = ("refs", "snapshots", "timings", "edge_events", "edges_at(current_date + 1)", "snapshot_log()")
+    with stock(space.lake) as db:
+        whole = {view: db.sql(f"FROM {view} ORDER BY ALL").fetchall() for view in views}
+        assert all({"shop", "till"} <= {row[0] for row in rows} for rows in whole.values())
+        for repo in ("shop", "new"):
+            db.execute(f"SET VARIABLE history_repo = '{repo}'")
+            for view, rows in whole.items():
+                assert db.sql(f"FROM {view} ORDER BY ALL").fetchall() == [row for row in rows if row[0] == repo]
+    assert space.sql("SELECT DISTINCT repo FROM edge_events", "--at", "till:current") == [("till",)]
