@@ -10,6 +10,7 @@ from pipeline.resolve.generics import Generics
 from pipeline.resolve.impls import Impls
 from pipeline.resolve.members import Members
 from pipeline.resolve.memory import Memory
+from pipeline.resolve.mixins import Mixins
 from pipeline.resolve.modules import Modules
 from pipeline.resolve.overloads import Overloads
 from pipeline.resolve.program import Module, Program, Symbol, Unit
@@ -56,6 +57,7 @@ class Evaluator:
         self.ancestry = Ancestry(self)
         self.impls = Impls(self)
         self.members = Members(self)
+        self.mixins = Mixins(self)
         self.generics = Generics(self)
         self.overloads = Overloads(self)
         self.calls = Calls(self)

@@ -43,7 +43,10 @@ class Members:
         """`lexical` is for a bare name inside the class, which sees both its sides."""
         kind = type(owner)
         if kind is This or kind is Instance:
-            return self._of_instance(owner, owner, (name, space, None if lexical else False, None))
+            found = self._of_instance(owner, owner, (name, space, None if lexical else False, None))
+            if found is None and type(owner) is This and owner.cls.kind == "mixin" and space == Space.CALLED:
+                return self.evaluator.mixins.supplied(owner, name)
+            return found
         match owner:
             case Module():
                 return self.evaluator.modules.member(owner, name, space, unit)
@@ -60,12 +63,21 @@ class Members:
             case Tuple(items=items, names=names) if name in names:
                 return items[names.index(name)]
             case Union(items=items):
-                return _one_or_several([self.of(item, name, space, unit) for item in items])
+                members = _one_or_several([self.of(item, name, space, unit) for item in items])
+                if type(members) is Union and all(map(_is_method, members.items)) and (widest := self._widest(items)):
+                    return found if type(found := self.of(widest, name, space, unit)) is Found else members
+                return members
             case Found(symbols=(function, *_)):
                 found = self.evaluator.modules.pick(function.names.get(name), space, unit) if function.names else None
                 static = type(found) is Found and found.symbols[0].definition.flags & Flag.STATIC
                 return found if static else None
         return self._of_instance(owner, owner, (name, space, False, None))
+
+    def _widest(self, items: tuple[Value, ...]) -> Value:
+        """The alternative that the others descend from. Its method stands for their overrides."""
+        view = self.evaluator.ancestry.view
+        own = (one for one in items if type(one) is Instance and not one.cls.unit.is_stub)
+        return next((one for one in own if all(view(other, one.cls) for other in items)), None)
 
     def _of_instance(self, value: Value, receiver: Value, query: _Query, wrappers: int = 0) -> Value:
         name, space, on_class, _ = query
@@ -82,7 +94,9 @@ class Members:
         if hit and instance.arguments and instance.cls.parts:
             hit = self.evaluator.impls.implemented_for(instance, hit)
         if hit:
-            return Found(hit[0], receiver, self._bound(instance, hit), bool(on_class))
+            # The limits of a class's type parameters may name its nested classes, so these must not need them.
+            nested = on_class and not instance.arguments and hit[0][0].kind in CLASS_KINDS
+            return Found(hit[0], receiver, None if nested else self._bound(instance, hit), bool(on_class))
         if on_class and (mixed := self._mixed_into_class(instance.cls, name, space)):
             return mixed
         for base in self.evaluator.ancestry.declared_bases(instance.cls) if instance.cls.kind == "object" else ():
@@ -197,6 +211,10 @@ class Members:
         if len(symbols) > 1:  # a type's own method comes before a trait's
             symbols = [s for s in symbols if not _implements_trait(s) or s.kind not in FUNCTION_KINDS] or symbols
         return self.evaluator.modules.best(symbols, space)
+
+
+def _is_method(member: Value) -> bool:
+    return type(member) is Found and member.symbols[0].kind == "method"
 
 
 def _is_on_side(symbol: Symbol, on_class: bool) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Op, Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Op, Space
 from extractors.paths import nearest
 from pipeline.resolve.program import Alias, Module, Names, Symbol, Unit
 from pipeline.resolve.values import ClassOf, External, Found, Value
@@ -113,6 +113,9 @@ class Modules:
                     module = module or found  # a function may share its name
             if module:
                 return module
+        if len(symbols) > 1:  # the repository may be the very library that a stub outlines
+            own = {_shape(symbol) for symbol in symbols if not symbol.unit.is_stub and symbol.kind in CLASS_KINDS}
+            symbols = [symbol for symbol in symbols if not symbol.unit.is_stub or _shape(symbol) not in own]
         if len(symbols) > 1 and unit is not None:
             symbols = nearest(self.built_with(unit, symbols), unit.path, lambda symbol: symbol.unit.path)
         return Found(tuple(symbols)) if symbols else None
@@ -153,3 +156,7 @@ class Modules:
         key = (alias.expression, space)
         rule = evaluator.rule(expression[0])
         return evaluator.recall(unit.denoted, key, rule, unit, (*expression[:3], space))
+
+
+def _shape(symbol: Symbol) -> tuple[bool, int]:
+    return symbol.kind in CLASS_KINDS, len(symbol.definition.type_parameters)

@@ -1,6 +1,6 @@
 """Candidate functions and a call's arguments in, those that the call can mean out: by arity, then by type."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors.facts import INTERFACE_KINDS, Flag, Op, Parameter, Passing
@@ -12,6 +12,7 @@ from pipeline.resolve.values import (
     Instance,
     Signature,
     This,
+    Tuple,
     TypeVariable,
     Union,
     Value,
@@ -41,6 +42,7 @@ class Arguments(NamedTuple):
 class _Candidate(NamedTuple):
     function: Symbol
     types: list[Value]  # of the parameter that takes each argument
+    given: list[Value]
     costs: list[int]
     slack: tuple[bool, bool, int]  # variadic, generic, defaults used: less wins a tie
 
@@ -121,7 +123,7 @@ class Overloads:
         unused = [parameter for parameter in parameters if not any(parameter is other for other in taken)]
         if not spreads and (None in taken or any(parameter.passing == Passing.REQUIRED for parameter in unused)):
             return None
-        types, costs = [], []
+        types, costs, values = [], [], []
         variadic = any(parameter.passing == Passing.VARIADIC for parameter in parameters)
         for item, parameter in zip(arguments.items, taken, strict=True):
             declared = self.evaluator.value(function.unit, parameter.type) if parameter else None
@@ -136,9 +138,10 @@ class Overloads:
                 return None
             types.append(wanted)
             costs.append(cost)
+            values.append(given)
         generic = bool(definition.type_parameters)
         order = (generic, variadic) if self.language.generics_fit_exactly else (variadic, generic)
-        return _Candidate(function, types, costs, (*order, len(unused)))
+        return _Candidate(function, types, values, costs, (*order, len(unused)))
 
     def _is_array(self, given: Value) -> bool:
         name = type_name(given)
@@ -161,7 +164,15 @@ class Overloads:
                 better = True
             elif mine != _GENERIC and type_name(my_type) != type_name(their_type):
                 return False
-        return better or one.slack < other.slack
+        return better or one.slack < other.slack or (one.slack == other.slack and self._is_more_specific(one, other))
+
+    def _is_more_specific(self, one: _Candidate, other: _Candidate) -> bool:
+        """Of two generic methods that fit alike, the one that names a type where the other has a type parameter."""
+        if not self.language.generics_fit_exactly or _UNKNOWN in one.costs:
+            return False
+        leads = [set(_specificity(*both)) for both in zip(one.types, other.types, strict=True)]
+        proven = any(lead and _is_known(given) for lead, given in zip(leads, one.given, strict=True))
+        return proven and not any(-1 in lead for lead in leads)
 
     def _takes_all(self, wide: Value, narrow: Value) -> bool:
         return wide == narrow or type(wide) is TypeVariable or type_name(wide) == self.language.root_class
@@ -194,7 +205,7 @@ class Overloads:
             return self._function_cost(given, wanted)
         if type(given) is TypeVariable:
             limit = ancestry.concrete(given)
-            return None if limit is None else self.cost(limit, wanted)
+            return None if limit is None or (type(wanted) is Tuple and language.overloads) else self.cost(limit, wanted)
         if type(given) is ClassOf and type(wanted) is ClassOf:
             return self.cost(given.instance, wanted.instance)
         if isinstance(wanted, Instance | This) and (seen := ancestry.view(given, wanted.cls)):
@@ -255,6 +266,8 @@ class Overloads:
         wants_nothing = type_name(shape.result) == void
         if not (definition.type or definition.values or definition.flags & Flag.ASYNC):
             return _EXACT if wants_nothing else _ANYTHING
+        if definition.values and all(function.unit.expressions[value][0] == Op.TUPLE for value in definition.values):
+            return _EXACT + (type(shape.result) is not Tuple)
         result = self.evaluator.held(function) if all(parameter.type for parameter in definition.parameters) else None
         if result is None and definition.flags & Flag.ASYNC and self.language.future:
             result = self.evaluator.builtin(self.language.future, (None,) * bool(definition.values))
@@ -280,6 +293,22 @@ def _is_accessible(function: Symbol, unit: Unit) -> bool:
         return True
     owner = function.parent.whole
     return any(part.unit is unit for part in (owner, *owner.parts))
+
+
+def _specificity(one: Value, other: Value) -> Iterator[int]:
+    """1 for each place where only the other type has a type parameter, and -1 where only the first has."""
+    if lead := (type(other) is TypeVariable) - (type(one) is TypeVariable):
+        yield lead
+    elif type(one) is Instance and type(other) is Instance and one.cls is other.cls:
+        for both in zip(one.arguments, other.arguments, strict=False):
+            yield from _specificity(*both)
+
+
+def _is_known(value: Value) -> bool:
+    """Whether it is of a named type, with all its type arguments."""
+    if isinstance(value, Instance | External):
+        return type_name(value) is not None and all(map(_is_known, value.arguments))
+    return isinstance(value, This | TypeVariable)
 
 
 def _raw(value: Value) -> Value:

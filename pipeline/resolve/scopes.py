@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Space
-from pipeline.resolve.program import Alias, Module, Symbol, Unit
+from pipeline.resolve.program import Alias, Module, Symbol, Unit, external_name
 from pipeline.resolve.values import OUTSIDE, External, Found, This, Value
 
 if TYPE_CHECKING:
@@ -195,6 +195,7 @@ class Scopes:
             ]
             names = [source.name for source in whole if type(source) is External]
             names += [m.key for m in whole if type(m) is Module and all(s.unit.is_stub for s in m.scopes)]
+            names += [external_name(c.symbols[0]) for c in whole if type(c) is Found and c.symbols[0].unit.is_stub]
             return External(self.program.layout.undefined(name, names, called=space == Space.CALLED))
         if name in builtins:
             return External(self.builtin_name(name))

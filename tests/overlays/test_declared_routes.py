@@ -33,6 +33,11 @@ def test_spring(space):
         "PetsApi.java": imports + '@RequestMapping("/pets") interface PetsApi { @PostMapping void add(String a); }',
         "Api.java": imports + "@RestController @interface Api {}",
         "Pets.java": "package shop; @Api class Pets implements PetsApi { public void add(String a) {} }",
+        "Vets.java": imports
+        + """
+            @RestController @RequestMapping("/api") class Vets implements VetsApi { public void getVet(int id) {} }
+            @RestController class Other { public void getVet(int id) {} }""",
+        "api.yml": "{openapi: 3.0.0, info: {}, paths: {'/vets/{id}': {get: {operationId: get_vet}}}}",
         "Client.java": imports + 'interface Client { @GetMapping("/remote") void get(); }',
     }
     assert served(space, files) == lines("""
@@ -43,6 +48,7 @@ def test_spring(space):
         PUT /api/orders/x save
         ANY /api/orders/ping ping
         POST /pets add
+        GET /api/vets/{id} getVet
         """)
 
 
@@ -64,7 +70,9 @@ def test_aspnet(space):
         public class HomeController : Controller {
             [HttpPost] public void Conventional() {}
             [Route("/about")] public void About() {}
-        }"""
+        }
+        public class Login : Endpoint.With<string> { [HttpPost("login")] public override void Handle() {} }
+        public class Plain { [HttpPost("plain")] public void Handle() {} }"""
     assert served(space, {"A.cs": source}) == lines("""
         GET /api/Orders/ping Ping
         GET /api/Orders Get
@@ -74,6 +82,7 @@ def test_aspnet(space):
         GET /api/Orders/both Both
         POST /api/Orders/both Both
         ANY /about About
+        POST /login Handle
         """)
 
 

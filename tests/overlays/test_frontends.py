@@ -336,3 +336,55 @@ def test_react_router_5_with_routes_of_its_own(space):
         "/users": {"Users", "Private", "App"},
     }
     assert by_page(space, "navigates_to")["/users"] == {"Shop"}
+
+
+def test_tanstack_router(space):
+    def route(key, name, body="null", maker="createFileRoute"):
+        return f"""
+            import {{ {maker}, Link, redirect, useNavigate }} from "@tanstack/react-router"
+            export const Route = {maker}({key})({{ component: {name} }})
+            function {name}() {{ const go = useNavigate(); return {body} }}"""
+
+    space.index(
+        {
+            "routes/__root.tsx": route("", "Root", maker="createRootRouteWithContext"),
+            "routes/_shell.tsx": route('"/_shell"', "Shell"),
+            "routes/_shell/index.tsx": route('"/_shell/"', "Home", '<Link to="/posts/$id" params={{ id: 1 }} />'),
+            "routes/posts.tsx": route('"/posts"', "Posts", '<Link to="/gone" />'),
+            "routes/posts.index.lazy.tsx": route('"/posts/"', "List", maker="createLazyFileRoute"),
+            "routes/posts.$id.tsx": route('"/posts/$id"', "Post", '<a onClick={() => go({ to: "/" })} />'),
+            "routes/posts_.$id.edit.tsx": route('"/posts_/$id/edit"', "Edit"),
+            "routes/(auth)/login.tsx": route('"/(auth)/login"', "Login"),
+        }
+    )
+    assert by_page(space, "renders") == {
+        "/": {"Home", "Shell", "Root"},
+        "/posts": {"List", "Posts", "Root"},
+        "/posts/{id}": {"Post", "Posts", "Root"},
+        "/posts/{id}/edit": {"Edit", "Root"},
+        "/login": {"Login", "Root"},
+    }
+    linked = {url: sources for url, sources in by_page(space, "navigates_to").items() if sources}
+    assert linked == {"/": {"Post"}, "/posts/{id}": {"Home"}}
+    assert space.sql(DEAD) == [("/gone",)]
+
+
+def test_a_component_that_renders_itself_and_a_bundled_file(space):
+    space.index(
+        {
+            "next.config.js": "",
+            "pages/about.tsx": "export default function About() {}",
+            "pages/index.tsx": """
+                function Tree({ tree }) {
+                  return tree.items.map((item) => <li><a href={item.url} /><Tree tree={item} /></li>)
+                }
+                export default function Home() {
+                  fetch(new URL("../font.ttf", import.meta.url))
+                  fetch(new URL("/api/menu", location.origin))
+                  return <Tree tree={{ items: [{ url: "/about" }] }} />
+                }""",
+        }
+    )
+    assert space.sql("SELECT reason FROM quarantine") == []
+    assert by_page(space, "navigates_to") == {"/": set(), "/about": {"Home"}}
+    assert space.sql(CALLS) == [("GET", "/api/menu", "Home")]

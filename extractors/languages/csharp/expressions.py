@@ -215,6 +215,8 @@ class ExpressionWriter(LiteralWriter, ABC):
             elif entry.type == "initializer_expression":  # the arguments of an `Add`, as a key and a value
                 for position, part in enumerate(self.parts(entry)):
                     self.visit_as(part, self.add(Op.INDEX, made, UNKNOWN) if position == 1 else UNKNOWN)
+            elif entry.type == "lambda_expression":  # `Add` may take a function that is no element
+                self.call(self.member(made, "Add", Space.CALLED), entry, [self.visit(entry)], role=None)
             else:
                 self.visit_as(entry, self.element(made))
         return given

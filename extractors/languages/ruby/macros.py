@@ -43,6 +43,9 @@ class RubyWriter(DefinitionWriter):
         if name == "factory" and receiver is None and not self.owner:
             with self.seeing(manufactured=self._factory(node)):
                 return super().invoke(node, callee, name_node, name, receiver)
+        if receiver is None and self._reads_fixture(node, name):
+            call = super().invoke(node, callee, name_node, name, receiver)
+            return self.add(Op.FIRST, (call, self._record(_camel_case(_singular(name)))))
         if node.child_by_field_name("block") is None or self.method:
             return super().invoke(node, callee, name_node, name, receiver)
         if name in _GROUPS and self._opens_group(node):
@@ -58,6 +61,15 @@ class RubyWriter(DefinitionWriter):
             self.definitions[index].values = self.definitions[block[1]].values
             return call
         return super().invoke(node, callee, name_node, name, receiver)
+
+    def _reads_fixture(self, node: Node, name: str) -> bool:
+        """Whether it is spelt as Rails's `users(:ann)`, in a test class or an example group."""
+        if not name.endswith("s") or not self.owner or self.is_static:
+            return False
+        owner, written = self.definitions[self.owner].name, self.parts(node.child_by_field_name("arguments"))
+        return (not owner or owner.endswith(("Test", "TestCase"))) and [part.type for part in written] == [
+            "simple_symbol"
+        ]
 
     def _factory(self, node: Node) -> int:
         """Bind a factory's name to the record that it makes."""
@@ -281,12 +293,14 @@ class RubyWriter(DefinitionWriter):
     _declare_has_one = _declare_belongs_to
 
     def _declare_has_many(self, node: Node, names: list[str], arguments: Arguments) -> None:
-        name = names[0]
-        singular = next((name.removesuffix(many) + one for many, one in _PLURALS if name.endswith(many)), name)
-        reader, record = self._association(node, name, singular, arguments)
+        reader, record = self._association(node, names[0], _singular(names[0]), arguments)
         self.definitions[reader].values = [self._relation(record)]
 
     _declare_has_and_belongs_to_many = _declare_has_many
+
+
+def _singular(name: str) -> str:
+    return next((name.removesuffix(many) + one for many, one in _PLURALS if name.endswith(many)), name)
 
 
 def _camel_case(name: str) -> str:

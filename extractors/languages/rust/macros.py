@@ -14,6 +14,7 @@ from tree_sitter import Node, Parser, Range
 from extractors.facts import UNKNOWN, Facts, Op, Space
 from extractors.languages.rust.expressions import MAX_ITEMS
 from extractors.languages.rust.flow import FlowWriter
+from extractors.languages.rust.patterns import payload
 
 MAX_NESTING = 12  # each level parses its bytes again
 MAX_BYTES = 200_000
@@ -62,6 +63,8 @@ class MacroWriter(FlowWriter):
             return self._format(arguments)
         if name == "concat":
             return self.add(Op.TEMPLATE, (self.literal("str", ""), *arguments[:MAX_ITEMS]))
+        if name == "ready":
+            return self.member(arguments[0], payload("Ready", 0))
         if name in ("try", "r#try"):
             return self.add(Op.THROUGH, arguments[0], "unwrap")
         return arguments[0] if name in ("dbg", "pin") else UNKNOWN

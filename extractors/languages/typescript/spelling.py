@@ -10,18 +10,23 @@ _UNKNOWN_WORDS = re.compile(
     r"|(?<=[<,\s])(in out|in|out)(?= [A-Z]\w*( extends |[,>]| =))"  # variance
 )
 _USING_AS_NAME = re.compile(r"\busing(?=\??[:,.)\]])")
+# It reads the declaration `using file = open()` as an assignment.
+_USING_ANYWHERE = re.compile(r"using(?= [\w$]+(?: ?[:=] | of ))")  # opens with a literal, which is found fast
+_USING = re.compile(rf"(?<![\w$.])(?:await )?{_USING_ANYWHERE.pattern}")
 # The grammar reads sql<Row>`...` as two comparisons.
 _TAG_ARGUMENTS = re.compile(r"<(?<=[\w)]<)(?:[\w\s<>\[\]{}|&,.:;?'\"]|\$(?!\{)){1,300}>(?=`)", re.ASCII)
 
 
 def misread(text: str) -> bool:
-    """Whether a tagged template has type arguments. Prose that quotes a generic type looks alike."""
+    """Whether a tagged template has type arguments, or `using` declares a name. Prose can look like either."""
     starts = [found.start() for found in _TAG_ARGUMENTS.finditer(text)] if ">`" in text else []
+    starts += [found.start() for found in _USING_ANYWHERE.finditer(text)]
     lines = (text[max(0, start - 200) : start].rpartition("\n")[2].lstrip() for start in starts)
     return any(not line.startswith(("*", "/")) and line.count("`") % 2 == 0 for line in lines)
 
 
 def respell(text: str) -> str:
+    text = _USING.sub(lambda found: "const".rjust(len(found[0])), text)
     text = _TAG_ARGUMENTS.sub(lambda found: re.sub(r"\S", " ", found[0]), _USING_AS_NAME.sub("_sing", text))
     lines, previous = _UNKNOWN_WORDS.sub(lambda word: " " * len(word[0]), text).split("\n"), ""
     for number, line in enumerate(lines):

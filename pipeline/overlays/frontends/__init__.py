@@ -7,12 +7,15 @@ from pipeline.overlays.frontends.navigation import find_links
 from pipeline.overlays.frontends.nextjs import next_pages
 from pipeline.overlays.frontends.pages import report_pages
 from pipeline.overlays.frontends.react_router import ReactRouter
+from pipeline.overlays.frontends.tanstack_router import tanstack_pages
 from pipeline.overlays.frontends.tracing import ComponentTracer
 
 
 def find_frontends(code: Code, findings: Findings) -> None:
     tracer = ComponentTracer(code)
     find_api_calls(tracer, findings)
-    if code.language == "typescript" and (pages := [*next_pages(tracer), *ReactRouter(tracer).pages()]):
+    if code.language != "typescript":
+        return
+    if pages := [*next_pages(tracer), *ReactRouter(tracer).pages(), *tanstack_pages(tracer)]:
         report_pages(pages, code, findings)
         find_links(tracer, pages, findings)

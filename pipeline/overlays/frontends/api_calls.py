@@ -118,8 +118,16 @@ class _Reader:
 
     def _urls(self, term: Term) -> list[Term]:
         """A hook's key may be a list that starts with the URL, and `fetch` takes a `Request`."""
-        made = [origin for origin in self.tracer.origins(term) if self.tracer.reaches(origin, "Request")]
+        origins = self.tracer.origins(term)
+        if any(map(self._is_bundled_file, origins)):
+            return []
+        made = [origin for origin in origins if self.tracer.reaches(origin, "Request")]
         return [url for request in made for url in request.arguments()[:1]] or self.strings.items(term)[:1]
+
+    def _is_bundled_file(self, url: Term) -> bool:
+        """As `new URL("./font.ttf", import.meta.url)` is."""
+        base = url.argument(1) if self.tracer.reaches(url, "URL") else None
+        return base is not None and "import.meta.url" in self.tracer.external(base)
 
     def _methods(self, call: Term, client: Client, verb: str) -> list[str]:
         if verb:

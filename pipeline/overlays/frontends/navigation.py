@@ -13,12 +13,14 @@ from pipeline.overlays.frontends.addresses import Address, read_address
 from pipeline.overlays.frontends.nextjs import package_folder
 from pipeline.overlays.frontends.pages import Page
 from pipeline.overlays.frontends.react_router import PACKAGE
+from pipeline.overlays.frontends.tanstack_router import PACKAGE as TANSTACK
 from pipeline.overlays.frontends.tracing import ComponentTracer
 from pipeline.overlays.routes.routers import plain_url
 from pipeline.overlays.strings import Strings, spell
 from pipeline.overlays.tracing import Term
 
-_LINK = rf"{PACKAGE}\.(?:Link|NavLink|Navigate|Redirect)|next/link|react-router-bootstrap\.LinkContainer"
+_LINK = rf"(?:{PACKAGE}|{TANSTACK})\.(?:Link|NavLink|Navigate|Redirect)|next/link|react-router-bootstrap\.LinkContainer"
+_GOES_BY_OPTIONS = rf"{TANSTACK}\.(?:useNavigate|redirect|useRouter\.navigate|createFileRoute\.useNavigate)"
 _GOES = (
     rf"{PACKAGE}\.(?:useNavigate|redirect|redirectDocument|replace)|next/navigation\.(?:redirect|permanentRedirect)"
     rf"|(?:{PACKAGE}\.(?:useHistory|browserHistory|hashHistory)|next/(?:router|navigation)(?:\.useRouter|\.NextRouter)?"
@@ -34,7 +36,8 @@ def find_links(tracer: ComponentTracer, pages: Sequence[Page], findings: Finding
         apps[package_folder(tracer.code, page.site.unit.path)].append((page.matcher(), page))
     strings = Strings(tracer)
     for site, target in _links(tracer):
-        read = partial(_addresses, strings, target, tracer.is_element(Term.at(site)))
+        is_props = tracer.is_element(Term.at(site)) or tracer.reaches(Term.at(site), _GOES_BY_OPTIONS)
+        read = partial(_addresses, strings, target, is_props)
         for addresses, at in tracer.credited(site, read, lambda found: not any(one.is_open for one in found)):
             own = apps.get(package_folder(tracer.code, at.unit.path))
             # A library of components links to the pages of the only application; of several, it is not known which.
@@ -50,7 +53,8 @@ def _links(tracer: ComponentTracer) -> Iterator[tuple[Site, Term]]:
     # React Router also hands `history` to a page as a prop, which has no type.
     pushes = code.named(["push", "replace"]) if code.mentions("react-router") else ()
     handed = [site for site in pushes if _is_history_prop(Term.at(site).receiver())]
-    for site in dict.fromkeys([*tracer.reaching(_LINK, Role.RENDERS), *tracer.reaching(_GOES), *handed]):
+    calls = tracer.reaching(f"{_GOES}|{_GOES_BY_OPTIONS}")
+    for site in dict.fromkeys([*tracer.reaching(_LINK, Role.RENDERS), *calls, *handed]):
         if target := Term.at(site).argument(0):
             yield site, target
 

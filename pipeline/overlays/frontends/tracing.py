@@ -41,6 +41,7 @@ class ComponentTracer(Tracer):
         self.hooks: dict[Symbol, list[Site]] = defaultdict(list)  # by function: the hooks that pass it their key
         self._elements: dict[Unit, set[int]] = {}
         self._enters_calls = True
+        self._mapped: set[Symbol] = set()  # callbacks whose items are being traced; a tree's lead back to themselves
 
     # Sites
 
@@ -180,7 +181,11 @@ class ComponentTracer(Tracer):
             return [] if position else [given]
         if mapped:
             steps = self._steps - 1
-            items = [] if position or steps <= 0 else self.elements(mapped.receiver(), MAX_NESTING - 4)
+            if position or steps <= 0 or function in self._mapped:
+                return []
+            self._mapped.add(function)
+            items = self.elements(mapped.receiver(), MAX_NESTING - 4)
+            self._mapped.remove(function)
             self._steps = steps
             return [item for item in items if object_literal(item) or item.expression[0] == Op.LITERAL]
         if not given and (hook := self._assumed.get(function)) in self.hooks.get(function, ()):

@@ -1,7 +1,9 @@
 """Classes with route annotations in (Spring, ASP.NET, NestJS); a route for each of their actions out."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from pipeline.overlays.routes.nest_applications import Applications
 from pipeline.overlays.routes.routers import ANY, Route, Routers
 from pipeline.overlays.strings import Strings, spell, with_defaults
 from pipeline.overlays.tracing import Term, Tracer
+from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Found, Instance
 
@@ -102,6 +105,9 @@ class _Controllers:
         names = [cls.definition.name, *(base.name for base in outside if not isinstance(base, Instance))]
         lineage = self._lineage(cls)
         is_one = any(name.endswith(("Controller", "ControllerBase")) for name in names)
+        if outside and not is_one:  # a library's base class may be a controller under any name
+            methods = (overrides[0] for overrides in _actions(lineage))
+            is_one = any(self.framework.verbs.get(name) for one in methods for name, _ in self._annotations(one))
         return bool(is_one or self._nearest(lineage, "ApiController")) and not self._nearest(lineage, "NonController")
 
     def _lineage(self, cls: Symbol) -> list[Symbol]:
@@ -113,10 +119,14 @@ class _Controllers:
         marks = self._nearest(lineage, *framework.prefixes)
         prefixes: list[str | None] = [path for _, mark in marks for path in self._paths(mark) or [""]]
         allowed = [method for name, mark in marks for method in self._methods(name, mark)]
+        operations = self._operations if self._has_generated_interface(cls) else {}
         for overrides in _actions(lineage):
             handler, found = overrides[0], self._nearest(overrides, *framework.verbs)
             if framework.templates and (not _is_action(handler) or self._nearest(overrides, "NonAction")):
                 continue
+            if not found and _is_action(handler) and (operation := operations.get(_bare(handler.definition.name))):
+                urls = [f"{prefix}/{operation[1]}" for prefix in prefixes or [""]]
+                yield from (Route(framework.name, None, operation[0], url, handler, _site(handler, [])) for url in urls)
             if not found and (not framework.templates or " override " in f" {handler.definition.signature}"):
                 continue
             site = _site(handler, found)
@@ -130,6 +140,21 @@ class _Controllers:
                 else:
                     urls = [self._filled(prefix or "", path or "", lineage, overrides)]
                 yield from (Route(framework.name, None, method, url, handler, site) for url in urls)
+
+    def _has_generated_interface(self, cls: Symbol) -> bool:
+        """The build makes `PetsApi` from an OpenAPI description, with a mapped method for each operation."""
+        outside = self.code.evaluator.ancestry.bases_outside(cls) if self.framework.name == "spring" else []
+        return any(outside_name(base).endswith("Api") for base in outside)
+
+    @cached_property
+    def _operations(self) -> dict[str, tuple[str, str]]:
+        """Method and path by `operationId`, for the ids that stand for only one."""
+        endpoints = defaultdict(set)
+        for facts in self.code.outlines.values():
+            for one in facts.definitions if facts.format == "openapi" else ():
+                if one.kind == "endpoint" and one.signature:
+                    endpoints[_bare(one.signature)].add(one.symbol.partition(" ")[::2])
+        return {name: found.pop() for name, found in endpoints.items() if len(found) == 1}
 
     def _mappings(self, found: Annotations, allowed: list[str]) -> list[tuple[str, str | None]]:
         """Methods and paths. An annotation with only a path takes the methods of those with only a method."""
@@ -210,6 +235,11 @@ def _actions(lineage: list[Symbol]) -> Iterator[list[Symbol]]:
                 else:
                     overloads.append([method])
     return (group for overloads in groups.values() for group in overloads)
+
+
+def _bare(name: str) -> str:
+    """Generators spell `list_pets` as `listPets`."""
+    return re.sub(r"[\W_]", "", name).lower()
 
 
 def _is_action(method: Symbol) -> bool:

@@ -1,0 +1,50 @@
+"""A method that a mixin calls on itself but lacks in; what the classes that take the mixin have for it out."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from extractors.facts import CLASS_KINDS, Flag, Space
+from pipeline.resolve.program import Symbol
+from pipeline.resolve.values import ClassOf, External, Found, Instance, Super, This, Value, alternatives, union
+
+if TYPE_CHECKING:
+    from pipeline.resolve.evaluator import Evaluator
+
+
+class Mixins:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self.evaluator = evaluator
+        self._hosts: dict[None, Any] = {}
+        self._supplied: dict[tuple[Symbol, str], Any] = {}
+
+    def supplied(self, mixin: This, name: str) -> Value:
+        """Several alternatives where the hosts differ. Nothing where only libraries could have it."""
+        return self.evaluator.recall(self._supplied, (mixin.cls, name), self._of_hosts, mixin, name)
+
+    def _of_hosts(self, mixin: This, name: str) -> Value:
+        hosts = (self.evaluator.recall(self._hosts, None, self._all_hosts, None, None) or {}).get(mixin.cls, ())
+        real = [host for cls, host in hosts if not self._is_test(cls)]  # tests stand in for them with doubles
+        own: dict[tuple[Symbol, ...], Found] = {}
+        outside: Value = None
+        for host in real or [host for _, host in hosts if self._is_test(mixin.cls)]:
+            for member in alternatives(self.evaluator.members.of(host, name, Space.CALLED, None)):
+                if type(member) is Found and not member.symbols[0].unit.is_stub:
+                    own[member.symbols] = Found(member.symbols, mixin)
+                elif isinstance(member, Found | External):
+                    outside = outside or member
+        return union([*own.values(), outside]) if own else None
+
+    def _is_test(self, cls: Symbol) -> bool:
+        return bool(cls.definition.flags & Flag.TEST) or self.evaluator.language.is_test(cls.unit.path)
+
+    def _all_hosts(self, _: None, __: None) -> dict[Symbol, list[tuple[Symbol, Value]]]:
+        """By mixin: each class that names it, and what `self` then is."""
+        hosts: dict[Symbol, list[tuple[Symbol, Value]]] = defaultdict(list)
+        symbols = (symbol for unit in self.evaluator.program.units.values() for symbol in unit.symbols)
+        for part in (symbol for symbol in symbols if symbol.kind in CLASS_KINDS):
+            for base in self.evaluator.values(part.unit, part.definition.bases):
+                taken = base.instance if type(base) is ClassOf else base.receiver if type(base) is Super else base
+                if type(taken) is Instance and taken.cls.kind == "mixin":
+                    host = ClassOf(Instance(part.whole)) if type(base) is ClassOf else This(part.whole)
+                    hosts[taken.cls].append((part, host))
+        return hosts
