@@ -2,27 +2,28 @@
 
 import posixpath
 from bisect import bisect_right
-from typing import Any
+from operator import attrgetter
 
 import polars as pl
 
 from extractors.facts import Flag
 from pipeline.graph import as_definitions, from_rows
 from pipeline.resolve.evaluator import Evaluator
-from pipeline.resolve.overloads import receiver_count
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.references import Target
-from pipeline.resolve.values import Found
 
-_ROW_COLUMNS = {
-    "row": pl.Int32,
-    "parent_row": pl.Int32,
-    **dict.fromkeys(("package", "symbol", "kind", "name", "qualified_name", "path"), pl.String),
-    **dict.fromkeys(("start_line", "end_line", "flags", "arity"), pl.Int32),
-    "is_test": pl.Boolean,
-    **dict.fromkeys(("signature", "doc", "visibility", "body_hash", "variant"), pl.String),
+_COPIED = {  # from each `Definition`
+    **dict.fromkeys(("name", "kind", "symbol", "namespace", "variant"), pl.String),
+    **dict.fromkeys(("signature", "doc", "visibility", "body_hash"), pl.String),
+    **dict.fromkeys(("parent", "start_line", "end_line", "flags"), pl.Int32),
 }
-_ON_INSTANCE = Found(())
+_HOMES = {  # what the definitions of one namespace in one file share
+    "unit": pl.UInt32,
+    "namespace": pl.String,
+    "first": pl.Int32,
+    **dict.fromkeys(("path", "file_name", "package", "qualifier"), pl.String),
+    "is_test": pl.Boolean,
+}
 
 Place = int | tuple[str, str]  # a definition's row, or the kind and name of a node that has no definition
 
@@ -68,8 +69,7 @@ class Rows:
     def definitions(self) -> pl.DataFrame:
         """The definitions that are nodes, with their `row`."""
         language = self.program.language
-        rows = [row for unit in self.program.units.values() for row in self._rows_of(unit)]
-        placed = from_rows(rows, _ROW_COLUMNS)
+        placed = self._placed()
         if language.overloads:  # the parts of a type may overload a name from different files
             collides = pl.col("variant").n_unique().over("package", "symbol", "kind") > 1
             suffix = pl.when(collides).then("variant").otherwise(pl.lit(""))
@@ -87,48 +87,45 @@ class Rows:
         parents = nodes.select(parent_row="row", parent="id")
         return nodes.drop("parent").join(parents, on="parent_row", how="left", maintain_order="left")
 
-    def _rows_of(self, unit: Unit) -> list[tuple[Any, ...]]:
-        layout, path, first = self.program.layout, unit.path, self.first[unit]
-        in_test_file = self.program.language.is_test(path)
-        homes: dict[str, tuple[str, str]] = {}
-        rows = []
-        for symbol in unit.symbols:
-            definition = symbol.definition
-            flags = definition.flags
-            if flags & Flag.HIDDEN:
-                continue
-            namespace = definition.namespace
-            if namespace not in homes:
-                homes[namespace] = layout.package(path, namespace), layout.qualifier(path, namespace)
-            package, qualifier = homes[namespace]
-            if symbol.parent is None:
-                parent, names = None, (path, "file", posixpath.basename(path), qualifier if package == path else path)
-            else:
-                qualified = f"{qualifier}.{definition.symbol}" if qualifier else definition.symbol
-                parent, names = (
-                    self.place(nearest_node(symbol.parent)),
-                    (definition.symbol, symbol.kind, definition.name, qualified),
-                )
-            rows.append(
-                (
-                    first + symbol.index,
-                    parent,
-                    package,
-                    *names,
-                    path,
-                    definition.start_line,
-                    definition.end_line,
-                    flags,
-                    len(definition.parameters) - receiver_count(symbol, _ON_INSTANCE),
-                    in_test_file or bool(flags & Flag.TEST),
-                    definition.signature or None,
-                    definition.doc or None,
-                    definition.visibility,
-                    definition.body_hash,
-                    definition.variant,
-                )
-            )
-        return rows
+    def _placed(self) -> pl.DataFrame:
+        """Column by column: a Python loop over the rows would take longer than all that Polars does with them."""
+        definitions = [one for unit in self._units for one in unit.facts.definitions]
+        columns = [pl.Series(name, list(map(attrgetter(name), definitions)), kind) for name, kind in _COPIED.items()]
+        arities = pl.Series("arity", list(map(len, map(attrgetter("parameters"), definitions))), pl.Int32)
+        flags, symbol, qualifier, path = map(pl.col, ("flags", "symbol", "qualifier", "path"))
+        is_file = pl.col("row") == pl.col("first")
+        rows = (
+            pl.DataFrame([*columns, arities])
+            .with_columns(row=pl.int_range(pl.len(), dtype=pl.Int32), unit=(pl.col("kind") == "file").cum_sum() - 1)
+            .filter(flags & Flag.HIDDEN == 0)
+        )
+        rows = rows.join(self._homes(rows), on=["unit", "namespace"], maintain_order="left")
+        rows = rows.with_columns(
+            pl.col("signature", "doc").replace("", None),
+            symbol=pl.when(is_file).then(path).otherwise(symbol),
+            name=pl.when(is_file).then("file_name").otherwise("name"),
+            qualified_name=pl.when(is_file)
+            .then(pl.when(pl.col("package") == path).then(qualifier).otherwise(path))
+            .otherwise(pl.concat_str(qualifier.replace("", None), symbol, separator=".", ignore_nulls=True)),
+            arity=pl.col("arity") - (flags & Flag.RECEIVER > 0),
+            is_test=pl.col("is_test") | (flags & Flag.TEST > 0),
+            parent=pl.when(~is_file).then("parent"),
+        )
+        return rows.join(self._parents(rows), on=["unit", "parent"], how="left", maintain_order="left").drop("parent")
+
+    def _homes(self, rows: pl.DataFrame) -> pl.DataFrame:
+        layout, is_test, homes = self.program.layout, self.program.language.is_test, []
+        for number, namespace in rows.select("unit", "namespace").unique().iter_rows():
+            unit = self._units[number]
+            path = unit.path
+            names = posixpath.basename(path), layout.package(path, namespace), layout.qualifier(path, namespace)
+            homes.append((number, namespace, self.first[unit], path, *names, is_test(path)))
+        return from_rows(homes, _HOMES)
+
+    def _parents(self, rows: pl.DataFrame) -> pl.DataFrame:
+        scopes = rows.select("unit", "parent").drop_nulls().unique()
+        nodes = [self.row(nearest_node(self._units[number].symbols[index])) for number, index in scopes.iter_rows()]
+        return scopes.with_columns(parent_row=pl.Series(nodes, dtype=pl.Int32))
 
 
 def nearest_node(symbol: Symbol) -> Symbol:

@@ -18,7 +18,12 @@ def store_events(lake: Lake, repo: str, part: str, before: str, after: str) -> N
 
 def edge_changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFrame:
     with reading_builds(repo):
-        changes = [_only_in(lake, repo, after, before, "added"), _only_in(lake, repo, before, after, "removed")]
+        changed = _changed_packages(lake, repo, before, after)
+        old, new = pl.collect_all(_edges_from(lake, repo, build, changed) for build in (before, after))
+        changes = [
+            _named(new.join(old, on="edge_hash", how="anti"), scan(lake, "nodes", repo, after), "added"),
+            _named(old.join(new, on="edge_hash", how="anti"), scan(lake, "nodes", repo, before), "removed"),
+        ]
         return pl.concat(changes).sort("path", "line", "edge_hash").collect()
 
 
@@ -30,22 +35,24 @@ def reading_builds(repo: str) -> Iterator[None]:
         raise InputError(f"a build of {repo} cannot be read: `codelake verify` names the file") from error
 
 
-def _only_in(lake: Lake, repo: str, build: str, other: str, event: str) -> pl.LazyFrame:
-    """Only the packages whose Merkle hashes differ are compared."""
+def _changed_packages(lake: Lake, repo: str, *builds: str) -> pl.Series:
+    """Only the packages whose Merkle hashes differ need to be compared."""
+    packages = pl.concat(scan(lake, "merkle", repo, build) for build in builds).filter(pl.col("level") == "package")
+    return packages.select("package", "hash").unique(keep="none").collect()["package"]
 
-    def packages(of: str) -> pl.LazyFrame:
-        return scan(lake, "merkle", repo, of).filter(pl.col("level") == "package").select("package", "hash")
 
-    changed = packages(build).join(packages(other), on=["package", "hash"], how="anti").collect()["package"].implode()
+def _edges_from(lake: Lake, repo: str, build: str, packages: pl.Series) -> pl.LazyFrame:
+    nodes = scan(lake, "nodes", repo, build).filter(pl.col("package").is_in(packages.implode()))
+    sources = nodes.select("node_hash").collect()["node_hash"]
+    return scan(lake, "edges", repo, build).filter(pl.col("source_hash").is_in(sources.implode()))
 
-    def edges(of: str) -> pl.LazyFrame:
-        sources = scan(lake, "nodes", repo, of).filter(pl.col("package").is_in(changed)).select("node_hash").collect()
-        return scan(lake, "edges", repo, of).filter(pl.col("source_hash").is_in(sources["node_hash"].implode()))
 
-    names = scan(lake, "nodes", repo, build)
+def _named(edges: pl.DataFrame, nodes: pl.LazyFrame, event: str) -> pl.LazyFrame:
+    ends = pl.concat([edges["source_hash"], edges["target_hash"]])
+    wanted = nodes.filter(pl.col("node_hash").is_in(ends.implode())) if edges.height else nodes.clear()
+    names = wanted.select("node_hash", "qualified_name").collect().lazy()
     return (
-        edges(build)
-        .join(edges(other).select("edge_hash"), on="edge_hash", how="anti")
+        edges.lazy()
         .join(names.select(source_hash="node_hash", source="qualified_name"), on="source_hash")
         .join(names.select(target_hash="node_hash", target="qualified_name"), on="target_hash")
         .with_columns(event=pl.lit(event))

@@ -1,4 +1,4 @@
-"""`nodes` and `edges` in; `postings` and `terms` out."""
+"""`nodes` and `adjacency` in; `postings` and `terms` out."""
 
 import polars as pl
 
@@ -14,15 +14,17 @@ FIELDS = {
     "uses": Field(weight=1.0, length_penalty=0.75),  # the names of what it refers to, which stand in for its body
 }
 _USES = ("calls", "accesses_field", "references", "extends", "implements", "type_hint_of", "throws")
+_MEMBER = r"\.?[^.(]*(?s:\(.*)?$"  # what follows a symbol's owner
 
 
 def run(draft: Draft) -> None:
     nodes = draft.tables.read("nodes")
     documents = (
-        nodes.filter(pl.col("kind") != "external")
-        .join(_uses(nodes, draft.tables.read("edges")), on="node_hash", how="left")
+        nodes.select("node_id", "kind", "name", "symbol", "path", "signature", "doc")
+        .filter(pl.col("kind") != "external")
+        .join(_uses(nodes, draft.tables.read("adjacency")), on="node_id", how="left", maintain_order="left")
         .with_columns(
-            owner=pl.when(pl.col("kind") != "file").then(pl.col("symbol").str.extract(r"^([^(]*)\.")),
+            owner=pl.when(pl.col("kind") != "file").then(pl.col("symbol").str.replace(_MEMBER, "")),
             path=pl.col("path").str.replace(r"\.\w+$", ""),
         )
     )
@@ -31,14 +33,14 @@ def run(draft: Draft) -> None:
     draft.tables.write("terms", terms)
 
 
-def _uses(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
+def _uses(nodes: pl.DataFrame, adjacency: pl.DataFrame) -> pl.DataFrame:
     """Tests are left out: they would match every name that they exercise."""
     return (
-        edges.lazy()
+        adjacency.select("target_id", "edge_type", node_id="source_id")
+        .join(nodes.filter(~pl.col("is_test")).select("node_id"), on="node_id", how="semi")
         .filter(pl.col("edge_type").is_in(_USES))
-        .join(nodes.lazy().filter(~pl.col("is_test")), left_on="source_hash", right_on="node_hash", how="semi")
-        .join(nodes.lazy().select("name", target_hash="node_hash"), on="target_hash")
-        .group_by(node_hash="source_hash")
-        .agg(uses=pl.col("name").str.join(" "))
-        .collect()
+        .join(nodes.select("name", target_id="node_id"), on="target_id")
+        .group_by("node_id")
+        .agg(uses="name")
+        .with_columns(pl.col("uses").list.join(" "))
     )

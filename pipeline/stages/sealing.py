@@ -19,8 +19,6 @@ def seal(draft: Draft) -> Build:
         tables.read(earlier)
     with draft.timed("validate"):
         _quarantine(draft)
-    with draft.timed("adjacency"):
-        tables.write("adjacency", _adjacency(tables.read("nodes"), tables.read("edges")))
     with draft.timed("write"):
         names = [table.name for table in tables_of()]
         for name in names:
@@ -47,6 +45,7 @@ def _quarantine(draft: Draft) -> None:
         draft.state.notes.append(f"{quarantine.height} invalid rows were left out: see the view `quarantine`")
         for name in quarantine["table_name"].unique():
             draft.tables.write(name, kept[name])
+        draft.tables.write("adjacency", _adjacency(kept["nodes"], kept["edges"]))
         snapshot.run(draft)
         fts.run(draft)
 

@@ -18,16 +18,20 @@ def run(draft: Draft) -> None:
 
 def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     """Groups, then packages, then the root."""
+    hashes = pl.col("edge_hash")
     groups = (
-        edges.lazy()
-        .select("source_hash", "edge_type", "edge_hash")
-        .join(nodes.lazy().select("package", source_hash="node_hash"), on="source_hash")
+        edges.select("edge_type", hashes, package=_packages(nodes, edges["source_hash"]))
+        .drop_nulls("package")
         .group_by("package", "edge_type")
-        .agg(pl.col("edge_hash").sort().str.join("\0").alias("content"), edge_count=pl.len())
-        .with_columns(level=pl.lit("group"), hash=digest_column(GROUP_PREFIX, pl.col("content")))
-        .drop("content")
+        .agg(hashes)
+        .select(
+            "package",
+            "edge_type",
+            edge_count=hashes.list.len(),
+            level=pl.lit("group"),
+            hash=digest_column(GROUP_PREFIX, hashes.list.sort().list.join("\0")),
+        )
         .sort("package", "edge_type")
-        .collect()
     )
     packages = (
         groups.group_by("package", maintain_order=True)
@@ -38,6 +42,14 @@ def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
         level=pl.lit("root"), hash=digest_column(ROOT_PREFIX, pl.col("content"))
     )
     return pl.concat([groups, packages.drop("content"), root.drop("content")], how="diagonal")
+
+
+def _packages(nodes: pl.DataFrame, sources: pl.Series) -> pl.Series:
+    """Edges are sorted by source, so a package is looked up once for each run of them."""
+    runs = sources.rle_id()
+    firsts = sources.filter(runs.ne_missing(runs.shift())).to_frame("node_hash")
+    packages = nodes.select("node_hash", "package").unique("node_hash", keep="first")
+    return firsts.join(packages, on="node_hash", how="left", maintain_order="left")["package"].gather(runs)
 
 
 def body_root(nodes: pl.DataFrame) -> str:

@@ -1,0 +1,62 @@
+"""The graph in; its tables out, with hashes in place of ids, and sorted so that equal graphs give equal files."""
+
+import polars as pl
+
+from pipeline.graph import EDGE_TYPE, PROVENANCE, Graph, edge_id
+from pipeline.identity import edge_hash, node_hash
+from pipeline.lake.frames import schema_of
+from pipeline.lake.staging import Staging
+
+
+def write_graph(tables: Staging, graph: Graph, url: str) -> None:
+    nodes = _nodes(graph, url)
+    tables.write("nodes", nodes)
+
+    def hashed(frame: pl.DataFrame, column: str) -> pl.DataFrame:
+        ends = nodes.select(pl.col("id").alias(column), pl.col("node_hash").alias(f"{column}_hash"))
+        return frame.join(ends, on=column, how="left", maintain_order="left")
+
+    places = graph.definitions.select("path", "start_line", "end_line", node="id").drop_nulls("path")
+    tables.write("definitions", hashed(places.unique(maintain_order=True), "node"))
+    tables.write("unresolved", hashed(graph.unresolved, "source").sort("path", "line", "col", "name", "edge_type"))
+    for name, frame in graph.tables.items():
+        for column in [column for column, dtype in frame.schema.items() if dtype == pl.UInt64]:
+            frame = hashed(frame, column)
+        order = [column for column, dtype in schema_of(name).items() if not dtype.is_nested()]
+        tables.write(name, frame.sort(order))
+    _write_edges(tables, graph, nodes)
+
+
+def _nodes(graph: Graph, url: str) -> pl.DataFrame:
+    used = pl.concat([graph.edges["source"], graph.edges["target"]]).implode()
+    return (
+        graph.nodes.filter((pl.col("kind") != "external") | pl.col("id").is_in(used))
+        .sort("path", "start_line", "symbol", "kind", "package", nulls_last=True)
+        .with_columns(node_hash(url))
+        .with_row_index("node_id")
+    )
+
+
+def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame) -> None:
+    def numbered(end: str) -> pl.Series:
+        ends = graph.edges.select(id=end).join(
+            nodes.select("id", "node_id"), on="id", how="left", maintain_order="left"
+        )
+        return ends["node_id"]
+
+    # Source, type, target and provenance as one number, which sorts faster than they do.
+    kind = pl.col("source_id").cast(pl.UInt64) * len(EDGE_TYPE.categories) + pl.col("edge_type").to_physical()
+    order = (kind * nodes.height + pl.col("target_id")) * len(PROVENANCE.categories) + pl.col(
+        "provenance"
+    ).to_physical()
+    edges = (
+        graph.edges.with_columns(edge_id(), source_id=numbered("source"), target_id=numbered("target"))
+        .drop("source", "target", "col")
+        .sort(order)
+    )
+    tables.write("adjacency", edges.drop("edge_id", "provenance").sort("target_id", maintain_order=True))
+    ends = {f"{end}_hash": nodes["node_hash"].gather(edges[f"{end}_id"]) for end in ("source", "target")}
+    edges = edges.with_columns(**ends).lazy().with_columns(edge_hash()).collect(engine="streaming")  # on every core
+    tables.write("edges", edges)
+    sites = graph.sites.select("path", "line", "col", edge_id()).drop_nulls("col")
+    tables.write("sites", sites.join(edges.select("edge_hash", "edge_id"), on="edge_id", maintain_order="left"))
