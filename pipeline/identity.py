@@ -7,6 +7,12 @@ if TYPE_CHECKING:
     import polars as pl
 
 KEY_LENGTH = 20
+Identity = tuple[str, str, str]  # a node's package, symbol and kind
+
+
+def shared_identity(kind: str, symbol: str) -> Identity:
+    """A node that belongs to no file, such as an environment variable: one for each name in a repository."""
+    return f"shared:{kind}", symbol, kind
 
 
 def digest(*fields: str) -> str:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from extractors.facts import Expression, Facts, Op, Role
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.resolution import Resolved
 from pipeline.resolve.rows import Rows
-from pipeline.resolve.tables import Resolved
 
 
 class Site(NamedTuple):

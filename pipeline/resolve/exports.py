@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-import polars as pl
-
 from extractors.facts import FUNCTION_KINDS, Space
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Alias, Module, Symbol
 from pipeline.resolve.references import as_target
 from pipeline.resolve.values import Found, Instance
 
-_COLUMNS = {"module": pl.String, "name": pl.String, "row": pl.Int32, "opens": pl.String}
+Export = tuple[str | None, str, int, str | None]  # module, name, row, and the module that it opens
 
 
-def exports(evaluator: Evaluator, row_of: Callable[[Symbol | Module], int]) -> pl.DataFrame:
+def exports(evaluator: Evaluator, row_of: Callable[[Symbol | Module], int]) -> list[Export]:
     """Each module is listed once, however many names lead to it. `row_of` numbers a node."""
     program = evaluator.program
 
@@ -25,7 +23,7 @@ def exports(evaluator: Evaluator, row_of: Callable[[Symbol | Module], int]) -> p
         for name, key in program.layout.provides().items()
         if name and (key in program.modules or key in program.units)
     ]
-    rows: list[tuple[str | None, str, int, str | None]] = []
+    rows: list[Export] = []
     opened = set()
     for owner, name, target in pending:  # grows
         if isinstance(target, Symbol):
@@ -36,7 +34,7 @@ def exports(evaluator: Evaluator, row_of: Callable[[Symbol | Module], int]) -> p
                 opened.add(target)
                 evaluator.memory.forget_provisional()
                 pending += [(target.key, *member) for member in _members(evaluator, target)]
-    return pl.DataFrame(rows, schema=_COLUMNS, orient="row").with_columns(language=pl.lit(program.language.name))
+    return rows
 
 
 def _members(evaluator: Evaluator, module: Module) -> Iterator[tuple[str, Symbol | Module]]:

@@ -11,8 +11,8 @@ import polars as pl
 from extractors.facts import Facts, Key, Link
 from extractors.paths import folders_above, nearest
 from pipeline.graph import UNRESOLVED, Addition, as_definitions, as_edges, conform, node_id
+from pipeline.identity import Identity, shared_identity
 
-Identity = tuple[str, str, str]  # package, symbol, kind
 Offered = tuple[str, Identity]  # the path that offers it
 _Lookup = tuple[str, str, str]  # space, place from the root, name
 
@@ -25,13 +25,8 @@ _DEFINITION_COLUMNS = {
 }
 
 
-def outlines_of(facts: Mapping[str, Facts]) -> dict[str, Facts]:
-    return {path: found for path, found in facts.items() if found.definitions and not found.expressions}
-
-
-def resolve_links(facts: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame) -> Addition:
+def resolve_links(outlines: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame) -> Addition:
     """`code` holds the programs' definitions, which links reach in the spaces `file` and `code`."""
-    outlines = outlines_of(facts)
     if not outlines:
         return Addition()
     offers = _offers(outlines, code)
@@ -57,11 +52,6 @@ def resolve_links(facts: Mapping[str, Facts], languages: Mapping[str, str], code
     placeless = pl.DataFrame(sorted(shared), schema=dict.fromkeys(_IDENTITY, pl.String), orient="row")
     definitions = pl.concat([_definitions(outlines, languages), as_definitions(placeless)])
     return Addition(_sites(edges), definitions, _unresolved(unresolved))
-
-
-def shared_identity(kind: str, symbol: str) -> Identity:
-    """A node that belongs to no file, such as an environment variable: one for each name in a repository."""
-    return f"shared:{kind}", symbol, kind
 
 
 def _identity(path: str, facts: Facts, index: int) -> Identity:

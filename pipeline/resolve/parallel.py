@@ -1,11 +1,10 @@
 """Work on a linked program, spread over forked processes that inherit it instead of loading it again."""
 
-import contextlib
-import multiprocessing
 from collections.abc import Callable, Sequence
-from multiprocessing.connection import Connection
+from contextlib import ExitStack
 from typing import TypeVar
 
+from pipeline.resolve.forks import ChildDiedError, forked
 from pipeline.resolve.program import Unit
 
 T = TypeVar("T")
@@ -27,29 +26,12 @@ def split(units: Sequence[Unit], workers: int) -> list[list[Unit]]:
 
 def map_shares(work: Callable[[list[Unit]], T], shares: list[list[Unit]]) -> list[T]:
     """This process takes the first share, and also that of any child that dies."""
-    context, children = multiprocessing.get_context("fork"), []
-    try:
-        for share in shares[1:]:
-            receiver, sender = context.Pipe(duplex=False)
-            child = context.Process(target=_serve, args=(work, share, receiver, sender), daemon=True)
-            child.start()
-            sender.close()
-            children.append((child, receiver, share))
+    with ExitStack() as stack:
+        children = [stack.enter_context(forked(map(work, [share]))) for share in shares[1:]]
         results = [work(shares[0])]
-        for _, receiver, share in children:
+        for child, share in zip(children, shares[1:], strict=True):
             try:
-                results.append(receiver.recv())
-            except (EOFError, OSError):
+                results.append(next(child))
+            except ChildDiedError:
                 results.append(work(share))
         return results
-    finally:
-        for child, receiver, _ in children:
-            receiver.close()
-            child.kill()
-            child.join()
-
-
-def _serve(work: Callable[[list[Unit]], T], share: list[Unit], receiver: Connection, sender: Connection) -> None:
-    receiver.close()
-    with contextlib.suppress(BrokenPipeError, KeyboardInterrupt):  # the parent is gone, or going
-        sender.send(work(share))

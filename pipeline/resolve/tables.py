@@ -1,93 +1,67 @@
-"""One language's linked program and answers in; frames of its nodes, sites and unresolved references out."""
+"""One language's listing and resolution in; frames of its nodes, sites and unresolved references out."""
 
-import sys
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from extractors.facts import INTERFACE_KINDS, Flag
-from pipeline.graph import ANCESTRY, UNRESOLVED, Addition, as_definitions, as_edges, conform, from_rows
-from pipeline.resolve.answers import FileAnswers
-from pipeline.resolve.evaluator import Evaluator
-from pipeline.resolve.exports import exports
-from pipeline.resolve.program import Unit
-from pipeline.resolve.references import as_target
-from pipeline.resolve.rows import Rows
+from extractors.language import Language
+from pipeline.graph import ANCESTRY, DEFINITIONS, UNRESOLVED, Addition, as_definitions, as_edges, conform, from_rows
+from pipeline.resolve.listing import Listing
+from pipeline.resolve.resolution import Resolution, Resolved
 
-_SITE_COLUMNS = ("question", "row", "line", "col")
-_SITE_BYTES = 16
+_HOMES = {**dict.fromkeys(("path", "namespace", "package", "qualifier"), pl.String), "in_test_file": pl.Boolean}
+_EXPORTS = {"module": pl.String, "name": pl.String, "row": pl.Int32, "opens": pl.String}
 
 
-class Resolved(NamedTuple):
-    """The columns of a program's resolved questions."""
-
-    question: list[int]
-    edge_type: list[str]
-    target_row: list[int]
-
-
-class Resolution(NamedTuple):
-    """A program's addition to the graph, and what overlays need to search it."""
-
-    addition: Addition
-    rows: Rows
-    resolved: Resolved
-    definitions: pl.DataFrame  # with each one's `row`
-
-
-def tabulate(evaluator: Evaluator, rows: Rows, answers: Mapping[str, FileAnswers]) -> Resolution:
-    units, resolved, unresolved = list(evaluator.program.units.values()), Resolved([], [], []), list[Any]()
-    for unit in units:
-        found, first = answers[unit.path], rows.first_question[unit]
-        numbers = [rows.number(place) for place in found.placeless]
-        resolved.question.extend([first + question for question in found.questions])
-        resolved.edge_type.extend(found.edge_types)
-        resolved.target_row.extend([numbers[~target] if target < 0 else target for target in found.targets])
-        unresolved += [(first + row[0], *row[1:]) for row in found.unresolved]
-    ancestry = from_rows(
-        [row for found in answers.values() for row in found.ancestry],
-        dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32),
+def tabulate(language: Language, listing: Listing, resolution: Resolution) -> tuple[Addition, pl.DataFrame]:
+    """The program's addition to the graph, and the `id` of each `row` that is a node."""
+    definitions = _definitions(language, listing.definitions, resolution)
+    ids = definitions.select("row", "id")
+    impls = from_rows(resolution.impl_owners, {"row": pl.Int32, "path": pl.String, "owner": pl.Int32})
+    asked_at = listing.sites.join(_actors(impls, definitions), on="row", maintain_order="left")
+    ancestry = from_rows(resolution.ancestry, dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32))
+    exports = from_rows(resolution.exports, _EXPORTS).with_columns(language=pl.lit(language.name))
+    addition = Addition(
+        _edge_sites(asked_at, resolution.resolved, definitions),
+        conform(definitions, DEFINITIONS),
+        _unresolved_sites(asked_at, resolution.unresolved),
+        _with_ids(ancestry, ids),
+        {"exports": exports.join(ids.rename({"id": "node"}), on="row").drop("row")},
     )
-    offered = exports(evaluator, lambda target: rows.number(rows.place(target)))
-    impls = _impl_owners(evaluator, rows)
-    definitions = rows.definitions()
-    asked_at = _sites(rows, units).join(_actors(impls, definitions), on="row", maintain_order="left")
-    references = Addition(
-        _edge_sites(asked_at, resolved, definitions),
-        as_definitions(definitions),
-        _unresolved_sites(asked_at, unresolved),
-        _with_ids(ancestry, definitions),
-        {"exports": offered.join(definitions.select("row", node="id"), on="row").drop("row")},
+    return addition, ids
+
+
+def _definitions(language: Language, listed: pl.DataFrame, resolution: Resolution) -> pl.DataFrame:
+    placeless = from_rows(resolution.placeless, {"row": pl.Int32, "kind": pl.String, "symbol": pl.String}).with_columns(
+        package=pl.col("kind") + f":{language.name}", name=pl.col("symbol").str.extract(r"([^.]*)$")
     )
-    return Resolution(references, rows, resolved, definitions)
-
-
-def _sites(rows: Rows, units: list[Unit]) -> pl.DataFrame:
-    """Every file's packed sites, with questions and actors numbered across the program."""
-    packed = pl.DataFrame(
-        [(rows.first_question[unit], rows.first[unit], len(unit.facts.sites) // _SITE_BYTES) for unit in units],
-        schema=dict.fromkeys(("question", "row", "count"), pl.Int32),
-        orient="row",
+    both = pl.concat([_placed(language, listed, resolution), placeless], how="diagonal")
+    nodes = as_definitions(both.with_columns(language=pl.lit(language.name))).hstack(both.select("row", "parent_row"))
+    parents = nodes.select("parent_row").join(
+        nodes.select(parent_row="row", parent="id"), on="parent_row", how="left", maintain_order="left"
     )
-    total = int(packed["count"].sum())
-    if not total:
-        return pl.DataFrame(schema=dict.fromkeys(_SITE_COLUMNS, pl.Int32))
-    joined = pl.Series([b"".join(unit.facts.sites for unit in units)])
-    numbers = joined.bin.reinterpret(dtype=pl.Array(pl.Int32, total * 4), endianness=sys.byteorder).explode()
-    sites = pl.DataFrame({name: numbers.gather_every(4, at) for at, name in enumerate(_SITE_COLUMNS)})
-    firsts = packed.filter(pl.col("count") > 0).select(pl.col("question", "row").repeat_by("count").explode())
-    return sites.with_columns(sites["question"] + firsts["question"], sites["row"] + firsts["row"])
+    return nodes.with_columns(parents["parent"])
 
 
-def _impl_owners(evaluator: Evaluator, rows: Rows) -> pl.DataFrame:
-    """What the head of an `impl` mentions is credited to its type, which may be external or in another file."""
-    found = []
-    for impl in (impl for impl in evaluator.program.impls if not impl.unit.is_stub):
-        owner = impl.whole if impl.whole is not impl else evaluator.value(impl.unit, impl.definition.type)
-        if (target := as_target(owner)) is not None:
-            found.append((rows.first[impl.unit] + impl.index, impl.unit.path, rows.number(rows.place(target))))
-    return pl.DataFrame(found, schema={"row": pl.Int32, "path": pl.String, "owner": pl.Int32}, orient="row")
+def _placed(language: Language, listed: pl.DataFrame, resolution: Resolution) -> pl.DataFrame:
+    path, qualifier = pl.col("path"), pl.col("qualifier")
+    homes = listed.select("path", "namespace").join(
+        from_rows(resolution.homes, _HOMES), on=["path", "namespace"], how="left", maintain_order="left"
+    )
+    placed = listed.hstack(homes.drop("path", "namespace")).with_columns(
+        pl.col("parent_row").replace(dict(resolution.stand_ins)),
+        qualified_name=pl.when(kind="file")
+        .then(pl.when(pl.col("package") == path).then(qualifier).otherwise(path))
+        .otherwise(pl.concat_str(qualifier.replace("", None), "symbol", separator=".", ignore_nulls=True)),
+        is_test=pl.col("in_test_file") | (pl.col("flags") & Flag.TEST > 0),
+    )
+    if not language.overloads:
+        return placed
+    # The parts of a type may overload a name from different files.
+    collides = pl.col("variant").n_unique().over("package", "symbol", "kind") > 1
+    suffix = pl.when(collides).then("variant").otherwise(pl.lit(""))
+    return placed.with_columns(pl.col("symbol", "qualified_name") + suffix)
 
 
 def _actors(impls: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:
@@ -120,13 +94,11 @@ def _edge_sites(asked_at: pl.DataFrame, resolved: Resolved, definitions: pl.Data
 def _unresolved_sites(asked_at: pl.DataFrame, unresolved: list[Any]) -> pl.DataFrame:
     schema = {"question": pl.Int32} | dict.fromkeys(("name", "edge_type", "reason", "candidates"), pl.String)
     listed = pl.col("candidates").str.split("\0").list.filter(pl.element() != "")  # lists are slow to hand to Polars
-    reasons = from_rows([(*row[:-1], "\0".join(row[-1])) for row in unresolved], schema).with_columns(listed)
+    reasons = from_rows(unresolved, schema).with_columns(listed)
     sites = asked_at.join(reasons, on="question", maintain_order="left")
     return conform(sites.with_columns(pl.col("edge_type").replace("base", "extends")), UNRESOLVED)
 
 
-def _with_ids(ancestry: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:
-    named = ancestry.join(definitions.select("row", "id"), on="row").join(
-        definitions.select(ancestor_row="row", ancestor="id"), on="ancestor_row"
-    )
+def _with_ids(ancestry: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    named = ancestry.join(ids, on="row").join(ids.select(ancestor_row="row", ancestor="id"), on="ancestor_row")
     return conform(named, ANCESTRY).group_by("id", "ancestor").min()

@@ -25,7 +25,7 @@ from pipeline.sources.tree import Folder, Tree
 from pipeline.stages.tether import tethered_forks
 
 if TYPE_CHECKING:
-    from extractors.facts import Facts
+    from extractors.packed import Packed
 
 Progress = Callable[[int, int], None]  # files done, files to do
 _stage = ContextVar("stage", default="")
@@ -75,7 +75,7 @@ class Draft:
         self.job = state.job
         self.progress = progress
         self.tables = Staging(lake.work / state.job.repo / name)
-        self.facts: dict[str, Facts] | None = None  # handed on within one process; else read from the cache
+        self.facts: dict[str, Packed] | None = None  # handed on within one process; else read from the cache
 
     @classmethod
     def start(cls, lake: Lake, name: str, job: Job, progress: Progress | None = None) -> "Draft":

@@ -3,12 +3,14 @@
 import hashlib
 import posixpath
 from collections.abc import Callable, Iterator, Set
+from importlib import import_module
 from itertools import count
 
 import msgspec
 
 from extractors import registry
 from extractors.facts import Facts
+from extractors.packed import Packed
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.store import Lake
@@ -28,16 +30,21 @@ def facts_cache(lake: Lake) -> Cache:
     return Cache(lake, f"facts/{extractor_version()}")
 
 
+def cached_facts(cache: Cache, name: str) -> Packed | None:
+    found = cache.get(name, Packed)
+    return found if found and found.is_intact() else None
+
+
 class _Extraction:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self.cache = facts_cache(draft.lake)
         self.files = {listed.path: listed for listed in draft.state.files if listed.content_hash}
         self.keys = {path: cache_key(listed) for path, listed in self.files.items()}
-        self.found: dict[str, Facts] = {}
+        self.found: dict[str, Packed] = {}
         self.mishaps: list[str] = []  # failures that the content did not cause
 
-    def facts(self) -> dict[str, Facts]:
+    def facts(self) -> dict[str, Packed]:
         missing = {path for path, name in self.keys.items() if not self.cache.has(name)}
         self._parse(missing, meanwhile=lambda: self._load(self.files.keys() - missing))
         damaged = self.files.keys() - self.found.keys()
@@ -54,8 +61,9 @@ class _Extraction:
 
     def _load(self, paths: Set[str]) -> None:
         for path in paths:
-            if (cached := self.cache.get(self.keys[path], Facts)) is not None:
+            if (cached := cached_facts(self.cache, self.keys[path])) is not None:
                 self.found[path] = cached
+        import_module("pipeline.stages.programs")  # also while the workers are busy
 
     def _parse(self, paths: Set[str], meanwhile: Callable[[], None] = lambda: None) -> None:
         finished, progress = count(1), self.draft.progress
@@ -77,7 +85,7 @@ class _Extraction:
                 self._fail(path, "the worker died on this file")
             else:
                 self.cache.put_encoded(self.keys[path], encoded)
-                self.found[path] = msgspec.msgpack.decode(encoded, type=Facts)
+                self.found[path] = msgspec.msgpack.decode(encoded, type=Packed)
             if progress:
                 progress(next(finished), len(paths))
 
@@ -89,7 +97,7 @@ class _Extraction:
             extract_batches(batches, read, done, self.draft.job.workers, meanwhile)
 
     def _fail(self, path: str, reason: str) -> None:
-        self.found[path] = Facts("failed", reason)
+        self.found[path] = Packed.of(Facts("failed", reason))
         self.mishaps.append(f"{path} {reason}")
 
 

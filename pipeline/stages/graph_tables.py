@@ -1,11 +1,21 @@
 """The graph in; its tables out, with hashes in place of ids, and sorted so that equal graphs give equal files."""
 
 import polars as pl
+from msgspec.structs import astuple
 
-from pipeline.graph import EDGE_TYPE, PROVENANCE, Graph, edge_id
-from pipeline.identity import edge_hash, node_hash
+from pipeline.graph import EDGE_TYPE, PROVENANCE, Graph, edge_id, from_rows
+from pipeline.identity import digest, digest_column, edge_hash, node_hash
 from pipeline.lake.frames import schema_of
 from pipeline.lake.staging import Staging
+from pipeline.stages.draft import Listed
+
+
+def write_files(tables: Staging, files: list[Listed], url: str) -> None:
+    columns = schema_of("files")
+    frame = from_rows(list(map(astuple, files)), {name: columns[name] for name in Listed.__struct_fields__})
+    tables.write(
+        "files", frame.with_columns(file_hash=digest_column(digest(url), pl.col("path"), pl.col("content_hash")))
+    )
 
 
 def write_graph(tables: Staging, graph: Graph, url: str) -> None:

@@ -4,12 +4,11 @@ from collections.abc import Collection
 
 import msgspec
 
-from extractors.facts import Facts
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.resolve.answers import Earlier, FileAnswers
 from pipeline.stages.draft import Draft
-from pipeline.stages.extraction import cache_key, facts_cache
+from pipeline.stages.extraction import cache_key, cached_facts, facts_cache
 from pipeline.stages.profile import fingerprint
 
 
@@ -31,9 +30,9 @@ class KeptAnswers:
             return None
         cache, former = facts_cache(self._draft.lake), {}
         for path in (path for path in paths if kept.facts[path] != self._keys[path]):
-            if (facts := cache.get(kept.facts[path], Facts)) is None:
+            if (facts := cached_facts(cache, kept.facts[path])) is None:
                 return None
-            former[path] = facts
+            former[path] = facts.unpack()
         return Earlier(kept.answers, former)
 
     def keep(self, language: str, answers: dict[str, FileAnswers], manifests: Collection[str]) -> None:

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 import msgspec
 
 from pipeline.errors import InputError
-from pipeline.stages.worker import PARENT, receive, send
+from pipeline.stages.messages import PARENT, receive, send
 
 Request = tuple[str, bytes]
 Reply = tuple[str, bytes | None]  # None if the worker died on the file

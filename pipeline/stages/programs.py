@@ -1,89 +1,91 @@
-"""Every file's facts in, what each language's references and overlays add to the graph out."""
+"""Every file's packed facts in; the graph of their references, overlays and links out.
 
-import sys
-import threading
+A forked process resolves, in plain Python. Meanwhile this one loads Polars and tabulates what needs no answers.
+"""
+
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
-from contextvars import copy_context
-from functools import cache
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 from extractors import registry
-from extractors.extract import extract
 from extractors.facts import Facts
-from pipeline.graph import Addition
+from extractors.packed import Packed
+from pipeline.errors import InputError
 from pipeline.overlays import apply_overlays
 from pipeline.resolve.answers import answer_program
 from pipeline.resolve.evaluator import Evaluator
-from pipeline.resolve.links import outlines_of
+from pipeline.resolve.forks import ChildDiedError, forked
 from pipeline.resolve.program import Program
+from pipeline.resolve.resolution import gather
 from pipeline.resolve.rows import Rows
-from pipeline.resolve.tables import tabulate
+from pipeline.stages.draft import Draft
 from pipeline.stages.kept_answers import KeptAnswers
+from pipeline.stages.stubs import stubs_of
 
-T = TypeVar("T")
-MAX_FRAMES = 40_000  # about 5,000 steps of inference in a row
-_STACK_BYTES = 256 * 2**20
+if TYPE_CHECKING:
+    from pipeline.graph import Graph
 
 
-def resolve_languages(
-    facts: Mapping[str, Facts], languages: Mapping[str, str], workers: int, kept: KeptAnswers
-) -> list[Addition]:
-    """`languages` gives each path's language. References never cross from one language to another."""
-    sources: dict[str, dict[str, Facts]] = defaultdict(dict)
-    manifests: dict[str, dict[str, Any]] = defaultdict(dict)
-    for path, found in facts.items():
-        if found.expressions:
-            sources[languages[path]][path] = found
-        elif found.manifest is not None:
-            manifests[languages[path]][path] = found.manifest
+class _Files:
+    """References never cross from one language to another, so each is resolved by itself."""
 
-    outlines = outlines_of(facts)
+    def __init__(self, draft: Draft, facts: Mapping[str, Packed]) -> None:
+        self.languages = {listed.path: listed.language for listed in draft.state.files if listed.language}
+        sources: dict[str, dict[str, Packed]] = defaultdict(dict)
+        for path, packed in facts.items():
+            if packed.is_program:
+                sources[self.languages[path]][path] = packed
+        self.sources = dict(sorted(sources.items()))
+        self.stubs = {name: stubs_of(draft.lake, name) for name in self.sources}
+        others = {path: packed.unpack() for path, packed in facts.items() if not packed.is_program}
+        self.outlines = {path: found for path, found in others.items() if found.definitions}
+        self.manifests = {path: found.manifest for path, found in others.items() if found.manifest is not None}
 
-    def resolve(name: str) -> list[Addition]:
-        program = Program(registry.language(name), sources[name], manifests[name], _stubs(name))
+
+def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
+    files = _Files(draft, facts)
+    try:
+        with forked(_resolve_languages(draft, files)) as results:
+            return _tabulate(files, results)
+    except ChildDiedError:
+        raise InputError(
+            f"the process that resolves {draft.job.repo} was killed, probably for want of memory:"
+            " try fewer --workers, or index subfolders apart"
+        ) from None
+
+
+def _resolve_languages(draft: Draft, files: _Files) -> Iterator[Any]:
+    """For each language its `Resolution`, and then its overlays' `Records`."""
+    kept = KeptAnswers(draft)
+    for name, sources in files.sources.items():
+        manifests = {path: found for path, found in files.manifests.items() if files.languages[path] == name}
+        program = Program(registry.language(name), _unpacked(sources), manifests, _unpacked(files.stubs[name]))
         evaluator = Evaluator(program)
         rows = Rows(evaluator)
-        answers = answer_program(evaluator, rows, workers, kept.recall(name, sources[name], manifests[name]))
-        kept.keep(name, answers, manifests[name])
-        resolution = tabulate(evaluator, rows, answers)
-        additions = [resolution.addition, apply_overlays(evaluator, resolution, outlines)]
+        answers = answer_program(evaluator, rows, draft.job.workers, kept.recall(name, sources, manifests))
+        resolution = gather(evaluator, rows, answers)
+        yield resolution
+        kept.keep(name, answers, manifests)
+        yield apply_overlays(evaluator, rows, resolution.resolved, files.outlines)
         program.release()
-        vars(evaluator).clear()
-        return additions
-
-    return _on_deep_stack(lambda: [part for name in sorted(sources) for part in resolve(name)])
 
 
-@cache
-def _stubs(name: str) -> dict[str, Facts]:
-    """The language's outlines of its standard library, by module name."""
-    folder, stubs = registry.language(name).stubs, {}
-    for file in sorted(folder.glob("*.stub")) if folder else ():
-        facts = extract(file.stem, file.read_bytes(), registry.matching(file.stem)[:1])
-        if facts.status != "indexed":
-            raise AssertionError(f"{file}: {facts.reason}")
-        module = file.stem.rpartition(".")[0].replace("+", "/")
-        stubs["" if module == "_" else module] = facts
-    return stubs
+def _unpacked(files: Mapping[str, Packed]) -> dict[str, Facts]:
+    return {path: packed.unpack() for path, packed in files.items()}
 
 
-def _on_deep_stack(work: Callable[[], T]) -> T:
-    outcome: Future[T] = Future()
+def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
+    import polars as pl
 
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
+    from pipeline.graph import Addition, Graph
+    from pipeline.overlays.tables import tabulate_findings
+    from pipeline.resolve.links import resolve_links
+    from pipeline.resolve.listing import list_program
+    from pipeline.resolve.tables import tabulate
 
-    limit, size = sys.getrecursionlimit(), threading.stack_size(_STACK_BYTES)
-    sys.setrecursionlimit(MAX_FRAMES)
-    try:
-        # A daemon, so that Ctrl-C does not wait for it; in this context, so that what it forks is tethered.
-        threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
-        return outcome.result()
-    finally:
-        threading.stack_size(size)
-        sys.setrecursionlimit(limit)
+    parts = [Addition()]
+    for name, sources in files.sources.items():
+        references, ids = tabulate(registry.language(name), list_program(sources), next(results))
+        parts += [references, tabulate_findings(next(results), ids)]
+    code = pl.concat(part.definitions for part in parts)
+    return Graph.of([*parts, resolve_links(files.outlines, files.languages, code)], files.manifests)

@@ -7,33 +7,18 @@ import gc
 import os
 import posixpath
 import signal
-import struct
 import sys
-from typing import IO, NoReturn
+from typing import NoReturn
 
 import msgspec
 
 from extractors import registry
 from extractors.extract import WATCHDOG_SECONDS, extract
+from extractors.packed import Packed
+from pipeline.stages.messages import PARENT, receive, send
 from pipeline.stages.tether import end_with
 
 MAX_FRAMES = 12_000  # about 3,000 levels of nesting
-PARENT = "CODELAKE_PARENT"  # its id, since it may be dead before a worker can ask
-_LENGTH = struct.Struct("<I")
-
-
-def send(stream: IO[bytes], message: bytes) -> None:
-    stream.write(_LENGTH.pack(len(message)) + message)
-    stream.flush()
-
-
-def receive(stream: IO[bytes]) -> bytes:
-    header = stream.read(_LENGTH.size)
-    length = _LENGTH.unpack(header)[0] if len(header) == _LENGTH.size else -1
-    message = stream.read(max(length, 0))
-    if len(message) != length:
-        raise EOFError
-    return message
 
 
 def _overdue(*_: object) -> NoReturn:
@@ -55,7 +40,7 @@ def serve() -> None:
             facts = extract(posixpath.basename(path), data, registry.matching(path))
             signal.setitimer(signal.ITIMER_PROF, 0)
             signal.setitimer(signal.ITIMER_REAL, 0)
-            send(sys.stdout.buffer, msgspec.msgpack.encode(facts))
+            send(sys.stdout.buffer, msgspec.msgpack.encode(Packed.of(facts)))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pipeline.identity import Identity
 from pipeline.overlays.code import Code, Site
 from pipeline.overlays.findings import Findings
 from pipeline.overlays.routes.routers import plain_url
-from pipeline.resolve.links import Identity
 from pipeline.resolve.program import Symbol
 
 _PARAMETER = re.compile(r"\{\w+\}")
