@@ -1,5 +1,6 @@
 """Each `probe(...)` is followed by what its argument folds to."""
 
+import json
 import re
 
 import pytest
@@ -91,14 +92,14 @@ SOURCES = {
 
 @pytest.mark.parametrize("path", SOURCES)
 def test_string_functions_fold(space, monkeypatch, path):
-    folded = {}
+    report = space.folder / "folded.json"  # overlays run in another process
 
     def probe(code, findings):
-        strings = Strings(Tracer(code))
-        for site in code.named(["probe"]):
-            folded[site.line] = [spell(text) for text in strings.fold(Term.at(site).argument(0))]
+        fold = Strings(Tracer(code)).fold
+        folded = {site.line: list(map(spell, fold(Term.at(site).argument(0)))) for site in code.named(["probe"])}
+        report.write_text(json.dumps(folded))
 
     monkeypatch.setattr(overlays, "OVERLAYS", (probe,))
     space.index({path: SOURCES[path]}, "--skip-blame")
     notes = (re.search(r"  (?:#|//) (.*)", line) for line in SOURCES[path].split("\n"))
-    assert folded == {line: [note[1]] for line, note in enumerate(notes, 1) if note}
+    assert json.loads(report.read_text()) == {str(line): [note[1]] for line, note in enumerate(notes, 1) if note}

@@ -37,11 +37,17 @@ TYPESCRIPT = {
 )
 def test_an_edit_reaches_the_files_that_it_can_change(space, monkeypatch, files, path, old, new, reached):
     space.index(files)
-    answered, answer = set(), answers.answer
+    answered, answer = space.folder / "answered", answers.answer
+    answered.mkdir()
+
+    def spy(evaluator, unit):  # it runs in another process
+        (answered / unit.path).touch()
+        return answer(evaluator, unit)
+
     with monkeypatch.context() as patch:
-        patch.setattr(answers, "answer", lambda evaluator, unit: answered.add(unit.path) or answer(evaluator, unit))
+        patch.setattr(answers, "answer", spy)
         space.index({path: files[path].replace(old, new)})
-    assert answered == reached
+    assert {file.name for file in answered.iterdir()} == reached
     cold = Workspace(space.folder)
     cold.lake = space.folder / "cold"
     cold.index()

@@ -1,8 +1,7 @@
 import polars as pl
 
-from pipeline import overlays
+from pipeline import derive, overlays
 from pipeline.graph import Addition, as_edges
-from pipeline.stages import postprocessing
 from tests.workspace import DIGEST
 
 CALLING = "def a():\n    b()\n\ndef b(): ...\n"
@@ -26,12 +25,12 @@ def dangling(count):
 
 def test_a_few_bad_rows_are_quarantined_and_many_stop_the_build(space, monkeypatch):
     many = "".join(f"def f{number}(): ...\n" for number in range(30))
-    monkeypatch.setattr(postprocessing, "PASSES", (*postprocessing.PASSES, dangling(1)))
+    monkeypatch.setattr(derive, "PASSES", (*derive.PASSES, dangling(1)))
     assert "1 invalid rows" in space.index({"a.py": many}).err
     assert space.sql("SELECT table_name, reason FROM quarantine") == [("edges", "edge_hash is null")]
     assert space.sql("SELECT edge_count FROM merkle WHERE level = 'root'") == space.sql("SELECT count(*) FROM edges")
     good = space.sql(DIGEST)
-    monkeypatch.setattr(postprocessing, "PASSES", (dangling(100),))
+    monkeypatch.setattr(derive, "PASSES", (dangling(100),))
     assert space.attempt("index", space.write({"b.py": ""})).code == 3
     assert space.sql(DIGEST) == good
 
