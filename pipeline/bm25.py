@@ -16,15 +16,6 @@ class Field(NamedTuple):
     length_penalty: float  # BM25's b
 
 
-def split_words(identifier: pl.Expr) -> pl.Expr:
-    """`getHTTPResponse_code` gives get, http, response, code, and the whole in lower case."""
-    spaced = identifier.str.replace_all(r"(\p{Ll}|\p{N})(\p{Lu})", "$1 $2").str.replace_all(
-        r"(\p{Lu})(\p{Lu}\p{Ll})", "$1 $2"
-    )
-    parts = spaced.str.to_lowercase().str.extract_all(r"[\p{L}\p{N}]+")
-    return pl.concat_list(parts, parts.list.join("")).list.unique(maintain_order=True)
-
-
 def build_index(
     documents: pl.DataFrame, key: str, fields: Mapping[str, Field], k1: float = 1.2
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -60,9 +51,10 @@ def _texts(documents: pl.DataFrame, fields: Mapping[str, Field]) -> tuple[pl.Dat
     """(`document`, `text`, `in_name`, the `count` of one token) and (`text`, `token`). Equal texts are read once."""
     length, texts, tokens = pl.col("length"), [], []
     for place, (name, field) in enumerate(fields.items()):
-        written = documents.select(name, text=pl.col(name).hash(place)).with_row_index("document").drop_nulls()
+        content = pl.col(name)
+        written = documents.select(content=content, text=content.hash(place)).with_row_index("document").drop_nulls()
         read = written.filter(pl.col("text").is_first_distinct()).select(
-            "text", token=pl.col(name).str.extract_all(r"\w+")
+            "text", token=pl.col("content").str.extract_all(r"\w+")
         )
         lengths = read.select("text", length=pl.col("token").list.len()).filter(length > 0)
         norm = 1 - field.length_penalty + field.length_penalty * length / length.mean()
@@ -73,11 +65,21 @@ def _texts(documents: pl.DataFrame, fields: Mapping[str, Field]) -> tuple[pl.Dat
 
 
 def _words(tokens: pl.DataFrame) -> pl.DataFrame:
-    return (
-        tokens.filter(pl.col("token_id").is_first_distinct())
-        .select("token_id", word=split_words(pl.col("token")))
-        .explode("word")
-        .filter(pl.col("word").str.len_chars().is_between(1, MAX_WORD), ~pl.col("word").is_in(STOP_WORDS.split()))
+    """`getHTTPResponse_code` gives get, http, response, code, and the whole in lower case."""
+    word = pl.col("word")
+    spaced = (
+        pl.col("token")
+        .str.replace_all(r"(\p{Ll}|\p{N})(\p{Lu})", "$1 $2")
+        .str.replace_all(r"(\p{Lu})(\p{Lu}\p{Ll})", "$1 $2")
+    )
+    parts = tokens.filter(pl.col("token_id").is_first_distinct()).select(
+        "token_id", word=spaced.str.to_lowercase().str.extract_all(r"[\p{L}\p{N}]+")
+    )
+    wholes = parts.filter(word.list.len() > 1).with_columns(word.list.join(""))
+    return pl.concat([parts.explode("word"), wholes]).filter(
+        (word.hash() ^ pl.col("token_id") * 3).is_first_distinct(),
+        word.str.len_chars().is_between(1, MAX_WORD),
+        ~word.is_in(STOP_WORDS.split()),
     )
 
 
