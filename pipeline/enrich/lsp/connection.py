@@ -94,10 +94,13 @@ class Connection(JsonRPCClient):
         finally:
             self._kill()
             talking.cancel()
-            await asyncio.wait([listening, *self._async_tasks], timeout=_FAREWELL_SECONDS)
-            for task in (talking, listening, *self._async_tasks):
+            assert self._server
+            # A process that ends after the loop has closed makes asyncio print a warning.
+            ending = [asyncio.create_task(self._server.wait()), listening, *self._async_tasks]
+            await asyncio.wait(ending, timeout=_FAREWELL_SECONDS)
+            for task in ending:
                 task.cancel()
-            await asyncio.gather(talking, listening, *self._async_tasks, return_exceptions=True)
+            await asyncio.gather(talking, *ending, return_exceptions=True)
 
     async def ask(self, method: str, params: Any) -> Any:
         self._awaited = method
