@@ -5,6 +5,7 @@ from pathlib import Path
 from extractors.language import Language
 from extractors.languages.go.definitions import GoWriter
 from extractors.languages.go.layout import GoLayout, read_manifest
+from extractors.languages.go.spelling import respell
 from extractors.languages.go.types import CALL, CHANNEL, ITEM, PREDECLARED_TYPES, UNDERLYING
 
 _FUNCTIONS = "cap clear close complex copy delete imag len make new panic print println real recover"
@@ -16,6 +17,7 @@ LANGUAGE = Language(
     is_test=lambda path: path.endswith("_test.go") or "/testdata/" in f"/{path}",
     stubs=Path(__file__).with_name("stubs"),
     read_manifest=read_manifest,
+    respell=respell,
     prelude=("builtin",),
     builtins=PREDECLARED_TYPES | frozenset(_FUNCTIONS.split()),
     ancestry="breadth",

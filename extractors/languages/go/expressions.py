@@ -181,6 +181,8 @@ class ExpressionWriter(TypeWriter):
         name = self.text(function) if function.type == "identifier" else ""
         if name in self.locals:
             name = ""
+        if name == "new" and written and not self._may_be_type(written[0]):
+            return self._as_value(written[0])
         if name in ("new", "make") and written:
             made = self.type_of(written[0])
             for size in written[1:]:
@@ -240,7 +242,7 @@ class ExpressionWriter(TypeWriter):
         if not node.type.endswith("identifier"):
             return node.type.endswith("_type")
         if (held := self.locals.get(self.text(node))) is None:
-            return True
+            return self.text(node) not in ("true", "false")
         expression = self.expressions[held]
         return expression[0] == Op.DEFINITION and self.definitions[expression[1]].kind in _TYPE_KINDS
 
