@@ -6,6 +6,7 @@ from pathlib import Path
 from extractors.language import Language
 from extractors.languages.ruby.layout import RubyLayout
 from extractors.languages.ruby.macros import RubyWriter
+from extractors.languages.ruby.spelling import respell
 
 _TEST_PATH = re.compile(r"(^|/)(tests?|spec|step_definitions|features/support)/|_(test|spec)\.rb$|^test_[^/]*$")
 
@@ -15,6 +16,7 @@ LANGUAGE = Language(
     layout=RubyLayout,
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),
+    respell=respell,
     prelude=("",),
     builtins=frozenset(),
     open_nesting=True,

@@ -8,6 +8,8 @@ from extractors.writer import FactWriter
 
 CONSTANT_NODES = ("constant", "scope_resolution")
 BLOCK = "&"  # the keyword of a block argument, and the name of the parameter that takes it
+# Ruby's own variables, which a file that assigns one does not define.
+PREDEFINED = frozenset({"$stdin", "$stdout", "$stderr", "$VERBOSE", "$DEBUG", "$LOAD_PATH", "$PROGRAM_NAME"})
 
 
 class ConstantWriter(FactWriter):

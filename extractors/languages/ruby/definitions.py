@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from extractors.facts import FILE, UNKNOWN, Facts, Flag, Op, Parameter, Role, Space
 from extractors.languages.ruby.annotations import AnnotationWriter
+from extractors.languages.ruby.constants import PREDEFINED
 from extractors.languages.ruby.layout import OWN
 from extractors.writer import MAX_DOC, MAX_SIGNATURE
 
@@ -241,7 +242,7 @@ class DefinitionWriter(AnnotationWriter):
     def assign_variable(self, target: Node, value: int) -> None:
         name = self.text(target)
         if target.type == "global_variable":
-            if name[1:].isidentifier():
+            if name[1:].isidentifier() and name not in PREDEFINED:
                 with self.seeing(owner=FILE):
                     self._store(name, "variable", target, value, static=False)
         elif self.owner and self.borrowed is None:

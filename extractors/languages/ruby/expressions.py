@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from extractors.facts import UNKNOWN, Op, Role, Space
 from extractors.languages.lookups import note_lookup
-from extractors.languages.ruby.constants import CONSTANT_NODES, ConstantWriter
+from extractors.languages.ruby.constants import CONSTANT_NODES, PREDEFINED, ConstantWriter
+from extractors.languages.ruby.layout import CONSTANT
 from extractors.writer import FactWriter
 
 _MAX_ITEMS = 200
@@ -122,7 +123,9 @@ class ExpressionWriter(ConstantWriter):
     on_class_variable = on_instance_variable
 
     def on_global_variable(self, node: Node) -> int:
-        return self.refer(Role.READ, self.add(Op.NAME, 0, self.text(node), Space.VALUE), node)
+        if (name := self.text(node)) in PREDEFINED:
+            return self.add(Op.MODULE, CONSTANT + name)
+        return self.refer(Role.READ, self.add(Op.NAME, 0, name, Space.VALUE), node)
 
     def on_element_reference(self, node: Node) -> int:
         owner, *keys = self._items(node) or (UNKNOWN,)
