@@ -119,7 +119,7 @@ class Evaluator:
         held = self.generics.substitute(held, denoted.bound, denoted.receiver)
         if kind == "type":
             return ClassOf(held)
-        if self.language.get_member and type(held) is Instance and not denoted.on_class:
+        if self.language.get_member and type(held) in (Instance, Union) and not denoted.on_class:
             return self.results.through(held, self.language.get_member)
         return held
 

@@ -46,7 +46,7 @@ class Scopes:
                 self.evaluator.denote(alias.unit, alias.expression)
         found = self.evaluator.recall(self._outer, (scope, name, space), self._in_module, scope, (name, space))
         if found is None:
-            return inherited if space == Space.CALLED and inherited else self._undefined(scope, name, space)
+            return inherited if space == Space.CALLED and inherited else self._undefined(start, scope, name, space)
         return found
 
     def _in_nesting(self, scope: Symbol, name: str, space: int) -> Value:
@@ -186,7 +186,7 @@ class Scopes:
     def builtin_name(self, name: str) -> str:
         return f"{self.language.prelude[0]}.{name}".lstrip(".") if self.language.prelude else name
 
-    def _undefined(self, scope: Symbol, name: str, space: int) -> Value:
+    def _undefined(self, start: Symbol, scope: Symbol, name: str, space: int) -> Value:
         builtins = self.language.builtins
         if builtins is None:
             whole = [
@@ -199,14 +199,16 @@ class Scopes:
             return External(self.program.layout.undefined(name, names, called=space == Space.CALLED))
         if name in builtins:
             return External(self.builtin_name(name))
-        sources = [
-            self.evaluator.modules.follow(alias, Space.VALUE)
-            for alias in self.evaluator.modules.wildcards(scope.names or {})
-        ]
-        outside = [source for source in sources if type(source) is External]
+        aliases = self.evaluator.modules.wildcards(scope.names or {})
+        while start is not scope and start.parent:  # a function may have wildcard imports of its own
+            aliases += self.evaluator.modules.wildcards(start.names or {})
+            start = start.parent
+        sources = [self.evaluator.denote(alias.unit, alias.expression) for alias in aliases]
+        outside = [source.name for source in sources if type(source) is External]
+        outside = outside or [source.key for source in sources if type(source) is Module and source.is_open]
         if not outside or not name.isidentifier():
             return None
-        return External(f"{outside[0].name}.{name}") if len(outside) == 1 else OUTSIDE
+        return External(f"{outside[0]}.{name}") if len(outside) == 1 else OUTSIDE
 
 
 def _is_function_member(symbol: Symbol) -> bool:

@@ -28,13 +28,16 @@ class AnnotationWriter(FactWriter):
     """Annotations go through `ast`: it reads quoted ones too, and the grammar has two forms of each."""
 
     enclosing_class = FILE
+    bound: set[tuple[int, str]]  # by scope, the names whose statements have been walked
 
     def lookup(self, name: str) -> int:
-        """A name's expression. Only a class's own body sees the class's names."""
+        """A name's expression. Only a class's own body sees its names: those above, and types that may follow."""
         found = self.locals.get(name)
         if found is not None:
             return found
-        return self.add(Op.NAME, self.scope if self.scope == self.enclosing_class else FILE, name, Space.VALUE)
+        scope = self.scope
+        sees_class = scope and scope == self.enclosing_class and ((scope, name) in self.bound or name[:1].isupper())
+        return self.add(Op.NAME, scope if sees_class else FILE, name, Space.VALUE)
 
     def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
         return UNKNOWN if node is None else self._quoted(self.text(node), node.start_point, role)

@@ -25,6 +25,7 @@ _FIXTURE = "fixture "  # no Python name has a space, so fixtures get a name spac
 class PythonWriter(StatementWriter):
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
         super().__init__(source, grammar, facts)
+        self.bound = set()
         self._variables: dict[tuple[int, str], int] = {}
         self._declared: dict[tuple[int, str], int] = {}
         self._globals: set[tuple[int, str]] = set()
@@ -125,6 +126,7 @@ class PythonWriter(StatementWriter):
         outer_scope, self.scope = self.scope, index
         self.defer(own, partial(self._function_body, node.child_by_field_name("body"), self.enclosing_class))
         self.scope, self.actor = outer_scope, outer_actor
+        self.bound.add((self.scope, definition.name))
 
     def _bind_receiver(self, method: Definition, own: Locals, *, on_class: bool) -> None:
         receiver, first = self.add(Op.THIS, method.parent), method.parameters[0]
@@ -180,6 +182,7 @@ class PythonWriter(StatementWriter):
             self.locals.update(own)
             self.visit(node.child_by_field_name("body"))
             self.enclosing_class = outer
+        self.bound.add((self.scope, definition.name))
         if "NamedTuple" in self.text(node.child_by_field_name("superclasses")):
             self._number_fields(index, node)
 
@@ -253,6 +256,7 @@ class PythonWriter(StatementWriter):
         self.describe(index, node, None)
         outer_actor, self.actor = self.actor, index if name else self.actor
         self.definitions[index].type = self.type_of(target)
+        self.bound.add((self.scope, name))
         self.actor = outer_actor
 
     def assign_name(self, target: Node, value: int, declared: int = UNKNOWN) -> None:
@@ -266,6 +270,8 @@ class PythonWriter(StatementWriter):
             return
         self.locals.pop(name, None)
         self._store(self._variable(scope, target), value, declared)
+        if not self._statement or self._statement.child_by_field_name("right"):  # an annotation alone binds nothing
+            self.bound.add((scope, name))
         if name == "__all__" and self.expressions[value][0] in (Op.SEQUENCE, Op.TUPLE):
             items = [self.expressions[item] for item in self.expressions[value][-1]]
             if all(item[0] == Op.LITERAL and item[2] for item in items) and len(items) < 200:

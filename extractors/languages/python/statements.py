@@ -46,6 +46,7 @@ class StatementWriter(ExpressionWriter):
             self.locals[name] = value
         else:
             self.bind(name, value, exported=True)
+            self.bound.add((self.scope, name))
 
     # Results
 
