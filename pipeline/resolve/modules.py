@@ -113,6 +113,8 @@ class Modules:
                     module = module or found  # a function may share its name
             if module:
                 return module
+            if self.language.separate_fields and symbols and symbols[0].kind == "module":
+                return None  # it hides no function that a wildcard brings
         if len(symbols) > 1:  # the repository may be the very library that a stub outlines
             own = {_shape(symbol) for symbol in symbols if not symbol.unit.is_stub and symbol.kind in CLASS_KINDS}
             symbols = [symbol for symbol in symbols if not symbol.unit.is_stub or _shape(symbol) not in own]
