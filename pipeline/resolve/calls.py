@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Expression, Flag, Op, Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Expression, Flag, Op, Space
 from extractors.paths import nearest
 from pipeline.resolve.overloads import Arguments, takes_count
 from pipeline.resolve.program import Module, Symbol, Unit
@@ -150,6 +150,8 @@ class Calls:
         receiver = evaluator.value(unit, member[1])
         if receiver is None or isinstance(receiver, ClassOf | Module):
             return None
+        if type(receiver) is External and not receiver.is_instance and self._is_outside_type(unit, member[1]):
+            return None
         candidates = [
             symbol
             for symbol in evaluator.program.extensions[member[2]]
@@ -163,6 +165,20 @@ class Calls:
         if len({symbol.definition.variant for symbol in chosen}) == 1:  # copies, not overloads
             chosen = nearest(evaluator.modules.built_with(unit, chosen), unit.path, lambda symbol: symbol.unit.path)
         return Callee(tuple(chosen), Found(tuple(chosen), receiver, on_class=True), extension=True) if chosen else None
+
+    def _is_outside_type(self, unit: Unit, index: int) -> bool:
+        """A bare name that nothing defines is a type's, unless a class around it has members that are not seen."""
+        named = unit.expressions[index]
+        if named[0] != Op.NAME or not self.language.implicit_self:
+            return False
+        scope: Symbol | None = unit.symbols[named[1]]
+        while scope is not None:
+            if scope.kind in CLASS_KINDS and (
+                scope.definition.flags & Flag.PARTIAL or self.evaluator.ancestry.bases_outside(scope.whole)
+            ):
+                return False
+            scope = scope.parent
+        return type(self.evaluator.denote(unit, index)) is External
 
     def _may_extend(self, function: Symbol, receiver: Value) -> bool:
         """The result of an external call may be of any external type, but of none of the repository's."""

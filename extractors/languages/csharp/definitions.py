@@ -16,6 +16,8 @@ class CSharpWriter(FunctionWriter):
         root = self.define("", "namespace", node)
         statements = self.define("", "block", node, parent=root)
         variables = {"args": self.system("Array", self.system("String"))}
+        if child_of(node, "global_statement"):  # the compiler puts them into this class
+            self.define("Program", "class", node, Flag.HIDDEN | Flag.PARTIAL, root)
         for child in node.named_children:
             if child.type == "global_statement":
                 self.scope, self.locals = statements, variables
