@@ -278,6 +278,20 @@ FILES = {
             })
         }
     """,
+    "go/gorilla.go": """
+        package main
+        import ("net/http"; gm "github.com/gorilla/mux")
+        func gorilla() {
+            r := gm.NewRouter().StrictSlash(true)
+            r.HandleFunc("/go/any", item) // => ANY /go/any item
+            r.HandleFunc("/go/{id:[0-9]+}", item).Name("one").Methods("GET") // => GET /go/{id} item
+            api := r.PathPrefix("/go/api").Subrouter()
+            api.Handle("/a", report()).Methods(http.MethodPut, "POST") // => PUT /go/api/a report; POST /go/api/a report
+            api.Methods("DELETE").Path("/b").HandlerFunc(item) // => DELETE /go/api/b item
+            reads := api.Methods("GET").Subrouter()
+            reads.HandleFunc("/c", item) // => GET /go/api/c item
+        }
+    """,
     "axum/Cargo.toml": '[package]\nname = "a"\n[dependencies]\naxum = "0.8"\n',
     "axum/src/main.rs": """
         use axum::{routing::{self, get}, Router};

@@ -1,10 +1,11 @@
-"""net/http, Gin, Echo and chi."""
+"""net/http, Gin, Echo, chi and gorilla/mux."""
 
 from pipeline.overlays.routes.call_tables import VERBS, Callback, Endpoint, Framework, Group, Maker, Mount
 
 _GIN = r"github\.com/gin-gonic/gin\."
 _ECHO = r"github\.com/labstack/echo(/v\d+)?\."
 _CHI = r"github\.com/go-chi/chi(/v\d+)?\."
+_GORILLA = r"github\.com/gorilla/mux\."
 
 FRAMEWORKS = (
     Framework(
@@ -55,5 +56,18 @@ FRAMEWORKS = (
             Mount("Mount", "1", "0", through_wrappers=True),
         ),
         chains="With Group",
+    ),
+    Framework(
+        "gorilla",
+        "github.com/gorilla/mux",
+        rf"{_GORILLA}Router",
+        (Maker(rf"{_GORILLA}NewRouter"),),
+        (
+            Endpoint("Handle HandleFunc", default="ANY"),
+            Endpoint("Handler HandlerFunc", "", default="ANY"),
+            Group("PathPrefix Path"),
+        ),
+        chains="*",
+        limiter="Methods",
     ),
 )

@@ -65,6 +65,7 @@ class Framework(NamedTuple):
     makers: Sequence[Maker] = ()
     rows: Sequence[Group | Mount | Callback | Endpoint] = ()
     chains: str = ""  # the methods that return their receiver, or `*` for all but the groups
+    limiter: str = ""  # the method that lists a route's HTTP methods, anywhere in the chain that declares it
     attributes: str = ""  # a pattern for the external names of attributes that make a function a route
     has_queries: bool = False  # a path may go on with `?` and its query's parameters
 

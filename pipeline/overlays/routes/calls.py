@@ -52,11 +52,14 @@ class CallReader:
         self.handlers = Handlers(self.arguments)
         self.values = RouterValues(self.arguments, frameworks, routers)
         self._attributed: dict[Symbol, Router] = {}
+        self._limiters: dict[Term, Term] = {}  # by the earlier calls of their chains
 
     def read(self) -> None:
         if any(framework.attributes for framework in self.frameworks):
             for site in self.code.named([*VERBS.split(), "route"], Role.DECORATOR):
                 self._read_attribute(site)
+        for site in self.code.named({framework.limiter for framework in self.frameworks if framework.limiter}):
+            self._limiters |= dict.fromkeys(_chain(Term.at(site)), Term.at(site))
         rows = [row for framework in self.frameworks for row in framework.rows if isinstance(row, Endpoint | Mount)]
         called = {name for row in rows if type(row) is not Endpoint or row.handler for name in row.names.split()}
         for site in self.code.named({name for row in rows for name in row.names.split()}):
@@ -157,6 +160,10 @@ class CallReader:
             return [Reading(parent, row, texts, self.handlers.of_chain(given[0]))]
         handler = self.handlers.function(given[0]) if given else site.actor
         methods = self.arguments.methods(self.arguments.find(call, row.methods, turn))
+        if name := parent.framework.limiter:
+            before = (link for link in _chain(call) if called_name(link) == name)
+            limiter = self._limiters.get(call) or next(before, None)
+            methods = self.arguments.methods(self.arguments.find(limiter, "0:", turn)) if limiter else []
         if handler and handler.kind in CLASS_KINDS and self.code.language == "python":
             return [Reading(parent, row, texts, self.handlers.of_class(handler, methods))]
         methods = methods or [row.default or verb_ending(called_name(call)) or ANY]
@@ -197,6 +204,12 @@ class CallReader:
         terms = [call.part(value) for keyword, value in given if keyword == "method"] or call.arguments()[:1]
         spelled = (term.expression[2] for term in terms if term.expression[0] in (Op.NAME, Op.LITERAL))
         return [word for word in spelled if word and word.isalpha()] or [ANY]
+
+
+def _chain(call: Term) -> Iterator[Term]:
+    """The calls that a call is chained to, nearest first."""
+    while (receiver := call.receiver()) and receiver.expression[0] == Op.CALL:
+        yield (call := receiver)
 
 
 def _is_known(text: Text) -> bool:
