@@ -1,27 +1,31 @@
 """A file's bytes and its extractors in, facts out. Bad input gives a status and a reason, never an error."""
 
+import re
 import time
 from collections.abc import Iterable
 
 from extractors.facts import Facts
 from extractors.registry import Extractor
 from extractors.source import Source
-from extractors.text import MalformedError, NotSourceError, decode
+from extractors.text import MalformedError, NotSourceError, decode, stray_character
 
 WATCHDOG_SECONDS = 10.0
+
+_LINE = re.compile(r"\bline (\d{1,9})")
 
 
 def extract(name: str, data: bytes, extractors: Iterable[Extractor], seconds: float = WATCHDOG_SECONDS) -> Facts:
     """How deep a file may nest follows from the caller's recursion limit."""
-    facts = Facts()
+    facts, text = Facts(), ""
     try:
-        source = Source(name, decode(data), time.thread_time() + seconds)
+        text = decode(data)
+        source = Source(name, text, time.thread_time() + seconds)
         for extractor in extractors:
             extractor.run(source, facts)
     except NotSourceError as reason:
         return Facts("skipped", str(reason))
     except MalformedError as reason:
-        return Facts("failed", str(reason)[:300])
+        return Facts("failed", _with_likely_cause(str(reason)[:300], text))
     except TimeoutError:
         return Facts("failed", f"timeout: not parsed within {seconds:g} s")
     except RecursionError:
@@ -30,4 +34,14 @@ def extract(name: str, data: bytes, extractors: Iterable[Extractor], seconds: fl
         return Facts("failed", f"extractor fault: {type(error).__name__}: {error}"[:300])
     if facts.status == "indexed" and not facts.definitions and facts.manifest is None:
         return Facts("skipped", "its content is in no format that an extractor reads")
+    if facts.reason:
+        facts.reason = _with_likely_cause(facts.reason, text)
     return facts
+
+
+def _with_likely_cause(reason: str, text: str) -> str:
+    """No parser says that a character only looks right. It may notice one on the line after."""
+    if not (line := _LINE.search(reason)):
+        return reason
+    number = int(line[1])
+    return reason + stray_character("\n".join(text.split("\n")[max(number - 2, 0) : number]))

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import pyjson5
 import yaml
 from tree_sitter import Node
 from yaml.reader import ReaderError
 
+from extractors.json_text import json_value
 from extractors.source import Source
-from extractors.text import MalformedError, stray_character
+from extractors.text import MalformedError
 
 MAX_EXPANSION = 50  # times the items that are written out
 MIN_EXPANDED_LIMIT = 200_000
@@ -122,7 +122,7 @@ def _problem(error: yaml.YAMLError, text: str) -> str:
     row, lines = error.problem_mark.line, text.split("\n")
     if "".join(lines[row : row + 1]).lstrip(" ").startswith("\t"):
         return f"line {row + 1} is indented with a tab"
-    return f"{error.problem} at line {row + 1}{stray_character(''.join(lines[max(row - 1, 0) : row + 1]))}"
+    return f"{error.problem} at line {row + 1}"
 
 
 def _custom(tag: str | None) -> str:
@@ -146,11 +146,11 @@ def _fill(item: Item, children: list[Item], *, is_mapping: bool) -> None:
 
 
 def _from_json(source: Source) -> list[Item]:
-    """pyjson5 judges the text, allowing comments and trailing commas; the syntax tree gives the lines."""
+    """`json_value` judges the text; the syntax tree gives the lines."""
     try:
-        pyjson5.decode(source.text, maxdepth=MAX_DEPTH)
-    except pyjson5.Json5Exception as error:
-        raise MalformedError(f"not valid JSON: {error.message}") from error
+        json_value(source.text, MAX_DEPTH)
+    except ValueError as error:
+        raise MalformedError(f"not valid JSON: {error}") from error
     return [_json_item(node, source) for node in _values(source.tree("json").root_node)]
 
 
@@ -172,5 +172,5 @@ def _json_item(node: Node, source: Source) -> Item:
                 item.fields[parts[0].text], item.key_lines[parts[0].text] = parts[1], parts[0].line
     elif node.type != "null":
         text = source.data[node.start_byte : node.end_byte].decode()
-        item.text = pyjson5.decode(text) if node.type == "string" and "\\" in text else text.strip('"')
+        item.text = json_value(text, 1) if node.type == "string" and "\\" in text else text.strip('"')
     return item

@@ -90,6 +90,24 @@ def test_yaml_that_fails_names_the_cause(more, reason):
     assert reason in facts.reason if reason else facts.status == "indexed"
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        ("tsconfig.json", '{\n"a": 1,\n"b" 2}', "unexpected '2' at line 3"),
+        ("tsconfig.json", '{\n"a": [1,\n', "the array that starts at line 2 is never closed"),
+        ("tsconfig.json", "{\n}\n}", "more follows the value that ends at line 2"),
+        ("tsconfig.json", "[" * 201 + "]" * 201, "nested more than 200 deep at line 1"),
+        ("tsconfig.json", '{"é😀":\n“a”}', "at line 2; it holds curly quotes"),
+        ("pyproject.toml", '[project]\nname =\xa0"a"', "no-break space"),
+        ("a.go", "package a\n\nfunc\xa0f() {}\n", "syntax error at line 3; it holds a no-break space"),
+        ("a.graphql", "type\xa0A { b: Int }", "no-break space"),
+    ],
+    ids=range(8),
+)
+def test_a_syntax_error_names_its_line_and_a_character_that_only_looks_right(path, text, reason):
+    assert reason in facts_of(path, text).reason
+
+
 def test_a_file_may_give_only_so_many_facts(monkeypatch):
     monkeypatch.setattr(outline, "MAX_FACTS", 6)
     assert facts_of("Makefile", "a b c: d e\n").status == "indexed"

@@ -4,18 +4,15 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import pyjson5
+from extractors.json_text import json_value
 
-_MAX_NESTING = 100
+_MAX_NESTING = 200
 _ENTRY_KEYS = ("source", "module", "main", "types", "typings")
 
 
 def read_manifest(name: str, text: str) -> dict[str, Any]:
     """Patterns map to their targets in order of preference; a setting of the wrong type counts as absent."""
-    try:
-        data = pyjson5.decode(text, _MAX_NESTING) if text.strip() else {}
-    except pyjson5.Json5Exception as error:
-        raise ValueError(error.message) from error
+    data = json_value(text, _MAX_NESTING) if text.strip() else {}
     if not isinstance(data, dict):
         raise ValueError("expected a JSON object")
     if name == "package.json":

@@ -11,6 +11,8 @@ from pipeline.cli.output import note, show
 from pipeline.display import printable
 from pipeline.errors import UsageError
 
+_MAX_NESTING = 32
+
 
 def register(app: Typer) -> None:
     app.command()(cypher)
@@ -62,14 +64,15 @@ def cypher(
 
 
 def _parameters(source: str | None, pairs: list[str]) -> dict[str, Any]:
-    import pyjson5
+    from extractors.json_text import json_value
 
     values = {}
     if source is not None:
+        text = source if source.lstrip().startswith(("{", "[")) else read_text(source)
         try:
-            values = pyjson5.decode(source if source.lstrip().startswith(("{", "[")) else read_text(source))
-        except pyjson5.Json5Exception as error:
-            raise UsageError(f"--params is not JSON: {error.message}") from error
+            values = json_value(text, _MAX_NESTING)
+        except ValueError as error:
+            raise UsageError(f"--params is not JSON: {error}") from error
         if not isinstance(values, dict):
             raise UsageError('--params must be a JSON object, such as {"name": "main"}')
     for pair in pairs:
