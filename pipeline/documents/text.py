@@ -1,5 +1,6 @@
 """A document's text, and the way from an offset in it to a place in its file."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -26,7 +27,8 @@ class Text(NamedTuple):
         """From pieces of text in order, each with the number of its place."""
         texts, starts, length = [], [], 0
         numbers: list[int] = []
-        for number, piece in pieces:
+        for number, written in pieces:
+            piece = unicodedata.normalize("NFC", written)  # macOS and PDFs may keep an accent apart from its letter
             if piece.strip() and numbers[-1:] != [number]:
                 starts.append(length)
                 numbers.append(number)

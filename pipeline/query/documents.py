@@ -1,6 +1,7 @@
 """Words in; the passages of the documents that best match them out. Nothing here prints."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
@@ -45,7 +46,7 @@ def search_documents(
         raise LimitError(f"the query has over {MAX_QUERY:,} characters: shorten it")
     if not has_documents(connection):
         raise UsageError("the lake has no documents: run `codelake docs add FOLDER`, then `codelake docs index`")
-    text = text.encode(errors="replace").decode()
+    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
     if not text.strip():
         return Result(_COLUMNS, [])
     scope = {"paths": _paths(connection, among), "limit": min(CANDIDATES * limit, 2**31)}

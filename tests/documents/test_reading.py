@@ -30,6 +30,10 @@ def test_a_character_reference_of_thousands_of_digits():
     assert read_text("a.html", f"<p>a&#{'9' * 5000};b".encode()).text == "a\ufffdb"
 
 
+def test_an_accent_that_is_kept_apart_joins_its_letter():
+    assert read_text("a.md", "Zoe\u0308".encode()) == read_text("a.md", "Zoë".encode())
+
+
 def test_the_limit_on_text_holds_for_plain_files(monkeypatch):
     monkeypatch.setattr(reading, "MAX_CHARACTERS", 100)
     assert len(read_text("a.txt", b"a" * 99).text) == 100
