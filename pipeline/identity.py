@@ -1,6 +1,8 @@
 """The fixed hashes: lower-case hex SHA-256 over UTF-8 fields joined by NUL."""
 
 import hashlib
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -45,3 +47,8 @@ def edge_hash() -> "pl.Expr":
 
     fields = (pl.col(name).cast(pl.String) for name in ("source_hash", "target_hash", "edge_type", "provenance"))
     return digest_column("edge", *fields).alias("edge_hash")
+
+
+def code_version(files: Iterable[Path]) -> str:
+    """The code that makes a layer is its version, so that no change can forget to outdate it."""
+    return key(*(file.read_bytes().hex() for file in sorted(files)))

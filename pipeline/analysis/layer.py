@@ -12,7 +12,7 @@ from pipeline.analysis.cycles import import_cycles
 from pipeline.analysis.hubs import hubs
 from pipeline.analysis.subject import Subject
 from pipeline.errors import InputError
-from pipeline.identity import key
+from pipeline.identity import code_version, key
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.frames import declared, scan, store_part
 from pipeline.lake.refs import Layer, Ref, has_part, read_build, read_layers, read_ref, remove_layer, write_layer
@@ -73,6 +73,4 @@ def _analyse_build(lake: Lake, ref: Ref) -> Analysis:
 
 @cache
 def _version() -> str:
-    """The code itself is the version, as it is for a build."""
-    code = (file.read_bytes().hex() for file in sorted(Path(__file__).parent.glob("*.py")))
-    return key(version("graspologic-native"), repr(EDGE_WEIGHTS), *code)
+    return key(version("graspologic-native"), repr(EDGE_WEIGHTS), code_version(Path(__file__).parent.glob("*.py")))

@@ -11,13 +11,14 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
+from pipeline.display import printable
 from pipeline.errors import CodelakeError, InputError
 from pipeline.lake.failures import explain
 
 if TYPE_CHECKING:
     import typer
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports make many objects and no garbage
 
 
@@ -72,7 +73,7 @@ def _stoppable() -> Iterator[None]:
         raise KeyboardInterrupt
 
     in_charge = threading.current_thread() is threading.main_thread()
-    heeded = [number for number in _STOP_SIGNALS if in_charge and signal.getsignal(number) != signal.SIG_IGN]
+    heeded = [number for number in STOP_SIGNALS if in_charge and signal.getsignal(number) != signal.SIG_IGN]
     before = {number: signal.signal(number, stop) for number in heeded}
     try:
         yield
@@ -87,5 +88,5 @@ def _stoppable() -> Iterator[None]:
 
 def _fail(message: str, exit_code: int) -> NoReturn:
     line_start = "\r\x1b[K" if sys.stderr.isatty() else ""  # over a progress line
-    print(f"{line_start}codelake: {message}", file=sys.stderr)
+    print(f"{line_start}codelake: {printable(message)}", file=sys.stderr)
     sys.exit(exit_code)

@@ -13,13 +13,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pipeline.cli import STOP_SIGNALS
 from pipeline.cli.output import note
 from pipeline.errors import InputError
 from pipeline.lake.orchestrator import claim_dagster_home
 from pipeline.lake.store import Lake
 
 HOST = "127.0.0.1"
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _UNDER_NOHUP = (signal.SIGHUP, signal.SIG_IGN)
 _GRACE_SECONDS = 4
 
@@ -43,7 +43,7 @@ def serve(lake: Lake, port: int) -> None:
 def _stop_requests() -> Iterator[list[int]]:
     """Signals are only noted, so that a second Ctrl-C cannot cut the clean-up short."""
     received: list[int] = []
-    heeded = [number for number in _STOP_SIGNALS if (number, signal.getsignal(number)) != _UNDER_NOHUP]
+    heeded = [number for number in STOP_SIGNALS if (number, signal.getsignal(number)) != _UNDER_NOHUP]
     before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in heeded}
     try:
         yield received

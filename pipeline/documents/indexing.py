@@ -14,12 +14,13 @@ from pipeline.documents.layer import publish, published_part, stored, writing
 from pipeline.documents.listing import INDEXED, Entry, is_present
 from pipeline.documents.model import load_model
 from pipeline.documents.selection import EVERYTHING, Selection
-from pipeline.documents.tables import Progress, bm25_tables, chunk_table, embeddings, frame, window_table
-from pipeline.identity import key
+from pipeline.documents.tables import bm25_tables, chunk_table, embeddings, frame, window_table
+from pipeline.identity import code_version, key
 from pipeline.lake.cache import Cache
 from pipeline.lake.config import read_config
 from pipeline.lake.frames import declared
 from pipeline.lake.store import Lake
+from pipeline.stages.draft import Progress
 
 Tables = dict[str, pl.DataFrame]
 
@@ -106,8 +107,8 @@ def _settings(lake: Lake, part: str | None) -> Settings | None:
 
 @cache
 def _version() -> str:
-    """As for builds, the code is the version. A new one reads and splits everything again, but keeps the vectors."""
-    return key(*(file.read_text(encoding="utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))))
+    """A new one reads and splits everything again, but keeps the vectors."""
+    return code_version(Path(__file__).parent.glob("*.py"))
 
 
 def _kept(lake: Lake, part: str | None, entries: list[Entry]) -> Tables:

@@ -1,7 +1,7 @@
 """Texts and chunks in; the chunks, vectors and BM25 postings that follow from them out."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -16,8 +16,7 @@ from pipeline.documents.text import Text
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.frames import declared, schema_of
-
-Progress = Callable[[int, int], None]  # windows embedded, of how many
+from pipeline.stages.draft import Progress
 
 _FIELDS = {"name": Field(1.0, 0.0), "text": Field(1.0, 0.75)}
 _K1 = 1.5  # in prose, unlike in names, a word that is repeated says more

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipeline.entities.phrases import name_key
-from pipeline.entities.statements import statement
 from pipeline.entities.words import Kind
 from pipeline.lake.connection import Connection
+from pipeline.lake.statements import statement
 
 
 class Node(NamedTuple):
@@ -23,10 +23,12 @@ class Code:
         self.kinds = {name_key(repo): Kind.PROJECT for repo in self._folders}  # these three by `name_key`
         self.nodes = defaultdict[str, set[str]](set)
         self.full_names = defaultdict[str, set[str]](set)  # of the authors with a name or address
-        for row in connection.query(statement("lake_names")).rows:
+        for row in connection.query(statement("entities/lake_names")).rows:
             self._learn(*row)
         self._spelt = defaultdict[str, list[Node]](list)
-        for spelling, *node in connection.query(statement("spelt"), {"spellings": "\n".join(set(spellings))}).rows:
+        for spelling, *node in connection.query(
+            statement("entities/spelt"), {"spellings": "\n".join(set(spellings))}
+        ).rows:
             self._spelt[spelling].append(Node(*node))
 
     def _learn(self, kind: str, name: str, symbol: str, node_hash: str) -> None:

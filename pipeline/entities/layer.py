@@ -10,11 +10,10 @@ import polars as pl
 from pipeline.documents.layer import publish, published_part, stored, writing
 from pipeline.entities.code import Code
 from pipeline.entities.graph import entity_rows
-from pipeline.entities.notes import Note, Progress, read_notes, tag_notes
+from pipeline.entities.notes import Note, read_notes, tag_notes
 from pipeline.entities.phrases import code_names
-from pipeline.entities.statements import PRECOMPUTED_DEPTH, statement
 from pipeline.graph import as_definitions
-from pipeline.identity import edge_hash, key, node_hash
+from pipeline.identity import code_version, edge_hash, key, node_hash
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.collection import reprieve
 from pipeline.lake.config import read_config
@@ -24,8 +23,10 @@ from pipeline.lake.refs import Layer, Ref, current_refs, has_part, read_layers, 
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.lake.schema.documents import OWNER
-from pipeline.lake.schema.entities import DOCUMENT_EDGES, ENTITIES
+from pipeline.lake.schema.entities import DOCUMENT_EDGES, ENTITIES, PRECOMPUTED_DEPTH
+from pipeline.lake.statements import statement
 from pipeline.lake.store import Lake
+from pipeline.stages.draft import Progress
 from pipeline.vocabulary import CONFIDENCE
 
 PRECOMPUTED_ENTITIES = 50
@@ -64,7 +65,7 @@ def _neighbourhoods(entities: pl.DataFrame, relations: pl.DataFrame) -> pl.DataF
     with duckdb.connect() as db:
         db.register("entity_relations", relations)
         rows = db.execute(
-            statement("walk"), {"ids": best["entity_id"].to_list(), "depth": PRECOMPUTED_DEPTH}
+            statement("entities/walk"), {"ids": best["entity_id"].to_list(), "depth": PRECOMPUTED_DEPTH}
         ).fetchall()
     return pl.DataFrame(rows, schema=schema_of("entity_neighbourhoods"), orient="row")
 
@@ -104,6 +105,5 @@ def _edge_tables(url: str, named: pl.DataFrame) -> dict[str, pl.DataFrame]:
 
 @cache
 def _version(pattern: str) -> str:
-    """The code itself is the version, as it is for a build."""
     files = [*Path(__file__).parent.glob(pattern), *(SQL_FOLDER / "entities").glob(pattern.replace(".py", ".sql"))]
-    return key(*(file.read_bytes().hex() for file in sorted(files)))
+    return code_version(files)

@@ -1,7 +1,7 @@
 """A lake's documents in; those that are prose, as sentences with their places and the model's tags, out."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline.documents.layer import whole_texts
@@ -12,8 +12,8 @@ from pipeline.entities.sentences import Sentence, sentences_of
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.store import Lake
+from pipeline.stages.draft import Progress
 
-Progress = Callable[[int, int], None]  # done, total
 Tags = dict[str, list[Tag]]  # by sentence
 
 

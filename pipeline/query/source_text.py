@@ -2,7 +2,6 @@
 
 import hashlib
 import posixpath
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -36,7 +35,7 @@ def indexed_lines(connection: Connection, repo: str, path: str) -> list[str] | N
     for data in _copies(connection.lake, ref, path):
         if (hashlib.sha256(data).hexdigest(),) in hashes:
             with suppress(NotSourceError):
-                return re.split(r"\r?\n", decode(data))
+                return decode(data).split("\n")
     return None
 
 

@@ -8,7 +8,6 @@ from pipeline.lake.connection import Connection, Result
 from pipeline.query.symbols import (
     Answer,
     Seed,
-    Symbol,
     ask,
     constructions,
     find_symbol,
@@ -24,7 +23,7 @@ _PATH_COLUMNS = ["step", "repo", "symbol", "kind", "path", "line", "edge_type", 
 
 def callers(connection: Connection, name: str, depth: int = 1, min_confidence: float = 0) -> Answer:
     symbol = find_symbol(connection, name)
-    seeds = _with_constructors(connection, symbol)
+    seeds = with_constructors(connection, symbol.seed, symbol.kind)
     found = ask(connection, "calls", seeds, outwards=False, max_depth=depth, min_confidence=min_confidence)
     notes = overridden(connection, symbol) + hidden_uses(connection, seeds)
     if not found.rows and not notes:
@@ -33,7 +32,8 @@ def callers(connection: Connection, name: str, depth: int = 1, min_confidence: f
 
 
 def callees(connection: Connection, name: str, depth: int = 1, min_confidence: float = 0) -> Answer:
-    seeds = _with_constructors(connection, find_symbol(connection, name))
+    symbol = find_symbol(connection, name)
+    seeds = with_constructors(connection, symbol.seed, symbol.kind)
     found = ask(connection, "calls", seeds, outwards=True, max_depth=depth, min_confidence=min_confidence)
     return Answer(_table(found.records(), _COLUMNS), hidden_calls(connection, seeds))
 
@@ -56,7 +56,8 @@ def path(connection: Connection, origin: str, goal: str, depth: int = 32, min_co
 
 def tree(connection: Connection, name: str, depth: int = 3, min_confidence: float = 0, *, up: bool = False) -> Answer:
     """The callees, or with `up` the callers, each once and right below the node that it was reached from."""
-    seeds = _with_constructors(connection, find_symbol(connection, name))
+    symbol = find_symbol(connection, name)
+    seeds = with_constructors(connection, symbol.seed, symbol.kind)
     types = {"along": [], "against": [], "against" if up else "along": ["calls"]}
     rows = ask(connection, "call_tree", seeds, max_depth=depth, min_confidence=min_confidence, **types).records()
     below = defaultdict(list)
@@ -71,10 +72,10 @@ def tree(connection: Connection, name: str, depth: int = 3, min_confidence: floa
     return Answer(_table(ordered, _COLUMNS), (hidden_uses if up else hidden_calls)(connection, inner))
 
 
-def _with_constructors(connection: Connection, symbol: Symbol) -> list[Seed]:
+def with_constructors(connection: Connection, seed: Seed, kind: str) -> list[Seed]:
     """Constructing a class is a call of its constructor, where it has one."""
-    pairs = constructions(connection, [symbol.seed]) if symbol.kind in CLASS_KINDS else []
-    return [symbol.seed, *(constructor for _, constructor in pairs)]
+    pairs = constructions(connection, [seed]) if kind in CLASS_KINDS else []
+    return [seed, *(constructor for _, constructor in pairs)]
 
 
 def _table(rows: list[dict[str, Any]], columns: list[str]) -> Result:

@@ -60,6 +60,12 @@ def test_an_unchanged_run_imports_nothing_heavy(space):
     assert not imported & {"polars", "duckdb", "dagster", "numpy"}
 
 
+def test_an_error_that_quotes_its_input_stays_one_line(space):
+    (proof := space.folder / "proof.json").write_text('{"a\\nb": 1}')
+    outcome = space.attempt("verify", "--proof", proof, "--snapshot", "0" * 64)
+    assert (outcome.code, outcome.err.count("\n")) == (3, 1)
+
+
 def test_the_release_is_named():
     assert subprocess.check_output([*COMMAND, "--version"], text=True) == f"codelake {version('codelake')}\n"
 

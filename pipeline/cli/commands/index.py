@@ -1,41 +1,13 @@
 """`codelake index`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
+from pipeline.cli import source_flags as flags
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 from pipeline.errors import UsageError
-
-if TYPE_CHECKING:
-    from pipeline.lake.config import Source
-    from pipeline.lake.store import Lake
-
-LocationArgument = Annotated[str, Argument(metavar="PATH|URL", help="A folder, or a git URL.")]
-RepoOption = Annotated[str | None, Option("--repo", help="Its name in the lake; by default the folder's.")]
-UrlOption = Annotated[
-    str | None, Option("--url", help="Its identity in hashes; by default from go.mod, the git remote or the path.")
-]
-BranchOption = Annotated[str | None, Option("--branch", help="Read this branch's commits, not the working tree.")]
-SubfolderOption = Annotated[str | None, Option("--subfolder", help="Index only this folder of the repository.")]
-ExcludeOption = Annotated[
-    list[str] | None, Option("--exclude", metavar="PATTERN", help="Leave out a gitignore-style pattern; repeatable.")
-]
-NoGitignoreOption = Annotated[bool, Option("--no-gitignore", help="Do not honour .gitignore files.")]
-SkipBlameOption = Annotated[bool, Option("--skip-blame", help="Leave out authorship from git blame.")]
-EdgeTypesOption = Annotated[str | None, Option("--edge-types", metavar="A,B", help="Keep only these edge types.")]
-EnrichOption = Annotated[
-    bool, Option("--enrich", help="Ask language servers, which may run the repository's build scripts.")
-]
-EnrichConcurrencyOption = Annotated[
-    int | None, Option("--enrich-concurrency", min=1, max=256, help="Open requests to a language server; by default 8.")
-]
-ScipOption = Annotated[Path | None, Option("--scip", metavar="FILE", help="Take edges from this SCIP index.")]
-FullOption = Annotated[bool, Option("--full", help="Take Go's edges from the Go toolchain.")]
-NoEnrichOption = Annotated[
-    bool, Option("--no-enrich", help="Use no language server, SCIP index or compiler, whatever else is set.")
-]
 
 
 def register(app: Typer) -> None:
@@ -43,25 +15,27 @@ def register(app: Typer) -> None:
 
 
 def index(
-    location: LocationArgument = ".",
-    repo: RepoOption = None,
-    url: UrlOption = None,
-    branch: BranchOption = None,
-    subfolder: SubfolderOption = None,
+    location: flags.LocationArgument = ".",
+    repo: flags.RepoOption = None,
+    url: flags.UrlOption = None,
+    branch: flags.BranchOption = None,
+    subfolder: flags.SubfolderOption = None,
     commit: Annotated[str | None, Option(metavar="REV", help="Build this commit; `current` stays.")] = None,
     files: Annotated[
         str | None, Option(metavar="A,B", help="Files known to have changed: read again whatever their timestamps.")
     ] = None,
-    exclude: ExcludeOption = None,
-    no_gitignore: NoGitignoreOption = False,
-    edge_types: EdgeTypesOption = None,
-    skip_blame: SkipBlameOption = False,
-    enrich: EnrichOption = False,
-    enrich_concurrency: EnrichConcurrencyOption = None,
-    scip: ScipOption = None,
-    full: FullOption = False,
-    no_enrich: NoEnrichOption = False,
-    workers: Annotated[int | None, Option(min=1, max=256, help="Extraction processes; by default one a core.")] = None,
+    exclude: flags.ExcludeOption = None,
+    no_gitignore: flags.NoGitignoreOption = False,
+    edge_types: flags.EdgeTypesOption = None,
+    skip_blame: flags.SkipBlameOption = False,
+    enrich: flags.EnrichOption = False,
+    enrich_concurrency: flags.EnrichConcurrencyOption = None,
+    scip: flags.ScipOption = None,
+    full: flags.FullOption = False,
+    no_enrich: flags.NoEnrichOption = False,
+    workers: Annotated[
+        int | None, Option(min=1, max=256, help="Processes that parse and resolve; by default one a core.")
+    ] = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Index a repository and publish its graph."""
@@ -71,60 +45,13 @@ def index(
     from pipeline.cli.reporting import ProgressLine, report
     from pipeline.stages.draft import without_collection
 
-    given = source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
-    given |= enrichment_settings(enrich, enrich_concurrency, scip, full, no_enrich)
-    opened, name, source = choose_source(lake, location, repo, given)
+    given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
+    given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full, no_enrich)
+    opened, name, source = flags.choose_source(lake, location, repo, given)
     job = indexing.plan_now(opened, name, source, commit)
     job = replace(job, workers=workers or job.workers, reread=_inside(job.folder, files))
     with without_collection():  # also between the stages
         report(indexing.index(opened, job, ProgressLine()))
-
-
-def source_settings(
-    url: str | None,
-    branch: str | None,
-    subfolder: str | None,
-    exclude: list[str] | None,
-    no_gitignore: bool,
-    edge_types: str | None,
-    skip_blame: bool,
-) -> dict[str, Any]:
-    """The fields of `Source` that the flags set."""
-    settings = {
-        "url": url,
-        "branch": branch,
-        "subfolder": subfolder,
-        "exclude": tuple(exclude) if exclude else None,
-        "gitignore": False if no_gitignore else None,
-        "edge_types": _listed(edge_types.lower()) if edge_types else None,
-        "blame": False if skip_blame else None,
-    }
-    return {name: value for name, value in settings.items() if value is not None}
-
-
-def enrichment_settings(
-    enrich: bool, concurrency: int | None, scip: Path | None, full: bool, no_enrich: bool = False
-) -> dict[str, Any]:
-    if no_enrich:
-        return {"enrich": False, "scip": None, "full": False}
-    file = scip and str(scip.expanduser().absolute())
-    settings = {"enrich": enrich, "enrich_concurrency": concurrency, "scip": file, "full": full}
-    return {name: value for name, value in settings.items() if value}
-
-
-def choose_source(lake: Path, location: str, repo: str | None, given: dict[str, Any]) -> tuple["Lake", str, "Source"]:
-    """The flags go over what codelake.toml says of the same place. A mistake in them creates no lake."""
-    from pipeline.lake.store import Lake, valid_name
-    from pipeline.sources.choice import absolute_location, configured_source
-
-    location = absolute_location(location)
-    repo = repo if repo is None else valid_name(repo)
-    opened = Lake.open(lake, create=True)
-    return opened, *configured_source(opened, location, repo, given)
-
-
-def _listed(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, text.split(","))))
 
 
 def _inside(folder: str | None, files: str | None) -> tuple[str, ...]:
@@ -132,7 +59,7 @@ def _inside(folder: str | None, files: str | None) -> tuple[str, ...]:
         return ()
     if folder is None:
         raise UsageError("--files names files of a working tree, so it cannot go with a commit, branch or URL")
-    paths = [Path(folder, name).resolve() for name in _listed(files)]
+    paths = [Path(folder, name).resolve() for name in flags.listed(files)]
     if outside := [path for path in paths if not path.is_relative_to(folder)]:
         raise UsageError(f"--files names {outside[0]}, which is outside {folder}")
     return tuple(path.relative_to(folder).as_posix() for path in paths)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Typer
 
-from pipeline.cli.commands import index as flags
+from pipeline.cli import source_flags as flags
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption
 from pipeline.cli.output import note, show
 

@@ -4,22 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Typer
 
-from pipeline.cli.commands.index import (
-    EdgeTypesOption,
-    EnrichConcurrencyOption,
-    EnrichOption,
-    ExcludeOption,
-    FullOption,
-    NoEnrichOption,
-    NoGitignoreOption,
-    RepoOption,
-    SkipBlameOption,
-    SubfolderOption,
-    UrlOption,
-    choose_source,
-    enrichment_settings,
-    source_settings,
-)
+from pipeline.cli import source_flags as flags
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 from pipeline.cli.output import note
 from pipeline.errors import UsageError
@@ -34,17 +19,17 @@ def register(app: Typer) -> None:
 
 def watch(
     folder: Annotated[str, Argument(metavar="PATH", help="A working tree.")] = ".",
-    repo: RepoOption = None,
-    url: UrlOption = None,
-    subfolder: SubfolderOption = None,
-    exclude: ExcludeOption = None,
-    no_gitignore: NoGitignoreOption = False,
-    edge_types: EdgeTypesOption = None,
-    skip_blame: SkipBlameOption = False,
-    enrich: EnrichOption = False,
-    enrich_concurrency: EnrichConcurrencyOption = None,
-    full: FullOption = False,
-    no_enrich: NoEnrichOption = False,
+    repo: flags.RepoOption = None,
+    url: flags.UrlOption = None,
+    subfolder: flags.SubfolderOption = None,
+    exclude: flags.ExcludeOption = None,
+    no_gitignore: flags.NoGitignoreOption = False,
+    edge_types: flags.EdgeTypesOption = None,
+    skip_blame: flags.SkipBlameOption = False,
+    enrich: flags.EnrichOption = False,
+    enrich_concurrency: flags.EnrichConcurrencyOption = None,
+    full: flags.FullOption = False,
+    no_enrich: flags.NoEnrichOption = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Index a working tree, and again whenever it changes."""
@@ -53,9 +38,10 @@ def watch(
 
     if is_remote(folder):
         raise UsageError("a git URL has no working tree to watch: name a folder, or schedule it with `codelake up`")
-    given = source_settings(url, None, subfolder, exclude, no_gitignore, edge_types, skip_blame)
-    given |= enrichment_settings(enrich, enrich_concurrency, None, full, no_enrich)  # an edit outdates a SCIP index
-    opened, name, source = choose_source(lake, folder, repo, given)
+    given = flags.source_settings(url, None, subfolder, exclude, no_gitignore, edge_types, skip_blame)
+    # Without a SCIP index, since an edit outdates it.
+    given |= flags.enrichment_settings(enrich, enrich_concurrency, None, full, no_enrich)
+    opened, name, source = flags.choose_source(lake, folder, repo, given)
     watcher = Watcher(opened, name, source)
     note(f"watching {source.location}; Ctrl-C stops it")
     watcher.run(_report, lambda failure: note(f"codelake: {failure}; still watching"))

@@ -6,6 +6,7 @@ from pipeline.lake.table import Column, Table
 
 ENTITIES = "entities"
 DOCUMENT_EDGES = "document_edges"  # a layer beside each build, shown while that build is current
+PRECOMPUTED_DEPTH = 3  # of `entity_neighbourhoods`
 
 ENTITY_ID = Column("entity_id", "VARCHAR", "The entity's id, which follows from its name.")
 _RELATION = (

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from pipeline.entities import INSTALL, is_installed
 from pipeline.entities.phrases import name_key
-from pipeline.entities.statements import PRECOMPUTED_DEPTH
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.schema.entities import ENTITIES
+from pipeline.lake.schema.entities import ENTITIES, PRECOMPUTED_DEPTH
 from pipeline.lake.statements import statement
 
 LONGEST_NAME = 300

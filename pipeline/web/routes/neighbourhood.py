@@ -5,9 +5,10 @@ from collections import defaultdict, deque
 from fastapi import APIRouter
 
 from pipeline.query.symbols import Seed
+from pipeline.query.traversal import with_constructors
 from pipeline.web.layout import Arrow, Box, Diagram, lay_out
 from pipeline.web.reader import Marked, Reading, Row, rows
-from pipeline.web.routes.symbols import node_of, with_constructors
+from pipeline.web.routes.symbols import node_of
 
 router = APIRouter(tags=["symbols"])
 
@@ -19,7 +20,7 @@ def graph(reader: Reading, node_hash: str, opened: Marked) -> Diagram:
     """At most 7 boxes on a side of each box, of which the last may count the rest, and 120 in all."""
     with reader.current() as connection:
         centre = node_of(connection, node_hash)
-        own, *makers = with_constructors(connection, centre)
+        own, *makers = with_constructors(connection, Seed(centre["repo"], centre["node_id"]), centre["kind"])
         wanted = " ".join(opened)
         others = [Seed(**row) for row in rows(connection, "opened", ids=wanted, digits=_ID_DIGITS)] if opened else []
         seeds = [seed._asdict() | {"stands_for": seed.node_id} for seed in {own, *others} - set(makers)]

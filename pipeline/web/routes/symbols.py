@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from extractors.facts import CLASS_KINDS
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
 from pipeline.query.affected import affected
 from pipeline.query.source_text import indexed_lines
-from pipeline.query.symbols import Seed, ask, constructions, find_symbol, hash_of, hidden_calls, hidden_uses
+from pipeline.query.symbols import Seed, ask, find_symbol, hash_of, hidden_calls, hidden_uses
+from pipeline.query.traversal import with_constructors
 from pipeline.web.highlight import Line, highlight
 from pipeline.web.reader import Offset, Reading, Row, Text, rows
 
@@ -96,12 +96,6 @@ def node_of(connection: Connection, node_hash: str) -> Row:
     raise UsageError("no current build has this symbol: it may have been renamed or removed, so search for it")
 
 
-def with_constructors(connection: Connection, node: Row) -> list[Seed]:
-    """Constructing a class is a call of its constructor, where it has one."""
-    seed = Seed(node["repo"], node["node_id"])
-    return [seed, *(maker for _, maker in (constructions(connection, [seed]) if node["kind"] in CLASS_KINDS else ()))]
-
-
 @router.get("/symbol")
 def definition(reader: Reading, name: Text, repo: Text = "") -> Definition:
     """`name` is a node hash, or any name that `codelake explain` takes."""
@@ -141,7 +135,8 @@ def edges(
     """What uses it, what it uses, or what it holds: 50 at a time, calls first and tests last."""
     with reader.current() as connection:
         node = node_of(connection, node_hash)
-        seeds = with_constructors(connection, node) if direction == "in" else [Seed(node["repo"], node["node_id"])]
+        seed = Seed(node["repo"], node["node_id"])
+        seeds = with_constructors(connection, seed, node["kind"]) if direction == "in" else [seed]
         makers = [row[2] for row in ask(connection, "node_hashes", seeds[1:]).rows] if seeds[1:] else []
         chosen = {"edge_type": edge_type, "containing": containing.lower(), "offset": offset, "limit": _PAGE}
         (page,) = rows(connection, "edges", own=node_hash, makers=" ".join(makers), direction=direction, **chosen)
