@@ -5,6 +5,7 @@ into `Facts.definitions` (0 is the file), an *expression* an index into `Facts.e
 "unknown"). The constants are plain integers because enum lookups show in the profile.
 """
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Final
 
 from msgspec import Struct
@@ -208,7 +209,7 @@ class Facts(Struct, array_like=True, gc=False):
     status: str = "indexed"  # or partial, skipped, failed
     reason: str | None = None
     definitions: list[Definition] = []
-    expressions: list[Expression] = []
+    expressions: Sequence[Expression] = ()
     bindings: list[Binding] = []
     questions: list[tuple[int, int, str]] = []  # Role, expression, name as written
     sites: bytes = b""  # int32 rows of question, acting definition, line, column

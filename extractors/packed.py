@@ -4,35 +4,44 @@ Each reader unpacks only what it needs, since making the objects costs more than
 """
 
 import zlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
 from msgspec.structs import replace
 
-from extractors.facts import Definition, Facts
+from extractors.facts import Definition, Expression, Facts
 
-_DEFINITIONS, _FACTS = Decoder(list[Definition]), Decoder(Facts)
+_DEFINITIONS, _EXPRESSIONS, _FACTS = Decoder(list[Definition]), Decoder(list[Expression]), Decoder(Facts)
 
 
 class Packed(Struct, array_like=True, frozen=True, gc=False):
     status: str
     reason: str | None
     format: str | None
-    is_program: bool
+    expression_count: int
     question_count: int
     sites: bytes
+    expressions: bytes  # MessagePack, so a name can be searched for without unpacking
     _definitions: bytes
     _rest: bytes
     _checksum: int
 
     @classmethod
     def of(cls, facts: Facts) -> "Packed":
-        parts = facts.sites, encode(facts.definitions), encode(replace(facts, definitions=[], sites=b""))
-        head = facts.status, facts.reason, facts.format, bool(facts.expressions), len(facts.questions)
+        rest = replace(facts, definitions=[], expressions=[], sites=b"")
+        parts = facts.sites, encode(facts.expressions), encode(facts.definitions), encode(rest)
+        head = facts.status, facts.reason, facts.format, len(facts.expressions), len(facts.questions)
         return cls(*head, *parts, _checksum(*parts))
 
+    @property
+    def is_program(self) -> bool:
+        return self.expression_count > 0
+
     def is_intact(self) -> bool:
-        return self._checksum == _checksum(self.sites, self._definitions, self._rest)
+        return self._checksum == _checksum(self.sites, self.expressions, self._definitions, self._rest)
 
     def definitions(self) -> list[Definition]:
         return _DEFINITIONS.decode(self._definitions)
@@ -40,8 +49,32 @@ class Packed(Struct, array_like=True, frozen=True, gc=False):
     def unpack(self) -> Facts:
         facts = _FACTS.decode(self._rest)
         facts.definitions, facts.sites = self.definitions(), self.sites
+        facts.expressions = _Expressions(self)
         return facts
 
 
-def _checksum(sites: bytes, definitions: bytes, rest: bytes) -> int:
-    return zlib.crc32(rest, zlib.crc32(definitions, zlib.crc32(sites)))
+class _Expressions(Sequence[Expression]):
+    """Unpacked when first read: they are half of all facts, and after an edit most files' are never needed."""
+
+    def __init__(self, packed: Packed) -> None:
+        self._packed = packed
+
+    @cached_property
+    def _items(self) -> list[Expression]:
+        return _EXPRESSIONS.decode(self._packed.expressions)
+
+    def __len__(self) -> int:
+        return self._packed.expression_count
+
+    def __iter__(self) -> Iterator[Expression]:
+        return iter(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items[index]
+
+
+def _checksum(*parts: bytes) -> int:
+    checksum = 0
+    for part in parts:
+        checksum = zlib.crc32(part, checksum)
+    return checksum

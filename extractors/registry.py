@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Extractor:
-    """`module.function(extractor, source, facts)` adds to the facts of each file whose path matches `pattern`."""
+    """`module.function(extractor, source, facts)` adds to the facts of each file whose `/name` ends in `pattern`."""
 
     name: str
     language: str  # what `files.language` says
@@ -22,6 +22,7 @@ class Extractor:
     module: str
     function: str = "extract"
     grammar: str | None = None
+    place: str = ""  # a pattern that the file's `/path` must also hold
 
     def run(self, source: "Source", facts: "Facts") -> None:
         getattr(import_module(self.module), self.function)(self, source, facts)
@@ -39,9 +40,9 @@ def _code(language: str, grammars: dict[str, str], manifests: str | None = None)
     return found
 
 
-def _format(name: str, pattern: str, language: str | None = None) -> Extractor:
+def _format(name: str, pattern: str, language: str | None = None, place: str = "") -> Extractor:
     """A module of `extractors.infra`. Of those that share a suffix, each knows its files by their content."""
-    return Extractor(name, language or name, pattern, f"extractors.infra.{name}")
+    return Extractor(name, language or name, pattern, f"extractors.infra.{name}", place=place)
 
 
 # As in `Dockerfile.dev`, but not `dockerfile.go` or `Makefile.md`.
@@ -60,10 +61,10 @@ EXTRACTORS = (
     *_code("csharp", {"csharp": "cs"}, r"[^/]+\.csproj|directory\.build\.props"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
-    _format("codeowners", r"^/(?:\.github/|\.gitlab/|docs/)?codeowners"),
+    _format("codeowners", "/codeowners", place=r"^/(?:\.github/|\.gitlab/|docs/)?[^/]*$"),
     # Deployment
-    Extractor("helm/template", "yaml", r"/templates/(?:.*\.ya?ml|(?:.*/)?_[^/]*\.tpl|notes\.txt)",
-              "extractors.infra.helm", "read_template"),
+    Extractor("helm/template", "yaml", r"\.ya?ml|/_.*\.tpl|/notes\.txt", "extractors.infra.helm", "read_template",
+              place="/templates/"),
     _format("helm", r"/(?:chart|requirements|values(?:[.-][^/]*)?)\.ya?ml", "yaml"),
     _format("serverless", r"/serverless(?:[.-][^/]*)?\.(?:ya?ml|json)", "yaml"),
     _format("kubernetes", r"\.ya?ml", "yaml"),
@@ -74,7 +75,7 @@ EXTRACTORS = (
     Extractor("cloudformation/json", "json", r"\.json", "extractors.infra.cloudformation"),
 
     # Building and CI
-    _format("github_actions", r"/(?:\.github/workflows/[^/]+|action)\.ya?ml", "yaml"),
+    _format("github_actions", r"\.ya?ml", "yaml", place=r"/(?:\.github/workflows/[^/]+|action\.ya?ml)$"),
     _format("gitlab_ci", r"\.ya?ml", "yaml"),
     _format("dockerfile", rf"/(?:(?:docker|container)file{_VARIANT}|[^/]+\.dockerfile)"),
     _format("makefile", rf"/(?:(?:gnu)?makefile{_VARIANT}|[^/]+\.mk)"),
@@ -85,7 +86,7 @@ EXTRACTORS = (
     # Schemas and styles
     _format("terraform", r"\.(?:tf|tofu|tfvars)"),
     _format("sql", r"\.(?:sql|ddl|pgsql)"),
-    _format("mybatis", r"(?:mapper|mybatis|dao).*\.xml", "xml"),
+    _format("mybatis", r"\.xml", "xml", place="mapper|mybatis|dao"),
     _format("protobuf", r"\.proto"),
     _format("graphql", r"\.(?:graphqls?|gql)"),
     _format("css", r"\.css"),
@@ -96,10 +97,15 @@ _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for fou
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)
 
 
-@lru_cache(maxsize=100_000)
 def matching(path: str) -> tuple[Extractor, ...]:
-    """Every extractor for a path relative to the repository's root. Patterns see a leading `/`."""
-    rooted = f"/{path}"
+    """Every extractor for a path relative to the repository's root."""
+    named = _matching_name(path.rpartition("/")[2])
+    return tuple(found for found in named if not found.place or re.search(found.place, f"/{path}", re.IGNORECASE))
+
+
+@lru_cache(maxsize=100_000)
+def _matching_name(name: str) -> tuple[Extractor, ...]:
+    rooted = f"/{name}"
     if not _ANY.search(rooted):
         return ()
     return tuple(extractor for pattern, extractor in _PATTERNS if pattern.search(rooted))

@@ -59,7 +59,8 @@ class FactWriter:
         )  # its offsets are the tree's, so slices need no decoding
         self.facts = facts
         self.definitions = self.facts.definitions
-        self.expressions = self.facts.expressions
+        self.expressions: list[Expression] = []
+        facts.expressions = self.expressions
         self.locals: Locals = {}
         self.scope = FILE  # the parent of new definitions, and where names are looked up from
         self.actor = FILE  # the node that references are credited to

@@ -1,6 +1,7 @@
 """Stored tables in; each file's SHA-256 beside it, as `sha256sum -c` reads it, so that later damage shows."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pipeline.lake.schema import tables_of
@@ -18,10 +19,11 @@ def _checksum_line(file: Path) -> bytes:
 
 def record_checksums(lake: Lake, scope: str, repo: str, part: str) -> None:
     """A checksum is never rewritten: that would bless a file that was damaged since."""
-    for table in tables_of(scope):
-        file = lake.table_file(table.name, repo, part)
-        if not _checksum_file(file).exists() and file.exists():
-            replace_file(_checksum_file(file), _checksum_line(file), durable=False)
+    files = (lake.table_file(table.name, repo, part) for table in tables_of(scope))
+    lacking = [file for file in files if not _checksum_file(file).exists() and file.exists()]
+    with ThreadPoolExecutor() as threads:
+        for file, line in zip(lacking, threads.map(_checksum_line, lacking), strict=True):
+            replace_file(_checksum_file(file), line, durable=False)
 
 
 def matches_checksum(file: Path) -> bool | None:

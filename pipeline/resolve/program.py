@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
-from extractors.facts import Definition, Facts, Flag
+from extractors.facts import Definition, Expression, Facts, Flag
 from extractors.language import Language
+from extractors.packed import Packed
 
 Names = dict[str, list["Symbol | Alias"]]
 
@@ -13,17 +15,19 @@ Names = dict[str, list["Symbol | Alias"]]
 class Unit:
     """One file, with the evaluator's memory of it."""
 
-    __slots__ = ("denoted", "expressions", "facts", "is_stub", "module", "path", "symbols", "values")
-
-    def __init__(self, path: str, facts: Facts, module: "Module", *, is_stub: bool) -> None:
+    def __init__(self, path: str, packed: Packed, facts: Facts, module: "Module", *, is_stub: bool) -> None:
         self.path = path
+        self.packed = packed
         self.facts = facts
-        self.expressions = facts.expressions
         self.module = module
         self.is_stub = is_stub
         self.symbols: list[Symbol] = []
         self.denoted: dict[Any, Any] = {}
         self.values: dict[int, Any] = {}
+
+    @cached_property
+    def expressions(self) -> list[Expression]:
+        return list(self.facts.expressions)
 
 
 class Alias:
@@ -80,22 +84,24 @@ class Program:
     def __init__(
         self,
         language: Language,
-        sources: Mapping[str, Facts],
+        sources: Mapping[str, Packed],
         manifests: Mapping[str, Any],
-        stubs: Mapping[str, Facts],
+        stubs: Mapping[str, Packed],
     ) -> None:
         self.language = language
-        self.layout = language.layout(sources, manifests)
+        facts = {path: packed.unpack() for path, packed in sources.items()}
+        self.layout = language.layout(facts, manifests)
         self.modules: dict[str, Module] = {}
         self.impls: list[Symbol] = []
         self.loose_impls: dict[Symbol, list[Symbol]] = {}  # by trait: those for types that are no class
         self.extensions: dict[str, list[Symbol]] = defaultdict(list)
         self.units = {
-            path: self._link(Unit(path, facts, self.module(self.layout.module(path)), is_stub=False))
-            for path, facts in sources.items()
+            path: self._link(Unit(path, packed, facts[path], self.module(self.layout.module(path)), is_stub=False))
+            for path, packed in sources.items()
         }
         self.stubs = [
-            self._link(Unit(name, facts, self._namespace(name), is_stub=True)) for name, facts in stubs.items()
+            self._link(Unit(name, packed, packed.unpack(), self._namespace(name), is_stub=True))
+            for name, packed in stubs.items()
         ]
         for module in self.modules.values():
             self._merge_partial([module.names])
@@ -164,19 +170,6 @@ class Program:
             for part in others:
                 part.whole = whole
             self._merge_partial([part.names for part in group if part.names])
-
-    def release(self) -> None:
-        """Cut the cycles, so that the memory returns at once and without a scan by the collector."""
-        for module in self.modules.values():
-            module.names.clear()
-            for unit in {scope.unit for scope in module.scopes}:
-                for symbol in unit.symbols:
-                    del symbol.whole, symbol.names, symbol.parts
-                for table in (unit.symbols, unit.denoted, unit.values):
-                    table.clear()
-                unit.facts, unit.expressions = Facts(), []
-            module.scopes.clear()
-        vars(self.layout).clear()
 
     def package(self, symbol: Symbol) -> str:
         return "" if symbol.unit.is_stub else self.layout.package(symbol.unit.path, symbol.definition.namespace)

@@ -111,7 +111,7 @@ class _Taint:
         self.definitions: dict[str, set[int]] = {}
         self._has_member = False
         self._unsearched: list[str] = []
-        self._budget = max(MIN_BUDGET, MAX_SHARE * sum(len(unit.expressions) for unit in self.units))
+        self._budget = max(MIN_BUDGET, MAX_SHARE * sum(unit.packed.expression_count for unit in self.units))
         self._implied = {"*", *language.constructors, language.new_method, language.module_value}
         self._implied |= {language.call_member, language.index_member, language.delegate_member, language.get_member}
 
@@ -132,13 +132,12 @@ class _Taint:
         """The paths of the files that have a tainted expression."""
         if not self.definitions:
             return set()
-        texts = {unit: msgspec.msgpack.encode(unit.expressions) for unit in self.units}  # bytes are searched fastest
         pending, reached = [unit for unit in self.units if unit.path in self.definitions], set()
         unenumerated = True
         while pending:
             reached |= {unit.path for unit in pending if self._follow(unit) and not unit.is_stub}
             wanted, self._unsearched = [msgspec.msgpack.encode(name) for name in self._unsearched], []
-            pending = [unit for unit, text in texts.items() if any(name in text for name in wanted)]
+            pending = [unit for unit in self.units if any(name in unit.packed.expressions for name in wanted)]
             if self._has_member and unenumerated:
                 unenumerated = False
                 pending += [unit for unit in self.units if any(_takes_any_member(unit, e) for e in unit.expressions)]

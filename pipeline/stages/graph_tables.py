@@ -8,6 +8,7 @@ from pipeline.identity import digest, digest_column, edge_hash, node_hash
 from pipeline.lake.frames import schema_of
 from pipeline.lake.staging import Staging
 from pipeline.stages.draft import Listed
+from pipeline.stages.memo import Memo
 
 
 def write_files(tables: Staging, files: list[Listed], url: str) -> None:
@@ -18,8 +19,9 @@ def write_files(tables: Staging, files: list[Listed], url: str) -> None:
     )
 
 
-def write_graph(tables: Staging, graph: Graph, url: str) -> None:
-    nodes = _nodes(graph, url)
+def write_graph(tables: Staging, graph: Graph, url: str, memo: Memo) -> None:
+    nodes = _nodes(graph)
+    nodes = nodes.with_columns(memo.column(nodes, "id", node_hash(url)))
     tables.write("nodes", nodes)
 
     def hashed(frame: pl.DataFrame, column: str) -> pl.DataFrame:
@@ -34,20 +36,19 @@ def write_graph(tables: Staging, graph: Graph, url: str) -> None:
             frame = hashed(frame, column)
         order = [column for column, dtype in schema_of(name).items() if not dtype.is_nested()]
         tables.write(name, frame.sort(order))
-    _write_edges(tables, graph, nodes)
+    _write_edges(tables, graph, nodes, memo)
 
 
-def _nodes(graph: Graph, url: str) -> pl.DataFrame:
+def _nodes(graph: Graph) -> pl.DataFrame:
     used = pl.concat([graph.edges["source"], graph.edges["target"]]).implode()
     return (
         graph.nodes.filter((pl.col("kind") != "external") | pl.col("id").is_in(used))
         .sort("path", "start_line", "symbol", "kind", "package", nulls_last=True)
-        .with_columns(node_hash(url))
         .with_row_index("node_id")
     )
 
 
-def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame) -> None:
+def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame, memo: Memo) -> None:
     def numbered(end: str) -> pl.Series:
         ends = graph.edges.select(id=end).join(
             nodes.select("id", "node_id"), on="id", how="left", maintain_order="left"
@@ -66,7 +67,8 @@ def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame) -> None:
     )
     tables.write("adjacency", edges.drop("edge_id", "provenance").sort("target_id", maintain_order=True))
     ends = {f"{end}_hash": nodes["node_hash"].gather(edges[f"{end}_id"]) for end in ("source", "target")}
-    edges = edges.with_columns(**ends).lazy().with_columns(edge_hash()).collect(engine="streaming")  # on every core
+    edges = edges.with_columns(**ends)
+    edges = edges.with_columns(memo.column(edges, "edge_id", edge_hash()))
     tables.write("edges", edges)
     sites = graph.sites.select("path", "line", "col", edge_id()).drop_nulls("col")
     tables.write("sites", sites.join(edges.select("edge_hash", "edge_id"), on="edge_id", maintain_order="left"))

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from extractors import registry
-from extractors.facts import Facts
 from extractors.packed import Packed
 from pipeline.errors import InputError
 from pipeline.overlays import apply_overlays
@@ -59,7 +58,7 @@ def _resolve_languages(draft: Draft, files: _Files) -> Iterator[Any]:
     kept = KeptAnswers(draft)
     for name, sources in files.sources.items():
         manifests = {path: found for path, found in files.manifests.items() if files.languages[path] == name}
-        program = Program(registry.language(name), _unpacked(sources), manifests, _unpacked(files.stubs[name]))
+        program = Program(registry.language(name), sources, manifests, files.stubs[name])
         evaluator = Evaluator(program)
         rows = Rows(evaluator)
         answers = answer_program(evaluator, rows, draft.job.workers, kept.recall(name, sources, manifests))
@@ -67,11 +66,6 @@ def _resolve_languages(draft: Draft, files: _Files) -> Iterator[Any]:
         yield resolution
         kept.keep(name, answers, manifests)
         yield apply_overlays(evaluator, rows, resolution.resolved, files.outlines)
-        program.release()
-
-
-def _unpacked(files: Mapping[str, Packed]) -> dict[str, Facts]:
-    return {path: packed.unpack() for path, packed in files.items()}
 
 
 def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":

@@ -4,34 +4,32 @@ import polars as pl
 
 from pipeline.identity import digest, digest_column
 from pipeline.stages.draft import Draft
+from pipeline.stages.memo import Memo, computed
 
 GROUP_PREFIX, PACKAGE_PREFIX, ROOT_PREFIX, BODIES_PREFIX = "group", "package", "root", "bodies"
 
 
 def run(draft: Draft) -> None:
     nodes = draft.tables.read("nodes")
-    tree = merkle_tree(nodes, draft.tables.read("edges"))
+    tree = merkle_tree(nodes, draft.tables.read("edges"), Memo(draft))
     draft.tables.write("merkle", tree)
     root = tree["hash"][-1]
     draft.state.roots = {"merkle_root": root, "snapshot_hash": digest("snapshot", root), "body_root": body_root(nodes)}
 
 
-def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
+def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame, memo: Memo | None = None) -> pl.DataFrame:
     """Groups, then packages, then the root."""
     hashes = pl.col("edge_hash")
-    groups = (
-        edges.select("edge_type", hashes, package=_packages(nodes, edges["source_hash"]))
+    members = (
+        edges.select("edge_type", hashes, package=_packages(nodes, edges["source_hash"]), contents=hashes.hash())
         .drop_nulls("package")
         .group_by("package", "edge_type")
-        .agg(hashes)
-        .select(
-            "package",
-            "edge_type",
-            edge_count=hashes.list.len(),
-            level=pl.lit("group"),
-            hash=digest_column(GROUP_PREFIX, hashes.list.sort().list.join("\0")),
-        )
-        .sort("package", "edge_type")
+        .agg(hashes, pl.col("contents").sum())  # the sum wraps
+    )
+    group_hash = digest_column(GROUP_PREFIX, hashes.list.sort().list.join("\0")).alias("hash")
+    hashed = memo.column(members, "contents", group_hash) if memo else computed(members, group_hash)
+    groups = members.select("package", "edge_type", hashed, edge_count=hashes.list.len(), level=pl.lit("group")).sort(
+        "package", "edge_type"
     )
     packages = (
         groups.group_by("package", maintain_order=True)
