@@ -111,10 +111,10 @@ class Modules:
                     if type(found) is not Module or space != Space.CALLED:
                         return found
                     module = module or found  # a function may share its name
-            if module:
+            if module and (not self.language.separate_fields or self.as_value(module, unit)):
                 return module
             if self.language.separate_fields and symbols and symbols[0].kind == "module":
-                return None  # it hides no function that a wildcard brings
+                return None  # a module hides no function that a wildcard brings
         if len(symbols) > 1:  # the repository may be the very library that a stub outlines
             own = {_shape(symbol) for symbol in symbols if not symbol.unit.is_stub and symbol.kind in CLASS_KINDS}
             symbols = [symbol for symbol in symbols if not symbol.unit.is_stub or _shape(symbol) not in own]

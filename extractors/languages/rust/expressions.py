@@ -40,7 +40,8 @@ class ExpressionWriter(PatternWriter):
     def on_scoped_identifier(self, node: Node) -> int:
         name_node = self.last_name(node)
         name = self.text(name_node)
-        value = self.refer(Role.READ, self.path(node, Space.VALUE), name_node, name)
+        space = Space.CALLED if name[:1].islower() else Space.VALUE  # a function, and not a module of its name
+        value = self.refer(Role.READ, self.path(node, space), name_node, name)
         self._mention_owner(node)
         if name[:1].isupper() and not name.isupper():  # a unit struct's name is its one value
             return self.first(self.instance(value), value)
