@@ -86,6 +86,33 @@ def test_aspnet(space):
         """)
 
 
+def test_aspnet_conventions_serve_the_controllers_of_their_project(space):
+    files = {
+        "Web/Web.csproj": "<Project />",
+        "Web/Program.cs": """
+            var app = WebApplication.Create();
+            app.MapControllerRoute(name: "areas", pattern: "{area:exists}/{controller=Home}/{action=Index}");
+            app.MapControllerRoute("blog", "blog/{*article}", new { controller = "Blog", action = "Show" });
+            app.MapDefaultControllerRoute();""",
+        "Web/Controllers.cs": """
+            public class CartController : Controller {
+                public void Index() {}
+                [HttpPost] public void RemoveAsync(int id) {}
+                [HttpGet("total")] public void Total() {}
+                void Helper() {}
+            }
+            [Area("Admin")] public class UsersController : Controller { public void List() {} }""",
+        "Api/Api.csproj": "<Project />",
+        "Api/Other.cs": "public class OtherController : Controller { public void Unmapped() {} }",
+    }
+    assert served(space, files) == lines("""
+        ANY /Cart/Index Index
+        POST /Cart/Remove/{id} RemoveAsync
+        GET /total Total
+        ANY /Admin/Users/List List
+        """)
+
+
 def test_nestjs(space):
     files = {
         "src/main.ts": """

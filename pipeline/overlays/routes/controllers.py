@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from extractors.facts import CLASS_KINDS, Flag, Op
 from pipeline.overlays.code import Code, Site
+from pipeline.overlays.routes.conventions import MAPPERS, Conventions
 from pipeline.overlays.routes.nest_applications import Applications
 from pipeline.overlays.routes.routers import ANY, Route, Routers
 from pipeline.overlays.strings import Strings, spell, with_defaults
@@ -70,9 +71,9 @@ Annotations = list[tuple[str, Term]]
 
 def read_controllers(code: Code, routers: Routers) -> None:
     framework = FRAMEWORKS.get(code.language)
+    telling = (*framework.verbs, *framework.prefixes, *MAPPERS) if framework else ()
     if framework and any(
-        name.startswith(framework.packages) and _simple(name) in (*framework.verbs, *framework.prefixes)
-        for name in code.external_names
+        name.startswith(framework.packages) and _simple(name) in telling for name in code.external_names
     ):
         routers.routes += _Controllers(code, framework).routes()
 
@@ -87,6 +88,7 @@ class _Controllers:
         self.tracer = Tracer(code)
         self.strings = Strings(self.tracer)
         self.applications = Applications(self.strings)
+        self.conventions = Conventions(self.strings)
         self._known = {*framework.verbs, *framework.prefixes, *framework.markers, *framework.others}
         self._annotated: dict[Symbol, Annotations] = {}
 
@@ -135,8 +137,9 @@ class _Controllers:
                     versions = [mark for _, mark in self._nearest(overrides, "Version")]
                     whole = f"{prefix or ''}/{path}" if prefix and path else prefix or path or ""
                     urls = self.applications.urls(cls, method, whole, [mark for _, mark in marks], versions)
-                elif prefix is None and path is None:  # left to conventional routing
-                    continue
+                elif prefix is None and path is None:
+                    templates = self.conventions.templates(cls, handler, in_area=bool(self._nearest(lineage, "Area")))
+                    urls = [self._filled("", template, lineage, overrides) for template in templates]
                 else:
                     urls = [self._filled(prefix or "", path or "", lineage, overrides)]
                 yield from (Route(framework.name, None, method, url, handler, site) for url in urls)
