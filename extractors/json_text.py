@@ -16,13 +16,14 @@ def json_value(text: str, max_depth: int) -> Any:
     except pyjson5.Json5Exception as error:
         if not text.strip():
             raise ValueError("it is empty") from error
-        near = _OFFSET.search(error.message)  # pyjson5 counts characters, from 1
+        message = error.message or ""
+        near = _OFFSET.search(message)  # pyjson5 counts characters, from 1
         offset = max(int(near[1]) - 1, 0) if near else 0
         line = text.count("\n", 0, offset) + 1
         if isinstance(error, pyjson5.Json5NestingTooDeep):
             raise ValueError(f"nested more than {max_depth} deep at line {line}") from error
         if isinstance(error, pyjson5.Json5ExtraData):
             raise ValueError(f"more follows the value that ends at line {line}") from error
-        if unclosed := _UNCLOSED.match(error.message):
+        if unclosed := _UNCLOSED.match(message):
             raise ValueError(f"the {unclosed[1]} that starts at line {line} is never closed") from error
         raise ValueError(f"unexpected {text[offset : offset + 1]!r} at line {line}") from error
