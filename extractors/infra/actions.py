@@ -9,7 +9,7 @@ from extractors.source import Source
 from extractors.text import MalformedError, NotSourceError
 
 OPEN, CLOSE = "⟦", "⟧"  # around a masked action; unlike braces, they are plain text to YAML
-_WORD = re.compile(r'\}\}|"(?:[^"\\\n]|\\.)*+"?|`[^`]*+`?|[()|]|[^\s()|"`}]++')
+_WORD = re.compile(r'\}\}|"(?>[^"\\\n]|\\.)*+"?|`[^`]*+`?|[()|]|[^\s()|"`}]++')
 _COMMENT = re.compile(r"-?\s*+/\*")
 _SILENT = frozenset({"if", "else", "end", "range", "with", "define", "block", "fail", "break", "continue"})
 _LABELS = re.compile(r"\s*(?:labels|selector|matchLabels):\s*$")

@@ -27,8 +27,8 @@ _KEYWORD = re.compile(
 _BACKTICK_ESCAPE = re.compile(r"(?:#[^\n]*\n){0,2}# *escape *= *`", re.IGNORECASE)
 _HERE_DOCUMENT = re.compile(r"""(?:^|\s)<<-?["']?([A-Za-z_]\w*)""")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^{}]*))?\})")
-_JSON_STRING = re.compile(r'"((?:\\.|[^"\\])*+)"?')
-_WORD = re.compile(r"""(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|\\.|[^\s"'])++""")  # shlex is quadratic in a word's length
+_JSON_STRING = re.compile(r'"((?>\\.|[^"\\])*+)"?')
+_WORD = re.compile(r"""(?>"(?>\\.|[^"\\])*+"?|'[^']*+'?|\\.|[^\s"'])++""")  # shlex is quadratic in a word's length
 _FLAGS = re.compile(r"(?:--\S+\s+)*")
 _FROM_FLAG = re.compile(r"(?:--|[=,])from=([^\s,]+)")
 _PORT = re.compile(r"\d+(?:-\d+)?(?:/\w+)?")

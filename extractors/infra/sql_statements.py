@@ -29,7 +29,7 @@ _HINTS = {
 _CLIENT_TEXT = re.compile(r"^copy\b[^;\n]*\bfrom\s+stdin\b.*\n(?s:.*?)(?:^\\\.$|\Z)|^\\[a-z].*", _FLAGS)
 # Rows of plain values name nothing, and are most of a dump.
 _ROWS = re.compile(
-    r"^(insert\s[^;'$]{0,2000}?\bvalues)((?:\s*+\((?:[\w\s,.+:]++|-(?!-)|'[^'\\]*+')*+\)\s*+,?)++)", _FLAGS
+    r"^(insert\s[^;'$]{0,2000}?\bvalues)((?>\s*+\((?>[\w\s,.+:]++|-(?!-)|'[^'\\]*+')*+\)\s*+,?)++)", _FLAGS
 )
 _GO = re.compile(r"^[ \t]*go(?:[ \t]+\d+)?[ \t;]*(?:--.*)?$", _FLAGS)
 _DELIMITER = re.compile(r"^[ \t]*delimiter[ \t]+(\S+).*", _FLAGS)

@@ -7,7 +7,7 @@ from pipeline.overlays.findings import Findings
 from pipeline.overlays.patterns import Call, Library, Matcher
 from pipeline.overlays.strings import Text, spell
 
-_COMMAND = re.compile(r"""\s*(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*+\s+)*+(?:"([^"]+)"|'([^']+)'|([^\s;|&]+))""")
+_COMMAND = re.compile(r"""\s*(?>\w+=(?>"[^"]*"|'[^']*'|[^\s"'])*+\s+)*+(?:"([^"]+)"|'([^']+)'|([^\s;|&]+))""")
 
 
 def _program(text: Text) -> str | None:
