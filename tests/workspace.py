@@ -17,7 +17,8 @@ COMMAND = [sys.executable, "-P", "-m", "pipeline.cli"]
 DIGEST = """
 SELECT (SELECT md5(string_agg(e::VARCHAR, '' ORDER BY edge_hash)) FROM edges e) AS edges,
        (SELECT md5(string_agg(n::VARCHAR, '' ORDER BY node_hash)) FROM nodes n) AS nodes,
-       (SELECT md5(string_agg(u::VARCHAR, '' ORDER BY u::VARCHAR)) FROM unresolved u) AS unresolved
+       (SELECT md5(string_agg(u::VARCHAR, '' ORDER BY u::VARCHAR)) FROM unresolved u) AS unresolved,
+       (SELECT md5(string_agg(x::VARCHAR, '' ORDER BY x::VARCHAR)) FROM exports x) AS exports
 """
 
 

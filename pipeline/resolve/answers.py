@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from extractors.facts import CLASS_KINDS, Facts
 from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.exports import Exports, exports
 from pipeline.resolve.parallel import map_shares, split
-from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.reach import reach
 from pipeline.resolve.references import Target, answer
 from pipeline.resolve.rows import Rows, is_node
@@ -26,40 +27,55 @@ class FileAnswers(Struct, array_like=True, gc=False):
     ancestry: list[tuple[int, int, int]] = []  # the rows of a class and an ancestor, and its rank
 
 
+class Answers(Struct):
+    files: dict[str, FileAnswers] = {}
+    exports: Exports = {}
+
+
 class Earlier(Struct):
     """The answers for the same files before an edit, and the former facts of those that were edited."""
 
-    answers: dict[str, FileAnswers]
+    answers: Answers
     facts: Mapping[str, Facts]
 
 
-def answer_program(evaluator: Evaluator, rows: Rows, workers: int, earlier: Earlier | None) -> dict[str, FileAnswers]:
+def answer_program(evaluator: Evaluator, rows: Rows, workers: int, earlier: Earlier | None) -> Answers:
     units = evaluator.program.units
-    answers = _still_valid(evaluator, rows, earlier) if earlier else {}
-    shares = split([unit for path, unit in units.items() if path not in answers], workers)
+    valid = _still_valid(evaluator, rows, earlier) if earlier else Answers()
+    shares = split([unit for path, unit in units.items() if path not in valid.files], workers)
     for share in map_shares(partial(_answer_share, evaluator, rows), shares):
-        answers |= share
-    return {path: answers[path] for path in units}
+        valid.files |= share
+    return Answers({path: valid.files[path] for path in units}, exports(evaluator, rows, valid.exports))
 
 
-def _still_valid(evaluator: Evaluator, rows: Rows, earlier: Earlier) -> dict[str, FileAnswers]:
-    program = evaluator.program
-    if any(found.package != program.layout.package(path, "") for path, found in earlier.answers.items()):
-        return {}
+def _still_valid(evaluator: Evaluator, rows: Rows, earlier: Earlier) -> Answers:
+    program, files = evaluator.program, earlier.answers.files
+    if any(found.package != program.layout.package(path, "") for path, found in files.items()):
+        return Answers()
     if (reached := reach(program, earlier.facts)) is None:
-        return {}
+        return Answers()
     now: list[int] = []  # by former row; what is gone was tainted, so no valid answer names it
-    for path, found in earlier.answers.items():
+    for path, found in files.items():
         first = rows.first[program.units[path]]
         if path in reached.moved:
             now += [first + (index or 0) for index in reached.moved[path]]
         else:
             now += range(first, first + found.definitions)
-    valid = {path: found for path, found in earlier.answers.items() if path not in reached.paths}
+    valid = {path: found for path, found in files.items() if path not in reached.paths}
     for found in valid.values():
         found.targets = [target if target < 0 else now[target] for target in found.targets]
         found.ancestry = [(now[cls], now[ancestor], rank) for cls, ancestor, rank in found.ancestry]
-    return valid
+    offered: Exports = {
+        key: [(name, now[place] if isinstance(place, int) else place, opens) for name, place, opens in members]
+        for key, members in earlier.answers.exports.items()
+        if key is not None and _is_untouched(program.modules.get(key), reached.paths)
+    }
+    return Answers(valid, offered)
+
+
+def _is_untouched(module: Module | None, reached: set[str]) -> bool:
+    """A wildcard may bring a new name, which no file of the module mentions."""
+    return module is not None and "*" not in module.names and reached.isdisjoint(s.unit.path for s in module.scopes)
 
 
 def _answer_share(evaluator: Evaluator, rows: Rows, units: list[Unit]) -> dict[str, FileAnswers]:

@@ -1,40 +1,46 @@
 """One language's linked program in; the rows of `exports` out: what other repositories can import from it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from extractors.facts import FUNCTION_KINDS, Space
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Alias, Module, Symbol
 from pipeline.resolve.references import as_target
+from pipeline.resolve.rows import Place, Rows
 from pipeline.resolve.values import Found, Instance
 
-Export = tuple[str | None, str, int, str | None]  # module, name, row, and the module that it opens
+Member = tuple[str, Place, str | None]  # name, node, and the module that it opens
+Exports = dict[str | None, list[Member]]  # by module; None for the names that an import starts with
 
 
-def exports(evaluator: Evaluator, row_of: Callable[[Symbol | Module], int]) -> list[Export]:
-    """Each module is listed once, however many names lead to it. `row_of` numbers a node."""
+def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
+    """Each module is listed once, however many names lead to it. What is `known` is not looked up again."""
     program = evaluator.program
 
+    @cache
     def is_offered(module: Module) -> bool:
         return any(not scope.unit.is_stub and not program.language.is_test(scope.unit.path) for scope in module.scopes)
 
-    pending: list[tuple[str | None, str, Symbol | Module]] = [
-        (None, name, program.modules.get(key) or program.units[key].symbols[0])
+    def listed(members: Iterable[tuple[str, Symbol | Module]]) -> list[Member]:
+        return [
+            (name, rows.place(target), None if isinstance(target, Symbol) else target.key)
+            for name, target in members
+            if isinstance(target, Symbol) or is_offered(target)
+        ]
+
+    pending = listed(
+        (name, program.modules.get(key) or program.units[key].symbols[0])
         for name, key in program.layout.provides().items()
         if name and (key in program.modules or key in program.units)
-    ]
-    rows: list[Export] = []
-    opened = set()
-    for owner, name, target in pending:  # grows
-        if isinstance(target, Symbol):
-            rows.append((owner, name, row_of(target), None))
-        elif is_offered(target):
-            rows.append((owner, name, row_of(target), target.key))
-            if target not in opened:
-                opened.add(target)
-                evaluator.memory.forget_provisional()
-                pending += [(target.key, *member) for member in _members(evaluator, target)]
-    return rows
+    )
+    found: Exports = {None: pending.copy()}
+    for _, _, key in pending:  # grows
+        if key is not None and key not in found:
+            evaluator.memory.forget_provisional()
+            found[key] = known[key] if key in known else listed(_members(evaluator, program.modules[key]))
+            pending += found[key]
+    return found
 
 
 def _members(evaluator: Evaluator, module: Module) -> Iterator[tuple[str, Symbol | Module]]:

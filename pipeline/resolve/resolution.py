@@ -1,12 +1,10 @@
 """One language's linked program and answers in; all that `tables` needs of them out, as plain data."""
 
 import sys
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from pipeline.resolve.answers import FileAnswers
+from pipeline.resolve.answers import Answers
 from pipeline.resolve.evaluator import Evaluator
-from pipeline.resolve.exports import Export, exports
 from pipeline.resolve.program import Unit
 from pipeline.resolve.references import as_target
 from pipeline.resolve.rows import Rows, is_node, nearest_node
@@ -24,17 +22,17 @@ class Resolution(NamedTuple):
     resolved: Resolved
     unresolved: list[tuple[int, str, str, str, str]]  # question, name, edge type, reason, candidates joined by NUL
     ancestry: list[tuple[int, int, int]]  # row, the ancestor's row, rank
-    exports: list[Export]
+    exports: list[tuple[str | None, str, int, str | None]]  # module, name, row, and the module that it opens
     impl_owners: list[tuple[int, str, int]]  # row, path, the row of its type
     homes: list[tuple[str, str, str, str, bool]]  # path, namespace, package, qualifier, is_test
     stand_ins: list[tuple[int, int]]  # the row of a scope that is no node, and that of the node that holds its members
     placeless: list[tuple[int, str, str]]  # row, kind, name
 
 
-def gather(evaluator: Evaluator, rows: Rows, answers: Mapping[str, FileAnswers]) -> Resolution:
+def gather(evaluator: Evaluator, rows: Rows, answers: Answers) -> Resolution:
     units, resolved, unresolved = evaluator.program.units.values(), Resolved([], [], []), []
     for unit in units:
-        found, first = answers[unit.path], rows.first_question[unit]
+        found, first = answers.files[unit.path], rows.first_question[unit]
         numbers = [rows.number(place) for place in found.placeless]
         resolved.question.extend([first + question for question in found.questions])
         resolved.edge_type.extend(map(sys.intern, found.edge_types))
@@ -43,8 +41,12 @@ def gather(evaluator: Evaluator, rows: Rows, answers: Mapping[str, FileAnswers])
     return Resolution(
         resolved,
         unresolved,
-        [row for found in answers.values() for row in found.ancestry],
-        exports(evaluator, lambda target: rows.number(rows.place(target))),
+        [row for found in answers.files.values() for row in found.ancestry],
+        [
+            (module, name, rows.number(place), opens)
+            for module, members in answers.exports.items()
+            for name, place, opens in members
+        ],
         _impl_owners(evaluator, rows),
         [home for unit in units for home in _homes(evaluator, unit)],
         [pair for unit in units for pair in _stand_ins(rows, unit)],

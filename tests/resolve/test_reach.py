@@ -54,5 +54,33 @@ def test_an_edit_reaches_the_files_that_it_can_change(space, monkeypatch, files,
     assert space.sql(DIGEST) == cold.sql(DIGEST)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "offered"),
+    [
+        ("def make", "def first(): ...\ndef make", ["build", "build()", "star.first"]),
+        ("def make", "def late(): ...\ndef make", ["build", "build()", "late"]),
+        ("-> A", "-> int", ["build"]),
+        ("def make", "def other", []),
+    ],
+)
+def test_exports_follow_an_edit_of_what_they_name(space, old, new, offered):
+    files = {
+        "shop/__init__.py": "from .maker import make as build, late\nfrom . import star, unrelated\n",
+        "shop/maker.py": "class A: ...\ndef make() -> A: ...\nclass B: ...\n",
+        "shop/star.py": "from .maker import *\n",
+        "shop/unrelated.py": "from .maker import B\n",
+    }
+    space.index(files)
+    space.index({"shop/maker.py": files["shop/maker.py"].replace(old, new)})
+    names = space.sql(
+        "SELECT if(module = 'shop/star.py', 'star.', '') || name FROM exports WHERE module <> 'shop/maker.py'"
+    )
+    assert sorted(name for (name,) in names if name in ("build", "build()", "late", "star.first")) == offered
+    cold = Workspace(space.folder)
+    cold.lake = space.folder / "cold"
+    cold.index()
+    assert space.sql(DIGEST) == cold.sql(DIGEST)
+
+
 def test_every_kind_of_expression_has_its_operands_described():
     assert set(reach._OPERANDS) == {code for name, code in vars(Op).items() if name.isupper()}

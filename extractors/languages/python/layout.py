@@ -61,6 +61,7 @@ class PythonLayout(Layout):
             if package and posixpath.dirname(package) not in self._packages:
                 self._top_level[posixpath.basename(package)].append(posixpath.dirname(package))
         self._absolute = cache(self._find_absolute)
+        self._root_of = cache(self._find_root)
 
     def _find_project_roots(self) -> list[str]:
         roots = []
@@ -79,7 +80,7 @@ class PythonLayout(Layout):
             .removesuffix(".__init__")
         )
 
-    def _root_of(self, path: str) -> str:
+    def _find_root(self, path: str) -> str:
         """The folder above the outermost package around a file, or else its project's root."""
         root = None
         for folder in folders_above(path):
