@@ -51,6 +51,8 @@ def build_app(command: str = "") -> "typer.Typer":
 
 def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # Polars' allocator otherwise gives each thread an arena, whose pages no other can reuse.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,oversize_threshold:0")
     atexit.register(gc.freeze)  # spares the last collection
     try:
         with _stoppable():

@@ -43,5 +43,6 @@ def _ids(nodes: list[int | Identity | None], ids: pl.DataFrame) -> pl.Series:
         (node, None, None, None) if isinstance(node, int) else (None, *(node or (None,) * 3)) for node in nodes
     ]
     frame = from_rows(described, {"row": pl.Int32} | dict.fromkeys(IDENTITY, pl.String))
-    frame = frame.join(ids, on="row", how="left", maintain_order="left")
+    wanted = ids.filter(pl.col("row").is_in(frame["row"].implode()))  # a join would hash them all
+    frame = frame.join(wanted, on="row", how="left", maintain_order="left")
     return frame.select(pl.when(pl.col("kind").is_null()).then("id").otherwise(node_id())).to_series()

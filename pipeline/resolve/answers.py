@@ -11,7 +11,7 @@ from pipeline.resolve.exports import Exports, exports
 from pipeline.resolve.parallel import map_shares, split
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.reach import reach
-from pipeline.resolve.references import Target, answer
+from pipeline.resolve.references import ANSWER_TYPES, Target, answer
 from pipeline.resolve.rows import Rows, is_node
 from pipeline.resolve.values import Instance
 
@@ -20,14 +20,14 @@ class FileAnswers(Struct, array_like=True, gc=False):
     definitions: int  # how many the file has
     package: str
     questions: list[int] = []  # those that are resolved; the next two run beside them
-    edge_types: list[str] = []
+    edge_types: bytes = b""  # positions in `ANSWER_TYPES`
     targets: list[int] = []  # a definition's row, or `~position` in `placeless`
     placeless: list[tuple[str, str]] = []  # kind and name
     unresolved: list[tuple[int, str, str, str, list[str]]] = []  # question, name, edge type, reason, candidates
     ancestry: list[tuple[int, int, int]] = []  # the rows of a class and an ancestor, and its rank
 
 
-class Answers(Struct):
+class ProgramAnswers(Struct):
     files: dict[str, FileAnswers] = {}
     exports: Exports = {}
 
@@ -35,25 +35,25 @@ class Answers(Struct):
 class Earlier(Struct):
     """The answers for the same files before an edit, and the former facts of those that were edited."""
 
-    answers: Answers
+    answers: ProgramAnswers
     facts: Mapping[str, Facts]
 
 
-def answer_program(evaluator: Evaluator, rows: Rows, workers: int, earlier: Earlier | None) -> Answers:
+def answer_program(evaluator: Evaluator, rows: Rows, workers: int, earlier: Earlier | None) -> ProgramAnswers:
     units = evaluator.program.units
-    valid = _still_valid(evaluator, rows, earlier) if earlier else Answers()
+    valid = _still_valid(evaluator, rows, earlier) if earlier else ProgramAnswers()
     shares = split([unit for path, unit in units.items() if path not in valid.files], workers)
     for share in map_shares(partial(_answer_share, evaluator, rows), shares):
         valid.files |= share
-    return Answers({path: valid.files[path] for path in units}, exports(evaluator, rows, valid.exports))
+    return ProgramAnswers({path: valid.files[path] for path in units}, exports(evaluator, rows, valid.exports))
 
 
-def _still_valid(evaluator: Evaluator, rows: Rows, earlier: Earlier) -> Answers:
+def _still_valid(evaluator: Evaluator, rows: Rows, earlier: Earlier) -> ProgramAnswers:
     program, files = evaluator.program, earlier.answers.files
     if any(found.package != program.layout.package(path, "") for path, found in files.items()):
-        return Answers()
+        return ProgramAnswers()
     if (reached := reach(program, earlier.facts)) is None:
-        return Answers()
+        return ProgramAnswers()
     now: list[int] = []  # by former row; what is gone was tainted, so no valid answer names it
     for path, found in files.items():
         first = rows.first[program.units[path]]
@@ -70,7 +70,7 @@ def _still_valid(evaluator: Evaluator, rows: Rows, earlier: Earlier) -> Answers:
         for key, members in earlier.answers.exports.items()
         if key is not None and _is_untouched(program.modules.get(key), reached.paths)
     }
-    return Answers(valid, offered)
+    return ProgramAnswers(valid, offered)
 
 
 def _is_untouched(module: Module | None, reached: set[str]) -> bool:
@@ -89,7 +89,7 @@ def _answer_file(evaluator: Evaluator, rows: Rows, unit: Unit) -> FileAnswers:
         len(unit.symbols),
         evaluator.program.layout.package(unit.path, ""),
         [question for question, _, _ in answers.resolved],
-        [edge_type for _, edge_type, _ in answers.resolved],
+        bytes(ANSWER_TYPES.index(edge_type) for _, edge_type, _ in answers.resolved),
         [place if isinstance(place, int) else ~placeless.setdefault(place, len(placeless)) for place in places],
         list(placeless),
         [

@@ -23,6 +23,7 @@ _EDGE_TYPES = {
     Role.RECEIVES: "subscribes",
     Role.OVERRIDES: "overrides",
 }
+ANSWER_TYPES = (*_EDGE_TYPES.values(), "references", "accesses_field")
 _QUIET_ROLES = frozenset({Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES, Role.OVERRIDES})
 
 

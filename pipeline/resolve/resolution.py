@@ -1,9 +1,8 @@
 """One language's linked program and answers in; all that `tables` needs of them out, as plain data."""
 
-import sys
 from typing import NamedTuple
 
-from pipeline.resolve.answers import Answers
+from pipeline.resolve.answers import ProgramAnswers
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Unit
 from pipeline.resolve.references import as_target
@@ -14,7 +13,7 @@ class Resolved(NamedTuple):
     """The columns of a program's resolved questions."""
 
     question: list[int]
-    edge_type: list[str]
+    edge_type: bytearray  # positions in `ANSWER_TYPES`
     target_row: list[int]
 
 
@@ -29,13 +28,13 @@ class Resolution(NamedTuple):
     placeless: list[tuple[int, str, str]]  # row, kind, name
 
 
-def gather(evaluator: Evaluator, rows: Rows, answers: Answers) -> Resolution:
-    units, resolved, unresolved = evaluator.program.units.values(), Resolved([], [], []), []
+def gather(evaluator: Evaluator, rows: Rows, answers: ProgramAnswers) -> Resolution:
+    units, resolved, unresolved = evaluator.program.units.values(), Resolved([], bytearray(), []), []
     for unit in units:
         found, first = answers.files[unit.path], rows.first_question[unit]
         numbers = [rows.number(place) for place in found.placeless]
         resolved.question.extend([first + question for question in found.questions])
-        resolved.edge_type.extend(map(sys.intern, found.edge_types))
+        resolved.edge_type.extend(found.edge_types)
         resolved.target_row.extend([numbers[~target] if target < 0 else target for target in found.targets])
         unresolved += [(first + row[0], *row[1:4], "\0".join(row[4])) for row in found.unresolved]
     return Resolution(

@@ -8,6 +8,7 @@ from extractors.facts import INTERFACE_KINDS, Flag
 from extractors.language import Language
 from pipeline.graph import ANCESTRY, DEFINITIONS, UNRESOLVED, Addition, as_definitions, as_edges, conform, from_rows
 from pipeline.resolve.listing import Listing
+from pipeline.resolve.references import ANSWER_TYPES
 from pipeline.resolve.resolution import Resolution, Resolved
 
 _HOMES = {**dict.fromkeys(("path", "namespace", "package", "qualifier"), pl.String), "in_test_file": pl.Boolean}
@@ -75,7 +76,11 @@ def _edge_sites(asked_at: pl.DataFrame, resolved: Resolved, definitions: pl.Data
         return pl.col(f"{end}_kind").is_in(INTERFACE_KINDS) | (pl.col(f"{end}_flags") & Flag.PROTOCOL > 0)
 
     answers = pl.DataFrame(
-        resolved._asdict(), schema={"question": pl.Int32, "edge_type": pl.String, "target_row": pl.Int32}
+        {
+            "question": pl.Series(resolved.question, dtype=pl.Int32),
+            "edge_type": pl.Series(ANSWER_TYPES).gather(pl.Series(list(resolved.edge_type), dtype=pl.UInt32)),
+            "target_row": pl.Series(resolved.target_row, dtype=pl.Int32),
+        }
     ).join(definitions.select(target_row="row", target="id", target_kind="kind", target_flags="flags"), on="target_row")
     edge_type, backwards = pl.col("edge_type"), pl.col("edge_type") == "decorates"
     base_type = pl.when(is_interface("target") & ~is_interface("source")).then(pl.lit("implements"))

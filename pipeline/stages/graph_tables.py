@@ -40,9 +40,11 @@ def write_graph(tables: Staging, graph: Graph, url: str, memo: Memo) -> None:
 
 
 def _nodes(graph: Graph) -> pl.DataFrame:
-    used = pl.concat([graph.edges["source"], graph.edges["target"]]).implode()
+    is_external = pl.col("kind") == "external"
+    ends = pl.concat([graph.edges["source"], graph.edges["target"]])
+    used = ends.filter(ends.is_in(graph.nodes.select(pl.col("id").filter(is_external).implode()).to_series())).unique()
     return (
-        graph.nodes.filter((pl.col("kind") != "external") | pl.col("id").is_in(used))
+        graph.nodes.filter(~is_external | pl.col("id").is_in(used.implode()))
         .sort("path", "start_line", "symbol", "kind", "package", nulls_last=True)
         .with_row_index("node_id")
     )

@@ -6,7 +6,7 @@ import msgspec
 
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.resolve.answers import Answers, Earlier
+from pipeline.resolve.answers import Earlier, ProgramAnswers
 from pipeline.stages.draft import Draft
 from pipeline.stages.extraction import cache_key, cached_facts, facts_cache
 from pipeline.stages.profile import fingerprint
@@ -15,7 +15,7 @@ from pipeline.stages.profile import fingerprint
 class _Kept(msgspec.Struct):
     setting: str
     facts: dict[str, str]  # each file's key in the cache of facts
-    answers: Answers
+    answers: ProgramAnswers
 
 
 class KeptAnswers:
@@ -35,7 +35,7 @@ class KeptAnswers:
             former[path] = facts.unpack()
         return Earlier(kept.answers, former)
 
-    def keep(self, language: str, answers: Answers, manifests: Collection[str]) -> None:
+    def keep(self, language: str, answers: ProgramAnswers, manifests: Collection[str]) -> None:
         keys = {path: self._keys[path] for path in answers.files}
         kept = _Kept(self._setting(keys, manifests), keys, answers)
         self._cache.put(key(self._draft.job.repo, language), kept)
