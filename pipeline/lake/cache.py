@@ -25,13 +25,20 @@ class Cache:
 
     def get(self, key: str, shape: type[T]) -> T | None:
         try:
+            return msgspec.msgpack.decode(self.get_encoded(key), type=shape)
+        except msgspec.DecodeError:
+            return None
+
+    def get_encoded(self, key: str) -> bytes:
+        """Empty for a miss."""
+        try:
             with open(self._prefix + key, "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_mtime < time.time() - _TOUCH_SECONDS:
                     with suppress(OSError):  # another user's entry still serves
                         os.utime(file.name)
-                return msgspec.msgpack.decode(file.read(), type=shape)
-        except (OSError, msgspec.DecodeError):
-            return None
+                return file.read()
+        except OSError:
+            return b""
 
     def put(self, key: str, value: object) -> None:
         self.put_encoded(key, msgspec.msgpack.encode(value))

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 import Stemmer
 
-from pipeline.bm25 import STOP_WORDS
 from pipeline.documents import require_extra
 from pipeline.documents.selection import EVERYTHING, Selection
 from pipeline.documents.text import Text
@@ -16,6 +15,7 @@ from pipeline.errors import InputError, LimitError, UsageError
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.statements import statement
 from pipeline.lake.store import Lake
+from pipeline.words import STOP_WORDS
 
 Mode = Literal["dense", "bm25", "hybrid"]
 

@@ -1,6 +1,7 @@
-"""A column that is dear to compute in; the same out, computed only for the rows that the last run lacked."""
+"""Rows that are dear to hash or to split into words in; the result out, computed only for those the last run lacked."""
 
 import zlib
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -8,6 +9,7 @@ from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.stages.draft import Draft
 from pipeline.stages.profile import fingerprint
+from pipeline.words import Words, updated, words_of
 
 MIN_ROWS = 5_000  # fewer are computed sooner than a file is read
 _STALE_SHARE = 0.02  # of the rows; with fewer new ones, the entry is not written again
@@ -25,25 +27,44 @@ class Memo:
             return computed(frame, value)
         name = value.meta.output_name()
         entry = key(self._repo, name, keys)
-        if (known := self._read(entry)) is None:
+        if not (kept := self._read(entry)):
             values = computed(frame, value)
         else:
+            (known,) = kept
             found = frame.select(keys).join(known.select(keys).with_row_index(), keys, "left", maintain_order="left")
             new = found["index"].is_null()
             fresh = computed(frame.filter(new), value)
             values = known[name].append(fresh).gather(found["index"].fill_null(known.height + new.cum_sum() - 1))
             if fresh.len() < _STALE_SHARE * frame.height:
                 return values
-        self._write(entry, frame.select(keys, values).drop_nulls().filter(pl.col(keys).is_first_distinct()))
+        self._write(entry, [frame.select(keys, values).drop_nulls().filter(pl.col(keys).is_first_distinct())])
         return values
 
-    def _read(self, entry: str) -> pl.DataFrame | None:
-        setting, checksum, encoded = self._cache.get(entry, tuple[str, int, bytes]) or ("", 0, b"")
-        return pl.read_ipc(encoded) if setting == self._setting and checksum == zlib.crc32(encoded) else None
+    def words(self, texts: pl.DataFrame) -> Words:
+        if texts.height < MIN_ROWS:
+            return words_of(texts)
+        entry = key(self._repo, "words")
+        kept = self._read(entry)
+        words, fresh = updated(Words(*kept), texts) if kept else (words_of(texts), texts.height)
+        if fresh >= _STALE_SHARE * texts.height:
+            self._write(entry, words)
+        return words
 
-    def _write(self, entry: str, known: pl.DataFrame) -> None:
-        encoded = known.write_ipc(None).getbuffer()
-        self._cache.put(entry, (self._setting, zlib.crc32(encoded), encoded))
+    def _read(self, entry: str) -> list[pl.DataFrame]:
+        setting, checksums = self._cache.get(entry, tuple[str, list[int]]) or ("", [])
+        if setting != self._setting:
+            return []
+        encodings = [self._cache.get_encoded(f"{entry}-{number}") for number in range(len(checksums))]
+        return list(map(pl.read_ipc, encodings)) if list(map(zlib.crc32, encodings)) == checksums else []
+
+    def _write(self, entry: str, frames: Iterable[pl.DataFrame]) -> None:
+        """Each frame is an entry of its own, which is read without a copy."""
+        checksums = []
+        for number, frame in enumerate(frames):
+            encoded = frame.write_ipc(None).getvalue()
+            self._cache.put_encoded(f"{entry}-{number}", encoded)
+            checksums.append(zlib.crc32(encoded))
+        self._cache.put(entry, (self._setting, checksums))
 
 
 def computed(frame: pl.DataFrame, value: pl.Expr) -> pl.Series:

@@ -11,7 +11,7 @@ from pipeline.stages.draft import Draft
 
 _ROOT = Path(__file__).parents[2]
 _GRAPH_CODE = ("pipeline/resolve", "pipeline/overlays", "pipeline/derive", "pipeline/stages", "pipeline/lake/schema")
-_GRAPH_FILES = ("pipeline/bm25.py", "pipeline/graph.py", "pipeline/identity.py", "pipeline/vocabulary.py")
+_GRAPH_FILES = tuple(f"pipeline/{name}.py" for name in ("bm25", "graph", "identity", "vocabulary", "words"))
 
 
 def _code_hash(folders: tuple[str, ...], files: tuple[str, ...] = ()) -> str:

@@ -1,4 +1,4 @@
-"""Hashes that are kept from the last run equal those computed afresh."""
+"""Hashes and words that are kept from the last run equal those computed afresh."""
 
 import shutil
 
@@ -11,6 +11,7 @@ CHAIN = "".join(f"def step_{number}():\n    step_{number + 1}()\n" for number in
 EDITS = {
     "few new rows": CHAIN + "def step_100(): ...\n",
     "most rows new": CHAIN.replace("step_1", "stride_1").replace("step_2", "leap_2"),
+    "a word is gone": CHAIN.replace("step_99", "hop"),
     "no new row": "\n" + CHAIN,
 }
 
@@ -21,7 +22,8 @@ def small_tables_too(monkeypatch):
 
 
 def hashes(space):
-    return space.sql(DIGEST), space.sql("SELECT level, package, edge_type, hash FROM merkle ORDER BY ALL")
+    merkle = space.sql("SELECT level, package, edge_type, hash FROM merkle ORDER BY ALL")
+    return space.sql(DIGEST), merkle, space.sql("FROM postings"), space.sql("FROM terms")
 
 
 def cold_hashes(space):
