@@ -46,8 +46,10 @@ class Source:
         return self._trees[grammar_name]
 
     def _parse(self, grammar_name: str) -> Tree:
+        data = self.data  # the tree keeps `read`, and the collector cannot see a cycle through a tree
+
         def read(offset: int, _: object) -> bytes:
-            return self.data[offset : offset + _CHUNK_BYTES]
+            return data[offset : offset + _CHUNK_BYTES]
 
         earliest = time.monotonic() + self.deadline - time.thread_time()
 
