@@ -44,6 +44,13 @@ class AttributeWriter(MacroWriter):
         arguments = condition.child_by_field_name("arguments") if condition else None
         return bool(_OTHER_PLATFORM.match("".join(self.text(arguments)[:400].split())))
 
+    def macro_exported(self, preamble: Preamble, function: str) -> str:
+        """The name of the procedural macro that a function implements, if any."""
+        if derive := self.attribute(preamble, "proc_macro_derive"):
+            return self.text(next(iter(self.parts(derive.child_by_field_name("arguments"))), None))
+        named_alike = self.attribute(preamble, "proc_macro") or self.attribute(preamble, "proc_macro_attribute")
+        return function if named_alike else ""
+
     def doc_of(self, comments: list[Node], marker: str = "outer") -> str:
         docs = [found.child_by_field_name("doc") for found in comments if found.child_by_field_name(marker)]
         lines = [line.strip() for doc in docs for line in self.text(doc).splitlines() or [""]]
@@ -80,7 +87,11 @@ class AttributeWriter(MacroWriter):
         if not names:
             return UNKNOWN
         segments = [self.text(name) for name in names]
-        derived = self.follow(segments) if len(names) > 1 else self.name(segments[0], Space.TYPE)
+        owner, macro = segments[:-1], f"{segments[-1]}!"
+        if owner:
+            derived = self.first(self.follow(segments), self.member(self.follow(owner), macro, Space.CALLED))
+        else:
+            derived = self.first(self.name(segments[0], Space.TYPE), self.name(macro, Space.CALLED))
         return self.refer(Role.DECORATOR, derived, names[-1])
 
     def _attribute_arguments(self, tree: Node | None) -> tuple[list[int], list[str]]:

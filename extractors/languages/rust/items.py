@@ -248,8 +248,8 @@ class RustWriter(AttributeWriter):
             if returned := self.statements(body):
                 self.expect(returned, result)
                 definition.values += [returned] if definition.type else []
-        if self.attribute(preamble, "proc_macro") or self.attribute(preamble, "proc_macro_attribute"):
-            self.bind(f"{definition.name}!", self.add(Op.DEFINITION, index), local=False, exported=True)
+        if macro := self.macro_exported(preamble, definition.name):
+            self.bind(f"{macro}!", self.add(Op.DEFINITION, index), local=False, exported=True)
 
     def _result(self, node: Node | None) -> int:
         """A function throws the error type of the `Result` that it returns."""

@@ -168,7 +168,7 @@ class PathWriter(FactWriter):
         self.bind(name, value, exported=True)
         if owner and name != crate:
             self._imported.add((self.scope, name))
-        if macro and name.islower():
+        if macro and (name.islower() or crate != "std"):  # a derive is named like a type
             self.bind(f"{name}!", macro, exported=True)
         imported = self.first(self.add(Op.MODULE, f"?{crate}"), value, macro)
         self.refer(Role.IMPORT, self._head(crate) if crate == "std" else imported, at, "::".join(segments))
