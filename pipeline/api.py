@@ -28,8 +28,7 @@ class CodeGraph:
 
     def sql(self, query: str, /, **parameters: Any) -> pl.DataFrame:
         """Run SQL on the catalog's views and macros. `$name` in it takes the value of the keyword `name`."""
-        with user_errors():
-            self._connection.define(query)
+        with self._connection.ready_for(query, parameters):
             relation = self._connection.db.sql(query, params=parameters or None)
             return pl.DataFrame(None if relation is None else relation.pl())
 

@@ -28,7 +28,7 @@ from pipeline.vocabulary import EDGE_WEIGHTS
 SQL_FOLDER = Path(__file__).parents[2] / "sql"
 REPO_COMMENT = "The repository's name in this lake."
 HISTORY_REPO = "history_repo"
-HIDE_HISTORY = f"SET VARIABLE {HISTORY_REPO} = '-';\n"
+NO_REPO = "-"
 # A join skips the files of other builds only if it has at most this many, and `edges_at` has one a repository.
 SETTINGS = "SET dynamic_or_filter_threshold = 1000;\n"
 
@@ -154,7 +154,8 @@ def write_catalog(lake: Lake) -> None:
         catalog = Catalog.of(lake, relative=True)
         header = f"-- codelake format {FORMAT_VERSION}. In this folder, run: duckdb -init catalog.sql\n"
         definitions = dict(catalog.statements(catalog.names(), set())).values()
-        text = "\n".join([header, SETTINGS, HIDE_HISTORY, *definitions, f"RESET VARIABLE {HISTORY_REPO};\n"]).encode()
+        hide, show = f"SET VARIABLE {HISTORY_REPO} = '{NO_REPO}';\n", f"RESET VARIABLE {HISTORY_REPO};\n"
+        text = "\n".join([header, SETTINGS, hide, *definitions, show]).encode()
         file = lake.root / "catalog.sql"
         if not file.exists() or file.read_bytes() != text:
             replace_file(file, text)

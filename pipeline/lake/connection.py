@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import duckdb
 
 from pipeline.errors import InputError, LimitError, UsageError
-from pipeline.lake.catalog import HIDE_HISTORY, HISTORY_REPO, SETTINGS, Catalog, mentioned, quote
+from pipeline.lake.catalog import HISTORY_REPO, NO_REPO, SETTINGS, Catalog, mentioned, quote
+from pipeline.lake.narrowing import only_repository
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 
@@ -49,13 +50,13 @@ class Connection:
             self._define(mentioned(sql))
             return
         self._define(Catalog.names())
-        with self._history_hidden():
+        with self._history_of(NO_REPO):
             while self._comments:
                 self.db.execute(self._comments.pop())
 
     def _define(self, names: Iterable[str]) -> None:
         statements = dict(self.catalog.statements(names, set(self._defined)))
-        with self._history_hidden() if statements else nullcontext():
+        with self._history_of(NO_REPO) if statements else nullcontext():
             for name, text in statements.items():
                 definition, *comments = _COMMENTS.split(text, maxsplit=1)
                 self.db.execute(definition)
@@ -63,24 +64,37 @@ class Connection:
                 self._defined.add(name)
 
     @contextmanager
-    def _history_hidden(self) -> Iterator[None]:
-        [(repo,)] = self.db.execute(f"SELECT getvariable('{HISTORY_REPO}')::VARCHAR").fetchall()
-        self.db.execute(HIDE_HISTORY)
+    def _history_of(self, repo: str) -> Iterator[None]:
+        before = self._history_repo()
+        self.narrow_history(repo)
         try:
             yield
         finally:
-            self.narrow_history(repo)
+            self.narrow_history(before)
 
-    def execute(self, sql: str, parameters: Mapping[str, Any] | None = None) -> duckdb.DuckDBPyConnection:
+    def _history_repo(self) -> str | None:
+        repo: str | None = self.db.execute(f"SELECT getvariable('{HISTORY_REPO}')::VARCHAR").fetchall()[0][0]
+        return repo
+
+    def _may_narrow(self) -> bool:
+        """Not against the user's own choice, nor in their transaction: once that fails, nothing can be set back."""
+        transactions = {self.db.execute("SELECT txid_current()").fetchall()[0] for _ in range(2)}
+        return len(transactions) == 2 and self._history_repo() is None
+
+    @contextmanager
+    def ready_for(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[None]:
+        """Run the SQL on `db` and fetch its rows inside this."""
         with user_errors():
             self.define(sql)
-            return self.db.execute(sql, parameters or None)
+            repo = only_repository(self.db, self.catalog, sql, parameters or {})
+            with self._history_of(repo) if repo and self._may_narrow() else nullcontext():
+                yield
 
     def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Result:
-        cursor = self.execute(sql, parameters)
-        if cursor is None or not cursor.description:
-            return Result([], [])
-        with user_errors():
+        with self.ready_for(sql, parameters):
+            cursor = self.db.execute(sql, parameters or None)
+            if cursor is None or not cursor.description:
+                return Result([], [])
             return Result([column[0] for column in cursor.description], cursor.fetchall())
 
 

@@ -40,7 +40,7 @@ def subgraph(connection: Connection, selection: Selection) -> Subgraph:
     if unknown := sorted(set(selection.edge_types or ()) - set(EDGE_WEIGHTS)):
         raise UsageError(f"{unknown[0]!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
     values = asdict(selection)
-    connection.execute(statement("export/selection"), values)
+    connection.query(statement("export/selection"), values)
     graph = Subgraph(*(connection.query(statement(f"export/{part}")) for part in Subgraph._fields))
     if selection.under and not graph.nodes.rows:
         raise UsageError(f"nothing is selected under {selection.under!r}: name a path from the repository's root")

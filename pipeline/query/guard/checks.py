@@ -5,8 +5,6 @@ file outside the folders that the catalog reads, and every change of its setting
 """
 
 import glob
-import json
-from collections.abc import Iterator
 from typing import Any
 
 import duckdb
@@ -15,6 +13,7 @@ from pipeline.errors import LimitError, UsageError
 from pipeline.lake.catalog import Catalog, quote
 from pipeline.lake.connection import Connection, Result, user_errors
 from pipeline.lake.statements import statement
+from pipeline.lake.syntax import name_of, parse, parts_of, with_names
 from pipeline.query.guard.limits import Limits, run_limited
 
 MAX_CHARACTERS = 20_000
@@ -42,34 +41,32 @@ def confine(connection: Connection) -> None:
 
 
 def check(db: duckdb.DuckDBPyConnection, sql: str) -> None:
-    parts = list(_parts(_parsed(db, sql)))
+    parts = list(parts_of(_parsed(db, sql)))
     closed = {name for (name,) in db.execute(statement("guard/closed_names")).fetchall()}
     catalog = set(Catalog.names())
     # A name that is out of its WITH's scope falls to DuckDB, so it must be no file's name and no view of DuckDB's.
-    aliases = {entry["key"].lower() for part in parts for entry in part.get("cte_map", {}).get("map", ())}
-    tables = catalog | {alias for alias in aliases - closed if alias.isidentifier()}
+    tables = catalog | {alias for alias in with_names(parts) - closed if alias.isidentifier()}
     for part in parts:
         kind = part.get("type")
         if "cte_map" in part and kind not in _READING_NODES:
             raise UsageError(f"the lake cannot be changed: {_ONE_SELECT}")
-        if kind == "BASE_TABLE" and _name(part) not in tables:
-            raise UsageError(f"{_name(part)!r} is no table of the lake: SHOW TABLES lists them")
-        if kind == "TABLE_FUNCTION" and _name(part["function"]) not in catalog | _ROW_MAKERS:
-            raise UsageError(f"{_name(part['function'])}() is no macro of the lake: only its tables can be read")
-        if kind == "SHOW_REF" and not part.get("query") and _name(part) != '"tables"':
+        if kind == "BASE_TABLE" and name_of(part) not in tables:
+            raise UsageError(f"{name_of(part)!r} is no table of the lake: SHOW TABLES lists them")
+        if kind == "TABLE_FUNCTION" and name_of(part) not in catalog | _ROW_MAKERS:
+            raise UsageError(f"{name_of(part)}() is no macro of the lake: only its tables can be read")
+        if kind == "SHOW_REF" and not part.get("query") and name_of(part) != '"tables"':
             raise UsageError(f"only the lake's tables can be shown: {_ONE_SELECT}")
         if part.get("function_name", "").lower() in closed:
             raise UsageError(f"{part['function_name']}() is not open to queries: only the lake's tables can be read")
 
 
 def _parsed(db: duckdb.DuckDBPyConnection, sql: str) -> Any:
-    """Not by `extract_statements`, which runs part of a PRAGMA while it parses."""
     if len(sql) > MAX_CHARACTERS:
         raise LimitError(f"the statement is longer than {MAX_CHARACTERS:,} characters: shorten it")
     if "\0" in sql:
         raise UsageError("the statement holds a NUL character: remove it")
     try:
-        parsed = json.loads(db.execute(statement("guard/parse"), {"sql": sql}).fetchall()[0][0])
+        parsed = parse(db, sql)
     except RecursionError as error:
         raise LimitError("the statement is nested too deeply: flatten it") from error
     if parsed.get("error_type") in ("parser", "syntax"):
@@ -77,18 +74,3 @@ def _parsed(db: duckdb.DuckDBPyConnection, sql: str) -> Any:
     if parsed["error"] or len(parsed.get("statements", ())) != 1:
         raise UsageError(_ONE_SELECT)
     return parsed["statements"][0]
-
-
-def _parts(tree: Any) -> Iterator[dict[str, Any]]:
-    waiting = [tree]
-    while waiting:
-        part = waiting.pop()
-        if isinstance(part, dict):
-            yield part
-            waiting.extend(part.values())
-        elif isinstance(part, list):
-            waiting.extend(part)
-
-
-def _name(part: dict[str, Any]) -> str:
-    return ".".join(part["qualified_name"].get("path", ())).lower()

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from pipeline.errors import LimitError
-from pipeline.lake.connection import Connection, Result, user_errors
+from pipeline.lake.connection import Connection, Result
 
 MIB = 1 << 20
 
@@ -37,10 +37,12 @@ class Limits:
 
 def run_limited(connection: Connection, sql: str, parameters: Mapping[str, Any] | None, limits: Limits) -> Result:
     """The connection stays usable afterwards, with DuckDB's own memory limit."""
-    with user_errors():
-        connection.define(sql)
-        with _memory_limit(connection.db, limits), _time_limit(connection.db, limits):
-            return _fetch(connection.db.execute(sql, parameters or None), limits)
+    with (
+        connection.ready_for(sql, parameters),
+        _memory_limit(connection.db, limits),
+        _time_limit(connection.db, limits),
+    ):
+        return _fetch(connection.db.execute(sql, parameters or None), limits)
 
 
 def _fetch(cursor: duckdb.DuckDBPyConnection, limits: Limits) -> Result:

@@ -9,7 +9,10 @@ def log(lake: Lake, repo: str | None = None, at: str | None = None) -> Result:
     """With `at`, each repository's rows start at its build of that moment."""
     starts = {} if at is None else {ref.repo: ref for ref in refs_at(lake, at, repo)}
     reached = set(chosen_repositories(lake, repo)) if at is None else set()
-    result, rows = Connection(lake).query("FROM snapshot_log()"), []
+    connection = Connection(lake)
+    if len(repos := [*starts, *reached]) == 1:
+        connection.narrow_history(repos[0])
+    result, rows = connection.query("FROM snapshot_log()"), []
     for row in result.records():
         start = starts.get(row["repo"])
         if start and start.build == row["build"] and (row["day"] is None or row["day"].isoformat() <= start.day):
