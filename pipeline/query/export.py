@@ -39,12 +39,11 @@ class Subgraph(NamedTuple):
 def subgraph(connection: Connection, selection: Selection) -> Subgraph:
     if unknown := sorted(set(selection.edge_types or ()) - set(EDGE_WEIGHTS)):
         raise UsageError(f"{unknown[0]!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
-    values = asdict(selection)
-    connection.query(statement("export/selection"), values)
-    graph = Subgraph(*(connection.query(statement(f"export/{part}")) for part in Subgraph._fields))
-    if selection.under and not graph.nodes.rows:
+    place = {"repo": selection.repo, "under": selection.under}
+    if selection.under and not connection.query(statement("export/has_path"), place).rows:
         raise UsageError(f"nothing is selected under {selection.under!r}: name a path from the repository's root")
-    return graph
+    connection.query(statement("export/selection"), asdict(selection))
+    return Subgraph(*(connection.query(statement(f"export/{part}")) for part in Subgraph._fields))
 
 
 def as_node_link(graph: Subgraph) -> Iterator[str]:

@@ -88,6 +88,7 @@ def test_a_name_stays_text_in_a_drawing(shop):
         (["--no-tests"], {("total", "rate"), ("total", "json.dumps")}),
         (["--under", "./shop/", "--no-external"], {("total", "rate")}),
         (["--min-confidence", "0.9"], set()),
+        (["--under", "shop/tax.py"], set()),
     ],
 )
 def test_a_selection(shop, flags, callers_and_callees):
