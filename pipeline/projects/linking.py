@@ -66,7 +66,7 @@ def _builds(lake: Lake, repos: list[str]) -> dict[str, str]:
     for repo in repos:
         if repo not in builds:
             known = ", ".join(builds) or "none"
-            raise UsageError(f"the lake has no repository {valid_name(repo)} (it has {known}): index it first")
+            raise UsageError(f"{valid_name(repo)} has no current build (those that do: {known}): index it first")
         if not read_build(lake, repo, builds[repo]):
             raise InputError(f"the current build of {repo} lacks tables: index it again")
     return {repo: builds[repo] for repo in repos}

@@ -94,6 +94,11 @@ def test_a_mistake_changes_nothing(shop):
     assert shop.sql("SELECT count(*) FROM api_links") == [(1,)]
 
 
+def test_a_repository_with_past_days_alone_is_said_to_lack_a_current_build(shop):
+    (shop.lake / "refs/api/current.json").unlink()
+    assert "api has no current build (those that do: web)" in shop.attempt("link", "shop").err
+
+
 def test_repositories_meet_on_topics_rpcs_and_variables(space):
     sender = """
         import kafka, os, shop_pb2_grpc
