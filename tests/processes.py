@@ -10,6 +10,8 @@ from pathlib import Path
 from tests.workspace import COMMAND
 
 _HOME = str(Path(__file__).parents[1])
+# As a script's `&` starts a command. A parent that has run Dagster passes on an ignored SIGTERM as well.
+IGNORING_SIGNALS = ["sh", "-c", 'trap "" INT TERM; exec "$@"', "sh"]
 
 
 def until(condition):
@@ -41,7 +43,6 @@ def started(space, *words, command=COMMAND):
             stderr=output,
             env=os.environ | {"PYTHONPATH": _HOME},
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
         )
     process.said = log.read_text
     try:

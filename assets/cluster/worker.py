@@ -21,6 +21,7 @@ from assets.cluster.leases import Leases, close_run
 from extractors.text import decode
 from pipeline.cli.cluster import BROKER
 from pipeline.cli.output import note
+from pipeline.cli.supervisor import service_stop_signals
 
 WORKER_TAG = "codelake/worker"
 _POLL_SECONDS = 1
@@ -112,9 +113,8 @@ def _request_stop(*_: object) -> None:
 
 
 def main(lease_seconds: str) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _request_stop)
+    for number in service_stop_signals():
+        signal.signal(number, _request_stop)
     Worker(int(lease_seconds)).serve()
 
 

@@ -39,11 +39,20 @@ def serve(lake: Lake, port: int) -> None:
             raise InputError(f"Dagster stopped: {last_words or f'exit code {server.returncode}'} (see {log})")
 
 
+def service_stop_signals() -> list[signal.Signals]:
+    """The signals that stop `up` and `worker`: all but SIGHUP under nohup, even if they were inherited as ignored.
+
+    A script's `&` ignores SIGINT, and Dagster copies SIGINT's handler to SIGTERM, so the children could not be stopped.
+    Once a signal has a handler here, children start with its default.
+    """
+    return [number for number in STOP_SIGNALS if (number, signal.getsignal(number)) != _UNDER_NOHUP]
+
+
 @contextmanager
 def _stop_requests() -> Iterator[list[int]]:
     """Signals are only noted, so that a second Ctrl-C cannot cut the clean-up short."""
     received: list[int] = []
-    heeded = [number for number in STOP_SIGNALS if (number, signal.getsignal(number)) != _UNDER_NOHUP]
+    heeded = service_stop_signals()
     before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in heeded}
     try:
         yield received

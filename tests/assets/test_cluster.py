@@ -14,6 +14,7 @@ import pytest
 from pipeline.lake.refs import read_ref
 from pipeline.lake.store import Lake
 from tests import servers
+from tests.processes import IGNORING_SIGNALS
 from tests.servers import SECRET, free_port
 from tests.workspace import COMMAND, Workspace
 
@@ -43,7 +44,7 @@ class Cluster:
         self.logs.append(self.space.folder / f"{name}.log")
         env |= {"PYTHONPATH": str(Path(__file__).parents[2]), "STARTED_AS": f"{self.space.folder}/{name}"}
         with self.logs[-1].open("wb") as log:
-            command = [*COMMAND, *words, "--lake", self.space.lake]
+            command = [*IGNORING_SIGNALS, *COMMAND, *words, "--lake", self.space.lake]
             process = subprocess.Popen(command, env=os.environ | env, stdout=log, stderr=log)
         self.stack.callback(process.wait)
         self.stack.callback(process.kill)
@@ -158,10 +159,13 @@ def test_a_backfill_that_loses_a_worker_ends_as_a_local_one(space, cluster):
     assert cancelled["id"] == unwanted["id"]
 
     del workers[name]
-    for process in (up, *workers.values()):
-        process.terminate()
-    assert [process.wait() for process in (up, *workers.values())] == [0, 0]
-    cluster.until(lambda: not cluster.processes())
+    with lake.repo_lock("shop"):  # so that the worker is stopped during a run
+        cluster.backfill(["2024-01-04|shop"], at_once=True)
+        cluster.run_in_a_stage("shop")
+        for process in (up, *workers.values()):
+            process.terminate()
+        assert [process.wait() for process in (up, *workers.values())] == [0, 0]
+        cluster.until(lambda: not cluster.processes())
     assert SECRET not in cluster.said()
     assert not [file for file in space.lake.rglob("*") if file.is_file() and SECRET.encode() in file.read_bytes()]
 

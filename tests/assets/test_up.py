@@ -16,6 +16,7 @@ from assets.freshness import FRESH
 from assets.instance import write_settings
 from pipeline.lake.refs import read_ref
 from pipeline.lake.store import Lake
+from tests.processes import IGNORING_SIGNALS
 from tests.workspace import COMMAND
 
 SCHEDULES = "{repositoriesOrError {... on RepositoryConnection {nodes {schedules {name scheduleState {status}}}}}}"
@@ -78,7 +79,7 @@ def test_up_builds_the_night_takes_a_new_source_and_leaves_no_process(space):
     commit = space.commit({"cart.py": "x = 1\n"})
     space.run("source", "add", space.repo)
     here = space.write({"assets/__init__.py": "raise SystemExit('shadowed')\n"}, "elsewhere")
-    port, command = free_port(), [*COMMAND, "up", "--lake", space.lake]
+    port, command = free_port(), [*IGNORING_SIGNALS, *COMMAND, "up", "--lake", space.lake]
     with (
         stopped_two_days_ago(space) as instance,
         subprocess.Popen([*command, "--port", str(port)], cwd=here, stderr=subprocess.PIPE, text=True) as up,
