@@ -9,6 +9,7 @@ import dagster as dg
 from assets.checks import CHECKS
 from assets.metadata import column_schemas, stage_metadata
 from assets.partitions import repo_and_day
+from assets.reporting import report_after
 from pipeline import indexing
 from pipeline.errors import CodelakeError, UsageError
 from pipeline.lake.config import read_config
@@ -61,8 +62,17 @@ def _stage_asset(
             raise dg.Failure(str(error), allow_retries=not isinstance(error, UsageError)) from None
         else:
             yield result
+            if all(check.passed for check in result.check_results):  # the lake does not know of this failure yet
+                _report(context, lake, stage)
 
     return materialize
+
+
+def _report(context: dg.AssetExecutionContext, lake: Lake, stage: str) -> None:
+    try:
+        report_after(stage, context.instance, lake)
+    except CodelakeError as error:  # a mistake in codelake.toml's schedule is no fault of this build
+        context.log.warning(f"The checks of the other sources were not updated: {error}")
 
 
 def _start(lake: Lake, repo: str, day: date) -> Draft:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import dagster as dg
 
 from assets.metadata import file_statuses, row_count
-from pipeline.lake.refs import days_around
+from pipeline.lake.refs import Ref, days_around
 from pipeline.stages.draft import Draft
 from pipeline.stages.validation import CHECKED, MAX_QUARANTINED_SHARE, validate
 
@@ -28,8 +28,21 @@ class Check:
 
     def result(self, draft: Draft) -> dg.AssetCheckResult:
         passed, counts = self.judge(draft)
-        severity = dg.AssetCheckSeverity.ERROR if self.blocking else dg.AssetCheckSeverity.WARN
-        return dg.AssetCheckResult(check_name=self.judge.__name__, passed=passed, metadata=counts, severity=severity)
+        return dg.AssetCheckResult(
+            check_name=self.judge.__name__,
+            passed=passed,
+            metadata=counts,
+            description=f"For {draft.job.repo} on {draft.job.day}.",
+            severity=severity(self.spec()),
+        )
+
+
+def severity(spec: dg.AssetCheckSpec) -> dg.AssetCheckSeverity:
+    return dg.AssetCheckSeverity.ERROR if spec.blocking else dg.AssetCheckSeverity.WARN
+
+
+def has_dropped(earlier: Ref, nodes: int, edges: int) -> bool:
+    return nodes < (1 - MAX_DROP) * earlier.node_count or edges < (1 - MAX_DROP) * earlier.edge_count
 
 
 def no_file_failed(draft: Draft) -> Verdict:
@@ -60,7 +73,7 @@ def no_sudden_drop(draft: Draft) -> Verdict:
     if earlier is None:
         return True, now
     before = {"nodes": earlier.node_count, "edges": earlier.edge_count}
-    held = all(now[table] >= (1 - MAX_DROP) * before[table] for table in now)
+    held = not has_dropped(earlier, now["nodes"], now["edges"])
     return held, {**now, "compared with": earlier.day, **{f"{table} then": count for table, count in before.items()}}
 
 

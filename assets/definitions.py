@@ -6,9 +6,9 @@ from assets.analysis import REANALYSE, analysis_asset
 from assets.assets import stage_assets
 from assets.documents import INDEX_DOCUMENTS, documents_asset, nightly_documents
 from assets.entities import RETIE, entities_asset
-from assets.freshness import freshness_check, freshness_sensor
 from assets.partitions import repo_days
 from assets.projects import RELINK, projects_asset
+from assets.reporting import LAKE_CHECKS, freshness_sensor, lake_check
 from assets.schedules import BUILD_DAY, nightly
 from assets.sensors import reload_sensor
 from pipeline.api import default_lake
@@ -25,7 +25,7 @@ def definitions(lake: Lake) -> dg.Definitions:
             documents_asset(lake),
             entities_asset(lake),
         ],
-        asset_checks=[freshness_check(lake)],
+        asset_checks=[lake_check(lake, spec) for spec in LAKE_CHECKS],
         jobs=[BUILD_DAY, INDEX_DOCUMENTS],
         schedules=[nightly(lake), nightly_documents(lake)],
         sensors=[reload, freshness_sensor(lake), RELINK, REANALYSE, RETIE],

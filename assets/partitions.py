@@ -11,7 +11,8 @@ from pipeline.lake.store import Lake
 from pipeline.sources.roster import partition_name
 
 REPO, DAY = "repo", "day"
-REPO_TAG = f"dagster/partition/{REPO}"  # Dagster puts it on every run of a partition
+# Dagster puts these on every run of a partition.
+REPO_TAG, DAY_TAG = f"dagster/partition/{REPO}", f"dagster/partition/{DAY}"
 
 
 def repo_days(lake: Lake) -> dg.MultiPartitionsDefinition:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import dagster as dg
 
 from assets.assets import GROUP
-from assets.freshness import FRESH
 from assets.partitions import first_day, partition_key
+from assets.reporting import LAKE_CHECKS
 from pipeline.errors import InputError
 from pipeline.indexing import nightly_day, time_zone
 from pipeline.lake.config import read_config
@@ -14,7 +14,7 @@ from pipeline.lake.store import Lake
 
 BUILD_DAY = dg.define_asset_job(
     "build_day",
-    dg.AssetSelection.groups(GROUP) - dg.AssetSelection.checks(FRESH),  # which is about the whole lake
+    dg.AssetSelection.groups(GROUP) - dg.AssetSelection.checks(*(spec.key for spec in LAKE_CHECKS)),
     description="Build and publish one day of one repository.",
 )
 

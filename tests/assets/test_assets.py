@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import dagster as dg
 import polars as pl
@@ -6,7 +6,6 @@ import pytest
 
 from assets import assets
 from assets.definitions import definitions
-from assets.freshness import stale_sources
 from assets.instance import fail_abandoned_runs, write_settings
 from assets.partitions import REPO_TAG, partition_key
 from pipeline.errors import InputError
@@ -88,6 +87,7 @@ def test_the_asset_graph(shop):
         "postprocessing:rows_are_valid": True,
         "postprocessing:no_sudden_drop": False,
         "finalization:sources_are_fresh": False,
+        "finalization:no_run_failed": False,
     }
     (partitions,) = {node.partitions_def for node in graph.asset_nodes} - {None}
     assert partitions.get_last_partition_key() == f"{today()}|shop"
@@ -197,21 +197,6 @@ def test_an_unreachable_source_is_retried_and_fails_alone(shop, monkeypatch):
     assert "cannot fetch" in result.failure_data_for_node("discovery").error.to_string()
     assert sum(event.is_step_up_for_retry for event in result.all_events) == 3
     assert build(shop, today()).success
-
-
-def test_a_source_is_stale_once_it_has_missed_a_night(shop):
-    lake, night = Lake.open(shop.lake), datetime.combine(today(), time(2), UTC)
-    shop.run("backfill", "--from", "2024-01-03", "--to", "2024-01-03")
-    assert "no current build" in stale_sources(lake, night)["shop"]
-    sensor = load(shop).resolve_sensor_def("freshness")
-    first = sensor(dg.build_sensor_context())
-    assert [(verdict.passed, list(verdict.metadata)) for verdict in first.asset_events] == [(False, ["shop"])]
-    assert not sensor(dg.build_sensor_context(cursor=first.cursor)).asset_events
-
-    shop.run("backfill", "--from", today() - timedelta(1))
-    assert sensor(dg.build_sensor_context(cursor=first.cursor)).asset_events[0].passed
-    assert not stale_sources(lake, night + timedelta(days=1, hours=5))
-    assert f"{today()} is due" in stale_sources(lake, night + timedelta(days=1, hours=7))["shop"]
 
 
 def test_a_mistake_in_the_settings_is_not_loaded(shop):

@@ -12,10 +12,10 @@ from dagster._core.definitions.run_request import InstigatorType
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
 from dagster._core.scheduler.instigation import InstigatorState, InstigatorStatus, ScheduleInstigatorData
 
-from assets.freshness import FRESH
 from assets.instance import write_settings
 from pipeline.lake.refs import read_ref
 from pipeline.lake.store import Lake
+from tests.assets.ui import ALL_HOLD, CHECKS, named_sources, shown_problems
 from tests.processes import IGNORING_SIGNALS
 from tests.workspace import COMMAND
 
@@ -95,7 +95,8 @@ def test_up_builds_the_night_takes_a_new_source_and_leaves_no_process(space):
             (run,) = eventually(lambda: [run for run in instance.get_runs() if run.is_finished])
             assert run.is_success and run.tags["dagster/schedule_name"] == "nightly"
             assert read_ref(Lake.open(space.lake), "shop", f"days/{run.tags['dagster/partition/day']}").commit == commit
-            assert eventually(lambda: instance.get_latest_asset_check_evaluation_record(FRESH))
+            only_desk_is_stale = ALL_HOLD | {"sources_are_fresh": ["desk"]}
+            eventually(lambda: named_sources(shown_problems(ask(port, CHECKS))) == only_desk_is_stale)
             started = descendants(up.pid, living_processes())
         finally:
             up.send_signal(signal.SIGTERM)
