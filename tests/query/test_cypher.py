@@ -65,6 +65,23 @@ def test_expressions(ask, expressions, values):
 
 
 @pytest.mark.parametrize(
+    ("expressions", "values"),
+    [
+        ("nan = nan, nan = 1, nan = 'a', [nan] = [nan], 1.0 / 0 = 1.0 / 0", [False, False, False, False, True]),
+        ("nan <> nan, nan <> 1, [1, nan] <> [1, nan], NOT nan > 1", [True, True, True, True]),
+        ("nan > 1, nan >= nan, 1 < nan, 1.0 <= nan, nan < 1, sqrt(-1) > 1", [False] * 6),
+        ("nan = absent, absent < nan, nan <> absent, nan > 'a'", [None] * 4),
+        ("nan IN [nan], nan IN [1] + nan, nan IN $listed, 1 IN [nan], 1.0 IN $listed", [False] * 4 + [True]),
+        ("nan IN [nan, null], nan IN [nan] + absent, absent IN [nan], nan IN []", [None, None, None, False]),
+        ("CASE nan WHEN nan THEN 1 ELSE 2 END, any(x IN [nan] WHERE x > 0)", [2, False]),
+    ],
+)
+def test_nan_equals_nothing_and_has_no_order(ask, expressions, values):
+    given = {"listed": [1.0, 2.0]} if "$listed" in expressions else {}
+    assert ask(f"WITH 0.0 / 0.0 AS nan, toFloat('x') AS absent RETURN {expressions}", **given) == [tuple(values)]
+
+
+@pytest.mark.parametrize(
     ("rest", "rows"),
     [
         ("RETURN x ORDER BY x", [(1,), (1,), (2,), (3,), (None,)]),

@@ -6,7 +6,7 @@ import duckdb
 
 from pipeline.lake.catalog import quote
 from pipeline.query.cypher.functions import AGGREGATES, function
-from pipeline.query.cypher.operators import alike, binary, quantify
+from pipeline.query.cypher.operators import alike, binary, may_be_nan, quantify
 from pipeline.query.cypher.statement import Scope, check_size, constant_type
 from pipeline.query.cypher.syntax import CypherError, Expression, variables
 from pipeline.query.cypher.values import LIST, MAP, NULL, PROPERTIES, SQL_TYPES, Value, common_type, expect, map_of
@@ -117,7 +117,7 @@ def _among(scope: Scope, expression: Expression) -> Value:
     item, *options = (
         compile_expression(scope, part) for part in (expression.operands[0], *expression.operands[1].operands)
     )
-    if all(alike(item.type, option.type) for option in options):
+    if all(alike(item.type, option.type) for option in options) and not may_be_nan(item):
         return Value(f"({item.identity} IN ({', '.join(option.identity for option in options)}))", "boolean")
     return Value(f"({' OR '.join(binary(expression.at, '=', item, option).sql for option in options)})", "boolean")
 
@@ -125,7 +125,7 @@ def _among(scope: Scope, expression: Expression) -> Value:
 def _is_joinable(scope: Scope, test: Expression, item: Value, source: Value) -> bool:
     """Whether IN can hash a parameter's list once, and not search it for each row."""
     is_plain = source.is_list and source.element in SQL_TYPES and alike(item.type, source.element)
-    return is_plain and test.operands[1].form == "parameter" and not scope.in_lambda
+    return is_plain and not may_be_nan(item) and test.operands[1].form == "parameter" and not scope.in_lambda
 
 
 def _check_regex(scope: Scope, pattern: Expression) -> None:

@@ -25,12 +25,25 @@ def binary(at: Position, operator: str, left: Value, right: Value) -> Value:
         raise CypherError(at, f"{operator} between lists is not supported")
     else:
         is_ordered = alike(left.type, right.type) and left.type in (*NUMBERS, "string", "boolean")
-        sql = f"({left.sql} {operator} {right.sql})" if is_ordered else _UNKNOWN
+        sql = _compare(left, operator, right) if is_ordered else _UNKNOWN
     return Value(sql, "boolean")
 
 
+def may_be_nan(value: Value) -> bool:
+    return value.type in ("float", "number")
+
+
+def _compare(left: Value, operator: str, right: Value) -> str:
+    """In DuckDB, NaN equals itself and is the greatest number. In Cypher, it compares as false with any number."""
+    tests = [f"{left.identity} {operator} {right.identity}"]
+    for one, other in ((left, right), (right, left)):
+        if may_be_nan(one):
+            tests.append(f"(NOT isnan({one.sql}::DOUBLE) OR {other.sql} IS NULL)")
+    return f"({' AND '.join(tests)})"
+
+
 def alike(left: str, right: str) -> bool:
-    """Whether SQL's `=` means Cypher's for these types."""
+    """Whether SQL's `=` means Cypher's for these types, NaN aside."""
     return (left == right and not left.startswith((LIST, MAP))) or (left in NUMBERS and right in NUMBERS)
 
 
@@ -38,7 +51,7 @@ def equal(left: Value, right: Value) -> str:
     if "null" in (left.type, right.type):
         return _UNKNOWN
     if alike(left.type, right.type):
-        return f"({left.identity} = {right.identity})"
+        return _compare(left, "=", right)
     if not (left.is_list and right.is_list):
         return f"(CASE WHEN {left.sql} IS NOT NULL AND {right.sql} IS NOT NULL THEN false END)"
     pair = f"pair{left.type.count(LIST)}"
@@ -60,7 +73,7 @@ def quantify(word: str, truths: str) -> str:
 def _member(item: Value, source: Value) -> str:
     if source.type == "null":
         return _UNKNOWN
-    if not alike(item.type, source.element) or item.type == "null":
+    if not alike(item.type, source.element) or item.type == "null" or may_be_nan(item):
         same = equal(item, Value("member", source.element))
         return quantify("any", f"list_transform({source.sql}, lambda member: {same})")
     return (
