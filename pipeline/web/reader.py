@@ -3,13 +3,22 @@
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
+from pydantic import AfterValidator
 
 from pipeline.lake.connection import Connection
 from pipeline.lake.statements import statement
 from pipeline.query.reader import Reader
 
+
+def _without_nul(text: str) -> str:
+    """No name, path or revision holds one, and the system refuses it in a command's arguments."""
+    if "\0" in text:
+        raise ValueError("it holds a NUL character")
+    return text
+
+
 Row = dict[str, Any]
-Text = Annotated[str, Query(max_length=4_000)]
+Text = Annotated[str, Query(max_length=4_000), AfterValidator(_without_nul)]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="The rows to skip.")]
 Marked = Annotated[list[str], Query(max_length=200, default_factory=list, description="Ids of boxes.")]
 
