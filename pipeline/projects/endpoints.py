@@ -1,34 +1,37 @@
 """A project's HTTP calls and routes in; the rows of `api_links` and `unlinked_calls` out."""
 
-import re
-from collections import defaultdict
-
 from pipeline.projects.members import Members, Row
+from pipeline.projects.servers import Candidate, Servers
 from pipeline.projects.urls import RouteIndex, segments
 
 ANY = "ANY"
 AMBIGUOUS = "ambiguous"
 MAX_CANDIDATES = 20
-_PUBLIC_HOST = re.compile(r"[\w.-]+\.(?!(?:local|localhost|internal|svc|test)\b)[a-z]{2,}(?::\d+)?")
 
 
-def link_calls(members: Members) -> tuple[list[Row], list[Row]]:
+def link_calls(project: str, members: Members) -> tuple[list[Row], list[Row]]:
     index: RouteIndex[Row] = RouteIndex()
     for route in members.without_tests("routes").collect().iter_rows(named=True):
         index.add(route["url"], route)
     calls = members.without_tests("api_calls").drop("path").rename({"caller_path": "path"}).collect().to_dicts()
-    outcomes = [call | _outcome(call, index) for call in calls]
-    _doubt_hosts([outcome for outcome in outcomes if "match" in outcome])
+    fitting = {url: list(index.fitting(url)) for url in {call["url"] for call in calls}}
+    servers = Servers(project, [(call, _answering(call, fitting[call["url"]])) for call in calls])
+    outcomes = [call | _outcome(call, fitting[call["url"]], servers) for call in calls]
     return [row for row in outcomes if "reason" not in row], [row for row in outcomes if "reason" in row]
 
 
-def _outcome(call: Row, index: RouteIndex[Row]) -> Row:
-    fitting = list(index.fitting(call["url"]))
-    ranked = [
-        ((fit, route["method"] != ANY), route) for fit, route in fitting if route["method"] in (call["method"], ANY)
-    ]
+def _answering(call: Row, fitting: list[Candidate]) -> list[Candidate]:
+    return [(fit, route) for fit, route in fitting if route["method"] in (call["method"], ANY)]
+
+
+def _outcome(call: Row, fitting: list[Candidate], servers: Servers) -> Row:
+    own = [(fit, route) for fit, route in fitting if servers.is_own_prefix(call, fit, route)]
+    answering = _answering(call, own)
+    if not answering:
+        return {"reason": "other_method" if own else "no_route", "candidates": _named([r for _, r in own or fitting])}
+    ranked = [((fit, route["method"] != ANY), route) for fit, route in answering if servers.is_own_host(call, route)]
     if not ranked:
-        return {"reason": "other_method" if fitting else "no_route", "candidates": _named([r for _, r in fitting])}
+        return {"reason": "other_host", "candidates": _named([route for _, route in answering])}
     best = max(rank for rank, _ in ranked)
     routes = [route for rank, route in ranked if rank == best]
     # `/orders` and `/orders/` are one route if one handler serves both.
@@ -39,18 +42,6 @@ def _outcome(call: Row, index: RouteIndex[Row]) -> Row:
     route = min(routes, key=lambda route: (route["url"].endswith("/") != call["url"].endswith("/"), route["url"]))
     described = {f"route_{column}": route[column] for column in ("repo", "method", "url")}
     return described | {"route_hash": route["route_hash"], "match": best[0].name, "candidates": _named([route])}
-
-
-def _doubt_hosts(links: list[Row]) -> None:
-    """A public host may be another company's. It takes a whole URL, or a second route, to make it the project's."""
-    by_host = defaultdict(list)
-    for link in links:
-        if _PUBLIC_HOST.fullmatch((link["host"] or "").lower()):
-            by_host[link["host"]].append(link)
-    for same in by_host.values():
-        if len({link["route_hash"] for link in same}) == 1 and all(link["match"] == "tail" for link in same):
-            for link in same:
-                link["reason"] = "other_host"
 
 
 def _named(routes: list[Row]) -> list[str]:

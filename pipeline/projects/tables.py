@@ -16,7 +16,7 @@ Tables = dict[str, pl.DataFrame]  # each with the column `repo`
 
 
 def project_tables(project: str, members: Members) -> Tables:
-    linked, unlinked = link_calls(members)
+    linked, unlinked = link_calls(project, members)
     met, graph = meetings(members), CodeGraph(members)
     dead_links = (
         members.table("unresolved").filter(edge_type="navigates_to").filter(pl.col("reason") != "dynamic_value")

@@ -61,6 +61,48 @@ def test_which_route_a_call_reaches(space):
     ]
 
 
+OUTCOMES = "SELECT url, route_url FROM api_links UNION ALL SELECT url, reason FROM unlinked_calls"
+SERVED = ("/login", "/logout", "/orders", "/users/{id}")
+
+
+def test_a_host_or_a_prefix_needs_evidence_to_be_ours(space):
+    ours = {
+        "https://orders.example.com/orders": "/orders",  # it names the repository
+        "https://api.shop.example/login": "/login",  # it names the project
+        "http://backend:8080/login": "/login",
+        "http://10.0.0.7/login": "/login",
+        "/orders-service/v1/orders": "/orders",
+        **{f"https://store.example.com{path}": path for path in SERVED[:3]},
+        **{f"/context{path}": path for path in SERVED[:3]},
+    }
+    foreign = {
+        "https://code.example.org/users/${id}": "other_host",
+        "https://id.example.test/login": "other_host",
+        "https://id.example.test/logout": "other_host",
+        **{f"https://big.example.net{path}": "other_host" for path in SERVED[:3]},
+        **{f"https://big.example.net/{path}": "no_route" for path in "abcd"},
+        "${id}/_chat/client/v3/login": "no_route",
+        "${id}/_chat/client/v3/logout": "no_route",
+        "/stats": "no_route",
+    }
+    space.index(server(*(f"GET {path}" for path in (*SERVED, "/admin/stats"))), repo="orders-api")
+    space.index(client(*(f"GET {url}" for url in ours | foreign)), repo="web")
+    space.run("link", "shop", "web", "orders-api")
+    found = space.sql(f"{OUTCOMES.replace('SELECT url', 'SELECT line')} ORDER BY line")
+    assert dict(zip(ours | foreign, (outcome for _, outcome in found), strict=True)) == ours | foreign
+
+
+def test_a_server_does_not_call_itself_under_a_prefix_that_it_lacks(space):
+    calls = """
+        import requests
+        def own(base): requests.get(base + "/login")
+        def foreign(base): requests.get(base + "/api/v4/login")
+        """
+    space.index(server("GET /login") | {"calls.py": calls}, repo="bridge")
+    space.run("link", "shop", "bridge")
+    assert dict(space.sql(OUTCOMES)) == {"/login": "/login", "/api/v4/login": "no_route"}
+
+
 def test_projects_that_share_repositories_share_an_edge(shop):
     count = "SELECT count(*) FROM edges WHERE edge_type = 'consumes_endpoint'"
     shop.run("link", "other", "api", "web")
