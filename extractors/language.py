@@ -34,6 +34,10 @@ class Layout:
         """What stands before the symbol in `qualified_name`: the name that other code imports."""
         return namespace or path
 
+    def is_served(self, path: str) -> bool:
+        """Whether a path that looks like a test's is a URL that a framework serves, as `app/test/page.tsx` is."""
+        return False
+
     def find(self, importer: str, specifier: str) -> str | None:
         """The key of the repository's module that an import names, if there is one."""
         return None

@@ -98,7 +98,7 @@ class _Models:
         self.evaluator, self.tracer = code.evaluator, Tracer(code)
         self.strings = Strings(self.tracer)
         self.packages = tuple(orm.packages.split())
-        is_test = self.evaluator.language.is_test
+        is_test = self.evaluator.program.is_test
         self.units = dict.fromkeys(unit for path, unit in code.units.items() if not is_test(path))
         self.classes = [symbol for unit in self.units for symbol in unit.symbols if symbol.kind in CLASS_KINDS]
         self.tables: dict[Symbol, str] = {}

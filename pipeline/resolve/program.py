@@ -106,6 +106,9 @@ class Program:
         for module in self.modules.values():
             self._merge_partial([module.names])
 
+    def is_test(self, path: str) -> bool:
+        return self.language.is_test(path) and not self.layout.is_served(path)
+
     def module(self, key: str) -> Module:
         found = self.modules.get(key)
         if found is None:

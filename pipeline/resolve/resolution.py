@@ -64,7 +64,7 @@ def _impl_owners(evaluator: Evaluator, rows: Rows) -> list[tuple[int, str, int]]
 
 
 def _homes(evaluator: Evaluator, unit: Unit) -> list[tuple[str, str, str, str, bool]]:
-    layout, path, is_test = evaluator.program.layout, unit.path, evaluator.language.is_test(unit.path)
+    layout, path, is_test = evaluator.program.layout, unit.path, evaluator.program.is_test(unit.path)
     namespaces = {definition.namespace for definition in unit.facts.definitions}
     return [(path, name, layout.package(path, name), layout.qualifier(path, name), is_test) for name in namespaces]
 

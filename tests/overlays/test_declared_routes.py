@@ -1,9 +1,5 @@
 """Routes that annotations, file names and routing tables declare."""
 
-import pytest
-
-from pipeline.overlays.routes.django import from_regex
-
 
 def served(space, files):
     space.index(files, "--skip-blame")
@@ -256,19 +252,6 @@ def test_django_patterns_wrapped_in_a_setting(space):
             """,
     }
     assert served(space, files) == ["ANY /c view", "ANY /shop/a view", "ANY /shop/b view"]
-
-
-@pytest.mark.parametrize(
-    ("pattern", "path"),
-    [
-        (r"^a/(?P<id>(x|[)])+)/?$", "a/{id}/"),
-        (r"^(\d{4})/(\d+)\.json$", "{arg1}/{arg2}.json"),
-        (r"^blog/(?:page-(?P<n>\d+)/)?$", "blog/page-{n}/"),
-        (r"^(?!api).*$", "{rest}"),
-    ],
-)
-def test_regular_expressions(pattern, path):
-    assert from_regex(pattern) == path
 
 
 def test_rails(space):

@@ -211,6 +211,35 @@ FILES = {
         app.on("PURGE", "/cache", (c) => c); // => PURGE /cache
         app.route("/h", posts);
     """,
+    "spellings/app.py": """
+        from fastapi import APIRouter
+        jobs = APIRouter(prefix="/jobs")
+        @jobs.post("/{name}:cancel")  # => POST /jobs/{name}:cancel act
+        @jobs.post(":purge")  # => POST /jobs:purge act
+        def act(): ...
+    """,
+    "spellings/app.js": """
+        const { Hono } = require("hono");
+        const app = require("express")(), books = new Hono();
+        app.get("/v:major/docs{/:page}", () => {}); // => GET /v{major}/docs/{page}
+        app.get(`/${unknown.tenant}/file{s}`, () => {}); // => GET /{tenant}/files
+        books.get("/", (c) => c); // => GET /books
+        books.get("/:year{[0-9]{4}}/", (c) => c); // => GET /books/{year}/
+        new Hono().route("/books", books);
+    """,
+    "go/spellings.go": """
+        package main
+        import ("net/http"; "github.com/gin-gonic/gin"; "github.com/go-chi/chi/v5")
+        func spellings(s *server) {
+            gin.New().GET("v1.0/items", s.list) // => GET /v1.0/items list
+            http.HandleFunc("localhost/local", item) // => ANY /local item
+            whole, stripped, r := http.NewServeMux(), http.NewServeMux(), chi.NewRouter()
+            whole.HandleFunc("/whole/a", item) // => ANY /whole/a item
+            stripped.HandleFunc("/a", item) // => ANY /stripped/a item
+            r.Mount("/whole", whole)
+            r.Mount("/stripped", http.StripPrefix("/stripped", stripped))
+        }
+    """,
     "go/go.mod": "module example.test/shop\n",
     "go/mux.go": """
         package main

@@ -9,12 +9,13 @@ from extractors.languages.ruby.macros import RubyWriter
 from extractors.languages.ruby.spelling import respell
 
 _TEST_PATH = re.compile(r"(^|/)(tests?|spec|step_definitions|features/support)/|_(test|spec)\.rb$|^test_[^/]*$")
+_APPLICATION = re.compile(r"(?<![^/])app/(controllers|helpers|models|views)/(.*/)?")  # its folders are namespaces
 
 LANGUAGE = Language(
     name="ruby",
     writer=RubyWriter,
     layout=RubyLayout,
-    is_test=lambda path: bool(_TEST_PATH.search(path)),
+    is_test=lambda path: bool(_TEST_PATH.search(_APPLICATION.sub("", path))),
     stubs=Path(__file__).with_name("stubs"),
     respell=respell,
     prelude=("",),

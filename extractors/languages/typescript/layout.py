@@ -10,6 +10,7 @@ from typing import Any
 from extractors.facts import Facts
 from extractors.language import Layout
 from extractors.languages.typescript.expressions import OWN_MODULE
+from extractors.languages.typescript.file_routes import FileRoutes
 from extractors.languages.typescript.manifests import expand, joined
 from extractors.languages.typescript.modules import GLOBAL
 from extractors.paths import folders_above, nearest
@@ -26,6 +27,7 @@ Setting = tuple[str, Any]  # the folder of the file that states it, and its valu
 class TypeScriptLayout(Layout):
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
+        self.file_routes = FileRoutes(sources, manifests)
         self._packages: dict[str, Any] = {}  # by folder
         self._folders: dict[str, list[str]] = defaultdict(list)  # by package name
         self._configs: dict[str, list[str]] = defaultdict(list)  # by folder, the main one first
@@ -42,6 +44,9 @@ class TypeScriptLayout(Layout):
                 self._globals[self._package_of(path)].append(path)
         self._bare = cache(self._find_bare)
         self._setting = cache(self._find_setting)
+
+    def is_served(self, path: str) -> bool:
+        return self.file_routes.is_served(path)
 
     def qualifier(self, path: str, namespace: str) -> str:
         return _SUFFIX.sub("", path).removesuffix("/index")

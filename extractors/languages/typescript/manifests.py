@@ -22,6 +22,8 @@ def read_manifest(name: str, text: str) -> dict[str, Any]:
             "name": _text(data.get("name")),
             "entries": list(_targets([data.get(key) for key in _ENTRY_KEYS])),
             "exports": _patterns(exports if by_subpath else {".": exports} if exports else {}),
+            "dependencies": [*_patterns(data.get("dependencies")), *_patterns(data.get("devDependencies"))],
+            "peers": list(_patterns(data.get("peerDependencies"))),
             "imports": _patterns(data.get("imports")),
         }
     options = data.get("compilerOptions")

@@ -120,4 +120,4 @@ class ObjectWriter(ClassWriter):
             else:
                 self.visit(attribute)
         children = [value for part in content if (value := self.visit(part))]
-        return self.add(Op.TUPLE, tuple(children[:MAX_ITEMS])) if children else UNKNOWN
+        return self.add(Op.TUPLE, tuple(children[:MAX_ITEMS])) if tag or content else UNKNOWN

@@ -3,6 +3,7 @@
 from pipeline.overlays.code import Code
 from pipeline.overlays.findings import Findings
 from pipeline.overlays.frontends.api_calls import find_api_calls
+from pipeline.overlays.frontends.base_paths import under_base_paths
 from pipeline.overlays.frontends.navigation import find_links
 from pipeline.overlays.frontends.nextjs import next_pages
 from pipeline.overlays.frontends.pages import report_pages
@@ -16,6 +17,7 @@ def find_frontends(code: Code, findings: Findings) -> None:
     find_api_calls(tracer, findings)
     if code.language != "typescript":
         return
-    if pages := [*next_pages(tracer), *ReactRouter(tracer).pages(), *tanstack_pages(tracer)]:
+    declared = under_base_paths(tracer, [*ReactRouter(tracer).pages(), *tanstack_pages(tracer)])
+    if pages := [*next_pages(tracer), *declared]:
         report_pages(pages, code, findings)
         find_links(tracer, pages, findings)

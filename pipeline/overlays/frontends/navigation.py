@@ -15,17 +15,17 @@ from pipeline.overlays.frontends.pages import Page
 from pipeline.overlays.frontends.react_router import PACKAGE
 from pipeline.overlays.frontends.tanstack_router import PACKAGE as TANSTACK
 from pipeline.overlays.frontends.tracing import ComponentTracer
-from pipeline.overlays.routes.routers import plain_url
 from pipeline.overlays.strings import Strings, spell
 from pipeline.overlays.tracing import Term
 
 _LINK = rf"(?:{PACKAGE}|{TANSTACK})\.(?:Link|NavLink|Navigate|Redirect)|next/link|react-router-bootstrap\.LinkContainer"
 _GOES_BY_OPTIONS = rf"{TANSTACK}\.(?:useNavigate|redirect|useRouter\.navigate|createFileRoute\.useNavigate)"
+_LOADS = r"(?:window\.)?location\.(?:assign|replace)"
 _GOES = (
     rf"{PACKAGE}\.(?:useNavigate|redirect|redirectDocument|replace)|next/navigation\.(?:redirect|permanentRedirect)"
     rf"|(?:{PACKAGE}\.(?:useHistory|browserHistory|hashHistory)|next/(?:router|navigation)(?:\.useRouter|\.NextRouter)?"
     r"|history(?:\.create\w+History|/create\w+History)|react-router-redux|connected-react-router)\.(?:push|replace)"
-    r"|(?:window\.)?location\.(?:assign|replace)"
+    rf"|{_LOADS}"
 )
 _SERVED_OTHERWISE = re.compile(r"^/api(/|$)|\.\w{2,5}$")  # by a route, or as a file
 
@@ -37,14 +37,24 @@ def find_links(tracer: ComponentTracer, pages: Sequence[Page], findings: Finding
     strings = Strings(tracer)
     for site, target in _links(tracer):
         is_props = tracer.is_element(Term.at(site)) or tracer.reaches(Term.at(site), _GOES_BY_OPTIONS)
+        has_base = site.expression[0] != Op.CALL or tracer.reaches(Term.at(site), _LOADS)  # no router adds it
         read = partial(_addresses, strings, target, is_props)
         for addresses, at in tracer.credited(site, read, lambda found: not any(one.is_open for one in found)):
             own = apps.get(package_folder(tracer.code, at.unit.path))
             # A library of components links to the pages of the only application; of several, it is not known which.
             served = own or (next(iter(apps.values())) if len(apps) == 1 else [])
             for address in addresses if served and not tracer.is_test(at) else ():
-                if address.url and not address.is_relative:
-                    _report(plain_url(address.url).rstrip("/"), served, at, findings)
+                url = _link_path(address.url)
+                base = f"/{served[0][1].base.strip('/')}".rstrip("/") if has_base else ""
+                if address.url and not address.is_relative and f"{url}/".startswith(f"{base}/"):
+                    _report(url.removeprefix(base), served, at, findings)
+
+
+def _link_path(url: str) -> str:
+    """A link may spell its page's parameters, as `/posts/[id]` and `/posts/:id` do."""
+    return re.sub(r"(?<=/):(\w+)|\[+(?:\.\.\.)?([\w-]+)\]+", lambda found: f"{{{found[1] or found[2]}}}", url).rstrip(
+        "/"
+    )
 
 
 def _links(tracer: ComponentTracer) -> Iterator[tuple[Site, Term]]:
@@ -79,13 +89,13 @@ def _addresses(strings: Strings, target: Term, is_props: bool) -> list[Address]:
 
 def _report(url: str, served: list[tuple[re.Pattern[str], Page]], at: Site, findings: Findings) -> None:
     """A page for every URL is what a dead link shows."""
-    matching = [page for pattern, page in served if pattern.fullmatch(url) and page.url != "/*"]
+    matching = [page for pattern, page in served if pattern.fullmatch(url) and not page.matches_everything]
     best = max((page.precedence() for page in matching), default=None)
     for page in matching:
         if page.precedence() == best and not page.is_redirect:
             findings.edge(at.actor, page.identity, "navigates_to", at)
     if not matching and not _SERVED_OTHERWISE.search(url):
         possible = re.compile("[^/]+".join(map(re.escape, re.split(r"\{\w+\}", url)[:8])))
-        candidates = {page.url for _, page in served if "{" in url and possible.fullmatch(page.url)}
+        candidates = {page.url for _, page in served if "{" in url and possible.fullmatch(page._replace(base="").url)}
         reason = "dynamic_value" if candidates else "no_such_page"
         findings.unresolved(at, url or "/", "navigates_to", reason, sorted(candidates))

@@ -4,14 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from extractors.facts import Op
 from extractors.paths import folders_above
 from pipeline.overlays.code import Code, Site
 from pipeline.overlays.frontends.components import components, exports
 from pipeline.overlays.frontends.pages import Page
-from pipeline.overlays.frontends.tracing import ComponentTracer, object_literal
+from pipeline.overlays.frontends.redirects import Redirects
+from pipeline.overlays.frontends.tracing import ComponentTracer
+from pipeline.overlays.next_applications import Application, app_path, next_applications, pages_path
+from pipeline.overlays.routes.syntax import next_paths
 from pipeline.overlays.strings import Strings
-from pipeline.overlays.tracing import Term
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.rows import is_node
 
@@ -25,11 +26,7 @@ _EXPORTS = (
 )
 _STATICS = ("getInitialProps", "getLayout")
 _AROUND = ("layout", "template", "loading", "error")
-_CONFIG = re.compile(r"next\.config\.\w+|next-env\.d\.ts")
-_SUFFIX = re.compile(r"(\.page)?\.[jt]sx?$")
-_NO_PAGE = re.compile(r"api/.*|_(app|document|error)|(.*/)?_middleware|.*\.(d|stories)")
-_UNROUTED = re.compile(r"_.*|\(\.+\).+")  # private folders and intercepting routes
-_PATHLESS = re.compile(r"\(.*\)|@.*")  # groups and slots
+_NO_PAGE = re.compile(r"api(/.*)?|_(app|document|error)|(.*/)?_middleware")
 
 
 def package_folder(code: Code, path: str) -> str:
@@ -38,63 +35,50 @@ def package_folder(code: Code, path: str) -> str:
 
 
 def next_pages(tracer: ComponentTracer) -> Iterator[Page]:
-    for root in _roots(tracer.code):
-        yield from _pages_router(tracer, _files(tracer.code, root, "pages"))
-        yield from _app_router(tracer, _files(tracer.code, root, "app"))
-    yield from _forwards(tracer)
+    redirects = Redirects(tracer)
+    for application in next_applications(tracer):
+        pages = (
+            *_pages_router(redirects, application.pages),
+            *_app_router(redirects, application.app),
+            *_forwards(tracer, application),
+        )
+        yield from (page._replace(base=application.base_path) for page in pages if not tracer.is_test(page.site))
 
 
-def _roots(code: Code) -> list[str]:
-    """The folders of Next.js's own files, and the other packages that import it."""
-    configured = {posixpath.dirname(path) for path in code.units if _CONFIG.fullmatch(posixpath.basename(path))}
-    importers = (
-        path
-        for path, unit in (code.units.items() if code.mentions("next") else ())
-        if any(one[0] == Op.MODULE and one[1].partition("/")[0] == "next" for one in unit.expressions)
-    )
-    others = {package_folder(code, path) for path in importers if configured.isdisjoint(folders_above(path))}
-    return sorted(configured | others)
-
-
-def _files(code: Code, root: str, router: str) -> dict[str, Unit]:
-    """By path from the router's folder, without a suffix. `src` counts only where the root has no such folder."""
-    for folder in (posixpath.join(root, router, ""), posixpath.join(root, "src", router, "")):
-        paths = sorted(path for path in code.units if path.startswith(folder) and _SUFFIX.search(path))
-        if paths:
-            paths = [path for path in paths if not re.search(r"\.(test|spec)\.|__tests__/", path)]
-            return {_SUFFIX.sub("", path.removeprefix(folder)): code.units[path] for path in paths}
-    return {}
-
-
-def _pages_router(tracer: ComponentTracer, files: dict[str, Unit]) -> Iterator[Page]:
+def _pages_router(redirects: Redirects, files: dict[str, Unit]) -> Iterator[Page]:
+    tracer = redirects.tracer
     shell = [symbol for name in ("_app", "_document") for symbol in _content(tracer, files.get(name))]
-    marked = any(".page." in unit.path for unit in files.values())  # by `pageExtensions`
     for name, unit in files.items():
-        if not _NO_PAGE.fullmatch(name) and _has_default(unit) and (not marked or ".page." in unit.path):
-            yield Page("/" + re.sub(r"(^|/)index$", "", name), _top(unit), [*_content(tracer, unit), *shell])
+        if not _NO_PAGE.fullmatch(name) and _has_default(unit):
+            renders = [*_content(tracer, unit), *shell]
+            yield Page(pages_path(name), _top(unit), renders, _only_redirects(redirects, unit), next_paths)
 
 
-def _app_router(tracer: ComponentTracer, files: dict[str, Unit]) -> Iterator[Page]:
+def _app_router(redirects: Redirects, files: dict[str, Unit]) -> Iterator[Page]:
     pages: dict[str, Page] = {}
     for name in sorted(files, key=lambda name: "@" in name):  # a slot joins the page of its URL
-        *folders, stem = name.split("/")
-        if stem == "page" and not any(map(_UNROUTED.fullmatch, folders)):
-            pattern = "/" + "/".join(folder for folder in folders if not _PATHLESS.fullmatch(folder))
+        if posixpath.basename(name) == "page" and (pattern := app_path(name)):
+            own = files[name]
             around = [files.get(posixpath.join(folder, kind)) for folder in folders_above(name) for kind in _AROUND]
-            renders = [symbol for unit in (files[name], *around) for symbol in _content(tracer, unit)]
-            page = pages.get(pattern) or Page(pattern.replace("%5F", "_"), _top(files[name]), ())
+            renders = [symbol for unit in (own, *around) for symbol in _content(redirects.tracer, unit)]
+            page = pages.get(pattern) or Page(pattern, _top(own), (), _only_redirects(redirects, own), next_paths)
             pages[pattern] = page._replace(renders=[*page.renders, *renders])
     yield from pages.values()
 
 
-def _forwards(tracer: ComponentTracer) -> Iterator[Page]:
+def _only_redirects(redirects: Redirects, unit: Unit) -> bool:
+    tracer = redirects.tracer
+    shown = components(tracer, exports(tracer, unit.module, ["default"]))
+    loaders = components(tracer, exports(tracer, unit.module, ["getServerSideProps", "getStaticProps"]))
+    return bool(shown) and redirects.is_all((), loaders, shown)
+
+
+def _forwards(tracer: ComponentTracer, application: Application) -> Iterator[Page]:
     """The sources of the `redirects` and `rewrites` of the configuration."""
     strings = Strings(tracer)
-    for path, unit in tracer.code.units.items():
-        for index in range(len(unit.expressions)) if _CONFIG.fullmatch(posixpath.basename(path)) else ():
-            if object_literal(rule := Term(unit, index)) and tracer.field(rule, "destination"):
-                sources = (source for term in tracer.field(rule, "source") for source in strings.constants(term))
-                yield from (Page(source, _top(unit), (), is_redirect=True) for source in sources)
+    for rule in application.options:
+        for term in tracer.field(rule, "source") if tracer.field(rule, "destination") else ():
+            yield from (Page(source, _top(rule.unit), (), is_redirect=True) for source in strings.constants(term))
 
 
 def _has_default(unit: Unit) -> bool:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from pipeline.identity import Identity
 from pipeline.overlays.code import Code, Site
 from pipeline.overlays.findings import Findings
-from pipeline.overlays.routes.routers import plain_url
+from pipeline.overlays.routes.syntax import Reader, Syntax, react_router_paths
 from pipeline.resolve.program import Symbol
 
-_PARAMETER = re.compile(r"\{\w+\}")
+_PARAMETER = re.compile(r"\{[^{}]+\}")
 
 
 class Page(NamedTuple):
@@ -18,23 +18,32 @@ class Page(NamedTuple):
     site: Site
     renders: Sequence[Symbol]
     is_redirect: bool = False  # no page, but a link may lead there
+    read: Reader = react_router_paths
+    base: str = ""  # what the router puts before the URL of each page and link
 
     @property
     def url(self) -> str:
-        return "/" + plain_url(self.pattern).replace("?", "").strip("/")
+        return self._urls(self.base, self.pattern)[0]
+
+    @property
+    def matches_everything(self) -> bool:
+        return self._urls("", self.pattern) == ["/*"]
+
+    def _urls(self, base: str, pattern: str) -> list[str]:
+        return Syntax(self.read, drops_last_slash=True).urls([base], pattern)
 
     @property
     def identity(self) -> Identity:
         return self.site.unit.path, self.url, "page"
 
     def matcher(self) -> re.Pattern[str]:
-        """Matches the paths that it serves, written without a slash at the end."""
+        """Matches the paths that it serves, written without its base and without a slash at the end."""
         parts = []
         for segment in filter(None, self.pattern.split("/")):
             is_rest = segment.startswith(("*", "[...", "[[...")) or segment.endswith(("*", "+", "*)"))
-            literals = _PARAMETER.split(plain_url(segment).strip("/?"))
-            body = ".+" if is_rest else "[^/]+".join(map(re.escape, literals))
-            parts.append(f"(?:/{body})" + "?" * segment.endswith(("?", "*", "]]")))
+            choices = (_PARAMETER.split(url[1:]) for url in self._urls("", segment))
+            body = ".+" if is_rest else "|".join("[^/]+".join(map(re.escape, literals)) for literals in choices)
+            parts.append(f"(?:/(?:{body}))" + "?" * segment.endswith(("?", "*", "]]")))
         return re.compile("".join(parts), re.IGNORECASE)
 
     def precedence(self) -> tuple[int, ...]:

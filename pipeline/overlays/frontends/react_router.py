@@ -9,6 +9,7 @@ from extractors.facts import VARIABLE_KINDS, Op, Role
 from pipeline.overlays.code import Site
 from pipeline.overlays.frontends.components import CONTENT, components
 from pipeline.overlays.frontends.pages import Page
+from pipeline.overlays.frontends.redirects import Redirects
 from pipeline.overlays.frontends.tracing import ComponentTracer, object_literal
 from pipeline.overlays.strings import Strings, is_constant, spell
 from pipeline.overlays.tracing import Term
@@ -24,7 +25,8 @@ PACKAGE = r"(?:react-router(?:-dom|-native|-config|-dom-v5-compat)?|wouter)"
 _ROUTE = rf"{PACKAGE}\.(?:Index)?Route"
 _SWITCH = rf"{PACKAGE}\.(?:Routes|Switch)"
 _TABLE = rf"{PACKAGE}\.(?:create(?:Browser|Hash|Memory)Router|useRoutes|renderRoutes|createRoutesFrom\w+)"
-_REDIRECT = rf"{PACKAGE}\.(?:Navigate|Redirect)"
+_LOADERS = ("loader", "action")
+_SHOWN = ("element", "component", "Component", "render")
 _OWN_CONTENT = [name for name in CONTENT if name != "children"]
 _NO_APPLICATION = re.compile(r"\.stories\.|(^|/)(testing/|test-?utils\b)", re.IGNORECASE)
 _CURRENT = re.compile(r"\{(?:path|url)\}")  # as in `${match.path}/tab`
@@ -46,6 +48,7 @@ class _Route:
 class ReactRouter:
     def __init__(self, tracer: ComponentTracer) -> None:
         self.tracer, self.strings = tracer, Strings(tracer)
+        self.redirects = Redirects(tracer)
         self._seen: set[Key] = set()
         self._budget = 0
 
@@ -135,9 +138,22 @@ class ReactRouter:
         if not paths and not children:
             return []
         found = components(tracer, [*content, *([item.part(item.expression[1])] if item != props else [])])
-        is_redirect = bool(content) and all(tracer.reaches(term, _REDIRECT) for term in content)
+        is_redirect = self._only_redirects(props, [] if children else nested)
         site = _place(row or item, holder)
         return [_Route(paths, site, found, bool(content), is_redirect, children)]
+
+    def _only_redirects(self, props: Term, children: list[Term]) -> bool:
+        """An `action` runs only when a form is sent, so it matters only to a route that shows nothing."""
+        tracer = self.tracer
+        shown, lazy = tracer.members(props, *_SHOWN) + children, tracer.members(props, "lazy")
+        loaded = components(tracer, lazy)
+        if lazy and not loaded:
+            return False
+        lazily_shown = [symbol for symbol in loaded if symbol.definition.name not in _LOADERS]
+        names = ("loader",) if shown or lazily_shown else _LOADERS
+        loaders = [function for term in tracer.members(props, *names) for function in tracer.functions(term)]
+        loaders += [symbol for symbol in loaded if symbol.definition.name in names]
+        return self.redirects.is_all(shown, loaders, lazily_shown)
 
     def _is_set(self, flag: Term) -> bool:
         return not flag.id or flag.expression[::2] == (Op.LITERAL, "true")

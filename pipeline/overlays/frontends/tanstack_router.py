@@ -10,6 +10,7 @@ from pipeline.overlays.code import Site
 from pipeline.overlays.frontends.components import components
 from pipeline.overlays.frontends.nextjs import package_folder
 from pipeline.overlays.frontends.pages import Page
+from pipeline.overlays.frontends.redirects import Redirects
 from pipeline.overlays.frontends.tracing import ComponentTracer
 from pipeline.overlays.strings import Strings
 from pipeline.overlays.tracing import Term
@@ -24,7 +25,8 @@ _PARAMETER = re.compile(r"\{(-?)\$(\w+)\}|\$(\w*)")
 class _Route(NamedTuple):
     site: Site
     content: list[Symbol]
-    shows: bool
+    shown: list[Term]
+    loaders: list[Symbol]
 
 
 def tanstack_pages(tracer: ComponentTracer) -> Iterator[Page]:
@@ -33,8 +35,10 @@ def tanstack_pages(tracer: ComponentTracer) -> Iterator[Page]:
     apps: dict[str, dict[str, list[_Route]]] = defaultdict(lambda: defaultdict(list))
     for key, site, options in _declarations(tracer):
         content = components(tracer, tracer.members(options, "component", "loader", "beforeLoad"))
-        route = _Route(site, content, shows=bool(tracer.members(options, "component")))
+        loaders = [one for term in tracer.members(options, "loader", "beforeLoad") for one in tracer.functions(term)]
+        route = _Route(site, content, tracer.members(options, "component"), loaders)
         apps[package_folder(tracer.code, site.unit.path)][key].append(route)
+    redirects = Redirects(tracer)
     for routes in apps.values():
         for key, parts in routes.items():
             is_layout = key == _ROOT or _PATHLESS.fullmatch(key.rpartition("/")[2]) or f"{key}/" in routes
@@ -42,7 +46,9 @@ def tanstack_pages(tracer: ComponentTracer) -> Iterator[Page]:
                 steps = key.split("/")
                 lineage = ("/".join(steps[:length]) for length in range(len(steps), 0, -1))
                 renders = [symbol for above in lineage for part in routes.get(above, ()) for symbol in part.content]
-                yield Page(_pattern(key), parts[0].site, renders, is_redirect=not any(part.shows for part in parts))
+                shown = [term for part in parts for term in part.shown]
+                is_redirect = not shown or redirects.is_all(shown, [one for part in parts for one in part.loaders])
+                yield Page(_pattern(key), parts[0].site, renders, is_redirect)
 
 
 def _declarations(tracer: ComponentTracer) -> Iterator[tuple[str, Site, Term | None]]:

@@ -54,7 +54,7 @@ class ComponentTracer(Tracer):
         return any(re.fullmatch(names, plain_name(name)) for name in self.api(call))
 
     def is_test(self, site: Site) -> bool:
-        return self.evaluator.language.is_test(site.unit.path) or bool(site.actor.definition.flags & Flag.TEST)
+        return self.evaluator.program.is_test(site.unit.path) or bool(site.actor.definition.flags & Flag.TEST)
 
     def callers(self, function: Symbol) -> list[Site]:
         """Rendering a component calls it, also under the name that `memo` or `forwardRef` gave it."""

@@ -14,6 +14,7 @@ FRAMEWORKS = (
         r"net/http(\.ServeMux|\.DefaultServeMux)?",  # the package's own functions serve its default mux
         (Maker(r"net/http\.NewServeMux"),),
         (Mount("Handle", "1", through_wrappers=True), Endpoint("Handle HandleFunc", default="ANY")),
+        has_methods=True,
     ),
     Framework(
         "gin",
@@ -56,6 +57,7 @@ FRAMEWORKS = (
             Mount("Mount", "1", "0", through_wrappers=True),
         ),
         chains="With Group",
+        has_methods=True,
     ),
     Framework(
         "gorilla",

@@ -20,6 +20,13 @@ class Plugin(NamedTuple):
     is_autoloaded: bool = False
 
 
+def _folder_prefix(folder: str) -> str:
+    """`_id` is `:id`, and `__from-__to` is `:from-:to`."""
+    if "__" in folder:
+        return folder.replace("__", ":")
+    return f":{folder[1:]}" if folder.startswith("_") else folder
+
+
 class Plugins:
     def __init__(self, arguments: Arguments) -> None:
         self.arguments, self.tracer = arguments, arguments.tracer
@@ -62,7 +69,7 @@ class Plugins:
             folder = posixpath.normpath(posixpath.join(posixpath.dirname(call.unit.path), below)) + "/"
             for unit in self._loaded(folder) if below else ():
                 steps = unit.path.removeprefix(folder).split("/")[:-1] if by_folder else []
-                own = self._auto_prefix(unit) or [f":{step[1:]}" if step[0] == "_" else step for step in steps]
+                own = self._auto_prefix(unit) or list(map(_folder_prefix, steps))
                 prefix = "/".join([*shared, *own])
                 found += [plugin._replace(prefix=prefix, is_autoloaded=True) for plugin in self._exported(unit)]
         return found
@@ -70,7 +77,7 @@ class Plugins:
     def _loaded(self, folder: str) -> list[Unit]:
         """An index file stands for the other files of its folder."""
         units = self.tracer.code.units
-        paths = [path for path in units if path.startswith(folder) and not self.evaluator.language.is_test(path)]
+        paths = [path for path in units if path.startswith(folder) and not self.evaluator.program.is_test(path)]
         indexes = {posixpath.dirname(path): path for path in paths if posixpath.basename(path).startswith("index.")}
         return [units[path] for path in paths if indexes.get(posixpath.dirname(path), path) == path]
 

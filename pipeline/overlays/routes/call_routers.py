@@ -13,7 +13,8 @@ from pipeline.overlays.routes.call_plugins import Plugin, Plugins
 from pipeline.overlays.routes.call_tables import Callback, Framework, Group, Maker
 from pipeline.overlays.routes.call_typescript import FASTIFY
 from pipeline.overlays.routes.routers import Routers
-from pipeline.overlays.strings import Text, is_constant, spell
+from pipeline.overlays.routes.syntax import spell_path
+from pipeline.overlays.strings import Text, is_constant
 from pipeline.overlays.tracing import Term
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import External, Found, Instance, This, Value
@@ -60,7 +61,7 @@ class RouterValues:
         if unit not in self._tests:
             tests = (found for found in unit.facts.definitions if found.flags & Flag.TEST)
             self._tests[unit] = [range(found.start_line, found.end_line + 1) for found in tests]
-        return self.code.evaluator.language.is_test(unit.path) or any(line in span for span in self._tests[unit])
+        return self.code.evaluator.program.is_test(unit.path) or any(line in span for span in self._tests[unit])
 
     def reaches(self, call: Term, unit: Unit, line: int) -> bool:
         """Where a test hangs the application's routes is not where they are served."""
@@ -112,7 +113,7 @@ class RouterValues:
             if self.reaches(factory, call.unit, call.expression[5]):
                 self.routers.mount(inner, outer, replaces_own=True)
         for text in self.arguments.texts(call, maker.prefix)[:1]:
-            self.routers.prefix(keys[-1], spell(text))
+            self.routers.prefix(keys[-1], spell_path(text))
         for term in self.arguments.find(call, maker.parent):
             for parent in self.held(term):
                 self.routers.mount(keys[-1], parent.key)
@@ -128,7 +129,7 @@ class RouterValues:
         read = partial(self.arguments.texts, call, place)
         line = call.expression[5]
         return [
-            spell(text)
+            spell_path(text)
             for texts, callers in self.tracer.in_contexts(read, are_constant)
             if all(self.reaches(Term.at(caller), call.unit, line) for caller in callers)
             for text in texts

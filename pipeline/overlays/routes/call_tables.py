@@ -68,6 +68,7 @@ class Framework(NamedTuple):
     limiter: str = ""  # the method that lists a route's HTTP methods, anywhere in the chain that declares it
     attributes: str = ""  # a pattern for the external names of attributes that make a function a route
     has_queries: bool = False  # a path may go on with `?` and its query's parameters
+    has_methods: bool = False  # a path may follow a method and a host, as in `GET example.com/a`
 
     def rows_named(self, name: str) -> list[Group | Mount | Callback | Endpoint]:
         return [row for row in self.rows if name in row.names.split()]

@@ -13,7 +13,8 @@ from pipeline.overlays.routes.call_handlers import Handlers
 from pipeline.overlays.routes.call_routers import Router, RouterValues, are_constant
 from pipeline.overlays.routes.call_tables import VERBS, Endpoint, Framework, Mount
 from pipeline.overlays.routes.routers import ANY, Route, Routers
-from pipeline.overlays.strings import Piece, Strings, Text, spell
+from pipeline.overlays.routes.syntax import spell_path
+from pipeline.overlays.strings import Piece, Strings, Text
 from pipeline.overlays.tracing import Term, Tracer
 from pipeline.resolve.program import Symbol
 
@@ -25,7 +26,7 @@ FRAMEWORKS = {
     "rust": call_rust.FRAMEWORKS,
     "typescript": call_typescript.FRAMEWORKS,
 }
-_WITH_METHOD = re.compile(r"(?:([A-Z]+)\s+)?(?:[\w-]+(?:\.[\w-]+)+(?=/))?(.*?)(?:\{\$\})?", re.DOTALL)  # Go's patterns
+_GO_PATTERN = re.compile(r"(?:([A-Z]+)\s+)?(?:[\w.:-]+(?=/))?(.*?)(?:\{\$\})?", re.DOTALL)  # method, host, path
 
 
 def read_calls(code: Code, routers: Routers) -> None:
@@ -92,13 +93,13 @@ class CallReader:
         parent, row, texts = reading[:3]
         for child in (root for given in reading.children for root in given.roots or (given,)):
             if type(row) is Mount and self.values.reaches(Term.at(site), child.unit, child.line):
-                for prefix in map(spell, texts or [()]):
+                for prefix in map(spell_path, texts or [()]):
                     self.routers.mount(child.key, parent.key, prefix, replaces_own=row.replaces_own and bool(texts))
         for text in texts if reading.handlers else ():
             if not _is_known(text):
                 self.routers.dynamic.append(site)
                 continue
-            written, path = _split(spell(text), parent.framework)
+            written, path = _split(spell_path(text), parent.framework)
             for method, handler in reading.handlers:
                 method = written if written and method == ANY else method
                 self.routers.routes.append(Route(parent.framework.name, parent.key, method, path, handler, site))
@@ -112,9 +113,10 @@ class CallReader:
         if first and first[0] in given and not any(map(_is_known, texts)):
             texts = texts if len(given) > 1 and self._may_be_path(first[0]) else []  # `use(middleware, router)`
         return [
-            Reading(parent, row, stripped if stripped and not row.prefix else texts, children=children)
+            Reading(parent, row, _prefixes(row, parent, child, texts, stripped), children=[child])
             for term in given
             for children, stripped in self._children(term, row)
+            for child in children
         ]
 
     def _may_be_path(self, term: Term) -> bool:
@@ -194,7 +196,7 @@ class CallReader:
                 self._attributed[site.actor] = Router(framework, site.actor, site.unit, site.line)
                 named = [verb] if (verb := verb_ending(name)) else self._listed_methods(call)
                 for text in self.arguments.texts(call, "uri path 0"):
-                    path = _split(spell(text), framework)[1]
+                    path = _split(spell_path(text), framework)[1]
                     self.routers.routes += [Route(framework.name, site.actor, m, path, site.actor, site) for m in named]
 
     def _listed_methods(self, call: Term) -> list[str]:
@@ -204,6 +206,12 @@ class CallReader:
         terms = [call.part(value) for keyword, value in given if keyword == "method"] or call.arguments()[:1]
         spelled = (term.expression[2] for term in terms if term.expression[0] in (Op.NAME, Op.LITERAL))
         return [word for word in spelled if word and word.isalpha()] or [ANY]
+
+
+def _prefixes(row: Mount, parent: Router, child: Router, given: list[Text], stripped: list[Text]) -> list[Text]:
+    """In Go, another library's router sees the whole path, but for what `StripPrefix` takes off."""
+    sees_whole_path = row.through_wrappers and (not row.prefix or child.framework is not parent.framework)
+    return stripped if sees_whole_path else given
 
 
 def _chain(call: Term) -> Iterator[Term]:
@@ -228,5 +236,5 @@ def _split(pattern: str, framework: Framework) -> tuple[str | None, str]:
     """The method that a pattern may start with, and its path."""
     if framework.has_queries:
         return None, pattern.partition("?")[0]
-    found = _WITH_METHOD.fullmatch(pattern) if framework in call_go.FRAMEWORKS and pattern[:1] != "/" else None
-    return (found[1], found[2]) if found else (None, pattern.removesuffix("{$}"))
+    found = _GO_PATTERN.fullmatch(pattern) if framework.has_methods else None
+    return (found[1], found[2]) if found else (None, pattern)

@@ -12,13 +12,14 @@ from pipeline.overlays.code import Code, Site
 from pipeline.overlays.routes.conventions import MAPPERS, Conventions
 from pipeline.overlays.routes.nest_applications import Applications
 from pipeline.overlays.routes.routers import ANY, Route, Routers
-from pipeline.overlays.strings import Strings, spell, with_defaults
+from pipeline.overlays.routes.syntax import SYNTAXES, spell_path
+from pipeline.overlays.strings import Strings, with_defaults
 from pipeline.overlays.tracing import Term, Tracer
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Found, Instance
 
-_TOKEN = re.compile(r"\[(controller|action|area)\]", re.IGNORECASE)
+_TOKEN = re.compile(r"\[\[|\]\]|\[(controller|action|area)\]", re.IGNORECASE)
 
 
 class Framework(NamedTuple):
@@ -135,7 +136,7 @@ class _Controllers:
             for (method, path), prefix in product(self._mappings(found, allowed), prefixes or [None]):
                 if not framework.templates:
                     versions = [mark for _, mark in self._nearest(overrides, "Version")]
-                    whole = f"{prefix or ''}/{path}" if prefix and path else prefix or path or ""
+                    whole = SYNTAXES[framework.name].join(prefix or "", path or "")
                     urls = self.applications.urls(cls, method, whole, [mark for _, mark in marks], versions)
                 elif prefix is None and path is None:
                     templates = self.conventions.templates(cls, handler, in_area=bool(self._nearest(lineage, "Area")))
@@ -183,7 +184,7 @@ class _Controllers:
             "area": given(lineage, "Area"),
         }
         whole = path if path.startswith(("/", "~/")) else "/".join(filter(None, (prefix, path)))
-        return _TOKEN.sub(lambda token: tokens[token[1].lower()], whole.removeprefix("~"))
+        return _TOKEN.sub(lambda token: tokens[token[1].lower()] if token[1] else token[0][0], whole.removeprefix("~"))
 
     # Annotations
 
@@ -214,7 +215,7 @@ class _Controllers:
         else:
             terms = [given] if given else []
         items = [item for term in terms for item in self.strings.items(term)]
-        return [spell(with_defaults(text)) for item in items for text in self.strings.fold(item)]
+        return [spell_path(with_defaults(text)) for item in items for text in self.strings.fold(item)]
 
     def _methods(self, name: str, mark: Term) -> list[str]:
         if verb := self.framework.verbs.get(name):

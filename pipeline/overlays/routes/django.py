@@ -12,8 +12,10 @@ from extractors.facts import Op, Role, Space
 from extractors.paths import nearest
 from pipeline.overlays.code import Code, Site
 from pipeline.overlays.routes.django_views import Views
+from pipeline.overlays.routes.regexes import regex_paths
 from pipeline.overlays.routes.routers import Route, Routers
-from pipeline.overlays.strings import Strings, spell
+from pipeline.overlays.routes.syntax import django_paths, spell_path
+from pipeline.overlays.strings import Piece, Strings
 from pipeline.overlays.tracing import Term, Tracer
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.values import External, Instance
@@ -22,29 +24,11 @@ MAX_DEPTH = 32  # of lists in lists, and of routers in routers
 
 _ENTRY = re.compile(r"django\.(conf\.)?urls\.(conf\.)?(path|re_path|url)")
 _ROUTER = re.compile(r"rest_framework\w*\.(.*\.)?\w*Router")
-_REGEX_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\(\?P<\w+>|\(\?[:=!]|\{[\d,]*\}|.")
 
 
 def read_django(code: Code, routers: Routers) -> None:
     if code.language == "python" and code.mentions("django.urls", "django.conf.urls", "rest_framework"):
         _Configurations(code, routers).read()
-
-
-def from_regex(pattern: str) -> str:
-    """`^a/(?P<id>[0-9]+)/?$` is `a/{id}/`; a group without a name is numbered."""
-    pieces: list[str] = []
-    hidden = unnamed = 0  # how many groups deep a parameter's or a lookahead's own pattern is
-    for token in _REGEX_TOKEN.findall(pattern):
-        if hidden:
-            hidden += token.startswith("(") - (token == ")")
-        elif token.startswith("(") and token != "(?:":
-            hidden, unnamed = 1, unnamed + (token == "(")
-            pieces.append(f"{{arg{unnamed}}}" if token == "(" else f"{{{token[4:-1]}}}" if token[4:] else "")
-        elif token in ("*", "+") and pieces:
-            pieces[-1] = pieces[-1] if pieces[-1].startswith("{") else "{rest}"
-        elif token not in ("^", "$", "?", "(?:", ")", r"\A", r"\Z") and not token.startswith("{"):
-            pieces.append(token.removeprefix("\\"))
-    return "".join(pieces)
 
 
 class _Configurations:
@@ -60,6 +44,8 @@ class _Configurations:
     def read(self) -> None:
         for key, site in sorted(self.entries.items(), key=lambda pair: (pair[1].unit.path, pair[1].id)):
             self._entry(key, site)
+        for site in self.code.reaching(lambda name: name.startswith("django.") and name.endswith(".i18n_patterns")):
+            self._translated(site)
         for key, site in self.entries.items():
             if key not in self._nested:
                 self.routers.mount(key, site.unit)
@@ -74,9 +60,8 @@ class _Configurations:
         view = call.argument(1, "view")
         if view is None:
             return
-        paths = self._paths(call.argument(0, "route", "regex"), site.unit)
-        if self.views.library_name(call) != "path":
-            paths = [from_regex(path) for path in paths]
+        read = django_paths if self.views.library_name(call) == "path" else regex_paths
+        paths = [path for text in self._paths(call.argument(0, "route", "regex"), site.unit) for path in read(text)]
         if self.views.library_name(view) == "include":
             view = view.argument(0, "arg") or view
         elif view.expression[::2] != (Op.MEMBER, "urls") and view.expression[0] not in (Op.TUPLE, Op.SEQUENCE):
@@ -93,6 +78,14 @@ class _Configurations:
                 self.routers.mount(inner, (key, "below"), path)
         self.routers.mount((key, "below"), key)
 
+    def _translated(self, site: Site) -> None:
+        """`i18n_patterns` puts a language's code before its entries, unless the default language goes without."""
+        call = Term.at(site)
+        if self.strings.constants(call.argument(None, "prefix_default_language")) != ["false"]:
+            for inner in self._listed(call, self._included, with_modules=False):
+                self._nested.add(inner)
+                self.routers.mount(inner, site.unit, "{language}/")
+
     def _paths(self, path: Term | None, unit: Unit) -> list[str]:
         if path and path.expression[0] == Op.CALL and "gettext" in self.views.library_name(path):
             path = path.argument(0)
@@ -108,7 +101,7 @@ class _Configurations:
                 for value in symbol.definition.values:
                     if texts := self.strings.constants(Term(symbol.unit, value)):
                         return texts[0]
-        return f"{{{name}}}"
+        return spell_path((Piece(name, None),))
 
     @cached_property
     def _settings(self) -> list[Unit]:
@@ -182,23 +175,29 @@ class _Configurations:
             call = Term.at(site)
             for cls in self.tracer.functions(call.argument(1, "viewset"))[:1]:
                 for router in self._routers(call.receiver()):
-                    for prefix in self.strings.fold(call.argument(0, "prefix")):
-                        self._register(router, self._nesting(router) + from_regex(spell(prefix)), cls, site)
+                    for text in self.strings.fold(call.argument(0, "prefix")):
+                        for prefix in self._router_paths(router, spell_path(text)):
+                            self._register(router, self._nesting(router) + prefix, cls, site)
+
+    def _router_paths(self, router: Term, written: str) -> list[str]:
+        is_regex = self.strings.constants(router.argument(None, "use_regex_path")) != ["false"]
+        return regex_paths(written) if is_regex else django_paths(written)
 
     def _register(self, router: Term, prefix: str, cls: Symbol, site: Site) -> None:
         given = (self.views.setting(cls, name) for name in ("lookup_url_kwarg", "lookup_field"))
         lookup = next((name for term in given for name in self.strings.constants(term)), "pk")
         slash = "" if self.strings.constants(router.argument(None, "trailing_slash")) in (["false"], [""]) else "/"
         for action in self.views.actions(cls):
-            path = "/".join(filter(None, (prefix, f"{{{lookup}}}" * action.is_detail, from_regex(action.path))))
-            self.routers.routes.append(
-                Route("django", router, action.method, path and path + slash, action.handler, site)
-            )
+            for own in self._router_paths(router, action.path):
+                path = "/".join(filter(None, (prefix, f"{{{lookup}}}" * action.is_detail, own)))
+                self.routers.routes.append(
+                    Route("django", router, action.method, path and path + slash, action.handler, site)
+                )
 
     def _nesting(self, router: Term, depth: int = 0) -> str:
         """What `NestedSimpleRouter(parent, "shops", lookup="shop")` puts before its prefixes."""
         for parent in self._routers(router.argument(0, "parent_router")) if depth < MAX_DEPTH else ():
             lookup = "".join(f"{name}_" for name in self.strings.constants(router.argument(None, "lookup"))[:1])
             for prefix in self.strings.constants(router.argument(1, "parent_prefix")):
-                return f"{self._nesting(parent, depth + 1)}{from_regex(prefix)}/{{{lookup}pk}}/"
+                return f"{self._nesting(parent, depth + 1)}{self._router_paths(parent, prefix)[0]}/{{{lookup}pk}}/"
         return ""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from extractors.paths import nearest
-from pipeline.overlays.routes.routers import plain_url
-from pipeline.overlays.strings import Strings, spell
+from pipeline.overlays.routes.syntax import SYNTAXES, spell_path
+from pipeline.overlays.strings import Strings
 from pipeline.overlays.tracing import Term
 from pipeline.resolve.program import Symbol
 
@@ -36,13 +36,13 @@ class Applications:
     def _calls(self, *names: str) -> list[Term]:
         """Calls of NestJS by how their names end. Tests set up applications of their own."""
         sites = self.code.named(name.rpartition(".")[2] for name in names)
-        calls = (Term.at(site) for site in sites if not self.code.evaluator.language.is_test(site.unit.path))
+        calls = (Term.at(site) for site in sites if not self.code.evaluator.program.is_test(site.unit.path))
         return [c for c in calls if any(n.startswith("@nestjs/") and n.endswith(names) for n in self.tracer.api(c))]
 
     @cached_property
     def _entry_points(self) -> list[str]:
         calls = self.code.reaching(lambda name: name.startswith("@nestjs/") and name.endswith("NestFactory.create"))
-        paths = {site.unit.path for site in calls if not self.code.evaluator.language.is_test(site.unit.path)}
+        paths = {site.unit.path for site in calls if not self.code.evaluator.program.is_test(site.unit.path)}
         return sorted(paths, key=lambda path: (path.count("/"), not path.endswith("main.ts"), path))  # scripts last
 
     def _application(self, path: str) -> str:
@@ -70,7 +70,7 @@ class Applications:
             is_meant = not verbs or verbs[0].endswith((".ALL", f".{method}"))
             if is_meant and any(_covers(text, path) for text in self._texts(self.tracer.field(item, "path") or [item])):
                 return [""]
-        return self._configured(call.argument(0)) or [spell(text) for text in self.strings.fold(call.argument(0))]
+        return self._configured(call.argument(0)) or [spell_path(text) for text in self.strings.fold(call.argument(0))]
 
     def _configured(self, given: Term | None) -> list[str]:
         """The default behind `config.get("app.prefix")`: its second argument, or what `registerAs("app")` gives."""
@@ -125,5 +125,5 @@ class Applications:
 
 def _covers(pattern: str, path: str) -> bool:
     fixed, *wildcard = re.split(r"\(\.\*\)|\{?/?\*", pattern, maxsplit=1)
-    wanted, url = (plain_url(text).rstrip("/") + "/" for text in (fixed, path))
+    wanted, url = (SYNTAXES["nestjs"].urls((), text)[0].rstrip("/") + "/" for text in (fixed, path))
     return url.startswith(wanted) if wildcard else url == wanted

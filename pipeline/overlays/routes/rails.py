@@ -28,7 +28,7 @@ _RESOURCE = (  # action, method, what it is on
     ("index", "get", "collection"),
     ("create", "post", "collection"),
     ("new", "get", "new"),
-    ("edit", "get", "edit"),
+    ("edit", "get", "member"),
     ("show", "get", "member"),
     ("update", "patch", "member"),
     ("update", "put", "member"),
@@ -41,7 +41,20 @@ _DEVISE = {  # by controller: action, method, path
     " update put password",
     "confirmations": "new get confirmation/new, create post confirmation, show get confirmation",
 }
+_FALSE = ((Op.LITERAL, "FalseClass"), (Op.LITERAL, "NilClass"))
+_PLACES = ("collection", "member", "nested", "new")
+_CANONICAL = ("index", "create", "new", "show", "update", "destroy")  # as symbols, these add nothing to a path
 _OPTIONAL = re.compile(r"\(\.:format\)|[()]")
+
+
+class Resource(NamedTuple):
+    """The paths that a resource adds to its scope's, by the names of the blocks that lead there."""
+
+    collection: str
+    member: str
+    nested: str
+    new: str
+    is_shallow: bool
 
 
 class Scope(NamedTuple):
@@ -50,11 +63,19 @@ class Scope(NamedTuple):
     module: str = ""
     controller: str = ""
     action: str = ""
-    places: tuple[tuple[str, str], ...] = ()  # in a resource: the paths of `member`, `collection` and `new`
+    resource: Resource | None = None  # the innermost
+    place: str = ""  # the resource's block that the path has entered; none directly in the resource's own
     shallow: bool = False
     shallow_path: str = ""  # without the resources around
     options: tuple[Term, ...] = ()  # the calls around that give defaults, innermost first
     depth: int = 0
+
+    def at(self, place: str) -> "Scope":
+        """As in Rails, a resource's path is added only here, so a `scope` in its block comes before it."""
+        if self.resource is None or self.place:
+            return self
+        outer = self.shallow_path if self.resource.is_shallow and place in ("member", "nested") else self.path
+        return self._replace(path=_join(outer, getattr(self.resource, place)), place=place)
 
 
 def read_rails(code: Code, routers: Routers) -> None:
@@ -102,7 +123,7 @@ class _Mapper:
                 self._match(statement, scope)
             elif word in ("resources", "resource"):
                 for name in self._names(call):
-                    self._resource(statement, name, scope)
+                    self._resource(statement, name, scope.at("nested"))
             elif word == "concern":
                 self._concerns |= dict.fromkeys(self._names(call), statement.body)
             elif word == "concerns":
@@ -110,7 +131,7 @@ class _Mapper:
             elif word == "draw":
                 self._draw(call, scope)
             elif word == "mount":
-                self._mount(call, scope)
+                self._mount(call, scope.at("nested"))
             elif word == "devise_for":
                 self._devise(statement, scope)
             else:
@@ -134,40 +155,49 @@ class _Mapper:
 
     def _entered(self, word: str, call: Term, scope: Scope) -> Scope:
         name = _join(*self._names(call))
-        if word in (places := dict(scope.places)):
-            return scope._replace(path=places[word])
+        if word in _PLACES:
+            return scope.at(word)
         if word == "controller":
             return scope._replace(controller=name)
         if word not in ("namespace", "scope", "shallow", "with_options"):
             return scope
         path = self._option(call, "path", name)
+        scope = scope.at("nested") if word == "namespace" else scope
+        shallow_path = self._option(call, "shallow_path", "" if word == "scope" and scope.place == "nested" else path)
         return scope._replace(
             path=_join(scope.path, path),
-            places=tuple((place, _join(outer, path)) for place, outer in scope.places),
             module=_join(scope.module, self._option(call, "module", name if word == "namespace" else "")),
             controller=self._option(call, "controller", scope.controller),
             action=self._option(call, "action", scope.action),
-            shallow=scope.shallow or word == "shallow" or bool(call.argument(None, "shallow")),
-            shallow_path=_join(scope.shallow_path, self._option(call, "shallow_path", path)),
+            shallow=word == "shallow" or self._is_shallow(call, scope),
+            shallow_path=_join(scope.shallow_path, shallow_path),
             options=(call, *scope.options),
         )
+
+    def _is_shallow(self, call: Term, scope: Scope) -> bool:
+        given = call.argument(None, "shallow")
+        if given is None:
+            return scope.shallow
+        return not all(origin.expression[:2] in _FALSE for origin in self.tracer.origins(given))
 
     def _resource(self, statement: Statement, name: str, scope: Scope) -> None:
         call, is_plural = statement.call, statement.word == "resources"
         segment, parameter = self._option(call, "path", name), self._option(call, "param", "id")
-        shallow = scope.shallow or bool(call.argument(None, "shallow"))
-        collection = _join(scope.path, segment)
-        base = _join(scope.shallow_path, segment) if shallow and is_plural else collection
-        member = _join(base, f":{parameter}" * is_plural)
-        calls = (call, *scope.options)
-        words = {word: self._path_name(calls, word) for word in ("new", "edit")}
-        places = {"collection": collection, "member": member, "new": _join(collection, words["new"])}
+        shallow, calls = self._is_shallow(call, scope), (call, *scope.options)
+        resource = Resource(
+            collection=segment,
+            member=_join(segment, f":{parameter}" * is_plural),
+            nested=_join(segment, f":{singularize(self._option(call, 'as') or name)}_{parameter}" * is_plural),
+            new=_join(segment, self._path_name(calls, "new")),
+            is_shallow=shallow and is_plural,
+        )
         inner = scope._replace(
-            path=_join(base, f":{singularize(name)}_{parameter}" * is_plural),
             module=_join(scope.module, self._option(call, "module")),
             controller=self._option(call, "controller", name if is_plural else pluralize(name)),
-            places=tuple(places.items()),
+            resource=resource,
+            place="",
             shallow=shallow,
+            shallow_path=_join(scope.shallow_path, self._option(call, "shallow_path")),
         )
         self._read(statement.body, inner)
         for concern in self._texts(call.argument(None, "concerns")):
@@ -178,7 +208,8 @@ class _Mapper:
             if (only is None or action in self._texts(only)) and action not in excepted:
                 handler = self._handler(statement, inner, inner.controller, action)
                 if (is_plural or action != "index") and (only or not self._lacks_action(handler)):
-                    self._add(statement, scope, method, places.get(place, _join(member, words["edit"])), handler)
+                    last = self._path_name(calls, "edit") if action == "edit" else ""
+                    self._add(statement, scope, method, _join(inner.at(place).path, last), handler)
 
     def _path_name(self, calls: tuple[Term, ...], word: str) -> str:
         given = (term for call in calls for term in self.tracer.field(call.argument(None, "path_names"), word))
@@ -192,7 +223,9 @@ class _Mapper:
             targets = [("", call.argument(0, "to"))]
         via = next((found for c in (call, *scope.options) if (found := c.argument(None, "via"))), None)
         methods = self._texts(via) or [ANY] if word == "match" else ["get" if word == "root" else word]
-        base = dict(scope.places).get(self._option(call, "on"), scope.path)
+        place = self._option(call, "on")
+        scope = scope.at(place if place in _PLACES else "collection" if word == "root" else "nested")
+        symbols = [term.expression[2] for term in call.arguments() if term.expression[:2] == (Op.LITERAL, "Symbol")]
         for path, target in targets:
             folder, _, last = _OPTIONAL.sub("", path).strip("/").replace("-", "_").rpartition("/")
             controller = self._option(call, "controller", scope.controller or folder)
@@ -201,8 +234,11 @@ class _Mapper:
                 named, _, action = next(iter(self._texts(target)), "").rpartition("#")
                 controller = named or controller
             handler = self._handler(statement, scope, controller, action) if action else None
+            if path in symbols:
+                is_canonical = path in _CANONICAL and scope.place not in ("", "nested")
+                path = "" if is_canonical else self._path_name(scope.options, path)
             for method in methods:
-                whole = _join(base, self._option(call, "path", path))
+                whole = _join(scope.path, self._option(call, "path", path))
                 self._add(statement, scope, ANY if method == "all" else method, whole, handler)
 
     def _devise(self, statement: Statement, scope: Scope) -> None:
@@ -229,12 +265,10 @@ class _Mapper:
         for application, at in (*self._pairs(call), (call.argument(0), call.argument(None, "at"))):
             for cls in self.tracer.functions(application):
                 for path in self._texts(at):
-                    self.routers.mount(cls.whole, scope.router, _OPTIONAL.sub("", _join(scope.path, path)))
+                    self.routers.mount(cls.whole, scope.router, _join(scope.path, path))
 
     def _add(self, statement: Statement, scope: Scope, method: str, path: str, handler: Symbol | None) -> None:
-        self.routers.routes.append(
-            Route("rails", scope.router, method, _OPTIONAL.sub("", path), handler, statement.site)
-        )
+        self.routers.routes.append(Route("rails", scope.router, method, path, handler, statement.site))
 
     # Controllers
 

@@ -3,7 +3,6 @@
 A router is any hashable thing that a framework hangs routes on: the call that made it, a class, a file.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
@@ -11,22 +10,11 @@ from typing import NamedTuple
 from extractors.facts import Flag
 from pipeline.overlays.code import Code, Site
 from pipeline.overlays.findings import Findings
+from pipeline.overlays.routes.syntax import SYNTAXES
 from pipeline.resolve.program import Symbol
 
 ANY = "ANY"
 MAX_PREFIXES = 64  # for one router
-
-_BRACED = r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}"  # {id}, {id:int}, {*rest}, {id:\d{3}}
-_PARAMETER = re.compile(
-    rf"\(\?P?<(\w+)>(?:[^()]|\([^()]*\))*\)|<(?:[^<>:]+:)?(\w+)(?:\.\.)?>|{_BRACED}"
-    r"|(?<!\w)[:*]([A-Za-z_]\w*)(?:\([^()]*\)|\{[^{}]*\})?[?*+]?|\[+(?:\.\.\.)?(\w+)\]+"
-)
-
-
-def plain_url(*parts: str) -> str:
-    """Parts joined by single slashes, with each framework's spelling of a parameter as `{name}`."""
-    joined = re.sub("/+", "/", "/" + "/".join(filter(None, parts)))
-    return _PARAMETER.sub(lambda found: f"{{{found[found.lastindex or 0]}}}", joined)
 
 
 class Route(NamedTuple):
@@ -44,7 +32,7 @@ class Routers:
         self.dynamic: list[Site] = []  # declarations of whose path nothing is known
         self._prefixes: dict[Hashable, str] = {}
         self._mounts: dict[Hashable, dict[tuple[Hashable, str, bool], None]] = defaultdict(dict)
-        self._composed: dict[Hashable, list[str]] = {}
+        self._composed: dict[Hashable, list[tuple[str, ...]]] = {}
 
     def prefix(self, router: Hashable, prefix: str) -> None:
         """What the router itself puts before its routes."""
@@ -54,23 +42,24 @@ class Routers:
         if router != on:
             self._mounts[router][on, prefix, replaces_own] = None
 
-    def prefixes(self, router: Hashable) -> list[str]:
-        """One for each way in which the router is reached."""
+    def prefixes(self, router: Hashable) -> list[tuple[str, ...]]:
+        """For each way in which the router is reached, its prefixes from the outermost."""
         if router not in self._composed:
             self._composed[router] = []  # ends a cycle of mounts
             own = self._prefixes.get(router, "")
             found = (
-                "/".join(filter(None, (outer, prefix, "" if replaces_own else own)))
+                tuple(filter(None, (*outer, prefix, "" if replaces_own else own)))
                 for on, prefix, replaces_own in self._mounts.get(router, ())
                 for outer in self.prefixes(on)
             )
-            self._composed[router] = list(dict.fromkeys(found))[:MAX_PREFIXES] or [own]
+            self._composed[router] = list(dict.fromkeys(found))[:MAX_PREFIXES] or [(own,) if own else ()]
         return self._composed[router]
 
     def served(self) -> Iterator[tuple[Route, str]]:
         for route in self.routes:
-            for prefix in self.prefixes(route.router):
-                yield route, plain_url(prefix, route.path)
+            syntax = SYNTAXES[route.framework]
+            urls = (url for prefixes in self.prefixes(route.router) for url in syntax.urls(prefixes, route.path))
+            yield from ((route, url) for url in dict.fromkeys(urls))
 
     def report(self, code: Code, findings: Findings) -> None:
         for site in self.dynamic:
@@ -78,7 +67,7 @@ class Routers:
         for route, url in self.served():
             site, method = route.site, route.method.upper()
             handler, path = route.handler or site.actor, site.unit.path
-            is_test = code.evaluator.language.is_test(path) or bool(site.actor.definition.flags & Flag.TEST)
+            is_test = code.evaluator.program.is_test(path) or bool(site.actor.definition.flags & Flag.TEST)
             node = findings.node(
                 (path, f"{method} {url}", "route"),
                 language=code.language,

@@ -5,9 +5,10 @@ from collections.abc import Hashable
 from extractors.facts import Op
 from pipeline.overlays.code import Code
 from pipeline.overlays.routes.blocks import Statement, statements
-from pipeline.overlays.routes.django import from_regex
+from pipeline.overlays.routes.regexes import regex_paths
 from pipeline.overlays.routes.routers import Route, Routers
-from pipeline.overlays.strings import Strings, spell
+from pipeline.overlays.routes.syntax import sinatra_paths, spell_path
+from pipeline.overlays.strings import Strings
 from pipeline.overlays.tracing import Term, Tracer
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
@@ -39,8 +40,8 @@ class _Applications:
                         Route("sinatra", application, word, prefix + path, handler, statement.site)
                     )
             elif word in ("namespace", "map") and call.argument(0):
-                for path in self._paths(call.argument(0))[:1]:
-                    self.read(statement.body, f"{prefix}/{path}")
+                for path in self._paths(call.argument(0))[: 1 if prefix else None]:
+                    self.read(statement.body, prefix + path)
             elif word in ("run", "use") and statement.is_bare:
                 self._mount(call.argument(0), statement.site.actor.whole, prefix)
             elif word != "draw":  # Rails's routes use the same words
@@ -75,5 +76,5 @@ class _Applications:
         if given is None:
             return [""]
         is_regex = given.expression[:2] == (Op.LITERAL, "Regexp")
-        texts = [spell(text) for item in self.strings.items(given) for text in self.strings.fold(item)]
-        return [from_regex(text.replace("(?<", "(?P<")) if is_regex else text.replace("?", "") for text in texts]
+        texts = [spell_path(text) for item in self.strings.items(given) for text in self.strings.fold(item)]
+        return [path for text in texts for path in (regex_paths if is_regex else sinatra_paths)(text)]
