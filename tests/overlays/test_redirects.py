@@ -9,6 +9,8 @@ def test_next(space):
         "called": 'redirect("/shown")',
         "returned": 'return permanentRedirect("/shown")',
         "either": 'if (await user()) { redirect("/shown") } else { redirect("/guarded") } return null',
+        "fragment": 'redirect("/shown"); return <></>',
+        "text": 'if (await user()) redirect("/shown"); return <>hello</>',
         "guarded": 'if (!(await user())) redirect("/shown"); return <p />',
         "chosen": 'return (await user()) ? <p>hello</p> : redirect("/shown")',
         "form": 'async function save() { redirect("/shown") } return <form action={save} />',
@@ -24,7 +26,7 @@ def test_next(space):
     files["pages/moved.tsx"] = f"{page}({away})"
     files["pages/private.tsx"] = f"{page}req.user ? {{ props: {{}} }} : {away}"
     space.index(files | {"package.json": USES_NEXT})
-    assert urls(space, "pages") == ["/chosen", "/empty", "/form", "/guarded", "/private", "/shown"]
+    assert urls(space, "pages") == ["/chosen", "/empty", "/form", "/guarded", "/private", "/shown", "/text"]
     assert space.sql(DEAD) == []
 
 

@@ -103,6 +103,7 @@ def test_django_joins_text_and_serves_each_alternative(space):
         urlpatterns = [
             path("sitemap", include([path(".xml", view), path("-<int:page>:raw", view)])),
             re_path(r"^(?:shop|store)/", include([path("cart/", view)])),
+            re_path("^robots\\.txt$", view),
             re_path(rf"^{TENANT}/home$", view),
         ]
         urlpatterns += i18n_patterns(path("about/", view))
@@ -116,6 +117,7 @@ def test_django_joins_text_and_serves_each_alternative(space):
         ANY /{TENANT}/home view
         ANY /{language}/about/ view
         ANY /plain/ view
+        ANY /robots.txt view
         """)
 
 

@@ -217,12 +217,18 @@ FILES = {
         @jobs.post("/{name}:cancel")  # => POST /jobs/{name}:cancel act
         @jobs.post(":purge")  # => POST /jobs:purge act
         def act(): ...
+
+        from flask import Blueprint, Flask
+        own = Blueprint("own", __name__, url_prefix="/own")
+        own.add_url_rule("/a", view_func=act)  # => GET /own/a act
+        Flask(__name__).register_blueprint(own, url_prefix=None)
     """,
     "spellings/app.js": """
         const { Hono } = require("hono");
         const app = require("express")(), books = new Hono();
         app.get("/v:major/docs{/:page}", () => {}); // => GET /v{major}/docs/{page}
         app.get(`/${unknown.tenant}/file{s}`, () => {}); // => GET /{tenant}/files
+        app.post("/jobs/:id\\\\:cancel", () => {}); // => POST /jobs/{id}:cancel
         books.get("/", (c) => c); // => GET /books
         books.get("/:year{[0-9]{4}}/", (c) => c); // => GET /books/{year}/
         new Hono().route("/books", books);

@@ -77,6 +77,7 @@ def test_a_host_or_a_prefix_needs_evidence_to_be_ours(space):
     }
     foreign = {
         "https://code.example.org/users/${id}": "other_host",
+        "https://${id}.desk.example/login": "other_host",
         "https://id.example.test/login": "other_host",
         "https://id.example.test/logout": "other_host",
         **{f"https://big.example.net{path}": "other_host" for path in SERVED[:3]},

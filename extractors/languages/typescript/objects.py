@@ -120,4 +120,5 @@ class ObjectWriter(ClassWriter):
             else:
                 self.visit(attribute)
         children = [value for part in content if (value := self.visit(part))]
-        return self.add(Op.TUPLE, tuple(children[:MAX_ITEMS])) if tag or content else UNKNOWN
+        is_empty = not tag and all(part.type == "jsx_closing_element" for part in content)
+        return UNKNOWN if is_empty else self.add(Op.TUPLE, tuple(children[:MAX_ITEMS]))

@@ -11,7 +11,7 @@ _HOLE = r"\{[^{}/]*\}"
 _ORIGIN = re.compile(
     rf"(?:(?:https?|{_HOLE}):)?//(?:[^/]*@)?(?P<host>[^/?#:]*)(?::(?:\d+|{_HOLE}))?(?=[/?#{{]|$)", re.I
 )
-_HOST = re.compile(r"[\w.-]+")
+_HOST = re.compile(rf"[\w.-]+|(?:[\w.-]|{_HOLE})+\.[\w-]+\.[a-z]+", re.I)  # also `{tenant}.example.com`
 _SCHEME = re.compile(r"[a-z][\w+.-]*:", re.IGNORECASE)
 _QUERY = re.compile(rf"[?#]|(?:{_HOLE})?&")
 _BASE = re.compile(rf"(?:{_HOLE})+(?=/[^{{]|[a-z])")
@@ -35,10 +35,10 @@ def read_address(text: Text) -> Address | None:
     """None for what is no HTTP address."""
     whole, start, host = spell(text).rstrip()[:MAX_LENGTH], 0, None
     if origin := _ORIGIN.match(whole):
-        name, brace, _ = origin["host"].partition("{")
-        if brace and whole.endswith("}") and "/" not in whole[origin.end() :]:  # as in `https://shop.test${path}`
+        name = origin["host"]
+        if "{" in name and whole.endswith("}") and "/" not in whole[origin.end() :]:  # as in `https://shop.test${path}`
             return Address("")
-        start, host = origin.end(), name.lower() if not brace and _HOST.fullmatch(name) else None
+        start, host = origin.end(), name.lower() if _HOST.fullmatch(name) else None
     elif _SCHEME.match(whole):
         return None
     elif base := _BASE.match(whole):

@@ -56,7 +56,12 @@ class Arguments:
     def texts(self, call: Term, place: str, turn: Turn | None = None) -> list[Text]:
         items = [item for term in self.find(call, place, turn) for item in self.strings.items(term)]
         known = [item.part(UNKNOWN) if item.expression[:2] == (Op.LITERAL, "RegExp") else item for item in items]
-        return [text for item in known for text in self.strings.fold(item)]
+        return [text for item in known if not self._is_null(item) for text in self.strings.fold(item)]
+
+    def _is_null(self, term: Term) -> bool:
+        """`url_prefix=None` gives no prefix."""
+        origins = (origin.expression for origin in self.tracer.origins(term))
+        return all(origin[0] == Op.LITERAL and origin[1] in self.strings.nulls for origin in origins)
 
     def methods(self, terms: list[Term]) -> list[str]:
         """Given as text, or as a library's constants such as `http.MethodGet`."""

@@ -26,7 +26,12 @@ def regex_paths(pattern: str, *, captures: bool = True) -> list[str]:
 
     A group without a name is a numbered parameter, or with `captures=False` only a group.
     """
-    return _Expansion(pattern, captures).alternatives(0)
+    return _Expansion(unescaped(pattern), captures).alternatives(0)
+
+
+def unescaped(path: str) -> str:
+    """Some languages' facts keep a string as it is written. No URL holds a backslash, so a doubled one is an escape."""
+    return path.replace("\\\\", "\\")
 
 
 class _Expansion:

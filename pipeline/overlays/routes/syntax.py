@@ -12,7 +12,7 @@ from functools import partial, reduce
 from itertools import islice, product
 from typing import NamedTuple
 
-from pipeline.overlays.routes.regexes import HOLE_END, HOLE_START, MAX_PATHS, regex_paths
+from pipeline.overlays.routes.regexes import HOLE_END, HOLE_START, MAX_PATHS, regex_paths, unescaped
 from pipeline.overlays.strings import Text
 
 Reader = Callable[[str], list[str]]
@@ -46,7 +46,7 @@ def _replaced(pattern: str, path: str) -> list[str]:
         written = found[found.lastgroup]
         return written if found.lastgroup.startswith("text") else _parameter(written or "value")
 
-    return [re.sub(f"(?P<text_of_hole>{_HOLE})|{pattern}", replace, path)]
+    return [re.sub(f"(?P<text_of_hole>{_HOLE})|{pattern}", replace, unescaped(path))]
 
 
 def _reader(pattern: str) -> Reader:
@@ -89,7 +89,7 @@ def _grouped(tokens: re.Pattern[str], path: str) -> list[str]:
         spellings = {"kept": found[0], "colon": ":", "wildcard": r"\*", "group": ""}
         return spellings.get(found.lastgroup or "", f"\\{found[0]}")
 
-    return regex_paths(tokens.sub(as_regex, path), captures=False)
+    return regex_paths(tokens.sub(as_regex, unescaped(path)), captures=False)
 
 
 express_paths: Reader = partial(_grouped, _EXPRESS_TOKEN)  # of versions 4 and 5
