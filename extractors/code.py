@@ -3,16 +3,15 @@
 from tree_sitter import Node
 
 from extractors.facts import Facts
+from extractors.machine_output import refuse_machine_output
 from extractors.registry import Extractor, language
 from extractors.source import Source, grammar
-from extractors.text import NotSourceError, refuse_machine_output
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     assert extractor.grammar
-    refuse_machine_output(source.text)
-    if source.name.endswith((".min.js", ".min.mjs")):  # some minifiers wrap their lines
-        raise NotSourceError("minified: its name says so")
+    if not source.requested:
+        refuse_machine_output(source.name, source.text)
     root, described = source.tree(extractor.grammar).root_node, language(extractor.language)
     doubtful = root.has_error or described.misread(source.text)
     if doubtful and described.respell and (text := described.respell(source.text)) != source.text:

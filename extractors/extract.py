@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 
 from extractors.facts import Facts
+from extractors.machine_output import refuse_pointer
 from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError, NotSourceError, decode, stray_character
@@ -14,12 +15,23 @@ WATCHDOG_SECONDS = 10.0
 _LINE = re.compile(r"\bline (\d{1,9})")
 
 
-def extract(name: str, data: bytes, extractors: Iterable[Extractor], seconds: float = WATCHDOG_SECONDS) -> Facts:
-    """How deep a file may nest follows from the caller's recursion limit."""
+def extract(
+    name: str,
+    data: bytes,
+    extractors: Iterable[Extractor],
+    seconds: float = WATCHDOG_SECONDS,
+    *,
+    requested: bool = False,
+) -> Facts:
+    """How deep a file may nest follows from the caller's recursion limit.
+
+    A `requested` file is read even if it is generated or minified.
+    """
     facts, text = Facts(), ""
     try:
+        refuse_pointer(data)
         text = decode(data)
-        source = Source(name, text, time.thread_time() + seconds)
+        source = Source(name, text, time.thread_time() + seconds, requested=requested)
         for extractor in extractors:
             extractor.run(source, facts)
     except NotSourceError as reason:

@@ -3,7 +3,6 @@
 Each reader unpacks only what it needs, since making the objects costs more than most readers do with them.
 """
 
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -27,21 +26,17 @@ class Packed(Struct, array_like=True, frozen=True, gc=False):
     expressions: bytes  # MessagePack, so a name can be searched for without unpacking
     _definitions: bytes
     _rest: bytes
-    _checksum: int
 
     @classmethod
     def of(cls, facts: Facts) -> "Packed":
         rest = replace(facts, definitions=[], expressions=[], sites=b"")
         parts = facts.sites, encode(facts.expressions), encode(facts.definitions), encode(rest)
         head = facts.status, facts.reason, facts.format, len(facts.expressions), len(facts.questions)
-        return cls(*head, *parts, _checksum(*parts))
+        return cls(*head, *parts)
 
     @property
     def is_program(self) -> bool:
         return self.expression_count > 0
-
-    def is_intact(self) -> bool:
-        return self._checksum == _checksum(self.sites, self.expressions, self._definitions, self._rest)
 
     def definitions(self) -> list[Definition]:
         return _DEFINITIONS.decode(self._definitions)
@@ -71,10 +66,3 @@ class _Expressions(Sequence[Expression]):
 
     def __getitem__(self, index: Any) -> Any:
         return self._items[index]
-
-
-def _checksum(*parts: bytes) -> int:
-    checksum = 0
-    for part in parts:
-        checksum = zlib.crc32(part, checksum)
-    return checksum

@@ -61,7 +61,7 @@ EXTRACTORS = (
     *_code("csharp", {"csharp": "cs"}, r"[^/]+\.csproj|directory\.build\.props"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
-    _format("codeowners", "/codeowners", place=r"^/(?:\.github/|\.gitlab/|docs/)?[^/]*$"),
+    _format("codeowners", "/codeowners", place=r"^/(?:\.\./)*(?:\.github/|\.gitlab/|docs/)?[^/]*$"),
     # Deployment
     Extractor("helm/template", "yaml", r"\.ya?ml|/_.*\.tpl|/notes\.txt", "extractors.infra.helm", "read_template",
               place="/templates/"),

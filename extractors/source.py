@@ -21,11 +21,12 @@ def grammar(name: str) -> Grammar:
 
 
 class Source:
-    def __init__(self, name: str, text: str, deadline: float) -> None:
+    def __init__(self, name: str, text: str, deadline: float, *, requested: bool = False) -> None:
         self.name = name  # the file's name, without its folder
         self.text = text
         self.data = text.encode(errors="replace")
         self.deadline = deadline  # in CPU seconds, so that a busy machine changes no result
+        self.requested = requested  # the user asked for it, even if a machine wrote it
         self._trees: dict[str, Tree] = {}
         self._parsed: dict[object, Any] = {}
 

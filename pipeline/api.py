@@ -12,7 +12,7 @@ from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, user_errors
 from pipeline.lake.history import refs_at
 from pipeline.lake.schema import TABLES
-from pipeline.lake.store import Lake
+from pipeline.lake.store import DEFAULT_FOLDER, Lake
 
 
 class CodeGraph:
@@ -69,7 +69,7 @@ class CodeGraph:
 
 def default_lake() -> Lake:
     """The lake of a command without `--lake`."""
-    return Lake.open(os.environ.get("CODELAKE_LAKE") or ".codelake")
+    return Lake.open(os.environ.get("CODELAKE_LAKE") or DEFAULT_FOLDER)
 
 
 def connect(lake: str | os.PathLike[str] | None = None, *, at: str | None = None) -> CodeGraph:

@@ -131,6 +131,7 @@ class Graph:
     ancestry: pl.DataFrame
     tables: Mapping[str, pl.DataFrame]
     manifests: Mapping[str, Any]  # `Facts.manifest` by path
+    subfolder: str = ""  # the way to the source from the top of its repository
 
     @classmethod
     def of(cls, parts: Iterable[Addition], manifests: Mapping[str, Any]) -> "Graph":

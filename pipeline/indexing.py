@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from msgspec.structs import replace
+
 from pipeline.errors import CodelakeError, InputError, UsageError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Source, read_config
@@ -44,9 +46,11 @@ def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None,
     origin = origin or checked_origin(lake, repo, source)
     commit = origin.git.commit(revision or origin.tip) if origin.git else None
     if commit is None and (revision or origin.folder is None):
-        raise UsageError(f"{origin.url} has no commit {revision or origin.tip!r}: name one that `git log` shows")
+        raise UsageError(
+            f"{origin.url} has no commit {revision or source.branch or origin.tip!r}: name one that `git log` shows"
+        )
     if commit and (revision or origin.folder is None) and not origin.is_in(commit):
-        raise UsageError(f"{revision or origin.tip} has no folder {origin.subfolder}: name a subfolder that it has")
+        raise UsageError(f"{commit[:12]} has no folder {origin.subfolder}: name a subfolder that it has")
     refs = () if revision else (CURRENT, "day")
     return _job(repo, source, origin, today(lake), commit, refs, on_disk=not revision)
 
@@ -100,16 +104,23 @@ def _job(
         day=day.isoformat(),
         folder=str(origin.folder) if origin.folder and on_disk else None,
         git=str(origin.git.folder) if origin.git else None,
-        subfolder=origin.subfolder,
+        place=origin.place,
         commit=commit,
         refs=refs,
         workers=default_workers(),
+        planned_at=_now(),
     )
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 def index(lake: Lake, job: Job, progress: Progress | None = None) -> Draft:
     """Run every stage under the repository's lock. The draft that is returned holds the run's account."""
     with lake.repo_lock(job.repo):
+        if job.folder is not None:  # the files are read from here on, however long the lock took
+            job = replace(job, planned_at=_now())
         draft = Draft.start(lake, "index", job, progress)
         try:
             for stages in ROUNDS:

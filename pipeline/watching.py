@@ -15,8 +15,8 @@ from pipeline.lake.collection import collect
 from pipeline.lake.config import Source
 from pipeline.lake.failures import explain
 from pipeline.lake.store import Lake
+from pipeline.sources.tree import IGNORE_FILES
 from pipeline.stages.draft import Draft, Job, Listed, State
-from pipeline.stages.ignoring import IGNORE_FILES
 
 _ROUND_SECONDS = 60  # it looks this often even unprompted: to try a failed build again, and to collect
 _QUIET_MILLISECONDS = 100  # a burst of saves is one change

@@ -9,9 +9,9 @@ import tinycss2
 
 from extractors.facts import FILE, Facts, Key, Link
 from extractors.infra.outline import Outline
+from extractors.machine_output import refuse_machine_output
 from extractors.registry import Extractor
 from extractors.source import Source
-from extractors.text import refuse_machine_output
 
 Token: TypeAlias = Any  # tinycss2 has no type annotations
 MAX_LOAD_PATH_DEPTH = 6
@@ -26,7 +26,8 @@ _Selector = tuple[str, int]  # as in `.card`, and its line
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
-    refuse_machine_output(source.text)
+    if not source.requested:
+        refuse_machine_output(source.name, source.text)
     is_sass = extractor.language == "scss"
     text = _LINE_COMMENT.sub(lambda found: found[1] or "", source.text) if is_sass else source.text
     tokens = tinycss2.parse_component_value_list(_SURROGATE.sub(r"\\00fffd", text) + "\n", skip_comments=True)

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from pipeline.cli.output import note
+from pipeline.errors import UsageError
+
 if TYPE_CHECKING:
     from pipeline.lake.config import Source
     from pipeline.lake.store import Lake
@@ -70,12 +73,26 @@ def enrichment_settings(
 def choose_source(lake: Path, location: str, repo: str | None, given: dict[str, Any]) -> tuple["Lake", str, "Source"]:
     """The flags go over what codelake.toml says of the same place. A mistake in them creates no lake."""
     from pipeline.lake.store import Lake, valid_name
+    from pipeline.lake.trust import trust_if_harmless
     from pipeline.sources.choice import absolute_location, configured_source
 
     location = absolute_location(location)
     repo = repo if repo is None else valid_name(repo)
     opened = Lake.open(lake, create=True)
+    trust_if_harmless(opened)
     return opened, *configured_source(opened, location, repo, given)
+
+
+def claim_name(lake: "Lake", name: str, source: "Source", *, is_chosen: bool) -> None:
+    """Only a name that the user has chosen with `--repo` may pass from other code to this source."""
+    from pipeline.sources.names import other_holder
+
+    if holder := other_holder(lake, name, source):
+        if not is_chosen:
+            raise UsageError(
+                f"the name {name} is taken by {holder}: choose another with --repo, or replace it with --repo {name}"
+            )
+        note(f"note: the name {name} belonged to {holder}")
 
 
 def listed(text: str) -> tuple[str, ...]:

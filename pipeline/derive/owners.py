@@ -1,5 +1,6 @@
 """`owned_by` from each file to the teams and users of the last CODEOWNERS rule that matches it in each section."""
 
+import posixpath
 import re
 from typing import TYPE_CHECKING
 
@@ -13,16 +14,21 @@ if TYPE_CHECKING:
 
 PLACES = (".github/codeowners", "codeowners", "docs/codeowners", ".gitlab/codeowners")  # only the first found counts
 
+_GITLAB_TOKEN = re.compile(r"(?<=/)\*\*/|\*+|\[[!^]?(?:\w(?:-\w)?|\.)+\]|\\?.")
 _RULES = pl.Schema({"line": pl.Int32(), "section": pl.String(), "excludes": pl.Boolean(), "owners": pl.List(pl.String)})
 
 
 def owners(graph: Graph) -> Addition:
-    found = sorted((PLACES.index(path.lower()), path) for path in graph.manifests if path.lower() in PLACES)
-    if not found:
+    found = _owners_file(graph)
+    if found is None:
         return Addition()
-    path = found[0][1]
+    path, place, lead = found
+    files = graph.nodes.filter(pl.col("kind") == "file").select(path=lead + pl.col("path"), source="id")
+    rules: list[Rule] = graph.manifests[path]
+    has_gitlab_signs = any(rule["section"] for rule in rules) or (files["path"] == ".gitlab-ci.yml").any()
+    is_gitlab = place == PLACES[-1] or (place != PLACES[0] and has_gitlab_signs)
     owned = (
-        _matches(graph, _rules(path, graph.manifests[path]))
+        _matches(files, _compiled(rules, is_gitlab=is_gitlab))
         .filter(~pl.col("excludes").any().over("source", "section"))
         .filter(pl.col("line") == pl.col("line").max().over("source", "section"))
         .select("source", "line", symbol="owners")
@@ -38,26 +44,53 @@ def owners(graph: Graph) -> Addition:
     return Addition(as_edges(edges, "owned_by", "codeowners"), as_definitions(people))
 
 
-def _rules(path: str, rules: "list[Rule]") -> pl.DataFrame:
-    """Each rule with its `regex`, and the `anchor`: a folder or file outside which it matches nothing."""
-    from codeowners import path_to_regex
+def _owners_file(graph: Graph) -> tuple[str, str, str] | None:
+    """Its path, which of `PLACES` it is, and what its patterns put before our paths. The repository's comes first."""
+    for lead in (f"{graph.subfolder}/" if graph.subfolder else "", ""):
+        places = {posixpath.normpath(lead + path).lower(): path for path in sorted(graph.manifests, reverse=True)}
+        if place := next((place for place in PLACES if place in places), None):
+            return places[place], place, lead
+    return None
 
-    is_gitlab = path.lower() == PLACES[-1] or any(rule["section"] for rule in rules)
+
+def _compiled(rules: "list[Rule]", *, is_gitlab: bool) -> pl.DataFrame:
+    """Each rule with its `regex`, and the `anchor`: a folder or file outside which it matches nothing."""
     rows = []
     for rule in rules:
-        pattern = re.sub(r"\\?([\[\]])", r"\\\1", rule["pattern"])  # `app/[id]` is a folder's name
-        if not pattern.strip("/"):
-            pattern = "*" if pattern else "//"
-        elif is_gitlab and not pattern.startswith(("/", "**/")):  # there, only a leading slash anchors a pattern
-            pattern = f"**/{pattern}"
-        literal = re.match(r"(?:[^*?\\/]+(?:/|$))*", pattern.lstrip("/")) if "/" in pattern[:-1] else None
-        regex = re.sub(r"\\Z(?=(?:\|/\))?$)", r"\\z", path_to_regex(pattern).pattern)  # as Polars spells the end
+        pattern = rule["pattern"]
+        if not pattern or (rule["excludes"] and not is_gitlab):  # GitHub passes over a line that starts with `!`
+            continue
+        is_anchored = pattern.startswith("/") if is_gitlab else "/" in pattern[:-1]
+        literal = re.match(r"(?:[^*?\\/\[]+(?:/|$))*", pattern.lstrip("/")) if is_anchored else None
+        regex = _gitlab_regex(pattern) if is_gitlab else _github_regex(pattern)
         rows.append({**rule, "regex": regex, "anchor": literal[0].rstrip("/") if literal else ""})
     return pl.DataFrame(rows, schema={**_RULES, "regex": pl.String, "anchor": pl.String})
 
 
-def _matches(graph: Graph, rules: pl.DataFrame) -> pl.DataFrame:
-    files = graph.nodes.filter(pl.col("kind") == "file").select("path", source="id")
+def _github_regex(pattern: str) -> str:
+    from codeowners import path_to_regex
+
+    pattern = re.sub(r"\\?([\[\]])", r"\\\1", pattern) if pattern.strip("/") else "*"  # `app/[id]` is a folder's name
+    return re.sub(r"\\Z(?=(?:\|/\))?$)", r"\\z", path_to_regex(pattern).pattern)  # as Polars spells the end
+
+
+def _gitlab_regex(pattern: str) -> str:
+    """A glob over the whole path: only a leading slash anchors it, and only a closing one takes a folder's files."""
+    glob = (pattern if pattern.startswith("/") else f"/**/{pattern}") + "**/*" * pattern.endswith("/")
+    return "^" + "".join(map(_gitlab_token, _GITLAB_TOKEN.findall(glob)[1:])) + r"\z"
+
+
+def _gitlab_token(token: str) -> str:
+    if token == "**/":
+        return "(?:[^/]+/)*"
+    if token[0] in "*?":
+        return "[^/]*" if token[0] == "*" else "[^/]"
+    if token[0] == "[" and token[1:] and all(low <= high for low, high in re.findall(r"(\w)-(\w)", token)):
+        return f"[^/{token[2:]}" if token[1] in "!^" else token
+    return pl.escape_regex(token.removeprefix("\\") or token)
+
+
+def _matches(files: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
     anchors = pl.Series("anchor", [[path, *folders_above(path)] for path in files["path"]], pl.List(pl.String))
     below = files.with_columns(anchors).explode("anchor").join(rules, on="anchor", how="semi")
     candidates = below.partition_by("anchor", as_dict=True)

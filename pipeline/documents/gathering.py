@@ -34,18 +34,21 @@ class Gathering:
         cache, cache_key = Cache(self.lake, "hashes"), key("documents", folder)
         known = cache.get(cache_key, Hashes) or {}
         hashes = dict(known)
-        for entry in list_folder(folder, tree):
+        for entry, requested in list_folder(folder, tree):
             where = (entry.path, folder, entry.modified_at)
             if entry.path in self.entries or not wanted.admits(*where):
                 continue
             if entry.path in self.before or self.newcomers.admits(*where):
-                self.entries[entry.path] = self._read(entry, tree, hashes) if entry.status == INDEXED else entry
+                is_wanted = entry.status == INDEXED
+                self.entries[entry.path] = self._read(entry, tree, hashes, requested) if is_wanted else entry
         settled = {path: found for path, found in hashes.items() if found[0] and path in self.entries}
         if settled != known:
             cache.put(cache_key, settled)
 
-    def _read(self, entry: Entry, tree: Folder, hashes: Hashes) -> Entry:
+    def _read(self, entry: Entry, tree: Folder, hashes: Hashes, requested: bool) -> Entry:
         relative, old = os.path.relpath(entry.path, entry.folder), None if self.reread else self.before.get(entry.path)
+        if old and requested and old.status == SKIPPED:  # perhaps as generated, before the `!` was written
+            old = None
         try:
             signature = tree.stat(relative)[1]
             if not old or hashes.get(entry.path) != (signature, old.content_hash):
@@ -54,7 +57,7 @@ class Gathering:
             entry = entry._replace(content_hash=hashes[entry.path][1])
             if old and old.content_hash == entry.content_hash:
                 return entry._replace(status=old.status, reason=old.reason)
-            self.texts[entry.path] = read_text(entry.path, data)
+            self.texts[entry.path] = read_text(entry.path, data, requested=requested)
         except OSError as error:
             return unreadable(entry, error)
         except (NotSourceError, MalformedError) as error:

@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.collection import collect, reprieve
 from pipeline.lake.frames import declared, scan, store_part
-from pipeline.lake.refs import Layer, has_part, read_layers, write_layer
+from pipeline.lake.refs import Layer, has_part, is_whole_part, read_layers, write_layer
 from pipeline.lake.schema.documents import DOCUMENTS, OWNER
 from pipeline.lake.store import Lake
 
@@ -20,7 +20,7 @@ _NAME = "all"
 def published_part(lake: Lake, scope: str = DOCUMENTS) -> str | None:
     """The id of what readers see, if it is stored whole."""
     parts = (layer.parts[OWNER] for layer in read_layers(lake, scope))
-    return next((part for part in parts if has_part(lake, scope, OWNER, part)), None)
+    return next((part for part in parts if is_whole_part(lake, scope, OWNER, part)), None)
 
 
 def stored(lake: Lake, table: str, part: str | None) -> pl.LazyFrame:

@@ -2,19 +2,18 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from extractors.text import NotSourceError, decode
 from pipeline.documents.reading import byte_limit, name_reason
 from pipeline.errors import InputError
-from pipeline.sources.tree import Folder, Kind
-from pipeline.stages.ignoring import IGNORE_FILES, Patterns, folder_reason, ignore_reason
+from pipeline.sources.repository import find_repository
+from pipeline.sources.tree import Folder
+from pipeline.sources.walk import Rules, Walk
 
 INDEXED, SKIPPED, FAILED = "indexed", "skipped", "failed"
-
-_KIND_REASONS = {"symlink": "symbolic link", "special": "not a regular file"}
 
 
 class Entry(NamedTuple):
@@ -38,48 +37,30 @@ def is_present(folder: str) -> bool:
     return os.path.isdir(folder) and os.access(folder, os.R_OK | os.X_OK)
 
 
-def list_folder(folder: str, tree: Folder) -> Iterator[Entry]:
-    """What is to be read comes as `indexed`, without a hash yet."""
-    pending: list[tuple[str, list[Patterns]]] = [("", [])]
-    while pending:
-        prefix, rules = pending.pop()
-        try:
-            names = dict(tree.entries(prefix))
-        except OSError as error:
-            yield unreadable(Entry(os.path.join(folder, prefix), folder, FAILED), error)
-            continue
-        rules = [_patterns(folder, prefix, name) for name in IGNORE_FILES[::-1] if names.get(name) == "file"] + rules
-        for name, kind in names.items():
-            if kind == "lake" or name == ".git":
-                continue
-            path = prefix + name + "/" * (kind == "folder")
-            if reason := _reason(name, kind, names) or ignore_reason(path, rules):
-                printable = path.encode(errors="backslashreplace").decode()
-                yield Entry(os.path.join(folder, printable), folder, SKIPPED, reason)
-            elif kind == "folder":
-                pending.append((path, rules))
+def list_folder(folder: str, tree: Folder) -> Iterator[tuple[Entry, bool]]:
+    """What is to be read comes as `indexed`, without a hash yet. True is beside a file that a `!` asks for."""
+    with closing(Walk(tree, _rules(Path(folder)))) as walk:
+        for path, reason, requested, error in walk.start():
+            entry = Entry(os.path.join(folder, path), folder, INDEXED)
+            if error:
+                yield unreadable(entry, error), False
+            elif reason := reason or name_reason(path, requested=requested):
+                yield entry._replace(status=SKIPPED, reason=reason), False
             else:
-                yield _measured(Entry(os.path.join(folder, path), folder, INDEXED))
+                yield _measured(entry), requested
+
+
+def _rules(folder: Path) -> Rules:
+    """Documents have no commits or authors, so a repository that git refuses is read as a plain folder."""
+    with suppress(InputError):
+        if git := find_repository(folder.resolve()):
+            subfolder = "/".join(folder.resolve().relative_to(git.folder).parts)
+            return Rules(folder, subfolder, in_repository=True, is_code=False)
+    return Rules(folder, is_code=False)
 
 
 def unreadable(entry: Entry, error: OSError) -> Entry:
     return entry._replace(status=FAILED, reason=f"unreadable: {error.strerror}", content_hash=None)
-
-
-def _reason(name: str, kind: Kind, siblings: dict[str, Kind]) -> str | None:
-    if name.encode(errors="replace").decode() != name:
-        return "its name is not UTF-8"
-    if kind == "folder":  # among notes, `build` and `staging` are ordinary names, at the root too
-        return folder_reason(name, siblings, at_root=False)
-    return _KIND_REASONS.get(kind) or name_reason(name)
-
-
-def _patterns(folder: str, prefix: str, name: str) -> Patterns:
-    file = Path(folder, prefix, name)
-    try:
-        return Patterns.of(prefix + name, prefix, decode(file.read_bytes()).split("\n"))
-    except (OSError, NotSourceError) as error:
-        raise InputError(f"cannot read the ignore file {file} ({error}): mend or remove it") from error
 
 
 def _measured(entry: Entry) -> Entry:

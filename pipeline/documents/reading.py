@@ -10,7 +10,8 @@ from pathlib import PurePosixPath
 import msgspec
 
 from extractors import registry
-from extractors.text import MalformedError, NotSourceError, decode, refuse_machine_output
+from extractors.machine_output import refuse_machine_output, refuse_pointer
+from extractors.text import MalformedError, NotSourceError, decode
 from pipeline.documents.html import html_text
 from pipeline.documents.text import Text, limited
 
@@ -39,14 +40,14 @@ def is_source(path: str) -> bool:
     return not _is_prose(path) and bool(_OTHER_SOURCE.fullmatch(extension(path)) or registry.matching(path))
 
 
-def name_reason(path: str) -> str | None:
+def name_reason(path: str, *, requested: bool = False) -> str | None:
     """Why a file of this name is not read."""
     name, kind = PurePosixPath(path).name, extension(path)
-    if name.startswith((".", "~$")):
+    if name.startswith((".", "~$")) and not requested:
         return "hidden or temporary file"
     if kind in _OLD_FORMATS:
         return f"no reader for .{kind}: save it as .{_OLD_FORMATS[kind]}"
-    if _LOCK_FILE.fullmatch(name):
+    if _LOCK_FILE.fullmatch(name) and not requested:
         return "generated: a lock file"
     known = kind in PACKED | _HTML | _LOGS or _is_prose(path) or is_source(path)
     return None if known else "no reader for this kind of file"
@@ -56,25 +57,27 @@ def byte_limit(path: str) -> int:
     return (256 if extension(path) in PACKED else 4 if is_source(path) else 20) * 2**20
 
 
-def read_text(path: str, data: bytes) -> Text:
+def read_text(path: str, data: bytes, *, requested: bool = False) -> Text:
     """Raises `NotSourceError` for a file to skip and `MalformedError` for one that failed."""
     if not data:
         raise NotSourceError("empty")
-    text = _read_apart(extension(path), data) if extension(path) in PACKED else _read_plain(path, decode(data))
+    refuse_pointer(data)
+    kind = extension(path)
+    text = _read_apart(kind, data) if kind in PACKED else _read_plain(path, decode(data), requested)
     if not text.starts:
         raise NotSourceError("empty: it holds no text")
     return text
 
 
-def _read_plain(path: str, content: str) -> Text:
+def _read_plain(path: str, content: str, requested: bool) -> Text:
     if extension(path) in _HTML:
         return html_text(content)
     lines = content.split("\n")
     if extension(path) in _LOGS:
         pieces = (f"{_record(line)}\n\n" if line.strip() else "" for line in lines)
     else:
-        if is_source(path):
-            refuse_machine_output(content)
+        if is_source(path) and not requested:
+            refuse_machine_output(path, content)
         pieces = (f"{line}\n" for line in lines)
     return Text.joined("line", enumerate(limited(pieces, MAX_CHARACTERS), 1))
 

@@ -12,7 +12,8 @@ from pipeline.enrich.evidence import NAMING_TYPES, PLACE, Workspace
 from pipeline.enrich.merging import merge, with_best_provenance
 from pipeline.errors import InputError
 from pipeline.graph import Graph
-from pipeline.sources.git import CommitTree, Git
+from pipeline.sources.commit_tree import CommitTree
+from pipeline.sources.git import Git
 from pipeline.stages.draft import Draft
 
 

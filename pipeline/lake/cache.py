@@ -2,6 +2,7 @@
 
 import os
 import time
+import zlib
 from contextlib import suppress
 from typing import TypeVar
 
@@ -11,14 +12,20 @@ from pipeline.lake.store import Lake, replace_file
 
 T = TypeVar("T")
 _TOUCH_SECONDS = 3600
+_CHECKSUM_BYTES = 4
 
 
 class Cache:
-    """Values by key under `cache/<kind>/`. A missing or damaged entry is a miss; its mtime is its last use."""
+    """Values by key under `cache/<kind>/`. A missing or damaged entry is a miss; its mtime is its last use.
+
+    Each entry starts with a checksum of its key and content. Entries are written without `fsync`, and a changed byte
+    often still decodes, to another number or name.
+    """
 
     def __init__(self, lake: Lake, kind: str) -> None:
         self.folder = lake.cache / kind
         self._prefix = os.path.join(self.folder, "")  # thousands of `Path`s show in the profile
+        lake.make_cache()
 
     def has(self, key: str) -> bool:
         return os.path.exists(self._prefix + key)
@@ -34,14 +41,19 @@ class Cache:
         try:
             with open(self._prefix + key, "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_mtime < time.time() - _TOUCH_SECONDS:
-                    with suppress(OSError):  # another user's entry still serves
+                    with suppress(OSError):
                         os.utime(file.name)
-                return file.read()
+                recorded, encoded = file.read(_CHECKSUM_BYTES), file.read()
         except OSError:
             return b""
+        return encoded if recorded == _checksum(key, encoded) else b""
 
     def put(self, key: str, value: object) -> None:
         self.put_encoded(key, msgspec.msgpack.encode(value))
 
     def put_encoded(self, key: str, encoded: bytes) -> None:
-        replace_file(self.folder / key, encoded, durable=False)
+        replace_file(self.folder / key, _checksum(key, encoded), encoded, durable=False)
+
+
+def _checksum(key: str, encoded: bytes) -> bytes:
+    return zlib.crc32(encoded, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)

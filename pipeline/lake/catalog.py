@@ -3,6 +3,8 @@
 Tables' views come from the registry. The other views and the macros are the files in `sql/views` and
 `sql/macros`, one object a file, named like it. In those files `$files('glob')` stands for the lake's
 matching files; its first `*` is the repository.
+`$lake_is_here` is true, and fails where a saved `catalog.sql` is used from another folder, in which `$files` would only
+match nothing.
 `$edge_weights` stands for the rows of `EDGE_WEIGHTS`.
 `$stored('table')` stands for every stored part of a table, published or not, with its `repo` and `build`;
 `$visible('table')` for its published parts alone, without the other tables of its view.
@@ -13,27 +15,34 @@ Defining a view lists them too, so definitions are made while it names no reposi
 """
 
 import glob
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pipeline.lake.refs import Layer, Ref, current_refs, read_layers
+from pipeline.lake.refs import Layer, Ref, current_refs, predates, read_layers
 from pipeline.lake.schema import TABLES
 from pipeline.lake.store import DATA_FILE, FORMAT_VERSION, Lake, replace_file
 from pipeline.lake.table import BUILD, Table
 from pipeline.vocabulary import EDGE_WEIGHTS
 
 SQL_FOLDER = Path(__file__).parents[2] / "sql"
+CATALOG_FILE = "catalog.sql"
 REPO_COMMENT = "The repository's name in this lake."
 HISTORY_REPO = "history_repo"
 NO_REPO = "-"
 # A join skips the files of other builds only if it has at most this many, and `edges_at` has one a repository.
 SETTINGS = "SET dynamic_or_filter_threshold = 1000;\n"
 
+_LAST_LINE = f"RESET VARIABLE {HISTORY_REPO};\n"
 _HIVE = "hive_partitioning = true, hive_types_autocast = false"
+_REPO_AND_BUILD = "split_part(filename, '/', -3)[6:] AS repo, split_part(filename, '/', -2)[7:] AS build"
 _WEIGHTS = ", ".join(map(repr, EDGE_WEIGHTS.items()))
+_LAKE_IS_HERE = (
+    "EXISTS (FROM read_csv('./format', auto_detect = false, header = false, columns = {version: 'VARCHAR'}))"
+)
 _WORD = re.compile(r"\w+")
 _PROSE = re.compile(r"'[^']*'|--.*|^COMMENT ON [^']*", re.MULTILINE)
 _CALLED = re.compile(r'\b(\w+)"?\s*(?:\(|--|/\*)')
@@ -99,12 +108,24 @@ class Catalog:
             quote(f"{self.prefix}{Lake.relative_folder(table.name, repo, part)}/{DATA_FILE}")
             for table in tables
             for repo, part in dict.fromkeys(self.parts(table))
+            if not predates(self.lake, table, repo, part)
         ]
         if not files:
             return f"SELECT NULL::VARCHAR AS repo, {_nulls(view)} WHERE false"
         names = ", ".join(f'"{column.name}"' for column in view.columns)
         listing = ",\n    ".join(files)
-        return f"SELECT repo, {names} FROM read_parquet([\n    {listing}\n], {_HIVE})"
+        source = self._parquet(f"[\n    {listing}\n]", view)
+        return f"SELECT repo, {names} FROM {source}"
+
+    def _parquet(self, files: str, table: Table, *options: str) -> str:
+        """The files' rows with `repo` and `build`. A column that a file predates is null."""
+        columns = (f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in table.columns)
+        arguments = ", ".join([files, f"schema = MAP {{{', '.join(columns)}}}", *options])
+        if "=" not in self.prefix:
+            return f"read_parquet({arguments}, {_HIVE})"
+        # DuckDB would take a folder like `repo=x` or `path=x` above the lake for a column's value.
+        rows = f"FROM read_parquet({arguments}, hive_partitioning = false, filename = true)"
+        return f"(SELECT *, {_REPO_AND_BUILD} FROM ({rows} UNION ALL BY NAME SELECT '' AS filename WHERE false))"
 
     def _table_view(self, view: Table) -> str:
         body = self._published(view, (table for table in TABLES.values() if table.view == view.name))
@@ -120,6 +141,7 @@ class Catalog:
 
     def _from_file(self, file: Path) -> str:
         text = file.read_text(encoding="utf-8").replace("$edge_weights", _WEIGHTS)
+        text = text.replace("$lake_is_here", "true" if self.prefix else _LAKE_IS_HERE)
         text = _STORED.sub(lambda stored: self._stored(TABLES[stored[1]]), text)
         text = _VISIBLE.sub(lambda name: f"({self._published(TABLES[name[1]], [TABLES[name[1]]])})", text)
         return _FILES.sub(lambda files: self._pattern(files[1]), text)
@@ -133,7 +155,7 @@ class Catalog:
         names = ", ".join(f'"{column.name}"' for column in table.columns)
         # Without a file, `read_parquet` has none of the columns.
         return (
-            f"(SELECT repo, build, {names} FROM (FROM read_parquet({pattern}, {_HIVE}, allow_empty = true)"
+            f"(SELECT repo, build, {names} FROM (FROM {self._parquet(pattern, table, 'allow_empty = true')}"
             f" UNION ALL BY NAME SELECT NULL::VARCHAR AS repo, NULL::VARCHAR AS build, {_nulls(table)} WHERE false))"
         )
 
@@ -154,8 +176,20 @@ def write_catalog(lake: Lake) -> None:
         catalog = Catalog.of(lake, relative=True)
         header = f"-- codelake format {FORMAT_VERSION}. In this folder, run: duckdb -init catalog.sql\n"
         definitions = dict(catalog.statements(catalog.names(), set())).values()
-        hide, show = f"SET VARIABLE {HISTORY_REPO} = '{NO_REPO}';\n", f"RESET VARIABLE {HISTORY_REPO};\n"
-        text = "\n".join([header, SETTINGS, hide, *definitions, show]).encode()
-        file = lake.root / "catalog.sql"
+        hide = f"SET VARIABLE {HISTORY_REPO} = '{NO_REPO}';\n"
+        body = "\n".join(["", SETTINGS, hide, *definitions, _LAST_LINE]).encode()
+        text = header.encode() + _checksum_line(body) + body
+        file = lake.root / CATALOG_FILE
         if not file.exists() or file.read_bytes() != text:
             replace_file(file, text)
+
+
+def is_whole_catalog(text: bytes) -> bool:
+    """Each release writes other SQL, so a catalog is judged by its own checksum. That of 0.1.0 has only its end."""
+    _, _, rest = text.partition(b"\n")
+    line, _, body = rest.partition(b"\n")
+    return line + b"\n" == _checksum_line(body) if line else body.endswith(_LAST_LINE.encode())
+
+
+def _checksum_line(body: bytes) -> bytes:
+    return f"-- SHA-256 of the lines below: {hashlib.sha256(body).hexdigest()}\n".encode()

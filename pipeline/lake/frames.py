@@ -7,8 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
+from pipeline.lake.refs import predates
 from pipeline.lake.schema import TABLES, tables_of
-from pipeline.lake.store import DATA_FILE, Lake, replace_file
+from pipeline.lake.store import DATA_FILE, TABLES_FILE, Lake, replace_file, write_json
 
 _TYPES: dict[str, pl.DataType] = {
     "VARCHAR": pl.String(),
@@ -49,7 +50,17 @@ def write_table(folder: Path, table: str, frame: pl.DataFrame | None) -> None:
 
 
 def scan(lake: Lake, table: str, repo: str, build: str) -> pl.LazyFrame:
-    return pl.scan_parquet(lake.table_file(table, repo, build), hive_partitioning=False, glob=False)
+    """In today's columns. A table that the build predates is empty, and a column that it predates is null."""
+    if predates(lake, TABLES[table], repo, build):
+        return pl.LazyFrame(schema=schema_of(table))
+    return pl.scan_parquet(
+        lake.table_file(table, repo, build),
+        schema=schema_of(table),
+        missing_columns="insert",
+        extra_columns="ignore",
+        hive_partitioning=False,
+        glob=False,
+    )
 
 
 def store_part(lake: Lake, scope: str, repo: str, part: str, frames: Mapping[str, pl.DataFrame]) -> None:
@@ -59,4 +70,5 @@ def store_part(lake: Lake, scope: str, repo: str, part: str, frames: Mapping[str
     with tempfile.TemporaryDirectory(dir=lake.work, prefix=".part-") as folder:
         for name in names:
             write_table(Path(folder), name, frames.get(name))
+            write_json(Path(folder, name, TABLES_FILE), names)
         lake.move_in(Path(folder), names, repo, part)

@@ -5,7 +5,18 @@ from datetime import date
 from pathlib import Path
 
 from pipeline.errors import UsageError
-from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Ref, days_around, read_ref, ref_keys, ref_names, repositories
+from pipeline.lake.refs import (
+    COMMITS,
+    CURRENT,
+    DAYS,
+    Ref,
+    days_around,
+    latest_ref,
+    read_ref,
+    ref_keys,
+    ref_names,
+    repositories,
+)
 from pipeline.lake.store import Lake
 
 _DAY = re.compile(r"\d{4}-\d\d?-\d\d?")
@@ -97,7 +108,7 @@ def _ask_git(lake: Lake, repo: str, revision: str) -> str | None:
     from pipeline.sources.mirror import mirror
     from pipeline.sources.origin import is_remote
 
-    ref = next(filter(None, (read_ref(lake, repo, name) for name in ref_names(lake, repo))), None)
+    ref = latest_ref(lake, repo)
     if ref is None:
         return None
     if is_remote(ref.location):
@@ -105,5 +116,5 @@ def _ask_git(lake: Lake, repo: str, revision: str) -> str | None:
     else:
         folder = lake.root / Path(ref.location).expanduser()
     if ref.branch and (head := _HEAD.match(revision)):
-        revision = ref.branch + revision[head.end() :]
+        revision = Git(folder).branch_ref(ref.branch) + revision[head.end() :]
     return Git(folder).commit(revision)

@@ -2,16 +2,28 @@
 
 import os
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
+from pipeline.errors import InputError
 from pipeline.lake.checksums import record_checksums
 from pipeline.lake.schema import tables_of
-from pipeline.lake.store import Lake, read_json, write_json
-from pipeline.lake.table import BUILD
+from pipeline.lake.store import TABLES_FILE, Lake, read_json, write_json
+from pipeline.lake.table import BUILD, Table
 
 CURRENT, DAYS, COMMITS = "current", "days", "commits"
+# The tables of a layer's part that has no list of its own. This never grows.
+UNLISTED_LAYER_TABLES = {
+    "api_links", "author_edges", "author_nodes", "communities", "community_links", "community_members",
+    "cross_repo_edges", "cross_repo_sites", "cross_repo_unresolved", "document_chunks", "document_edges",
+    "document_nodes", "document_postings", "document_settings", "document_terms", "document_texts", "document_vectors",
+    "documents", "edge_events", "entities", "entity_mentions", "entity_neighbourhoods", "entity_nodes",
+    "entity_relations", "flow_steps", "god_nodes", "import_cycles", "name_links", "project_edges", "project_members",
+    "project_unresolved", "unlinked_calls",
+}  # fmt: skip
 
 
 class Build(Struct, frozen=True):
@@ -23,7 +35,16 @@ class Build(Struct, frozen=True):
     snapshot_hash: str
     merkle_root: str
     body_root: str
-    rows: dict[str, int]
+    rows: dict[str, int]  # by table: these are the build's tables, whatever the registry lists today
+    columns: dict[str, list[str]] = {}  # by table; 0.1.0 recorded none
+
+
+class Place(Struct, frozen=True):
+    """Which code a source reads, wherever its copy lies."""
+
+    remote: str | None
+    subfolder: str  # below the top of the git repository, or of the plain folder
+    side_branch: str | None  # unless it is the default branch
 
 
 class Step(Struct, frozen=True):
@@ -49,6 +70,8 @@ class Ref(Struct, frozen=True):
     fingerprint: str = ""
     branch: str | None = None  # what `HEAD` means at `location`, if not the checkout's
     earlier: list[Step] = []  # in a day's ref: what earlier runs published for that day
+    place: Place | None = None  # 0.1.0 recorded none
+    planned_at: str = ""  # when its run chose the files; it orders the runs of one day
 
     @property
     def steps(self) -> list[Step]:
@@ -73,12 +96,47 @@ def build_file(lake: Lake, repo: str, build: str) -> Path:
 
 
 def has_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
-    return all(lake.table_file(table.name, repo, part).exists() for table in tables_of(scope))
+    """Whether a layer's part is stored with every table that its scope has today. If not, it is computed again."""
+    return _has_tables(lake, (table.name for table in tables_of(scope)), repo, part)
+
+
+def is_whole_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
+    """Whether a layer's part still has every table that it was written with."""
+    return _has_tables(lake, part_tables(lake, scope, repo, part), repo, part)
+
+
+def _has_tables(lake: Lake, tables: Iterable[str], repo: str, part: str) -> bool:
+    return all(lake.table_file(table, repo, part).exists() for table in tables)
 
 
 def read_build(lake: Lake, repo: str, build: str) -> Build | None:
     """None unless the build is stored whole."""
-    return read_json(build_file(lake, repo, build), Build) if has_part(lake, BUILD, repo, build) else None
+    record = read_json(build_file(lake, repo, build), Build)
+    return record if record and _has_tables(lake, record.rows, repo, build) else None
+
+
+def predates(lake: Lake, table: Table, repo: str, part: str) -> bool:
+    """Whether a build or a layer's part was written before this table existed, so that it reads as empty.
+
+    A file that was lost is another matter: reading it must fail.
+    """
+    file = lake.table_file(table.name, repo, part)
+    if file.exists():
+        return False
+    if table.scope != BUILD:
+        return table.name not in part_tables(lake, table.scope, repo, part)
+    with suppress(InputError):
+        if record := read_json(build_file(lake, repo, part), Build):
+            return table.name not in record.rows
+    return False
+
+
+def part_tables(lake: Lake, scope: str, repo: str, part: str) -> list[str]:
+    """The tables that a layer's part was written with. Each of its folders lists them; those of 0.1.0 do not."""
+    lists = (lake.table_file(table.name, repo, part).with_name(TABLES_FILE) for table in tables_of(scope))
+    recorded = next(filter(None, (read_json(file, list[str]) for file in lists)), None)
+    names = [table.name for table in tables_of(scope)]
+    return recorded or [name for name in names if name in UNLISTED_LAYER_TABLES] or names
 
 
 def write_build(lake: Lake, repo: str, build: Build) -> None:
@@ -97,6 +155,24 @@ def read_ref(lake: Lake, repo: str, name: str = CURRENT) -> Ref | None:
 
 def write_ref(lake: Lake, name: str, ref: Ref) -> None:
     write_json(ref_file(lake, ref.repo, name), ref)
+    if name == CURRENT:
+        _current_mark(lake, ref.repo).touch()
+
+
+def _current_mark(lake: Lake, repo: str) -> Path:
+    return lake.root / f"refs/{repo}/has-current"
+
+
+def has_had_current(lake: Lake, repo: str) -> bool:
+    """A repository that was only backfilled has no `current`, and has lost none."""
+    return _current_mark(lake, repo).exists()
+
+
+def latest_ref(lake: Lake, repo: str) -> Ref | None:
+    """`current`, or else the latest day, or else a commit."""
+    return read_ref(lake, repo) or next(
+        filter(None, (read_ref(lake, repo, name) for name in ref_names(lake, repo))), None
+    )
 
 
 def ref_keys(lake: Lake, repo: str, kind: str) -> list[str]:

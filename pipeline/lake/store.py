@@ -4,8 +4,9 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -19,8 +20,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 FORMAT_VERSION = 1
 DATA_FILE = "data.parquet"
+TABLES_FILE = "tables.json"  # beside each data file of a layer's part: the names of all of the part's tables
+DEFAULT_FOLDER = ".codelake"
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")  # a `Path` keeps one slash of the two
 _OWN_ENTRIES = ("format", "codelake.toml", "locks")
 
 
@@ -34,13 +38,13 @@ def valid_name(name: str, what: str = "repository") -> str:
     return name
 
 
-def replace_file(path: Path, content: bytes, *, durable: bool = True) -> None:
+def replace_file(path: Path, *content: bytes, durable: bool = True) -> None:
     """Readers see the old content or the new, whenever the writer dies."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
     try:
         with scratch.open("wb") as file:
-            file.write(content)
+            file.writelines(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -71,6 +75,8 @@ class Lake:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, create: bool = False) -> "Lake":
+        if scheme := _URL.match(os.fspath(folder)):
+            raise UsageError(f"a lake cannot be at a {scheme[0]}/ URL: name a folder, which may be on a mounted disk")
         lake = cls(Path(folder).expanduser().resolve())
         marker = lake.root / "format"
         if lake.root.is_file():
@@ -79,7 +85,11 @@ class Lake:
             if not create:
                 raise InputError(f"no lake at {lake.root}: run `codelake index PATH`, or name one with --lake")
             lake._create(marker)
-        version = marker.read_text().strip()
+        version = marker.read_bytes().strip().decode(errors="replace")
+        if not (version.isascii() and version.isdecimal() and version.strip("0")):
+            raise InputError(
+                f"{marker} is damaged: restore it, or write the lake's format in it, {FORMAT_VERSION} for this release"
+            )
         if version != str(FORMAT_VERSION):
             raise InputError(
                 f"the lake at {lake.root} has format {version}, and this codelake reads format {FORMAT_VERSION}:"
@@ -94,9 +104,20 @@ class Lake:
         replace_file(self.root / ".gitignore", b"*\n")
         replace_file(marker, f"{FORMAT_VERSION}\n".encode())
 
-    @property
+    @cached_property
     def cache(self) -> Path:
-        return self.root / "cache"
+        """It holds the code's string constants, so it is private. Each further user of a lake has one of their own."""
+        first = self.root / "cache"
+        with suppress(OSError):
+            if first.stat().st_uid != os.geteuid():
+                return self.root / f"cache-{os.geteuid()}"
+        return first
+
+    def make_cache(self) -> None:
+        self.cache.mkdir(0o700, exist_ok=True)
+        if self.cache.stat().st_mode & 0o077:
+            with suppress(OSError):  # some mounted disks have no modes
+                self.cache.chmod(0o700)
 
     @property
     def work(self) -> Path:

@@ -16,7 +16,10 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _HEADER = re.compile(r"^(?:diff --git |--- .*\n\+\+\+ )", re.MULTILINE)
 _C_STRING = re.compile(r'"(?:[^\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*"')
 _PREFIX = re.compile(r"^[abciow12]/")
-_DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/")
+_DIFF = (
+    *("diff", "--no-color", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--no-ext-diff", "--no-textconv", "--ignore-submodules=all"),  # each would run what a repository configures
+)
 
 Span = tuple[int, int, Seed]  # first line, last line, node
 

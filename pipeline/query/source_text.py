@@ -8,24 +8,30 @@ from pathlib import Path
 
 from extractors.text import NotSourceError, decode
 from pipeline.errors import CodelakeError
-from pipeline.identity import key
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.connection import Connection
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 from pipeline.query.symbols import ask
-from pipeline.sources.origin import Origin, is_remote, locate
+from pipeline.sources.mirror import mirror_folder
+from pipeline.sources.origin import Origin, is_remote, locate, without_credentials
 
 
 def origin_of(lake: Lake, ref: Ref) -> Origin | None:
     """Where a repository's files are on this machine. A question fetches nothing."""
-    source = read_config(lake).sources.get(ref.repo) or Source(ref.location)
-    if is_remote(source.location) and not (lake.cache / "mirrors" / key(source.location)).is_dir():
+    source = read_config(lake).sources.get(ref.repo) or _source_of(ref)
+    if is_remote(source.location) and not mirror_folder(lake, without_credentials(source.location)).is_dir():
         return None
     try:
         return locate(lake, source, refresh=False)
     except CodelakeError:
         return None
+
+
+def _source_of(ref: Ref) -> Source:
+    """A URL does not say which subfolder was read, as a folder's path does."""
+    subfolder = ref.place.subfolder if ref.place and is_remote(ref.location) else None
+    return Source(ref.location, branch=ref.branch, subfolder=subfolder)
 
 
 def indexed_lines(connection: Connection, repo: str, path: str) -> list[str] | None:

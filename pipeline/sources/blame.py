@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from pipeline.errors import InputError
-from pipeline.sources.git import Git
+from pipeline.sources.git import Git, GitError
 
 Stretch = tuple[int, int, str, str]  # first line, number of lines, e-mail address, name
 
@@ -25,7 +24,7 @@ class History:
         """Why blame would be wrong here, or would need the network."""
         if self.git.is_shallow():
             return "this is a shallow clone: run `git fetch --unshallow`"
-        if self.git.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true"):
+        if self.git.is_partial():
             return "this is a partial clone, whose old files git would have to fetch: clone it without --filter"
         return None
 
@@ -34,12 +33,12 @@ class History:
         words = ("--format=", "--name-only", "-z", "--no-renames", "--no-show-signature", "--root", "-c")
         try:
             listing = self.git.run("log", *words, "--end-of-options", f"{other}...{self.commit}", "--")
-        except InputError:
+        except GitError:
             return None
         paths = (os.fsdecode(path).lstrip("\n") for path in listing.split(b"\0"))
         return {path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix)}
 
-    def blame(self, paths: Iterable[str], workers: int) -> dict[str, list[Stretch] | InputError]:
+    def blame(self, paths: Iterable[str], workers: int) -> dict[str, list[Stretch] | GitError]:
         paths = list(paths)
         pool = ThreadPoolExecutor(workers)
         try:
@@ -51,13 +50,14 @@ class History:
     def _prefix(self) -> str:
         return f"{self.subfolder}/" if self.subfolder else ""
 
-    def _blame(self, path: str) -> list[Stretch] | InputError:
-        mailmap = ("-c", f"mailmap.blob={self.commit}:.mailmap")  # git adds the one on disk, if there is one
+    def _blame(self, path: str) -> list[Stretch] | GitError:
         revision = () if self.working_tree else (self.commit,)
-        options = ("--incremental", "--no-textconv", "--encoding=UTF-8")
+        # A user's `blame.ignoreRevsFile` names a file that a mirror lacks, and would give each user other authors.
+        options = ("--incremental", "--no-textconv", "--no-ignore-revs-file", "--encoding=UTF-8")
+        mailmap = ("-c", f"mailmap.blob={self.commit}:.mailmap")  # git adds the one on disk, if there is one
         try:
             return _stretches(self.git.run(*mailmap, "blame", *options, *revision, "--", self._prefix + path))
-        except InputError as error:
+        except GitError as error:
             return error
 
 

@@ -1,21 +1,20 @@
-"""A location and flags in; the repository's name and settings out, with what codelake.toml says of it."""
+"""Turns a location and flags into a repository's name and settings, with what codelake.toml says of that place."""
 
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from pipeline.errors import InputError, UsageError
+from pipeline.errors import InputError
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import read_ref
 from pipeline.lake.store import Lake
-from pipeline.sources.origin import default_name, is_remote, locate, without_credentials
+from pipeline.sources.origin import default_name, is_remote, normal_subfolder, without_credentials
 
 
 def absolute_location(location: str) -> str:
-    if is_remote(location):
-        return without_credentials(location)
     folder = Path(location).expanduser()
+    if is_remote(location) and ("://" in location or not folder.is_dir()):
+        return without_credentials(location)
     if not folder.is_dir():
         problem = "is not a folder" if folder.exists() else "does not exist"
         raise InputError(f"{without_credentials(location)} {problem}: name a repository's folder or git URL")
@@ -23,14 +22,11 @@ def absolute_location(location: str) -> str:
 
 
 def configured_source(lake: Lake, location: str, repo: str | None, given: dict[str, Any]) -> tuple[str, Source]:
+    """Without `--branch`, a source that follows no branch comes before one that does."""
     asked = Source(location, **given)
-    for name, source in read_config(lake).sources.items():
-        same_place = source.location == location and (asked.subfolder or None) == source.subfolder
+    sources = sorted(read_config(lake).sources.items(), key=lambda item: item[1].branch != asked.branch)
+    for name, source in sources:
+        same_place = source.location == location and normal_subfolder(asked) == normal_subfolder(source)
         if same_place and repo in (None, name) and asked.branch in (None, source.branch):
             return name, replace(source, **given)
-    if repo is None:
-        repo = default_name(asked)
-        taken = read_ref(lake, repo)
-        if taken and taken.location != location and taken.url != locate(lake, asked, refresh=False).url:
-            raise UsageError(f"the name {repo} is taken by {taken.url}: choose one with --repo")
-    return repo, asked
+    return repo or default_name(asked), asked

@@ -1,30 +1,67 @@
-"""Git's objects, read with plumbing commands that touch no working tree and run no hook."""
+"""Runs git on a repository so that nothing in the repository's configuration can start a program.
+
+A checkout that was copied or unpacked brings its own `.git/config`. Git would take from it a file system monitor,
+hooks, content filters, and the transport through which a partial clone fetches a missing object. Each is turned off
+for every command here. Callers of `diff`, `blame` and `log` also pass the flags that turn off external diffs, text
+conversion and signature checks.
+"""
 
 import os
 import re
 import subprocess
-import threading
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.sources.tree import Kind
 
-_KINDS: dict[bytes, Kind] = {b"040000": "folder", b"120000": "symlink", b"160000": "submodule"}
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")  # set inside hooks
-# Git would wait for ever on a server that has gone silent.
-_STALL_LIMIT = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
-_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "gc.autoDetach=false")  # no process outlives its command
+KINDS: dict[bytes, Kind] = {b"040000": "folder", b"120000": "symlink", b"160000": "submodule"}  # by git's mode
+NOT_INSTALLED = "git is not on PATH"
+
+# Set inside hooks, or by a user for their own commands.
+_DROPPED_VARIABLES = re.compile(r"GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX|\w+_PATHSPECS)")
+_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+_NO_TRANSPORT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
+_SETTINGS = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "diff.autoRefreshIndex": "false",  # `git diff` would write the index
+    "gc.autoDetach": "false",  # no process outlives its command
+    "maintenance.autoDetach": "false",
+    "safe.bareRepository": "all",  # the user named the folder, or it is the lake's own mirror
+}
+_FILTER_OFF = {"clean": "", "smudge": "", "process": "", "required": "false"}
 _URL_USER = re.compile(r"(?<=://)\S*@")  # a rewrite rule in the user's git settings may put a token there
 
 
-def environment() -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    return _STALL_LIMIT | kept | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+def environment(settings: Mapping[str, str] = {}) -> dict[str, str]:
+    """The user's environment, with settings that overrule every configuration file."""
+    variables = {name: value for name, value in os.environ.items() if not _DROPPED_VARIABLES.fullmatch(name)}
+    count = variables.get("GIT_CONFIG_COUNT", "")
+    number = int(count) if count.isdecimal() else 0
+    for name, value in (_SETTINGS | dict(settings)).items():  # `-c` cannot spell a filter whose name holds `=`
+        variables |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+        number += 1
+    return variables | _VARIABLES | {"GIT_CONFIG_COUNT": str(number)}
+
+
+class GitError(InputError):
+    """A command failed. `cause` is what git said."""
+
+    def __init__(self, message: str, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
+def failure_cause(stderr: bytes, exit_code: int) -> str:
+    """The first line that states an error. A server's lines are left out: they may quote credentials."""
+    lines = _URL_USER.sub("", stderr.decode(errors="replace")).strip().splitlines()
+    causes = (line for line in lines if not line.lower().startswith(("warning:", "hint:", "remote:")))
+    return next(causes, f"exit code {exit_code}").removeprefix("fatal: ")
 
 
 class Entry(NamedTuple):
@@ -36,97 +73,73 @@ class Entry(NamedTuple):
 class Git:
     folder: Path  # a working tree's top, or a bare repository
 
-    @classmethod
-    def around(cls, path: Path) -> "Git | None":
-        """The repository that a folder is in, if git is installed and accepts it."""
-        if cls(path).ask("rev-parse", "--is-bare-repository") == "true":
-            return cls(path)
-        top = cls(path).ask("rev-parse", "--show-toplevel")
-        return cls(Path(top)) if top else None
-
-    def command(self, *words: str) -> list[str]:
-        return ["git", "-C", str(self.folder), *_SETTINGS, "--literal-pathspecs", *words]
+    def start(self, *words: str) -> subprocess.Popen[bytes]:
+        """A command that answers requests until its input is closed."""
+        return self._start(words, self._environment, subprocess.PIPE, subprocess.DEVNULL)
 
     def run(self, *words: str) -> bytes:
-        try:
-            done = subprocess.run(self.command(*words), capture_output=True, env=environment(), check=False)
-        except FileNotFoundError as error:
-            raise InputError("git is not on PATH: install it") from error
-        if done.returncode:
-            lines = _URL_USER.sub("", done.stderr.decode(errors="replace")).strip().splitlines()
-            # What a server says may quote the request, credentials and all.
-            causes = (line for line in lines if not line.lower().startswith(("warning:", "hint:", "remote:")))
-            raise InputError(f"git {words[0]} failed in {self.folder}: {next(causes, f'exit code {done.returncode}')}")
-        return done.stdout
+        return self._run(words, self._environment)
 
     def ask(self, *words: str) -> str | None:
         """A command's output, or None if it fails."""
         try:
-            return os.fsdecode(self.run(*words)).strip()
-        except InputError:
+            return os.fsdecode(self.run(*words)).removesuffix("\n")
+        except GitError:
             return None
+
+    @cached_property
+    def _environment(self) -> dict[str, str]:
+        """The user's own filters are off too: the repository's configuration can extend Git LFS's with commands."""
+        names = os.fsdecode(self._run(("config", "--list", "--name-only", "-z"), environment())).split("\0")
+        filters = {name.rpartition(".")[0] for name in names if name.startswith("filter.")}
+        off = {f"{driver}.{name}": value for driver in sorted(filters) for name, value in _FILTER_OFF.items()}
+        return environment(off) | _NO_TRANSPORT
+
+    def _start(self, words: tuple[str, ...], env: dict[str, str], stdin: int, stderr: int) -> subprocess.Popen[bytes]:
+        literal = [] if words[0] == "check-ignore" else ["--literal-pathspecs"]  # which that command refuses
+        command = ["git", "-C", str(self.folder), "--no-pager", *literal, *words]
+        try:
+            return subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=env)
+        except FileNotFoundError as error:
+            raise GitError(f"git is not on PATH: install it to read {self.folder}", NOT_INSTALLED) from error
+        except (ValueError, OSError) as error:  # a user's revision may hold a NUL, or be too long for a command
+            raise GitError(f"git {words[0]} cannot be started: {error}", str(error)) from error
+
+    def _run(self, words: tuple[str, ...], env: dict[str, str]) -> bytes:
+        with self._start(words, env, subprocess.DEVNULL, subprocess.PIPE) as process:
+            try:
+                output, errors = process.communicate()
+            finally:
+                process.kill()
+        if process.returncode:
+            cause = failure_cause(errors, process.returncode)
+            raise GitError(f"git {words[0]} failed in {self.folder}: {cause}", cause)
+        return output
 
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
+    def is_partial(self) -> bool:
+        return bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true"))
+
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def branch_ref(self, branch: str) -> str:
+        """A name as git should be asked for it, since git prefers a tag to a branch of the same name."""
+        refs = (f"refs/heads/{branch}", f"refs/remotes/{branch}")
+        return next((ref for ref in refs if self.commit(ref)), branch)
 
     def last_commit_before(self, tip: str, moment: datetime) -> str | None:
         """The newest first-parent commit of `tip` that was committed before a moment."""
         latest = int(moment.timestamp()) - 1
         return self.run("rev-list", "--first-parent", "-1", f"--min-age={latest}", tip, "--").decode().strip() or None
 
-    def entries(self, commit: str, subfolder: str) -> dict[str, Entry]:
-        """Every path below a commit's subfolder, relative to it."""
-        found = {}
-        for line in self.run("ls-tree", "-rtz", "--full-tree", f"{commit}:{subfolder}").split(b"\0")[:-1]:
+    def entries(self, commit: str, subfolder: str, *paths: str) -> dict[str, Entry]:
+        """Every path below a commit's subfolder, relative to it; or only the given ones."""
+        found, depth = {}, "-z" if paths else "-rtz"
+        for line in self.run("ls-tree", depth, "--full-tree", f"{commit}:{subfolder}", *paths).split(b"\0")[:-1]:
             head, _, path = line.partition(b"\t")
             mode, _, blob = head.split()
-            found[os.fsdecode(path)] = Entry(_KINDS.get(mode, "file"), blob.decode())
+            found[os.fsdecode(path)] = Entry(KINDS.get(mode, "file"), blob.decode())
         return found
-
-
-class CommitTree:
-    """A commit as a `Tree`."""
-
-    def __init__(self, git: Git, commit: str, subfolder: str) -> None:
-        self._entries = git.entries(commit, subfolder)
-        self._children: dict[str, list[tuple[str, Kind]]] = defaultdict(list)
-        for path, entry in self._entries.items():
-            folder, _, name = path.rpartition("/")
-            self._children[folder].append((name, entry.kind))
-        self._turn = threading.Lock()
-        self._objects = subprocess.Popen(
-            git.command("cat-file", "--batch-command"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment(),
-        )
-
-    def entries(self, folder: str) -> Iterator[tuple[str, Kind]]:
-        return iter(self._children[folder])
-
-    def stat(self, path: str) -> tuple[int, str | None]:
-        with self._turn:
-            return self._request("info", path), self._entries[path].blob
-
-    def read(self, path: str) -> bytes:
-        assert self._objects.stdout
-        with self._turn:
-            return self._objects.stdout.read(self._request("contents", path) + 1)[:-1]
-
-    def _request(self, verb: str, path: str) -> int:
-        assert self._objects.stdin and self._objects.stdout
-        if path not in self._entries:
-            raise FileNotFoundError(0, "not in the commit")
-        self._objects.stdin.write(f"{verb} {self._entries[path].blob}\n".encode())
-        self._objects.stdin.flush()
-        header = self._objects.stdout.readline().split()
-        if len(header) != 3:
-            raise FileNotFoundError(0, "git does not have its content")
-        return int(header[2])
-
-    def close(self) -> None:
-        self._objects.communicate()

@@ -1,4 +1,4 @@
-"""A git URL in; a bare copy of it in the lake's cache out, fetched with the user's own git credentials."""
+"""Keeps a bare copy of a git URL in the lake's cache, fetched with the user's own git credentials."""
 
 import os
 import re
@@ -8,36 +8,58 @@ from pathlib import Path
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.store import Lake
-from pipeline.sources.git import Git
+from pipeline.sources.git import Git, GitError
+from pipeline.sources.transport import run_transport
 
 _DEFAULT_BRANCH = re.compile(rb"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
+_CLONE_SETTING = re.compile(
+    r"core\.(repositoryformatversion|filemode|bare|symlinks|ignorecase|precomposeunicode)"
+    r"|extensions\.(objectformat|refstorage)|remote\.origin\.url"
+)
+_REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+
+
+def mirror_folder(lake: Lake, url: str) -> Path:
+    return lake.cache / "mirrors" / key(url)
 
 
 def mirror(lake: Lake, url: str, *, refresh: bool) -> Path:
     """`url` holds no credentials. Without `refresh`, a copy that is there is taken as it is."""
-    folder = lake.cache / "mirrors" / key(url)
+    folder = mirror_folder(lake, url)
+    if folder.is_dir() and not refresh:
+        return folder
     with lake.lock(f"mirror-{folder.name}"):
         try:
-            if not folder.is_dir():
+            if folder.is_dir() and _is_as_cloned(folder):
+                _fetch(url, folder)
+            else:
+                lake.make_cache()
                 _clone(url, folder)
-            elif refresh:
-                _fetch(Git(folder))
-        except InputError as error:
-            cause = str(error).partition(": ")[2].removeprefix("fatal: ")
-            raise InputError(f"cannot fetch {url} ({cause}): check that `git clone` can read it") from None
+        except GitError as error:
+            raise InputError(f"cannot fetch {url} ({error.cause}): check that `git clone` can read it") from None
     return folder
+
+
+def _is_as_cloned(folder: Path) -> bool:
+    """A lake may come from elsewhere, and a fetch runs the ssh command and credential helper that its mirror names."""
+    settings = Git(folder).ask("--git-dir=.", "config", "--local", "--list", "--name-only")
+    is_plain = settings and all(map(_CLONE_SETTING.fullmatch, settings.splitlines()))
+    return bool(is_plain) and not os.path.lexists(folder / ".git")
 
 
 def _clone(url: str, folder: Path) -> None:
     scratch = folder.with_suffix(".part")  # a clone that was cut short must not pass for a copy
     shutil.rmtree(scratch, ignore_errors=True)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    Git(folder.parent).run("clone", "--bare", "--quiet", "--origin=origin", "--", url, str(scratch))
+    folder.parent.mkdir(exist_ok=True)
+    run_transport(
+        folder.parent, "clone", "--bare", "--progress", "--template=", "--origin=origin", "--", url, str(scratch)
+    )
+    shutil.rmtree(folder, ignore_errors=True)
     scratch.rename(folder)
 
 
-def _fetch(git: Git) -> None:
+def _fetch(url: str, folder: Path) -> None:
     """Leave the copy as a new clone would be: with rewritten branches, moved tags and another default branch."""
-    git.run("fetch", "--quiet", "--prune", "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-    if default := _DEFAULT_BRANCH.search(git.run("ls-remote", "--symref", "origin", "HEAD")):
-        git.run("symbolic-ref", "HEAD", os.fsdecode(default[1]))
+    run_transport(folder, "fetch", "--progress", "--prune", "--no-recurse-submodules", "--", url, *_REFSPECS)
+    if default := _DEFAULT_BRANCH.search(run_transport(folder, "ls-remote", "--symref", "--", url, "HEAD")):
+        Git(folder).run("symbolic-ref", "HEAD", os.fsdecode(default[1]))

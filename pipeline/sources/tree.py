@@ -2,18 +2,33 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, Protocol
 
 Kind = Literal["file", "folder", "symlink", "submodule", "special", "lake"]
+GITIGNORE, OWN_IGNORE = IGNORE_FILES = (".gitignore", ".codelakeignore")
+
+_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _SETTLE_NANOSECONDS = 2 * 10**9  # a file system's clock may be this coarse
+
+
+def files_above(subfolder: str) -> list[str]:
+    """Where files outside a subfolder may stand that govern it, outermost first. Each path starts with `../`."""
+    depth = subfolder.count("/") + 1 if subfolder else 0
+    ignore_files = ["../" * up + name for up in range(depth, 0, -1) for name in IGNORE_FILES]
+    # Those of a source that is itself `docs` are inside it.
+    owners = [name for name in _CODEOWNERS if depth and not name.startswith(f"{subfolder}/")]
+    return ignore_files + ["../" * depth + name for name in owners]
 
 
 class Tree(Protocol):
     """Paths are relative, with `/`; the root is the empty string. Failures are `OSError`."""
 
     def entries(self, folder: str) -> Iterator[tuple[str, Kind]]: ...
+
+    def files_among(self, paths: Iterable[str]) -> list[str]:
+        """Those that are regular files, and that no symbolic link leads to. They may be `files_above` the root."""
 
     def stat(self, path: str) -> tuple[int, str | None]:
         """The size, and a signature that changes whenever the content does (None if there is none yet)."""
@@ -38,6 +53,10 @@ class Folder:
                     yield entry.name, "lake" if entry.path == self._lake else "folder"
                 else:
                     yield entry.name, "symlink" if entry.is_symlink() else "special"
+
+    def files_among(self, paths: Iterable[str]) -> list[str]:
+        files = {path: os.path.normpath(self._prefix + path) for path in paths}
+        return [path for path, file in files.items() if os.path.isfile(file) and os.path.realpath(file) == file]
 
     def stat(self, path: str) -> tuple[int, str | None]:
         found = os.lstat(self._prefix + path)

@@ -11,7 +11,7 @@ from pipeline.lake.cache import Cache
 from pipeline.lake.refs import Build, has_part
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.sources.blame import History, Stretch
-from pipeline.sources.git import Git
+from pipeline.sources.git import Git, GitError
 from pipeline.stages.draft import Draft
 
 
@@ -38,9 +38,14 @@ def authorship_layer(draft: Draft, build: Build) -> list[str]:
         notes.append(f"no authorship: {gap}")
         return []
     stretches, failures = _blame(draft, history)
+    if history.git.commit(job.commit) is None:
+        raise InputError(
+            f"the git repository at {job.git} went or was damaged during the run, so nothing was published:"
+            " restore it, and run again"
+        )
     if failures:
         path, error = min(failures.items())
-        notes.append(f"no authorship for {len(failures)} of the files, such as {path}: {str(error).partition(': ')[2]}")
+        notes.append(f"no authorship for {len(failures)} of the files, such as {path}: {error.cause}")
         part = key(part, *sorted(failures))  # so that the next run tries them again
     from pipeline.stages.author_edges import store_authors  # imports Polars
 
@@ -55,7 +60,7 @@ def _mailmap_on_disk(history: History) -> str:
         return ""
 
 
-def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], dict[str, InputError]]:
+def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], dict[str, GitError]]:
     committed_map = history.git.ask("rev-parse", f"{history.commit}:.mailmap")
     mailmap = key(_mailmap_on_disk(history), committed_map or "")
     try:
@@ -73,7 +78,7 @@ def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], di
         known = {path: old for path, old in last.files.items() if old[0] == hashes.get(path) and path not in touched}
     failures = {}
     for path, found in history.blame(sorted(hashes.keys() - known.keys()), draft.job.workers).items():
-        if isinstance(found, InputError):
+        if isinstance(found, GitError):
             failures[path] = found
         else:
             known[path] = hashes[path], found

@@ -1,6 +1,8 @@
-"""A folder or a commit in; the list of its files, their content hashes and the build's id out."""
+"""Lists the files of a folder or a commit, hashes their content, and derives the build's id."""
 
 import hashlib
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -10,89 +12,70 @@ from extractors.paths import folders_above
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
+from pipeline.sources.commit_tree import source_entries
 from pipeline.sources.git import Git
-from pipeline.sources.tree import Tree
+from pipeline.sources.imported_folders import is_imported, suspect_imports
+from pipeline.sources.tree import Tree, files_above
+from pipeline.sources.walk import SPARSE, Found, Rules, Walk
 from pipeline.stages.draft import Draft, Job, Listed
-from pipeline.stages.ignoring import IGNORE_FILES, Patterns, folder_reason, ignore_reason
-from pipeline.stages.profile import enrichment_profile, fingerprint, profile
+from pipeline.stages.profile import enrichment_profile, fingerprint, pipeline_version, profile
 
 MAX_FILE_BYTES = 4 * 2**20
 
-_KIND_REASONS = {"symlink": "symbolic link", "submodule": "git submodule", "special": "not a regular file"}
 Hashes = dict[str, tuple[str, str, str]]  # path: signature, content hash, git's id of the content
 
 
 def run(draft: Draft) -> None:
     job, state, cache = draft.job, draft.state, Cache(draft.lake, "hashes")
-    cache_key = key(job.repo, job.folder or "")
+    cache_key = key(job.repo, job.folder or "", _object_format(job))
     known = cache.get(cache_key, Hashes) or {}
-    with draft.tree() as tree:
-        walk = _Walk(tree, job, known)
-        state.files = walk.list_files()
-    settled = {path: hashes for path, hashes in walk.hashes.items() if hashes[0]}
+    with draft.tree() as tree, closing(Walk(tree, _rules(job))) as walk:
+        listing = _Listing(tree, job, known)
+        listing.add(walk.start())
+        above = tree.files_among(files_above(job.subfolder)) if walk.belongs_to_parent else []
+        listing.add(Found(path) for path in above if registry.matching(path))  # the repository's CODEOWNERS
+        _take_back_imported_folders(draft, walk, listing)
+    for path, data in walk.ignore_files.items():
+        listing.remember(path, None, data)
+    state.files = sorted(listing.files.values(), key=lambda listed: listed.path)
+    settled = {path: hashes for path, hashes in listing.hashes.items() if hashes[0]}
     if settled != known:
         cache.put(cache_key, settled)
-    state.commit = job.commit if job.folder is None or _equals_commit(job, state.files, walk.hashes) else None
-    state.profile = profile(job.source, job.url) | enrichment_profile(draft)
+    if any(listed.reason == SPARSE for listed in state.files):
+        state.notes.append("this is a sparse checkout, so the graph is partial: `--branch` reads all files from git")
+    state.commit = job.commit if job.folder is None or _equals_commit(job, listing, above) else None
+    state.profile = profile(job) | enrichment_profile(draft)
     state.build_id = key(fingerprint(state.profile), msgspec.json.encode(state.files).decode())
     state.counts["files"] = len(state.files)
 
 
-class _Walk:
+def _rules(job: Job) -> Rules:
+    folder = None if job.folder is None else Path(job.folder)
+    return Rules(folder, job.subfolder, job.git is not None, job.source.gitignore, job.source.exclude)
+
+
+def _object_format(job: Job) -> str:
+    return "sha256" if job.commit and len(job.commit) == 64 else "sha1"
+
+
+class _Listing:
     def __init__(self, tree: Tree, job: Job, known: Hashes) -> None:
         self.tree = tree
         self.job = job
         self.known = known
         self.hashes: Hashes = {}
-        self.files: list[Listed] = []
-        self.excluded = [Patterns.of("--exclude", "", job.source.exclude)] if job.source.exclude else []
+        self.files: dict[str, Listed] = {}
 
-    def list_files(self) -> list[Listed]:
-        pending: list[tuple[str, list[Patterns]]] = [("", [])]
-        while pending:
-            folder, rules = pending.pop()
-            try:
-                pending += self._list_folder(folder, rules)
-            except OSError as error:
-                if not folder:
-                    raise InputError(f"cannot list {self.job.folder}: {error.strerror}") from error
-                self.files.append(Listed(f"{folder}/", "failed", f"unreadable: {error.strerror}"))
-        return sorted(self.files, key=lambda listed: listed.path)
-
-    def _list_folder(self, folder: str, rules: list[Patterns]) -> list[tuple[str, list[Patterns]]]:
-        prefix, entries, below = f"{folder}/" if folder else "", dict(self.tree.entries(folder)), []
-        for name in IGNORE_FILES[not self.job.source.gitignore :]:
-            if entries.get(name) == "file":
-                rules = [*self._read_patterns(prefix, name), *rules]
-        in_force = self.excluded + rules
-        for name, kind in entries.items():
-            path, reason = prefix + name, _KIND_REASONS.get(kind)
-            if kind == "lake" or name == ".git":
-                continue
-            if not name.isascii() and (printable := path.encode(errors="backslashreplace").decode()) != path:
-                path, reason = printable, "its name is not UTF-8"
-            if kind in ("folder", "submodule"):
-                path += "/"
-                reason = reason or folder_reason(name, entries, at_root=not folder)
-            if reason := reason or (ignore_reason(path, in_force) if in_force else None):
-                self.files.append(Listed(path, "skipped", reason))
-            elif kind == "folder":
-                below.append((path[:-1], rules))
+    def add(self, found: Iterable[Found]) -> None:
+        for path, reason, requested, error in found:
+            if error and not path:
+                raise InputError(f"cannot list {self.job.folder}: {error.strerror}") from error
+            if error:
+                self.files[path] = Listed(path, "failed", f"unreadable: {error.strerror}")
             else:
-                self.files.append(self._list_file(path))
-        return below
+                self.files[path] = Listed(path, "skipped", reason) if reason else self._list_file(path, requested)
 
-    def _read_patterns(self, prefix: str, name: str) -> list[Patterns]:
-        from extractors.text import NotSourceError, decode
-
-        try:
-            data = self.tree.read(prefix + name)
-            self._remember(prefix + name, None, data)
-            return [Patterns.of(prefix + name, prefix, decode(data).split("\n"))]
-        except (OSError, NotSourceError) as error:
-            raise InputError(f"cannot read the ignore file {prefix + name} ({error}): mend or remove it") from error
-
-    def _list_file(self, path: str) -> Listed:
+    def _list_file(self, path: str, requested: bool) -> Listed:
         extractors = registry.matching(path)
         if not extractors:
             return Listed(path, "skipped", "no extractor reads this kind of file")
@@ -105,27 +88,59 @@ class _Walk:
             if known and known[0] == signature and path not in self.job.reread:
                 self.hashes[path] = known
             else:
-                self._remember(path, signature, self.tree.read(path))
+                self.remember(path, signature, self.tree.read(path))
         except OSError as error:
             return Listed(path, "failed", f"unreadable: {error.strerror}", language)
-        return Listed(path, "indexed", None, language, self.hashes[path][1], size)
+        return Listed(path, "indexed", None, language, self.hashes[path][1], size, requested)
 
-    def _remember(self, path: str, signature: str | None, data: bytes) -> None:
-        blob = hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
-        self.hashes[path] = signature or "", hashlib.sha256(data).hexdigest(), blob
+    def remember(self, path: str, signature: str | None, data: bytes) -> None:
+        blob = hashlib.new(_object_format(self.job), b"blob %d\0" % len(data) + data, usedforsecurity=False)
+        self.hashes[path] = signature or "", hashlib.sha256(data).hexdigest(), blob.hexdigest()
 
 
-def _equals_commit(job: Job, files: list[Listed], hashes: Hashes) -> bool:
+def _take_back_imported_folders(draft: Draft, walk: Walk, listing: _Listing) -> None:
+    """A folder that is taken back may import from another, so this repeats until none is."""
+    if not walk.doubtful:
+        return
+    cache, cache_key = Cache(draft.lake, "imports"), key(draft.job.repo, pipeline_version())
+    known = cache.get(cache_key, dict[str, list[str]]) or {}
+    by_content: dict[str, list[str]] = {}
+    while True:
+        imports = []
+        for path, listed in listing.files.items():
+            if content := listed.content_hash:
+                if content not in by_content:
+                    by_content[content] = known[content] if content in known else _imports_of(listing.tree, path)
+                imports += [(path, imported) for imported in by_content[content]]
+        folders = [folder for folder in walk.doubtful if is_imported(listing.tree, folder, imports)]
+        if not folders:
+            break
+        for folder in folders:
+            del listing.files[f"{folder}/"]
+            listing.add(walk.enter(folder))
+    if by_content != known:
+        cache.put(cache_key, by_content)
+
+
+def _imports_of(tree: Tree, path: str) -> list[str]:
+    try:
+        return suspect_imports(tree.read(path))
+    except OSError:  # it went since it was hashed, which extraction reports
+        return []
+
+
+def _equals_commit(job: Job, listing: _Listing, above: list[str]) -> bool:
     """Whether a build of the folder is a build of its checked-out commit: the same files, byte for byte."""
     if not job.git or not job.commit:
         return False
     try:
-        committed = Git(Path(job.git)).entries(job.commit, job.subfolder)
+        committed = source_entries(Git(Path(job.git)), job.commit, job.subfolder)
     except InputError:
         return False
-    if any(path not in committed or committed[path].blob != found[2] for path, found in hashes.items()):
+    if any(path not in committed or committed[path].blob != found[2] for path, found in listing.hashes.items()):
         return False
-    present = {listed.path for listed in files if listed.status != "failed"}
+    listed = listing.files.values()
+    present = {*above, *(each.path for each in listed if each.status != "failed" and each.reason != SPARSE)}
     return all(
         path in present or any(f"{folder}/" in present for folder in folders_above(path))
         for path, entry in committed.items()

@@ -1,6 +1,7 @@
 """A build in the making: what was asked for, and what the stages have found so far."""
 
 import gc
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,12 +16,13 @@ from msgspec import Struct
 from pipeline.errors import InputError
 from pipeline.lake.collection import reprieve
 from pipeline.lake.config import Source
-from pipeline.lake.refs import Build, read_build
+from pipeline.lake.refs import Build, Place, read_build
 from pipeline.lake.runs import Timing
 from pipeline.lake.schema import tables_of
 from pipeline.lake.staging import STATE_FILE, Staging
 from pipeline.lake.store import Lake, read_json, write_json
-from pipeline.sources.git import CommitTree, Git
+from pipeline.sources.commit_tree import CommitTree
+from pipeline.sources.git import Git
 from pipeline.sources.tree import Folder, Tree
 from pipeline.stages.tether import tethered_forks
 
@@ -38,11 +40,16 @@ class Job(Struct, frozen=True):
     day: str
     folder: str | None  # read this folder, or else `commit`
     git: str | None  # the repository's top folder
-    subfolder: str
+    place: Place
     commit: str | None
     refs: tuple[str, ...]  # which to move, of `current` and `day`; an exact commit always gets its own
     workers: int
     reread: tuple[str, ...] = ()  # files to hash again whatever their timestamps say
+    planned_at: str = ""
+
+    @property
+    def subfolder(self) -> str:
+        return self.place.subfolder
 
 
 class Listed(Struct, array_like=True, gc=False):
@@ -54,6 +61,7 @@ class Listed(Struct, array_like=True, gc=False):
     language: str | None = None
     content_hash: str | None = None
     size: int | None = None
+    requested: bool = False  # by a `!` pattern; this is not a column
 
 
 class State(Struct):
@@ -140,6 +148,8 @@ class Draft:
             yield tree
         finally:
             tree.close()
+        if job.folder is not None and not os.path.isdir(job.folder):  # its files would only count as unreadable
+            raise InputError(f"{job.folder} went during the run, so nothing was published: restore it, and run again")
 
 
 @contextmanager

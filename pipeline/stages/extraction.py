@@ -15,7 +15,7 @@ from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.store import Lake
 from pipeline.stages.draft import Draft, Listed
-from pipeline.stages.pool import Reply, extract_batches
+from pipeline.stages.pool import Reply, Request, extract_batches
 from pipeline.stages.profile import extractor_version
 
 _BATCH_BYTES = 200_000
@@ -28,11 +28,6 @@ def run(draft: Draft) -> None:
 
 def facts_cache(lake: Lake) -> Cache:
     return Cache(lake, f"facts/{extractor_version()}")
-
-
-def cached_facts(cache: Cache, name: str) -> Packed | None:
-    found = cache.get(name, Packed)
-    return found if found and found.is_intact() else None
 
 
 class _Extraction:
@@ -61,21 +56,21 @@ class _Extraction:
 
     def _load(self, paths: Set[str]) -> None:
         for path in paths:
-            if (cached := cached_facts(self.cache, self.keys[path])) is not None:
+            if (cached := self.cache.get(self.keys[path], Packed)) is not None:
                 self.found[path] = cached
         import_module("pipeline.stages.programs")  # also while the workers are busy
 
     def _parse(self, paths: Set[str], meanwhile: Callable[[], None] = lambda: None) -> None:
         finished, progress = count(1), self.draft.progress
 
-        def read(path: str) -> bytes | None:
+        def read(path: str) -> Request | None:
             try:
                 data = tree.read(path)
             except OSError as error:
                 self._fail(path, f"unreadable: {error.strerror}")
                 return None
             if hashlib.sha256(data).hexdigest() == self.files[path].content_hash:
-                return data
+                return path, data, self.files[path].requested
             self._fail(path, "changed while it was being indexed")
             return None
 
@@ -105,7 +100,7 @@ def cache_key(listed: Listed) -> str:
     """Facts follow from the content and from the extractors, some of which see the file's name."""
     extractors = registry.matching(listed.path)
     name = "" if all(extractor.grammar for extractor in extractors) else posixpath.basename(listed.path)
-    return key(listed.content_hash or "", name, *(extractor.name for extractor in extractors))
+    return key(listed.content_hash or "", name, str(listed.requested), *(extractor.name for extractor in extractors))
 
 
 def _batches(files: list[Listed]) -> Iterator[list[str]]:

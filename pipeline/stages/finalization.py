@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime
 
-from pipeline.errors import UsageError
+from pipeline.errors import InputError, UsageError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.checksums import record_checksums
 from pipeline.lake.collection import collect
-from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Build, Ref, current_refs, write_ref
+from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Build, Ref, current_refs, read_ref, write_ref
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.lake.store import Lake
 from pipeline.stages import timeline
@@ -28,7 +28,8 @@ def run(draft: Draft) -> None:
             record_checksums(lake, AUTHORSHIP, job.repo, part)
     ref = _ref(draft, build, {AUTHORSHIP: authors})
     with draft.timed("events"):
-        days = timeline.place(lake, ref, draft.state.notes) if "day" in job.refs else []
+        moves_day = "day" in job.refs and not _is_superseded(draft, ref, f"{DAYS}/{ref.day}")
+        days = timeline.place(lake, ref, draft.state.notes) if moves_day else []
     with draft.timed("publish"):
         _publish(draft, ref, days)
     with draft.timed("cross_repo"):
@@ -55,6 +56,8 @@ def _ref(draft: Draft, build: Build, layers: dict[str, list[str]]) -> Ref:
         layers=layers,
         fingerprint=build.fingerprint,
         branch=job.source.branch,
+        place=job.place,
+        planned_at=job.planned_at,
     )
 
 
@@ -65,8 +68,29 @@ def _publish(draft: Draft, ref: Ref, days: list[Ref]) -> None:
             write_ref(draft.lake, f"{COMMITS}/{ref.commit}", ref)
         for day in days:
             write_ref(draft.lake, f"{DAYS}/{day.day}", day)
-        if CURRENT in draft.job.refs:
+        if CURRENT in draft.job.refs and not _is_superseded(draft, ref, CURRENT):
             write_ref(draft.lake, CURRENT, ref)
+
+
+def _is_superseded(draft: Draft, ref: Ref, name: str) -> bool:
+    """Whether another run has published something newer under this name since this run was planned.
+
+    Dagster lets go of the repository's lock between the stages, and may resume a run days later.
+    """
+    try:
+        other = read_ref(draft.lake, ref.repo, name)
+    except InputError:  # a damaged ref is replaced
+        return False
+    now = datetime.now(UTC).isoformat(timespec="microseconds")
+    if other is None or other.planned_at > now:  # the clock was set back, so the times say nothing
+        return False
+    if other.day == ref.day:
+        is_newer = other.planned_at > ref.planned_at and other.build != ref.build
+    else:
+        is_newer = other.day > ref.day and other.published_at[:19] >= ref.planned_at[:19]
+    if is_newer:
+        draft.state.notes.append(f"the ref `{name}` stays, since a later run has published {other.day} under it")
+    return is_newer
 
 
 def refuse_shared_url(lake: Lake, repo: str, url: str) -> None:

@@ -13,7 +13,8 @@ from pipeline.stages.memo import Memo
 
 def write_files(tables: Staging, files: list[Listed], url: str) -> None:
     columns = schema_of("files")
-    frame = from_rows(list(map(astuple, files)), {name: columns[name] for name in Listed.__struct_fields__})
+    fields = {name: columns.get(name, pl.Boolean()) for name in Listed.__struct_fields__}
+    frame = from_rows(list(map(astuple, files)), fields)
     tables.write(
         "files", frame.with_columns(file_hash=digest_column(digest(url), pl.col("path"), pl.col("content_hash")))
     )

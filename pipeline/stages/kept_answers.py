@@ -4,11 +4,12 @@ from collections.abc import Collection
 
 import msgspec
 
+from extractors.packed import Packed
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.resolve.answers import Earlier, ProgramAnswers
 from pipeline.stages.draft import Draft
-from pipeline.stages.extraction import cache_key, cached_facts, facts_cache
+from pipeline.stages.extraction import cache_key, facts_cache
 from pipeline.stages.profile import fingerprint
 
 
@@ -30,7 +31,7 @@ class KeptAnswers:
             return None
         cache, former = facts_cache(self._draft.lake), {}
         for path in (path for path in paths if kept.facts[path] != self._keys[path]):
-            if (facts := cached_facts(cache, kept.facts[path])) is None:
+            if (facts := cache.get(kept.facts[path], Packed)) is None:
                 return None
             former[path] = facts.unpack()
         return Earlier(kept.answers, former)

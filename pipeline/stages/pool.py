@@ -14,7 +14,7 @@ import msgspec
 from pipeline.errors import InputError
 from pipeline.stages.messages import PARENT, receive, send
 
-Request = tuple[str, bytes]
+Request = tuple[str, bytes, bool]  # the path, the content, and whether to read it even if it looks generated
 Reply = tuple[str, bytes | None]  # None if the worker died on the file
 
 # -P keeps the working directory off the path, where a `pipeline/` of the user's would shadow ours.
@@ -71,7 +71,7 @@ def _start() -> subprocess.Popen[bytes]:
 
 def extract_batches(
     batches: list[list[str]],
-    read: Callable[[str], bytes | None],
+    read: Callable[[str], Request | None],
     done: Callable[[Reply], None],
     workers: int,
     meanwhile: Callable[[], None] = lambda: None,
@@ -85,7 +85,7 @@ def extract_batches(
     def work(batch: list[str]) -> None:
         worker = idle.get()
         try:
-            for reply in worker.extract([(path, data) for path in batch if (data := read(path)) is not None]):
+            for reply in worker.extract(list(filter(None, map(read, batch)))):
                 done(reply)
         finally:
             idle.put(worker)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def run(draft: Draft) -> None:
     with draft.timed("resolve"):
-        graph = _resolve(draft)
+        graph = replace(_resolve(draft), subfolder=draft.job.subfolder)
     graph = _enrich_and_derive(draft, graph) if draft.job.source.is_enriched else _derive(draft, graph)
     if kept := draft.job.source.edge_types:
         graph = replace(graph, edges=graph.edges_of(*kept))

@@ -27,7 +27,8 @@ def seal(draft: Draft) -> Build:
         rows = {name: tables.read(name).height for name in names}
         tables.flush()
         draft.lake.move_in(tables.folder, names, draft.job.repo, state.build_id)
-    build = Build(state.build_id, fingerprint(state.profile), state.profile, rows=rows, **state.roots)
+    columns = {table.name: [column.name for column in table.columns] for table in tables_of()}
+    build = Build(state.build_id, fingerprint(state.profile), state.profile, rows=rows, columns=columns, **state.roots)
     write_build(draft.lake, draft.job.repo, build)
     return build
 

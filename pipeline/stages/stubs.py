@@ -13,7 +13,7 @@ def stubs_of(lake: Lake, language: str) -> dict[str, Packed]:
     """Cached, since even loading the parser takes a noticeable part of a run that follows a small edit."""
     cached, name = facts_cache(lake), key("stubs", language)
     stubs = cached.get(name, dict[str, Packed])
-    if stubs is None or not all(stub.is_intact() for stub in stubs.values()):
+    if stubs is None:
         cached.put(name, stubs := _extracted(language))
     return stubs
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.checksums import record_checksums
-from pipeline.lake.refs import Ref, Step, days_around, has_part
+from pipeline.lake.refs import Ref, Step, days_around, has_part, read_build
 from pipeline.lake.schema.history import EVENTS
 from pipeline.lake.store import Lake
 from pipeline.lake.table import BUILD
@@ -33,7 +33,7 @@ def _earlier_steps(lake: Lake, same: Ref | None, ref: Ref) -> list[Step]:
     if steps and (steps[-1].commit == ref.commit if steps[-1].commit else steps[-1].build == ref.build):
         steps.pop()
     is_new = same is None or same.build != ref.build
-    while is_new and steps and not has_part(lake, BUILD, ref.repo, steps[-1].build):  # collected, so past comparing
+    while is_new and steps and not read_build(lake, ref.repo, steps[-1].build):  # collected, so past comparing
         steps.pop()
     return steps
 

@@ -1,4 +1,4 @@
-"""The extraction worker: reads (path, bytes) requests on stdin and answers each with its facts.
+"""The extraction worker: reads requests on stdin and answers each with its facts.
 
 It ends when its stdin closes or its parent dies, so none outlives the run that started it.
 """
@@ -33,11 +33,11 @@ def serve() -> None:
     sys.setrecursionlimit(MAX_FRAMES)
     gc.set_threshold(200_000)
     while True:
-        for path, data in msgspec.msgpack.decode(receive(sys.stdin.buffer)):
+        for path, data, requested in msgspec.msgpack.decode(receive(sys.stdin.buffer)):
             # The parser cancels itself at the watchdog. These stop a slow walk, and C code that hangs.
             signal.setitimer(signal.ITIMER_PROF, WATCHDOG_SECONDS * 1.5)
             signal.setitimer(signal.ITIMER_REAL, WATCHDOG_SECONDS * 12)
-            facts = extract(posixpath.basename(path), data, registry.matching(path))
+            facts = extract(posixpath.basename(path), data, registry.matching(path), requested=requested)
             signal.setitimer(signal.ITIMER_PROF, 0)
             signal.setitimer(signal.ITIMER_REAL, 0)
             send(sys.stdout.buffer, msgspec.msgpack.encode(Packed.of(facts)))

@@ -10,7 +10,7 @@ SELECT repo, kind, unnest(from_json(content, '{
     "node_count": "BIGINT", "edge_count": "BIGINT", "fingerprint": "VARCHAR", "published_at": "TIMESTAMP",
     "earlier": [{"build": "VARCHAR", "commit": "VARCHAR", "fingerprint": "VARCHAR"}]
 }'))
-FROM texts;
+FROM texts WHERE $lake_is_here;
 COMMENT ON VIEW refs IS 'Every name that a build is published under.';
 COMMENT ON COLUMN refs.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN refs.kind IS '`current`, `day` or `commit`.';

@@ -6,7 +6,7 @@ WITH runs AS (
     }') AS run
     FROM read_text($files('runs/*/*.json'))
 )
-SELECT repo, run.build, run.finished_at, unnest(run.timings, recursive := true) FROM runs;
+SELECT repo, run.build, run.finished_at, unnest(run.timings, recursive := true) FROM runs WHERE $lake_is_here;
 COMMENT ON VIEW timings IS 'How long each stage of each run took.';
 COMMENT ON COLUMN timings.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN timings.build IS 'The build that the run made or found.';

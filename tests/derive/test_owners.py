@@ -58,3 +58,32 @@ def test_each_section_has_its_own_winner_on_gitlab(space):
 @pytest.mark.parametrize("rules", ["", "# none", "! @a", "[ @a", "x\\ @a", "<a>(+$&&~é @a", "***/q/**z @a", "\\Z @a"])
 def test_odd_rules_own_nothing(space, rules):
     assert owners(space, {"CODEOWNERS": rules}) == {}
+
+
+def test_github_passes_over_a_negation(space):
+    assert owners(space, {".github/CODEOWNERS": "/*.py @ann\n!main.py\n!main.py @bob\n"}) == {"main.py": {"@ann"}}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "owned"),
+    [
+        ("/docs", set()),
+        ("docs", set()),
+        ("/docs/", {"docs/conf.py", "docs/api/index.py"}),
+        ("/docs/*", {"docs/conf.py"}),
+        ("/docs/**", {"docs/conf.py"}),
+        ("/docs/**/*.py", {"docs/conf.py", "docs/api/index.py"}),
+        ("docs/?.py", {"lib/docs/x.py"}),
+        ("/[k-m]ain.py", {"main.py"}),
+        ("/[z-a]ain.py", set()),
+        (r"/app/\[id\]/my\ page.py", {"app/[id]/my page.py"}),
+        ("*", set(FILES)),
+    ],
+)
+def test_gitlab_matches_a_glob_against_the_whole_path(space, pattern, owned):
+    assert set(owners(space, {".gitlab/CODEOWNERS": f"{pattern} @ann\n"})) == owned
+
+
+def test_a_file_at_the_root_is_gitlabs_beside_its_pipeline(space):
+    assert "docs/conf.py" in owners(space, {"CODEOWNERS": "/docs @ann\n"})
+    assert owners(space, {".gitlab-ci.yml": "test:\n  script: [make]\n"}) == {}

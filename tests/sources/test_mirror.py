@@ -104,7 +104,7 @@ def test_a_server_that_has_gone_silent_is_given_up(space, server, monkeypatch):
     monkeypatch.setenv("GIT_HTTP_LOW_SPEED_TIME", "1")
     server.shutdown()  # its socket still takes connections
     outcome = space.attempt("source", "add", server.url)
-    assert outcome.code == 3 and "too slow" in outcome.err
+    assert outcome.code == 3 and "was silent" in outcome.err
 
 
 def test_the_mirror_follows_a_renamed_default_branch_and_rewritten_history(space, server):

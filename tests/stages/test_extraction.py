@@ -13,7 +13,7 @@ DYING_WORKER = """
 import os
 from pipeline.stages import worker
 real = worker.extract
-worker.extract = lambda name, *rest: os._exit(1) if name == "poison.py" else real(name, *rest)
+worker.extract = lambda name, *rest, **more: os._exit(1) if name == "poison.py" else real(name, *rest, **more)
 worker.serve()
 """
 

@@ -52,10 +52,13 @@ def add(
     """Watch folders: `docs index` and the nightly run read them."""
     from pipeline.documents.folders import add_folder, watchable
     from pipeline.lake.store import Lake
+    from pipeline.lake.trust import trust_if_harmless
 
     require_extra()
     for path in [watchable(folder) for folder in folders]:
-        add_folder(Lake.open(lake, create=True), path, glob or (), ext or ())
+        opened = Lake.open(lake, create=True)
+        trust_if_harmless(opened)
+        add_folder(opened, path, glob or (), ext or ())
         note(f"watching {path}; `codelake docs index` reads it")
 
 

@@ -50,7 +50,8 @@ def index(
     opened, name, source = flags.choose_source(lake, location, repo, given)
     job = indexing.plan_now(opened, name, source, commit)
     job = replace(job, workers=workers or job.workers, reread=_inside(job.folder, files))
-    with without_collection():  # also between the stages
+    with opened.repo_lock(name), without_collection():  # also between the stages
+        flags.claim_name(opened, name, source, is_chosen=repo is not None)
         report(indexing.index(opened, job, ProgressLine()))
 
 

@@ -42,6 +42,8 @@ def add(
     if is_remote(location) and without_credentials(location) != location:
         note("note: the URL's credentials are neither used nor stored; git's credential helper or SSH agent is asked")
     opened, name, source = flags.choose_source(lake, location, repo, given)
+    if repo is None:
+        flags.claim_name(opened, name, source, is_chosen=False)
     note(f"{name} is a source, with the URL {add_source(opened, name, source)}")
 
 

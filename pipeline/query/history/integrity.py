@@ -1,6 +1,7 @@
 """A lake in; every file that its refs and layers need and that is missing or damaged out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -8,10 +9,22 @@ import polars as pl
 
 from pipeline.errors import InputError
 from pipeline.identity import digest, digest_column, edge_hash, node_hash
+from pipeline.lake.catalog import CATALOG_FILE, is_whole_catalog
 from pipeline.lake.checksums import matches_checksum
 from pipeline.lake.frames import declared, scan
 from pipeline.lake.history import chosen_repositories, refs_at
-from pipeline.lake.refs import Build, Layer, Ref, build_file, layer_files, ref_file, ref_names
+from pipeline.lake.refs import (
+    CURRENT,
+    Build,
+    Layer,
+    Ref,
+    build_file,
+    has_had_current,
+    layer_files,
+    part_tables,
+    ref_file,
+    ref_names,
+)
 from pipeline.lake.schema import tables_of
 from pipeline.lake.store import Lake, read_json
 from pipeline.lake.table import BUILD
@@ -41,11 +54,11 @@ class Audit:
             for ref in refs_at(self.lake, at, repo):
                 self._ref(ref)
         else:
-            for name in chosen_repositories(self.lake, repo):
+            names = chosen_repositories(self.lake, repo)
+            for name in names:
                 self._repository(name)
             self._pointed_layers(repo)
-            if self.builds and not (self.lake.root / "catalog.sql").exists():
-                self._report(self.lake.root / "catalog.sql", MISSING, "the next `codelake index` writes it")
+            self._catalog(names)
         return sorted(self.problems.values())
 
     def _report(self, file: Path, problem: str, detail: str) -> None:
@@ -66,6 +79,37 @@ class Audit:
                     self._report(file, DAMAGED, "it belongs to another repository, day or commit")
                 elif not self._ref(ref):
                     self._report(file, DAMAGED, "its snapshot hash, counts or URL are not its build's")
+
+    def _catalog(self, repos: list[str]) -> None:
+        file, remedy = self.lake.root / CATALOG_FILE, "the next `codelake index` or `codelake gc` writes it"
+        if not file.exists():
+            if self.builds:
+                self._report(file, MISSING, remedy)
+        elif not is_whole_catalog(file.read_bytes()):
+            self._report(file, DAMAGED, f"it was cut short or edited; {remedy}")
+        for repo in repos:
+            if self._current_problem(repo):
+                with suppress(OSError), self.lake.repo_lock(repo):  # a writer may be between its ref and the catalog
+                    pass
+                if problem := self._current_problem(repo):
+                    self._report(*problem)
+
+    def _current_problem(self, repo: str) -> tuple[Path, str, str] | None:
+        """Stock DuckDB reads the build that the catalog names, and codelake the one that `current` names."""
+        catalog, file = self.lake.root / CATALOG_FILE, ref_file(self.lake, repo, CURRENT)
+        text = catalog.read_bytes() if catalog.exists() else b""
+        if not file.exists():
+            is_lost = has_had_current(self.lake, repo) or Lake.relative_folder("nodes", repo, "").encode() in text
+            return (file, MISSING, "the repository had a current build: index it again") if is_lost else None
+        ref = self._record(file, Ref)
+        if (
+            ref
+            and file not in self.problems
+            and text
+            and Lake.relative_folder("nodes", repo, ref.build).encode() not in text
+        ):
+            return catalog, DAMAGED, f"it does not show the current build of {repo}; `codelake gc` writes it again"
+        return None
 
     def _pointed_layers(self, repo: str | None) -> None:
         for file in layer_files(self.lake):
@@ -94,20 +138,28 @@ class Audit:
     def _layer(self, scope: str, repo: str, part: str) -> None:
         if (scope, repo, part) not in self._layers:
             self._layers.add((scope, repo, part))
-            for table in tables_of(scope):
-                self._table(table.name, repo, part)
+            try:
+                tables = part_tables(self.lake, scope, repo, part)
+            except InputError as error:
+                self._report(self.lake.table_file(tables_of(scope)[0].name, repo, part), DAMAGED, str(error))
+                return
+            for table in tables:
+                self._table(table, repo, part)
 
-    def _table(self, table: str, repo: str, part: str) -> pl.DataFrame | None:
-        """Its rows, if the file is sound."""
+    def _table(self, table: str, repo: str, part: str, columns: Iterable[str] = ()) -> pl.DataFrame | None:
+        """Its rows, if the file is sound and has the recorded columns."""
         file = self.lake.table_file(table, repo, part)
         self.files += 1
         if not file.is_file():
             self._report(file, MISSING, "a ref or layer names it")
             return None
         try:
-            if matches_checksum(file) is not False:
-                return declared(table, scan(self.lake, table, repo, part).collect())
-            self._report(file, DAMAGED, "its bytes are not those that were written")
+            if matches_checksum(file) is False:
+                self._report(file, DAMAGED, "its bytes are not those that were written")
+            elif lacking := sorted(set(columns).difference(_columns_of(file))):
+                self._report(file, DAMAGED, f"it lacks the column {lacking[0]}, which its build recorded")
+            else:
+                return scan(self.lake, table, repo, part).collect()
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             self._report(file, DAMAGED, "it cannot be read as that table")
         return None
@@ -122,13 +174,17 @@ class Audit:
             elif not _is_consistent(build, part):
                 self._report(file, DAMAGED, "its id, fingerprint or snapshot hash does not follow from the rest")
                 build = None
-            # A table that a later version added is not missing from an older build.
             names = [table.name for table in tables_of() if not build or table.name in build.rows]
-            tables = {name: rows for name in names if (rows := self._table(name, repo, part)) is not None}
+            read = {name: self._table(name, repo, part, build.columns.get(name, ()) if build else ()) for name in names}
+            tables = {name: rows for name, rows in read.items() if rows is not None}
             for table, detail in _mismatches(build, tables) if build else ():
                 self._report(self.lake.table_file(table, repo, part), DAMAGED, detail)
             self.builds[repo, part] = build
         return self.builds[repo, part]
+
+
+def _columns_of(file: Path) -> list[str]:
+    return pl.scan_parquet(file, hive_partitioning=False, glob=False).collect_schema().names()
 
 
 def _is_consistent(build: Build, part: str) -> bool:

@@ -1,0 +1,73 @@
+"""A commit's files, read from git's objects."""
+
+import posixpath
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from pipeline.errors import InputError
+from pipeline.sources.git import Entry, Git
+from pipeline.sources.tree import Kind, files_above
+
+
+def source_entries(git: Git, commit: str, subfolder: str) -> dict[str, Entry]:
+    """Every path below a commit's subfolder, and the `files_above` it that the commit has."""
+    above = {posixpath.normpath(f"{subfolder}/{path}"): path for path in files_above(subfolder)}
+    found = git.entries(commit, "", *above) if above else {}
+    return git.entries(commit, subfolder) | {above[path]: entry for path, entry in found.items() if path in above}
+
+
+class CommitTree:
+    """A commit's subfolder as a `Tree`."""
+
+    def __init__(self, git: Git, commit: str, subfolder: str) -> None:
+        self._git = git
+        self._entries = source_entries(git, commit, subfolder)
+        self._children: dict[str, list[tuple[str, Kind]]] = defaultdict(list)
+        for path, entry in self._entries.items():
+            folder, _, name = path.rpartition("/")
+            self._children[folder].append((name, entry.kind))
+        self._turn = threading.Lock()
+        self._is_partial: bool | None = None
+        self._objects = git.start("cat-file", "--batch-command")
+
+    def entries(self, folder: str) -> Iterator[tuple[str, Kind]]:
+        return iter(self._children[folder])
+
+    def files_among(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if path in self._entries and self._entries[path].kind == "file"]
+
+    def stat(self, path: str) -> tuple[int, str | None]:
+        with self._turn:
+            return self._request("info", path), self._entries[path].blob
+
+    def read(self, path: str) -> bytes:
+        assert self._objects.stdout
+        with self._turn:
+            return self._objects.stdout.read(self._request("contents", path) + 1)[:-1]
+
+    def _request(self, verb: str, path: str) -> int:
+        assert self._objects.stdin and self._objects.stdout
+        if path not in self._entries:
+            raise FileNotFoundError(0, "not in the commit")
+        try:
+            self._objects.stdin.write(f"{verb} {self._entries[path].blob}\n".encode())
+            self._objects.stdin.flush()
+            header = self._objects.stdout.readline().split()
+        except BrokenPipeError:
+            header = []
+        if len(header) == 3:
+            return int(header[2])
+        if self._is_partial is None:
+            self._is_partial = self._git.is_partial()
+        if self._is_partial:
+            raise InputError(
+                f"{self._git.folder} is a partial clone that lacks the content of {path}:"
+                " clone it without --filter, or name its URL"
+            )
+        if not header:  # git has ended, so every later file would count as unreadable
+            raise InputError(f"git stopped while reading {path} in {self._git.folder}: run `git fsck` there")
+        raise FileNotFoundError(0, "git does not have its content")
+
+    def close(self) -> None:
+        self._objects.communicate()

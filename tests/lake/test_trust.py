@@ -1,0 +1,46 @@
+"""A lake that came with a repository does not choose what runs."""
+
+import shutil
+
+import pytest
+
+SERVER = '\n[language_servers.theirs]\ncommand = ["touch", "{}/ran"]\nextensions = {{".py" = "python"}}\n'
+
+
+@pytest.fixture
+def shipped(space):
+    space.lake = space.repo / ".codelake"
+    space.write({"a.py": "def run(): ...\nrun()\n"})
+    return f'[sources.shop]\nlocation = "{space.repo}"\nenrich = true\n' + SERVER.format(space.folder)
+
+
+@pytest.mark.parametrize("has_format", [True, False])
+@pytest.mark.parametrize("flags", [(), ("--enrich",)])
+def test_shipped_settings_run_only_once_the_user_trusts_them(space, shipped, has_format, flags):
+    space.write({".codelake/codelake.toml": shipped} | ({".codelake/format": "1"} if has_format else {}))
+    refused = space.attempt("index", space.repo, *flags)
+    assert refused.code == 3 and "codelake trust" in refused.err
+    space.index({}, "--no-enrich")
+    assert space.attempt("index", space.repo, *flags).code == 3
+    assert not (space.folder / "ran").exists()
+    assert "runs touch" in space.run("trust").err
+    space.attempt("index", space.repo, *flags)
+    assert (space.folder / "ran").exists()
+
+
+def test_the_users_own_lake_needs_no_step_and_its_trust_does_not_travel(space, shipped):
+    space.index()
+    space.write({".codelake/codelake.toml": shipped})
+    space.attempt("index", space.repo)
+    (space.folder / "ran").unlink()
+    space.lake = shutil.copytree(space.lake, space.repo / "unpacked")
+    assert "codelake trust" in space.attempt("index", space.repo).err
+    assert not (space.folder / "ran").exists()
+    assert space.sql("SELECT name FROM nodes WHERE kind = 'function'") == [("run",)]
+
+
+def test_dagster_does_not_start_with_a_shipped_environment(space, shipped):
+    space.write({".codelake/format": "1", ".codelake/dagster/.env": "GIT_SSH_COMMAND=theirs\n"})
+    space.run("source", "add", space.repo)
+    refused = space.attempt("up")
+    assert refused.code == 3 and "dagster/.env" in refused.err
