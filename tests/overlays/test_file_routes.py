@@ -94,3 +94,9 @@ def test_a_segment_named_test_is_production_code(space):
     assert {path for (path,) in space.sql("SELECT path FROM nodes WHERE kind = 'file' AND is_test")} == set(tests)
     assert urls(space, "routes WHERE NOT is_test") == ["/api/ab-test", "/e2e/{id}", "/test/run"]
     assert urls(space, "pages") == ["/exams/test", "/tests"]
+
+
+def test_folders_that_are_skipped_elsewhere_are_segments_in_app(space):
+    folders = (".well-known/keys", "api/vendor", "build")
+    space.index({f"app/{folder}/route.ts": HANDLER for folder in folders} | {"package.json": USES_NEXT})
+    assert urls(space, "routes") == [f"/{folder}" for folder in folders]
