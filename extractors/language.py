@@ -18,6 +18,8 @@ class Layout:
     stubs have their dotted name as key, and the root namespace has the empty one.
     """
 
+    hides_files = False  # whether `sees` can be false; asking it costs time
+
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         self.sources = sources
         self.manifests = manifests
@@ -42,6 +44,14 @@ class Layout:
         """The key of the repository's module that an import names, if there is one."""
         return None
 
+    def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
+        """Like `find`, for configuration that can leave a choice: an import with several candidates is ambiguous.
+
+        `form` is what the walker noted of how the import is written, such as `require`.
+        """
+        found = self.find(importer, specifier)
+        return () if found is None else (found,)
+
     def outside(self, importer: str, specifier: str) -> str | None:
         """The name of a namespace or external module; None if the import can only be a broken one."""
         return specifier
@@ -57,6 +67,14 @@ class Layout:
     def built_with(self, importer: str, path: str) -> bool:
         """Whether a file is compiled together with the importer. Among namesakes, those in such files win."""
         return True
+
+    def sees(self, importer: str, path: str) -> bool:
+        """False if the build files prove that the importer cannot use the file's definitions."""
+        return True
+
+    def precedence(self, importer: str, path: str) -> int:
+        """Among namesakes that are built with the importer, those with the lowest number win."""
+        return 0
 
     def reaches(self, path: str, other: str) -> bool:
         """Whether a file can call the top-level functions of another file of its module."""

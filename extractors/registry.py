@@ -51,14 +51,26 @@ _VARIANT = (
     r"[._-][^/]*)?"
 )
 
+# As in `vite.config.ts`, `electron.vite.config.mjs`, `webpack.prod.js` and `config-overrides.js`.
+_BUNDLER_CONFIG = (
+    r"/(?:(?:[^/]*\.)?(?:vite|vitest|rollup|rolldown|rspack|rsbuild|esbuild|tsup|tsdown|astro|nuxt|svelte|next|vue"
+    r"|craco|quasar|wxt|babel|jest)(?:\.[^/]*)?\.config(?:\.[^/]*)?|webpack(?:\.[^/]*)?|\.babelrc|config-overrides)"
+    r"\.[cm]?[jt]s"
+)
+
 EXTRACTORS = (
-    *_code("python", {"python": "py|pyi|pyw"}, r"pyproject\.toml|setup\.cfg"),
+    *_code("python", {"python": "py|pyi|pyw"},
+           r"pyproject\.toml|setup\.cfg|hatch\.toml|\.?pytest\.(?:ini|toml)|tox\.ini"),
+    Extractor("python/setup", "python", r"/setup\.py", "extractors.languages.python.manifests", "read_setup_script"),
+    Extractor("python/init", "python", r"/__init__\.py", "extractors.languages.python.manifests", "read_package_init"),
     *_code("typescript", {"typescript": "ts|mts|cts", "tsx": "tsx", "javascript": "js|jsx|mjs|cjs"},
-           r"package\.json|[tj]sconfig[^/]*\.json"),
+           r"package\.json|[tj]sconfig[^/]*\.json|lerna\.json|pnpm-workspace\.yaml|\.npmrc|\.babelrc(?:\.json)?"
+           r"|(?:babel|jest)\.config\.json"),
+    Extractor("typescript/bundler", "typescript", _BUNDLER_CONFIG, "extractors.languages.typescript.bundlers"),
     *_code("go", {"go": "go"}, r"go\.mod|go\.work"),
     *_code("rust", {"rust": "rs"}, r"cargo\.toml"),
-    *_code("java", {"java": "java"}),
-    *_code("csharp", {"csharp": "cs"}, r"[^/]+\.csproj|directory\.build\.props"),
+    *_code("java", {"java": "java"}, r"pom\.xml|[^/]+\.gradle(?:\.kts)?"),
+    *_code("csharp", {"csharp": "cs"}, r"[^/]+\.(?:csproj|props|targets|projitems)"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
     _format("codeowners", "/codeowners", place=r"^/(?:\.\./)*(?:\.github/|\.gitlab/|docs/)?[^/]*$"),
@@ -68,7 +80,7 @@ EXTRACTORS = (
     _format("helm", r"/(?:chart|requirements|values(?:[.-][^/]*)?)\.ya?ml", "yaml"),
     _format("serverless", r"/serverless(?:[.-][^/]*)?\.(?:ya?ml|json)", "yaml"),
     _format("kubernetes", r"\.ya?ml", "yaml"),
-    _format("kustomize", r"/kustomization\.ya?ml", "yaml"),
+    _format("kustomize", r"/kustomization(?:\.ya?ml)?", "yaml"),
     _format("compose", r"\.ya?ml", "yaml"),
     _format("cloudformation", r"\.(?:ya?ml|template)", "yaml"),
     Extractor("kubernetes/json", "json", r"\.json", "extractors.infra.kubernetes"),
@@ -82,6 +94,7 @@ EXTRACTORS = (
     _format("package_json", r"/package\.json", "typescript"),
     _format("openapi", r"\.ya?ml", "yaml"),
     _format("openapi", r"\.json", "json"),
+    Extractor("typescript/base", "json", r"\.json", "extractors.languages.typescript.manifests", "read_base_config"),
 
     # Schemas and styles
     _format("terraform", r"\.(?:tf|tofu|tfvars)"),

@@ -1,4 +1,4 @@
-"""A Compose file in; its services, networks, volumes, configs and secrets out, linked within their folder."""
+"""A Compose file in; its services, networks, volumes, configs and secrets out, linked within their project."""
 
 import posixpath
 import re
@@ -24,7 +24,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     for document in masked_documents(source)[:1]:
         services = document["services"]
         runs = any(service["image"].text or service["build"] for service in services.fields.values())
-        if not (runs or (by_name and (services.fields or document["include"]))):
+        if not (runs or (by_name and (services.fields or any(document[key] for key in ("include", *_SECTIONS))))):
             return
         facts.format = extractor.name
         outline = Outline(source, facts)
@@ -34,9 +34,10 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
                 outline.define(kind, f"{section}.{name}", line, item.end_line, name=name, keys=keys)
         for name, line, service in services.entries():
             _service(outline, name, line, service)
-        for included in document["include"].items:
-            for path in (included["path"] or included).one_or_many():
-                _file(outline, FILE, "imports", path.text, path.line)
+        entries = [(included["path"] or included).one_or_many() for included in document["include"].items]
+        facts.manifest = [list(filter(None, (_local(path.text) for path in entry))) for entry in entries]
+        for path in (path for entry in entries for path in entry):
+            _file(outline, FILE, "imports", path.text, path.line)
 
 
 def _service(outline: Outline, name: str, line: int, service: Item) -> None:
@@ -88,11 +89,16 @@ def _origin(outline: Outline, index: int, service: Item) -> None:
         path = posixpath.join(build.text or build["context"].text, build["dockerfile"].text or "Dockerfile")
         _file(outline, index, "depends_on", path, build.line)
     if base := extends["service"].text or extends.text:
-        key = Key("compose service of file", base, extends["file"].text or Key.THIS_FILE)
+        key = Key("compose service of file", base, with_defaults(extends["file"].text) or Key.THIS_FILE)
         outline.link(Link(index, "extends", extends.line, base, (key,)))
 
 
 def _file(outline: Outline, owner: int, edge_type: str, path: str, line: int) -> None:
-    path = with_defaults(path)
-    if path and not re.search(r"^/|[:$]", path):  # not a URL, which may hold a token
+    if path := _local(path):
         outline.link(Link(owner, edge_type, line, path, (Key("file", "", path),)))
+
+
+def _local(written: str) -> str:
+    """Empty for a path that is absolute or computed, and for a URL, which may hold a token."""
+    path = with_defaults(written)
+    return "" if re.search(r"^/|[:$]", path) else path

@@ -1,5 +1,6 @@
 """A GitLab pipeline, or a file that one includes, in; its stages and jobs out, linked to what they need and run."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -121,11 +122,7 @@ class _Pipeline:
                 self._outside(owner, "imports", outside or local)
             elif local.text:
                 place = "/" + local.text.lstrip("/")
-                folder, _, name = place.rpartition("/")
-                if name in ("*.yml", "*.yaml"):
-                    key = Key("folder", "gitlab_ci", folder or "/")
-                else:
-                    key = Key("file", "", place)
+                key = Key("gitlab.files", posixpath.normpath(place)[1:]) if "*" in place else Key("file", "", place)
                 merges = owner == FILE  # a job's `trigger` starts a pipeline with names of its own
                 self.outline.link(Link(owner, "imports", local.line, local.text, (key,), many=True, merges=merges))
 

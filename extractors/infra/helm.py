@@ -42,6 +42,7 @@ def _chart(outline: Outline, chart: Item) -> None:
         signature, doc = f"{name} {chart['version'].text}", chart["description"].text
         keys = Key("helm chart", "", "."), Key("helm chart", name, "..")
         owner = outline.define("chart", name, chart.line, chart.end_line, signature=signature, doc=doc, keys=keys)
+    outline.facts.manifest = {"name": name, "dependencies": list(map(_subchart, chart["dependencies"].items))}
     for dependency in chart["dependencies"].items:
         name, repository = dependency["name"].text, dependency["repository"].text
         key = Key("helm chart", name, "charts")
@@ -52,6 +53,17 @@ def _chart(outline: Outline, chart: Item) -> None:
         for path in filter(None, map(str.strip, dependency["condition"].text.split(","))):
             value = Key("helm value", path, "templates")
             outline.link(Link(owner, "references", dependency["condition"].line, path, (value,), optional=True))
+
+
+def _subchart(dependency: Item) -> tuple[str, str, str, list[tuple[str, str]]]:
+    """Its name, alias and folder, and each imported value's path in the subchart and in the parent."""
+    repository = dependency["repository"].text
+    folder = repository.removeprefix("file://") if repository.startswith("file://") else ""
+    imports = [
+        (f"exports.{entry.text}", "") if entry.text else (entry["child"].text, entry["parent"].text)
+        for entry in dependency["import-values"].items
+    ]
+    return dependency["name"].text, dependency["alias"].text, folder, imports
 
 
 def _values(outline: Outline, values: Item, above: Path, parent: int, *, is_default: bool) -> None:

@@ -41,12 +41,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
 
 
 def _dependency(package: int, name: str, line: int, version: str) -> Link:
-    if alias := _ALIAS.fullmatch(version):
-        name = alias[1]
-    protocol, _, path = version.rpartition(":")
-    keys: tuple[Key, ...] = ()
-    if protocol in ("file", "link", "portal", "") and (protocol or path.startswith(".")):
-        keys = (Key("npm.package", "", f"./{path}"),)
-    elif version.startswith(("workspace:", "catalog:")) or not protocol:
-        keys = (Key("npm.package", name),)
-    return Link(package, "depends_on", line, name, keys, otherwise=("dependency", name))
+    """The layout says which package of the repository, if any, the key stands for."""
+    published = alias[1] if (alias := _ALIAS.fullmatch(version)) else name
+    keys = (Key("npm.dependency", name),)
+    return Link(package, "depends_on", line, published, keys, otherwise=("dependency", published))

@@ -158,6 +158,7 @@ class Calls:
             if symbol.definition.parameters
             and self._may_extend(symbol, receiver)
             and evaluator.scopes.sees(unit, symbol)
+            and evaluator.modules.sees(unit, symbol.unit)
         ]
         offered = Found(tuple(candidates), on_class=True)
         chosen = evaluator.overloads.choose(offered, arguments._replace(items=(member[1], *arguments.items)))

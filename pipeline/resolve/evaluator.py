@@ -180,7 +180,7 @@ class Evaluator:
         return Found((unit.symbols[expression[1]].whole,))
 
     def _module(self, unit: Unit, expression: Expression) -> Value:
-        return self.modules.imported(unit, expression[1])
+        return self.modules.imported(unit, *expression[1:])
 
     def _parameter(self, unit: Unit, expression: Expression) -> Value:
         function, position = unit.symbols[expression[1]].definition, expression[2]

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from extractors.facts import Facts, Key, Link
+from extractors.infra.layouts.settled import Settled
 from extractors.paths import folders_above, nearest
 from pipeline.graph import UNRESOLVED, Addition, as_definitions, as_edges, conform, node_id
 from pipeline.identity import Identity, shared_identity
@@ -25,20 +26,30 @@ _DEFINITION_COLUMNS = {
 }
 
 
-def resolve_links(outlines: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame) -> Addition:
-    """`code` holds the programs' definitions, which links reach in the spaces `file` and `code`."""
+def resolve_links(
+    outlines: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame, settled: Settled
+) -> Addition:
+    """`code` holds the programs' definitions, which links reach in the spaces `file` and `code`.
+
+    A link that is `settled` has its targets already, and its keys are not looked up.
+    """
     if not outlines:
         return Addition()
     offers = _offers(outlines, code)
     offers |= _folder_offers(outlines, languages, code)
-    offers |= _merged_offers(outlines, offers)
+    known = {
+        link: list(dict.fromkeys((path, _identity(path, outlines[path], index)) for path, index in targets))
+        for link, targets in settled.items()
+    }
+    offers |= _merged_offers(outlines, offers, known)
     leads = _leads(outlines)
     edges, unresolved, shared = [], [], set()
     for path, found in outlines.items():
-        for link in found.links:
+        for index, link in enumerate(found.links):
             if not (base := leads.get(_lookup(link.via, path)) if link.via else path):
                 continue
-            source, targets = _source(link, path, found, offers), _targets(link, base, offers)
+            source = _source(link, path, found, offers)
+            targets = known[path, index] if (path, index) in known else _targets(link, base, offers)
             if not targets and link.otherwise:
                 shared.add(outside := shared_identity(*link.otherwise))
                 targets = [("", outside)]
@@ -104,14 +115,16 @@ def _folder_offers(
 
 
 def _merged_offers(
-    outlines: Mapping[str, Facts], offers: Mapping[_Lookup, list[Offered]]
+    outlines: Mapping[str, Facts],
+    offers: Mapping[_Lookup, list[Offered]],
+    known: Mapping[tuple[str, int], list[Offered]],
 ) -> dict[_Lookup, list[Offered]]:
     """A key that a file lacks is sought in what it includes, then in all that its includers include."""
     includes: dict[str, list[str]] = defaultdict(list)
     includers: dict[str, list[str]] = defaultdict(list)
-    links = [(path, link) for path, found in outlines.items() for link in found.links]
-    for path, link in links:
-        for included, _ in _targets(link, path, offers) if link.merges else ():
+    links = [(path, index, link) for path, found in outlines.items() for index, link in enumerate(found.links)]
+    for path, index, link in links:
+        for included, _ in known.get((path, index)) or _targets(link, path, offers) if link.merges else ():
             includes[path].append(included)
             includers[included].append(path)
 
@@ -120,7 +133,7 @@ def _merged_offers(
         return _reached({path}, includes), _reached(_reached({path}, includers), includes)
 
     merged = {}
-    for space, place, name in {_lookup(key, path) for path, link in links for key in link.keys} if includes else ():
+    for space, place, name in {_lookup(key, path) for path, _, link in links for key in link.keys} if includes else ():
         if (place in includes or place in includers) and (space, place, name) not in offers:
             found = ([one for file in scope for one in offers.get((space, file, name), ())] for scope in scopes(place))
             merged[space, place, name] = next(filter(None, found), [])

@@ -20,9 +20,12 @@ class Modules:
         self.language = evaluator.language
         self.program = evaluator.program
 
-    def imported(self, unit: Unit, specifier: str) -> Value:
+    def imported(self, unit: Unit, specifier: str, form: str = "") -> Value:
         layout = self.program.layout
-        if not unit.is_stub and (key := layout.find(unit.path, specifier)) is not None:
+        if not unit.is_stub and (keys := layout.candidates(unit.path, specifier, form)):
+            if len(keys) > 1:
+                return None
+            key = keys[0]
             pooled = self.program.units.get(key) if key not in self.program.modules else None
             return Found((pooled.symbols[0],)) if pooled else self.program.module(key)
         name = specifier if unit.is_stub else layout.outside(unit.path, specifier)
@@ -101,6 +104,8 @@ class Modules:
 
     def pick(self, entries: list[Symbol | Alias] | None, space: int, unit: Unit | None) -> Value:
         """What one scope's entries for a name denote: declarations, else imports, else variables."""
+        if entries and unit is not None and self.program.layout.hides_files:
+            entries = [entry for entry in entries if self.sees(unit, entry.unit)]
         if not entries:
             return None
         symbols = self.best([entry for entry in entries if type(entry) is Symbol], space)
@@ -122,9 +127,15 @@ class Modules:
             symbols = nearest(self.built_with(unit, symbols), unit.path, lambda symbol: symbol.unit.path)
         return Found(tuple(symbols)) if symbols else None
 
+    def sees(self, unit: Unit, other: Unit) -> bool:
+        return other is unit or other.is_stub or unit.is_stub or self.program.layout.sees(unit.path, other.path)
+
     def built_with(self, unit: Unit, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         layout = self.program.layout
-        return [symbol for symbol in symbols if layout.built_with(unit.path, symbol.unit.path)] or symbols
+        built = [symbol for symbol in symbols if layout.built_with(unit.path, symbol.unit.path)] or symbols
+        ranks = [layout.precedence(unit.path, symbol.unit.path) for symbol in built]
+        best = min(ranks, default=0)
+        return [symbol for symbol, rank in zip(built, ranks, strict=True) if rank == best]
 
     def best(self, symbols: list[Symbol], space: int) -> list[Symbol]:
         """The symbols of the kind that a space prefers, each type once."""

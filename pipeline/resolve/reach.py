@@ -21,7 +21,7 @@ _REACHED_BY_NAME = VARIABLE_KINDS | {"function", "method", "lambda", "object", "
 # An expression's items after its `Op`: `e` an expression, `E` several, `d` a definition, `s` a constant.
 # What follows those, such as a call's position, has no bearing on any answer.
 _OPERANDS = {
-    Op.UNKNOWN: "", Op.NAME: "dss", Op.MEMBER: "ess", Op.DEFINITION: "d", Op.MODULE: "s", Op.PARAMETER: "ds",
+    Op.UNKNOWN: "", Op.NAME: "dss", Op.MEMBER: "ess", Op.DEFINITION: "d", Op.MODULE: "ss", Op.PARAMETER: "ds",
     Op.CALL: "eEsE", Op.INDEX: "ee", Op.THIS: "d", Op.SUPER: "ed", Op.INSTANCE: "eE", Op.CLASS_OF: "e", Op.UNION: "E",
     Op.TUPLE: "Es", Op.SIGNATURE: "Ee", Op.THROUGH: "es", Op.EXPECTED: "es", Op.LITERAL: "ss", Op.TEMPLATE: "E",
     Op.SEQUENCE: "sE", Op.MAPPING: "sEE", Op.SPREAD: "e", Op.FIRST: "E", Op.WITHOUT: "ee", Op.ONLY: "ee",
@@ -92,7 +92,8 @@ class _Outline:
         }
         self.imports = (
             [(places[one.scope], one.name, shapes[one.value], one.local, one.exported) for one in facts.bindings],
-            {expression[1] for expression in facts.expressions if expression[0] == Op.MODULE},
+            {expression[1:] for expression in facts.expressions if expression[0] == Op.MODULE},
+            facts.manifest,  # a program may be configuration too, as `setup.py` is
             facts.wildcard_names,
         )
 

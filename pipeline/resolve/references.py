@@ -149,6 +149,9 @@ def _imported(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[S
     denoted = evaluator.denote(unit, index)
     if role == Role.SUBMODULE:
         return [denoted] if type(denoted) is Module and not denoted.is_open else []
+    if denoted is None and (expression := unit.expressions[index])[0] == Op.MODULE:
+        keys = evaluator.program.layout.candidates(unit.path, *expression[1:])
+        return [evaluator.program.module(key) for key in keys]
     if type(denoted) is not Found:
         return [] if denoted is None else [denoted]
     symbol = denoted.symbols[0]

@@ -39,6 +39,9 @@ class _Files:
         others = {path: packed.unpack() for path, packed in facts.items() if not packed.is_program}
         self.outlines = {path: found for path, found in others.items() if found.definitions}
         self.manifests = {path: found.manifest for path, found in others.items() if found.manifest is not None}
+        self.manifests_of: dict[str, dict[str, Any]] = defaultdict(dict)  # by language
+        for path, manifest in self.manifests.items():
+            self.manifests_of[self.languages[path]][path] = manifest
 
 
 def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
@@ -57,7 +60,7 @@ def _resolve_languages(draft: Draft, files: _Files) -> Iterator[Any]:
     """For each language its `Resolution`, and then its overlays' `Records`."""
     kept = KeptAnswers(draft)
     for name, sources in files.sources.items():
-        manifests = {path: found for path, found in files.manifests.items() if files.languages[path] == name}
+        manifests = files.manifests_of[name]
         program = Program(registry.language(name), sources, manifests, files.stubs[name])
         evaluator = Evaluator(program)
         rows = Rows(evaluator)
@@ -71,15 +74,16 @@ def _resolve_languages(draft: Draft, files: _Files) -> Iterator[Any]:
 def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
     import polars as pl
 
+    from extractors.infra.layouts import settle_links
     from pipeline.graph import Addition, Graph
     from pipeline.overlays.tables import tabulate_findings
     from pipeline.resolve.links import resolve_links
     from pipeline.resolve.listing import list_program
     from pipeline.resolve.tables import tabulate
 
-    parts = [Addition()]
+    parts, settled = [Addition()], settle_links(files.outlines, files.manifests_of)
     for name, sources in files.sources.items():
         references, ids = tabulate(registry.language(name), list_program(sources), next(results))
         parts += [references, tabulate_findings(next(results), ids)]
     code = pl.concat(part.definitions for part in parts)
-    return Graph.of([*parts, resolve_links(files.outlines, files.languages, code)], files.manifests)
+    return Graph.of([*parts, resolve_links(files.outlines, files.languages, code, settled)], files.manifests)

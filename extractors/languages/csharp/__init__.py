@@ -4,7 +4,8 @@ from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.csharp.definitions import CSharpWriter
-from extractors.languages.csharp.layout import CSharpLayout, is_test, read_manifest
+from extractors.languages.csharp.layout import CSharpLayout, is_test
+from extractors.languages.csharp.msbuild import read_manifest
 
 _REAL = ("Single", "Double", "Decimal")
 _BOXED = ("IComparable", "IConvertible", "IEquatable", "IFormattable", "ISpanFormattable", "ValueType", "JToken")

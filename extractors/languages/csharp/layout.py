@@ -5,44 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
-from xml.etree import ElementTree
 
 from extractors.facts import CLASS_KINDS, Definition, Facts, Flag
 from extractors.language import Layout
-from extractors.paths import folders_above
+from extractors.languages.csharp.projects import Projects
 
 _TEST_PATH = re.compile(r"^testing/|(^|/)(?i:tests?|[^/]*[._-](tests?|specs))/|[a-z.]Tests/|Tests?\.cs$")
 _OUTER_KINDS = CLASS_KINDS | {"function"}
 _SDK_USINGS = ("System.IO", "System.Linq", "System.Net.Http", "System.Threading")
-_WEB_USINGS = (
-    "System.Net.Http.Json",
-    *(f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")),
-    *(f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection", "Hosting", "Logging")),
-)
 
 
 def is_test(path: str) -> bool:
     return bool(_TEST_PATH.search(path))
-
-
-def read_manifest(name: str, text: str) -> dict[str, Any]:
-    """A project's or a `Directory.Build.props`'s references, and usings as a name (`*` for all) and its meaning."""
-    if "<!ENTITY" in text:
-        raise ValueError("it declares XML entities")
-    try:
-        root = ElementTree.fromstring(text.lstrip())
-    except ElementTree.ParseError as error:
-        raise ValueError(str(error)) from None
-    usings = [
-        [using.get("Alias", "*"), included.strip()]
-        for using in root.iterfind(".//{*}Using")
-        for included in using.get("Include", "").split(";")
-        if included.strip()
-    ]
-    if root.get("Sdk", "").endswith((".Web", ".Worker")):
-        usings += [["*", namespace] for namespace in _WEB_USINGS]
-    references = [found.get("Include", "").replace("\\", "/") for found in root.iterfind(".//{*}ProjectReference")]
-    return {"usings": usings, "references": references}
 
 
 class CSharpLayout(Layout):
@@ -50,18 +24,9 @@ class CSharpLayout(Layout):
 
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
-        self._projects: dict[str, str] = {}  # the project file of each folder that has one
-        self._usings: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by folder
-        for path in sorted(manifests):
-            folder = posixpath.dirname(path)
-            self._usings[folder] += [(name, target) for name, target in manifests[path]["usings"]]
-            if path.lower().endswith(".csproj"):
-                self._projects.setdefault(folder, path)
-        self._project_of = {
-            path: next((self._projects[found] for found in folders_above(path) if found in self._projects), "")
-            for path in sources
-        }
-        self._referenced: dict[str, set[str]] = {}
+        self._projects = Projects(manifests, sources)
+        self._project_of = self._projects.home
+        self.hides_files = len(self._projects.paths) > 1
         self._set_apart = dict(self._namesakes())
 
     def _namesakes(self) -> Iterator[tuple[tuple[str, str], str]]:
@@ -92,29 +57,18 @@ class CSharpLayout(Layout):
         return (path,)
 
     def implied_imports(self, path: str) -> Iterable[tuple[str, str]]:
-        for folder in folders_above(path):
-            yield from self._usings.get(folder, ())
+        yield from self._projects.usings(path)
         yield from (("*", namespace) for namespace in _SDK_USINGS)
 
-    def built_with(self, importer: str, path: str) -> bool:
-        project = self._project_of.get(importer, "")
-        if project not in self._referenced:
-            self._referenced[project] = self._reachable(project)
-        return self._project_of.get(path, project) in self._referenced[project]
+    def sees(self, importer: str, path: str) -> bool:
+        return self._projects.uses(importer, path) is not False
 
-    def _reachable(self, project: str) -> set[str]:
-        found, pending = {project}, [project]
-        for current in pending:  # grows
-            for written in self.manifests[current]["references"] if current in self.manifests else ():
-                other = posixpath.normpath(posixpath.join(posixpath.dirname(current), written))
-                if other not in found:
-                    found.add(other)
-                    pending.append(other)
-        return found
+    def built_with(self, importer: str, path: str) -> bool:
+        return importer not in self.sources or path not in self.sources or bool(self._projects.uses(importer, path))
 
     def provides(self) -> Mapping[str, str]:
         """Its namespaces, but not the platform's that it only adds to."""
-        own = {posixpath.basename(project).partition(".")[0] for project in self._projects.values()}
+        own = {posixpath.basename(project).partition(".")[0] for project in self._projects.paths}
         foreign = {"", "System", "Microsoft"} - own
         return {
             found.namespace: found.namespace

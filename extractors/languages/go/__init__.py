@@ -4,7 +4,8 @@ from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.go.definitions import GoWriter
-from extractors.languages.go.layout import GoLayout, read_manifest
+from extractors.languages.go.layout import GoLayout
+from extractors.languages.go.modules import read_manifest
 from extractors.languages.go.spelling import respell
 from extractors.languages.go.types import CALL, CHANNEL, ITEM, PREDECLARED_TYPES, UNDERLYING
 

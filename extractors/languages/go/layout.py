@@ -2,19 +2,19 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from extractors.facts import FILE, Facts
 from extractors.language import Layout
 from extractors.languages.go.constraints import constraint_of, first_build, holds
+from extractors.languages.go.modules import Modules, splits
 from extractors.languages.go.types import PACKAGE_CALLED
-from extractors.paths import folders_above, nearest
+from extractors.languages.settings import joined
+from extractors.paths import folders_above
 
-_MODULE = re.compile(r"""^[ \t]*module[\s(]+["`]?([^\s"`()]+)""", re.MULTILINE)
-_REPLACE = re.compile(r"""^[ \t]*(?:replace[ \t]+)?"?([^\s"]+)"?(?:[ \t]+v\S+)?[ \t]+=>[ \t]+"?(\.[^\s"]*)""", re.M)
 _VERSION = re.compile(r"[/.]v\d+$")
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org")
 _STANDARD = re.compile(
@@ -22,23 +22,6 @@ _STANDARD = re.compile(
     r"|go|hash|html|image|index|io|iter|log|maps|math|mime|net|os|path|plugin|reflect|regexp|runtime|slices|sort"
     r"|strconv|strings|sync|syscall|testing|text|time|unicode|unique|unsafe|weak)(/|$)"
 )
-
-
-def read_manifest(name: str, text: str) -> dict[str, Any]:
-    """The module's path, and the local folders that stand in for other modules."""
-    text = re.sub(r"//.*", "", text)
-    module = _MODULE.search(text)
-    return {"module": module[1] if module else None, "replace": dict(_REPLACE.findall(text))}
-
-
-def _join(folder: str, rest: str) -> str:
-    joined = posixpath.normpath(posixpath.join(folder, rest))
-    return "" if joined == "." else joined
-
-
-def _splits(path: str) -> Iterator[tuple[str, str]]:
-    """Each way to cut an import path into a module and a folder in it, longest module first."""
-    return ((module, path[len(module) + 1 :]) for module in folders_above(f"{path}/") if module)
 
 
 def _likely_names(path: str) -> list[str]:
@@ -55,16 +38,10 @@ class GoLayout(Layout):
         super().__init__(sources, manifests)
         self._importable = self._find_importable()
         self._module_at = {posixpath.dirname(p): found["module"] for p, found in manifests.items() if found["module"]}
-        self._replaced: dict[str, dict[str, str]] = defaultdict(dict)
-        for path, found in sorted(manifests.items()):
-            folder = posixpath.dirname(path)
-            self._replaced[folder] |= {name: _join(folder, place) for name, place in found["replace"].items()}
         if "" not in self._module_at and (root := self._unwritten_module()):
             self._module_at[""] = root
-        self._roots: dict[str, list[str]] = defaultdict(list)
-        for folder, module in sorted(self._module_at.items()):
-            self._roots[module].append(folder)
-        self._folder = cache(self._find_folder)
+        self._modules = Modules(manifests, self._module_at)
+        self._folders = cache(self._find_folders)
         self._named_imports = cache(self._name_imports)
         self._constraint = cache(lambda path: constraint_of(path, self._written(path)))
 
@@ -96,7 +73,7 @@ class GoLayout(Layout):
             module
             for path in imported
             if not _STANDARD.match(path) and not path.startswith(".")
-            for module, folder in _splits(path)
+            for module, folder in splits(path)
             if folder and folder in self._importable and (not module.startswith(_FORGES) or module.count("/") > 1)
         ).most_common(2)
         return votes[0][0] if votes and (len(votes) == 1 or votes[0][1] > votes[1][1]) else None
@@ -107,13 +84,13 @@ class GoLayout(Layout):
     def qualifier(self, path: str, namespace: str) -> str:
         folder, clause = posixpath.dirname(path), self._clause(path)
         root = next((above for above in folders_above(path) if above in self._module_at), None)
-        name = (folder or clause) if root is None else _join(self._module_at[root], folder[len(root) :].lstrip("/"))
+        name = (folder or clause) if root is None else joined(self._module_at[root], folder[len(root) :].lstrip("/"))
         return f"{name}_test" if clause.endswith("_test") and not name.endswith("_test") else name
 
-    def find(self, importer: str, specifier: str) -> str | None:
+    def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
         path = self._import_path(importer, specifier)
-        folder = self._folder(posixpath.dirname(importer), path) if path else None
-        return None if folder is None else f"{folder}:{self._importable[folder]}"
+        folders = self._folders(posixpath.dirname(importer), path) if path else ()
+        return [f"{folder}:{self._importable[folder]}" for folder in folders]
 
     def outside(self, importer: str, specifier: str) -> str | None:
         path = self._import_path(importer, specifier)
@@ -127,27 +104,24 @@ class GoLayout(Layout):
     def _name_imports(self, importer: str) -> dict[str, str]:
         claims: list[tuple[int, str, str]] = []
         for path in (path for alias, path in self._imports(importer) if not alias):
-            folder = self._folder(posixpath.dirname(importer), path)
-            names = _likely_names(path) if folder is None else [self._importable[folder]]
+            folders = self._folders(posixpath.dirname(importer), path)
+            names = [self._importable[folder] for folder in folders] or _likely_names(path)
             claims += [(doubt, name, path) for doubt, name in enumerate(names)]
         return {name: path for _, name, path in sorted(claims, reverse=True)}
 
-    def _find_folder(self, start: str, path: str) -> str | None:
-        return next((folder for folder in self._places(start, path) if folder in self._importable), None)
+    def _find_folders(self, start: str, path: str) -> list[str]:
+        found = ([folder for folder in places if folder in self._importable] for places in self._places(start, path))
+        return next(filter(None, found), [])
 
-    def _places(self, start: str, path: str) -> Iterator[str]:
+    def _places(self, start: str, path: str) -> Iterator[list[str]]:
+        """Groups of folders to try in order. Those of one group have an equal claim."""
         if path.startswith("."):
-            yield _join(start, path)
+            yield [joined(start, path)]
             return
-        above = list(folders_above(f"{start}/"))
-        for module, rest in _splits(path):
-            replaced = [self._replaced[f][module] for f in above if module in self._replaced.get(f, ())]
-            own = [folder for folder in above if self._module_at.get(folder) == module]
-            others = nearest(self._roots.get(module, []), f"{start}/", str)
-            for root in (*replaced, *own, *(others if len(others) == 1 else ())):
-                yield _join(root, rest)
+        yield from self._modules.places(start, path)
         if not _STANDARD.match(path):  # a GOPATH
-            yield from (_join(folder, path) for folder in above if posixpath.basename(folder) == "src")
+            above = folders_above(f"{start}/")
+            yield from ([joined(folder, path)] for folder in above if posixpath.basename(folder) == "src")
 
     def built_with(self, importer: str, path: str) -> bool:
         if importer not in self.sources or path not in self.sources:

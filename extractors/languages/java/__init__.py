@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from extractors.language import Language
+from extractors.languages.java.classpaths import read_manifest
 from extractors.languages.java.definitions import JavaWriter
 from extractors.languages.java.layout import JavaLayout
 from extractors.languages.java.types import ARRAY
@@ -59,6 +60,7 @@ LANGUAGE = Language(
     layout=JavaLayout,
     is_test=_is_test,
     stubs=Path(__file__).with_name("stubs"),
+    read_manifest=read_manifest,
     prelude=("java.lang", ""),
     implicit_self=True,
     root_class="Object",

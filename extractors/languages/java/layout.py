@@ -1,13 +1,28 @@
 """Java's files in, their packages out; and the home of a name that no file of the repository defines."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
+from extractors.facts import Facts
 from extractors.language import Layout
+from extractors.languages.java.classpaths import UNKNOWN_POSITION, Classpaths
 from extractors.languages.java.libraries import PACKAGES_OF
 
 
 class JavaLayout(Layout):
     """A package is a namespace. Identity stays with the file, as two build modules may declare one class."""
+
+    def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
+        super().__init__(sources, manifests)
+        self._classpaths = Classpaths(manifests)
+        self.hides_files = bool(manifests)
+
+    def sees(self, importer: str, path: str) -> bool:
+        return self._classpaths.position(importer, path) is not None
+
+    def precedence(self, importer: str, path: str) -> int:
+        position = self._classpaths.position(importer, path)
+        return UNKNOWN_POSITION if position is None else position
 
     def _package_of(self, path: str) -> str:
         definitions = self.sources[path].definitions

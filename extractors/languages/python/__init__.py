@@ -1,12 +1,13 @@
 """Python."""
 
-import builtins
 import re
 from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.python.definitions import PythonWriter
-from extractors.languages.python.layout import PythonLayout, read_manifest
+from extractors.languages.python.layout import PythonLayout
+from extractors.languages.python.manifests import read_manifest
+from extractors.languages.python.standard import BUILTINS
 
 _TEST_PATH = re.compile(r"(^|/)(tests/|test_[^/]*$|[^/]*_tests?\.py$|tests?\.py$|conftest\.py$)|^test/")
 
@@ -18,7 +19,7 @@ LANGUAGE = Language(
     stubs=Path(__file__).with_name("stubs"),
     read_manifest=read_manifest,
     prelude=("builtins",),
-    builtins=frozenset(name for name in vars(builtins) if name != "_") | {"__file__", "__path__"},
+    builtins=BUILTINS,
     wildcard_hides="_",
     bare_bases=frozenset({"typing.Generic", "typing.Protocol", "abc.ABC"}),
     root_class="object",

@@ -1,5 +1,7 @@
 """Python expressions in; their values, calls and reads out."""
 
+from functools import cached_property
+
 from tree_sitter import Node
 
 from extractors.facts import FILE, UNKNOWN, Op, Parameter, Passing, Role, Space
@@ -74,6 +76,8 @@ class ExpressionWriter(AnnotationWriter):
             name_node = function if kind == "call" else self.last_name(function) or function
         arguments, keywords = self.arguments(argument_list)
         call = self.call(callee, name_node, arguments, keywords)
+        if arguments and (module := self._imported_by_call(callee, arguments, keywords, name_node)):
+            return module
         if name == "super" and self.enclosing_class:
             return self.add(Op.SUPER, self.add(Op.THIS, self.enclosing_class), self.enclosing_class)
         if name == "type" and len(arguments) == 1 and kind == "identifier":
@@ -81,6 +85,49 @@ class ExpressionWriter(AnnotationWriter):
         if name == "cast" and len(arguments) == 2 and not keywords:
             return self.type_of(self.parts(argument_list)[0], None) or call
         return call
+
+    def _imported_by_call(self, callee: int, arguments: list[int], keywords: list[str], at: Node) -> int:
+        """The module that `importlib.import_module` or `__import__` returns for a fixed name."""
+        function = self.expressions[callee]
+        if function[0] not in (Op.NAME, Op.MEMBER) or function[2] not in self.importing_names:
+            return UNKNOWN
+        is_builtin = function[0] == Op.NAME and function[2] == "__import__"
+        if not is_builtin and self._imported_name(callee) != "importlib.import_module":
+            return UNKNOWN
+        count = len(arguments) - len(keywords)
+        given = dict(zip(("name", "package"), arguments[:count], strict=False))
+        given |= dict(zip(keywords, arguments[count:], strict=True))
+        name, package = (self.expressions[given.get(key, UNKNOWN)] for key in ("name", "package"))
+        if name[:2] != (Op.LITERAL, "str") or not name[2] or (is_builtin and len(arguments) > 1):
+            return UNKNOWN
+        written: tuple[str, ...] = (name[2],)
+        if dots := len(name[2]) - len(name[2].lstrip(".")):
+            if package[:2] == (Op.LITERAL, "str") and package[2] and package[2].count(".") >= dots - 1:
+                written = (f"{package[2].rsplit('.', dots - 1)[0]}.{name[2][dots:]}".rstrip("."),)
+            elif package[0] == Op.NAME and package[2] in ("__package__", "__name__"):
+                written = (name[2], package[2])
+            else:
+                return UNKNOWN
+        module = self.refer(Role.IMPORT, self.add(Op.MODULE, *written), at, name[2])
+        return self.add(Op.MODULE, name[2].partition(".")[0]) if is_builtin else module
+
+    def _imported_name(self, index: int) -> str:
+        """The dotted name of an imported thing, whatever the file calls it."""
+        expression = self.expressions[index]
+        if expression[0] == Op.NAME:
+            expression = self.expressions[self.imports.get(expression[2], UNKNOWN)]
+        if expression[0] == Op.MEMBER:
+            return f"{self._imported_name(expression[1])}.{expression[2]}"
+        return str(expression[1]) if expression[0] == Op.MODULE else ""
+
+    @cached_property
+    def imports(self) -> dict[str, int]:
+        """What the file's own imports have bound so far."""
+        return {}
+
+    @cached_property
+    def importing_names(self) -> set[str]:
+        return {"import_module", "__import__"}
 
     def arguments(self, node: Node | None) -> tuple[list[int], list[str]]:
         if node is None or node.type != "argument_list":

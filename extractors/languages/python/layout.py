@@ -1,124 +1,173 @@
 """Python's modules: which folders are import roots, and which file an import names."""
 
-import configparser
 import posixpath
-import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
-from sys import stdlib_module_names
-from typing import Any
+from typing import Any, NamedTuple
 
 from extractors.facts import Facts
 from extractors.language import Layout
+from extractors.languages.python.manifests import normalised
+from extractors.languages.python.standard import MODULES, MODULES_OF_SOME_RELEASES
+from extractors.languages.settings import below, joined
 from extractors.paths import folders_above, nearest
 
 _SUFFIXES = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyw")
 
 
-def read_manifest(name: str, text: str) -> list[str]:
-    """The import roots that a manifest names, relative to its folder."""
-    if name == "setup.cfg":
-        config = configparser.ConfigParser(interpolation=None, strict=False)
-        try:
-            config.read_string(text)
-        except configparser.Error as error:
-            raise ValueError(str(error)) from error
-        lines = config.get("options", "package_dir", fallback="").splitlines()
-        return [line.strip()[1:].strip() for line in lines if line.strip().startswith("=")]
-    tool = tomllib.loads(text).get("tool", {})
-    places = (
-        ("setuptools", "package-dir", ""),
-        ("setuptools", "packages", "find", "where"),
-        ("poetry", "packages", "from"),
-        ("pytest", "ini_options", "pythonpath"),
-        ("pytest", "pythonpath"),
-        ("maturin", "python-source"),
-    )
-    return [root for keys in places for root in _strings_at(tool, keys)]
+class _Root(NamedTuple):
+    """A folder on `sys.path`, or else the folder that a manifest gives to one package."""
+
+    folder: str
+    package: str = ""
 
 
-def _strings_at(value: Any, keys: tuple[str, ...]) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _strings_at(item, keys)
-    elif isinstance(value, dict) and keys:
-        yield from _strings_at(value.get(keys[0]), keys[1:])
-    elif isinstance(value, str) and not keys:
-        yield value
+@dataclass(eq=False)
+class _Project:
+    roots: list[_Root] = field(default_factory=list)  # in the order in which they are searched
+    names: set[str] = field(default_factory=set)
+    requires: set[str] = field(default_factory=set)
 
 
 class PythonLayout(Layout):
-    """A module's key is its file's path; a namespace package's is its folder with a trailing `/`."""
+    """A module's key is its file's path; a namespace package's is one of its folders with a trailing `/`."""
 
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
         self._folders = {folder for path in sources for folder in folders_above(path)}
         self._packages = {posixpath.dirname(path) for path in sources if "/__init__.py" in f"/{path}"}
-        self._project_roots = self._find_project_roots()
-        self._top_level: dict[str, list[str]] = defaultdict(list)
+        programs = {path: facts.manifest for path, facts in sources.items() if facts.manifest}
+        self._shared = {path for path, found in programs.items() if "is_namespace" in found}
+        self._projects = self._find_projects({**manifests, **programs})
+        roots = [root for project in self._projects.values() for root in project.roots]
+        self._project_roots = {root.folder for root in roots if not root.package}
+        self._mounted = {root.folder: root.package for root in reversed(roots) if root.package}
+        self._offering = self._find_offering()
+        self._top_level: dict[str, list[_Root]] = defaultdict(list)
         for package in sorted(self._packages):
             if package and posixpath.dirname(package) not in self._packages:
-                self._top_level[posixpath.basename(package)].append(posixpath.dirname(package))
+                self._top_level[posixpath.basename(package)].append(_Root(posixpath.dirname(package)))
         self._absolute = cache(self._find_absolute)
         self._root_of = cache(self._find_root)
 
-    def _find_project_roots(self) -> list[str]:
-        roots = []
-        setups = {path: [] for path in self.sources if posixpath.basename(path) == "setup.py"}  # type: ignore[var-annotated]
-        for manifest, named in {"": [], **setups, **self.manifests}.items():
-            for root in (*named, "src", "."):
-                folder = posixpath.normpath(posixpath.join(posixpath.dirname(manifest), root))
-                roots.append("" if folder == "." else folder)
-        return [root for root in dict.fromkeys(roots) if root in self._folders]
+    def _find_projects(self, manifests: Mapping[str, Any]) -> dict[str, _Project]:
+        projects: dict[str, _Project] = defaultdict(_Project)
+        homes = {""}
+        for path, manifest in sorted(manifests.items()):
+            if path in self._shared or not (manifest["is_project"] or manifest["roots"]):
+                continue
+            project = projects[folder := posixpath.dirname(path)]
+            homes.update([folder] * manifest["is_project"])
+            project.roots += [_Root(joined(folder, place), name) for name, place in manifest["mounts"].items()]
+            project.roots += [_Root(joined(folder, place)) for place in manifest["roots"]]
+            project.names.update(filter(None, [manifest["name"]]))
+            project.requires.update(manifest["requires"])
+        for folder in homes:
+            projects[folder].roots += [_Root(joined(folder, "src")), _Root(folder)]
+        for project in projects.values():
+            project.roots = [root for root in dict.fromkeys(project.roots) if root.folder in self._folders]
+        return dict(sorted(projects.items()))
+
+    def _find_offering(self) -> dict[str, list[_Project]]:
+        """For each top-level name, the projects that have a module or folder of that name in a root."""
+        names: dict[str, set[str]] = defaultdict(set)
+        for path in (*self.sources, *self._folders):
+            folder, _, name = path.rpartition("/")
+            if folder in self._project_roots:
+                names[folder].add(name.partition(".")[0])
+        offering: dict[str, list[_Project]] = defaultdict(list)
+        for project in self._projects.values():
+            tops = ({root.package.partition(".")[0]} if root.package else names[root.folder] for root in project.roots)
+            for name in set[str]().union(*tops):
+                offering[name].append(project)
+        return offering
 
     def qualifier(self, path: str, namespace: str) -> str:
-        return (
-            posixpath.splitext(path[len(self._root_of(path)) :])[0]
-            .strip("/")
-            .replace("/", ".")
-            .removesuffix(".__init__")
-        )
+        root = self._root_of(path)
+        name = posixpath.splitext(path[len(root.folder) :])[0].strip("/").replace("/", ".")
+        return f"{root.package}.{name}".lstrip(".").removesuffix(".__init__")
 
-    def _find_root(self, path: str) -> str:
+    def _find_root(self, path: str) -> _Root:
         """The folder above the outermost package around a file, or else its project's root."""
         root = None
         for folder in folders_above(path):
+            if folder in self._mounted:
+                return _Root(folder, self._mounted[folder])
             if folder in self._project_roots and (folder not in self._packages or not folder):
-                return folder if root is None else root
+                return _Root(folder if root is None else root)
             if folder in self._packages:
                 root = posixpath.dirname(folder)
-        return root or ""
+        return _Root(root or "")
 
-    def find(self, importer: str, specifier: str) -> str | None:
+    def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
+        """`form` is the `package` that `import_module` was given: `__package__` or `__name__`."""
         folder, name = posixpath.dirname(importer), specifier.lstrip(".")
         if name == specifier:
             return self._absolute(folder, name)
-        for _ in range(len(specifier) - len(name) - 1):
+        levels = len(specifier) - len(name) - 1 - (form == "__name__" and not _is_package(importer))
+        for _ in range(levels):
             folder = posixpath.dirname(folder)
-        return self._at(folder, name)
+        if levels < 0:
+            return ()
+        found = self._at(folder, name)
+        return (found,) if found else self._in_other_portions(folder, name) if name else ()
 
-    def _find_absolute(self, folder: str, name: str) -> str | None:
-        """Look where Python would: beside a script or test, then in the projects' roots, nearest first."""
+    def _find_absolute(self, folder: str, name: str) -> list[str]:
+        """Look where Python would: beside a script or test, in its own project, and then in the other projects."""
         top = name.partition(".")[0]
-        above = [root for root in folders_above(f"{folder}/") if not root or root not in self._packages]
-        if top in stdlib_module_names:  # only the script's own folder comes before the standard library
+        if top in MODULES:  # only the script's own folder comes before the standard library
             found = self._at(folder, top) if folder not in self._packages else None
-            return self._at(folder, name) if found and not found.endswith("/") else None
-        for roots in ([root] for root in above):
-            if found := self._in_one_of(roots, folder, name):
-                return found
-        for roots in (self._project_roots, self._top_level[top]):
-            if found := self._in_one_of(roots, folder, name):
-                return found
+            return list(filter(None, [self._at(folder, name)])) if found and not found.endswith("/") else []
+        own = [self._projects[above] for above in folders_above(f"{folder}/") if above in self._projects]
+        own_roots = [root for project in own for root in project.roots]
+        roots = [_Root(above) for above in folders_above(f"{folder}/") if not above or above not in self._packages]
+        roots += own_roots
+        if found := _first(self._under(root, name) for root in roots if self._is_regular(root, top)):
+            return [found]
+        if any(_is_package(key := self._under(root, top) or "") and key not in self._shared for root in own[0].roots):
+            return []  # a regular package of its own project hides every other package of that name
         # A folder without `__init__.py` is a package only if it holds what is asked for.
-        return next(filter(None, (self._at(root, name) for root in (*above, *self._project_roots))), None)
+        near = _first(self._under(root, name) for root in roots)
+        if near and any(self._under(root, name) == near for root in own_roots) and "." in name:
+            return [near]
+        return self._elsewhere(own, folder, name, near) or list(filter(None, [near]))
 
-    def _in_one_of(self, roots: list[str], folder: str, name: str) -> str | None:
-        top = name.partition(".")[0]
-        regular = [root for root in roots if not (self._at(root, top) or "/").endswith("/")]
-        found = nearest([key for root in regular if (key := self._at(root, name))], f"{folder}/", str)
-        return found[0] if len(found) == 1 else None
+    def _elsewhere(self, own: list[_Project], folder: str, name: str, near: str | None) -> list[str]:
+        """In a project that the importer's requires, or failing that the nearest that has it.
+
+        `near` is what a folder without `__init__.py` offers around the importer. Only a regular package beats it.
+        """
+        top, requires = name.partition(".")[0], set[str]().union(*(project.requires for project in own))
+        others = [project for project in self._offering.get(top, ()) if project not in own]
+        required = [project for project in others if project.names & requires]
+        groups = [[project.roots for project in required]]
+        if normalised(top) not in requires and top not in MODULES_OF_SOME_RELEASES:  # else it is installed
+            groups += [[project.roots for project in others], [[root] for root in self._top_level.get(top, ())]]
+        for regular in (True,) if near else (True, False):
+            for group in groups:
+                keys = (
+                    _first(self._under(root, name) for root in roots if not regular or self._is_regular(root, top))
+                    for roots in group
+                )
+                if found := nearest(list(dict.fromkeys(filter(None, keys))), f"{folder}/", str):
+                    are_portions = all(key.endswith("/") or key in self._shared for key in found)
+                    return found[:1] if are_portions else found
+            groups = groups[:2]
+        return []
+
+    def _is_regular(self, root: _Root, top: str) -> bool:
+        """Whether a root has the top-level name as a module or a package, not as a mere folder."""
+        if root.package:
+            return root.package.partition(".")[0] == top
+        return not (self._at(root.folder, top) or "/").endswith("/")
+
+    def _under(self, root: _Root, name: str) -> str | None:
+        package, path = root.package.replace(".", "/"), name.replace(".", "/")
+        if (rest := below(package, path)) is not None:
+            return self._at(root.folder, rest)
+        return f"{name}:/" if below(path, package) is not None else None
 
     def _at(self, folder: str, name: str) -> str | None:
         stem = posixpath.join(folder, name.replace(".", "/")).rstrip("/")
@@ -131,8 +180,32 @@ class PythonLayout(Layout):
         return None if specifier.startswith(".") else specifier
 
     def child(self, module: str, name: str) -> str | None:
-        folder, file = posixpath.split(module)
-        return self._at(folder.strip("/"), name) if file in ("", "__init__.py", "__init__.pyi") else None
+        if module.endswith(":/"):  # a package that has no folder, above one that a manifest places
+            found = self._absolute("", f"{module[:-2]}.{name}")
+        elif module.endswith("/") or _is_package(module):
+            folder = posixpath.dirname(module).strip("/")
+            found = [own] if (own := self._at(folder, name)) else self._in_other_portions(folder, name)
+        else:
+            return None
+        return found[0] if len(found) == 1 else None
+
+    def _in_other_portions(self, folder: str, name: str) -> list[str]:
+        """What a package lacks in this folder may be in another: it is a namespace, or a manifest places the rest."""
+        for package in self._names_of(folder):
+            dotted = f"{package}.{name}"
+            is_open = folder not in self._packages or f"{folder}/__init__.py" in self._shared
+            found = self._absolute(folder, dotted) if is_open or self._mounted else []
+            if found and (is_open or all(self._root_of(key).package for key in found)):
+                return found
+        return []
+
+    def _names_of(self, folder: str) -> Iterator[str]:
+        for above in folders_above(f"{folder}/"):
+            rest = folder[len(above) :].strip("/").replace("/", ".")
+            if above in self._mounted:
+                yield f"{self._mounted[above]}.{rest}".rstrip(".")
+            elif above in self._project_roots and rest:
+                yield rest
 
     def ambient(self, path: str) -> Iterable[str]:
         return [
@@ -142,11 +215,20 @@ class PythonLayout(Layout):
         ]
 
     def provides(self) -> Mapping[str, str]:
-        """The packages that stand directly in a project's root."""
-        return {
-            self.qualifier(path, ""): path
-            for path in sorted(self.sources, reverse=True)
-            if (root := self._root_of(path)) in self._project_roots
-            and (top := self.qualifier(path, "").partition(".")[0]) not in stdlib_module_names
-            and posixpath.join(root, top) in self._packages
-        }
+        """The packages that stand directly in a project's root, or that a manifest places."""
+        provided = {}
+        for path in sorted(self.sources, reverse=True):
+            root, name = self._root_of(path), self.qualifier(path, "")
+            top = name.partition(".")[0]
+            is_in_root = root.folder in self._project_roots and posixpath.join(root.folder, top) in self._packages
+            if top not in MODULES and (root.package or is_in_root):
+                provided[name] = path
+        return provided
+
+
+def _is_package(path: str) -> bool:
+    return posixpath.basename(path) in ("__init__.py", "__init__.pyi")
+
+
+def _first(candidates: Iterable[str | None]) -> str | None:
+    return next(filter(None, candidates), None)

@@ -47,6 +47,9 @@ class StatementWriter(ExpressionWriter):
         else:
             self.bind(name, value, exported=True)
             self.bound.add((self.scope, name))
+            self.imports[name] = value
+            if self.expressions[value][2:3] == ("import_module",):
+                self.importing_names.add(name)
 
     # Results
 

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from extractors.language import Language
+from extractors.languages.rust.cargo import read_manifest
 from extractors.languages.rust.items import RustWriter
-from extractors.languages.rust.layout import RustLayout, read_manifest
+from extractors.languages.rust.layout import RustLayout
 
 _TEST_PATH = re.compile(r"(^|/)(tests/|benches/|tests?\.rs$|[^/]*_tests?\.rs$)")
 _NUMBERS = [f"{sign}{bits}" for sign in "iu" for bits in (8, 16, 32, 64, 128, "size")]

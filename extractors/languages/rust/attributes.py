@@ -1,11 +1,13 @@
 """The attributes and comments above a Rust item in; its decorators, flags and doc out."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from extractors.facts import UNKNOWN, Flag, Op, Role, Space
+from extractors.languages.rust.conditions import all_of, is_foreign
 from extractors.languages.rust.macros import MacroWriter
 
 _INERT = frozenset(
@@ -14,10 +16,6 @@ _INERT = frozenset(
 )
 _TEST_NAMES = frozenset({"test", "bench", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"})
 _ONLY_IN_TESTS = re.compile(r"\(\s*(?:test\s*\)|all\s*\((?:[^()]*,)?\s*test\s*[,)])")
-_OTHER_PLATFORM = re.compile(
-    r"\((?:all\((?:[^()]*,)?)?"
-    r'(?:windows|not\(unix\)|target_os="(?!linux)\w+"|target_family="(?!unix)\w+"|target_arch="wasm32")[,)]'
-)
 _STRINGS = ("string_literal", "raw_string_literal")
 
 
@@ -38,11 +36,14 @@ class AttributeWriter(MacroWriter):
                 return Flag.TEST
         return 0
 
+    def condition(self, preamble: Preamble) -> str:
+        """The predicate of an item's `cfg` attributes; empty if it has none."""
+        own = (found for found in preamble.attributes if self.text(found.child(0)) == "cfg")
+        return all_of(*(self.text(found.child_by_field_name("arguments"))[1:-1] for found in own))
+
     def is_foreign(self, preamble: Preamble) -> bool:
         """Whether a `cfg` leaves the item out on Linux."""
-        condition = self.attribute(preamble, "cfg")
-        arguments = condition.child_by_field_name("arguments") if condition else None
-        return bool(_OTHER_PLATFORM.match("".join(self.text(arguments)[:400].split())))
+        return is_foreign(self.condition(preamble))
 
     def macro_exported(self, preamble: Preamble, function: str) -> str:
         """The name of the procedural macro that a function implements, if any."""
@@ -109,7 +110,27 @@ class AttributeWriter(MacroWriter):
                 positional.append(value)
         return [*positional, *named.values()], list(named)
 
-    def path_attribute(self, preamble: Preamble) -> str:
-        attribute = self.attribute(preamble, "path")
-        value = attribute.child_by_field_name("value") if attribute else None
-        return self.string(value) if value is not None and value.type in _STRINGS else ""
+    def paths_of(self, preamble: Preamble) -> list[tuple[str, str]]:
+        """The files that a `mod` may have, each with its predicate. The last has none, and may be the usual one: ``."""
+        found: list[tuple[str, str]] = []
+        for attribute in preamble.attributes:
+            name, value = self.text(attribute.child(0)), attribute.child_by_field_name("value")
+            if name == "path" and value is not None and value.type in _STRINGS:
+                return [*found, (self.string(value), "")]
+            if name == "cfg_attr":
+                found += self._conditional_paths(attribute.child_by_field_name("arguments"), "")
+        return [*found, ("", "")]
+
+    def _conditional_paths(self, tokens: Node | None, outer: str) -> Iterator[tuple[str, str]]:
+        pieces: list[list[Node]] = [[]]
+        for token in tokens.children[1:-1] if tokens else ():
+            if token.type == ",":
+                pieces.append([])
+            elif not token.is_extra:
+                pieces[-1].append(token)
+        predicate = all_of(outer, "".join(map(self.text, pieces[0])))
+        for piece in filter(None, pieces[1:]):
+            if self.text(piece[0]) == "path" and piece[-1].type in _STRINGS and predicate:
+                yield self.string(piece[-1]), predicate
+            elif self.text(piece[0]) == "cfg_attr":
+                yield from self._conditional_paths(piece[-1], predicate)

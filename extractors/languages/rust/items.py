@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Definition, Flag, Op, Parameter, Passing, Role
+from extractors.facts import FILE, UNKNOWN, Binding, Definition, Flag, Op, Parameter, Passing, Role
 from extractors.languages.rust.attributes import AttributeWriter, Preamble
+from extractors.languages.rust.conditions import all_of, is_foreign
 from extractors.languages.rust.patterns import payload
 from extractors.languages.rust.types import associated_order
 from extractors.writer import MAX_DOC
@@ -97,16 +98,28 @@ class RustWriter(AttributeWriter):
     def _module(self, node: Node, preamble: Preamble) -> None:
         name, body = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
         if body is None:
-            names = [*(self.definitions[index].name for index in self.modules[1:]), name.removeprefix("r#")]
-            specifier = "=".join(filter(None, ("/".join([".", *names]), self.path_attribute(preamble))))
-            module = self.add(Op.MODULE, f"{specifier}?" if self.is_foreign(preamble) else specifier)
-            self.bind(name, module, exported=True)
-            self.refer(Role.IMPORT, module, node, name)
+            self._module_in_file(node, preamble, name)
             return
         with self._item(node, preamble, "module") as (index, _):
             self.modules.append(index)
             self.statements(body)
             self.modules.pop()
+
+    def _module_in_file(self, node: Node, preamble: Preamble, name: str) -> None:
+        """Every file that it may have is imported. The name stands for the one that a default build takes."""
+        inline = [self.definitions[index].name for index in self.modules[1:]]
+        place, paths = "/".join([".", *inline, name.removeprefix("r#")]), self.paths_of(preamble)
+        built, any_build = [], []
+        for path, predicate in paths:
+            condition = all_of(self.condition(preamble), predicate)
+            specifier = "=".join(filter(None, (place, path))) + "?" * is_foreign(condition)
+            any_build.append(self.add(Op.MODULE, specifier))
+            built.append(self.add(Op.MODULE, specifier, condition) if condition else any_build[-1])
+            self.refer(Role.IMPORT if path or len(paths) == 1 else Role.SUBMODULE, any_build[-1], node, name)
+        if built != any_build:  # the first binding of a name wins
+            self.facts.bindings.insert(0, Binding(self.scope, name, self.first(*built), exported=True))
+        if self.condition(preamble) or len(paths) <= 2:
+            self.bind(name, self.first(*reversed(any_build)), exported=True)
 
     def _extern_crate(self, node: Node, preamble: Preamble) -> None:
         self.extern_crate(node, with_macros=self.attribute(preamble, "macro_use") is not None)

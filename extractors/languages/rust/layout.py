@@ -9,72 +9,40 @@ The walker writes these specifiers:
     ::name               a crate
     ?name                a crate, only if it is a declared dependency from outside the repository
     name!                a macro of the file's own crate
+
+A `mod` under a `cfg` or `cfg_attr` is also written with that predicate as its form. It then names its file only if the
+predicate holds on Linux with the package's default features.
 """
 
 import posixpath
-import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from extractors.facts import FILE, Facts, Op
 from extractors.language import Layout
+from extractors.languages.rust.cargo import Packages
+from extractors.languages.rust.conditions import holds
+from extractors.languages.settings import joined
 from extractors.paths import folders_above
 
-_DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "dev_dependencies", "build-dependencies")
 _TARGET_FOLDERS = ("bin", "tests", "examples", "benches")
 _ROOT_FILES = ("lib.rs", "main.rs")
-
-
-def read_manifest(name: str, text: str) -> dict[str, Any]:
-    """The library's name and root, the other targets' roots, and where each dependency is."""
-    cargo = tomllib.loads(text)
-    library = _table(cargo, "lib")
-    owners = [cargo, *(_table(cargo, "target", platform) for platform in _table(cargo, "target"))]
-    targets = [cargo.get(kind) for kind in ("bin", "test", "example", "bench")]
-    listed = [target for group in targets if isinstance(group, list) for target in group]
-    return {
-        "name": _identifier(library.get("name") or _table(cargo, "package").get("name") or ""),
-        "library": str(library.get("path", "src/lib.rs")),
-        "roots": [str(target["path"]) for target in listed if "path" in _table(target)],
-        "dependencies": _dependencies([_table(owner, kind) for owner in owners for kind in _DEPENDENCY_TABLES]),
-        "shared": _dependencies([_table(cargo, "workspace", "dependencies"), _table(cargo, "patch", "crates-io")]),
-    }
-
-
-def _table(value: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def _identifier(name: object) -> str:
-    return str(name).replace("-", "_")
-
-
-def _dependencies(tables: list[dict[str, Any]]) -> dict[str, dict[str, str]]:
-    return {
-        _identifier(name): {key: str(value) for key, value in _table(entry).items() if key in ("path", "package")}
-        for table in tables
-        for name, entry in table.items()
-    }
-
-
-def _join(*parts: str) -> str:
-    joined = posixpath.normpath(posixpath.join(*parts))
-    return "" if joined == "." else joined
 
 
 class RustLayout(Layout):
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
-        self._packages = {posixpath.dirname(path): manifest for path, manifest in sorted(manifests.items())}
-        self._roots = {
-            _join(folder, root)
+        self._cargo = Packages(manifests)
+        self._packages = self._cargo.manifests
+        self._roots = {  # the package of each crate's root file
+            joined(folder, root): folder
             for folder, found in self._packages.items()
-            for root in (found["library"], *found["roots"])
+            for root in (found["library"], found["build"], *found["roots"])
         }
-        self._crates = {folder: self._visible_crates(folder) for folder in self._packages}
+        self._crates = cache(self._visible_crates)
+        self._package_of = cache(self._find_package)
         self._parents: dict[str, tuple[str, list[str]]] = {}  # the declaring file, and the module names below it
         self._foreign: set[str] = set()
         for path in sorted(sources, key=lambda path: (not path.endswith("lib.rs"), path)):
@@ -85,30 +53,20 @@ class RustLayout(Layout):
                 if definition.parent == FILE and definition.name.endswith("!"):
                     self._macros[self._lineage(path)[0], definition.name].append(f"{path}::{definition.name}")
 
-    def _visible_crates(self, folder: str) -> dict[str, str | None]:
+    def _visible_crates(self, folder: str, is_build_script: bool) -> dict[str, str | None]:
         """The root file of each crate that a package may name; None for one outside the repository."""
-        package, crates = self._packages[folder], dict[str, str | None]()
-        for name, entry in package["dependencies"].items():
-            shared = [
-                (above, self._packages[above]["shared"].get(name, {}))
-                for above in folders_above(_join(folder, "Cargo.toml"))
-                if above in self._packages
-            ]
-            places: list[tuple[str, dict[str, str]]] = [(folder, entry), *shared]
-            base, source = next((found for found in places if "path" in found[1]), (folder, dict[str, str]()))
-            home = _join(base, source["path"]) if source else None
-            if home in self._packages:
-                crates[name if "package" in source else self._packages[home]["name"]] = self._library(home)
-            else:
-                crates[name] = None
-        return {package["name"]: self._library(folder)} | crates
+        homes = self._cargo.dependencies(folder, is_build_script=is_build_script)
+        crates = {name: None if home is None else self._library(home) for name, home in homes.items()}
+        return {self._packages[folder]["name"]: self._library(folder)} | crates
 
     def _library(self, folder: str) -> str | None:
-        root = _join(folder, self._packages[folder]["library"])
+        root = joined(folder, self._packages[folder]["library"])
         return root if root in self.sources else None
 
-    def _package_of(self, path: str) -> str | None:
-        return next((folder for folder in folders_above(path) if folder in self._packages), None)
+    def _find_package(self, path: str) -> str | None:
+        """A manifest may name a root outside its own folder."""
+        around = next((folder for folder in folders_above(path) if self._packages.get(folder, {}).get("name")), None)
+        return self._roots.get(self._lineage(path)[0]) if around is None else around
 
     # The tree of modules
 
@@ -129,7 +87,7 @@ class RustLayout(Layout):
             # A root, or a file loaded by `#[path]`, has its modules beside it; any other has them below it.
             folders.insert(len(folders) if path in self._roots else 0, path.removesuffix(".rs"))
         tails = [posixpath.join(inline, written)] if written else [f"{names}.rs", f"{names}/mod.rs"]
-        files = (_join(folder, tail) for folder in folders for tail in tails)
+        files = (joined(folder, tail) for folder in folders for tail in tails)
         return next((file for file in files if file in self.sources and file != path), None)
 
     def _parent(self, path: str) -> tuple[str, list[str]] | None:
@@ -139,7 +97,7 @@ class RustLayout(Layout):
         folder, name = posixpath.split(path.removesuffix("/mod.rs").removesuffix(".rs"))
         if path in self._roots or name in ("lib", "main", "build") or posixpath.basename(folder) in _TARGET_FOLDERS:
             return None
-        files = (f"{folder}.rs", *(_join(folder, file) for file in ("mod.rs", *_ROOT_FILES)))
+        files = (f"{folder}.rs", *(joined(folder, file) for file in ("mod.rs", *_ROOT_FILES)))
         return next(((file, [name]) for file in files if file in self.sources and file != path), None)
 
     def _lineage(self, path: str) -> tuple[str, list[str]]:
@@ -163,9 +121,14 @@ class RustLayout(Layout):
     def qualifier(self, path: str, namespace: str) -> str:
         root, names = self._lineage(path)
         folder = self._package_of(root)
-        if folder is not None and root in (self._library(folder), _join(folder, "src/main.rs")):
+        if folder is not None and root in (self._library(folder), joined(folder, "src/main.rs")):
             return ".".join([self._packages[folder]["name"], *names])
         return ".".join([*root.removesuffix(".rs").split("/"), *names])
+
+    def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
+        if form and not holds(form, self._cargo.default_features(self._package_of(importer))):
+            return ()
+        return super().candidates(importer, specifier)
 
     def find(self, importer: str, specifier: str) -> str | None:
         if specifier == "self":
@@ -200,7 +163,7 @@ class RustLayout(Layout):
 
     def _crates_of(self, path: str) -> dict[str, str | None]:
         folder = self._package_of(path)
-        return {} if folder is None else self._crates[folder]
+        return {} if folder is None else self._crates(folder, path == joined(folder, self._packages[folder]["build"]))
 
     def outside(self, importer: str, specifier: str) -> str | None:
         if specifier.startswith("?"):

@@ -99,7 +99,7 @@ class ExpressionWriter(NarrowingWriter):
             callee = self.add(Op.CLASS_OF, owner) if name == "constructor" else self.member(owner, name)
         elif kind in ("identifier", "import"):
             site, bare = function, self.text(function)
-            if bare in ("require", "import") and (module := self.imported(self.first(given))):
+            if bare in ("require", "import") and (module := self.imported(self.first(given), bare)):
                 return module if bare == "require" else self.add(Op.SEQUENCE, "Promise", (module,))
             callee = self.locals[bare] if bare in self.locals else self.name(bare, Space.CALLED)
         else:
@@ -133,14 +133,14 @@ class ExpressionWriter(NarrowingWriter):
     def inherit(self, child: Node, parent: Node) -> None:
         raise NotImplementedError
 
-    def imported(self, source: Node | None) -> int:
-        """The module that a string names, with its `imports` edge."""
+    def imported(self, source: Node | None, *form: str) -> int:
+        """The module that a string names, with its `imports` edge. `form` is `require` or `import` for a call."""
         if source is None or source.type not in ("string", "template_string"):
             return UNKNOWN
         specifier = self.text(source)[1:-1]
         if not specifier or "${" in specifier:
             return UNKNOWN
-        return self.refer(Role.IMPORT, self.add(Op.MODULE, specifier), source, specifier)
+        return self.refer(Role.IMPORT, self.add(Op.MODULE, specifier, *form), source, specifier)
 
     def on_spread_element(self, node: Node) -> int:
         return self.add(Op.SPREAD, self.inner(node))

@@ -30,7 +30,7 @@ class FileRoutes:
             posixpath.dirname(p) for p, name in names.items() if NEXT_CONFIG.fullmatch(name) or name == "next-env.d.ts"
         }
         packages = {
-            posixpath.dirname(path): manifest
+            posixpath.dirname(path): manifest["package"]
             for path, manifest in self._manifests.items()
             if posixpath.basename(path) == "package.json"
         }

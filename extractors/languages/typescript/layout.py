@@ -1,49 +1,70 @@
-"""Which file a specifier names: relative paths, `tsconfig` aliases, and the packages of the repository."""
+"""Finds the file that a specifier names: by a relative path, a tsconfig, an alias, or a package of the repository."""
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from extractors.facts import Facts
 from extractors.language import Layout
+from extractors.languages.settings import below, joined
+from extractors.languages.typescript.aliases import Aliases, Purpose, Target
 from extractors.languages.typescript.expressions import OWN_MODULE
 from extractors.languages.typescript.file_routes import FileRoutes
-from extractors.languages.typescript.manifests import expand, joined
 from extractors.languages.typescript.modules import GLOBAL
-from extractors.paths import folders_above, nearest
+from extractors.languages.typescript.specifiers import NODE_MODULES, best_pattern, is_relative, split_package
+from extractors.languages.typescript.tsconfigs import Config, Tsconfigs
+from extractors.languages.typescript.workspaces import Workspaces
+from extractors.paths import folders_above
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".d.mts", ".d.cts")
 _SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _SOURCES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _ASSET = re.compile(r"\.(json|s?css|less|svg|png|jpe?g|gif|webp|html|md|txt|wasm|vue|svelte|woff2?)$")
 _OUTPUT_FOLDERS = frozenset({"dist", "build", "lib", "out", "esm", "cjs", "es", "types"})
+_ALWAYS = ("default", "types", "module-sync")
+_SOURCE_CONDITION = re.compile(r"source|src|development|\bdev\b|typescript|\bts\b")
 
-Setting = tuple[str, Any]  # the folder of the file that states it, and its value
+
+class _Loader(NamedTuple):
+    """How an import is loaded, which decides what it gets of a package."""
+
+    mode: str = "import"  # or `require`
+    resolution: str = ""  # the tsconfig's `moduleResolution`
+    conditions: tuple[str, ...] = ()
+    suffixes: tuple[str, ...] = ("",)
+
+    def meets(self, condition: str) -> bool:
+        if condition == "node":
+            return self.resolution != "bundler" or condition in self.conditions
+        return condition == self.mode or condition in _ALWAYS or condition in self.conditions
+
+
+class _Origin(NamedTuple):
+    """All that resolution needs of an importing file. Most files of a folder share it."""
+
+    folder: str
+    configs: tuple[tuple[Config, ...], ...]
+    loader: _Loader
 
 
 class TypeScriptLayout(Layout):
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
         self.file_routes = FileRoutes(sources, manifests)
-        self._packages: dict[str, Any] = {}  # by folder
-        self._folders: dict[str, list[str]] = defaultdict(list)  # by package name
-        self._configs: dict[str, list[str]] = defaultdict(list)  # by folder, the main one first
-        for path in sorted(manifests, key=lambda path: (posixpath.basename(path).count("."), path)):
-            folder = posixpath.dirname(path)
-            if "exports" in manifests[path]:
-                self._packages[folder] = manifests[path]
-                self._folders[manifests[path]["name"] or ""].append(folder)
-            else:
-                self._configs[folder].append(path)
+        programs = {path: facts.manifest for path, facts in sources.items() if facts.manifest}
+        self._workspaces = Workspaces(manifests)
+        self._packages = self._workspaces.packages
+        self._tsconfigs = Tsconfigs(manifests, self._workspaces)
+        self._aliases = Aliases({**manifests, **programs}, self._workspaces, sources)
         self._globals: dict[str, list[str]] = defaultdict(list)  # by package folder
         for path in sorted(sources):
             if path.endswith(".d.ts") and any(binding.name == GLOBAL for binding in sources[path].bindings):
-                self._globals[self._package_of(path)].append(path)
+                self._globals[self._workspaces.package_of(posixpath.dirname(path)) or ""].append(path)
+        self._origin = cache(self._find_origin)
         self._bare = cache(self._find_bare)
-        self._setting = cache(self._find_setting)
 
     def is_served(self, path: str) -> bool:
         return self.file_routes.is_served(path)
@@ -51,19 +72,20 @@ class TypeScriptLayout(Layout):
     def qualifier(self, path: str, namespace: str) -> str:
         return _SUFFIX.sub("", path).removesuffix("/index")
 
-    def find(self, importer: str, specifier: str) -> str | None:
+    def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
         if specifier == OWN_MODULE:
-            return importer
-        folder, specifier = posixpath.dirname(importer), specifier.partition("?")[0]
-        if not _is_relative(specifier):
-            return self._bare(folder, specifier)
-        target = joined(folder, specifier)
-        return self._folder(target) if specifier.endswith(("/", ".")) else self._at(target)
+            return (importer,)
+        origin, specifier = self._origin(importer, form), specifier.partition("?")[0]
+        return self._relative(origin, specifier) if is_relative(specifier) else self._bare(origin, specifier)
 
     def outside(self, importer: str, specifier: str) -> str | None:
-        if _is_relative(specifier):
+        if is_relative(specifier):
             return joined(posixpath.dirname(importer), specifier) if _ASSET.search(specifier) else None
-        return None if specifier.startswith(("@/", "~/", "#")) else specifier.removeprefix("node:")
+        if specifier.startswith("#"):
+            targets = self._imports_field(self._origin(importer, ""), specifier)[1]
+            specifier = targets[0] if targets and not is_relative(targets[0]) else specifier
+        is_alias = specifier.startswith(("@/", "~/", "~~/", "@@/", "$lib/", "#"))
+        return None if is_alias else specifier.removeprefix("node:")
 
     def ambient(self, path: str) -> Iterable[str]:
         return [found for folder in folders_above(path) for found in self._globals.get(folder, ())]
@@ -71,117 +93,186 @@ class TypeScriptLayout(Layout):
     def provides(self) -> Mapping[str, str]:
         found = {}
         for folder, package in sorted(self._packages.items(), reverse=True):
-            for subpath in {".", *package["exports"]} if package["name"] else ():
-                if "*" not in subpath and (file := self._in_package(folder, subpath)):
-                    found[package["name"] + subpath[1:]] = file
+            for subpath in {".", *(package["exports"] or ())} if package["name"] else ():
+                files = [self._in_package(folder, subpath, _Loader(mode)) for mode in ("import", "require")]
+                if "*" not in subpath and any(files):
+                    found[package["name"] + subpath[1:]] = (files[0] or files[1])[0]
         return dict(sorted(found.items()))
+
+    def _find_origin(self, path: str, form: str) -> _Origin:
+        folder, groups = posixpath.dirname(path), self._tsconfigs.governing(path)
+        config = groups[0][0] if groups else Config("", {})
+        loader = _Loader(
+            form or ("require" if self._compiles_to_require(path, config) else "import"),
+            config.resolution or ("nodenext" if path.endswith(".mjs") else ""),
+            tuple(config.value("customConditions") or ()),
+            tuple(config.value("moduleSuffixes") or ("",)),
+        )
+        return _Origin(folder, tuple(map(tuple, groups)), loader)
+
+    def _compiles_to_require(self, path: str, config: Config) -> bool:
+        """Whether the file's `import` statements become calls of `require`."""
+        if not path.endswith((".ts", ".tsx")):
+            return path.endswith((".cts", ".cjs"))
+        if config.resolution in ("node16", "nodenext"):
+            home = self._workspaces.package_of(posixpath.dirname(path))
+            return home is None or self._packages[home]["type"] != "module"
+        return (config.value("module") or "").lower() == "commonjs"
 
     # Files
 
-    def _file(self, path: str) -> str | None:
+    def _file(self, path: str, loader: _Loader) -> str | None:
         """A `.js` specifier means the TypeScript file that compiles to it, where there is one."""
         stem, suffix = posixpath.splitext(path)
-        candidates = [stem + source for source in _SOURCES.get(suffix, ())]
-        candidates += [path, *(path + added for added in _SUFFIXES)]
-        if suffix in _SOURCES:
-            candidates += [stem + added for added in _SUFFIXES]
-        return next((candidate for candidate in candidates if candidate in self.sources), None)
+        names = [(stem, source) for source in _SOURCES.get(suffix, ())]
+        names += [(stem, suffix), *((path, added) for added in _SUFFIXES)]
+        names += [(stem, added) for added in _SUFFIXES] if suffix in _SOURCES else []
+        files = (start + platform + end for start, end in names for platform in loader.suffixes)
+        return next((file for file in files if file in self.sources), None)
 
-    def _folder(self, path: str) -> str | None:
-        return self._in_package(path, ".") if path in self._packages else self._file(joined(path, "index"))
+    def _folder(self, path: str, loader: _Loader) -> str | None:
+        """A package that is named by its folder is entered by `main`. Its `exports` are a last resort."""
+        if path not in self._packages:
+            return self._file(joined(path, "index"), loader)
+        return self._entry(path, loader) or _first(self._in_package(path, ".", loader))
 
-    def _at(self, path: str) -> str | None:
-        return self._file(path) or self._folder(path)
+    def _at(self, path: str, loader: _Loader) -> str | None:
+        return self._file(path, loader) or self._folder(path, loader)
 
-    def _find_bare(self, folder: str, specifier: str) -> str | None:
-        for config in self._configs_for(folder):
-            base, paths = self._setting(config, "baseUrl"), self._setting(config, "paths")
-            root = joined(*base) if base else paths[0] if paths else ""
-            targets = [*(expand(paths[1], specifier) if paths else ()), *([specifier] if base else ())]
-            if found := _first(self._at(joined(root, target)) for target in targets):
-                return found
-        if specifier.startswith("#"):
-            home = self._package_of(f"{folder}/")
-            targets = expand(self._packages[home]["imports"], specifier) if home in self._packages else []
-            return _first(self._built_from(home, target) for target in targets)
-        name, subpath = _split(specifier)
-        homes = nearest(self._folders.get(name, []) if name else [], f"{folder}/", lambda home: f"{home}/")
-        return self._in_package(homes[0], subpath) if len(homes) == 1 else None
+    def _relative(self, origin: _Origin, specifier: str) -> list[str]:
+        path = joined(origin.folder, specifier)
+        find = self._folder if specifier.endswith(("/", ".")) else self._at
+        if found := find(path, origin.loader):
+            return [found]
+        for group in origin.configs:
+            if files := _distinct(_first(find(p, origin.loader) for p in config.overlaid(path)) for config in group):
+                return files
+        return []
+
+    # Bare specifiers
+
+    def _find_bare(self, origin: _Origin, specifier: str) -> list[str]:
+        """A bundler's alias and a tsconfig's `paths` have equal rights: where they differ, the import is ambiguous."""
+        mapped, aliased = self._mapped(origin, specifier), self._aliased("build", origin, specifier)
+        if mapped or aliased is not None:
+            files = _distinct((*mapped, *(aliased or ())))
+            return [file for file in files if ".d." not in file] or files
+        name = split_package(specifier)[0]
+        is_installed = name in NODE_MODULES or self._workspaces.declarer(origin.folder, name) is not None
+        return (
+            self._aliased("framework", origin, specifier)
+            or self._installed(origin, specifier)
+            # What a test runner puts in the place of an installed package is a stand-in, not what the code means.
+            or ([] if is_installed else self._aliased("tests", origin, specifier) or self._in_roots(origin, specifier))
+        )
+
+    def _mapped(self, origin: _Origin, specifier: str) -> list[str]:
+        for group in origin.configs:
+            if files := _distinct(_first(self._at(p, origin.loader) for p in one.mapped(specifier)) for one in group):
+                return files
+        return []
+
+    def _aliased(self, purpose: Purpose, origin: _Origin, specifier: str) -> list[str] | None:
+        """None if no alias with a known target fits."""
+        tables = [targets for targets in self._aliases.applied(purpose, origin.folder, specifier) if targets]
+        files = (next(filter(None, (self._target(origin, one) for one in targets)), []) for targets in tables)
+        return _distinct(file for found in files for file in found) if tables else None
+
+    def _target(self, origin: _Origin, target: Target) -> list[str]:
+        if target.is_path:
+            return _distinct([self._at(joined("", target.text), origin.loader)])
+        if is_relative(target.text):  # the text is replaced, so it starts from the importing file
+            return self._relative(origin, target.text)
+        return self._installed(origin, target.text)
+
+    def _in_roots(self, origin: _Origin, specifier: str) -> list[str]:
+        roots = self._aliases.roots(origin.folder)
+        return _distinct([_first(self._at(joined(root, specifier), origin.loader) for root in roots)])
 
     # Packages
 
-    def _package_of(self, path: str) -> str:
-        return next((folder for folder in folders_above(path) if folder in self._packages), "")
+    def _installed(self, origin: _Origin, specifier: str) -> list[str]:
+        """What Node itself would find."""
+        if specifier.startswith("#"):
+            home, targets = self._imports_field(origin, specifier)
+            if not targets or is_relative(targets[0]):
+                return _distinct([self._built(home, targets, origin.loader)])
+            specifier = targets[0]
+        name, subpath = split_package(specifier)
+        homes = self._workspaces.imported(origin.folder, name)
+        return _distinct(file for home in homes for file in self._in_package(home, subpath, origin.loader))
 
-    def _in_package(self, folder: str, subpath: str) -> str | None:
-        package = self._packages[folder]
-        plain = [*package["entries"], "index"] if subpath == "." else [subpath]
-        found = [
-            file
-            for target in (*expand(package["exports"], subpath), *plain)
-            if (file := self._built_from(folder, target))
-        ]
-        return _first(file for file in found if ".d." not in file) or _first(found)
+    def _imports_field(self, origin: _Origin, specifier: str) -> tuple[str, list[str]]:
+        home = self._workspaces.package_of(origin.folder)
+        if home is None:
+            return "", []
+        return home, _chosen(_listed(self._packages[home]["imports"], specifier), origin.loader)
 
-    def _built_from(self, folder: str, target: str) -> str | None:
-        return _first(self._file(path) or self._file(joined(path, "index")) for path in self._origins(folder, target))
+    def _in_package(self, folder: str, subpath: str, loader: _Loader) -> list[str]:
+        exports = self._packages[folder]["exports"]
+        listed = _listed(exports or {}, subpath)
+        targets = _chosen(listed, loader)
+        if exports is not None and not targets and loader.resolution not in ("node", "node10", "classic"):
+            # Either it is not exported, or only under conditions that the repository does not say are set.
+            other = "require" if loader.mode == "import" else "import"
+            possible = [] if any(all(map(loader.meets, conditions)) for conditions, _ in listed) else listed
+            return _distinct(self._built(folder, [t], loader) for each, t in possible if t and other not in each)
+        targets += [target for each, target in listed if target and any(map(_SOURCE_CONDITION.search, each))]
+        found = self._built(folder, targets, loader)
+        if found is None or ".d." in found:
+            plain = self._entry(folder, loader) if subpath == "." else self._built(folder, [subpath], loader)
+            found = plain if plain and (found is None or ".d." not in plain) else found
+        return _distinct([found])
 
-    def _origins(self, folder: str, target: str) -> Iterator[str]:
+    def _entry(self, folder: str, loader: _Loader) -> str | None:
+        """Only bundlers read `module`."""
+        by_node = loader.mode == "require" or loader.resolution in ("node16", "nodenext")
+        keys = ("source", "main", "types", "module") if by_node else ("source", "module", "main", "types")
+        return self._built(folder, [*filter(None, map(self._packages[folder].get, keys)), "index"], loader)
+
+    def _built(self, folder: str, targets: list[str], loader: _Loader) -> str | None:
+        """The source of the first target that has one. A declaration file is the last choice."""
+        files = _distinct(
+            _first(self._file(p, loader) or self._file(joined(p, "index"), loader) for p in self._sources(folder, one))
+            for one in targets
+        )
+        return _first(file for file in files if ".d." not in file) or _first(files)
+
+    def _sources(self, folder: str, target: str) -> Iterator[str]:
         """A manifest names built files, which are seldom committed: the target, then its likely sources."""
         path = joined(folder, target)
         yield path
-        for config in self._configs.get(folder, ()):
-            output, root = self._setting(config, "outDir"), self._setting(config, "rootDir")
-            if output and root and path.startswith(f"{joined(*output)}/"):
-                yield joined(*root, _SUFFIX.sub("", path[len(joined(*output)) + 1 :]))
+        for config in self._tsconfigs.in_folder.get(folder, ()):
+            for output in (*config.places("outDir"), *config.places("declarationDir")):
+                if rest := below(output, path):
+                    yield from (joined(root, _SUFFIX.sub("", rest)) for root in config.places("rootDir"))
         steps = _SUFFIX.sub("", joined("", target)).split("/")
         while True:
             yield from (joined(folder, source, *steps) for source in ("src", "source", ""))
             if len(steps) == 1 or steps.pop(0) not in _OUTPUT_FOLDERS:
                 return
 
-    # tsconfig
 
-    def _configs_for(self, folder: str) -> list[str]:
-        """Those of the nearest folder that has any, and the projects which they refer to that hold the folder."""
-        home = next((above for above in folders_above(f"{folder}/") if above in self._configs), None)
-        if home is None:
-            return []
-        own = self._configs[home]
-        referred = [self._config_at(home, path) for config in own for path in self.manifests[config]["references"]]
-        return own + [path for path in referred if path and f"{folder}/".startswith(f"{posixpath.dirname(path)}/")]
-
-    def _config_at(self, folder: str, written: str) -> str | None:
-        name, subpath = _split(written)
-        places = [joined(folder, written), *(joined(home, subpath) for home in self._folders.get(name, ()))]
-        candidates = (path for place in places for path in (place, f"{place}.json", joined(place, "tsconfig.json")))
-        return _first(path for path in candidates if "extends" in self.manifests.get(path, ()))
-
-    def _find_setting(self, config: str, key: str) -> Setting | None:
-        """A config's own setting, or else that of the last config it extends which has one."""
-        waiting, seen = [config], {config}
-        while waiting:
-            path = waiting.pop()
-            folder, manifest = posixpath.dirname(path), self.manifests[path]
-            if manifest[key] is not None:
-                return folder, manifest[key]
-            for written in manifest["extends"]:
-                if (base := self._config_at(folder, written)) and base not in seen:
-                    seen.add(base)
-                    waiting.append(base)
-        return None
+def _listed(patterns: Mapping[str, Any], specifier: str) -> list[tuple[list[str], str | None]]:
+    """The targets that `exports` or `imports` has for a specifier, each with its conditions."""
+    found = best_pattern(patterns, specifier, longest=True)
+    return [(each, target and target.replace("*", found[1])) for each, target in patterns[found[0]]] if found else []
 
 
-def _is_relative(specifier: str) -> bool:
-    return specifier.partition("/")[0] in (".", "..")
-
-
-def _split(specifier: str) -> tuple[str, str]:
-    """A package's name, and the subpath as `exports` spells it."""
-    steps = specifier.split("/")
-    length = 2 if specifier.startswith("@") else 1
-    return "/".join(steps[:length]), "/".join([".", *steps[length:]])
+def _chosen(listed: list[tuple[list[str], str | None]], loader: _Loader) -> list[str]:
+    """The targets whose conditions are met, up to a `null`."""
+    targets = []
+    for conditions, target in listed:
+        if all(map(loader.meets, conditions)):
+            if target is None:
+                break
+            targets.append(target)
+    return targets
 
 
 def _first(candidates: Iterable[str | None]) -> str | None:
     return next(filter(None, candidates), None)
+
+
+def _distinct(candidates: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(filter(None, candidates)))

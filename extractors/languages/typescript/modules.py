@@ -46,7 +46,7 @@ class TypeScriptWriter(StatementWriter):
     def on_import_statement(self, node: Node) -> int:
         clause = self.first(node)
         if clause is not None and clause.type == "import_require_clause":
-            self.bind(self.text(self.first(clause)), self.imported(clause.child_by_field_name("source")))
+            self.bind(self.text(self.first(clause)), self.imported(clause.child_by_field_name("source"), "require"))
             return UNKNOWN
         module = self.imported(node.child_by_field_name("source"))
         for part in self.parts(clause) if clause is not None and clause.type == "import_clause" else ():

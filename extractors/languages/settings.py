@@ -1,0 +1,55 @@
+"""Reads values out of parsed build files. A value of the wrong type counts as absent."""
+
+import posixpath
+from typing import Any
+from xml.etree import ElementTree
+
+
+def value_at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def table_at(value: Any, *keys: str) -> dict[str, Any]:
+    return found if isinstance(found := value_at(value, *keys), dict) else {}
+
+
+def text_at(value: Any, *keys: str) -> str | None:
+    return found if isinstance(found := value_at(value, *keys), str) else None
+
+
+def texts_at(value: Any, *keys: str) -> list[str]:
+    """For a setting that takes a string or a list of them."""
+    found = value_at(value, *keys)
+    return [item for item in (found if isinstance(found, list) else [found]) if isinstance(item, str)]
+
+
+def text_table_at(value: Any, *keys: str) -> dict[str, str]:
+    return {key: item for key, item in table_at(value, *keys).items() if isinstance(item, str)}
+
+
+def xml_root(text: str) -> ElementTree.Element:
+    """The document with its tags' namespaces removed. Raises `ValueError`."""
+    if "<!ENTITY" in text:
+        raise ValueError("it declares XML entities")
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        raise ValueError(str(error)) from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def joined(folder: str, *paths: str) -> str:
+    """Paths as a build file writes them, from the repository's root. The root itself is the empty string."""
+    path = posixpath.normpath(posixpath.join(folder, *(path.replace("\\", "/") for path in paths)))
+    return "" if path == "." else path
+
+
+def below(folder: str, path: str) -> str | None:
+    """The rest of the path if the folder holds it or is it."""
+    if not folder or path == folder:
+        return path[len(folder) :]
+    return path[len(folder) + 1 :] if path.startswith(f"{folder}/") else None
