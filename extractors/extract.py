@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from extractors.facts import Facts
 from extractors.machine_output import refuse_pointer
+from extractors.masking import Style, mask
 from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError, NotSourceError, decode, stray_character
@@ -27,6 +28,15 @@ def extract(
 
     A `requested` file is read even if it is generated or minified.
     """
+    facts = _read(name, data, extractors, seconds, requested)
+    facts.reason = facts.reason and mask(facts.reason, Style.CODE)  # a parser's message may quote the file
+    for definition in facts.definitions:
+        definition.signature = definition.signature and mask(definition.signature, Style.CODE)
+        definition.doc = definition.doc and mask(definition.doc, Style.PROSE)
+    return facts
+
+
+def _read(name: str, data: bytes, extractors: Iterable[Extractor], seconds: float, requested: bool) -> Facts:
     facts, text = Facts(), ""
     try:
         refuse_pointer(data)

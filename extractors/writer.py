@@ -28,6 +28,7 @@ from extractors.facts import (
     Role,
     Space,
 )
+from extractors.signatures import spell_signature
 from extractors.symbols import name_symbols
 
 MAX_NAME = 100
@@ -221,10 +222,13 @@ class FactWriter:
 
     def describe(self, index: int, head: Node, body: Node | None, doc: str = "") -> None:
         """Set the doc, and the signature: from `head` up to `body`, so that it never holds a value."""
-        end = min(head.end_byte if body is None else body.start_byte, head.start_byte + 8 * MAX_SIGNATURE)
-        words = self.source[head.start_byte : end].decode(errors="replace").split()
-        self.definitions[index].signature = " ".join(words).rstrip(" :;={")[:MAX_SIGNATURE]
+        written = self.heading(head, head.start_byte, head.end_byte if body is None else body.start_byte)
+        self.definitions[index].signature = written.rstrip(" :;={")[:MAX_SIGNATURE]
         self.definitions[index].doc = doc[:MAX_DOC]
+
+    def heading(self, node: Node, start: int, end: int) -> str:
+        """A part of a declaration's text for its signature: on one line, and without string values."""
+        return spell_signature(self.source, node, start, min(end, start + 8 * MAX_SIGNATURE))
 
     def comment_above(self, node: Node) -> str:
         """The comments that end on the lines directly above a node, without their markers."""

@@ -8,7 +8,7 @@ from extractors.facts import FILE, Facts, Key, Link
 from extractors.infra.data import Item, documents
 from extractors.infra.outline import Outline
 from extractors.infra.scripts import Scripts
-from extractors.infra.urls import without_secrets
+from extractors.masking.shapes import without_secrets
 from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urljoin
 from extractors.facts import FILE, Facts, Key, Link
 from extractors.infra.data import MISSING, Item, documents
 from extractors.infra.outline import Outline
-from extractors.infra.urls import without_secrets
+from extractors.masking.shapes import without_secrets
 from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
+from extractors import masking
 from pipeline.documents.folders import forget_folder, watched
 from pipeline.documents.gathering import Gathering
 from pipeline.documents.layer import publish, published_part, stored, writing
@@ -23,6 +25,7 @@ from pipeline.lake.store import Lake
 from pipeline.stages.draft import Progress
 
 Tables = dict[str, pl.DataFrame]
+_LIBRARIES = ("pypdfium2", "PyStemmer", "python-docx", "python-pptx", "semantic-text-splitter")
 
 
 class Settings(NamedTuple):
@@ -108,7 +111,8 @@ def _settings(lake: Lake, part: str | None) -> Settings | None:
 @cache
 def _version() -> str:
     """A new one reads and splits everything again, but keeps the vectors."""
-    return code_version(Path(__file__).parent.glob("*.py"))
+    files = [file for module in (__file__, masking.__file__) for file in Path(module).parent.glob("*.py")]
+    return key(code_version(files), *map(version, _LIBRARIES))
 
 
 def _kept(lake: Lake, part: str | None, entries: list[Entry]) -> Tables:

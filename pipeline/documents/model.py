@@ -15,6 +15,11 @@ from pipeline.identity import key
 WINDOW = 256  # tokens: what all-MiniLM-L6-v2 is specified to read, although its tokenizer.json cuts at 128
 
 _FILES = ("onnx/model.onnx", "tokenizer.json")
+# The default models' commits, so that every machine gets the same vectors and tags.
+_REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
+}
 
 
 class Model:
@@ -71,12 +76,17 @@ def _in_folder(folder: Path, wanted: tuple[str, ...], how_named: str) -> list[Pa
 
 
 def _from_hub(name: str, wanted: tuple[str, ...], how_named: str) -> list[Path]:
-    """A copy on this machine is taken without asking the hub, so the model does not change under an index."""
+    """`name` may end in `@revision`. A copy on this machine is taken without asking the hub."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    model, _, revision = name.partition("@")
+    revision, files = revision or _REVISIONS.get(model, "main"), []
     try:
-        cached = {file: try_to_load_from_cache(name, file) for file in wanted}
-        return [Path(copy if isinstance(copy, str) else hf_hub_download(name, file)) for file, copy in cached.items()]
+        for file in wanted:
+            copy = try_to_load_from_cache(model, file, revision=revision)
+            files.append(Path(copy if isinstance(copy, str) else hf_hub_download(model, file, revision=revision)))
+            revision = files[-1].parents[file.count("/")].name  # the commit, so that all files are of one
+        return files
     except Exception as error:  # the client passes on those of its HTTP library
         raise InputError(
             f"cannot get the model {name} from the Hugging Face hub ({_first_line(error)}):"

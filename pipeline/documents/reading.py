@@ -11,6 +11,7 @@ import msgspec
 
 from extractors import registry
 from extractors.machine_output import refuse_machine_output, refuse_pointer
+from extractors.masking import Style
 from extractors.text import MalformedError, NotSourceError, decode
 from pipeline.documents.html import html_text
 from pipeline.documents.text import Text, limited
@@ -23,6 +24,9 @@ _LOGS = frozenset({"jsonl", "ndjson"})
 _PROSE = frozenset({"md", "markdown", "mdx", "txt", "text", "rst", "adoc", "org", "tex"})
 _BARE_NAMES = frozenset({"readme", "changelog", "contributing", "notes", "todo"})
 _OTHER_SOURCE = re.compile(r"c|cc|cpp|h|hpp|kts?|scala|swift|php|pl|lua|r|exs?|dart|vue|svelte|sh|bash|ps1|toml")
+_PROGRAM = re.compile(r"py[iw]?|[cm]?[jt]sx?|go|rs|java|cs|rb|c|cc|cpp|h|hpp|kts?|scala|swift|php|dart|tf|tofu")
+_CONFIGURATION = frozenset({"yaml", "yml", "toml", "template"})
+_VALUES = re.compile(r"\.tfvars(?:\.json)?$", re.IGNORECASE)
 _OLD_FORMATS = {"doc": "docx", "odt": "docx", "rtf": "docx", "ppt": "pptx", "odp": "pptx"}
 _LOCK_FILE = re.compile(r".*[-.]lock\.(?:json|ya?ml)")
 
@@ -66,7 +70,15 @@ def read_text(path: str, data: bytes, *, requested: bool = False) -> Text:
     text = _read_apart(kind, data) if kind in PACKED else _read_plain(path, decode(data), requested)
     if not text.starts:
         raise NotSourceError("empty: it holds no text")
-    return text
+    return text.masked(_style(path))
+
+
+def _style(path: str) -> Style:
+    if _VALUES.search(path):
+        return Style.VALUES
+    if extension(path) in _CONFIGURATION:
+        return Style.CONFIG
+    return Style.CODE if _PROGRAM.fullmatch(extension(path)) else Style.PROSE
 
 
 def _read_plain(path: str, content: str, requested: bool) -> Text:

@@ -3,8 +3,10 @@
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
+from extractors.masking import MASK, Style, replaced, secret_spans
 from extractors.text import MalformedError
 
 
@@ -35,6 +37,16 @@ class Text(NamedTuple):
             texts.append(piece)
             length += len(piece)
         return cls("".join(texts), unit, starts, numbers)
+
+    def masked(self, style: Style) -> "Text":
+        spans = secret_spans(self.text, style)
+        ends = [end for _, end in spans]
+        shifts = [0, *accumulate(len(MASK) - (end - start) for start, end in spans)]
+        # A place that begins inside a secret begins at its mask.
+        firsts = [*(start for start, _ in spans), len(self.text)]
+        before = (bisect_right(ends, start) for start in self.starts)
+        starts = [min(start, firsts[count]) + shifts[count] for start, count in zip(self.starts, before, strict=True)]
+        return self._replace(text=replaced(self.text, spans), starts=starts)
 
     def number_at(self, offset: int) -> int:
         return self.numbers[max(bisect_right(self.starts, offset) - 1, 0)]

@@ -21,10 +21,11 @@ def run(draft: Draft) -> None:
         graph = replace(graph, edges=graph.edges_of(*kept))
     with draft.timed("hash"):
         from pipeline.stages.graph_tables import write_files, write_graph
+        from pipeline.stages.masked_names import with_masked_names
         from pipeline.stages.memo import Memo
 
         write_files(draft.tables, draft.state.files, draft.job.url)
-        write_graph(draft.tables, graph, draft.job.url, Memo(draft))
+        write_graph(draft.tables, with_masked_names(graph), draft.job.url, Memo(draft))
 
 
 def _resolve(draft: Draft) -> "Graph":

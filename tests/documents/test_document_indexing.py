@@ -2,16 +2,14 @@
 
 import shutil
 import sys
-from pathlib import Path
 
 import dagster as dg
 import pytest
-from huggingface_hub import hf_hub_download
 
 from assets.definitions import definitions
 from pipeline.documents import gathering, layer
-from pipeline.documents.model import Model, load_model
-from pipeline.lake.config import Documents
+from pipeline.documents.model import Model, load_model, model_files
+from pipeline.lake.config import Documents, Entities
 from pipeline.lake.schema import tables_of
 from pipeline.lake.store import Lake
 
@@ -96,8 +94,8 @@ def test_removing_a_folder_keeps_what_a_folder_inside_it_holds(notes):
 
 def test_a_model_in_a_folder_serves_and_its_loss_is_an_error(notes):
     folder = notes.write({}, "model")
-    for file in ("onnx/model.onnx", "tokenizer.json"):
-        (folder / Path(file).name).symlink_to(hf_hub_download(Documents().model, file))
+    for file in model_files(Documents().model, ("onnx/model.onnx", "tokenizer.json"), ""):
+        (folder / file.name).symlink_to(file)
     assert "0 windows embedded" in notes.run("docs", "index", "--model", folder).err
     assert notes.rows("docs", "search", "kitten")[0]["snippet"] == "Cats purr."
     (folder / "model.onnx").unlink()
@@ -151,3 +149,18 @@ def test_the_nightly_run_indexes_a_lake_without_repositories(notes):
     result = loaded.resolve_job_def(schedule.job_name).execute_in_process(asset_selection=[dg.AssetKey("documents")])
     assert result.asset_materializations_for_node("documents")[0].metadata["read"].value == 1
     assert "owls.md" in names(notes)
+
+
+def test_the_default_models_are_pinned_and_another_may_be(monkeypatch):
+    asked = []
+
+    def download(model, file, revision):
+        asked.append(revision)
+        return f"/hub/snapshots/{'c0ffee' if revision in ('main', 'v2') else revision}/{file}"
+
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    for name in (Documents().model, Entities().model, "team/model@v2", "team/model"):
+        model_files(name, ("onnx/a", "b"), "")
+    assert [len(revision) for revision in asked[:4]] == [40] * 4
+    assert asked[4:] == ["v2", "c0ffee", "main", "c0ffee"]

@@ -38,9 +38,8 @@ class FunctionWriter(StatementWriter):
         default = {"interface": "public", "enum": "public", "namespace": "internal"}.get(outer, "private")
         definition.visibility = next((word for word in _ACCESS if word in modifiers), default)
         head = next((child for child in node.children if child.type != "attribute_list" and not child.is_extra), node)
-        end = min(node.end_byte if body is None else body.start_byte, head.start_byte + 8 * MAX_SIGNATURE)
-        words = self.source[head.start_byte : end].decode(errors="replace").split()
-        definition.signature = " ".join(words).rstrip(" ;=")[:MAX_SIGNATURE]
+        written = self.heading(node, head.start_byte, node.end_byte if body is None else body.start_byte)
+        definition.signature = written.rstrip(" ;=")[:MAX_SIGNATURE]
         definition.doc = self._doc(node)[:MAX_DOC]
         return index
 

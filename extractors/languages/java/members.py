@@ -51,9 +51,8 @@ class MemberWriter(StatementWriter):
     def _signature(self, node: Node, end: Node | None) -> str:
         modifiers = self.modifiers(node)
         start = modifiers[-1].end_byte if modifiers else node.start_byte
-        stop = min(node.end_byte if end is None else end.start_byte, start + 8 * MAX_SIGNATURE)
         words = [word.type for word in modifiers if not word.is_named]
-        words += self.source[start:stop].decode(errors="replace").split()
+        words += self.heading(node, start, node.end_byte if end is None else end.start_byte).split()
         return " ".join(words).rstrip(" ;=")[:MAX_SIGNATURE]
 
     # Methods and constructors

@@ -296,8 +296,9 @@ class PythonWriter(StatementWriter):
             statement = self._statement or target
             index = self._variables[scope, name] = self.define(name, kind, statement, flags, scope)
             self.definitions[index].visibility = _visibility(name)
-            annotation = self.text(statement.child_by_field_name("type"))
-            self.definitions[index].signature = f"{name}: {' '.join(annotation.split())}" if annotation else name
+            annotation = statement.child_by_field_name("type")
+            written = f": {self.heading(statement, *annotation.byte_range)}" if annotation else ""
+            self.definitions[index].signature = name + written
         return index
 
     def _store(self, variable: int, value: int, declared: int) -> None:

@@ -51,9 +51,7 @@ class DefinitionWriter(AnnotationWriter):
             return self.descend(node)
         index = self._define_constant(name, "class" if node.type == "class" else "mixin", node, Flag.PARTIAL)
         definition = self.definitions[index]
-        definition.signature = " ".join(
-            self.source[node.start_byte : (superclass or name).end_byte].decode(errors="replace").split()
-        )
+        definition.signature = self.heading(node, node.start_byte, (superclass or name).end_byte)
         definition.doc = self.notes_above(node)[:MAX_DOC]
         if superclass is not None and (base := next(iter(self.parts(superclass)), None)):
             self._inherit(index, base)
@@ -171,8 +169,8 @@ class DefinitionWriter(AnnotationWriter):
         name, parameters = self.text(field("name")), field("parameters")
         index = self.define_member(name, "method" if self.owner else "function", node, static=static, flags=self.sides)
         definition = self.definitions[index]
-        head = self.source[node.start_byte : (parameters or field("name") or node).end_byte]
-        definition.signature = " ".join(head.decode(errors="replace").split())[:MAX_SIGNATURE]
+        head = self.heading(node, node.start_byte, (parameters or field("name") or node).end_byte)
+        definition.signature = head[:MAX_SIGNATURE]
         notes = self.notes_above(node)
         definition.doc = notes[:MAX_DOC]
         if name == "initialize":

@@ -49,7 +49,9 @@ NODES = Table(
         optional(START_LINE),
         optional(END_LINE),
         Column("is_test", "BOOLEAN", "Whether it is test code."),
-        Column("signature", "VARCHAR", "The head of its declaration.", nullable=True),
+        Column(
+            "signature", "VARCHAR", 'The head of its declaration, with `"..."` for each string value.', nullable=True
+        ),
         Column("doc", "VARCHAR", "Its docstring or doc comment, up to 2,000 characters.", nullable=True),
         Column("visibility", "VARCHAR", "`public`, `protected`, `internal`, `package` or `private`.", nullable=True),
         Column("body_hash", "VARCHAR", "SHA-256 of its source text.", nullable=True),

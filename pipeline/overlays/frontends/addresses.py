@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from extractors.masking.shapes import is_token
 from pipeline.overlays.strings import Text, spell
 
 MAX_LENGTH = 500
@@ -20,7 +21,6 @@ _GLUED = re.compile(r"(?<=[^\W_]|\})\{([^{}/]*)\}$")
 _LAST_HOLE = re.compile(r"\{([^{}/]*)\}/?$")
 _NAMES_A_PATH = re.compile(r"url|uri|path|endpoint|route|resource|href", re.IGNORECASE)
 _NAMES_A_QUERY = re.compile(r"query|^qs?$|param|search|filter", re.IGNORECASE)
-_SECRET = re.compile(r"(?=[\w:-]*\d)(?=[\w:-]*[A-Za-z])[\w:-]*?[A-Za-z0-9]{20}[\w:-]*")
 
 
 class Address(NamedTuple):
@@ -54,7 +54,7 @@ def read_address(text: Text) -> Address | None:
         if is_open:
             return Address("")
         url, is_open = url[: glued.start()], not _NAMES_A_QUERY.search(glued[1])
-    segments = ["{secret}" if _SECRET.fullmatch(part) else part for part in url.split("/") if part not in ("", ".")]
+    segments = ["{secret}" if is_token(part) else part for part in url.split("/") if part not in ("", ".")]
     plain = "/" + "/".join(segments) + "/" * bool(segments and url.endswith("/"))
     return Address(plain, host, _written_in(text, end), is_open, not start and not url.startswith("/"))
 

@@ -1,0 +1,61 @@
+"""Masks the secrets in a graph's names and URLs. Signatures and docs were masked when their files were read."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from extractors.masking import Style, mask
+from extractors.masking.shapes import HINT
+from pipeline.graph import Graph, first_sites, node_id
+
+_STRING = "|".join(rf"{quote}(?:\\.|[^{quote}\\])*{quote}?" for quote in "\"'`")
+
+
+def with_masked_names(graph: Graph) -> Graph:
+    nodes = _masked(graph.nodes, "name", "symbol", "qualified_name", "package")
+    masked = replace(
+        graph,
+        nodes=nodes,
+        unresolved=_masked(graph.unresolved.with_columns(_without_strings(pl.col("name"))), "name"),
+        tables={name: _masked(frame, *_text_columns(frame)) for name, frame in graph.tables.items()},
+    )
+    return masked if nodes is graph.nodes else _with_new_ids(masked)
+
+
+def _with_new_ids(graph: Graph) -> Graph:
+    """A node's id follows from its name, so nodes whose names differed only in a secret become one."""
+    moved = graph.nodes.select(old="id", new=node_id()).filter(pl.col("old") != pl.col("new"))
+
+    def renumbered(frame: pl.DataFrame) -> pl.DataFrame:
+        return frame.with_columns(pl.col(pl.UInt64).replace(moved["old"], moved["new"]))
+
+    return replace(
+        graph,
+        definitions=renumbered(graph.definitions),
+        nodes=renumbered(graph.nodes).unique("id", keep="first", maintain_order=True),
+        sites=renumbered(graph.sites),
+        edges=first_sites(renumbered(graph.edges)),
+        unresolved=renumbered(graph.unresolved),
+        ancestry=renumbered(graph.ancestry),
+        tables={name: renumbered(frame) for name, frame in graph.tables.items()},
+    )
+
+
+def _without_strings(name: pl.Expr) -> pl.Expr:
+    """A reference is named as it is written, and `client("key")()` is written with a string."""
+    return (
+        pl.when(name.str.contains(r"""[(\[][^"'`]*["'`]"""))
+        .then(name.str.replace_all(_STRING, '"..."'))
+        .otherwise(name)
+    )
+
+
+def _text_columns(frame: pl.DataFrame) -> list[str]:
+    return [name for name, dtype in frame.schema.items() if dtype == pl.String and not name.endswith("path")]
+
+
+def _masked(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """The same frame if nothing is masked. Polars finds the few suspect values, and only those pass through Python."""
+    suspects = [text for name in columns for text in frame[name].filter(frame[name].str.contains(HINT)).unique()]
+    changed = {text: masked for text in suspects if (masked := mask(text, Style.NAME)) != text}
+    return frame.with_columns(pl.col(*columns).replace(changed)) if changed else frame
