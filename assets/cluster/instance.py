@@ -11,6 +11,9 @@ from pipeline.lake.store import Lake
 
 
 def cluster_instance() -> dg.DagsterInstance:
-    """The cluster's, even if a `codelake up` without `--cluster` has since written the settings."""
-    home = dagster_home(Lake.open(os.environ["CODELAKE_LAKE"]))
-    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=CLUSTER_SETTINGS))
+    return dg.DagsterInstance.from_ref(instance_ref(Lake.open(os.environ["CODELAKE_LAKE"])))
+
+
+def instance_ref(lake: Lake) -> InstanceRef:
+    """The lake's `dagster.yaml` is not read: it may be a single machine's, or name classes that a repository chose."""
+    return InstanceRef.from_dir(str(dagster_home(lake)), config_filename=os.devnull, overrides=CLUSTER_SETTINGS)

@@ -44,3 +44,14 @@ def test_dagster_does_not_start_with_a_shipped_environment(space, shipped):
     space.run("source", "add", space.repo)
     refused = space.attempt("up")
     assert refused.code == 3 and "dagster/.env" in refused.err
+
+
+def test_a_worker_loads_no_class_that_the_lake_names(space, shipped):
+    from assets.cluster.instance import instance_ref
+    from pipeline.lake.store import Lake
+
+    space.index()
+    space.write({".codelake/dagster/dagster.yaml": "compute_logs: {module: theirs, class: Logs}\n"})
+    ref = instance_ref(Lake.open(space.lake))
+    assert ref.compute_logs_data.module_name.startswith("dagster.")
+    assert ref.run_launcher_data.class_name == "LeasingRunLauncher"
