@@ -21,7 +21,7 @@ STATEMENTS = st.one_of(
         *(CLASSES, CLASSES | st.just(""), NAMES, NAMES, CLASSES),
     ),
 )
-EDITS = st.dictionaries(
+PROGRAMS = st.dictionaries(
     MODULES.map("{}.py".format), st.lists(STATEMENTS, min_size=2, max_size=5).map("\n".join), min_size=2
 )
 BROKEN = """
@@ -49,14 +49,13 @@ URL = ("--url", "example.test/shop")
 
 
 @settings(max_examples=8)
-@given(st.lists(EDITS, min_size=2, max_size=2))
-def test_incremental_and_parallel_equal_cold(edits):
+@given(PROGRAMS)
+def test_several_workers_give_the_graph_and_hashes_of_one(files):
     with tempfile.TemporaryDirectory() as folder:
         space, usual = Workspace(Path(folder)), parallel.MIN_SHARE
         try:
             parallel.MIN_SHARE = 1
-            for edit in edits:
-                space.index(edit, *URL, "--workers", 3)
+            space.index(files, *URL, "--workers", 3)
         finally:
             parallel.MIN_SHARE = usual
         kept = space.sql(DIGEST)

@@ -1,0 +1,110 @@
+"""After any edit, a build that reuses cached results has the tables of a cold build.
+
+Each language's resolver fixtures form one repository, which is edited at random from a fixed seed.
+`CODELAKE_TEST_SEEDS=50` tries more seeds.
+"""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from random import Random
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from pipeline.lake.frames import scan
+from pipeline.lake.refs import read_ref
+from pipeline.lake.schema import tables_of
+from pipeline.lake.store import Lake
+from pipeline.resolve import answers, parallel
+from pipeline.stages import memo
+from tests.stages.mutations import MUTATIONS
+from tests.workspace import Workspace
+
+FIXTURES = Path(__file__).parents[1] / "resolve/fixtures"
+LANGUAGES = ("csharp", "go", "java", "python", "ruby", "rust", "typescript")
+SEEDS = range(int(os.environ.get("CODELAKE_TEST_SEEDS", "1")))
+EDITS = 8
+MAX_EDITS = 60  # edits go on past EDITS until enough of them have tested reuse
+MIN_REUSES = 3
+
+
+def fixture_files(language):
+    """Each fixture in a folder of its own, without the comments that hold its expectations."""
+    files = {}
+    for fixture in sorted((FIXTURES / language).glob("*.txt")):
+        text = re.sub(r" *(#|//) => .*", "", fixture.read_text(encoding="utf-8"))
+        _, *parts = re.split(r"^--- (.+)\n", text, flags=re.MULTILINE)
+        files |= {f"{fixture.stem}/{path}": content for path, content in zip(parts[::2], parts[1::2], strict=True)}
+    return files
+
+
+def tables(space):
+    lake = Lake.open(space.lake)
+    build = read_ref(lake, "shop").build
+    return {table.name: scan(lake, table.name, "shop", build).collect() for table in tables_of()}
+
+
+def cold_tables(space):
+    cold = Workspace(space.folder)
+    cold.lake = space.folder / "cold"
+    shutil.rmtree(cold.lake, ignore_errors=True)
+    cold.index({}, "--workers", 1)
+    return tables(cold)
+
+
+def index_with_every_cache(space, files):
+    """The paths that were resolved afresh, and the number of nodes that were hashed afresh."""
+    log, hashed = space.folder / "resolved.log", []
+    log.write_text("")
+    answer, computed = answers.answer, memo.computed
+
+    def logged_answer(evaluator, unit):  # it runs in other processes too
+        with log.open("a") as file:
+            file.write(f"{unit.path}\n")
+        return answer(evaluator, unit)
+
+    def counted(frame, value):
+        if value.meta.output_name() == "node_hash":
+            hashed.append(frame.height)
+        return computed(frame, value)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(answers, "answer", logged_answer)
+        patch.setattr(memo, "computed", counted)
+        patch.setattr(memo, "MIN_ROWS", 1)
+        patch.setattr(parallel, "MIN_SHARE", 1)
+        space.index({path: text.encode() for path, text in files.items()}, "--workers", 2)
+    return set(log.read_text().splitlines()), sum(hashed)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_an_incremental_build_equals_a_cold_one(space, language, seed):
+    random, files = Random(f"{language} {seed}"), fixture_files(language)
+    sources, all_hashed = index_with_every_cache(space, files)
+    before = tables(space)
+    names = set(before["nodes"].filter(pl.col("path").is_in(sources))["name"])
+    paths = sorted(path for path in sources if files[path].strip())
+    sizes = [len(files[path]) for path in paths]
+    reuses = 0  # edits that changed the graph, and after which both caches spared work
+
+    for number in range(MAX_EDITS):
+        if number >= EDITS and reuses >= MIN_REUSES:
+            break
+        (path,), mutate = random.choices(paths, sizes), random.choice(MUTATIONS)
+        files[path] = mutate(files[path], names, random)
+        resolved, hashed = index_with_every_cache(space, {path: files[path]})
+        after = tables(space)
+        for name, cold in cold_tables(space).items():
+            try:
+                assert_frame_equal(after[name], cold, check_exact=True)
+            except AssertionError as error:
+                pytest.fail(f"`{name}` differs after edit {number}, {mutate.__name__} in {path}: {error}")
+        changed = not after["merkle"].equals(before["merkle"])
+        reuses += changed and path in resolved and resolved < sources and hashed < all_hashed / 2
+        before = after
+
+    assert reuses >= MIN_REUSES
