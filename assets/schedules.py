@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import dagster as dg
+from dagster._core.storage.tags import RETRY_STRATEGY_TAG
 
 from assets.assets import GROUP
 from assets.partitions import first_day, partition_key
@@ -16,6 +17,7 @@ BUILD_DAY = dg.define_asset_job(
     "build_day",
     dg.AssetSelection.groups(GROUP) - dg.AssetSelection.checks(*(spec.key for spec in LAKE_CHECKS)),
     description="Build and publish one day of one repository.",
+    run_tags={RETRY_STRATEGY_TAG: "ALL_STEPS"},  # by the time of an automatic retry, the draft may be gone
 )
 
 

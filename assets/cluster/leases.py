@@ -14,7 +14,7 @@ from contextlib import contextmanager
 import dagster as dg
 from redis import Redis, RedisError
 
-from assets.instance import UNFINISHED
+from assets.instance import UNFINISHED, close_run
 from pipeline.cli.cluster import BROKER, TIMEOUT_SECONDS
 
 _RENEW_SECONDS = 1
@@ -58,15 +58,6 @@ class Leases:
 
 def _key(run_id: str) -> str:
     return f"codelake:lease:{run_id}"
-
-
-def close_run(instance: dg.DagsterInstance, run_id: str, why: str) -> None:
-    """End a run that has no process to do so. One that was being cancelled must not fail, or it would be retried."""
-    run = instance.get_run_by_id(run_id)
-    if run and run.status == dg.DagsterRunStatus.CANCELING:
-        instance.report_run_canceled(run)
-    elif run and not run.is_finished:
-        instance.report_run_failed(run, why)
 
 
 def watch(instance: dg.DagsterInstance) -> None:

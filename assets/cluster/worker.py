@@ -1,11 +1,13 @@
 """What `codelake worker` becomes: `python -m assets.cluster.worker LEASE_SECONDS`. Tasks in; finished runs out."""
 
+import math
 import os
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -17,7 +19,8 @@ from dagster_celery.config import TASK_EXECUTE_JOB_NAME
 from dagster_celery.make_app import make_app
 
 from assets.cluster.instance import cluster_instance
-from assets.cluster.leases import Leases, close_run
+from assets.cluster.leases import Leases
+from assets.instance import START_SECONDS, close_run
 from extractors.text import decode
 from pipeline.cli.cluster import BROKER
 from pipeline.cli.output import note
@@ -76,6 +79,7 @@ class Worker:
     def _execute(self, instance: dg.DagsterInstance, run_id: str) -> str:
         """What to record if the run's process leaves it unfinished."""
         command = [sys.executable, "-m", "assets.cluster.run", run_id]
+        start_deadline = time.monotonic() + START_SECONDS
         with (
             tempfile.TemporaryFile() as log,
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True) as process,
@@ -84,6 +88,10 @@ class Worker:
                 while not _ends(process, _POLL_SECONDS):
                     if state.should_stop is not None or not self._goes_on(instance, run_id, process):
                         return f"The worker {self.name} was stopped during this run."
+                    if time.monotonic() > start_deadline:
+                        if _is_starting(instance, run_id):
+                            return f"The run's process on {self.name} did not begin within {START_SECONDS} seconds."
+                        start_deadline = math.inf
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
@@ -100,6 +108,11 @@ class Worker:
         if run and run.is_finished:
             _ends(process, _LAST_WORDS_SECONDS)
         return run is not None and not run.is_finished and run.status != dg.DagsterRunStatus.CANCELING
+
+
+def _is_starting(instance: dg.DagsterInstance, run_id: str) -> bool:
+    run = instance.get_run_by_id(run_id)
+    return run is not None and run.status == dg.DagsterRunStatus.STARTING
 
 
 def _ends(process: subprocess.Popen[bytes], seconds: float) -> bool:

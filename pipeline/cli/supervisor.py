@@ -15,6 +15,7 @@ from pathlib import Path
 
 from pipeline.cli import STOP_SIGNALS
 from pipeline.cli.output import note
+from pipeline.cli.server_log import ServerLog
 from pipeline.errors import InputError
 from pipeline.lake.orchestrator import claim_dagster_home
 from pipeline.lake.store import Lake
@@ -22,21 +23,24 @@ from pipeline.lake.store import Lake
 HOST = "127.0.0.1"
 _UNDER_NOHUP = (signal.SIGHUP, signal.SIG_IGN)
 _GRACE_SECONDS = 4
+_POLL_SECONDS = 0.2
 
 
 def serve(lake: Lake, port: int) -> None:
     with claim_dagster_home(lake) as home, _stop_requests() as stops:
         _refuse_busy_port(port)
-        log = home / "server.log"
-        note(f"starting Dagster; its log is {log}")
+        log = ServerLog(home / "server.log")
+        note(f"starting Dagster; its log is {log.path}")
         with _process_group(lake, home, port, log) as server:
             _wait(lambda: bool(stops) or server.poll() is not None or _answers(port))
             if not stops and server.poll() is None:
                 note(f"Dagster is at http://{HOST}:{port}; Ctrl-C stops it")
-            _wait(lambda: bool(stops) or server.poll() is not None)
-            last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
+            while not stops and server.poll() is None:
+                log.rotate()
+                time.sleep(_POLL_SECONDS)
+            last_line = log.last_line()
         if not stops:
-            raise InputError(f"Dagster stopped: {last_words or f'exit code {server.returncode}'} (see {log})")
+            raise InputError(f"Dagster stopped: {last_line or f'exit code {server.returncode}'} (see {log.path})")
 
 
 def service_stop_signals() -> list[signal.Signals]:
@@ -62,9 +66,9 @@ def _stop_requests() -> Iterator[list[int]]:
 
 
 @contextmanager
-def _process_group(lake: Lake, home: Path, port: int, log: Path) -> Iterator[subprocess.Popen[bytes]]:
+def _process_group(lake: Lake, home: Path, port: int, log: ServerLog) -> Iterator[subprocess.Popen[bytes]]:
     settings = {"CODELAKE_LAKE": str(lake.root), "DAGSTER_HOME": str(home), "PYTHONSAFEPATH": "1"}
-    with log.open("wb") as output:
+    with log.open() as output:
         server = subprocess.Popen(
             [sys.executable, "-m", "assets.server", HOST, str(port)],
             cwd=home,  # Dagster puts its working directory on the path, where a user's `assets/` would shadow ours
@@ -96,7 +100,7 @@ def _signal_group(leader: subprocess.Popen[bytes], number: int) -> bool:
 def _wait(done: Callable[[], bool], seconds: float = float("inf")) -> None:
     deadline = time.monotonic() + seconds
     while not done() and time.monotonic() < deadline:
-        time.sleep(0.2)
+        time.sleep(_POLL_SECONDS)
 
 
 def _refuse_busy_port(port: int) -> None:

@@ -242,7 +242,7 @@ def test_the_instance_limits_runs_and_frees_the_slot_of_a_dead_one(shop, tmp_pat
         assert not instance.telemetry_enabled
         (limit,) = instance.get_concurrency_config().run_queue_config.tag_concurrency_limits
         assert limit == {"key": REPO_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1}
-        for status in (dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.SUCCESS):
+        for status in (dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.SUCCESS):
             instance.add_run(dg.DagsterRun("build_day", status=status))
         fail_abandoned_runs(instance)
-        assert {run.status.name for run in instance.get_runs()} == {"FAILURE", "SUCCESS"}
+        assert {run.status.name for run in instance.get_runs()} == {"FAILURE", "CANCELED", "SUCCESS"}

@@ -4,10 +4,6 @@ from datetime import UTC, datetime, time, timedelta
 
 import dagster as dg
 import pytest
-from dagster._core.remote_origin import InProcessCodeLocationOrigin
-from dagster._core.types.loadable_target_origin import LoadableTargetOrigin
-from dagster._core.workspace.context import WorkspaceProcessContext
-from dagster._core.workspace.load_target import InProcessWorkspaceLoadTarget
 from dagster_graphql.test.utils import execute_dagster_graphql
 
 from assets import assets
@@ -17,7 +13,7 @@ from assets.partitions import partition_key
 from assets.reporting import LAKE_CHECKS
 from pipeline.lake.refs import ref_file
 from pipeline.lake.store import Lake
-from tests.assets.ui import ALL_HOLD, CHECKS, named_sources, shown_problems
+from tests.assets.ui import ALL_HOLD, CHECKS, named_sources, shown_problems, workspace_of
 
 CODE = {f"part{number}.py": f"def run{number}():\n    return {number}\n" for number in range(6)}
 MOST_OF_IT_GONE = dict.fromkeys(list(CODE)[1:])
@@ -65,9 +61,7 @@ class Deployment:
         return result.asset_events
 
     def shown(self):
-        code = LoadableTargetOrigin(module_name="assets.definitions", attribute="defs")
-        target = InProcessWorkspaceLoadTarget(InProcessCodeLocationOrigin(code))
-        with WorkspaceProcessContext(self.instance, target) as workspace:
+        with workspace_of(self.instance) as workspace:
             return shown_problems(execute_dagster_graphql(workspace.create_request_context(), CHECKS).data)
 
     def named(self):

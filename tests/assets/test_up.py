@@ -13,6 +13,7 @@ from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepo
 from dagster._core.scheduler.instigation import InstigatorState, InstigatorStatus, ScheduleInstigatorData
 
 from assets.instance import write_settings
+from pipeline.cli import server_log
 from pipeline.lake.refs import read_ref
 from pipeline.lake.store import Lake
 from tests.assets.ui import ALL_HOLD, CHECKS, named_sources, shown_problems
@@ -122,3 +123,28 @@ def test_a_server_that_cannot_start_says_why(shop):
         file.write('[schedule]\ncron = "at night"\n')
     outcome = shop.attempt("up", "--port", free_port())
     assert outcome.code == 3 and "the cron line 'at night'" in outcome.err.splitlines()[-1]
+
+
+def test_the_log_survives_a_restart(shop):
+    settings = (shop.lake / "codelake.toml").read_text()
+    for mistake in ("at night", "at dawn"):
+        (shop.lake / "codelake.toml").write_text(f'{settings}[schedule]\ncron = "{mistake}"\n')
+        assert mistake in shop.attempt("up", "--port", free_port()).err.splitlines()[-1]
+    log = (shop.lake / "dagster/server.log").read_text()
+    assert log.index("at night") < log.index("at dawn")
+
+
+def test_a_large_log_is_rotated_while_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(server_log, "MAX_BYTES", 20)
+    log = server_log.ServerLog(tmp_path / "server.log")
+    log.path.write_text("earlier\n")
+    with log.open() as output:
+        assert log.last_line() == ""
+        for number in range(10):
+            os.write(output.fileno(), f"line {number}\n".encode())
+            assert log.last_line() == f"line {number}"
+            log.rotate()
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {
+        "server.log.1": "line 5\nline 6\nline 7\n",
+        "server.log": "line 8\nline 9\n",
+    }

@@ -1,4 +1,9 @@
-"""The checks as Dagster's UI asks for them."""
+"""The definitions and checks as Dagster's UI asks for them."""
+
+from dagster._core.remote_origin import InProcessCodeLocationOrigin
+from dagster._core.types.loadable_target_origin import LoadableTargetOrigin
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import InProcessWorkspaceLoadTarget
 
 CHECKS = """{assetNodes {assetChecksOrError {... on AssetChecks {checks {
     name
@@ -18,6 +23,12 @@ ALL_HOLD = {
         "no_run_failed",
     )
 }
+
+
+def workspace_of(instance):
+    """The definitions of the lake in CODELAKE_LAKE, loaded in this process."""
+    code = LoadableTargetOrigin(module_name="assets.definitions", attribute="defs")
+    return WorkspaceProcessContext(instance, InProcessWorkspaceLoadTarget(InProcessCodeLocationOrigin(code)))
 
 
 def shown_problems(data):
