@@ -31,7 +31,7 @@ _SOURCE_CONDITION = re.compile(r"source|src|development|\bdev\b|typescript|\bts\
 class _Loader(NamedTuple):
     """How an import is loaded, which decides what it gets of a package."""
 
-    mode: str = "import"  # or `require`
+    mode: str = ""  # `import` or `require`; empty if the files do not say what an `import` is compiled to
     resolution: str = ""  # the tsconfig's `moduleResolution`
     conditions: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ("",)
@@ -39,7 +39,7 @@ class _Loader(NamedTuple):
     def meets(self, condition: str) -> bool:
         if condition == "node":
             return self.resolution != "bundler" or condition in self.conditions
-        return condition == self.mode or condition in _ALWAYS or condition in self.conditions
+        return condition == (self.mode or "import") or condition in _ALWAYS or condition in self.conditions
 
 
 class _Origin(NamedTuple):
@@ -103,21 +103,25 @@ class TypeScriptLayout(Layout):
         folder, groups = posixpath.dirname(path), self._tsconfigs.governing(path)
         config = groups[0][0] if groups else Config("", {})
         loader = _Loader(
-            form or ("require" if self._compiles_to_require(path, config) else "import"),
+            form or self._compiled_mode(path, config),
             config.resolution or ("nodenext" if path.endswith(".mjs") else ""),
             tuple(config.value("customConditions") or ()),
             tuple(config.value("moduleSuffixes") or ("",)),
         )
         return _Origin(folder, tuple(map(tuple, groups)), loader)
 
-    def _compiles_to_require(self, path: str, config: Config) -> bool:
-        """Whether the file's `import` statements become calls of `require`."""
-        if not path.endswith((".ts", ".tsx")):
-            return path.endswith((".cts", ".cjs"))
-        if config.resolution in ("node16", "nodenext"):
-            home = self._workspaces.package_of(posixpath.dirname(path))
-            return home is None or self._packages[home]["type"] != "module"
-        return (config.value("module") or "").lower() == "commonjs"
+    def _compiled_mode(self, path: str, config: Config) -> str:
+        """Whether the file's `import` statements stay, or become calls of `require`."""
+        if path.endswith((".cts", ".cjs", ".mts", ".mjs")):
+            return "require" if path.endswith((".cts", ".cjs")) else "import"
+        home = self._workspaces.package_of(posixpath.dirname(path))
+        is_module = home is not None and self._packages[home]["type"] == "module"
+        if path.endswith((".ts", ".tsx")):
+            if config.resolution in ("node16", "nodenext"):
+                return "import" if is_module else "require"
+            if module := config.value("module"):
+                return "require" if module.lower() == "commonjs" else "import"
+        return "import" if is_module else ""
 
     # Files
 
@@ -211,10 +215,12 @@ class TypeScriptLayout(Layout):
     def _in_package(self, folder: str, subpath: str, loader: _Loader) -> list[str]:
         exports = self._packages[folder]["exports"]
         listed = _listed(exports or {}, subpath)
+        if not loader.mode and not _chosen(listed, loader) and _chosen(listed, loader._replace(mode="require")):
+            loader = loader._replace(mode="require")  # the only way in which the import can work
         targets = _chosen(listed, loader)
         if exports is not None and not targets and loader.resolution not in ("node", "node10", "classic"):
             # Either it is not exported, or only under conditions that the repository does not say are set.
-            other = "require" if loader.mode == "import" else "import"
+            other = "import" if loader.mode == "require" else "require"
             possible = [] if any(all(map(loader.meets, conditions)) for conditions, _ in listed) else listed
             return _distinct(self._built(folder, [t], loader) for each, t in possible if t and other not in each)
         targets += [target for each, target in listed if target and any(map(_SOURCE_CONDITION.search, each))]

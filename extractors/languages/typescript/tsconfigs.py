@@ -1,6 +1,7 @@
 """Merges each tsconfig with those that it extends, and finds the ones that govern a source file."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from extractors.paths import folders_above
 CONFIG_DIR = "${configDir}"
 _MAIN = ("tsconfig.json", "jsconfig.json")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs")
+_NODE_BASE = re.compile(r"@tsconfig/node(?:\d+|-lts)\b")  # published, so not in the repository; they set `module`
 
 
 @dataclass(eq=False)
@@ -160,6 +162,8 @@ class Tsconfigs:
                 for key, value in self._written[current]["settings"].items():
                     settings.setdefault(key, (posixpath.dirname(current), value))
                 waiting += self._bases[current]
+        if any(_NODE_BASE.search(base) for current in seen for base in self._written[current]["extends"]):
+            settings.setdefault("module", ("", "nodenext"))
         return Config(path, settings)
 
     def _base(self, folder: str, written: str) -> str | None:
