@@ -32,6 +32,7 @@ from pipeline.resolve.values import (
     type_name,
     union,
 )
+from pipeline.resolve.wildcards import Wildcards
 
 _SAMPLED_ITEMS = 4
 _DENOTING = frozenset({Op.NAME, Op.MEMBER, Op.DEFINITION, Op.FIRST})
@@ -46,6 +47,9 @@ class Evaluator:
         self._rules: dict[int, Callable[[Unit, Expression], Value]] = {
             code: getattr(self, f"_{name.lower()}") for name, code in vars(Op).items() if name.isupper()
         }
+        self.wildcards = Wildcards(self)
+        self.reset()
+        self.wildcards.build()
         self.reset()
         if program.impls:
             self.impls.attach_impls()
@@ -68,6 +72,7 @@ class Evaluator:
             for scope in module.scopes:
                 scope.unit.denoted.clear()
                 scope.unit.values.clear()
+        self.wildcards.restore()
 
     def rule(self, op: int) -> Callable[[Unit, Expression], Value]:
         return self._rules[op]

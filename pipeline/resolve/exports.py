@@ -5,7 +5,7 @@ from functools import cache
 
 from extractors.facts import FUNCTION_KINDS, Space
 from pipeline.resolve.evaluator import Evaluator
-from pipeline.resolve.program import Alias, Module, Symbol
+from pipeline.resolve.program import Module, Symbol
 from pipeline.resolve.references import as_target
 from pipeline.resolve.rows import Place, Rows
 from pipeline.resolve.values import Found, Instance
@@ -13,10 +13,19 @@ from pipeline.resolve.values import Found, Instance
 Member = tuple[str, Place, str | None]  # name, node, and the module that it opens
 Exports = dict[str | None, list[Member]]  # by module; None for the names that an import starts with
 
+_COPIES_OF_A_NAME = 10  # on average, in the modules that take it by a wildcard
+_MIN_COPIES = 2000
+
 
 def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
-    """Each module is listed once, however many names lead to it. What is `known` is not looked up again."""
+    """Each module is listed once, however many names lead to it. What is `known` is not looked up again.
+
+    Where all modules take each other's names by wildcards, listing every name in every module would be quadratic.
+    So names are copied while a budget lasts, outermost modules first. After that each wildcard is one member, named
+    `*`, which the reader follows.
+    """
     program = evaluator.program
+    budget = _MIN_COPIES + _COPIES_OF_A_NAME * sum(len(module.names) for module in program.modules.values())
 
     @cache
     def is_offered(module: Module) -> bool:
@@ -26,25 +35,36 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
         return [
             (name, rows.place(target), None if isinstance(target, Symbol) else target.key)
             for name, target in members
-            if isinstance(target, Symbol) or is_offered(target)
+            if isinstance(target, Symbol) or name == "*" or is_offered(target)
         ]
 
     pending = listed(
         (name, program.modules.get(key) or program.units[key].symbols[0])
-        for name, key in program.layout.provides().items()
+        for name, key in sorted(program.layout.provides().items(), key=lambda item: (item[0].count("."), item[0]))
         if name and (key in program.modules or key in program.units)
     )
     found: Exports = {None: pending.copy()}
     for _, _, key in pending:  # grows
-        if key is not None and key not in found:
-            evaluator.memory.forget_provisional()
-            found[key] = known[key] if key in known else listed(_members(evaluator, program.modules[key]))
-            pending += found[key]
+        if key is None or key in found:
+            continue
+        evaluator.memory.forget_provisional()
+        module = program.modules[key]
+        if key in known:
+            found[key] = known[key]
+        elif budget > 0:
+            sources = _all_sources(evaluator, module)
+            budget -= sum(1 + len(source.names) for source in sources)
+            found[key] = listed(_members(evaluator, module, sources))
+        else:
+            sources = [source for source in _sources(evaluator, module) if _is_in_repository(source)]
+            found[key] = listed([*_members(evaluator, module, []), *(("*", source) for source in sources)])
+        pending += found[key]
     return found
 
 
-def _members(evaluator: Evaluator, module: Module) -> Iterator[tuple[str, Symbol | Module]]:
-    for name in sorted(_names(evaluator, module)):
+def _members(evaluator: Evaluator, module: Module, sources: list[Module]) -> Iterator[tuple[str, Symbol | Module]]:
+    """What the module means by each of its own names and those of the sources."""
+    for name in sorted({name for source in (module, *sources) for name in source.names} - {"*"}):
         try:
             found = evaluator.modules.member(module, name, Space.VALUE, None)
             if type(found) is Module:
@@ -66,12 +86,20 @@ def _definition(evaluator: Evaluator, name: str, found: Found) -> Iterator[tuple
             yield f"{name}()", result.cls
 
 
-def _names(evaluator: Evaluator, module: Module) -> set[str]:
-    """Its own names and those of the modules that it re-exports whole."""
-    sources = [module]
+def _is_in_repository(module: Module) -> bool:
+    return any(not scope.unit.is_stub for scope in module.scopes)
+
+
+def _sources(evaluator: Evaluator, module: Module) -> list[Module]:
+    """The modules that its own wildcards import."""
+    return [source for source in dict.fromkeys(evaluator.wildcards.direct(module.names)) if type(source) is Module]
+
+
+def _all_sources(evaluator: Evaluator, module: Module) -> list[Module]:
+    """The modules that it imports by wildcards, directly or not."""
+    sources, seen = [module], {module}
     for source in sources:  # grows
-        for alias in source.names.get("*", ()):
-            inner = evaluator.value(alias.unit, alias.expression) if type(alias) is Alias else None
-            if type(inner) is Module and inner not in sources:
-                sources.append(inner)
-    return {name for source in sources for name in source.names} - {"*"}
+        fresh = [inner for inner in _sources(evaluator, source) if inner not in seen]
+        seen.update(fresh)
+        sources += fresh
+    return sources[1:]

@@ -7,6 +7,7 @@ from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Op, Sp
 from extractors.paths import nearest
 from pipeline.resolve.program import Alias, Module, Names, Symbol, Unit
 from pipeline.resolve.values import ClassOf, External, Found, Value
+from pipeline.resolve.wildcards import listed_names
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -58,13 +59,13 @@ class Modules:
 
     def exported(self, module: Module, name: str, space: int, unit: Unit | None, seen: set[Module]) -> Value:
         seen.add(module)
+        return self._declared(module, name, space, unit) or self.in_wildcards(module.names, name, space, unit, seen)
+
+    def _declared(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
         entries = module.names.get(name)
         if entries and (child := self._imports_own_child(module, name, entries[0])):
             return child
-        found = self.pick(entries, space, unit)
-        if found is None and "*" in module.names:
-            return self.in_wildcards(module.names, name, space, unit, seen)
-        return found
+        return self.pick(entries, space, unit)
 
     def _imports_own_child(self, module: Module, name: str, entry: Symbol | Alias) -> Module | None:
         """A package that imports its own submodule, as in `from . import json`, means the submodule."""
@@ -77,30 +78,21 @@ class Modules:
         own = owner[0] == Op.MODULE and self.imported(entry.unit, owner[1]) is module
         return self.submodule(module, name) if own else None
 
-    @staticmethod
-    def wildcards(names: Names) -> list[Alias]:
-        return [entry for entry in names.get("*", ()) if type(entry) is Alias]
-
     def in_wildcards(self, names: Names, name: str, space: int, unit: Unit | None, seen: set[Module]) -> Value:
-        if "*" not in names:
-            return None
-        for alias in reversed(self.wildcards(names)):  # a later import overwrites an earlier one
-            source, found = self.evaluator.read(self.evaluator.denote(alias.unit, alias.expression)), None
-            if type(source) is ClassOf:
+        """`seen` holds the modules that this lookup has tried already."""
+        for source in self.evaluator.wildcards.providers(names, name) if "*" in names else ():
+            if isinstance(source, ClassOf):
                 found = self.evaluator.members.of(source, name, space, unit)
                 found = None if type(found) is External else found
-            elif type(source) is Module and source not in seen and self._offers(source, name):
+            elif source in seen:
+                continue
+            elif listed_names(source) is None:
+                found = self._declared(source, name, space, unit)
+            else:
                 found = self.exported(source, name, space, unit, seen)
             if found is not None:
                 return found
         return None
-
-    def _offers(self, module: Module, name: str) -> bool:
-        listed = module.scopes[0].unit.facts.wildcard_names if module.scopes else None
-        if not name.isidentifier() and name[:1] != "$":
-            return listed is None
-        hidden = self.language.wildcard_hides
-        return name in listed if listed is not None else not (hidden and name.startswith(hidden))
 
     def pick(self, entries: list[Symbol | Alias] | None, space: int, unit: Unit | None) -> Value:
         """What one scope's entries for a name denote: declarations, else imports, else variables."""

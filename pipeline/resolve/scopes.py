@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Space
 from pipeline.resolve.program import Alias, Module, Symbol, Unit, external_name
 from pipeline.resolve.values import OUTSIDE, External, Found, This, Value
+from pipeline.resolve.wildcards import aliases
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -41,8 +42,9 @@ class Scopes:
         assert scope is not None
         if self.language.open_nesting and space == Space.VALUE and (found := self._in_ancestors(start, name)):
             return found
-        if scope.names and "*" in scope.names:  # first, or one that starts with this very name would find it unknown
-            for alias in reversed(self.evaluator.modules.wildcards(scope.names)):
+        if scope.names and "*" in scope.names and self.evaluator.wildcards.must_evaluate(scope.names, name):
+            # They come first, or one that starts with this very name would find it unknown.
+            for alias in reversed(aliases(scope.names)):
                 self.evaluator.denote(alias.unit, alias.expression)
         found = self.evaluator.recall(self._outer, (scope, name, space), self._in_module, scope, (name, space))
         if found is None:
@@ -164,11 +166,7 @@ class Scopes:
         opened = {module.key for scope in scopes for module in self._visible_modules(scope)}
         tables = [unit.module.names, *(scope.names or {} for scope in scopes)]
         implied = self.program.layout.implied_imports(unit.path)
-        sources = [
-            self.evaluator.modules.follow(alias, Space.TYPE)
-            for names in tables
-            for alias in self.evaluator.modules.wildcards(names)
-        ]
+        sources = [self.evaluator.modules.follow(alias, Space.TYPE) for names in tables for alias in aliases(names)]
         sources += [self._by_dotted_name(dotted, unit) for name, dotted in implied if name == "*"]
         opened |= {source.key for source in sources if type(source) is Module}
         return opened | {source.symbols[0].definition.namespace for source in sources if type(source) is Found}
@@ -189,23 +187,19 @@ class Scopes:
     def _undefined(self, start: Symbol, scope: Symbol, name: str, space: int) -> Value:
         builtins = self.language.builtins
         if builtins is None:
-            whole = [
-                self.evaluator.modules.follow(alias, Space.TYPE)
-                for alias in self.evaluator.modules.wildcards(scope.names or {})
-            ]
+            whole = [self.evaluator.modules.follow(alias, Space.TYPE) for alias in aliases(scope.names or {})]
             names = [source.name for source in whole if type(source) is External]
             names += [m.key for m in whole if type(m) is Module and all(s.unit.is_stub for s in m.scopes)]
             names += [external_name(c.symbols[0]) for c in whole if type(c) is Found and c.symbols[0].unit.is_stub]
             return External(self.program.layout.undefined(name, names, called=space == Space.CALLED))
         if name in builtins:
             return External(self.builtin_name(name))
-        aliases = self.evaluator.modules.wildcards(scope.names or {})
+        sources = self.evaluator.wildcards.outside(scope.names or {})
         while start is not scope and start.parent:  # a function may have wildcard imports of its own
-            aliases += self.evaluator.modules.wildcards(start.names or {})
+            sources = [*sources, *self.evaluator.wildcards.outside(start.names or {})]
             start = start.parent
-        sources = [self.evaluator.denote(alias.unit, alias.expression) for alias in aliases]
         outside = [source.name for source in sources if type(source) is External]
-        outside = outside or [source.key for source in sources if type(source) is Module and source.is_open]
+        outside = outside or [source.key for source in sources if type(source) is Module]
         if not outside or not name.isidentifier():
             return None
         return External(f"{outside[0]}.{name}") if len(outside) == 1 else OUTSIDE

@@ -31,7 +31,11 @@ class Provider:
 
     def __init__(self, lake: Lake, repo: str, build: str) -> None:
         exports = scan(lake, "exports", repo, build).select("language", "module", "name", "node_hash", "opens")
-        self.exports = {row[:3]: row[3:] for row in exports.collect().iter_rows()}
+        offered = exports.collect()
+        self.exports = {row[:3]: row[3:] for row in offered.filter(pl.col("name") != "*").iter_rows()}
+        self.wildcards: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for language, module, _, _, source in offered.filter(pl.col("name") == "*").iter_rows():
+            self.wildcards[language, module].append(source)
         nodes = scan(lake, "nodes", repo, build).select("node_hash", "name", "kind", "path").collect()
         self.nodes = {row[0]: row[1:] for row in nodes.iter_rows()}
         self.files = dict(nodes.filter(pl.col("kind") == "file").select("path", "node_hash").iter_rows())
@@ -45,7 +49,7 @@ class Provider:
                 self.members[target, self.nodes[source][0]].add(source)
 
     def find(self, claim: Claim) -> set[str]:
-        """The nodes that a name may mean: none if the build lacks it, several if it is overloaded."""
+        """The nodes that a name may mean: none if the build lacks it, several if it is ambiguous."""
         node, module = self.exports[claim.language, None, claim.root]
         found = {node}
         steps = SEPARATOR.split(claim.name[len(claim.root) :])[1:]
@@ -55,6 +59,10 @@ class Provider:
             if module is None:
                 found = self._member(found.pop(), step)
                 continue
+            owners = self._owners(claim.language, module, step.removesuffix("()"))
+            if len(owners) != 1:
+                return set(owners)
+            (module,) = owners.values()
             node, inner = self.exports.get((claim.language, module, step), (None, None))
             # Where a call of a capitalised name is taken to construct, the name lacks the `()`.
             result = self.exports.get((claim.language, module, f"{step}()")) if position < len(steps) else None
@@ -63,6 +71,18 @@ class Provider:
                 node = node if node and self.nodes[node][1] in CLASS_KINDS else None
             found, module = {result[0] if result else node} - {None}, inner
         return found
+
+    def _owners(self, language: str, module: str, name: str) -> dict[str, str]:
+        """Each node that the name may mean, with a module that lists it: this one, or else those behind its `*`."""
+        owners, modules, seen = dict[str, str](), [module], {module}
+        for current in modules:  # grows
+            if listed := self.exports.get((language, current, name)):
+                owners.setdefault(listed[0], current)
+            else:
+                fresh = [source for source in self.wildcards.get((language, current), ()) if source not in seen]
+                seen.update(fresh)
+                modules += fresh
+        return owners
 
     def _member(self, owner: str, name: str) -> set[str]:
         """Inherited members are followed while there is one base class, so that no order of bases matters."""

@@ -65,6 +65,23 @@ def test_links_follow_the_provider_and_are_mended(space):
     assert links(space) == {("imports", "app", "money"), ("imports", "app", "money.core")}
 
 
+def test_names_are_followed_through_wildcards_that_exports_does_not_spell_out(space):
+    count = 150
+    chain = {f"lib/m{at}.py": f"from .m{at - 1} import *\ndef f{at}(): ...\n" for at in range(1, count)}
+    ends = {
+        "lib/__init__.py": "",
+        "lib/m0.py": "class Purse:\n    def add(self): ...\ndef make() -> Purse: ...\ndef f50(): ...\n",
+        "lib/other.py": "def f60(): ...\n",
+        "lib/z.py": "from .m99 import *\nfrom .other import *\n",
+    }
+    space.index(chain | ends, repo="lib")
+    space.index({"app.py": "from lib.z import make, f50, f60, gone\nmake().add(); f50(); f60(); gone()\n"})
+    assert space.sql("SELECT count(*) FROM exports WHERE module = 'lib/z.py' AND name = '*'") == [(2,)]
+    called = {target for edge_type, _, target in links(space) if edge_type == "calls"}
+    assert called == {"lib.m0.make", "lib.m0.Purse.add", "lib.m50.f50"}
+    assert space.sql("SELECT DISTINCT name, reason FROM unresolved") == [("lib.z.f60", "ambiguous")]
+
+
 def test_two_providers_get_no_link(space):
     space.index(SHOP)
     space.index(LIBRARY, repo="money")

@@ -43,6 +43,8 @@ class RustLayout(Layout):
         }
         self._crates = cache(self._visible_crates)
         self._package_of = cache(self._find_package)
+        self._lineage = cache(self._find_lineage)
+        self._taken_whole = cache(lambda root: list(dict.fromkeys(self._find_taken_whole(root))))
         self._parents: dict[str, tuple[str, list[str]]] = {}  # the declaring file, and the module names below it
         self._foreign: set[str] = set()
         for path in sorted(sources, key=lambda path: (not path.endswith("lib.rs"), path)):
@@ -100,7 +102,7 @@ class RustLayout(Layout):
         files = (f"{folder}.rs", *(joined(folder, file) for file in ("mod.rs", *_ROOT_FILES)))
         return next(((file, [name]) for file in files if file in self.sources and file != path), None)
 
-    def _lineage(self, path: str) -> tuple[str, list[str]]:
+    def _find_lineage(self, path: str) -> tuple[str, list[str]]:
         """The crate's root file, and the module names from there down."""
         names, seen = list[str](), {path}
         while (parent := self._parent(path)) and parent[0] not in seen:
@@ -152,7 +154,7 @@ class RustLayout(Layout):
             roots += [found for found in self._taken_whole(crate) if found not in roots]
         return None
 
-    def _taken_whole(self, root: str) -> Iterator[str]:
+    def _find_taken_whole(self, root: str) -> Iterator[str]:
         facts = self.sources[root]
         for binding in facts.bindings:
             if binding.name in ("*", "!") and binding.scope == FILE:

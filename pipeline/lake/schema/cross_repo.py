@@ -12,7 +12,11 @@ TABLES = (
         (
             Column("language", "VARCHAR", "The language that imports it."),
             Column("module", "VARCHAR", "The module that has the name; null for a name that stands alone.", True),
-            Column("name", "VARCHAR", "The name; `name()` stands for a function's declared result."),
+            Column(
+                "name",
+                "VARCHAR",
+                "The name; `name()` stands for a function's declared result, and `*` for all names of `opens`.",
+            ),
             NODE_HASH._replace(description="The node that the name leads to."),
             Column("opens", "VARCHAR", "If it names a module: the `module` of that module's names.", nullable=True),
         ),
