@@ -116,7 +116,7 @@ class Modules:
             own = {_shape(symbol) for symbol in symbols if not symbol.unit.is_stub and symbol.kind in CLASS_KINDS}
             symbols = [symbol for symbol in symbols if not symbol.unit.is_stub or _shape(symbol) not in own]
         if len(symbols) > 1 and unit is not None:
-            symbols = nearest(self.built_with(unit, symbols), unit.path, lambda symbol: symbol.unit.path)
+            symbols = nearest(self._preferred(unit, symbols), unit.path, lambda symbol: symbol.unit.path)
         return Found(tuple(symbols)) if symbols else None
 
     def sees(self, unit: Unit, other: Unit) -> bool:
@@ -124,8 +124,12 @@ class Modules:
 
     def built_with(self, unit: Unit, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         layout = self.program.layout
-        built = [symbol for symbol in symbols if layout.built_with(unit.path, symbol.unit.path)] or symbols
-        ranks = [layout.precedence(unit.path, symbol.unit.path) for symbol in built]
+        return [symbol for symbol in symbols if layout.built_with(unit.path, symbol.unit.path)] or symbols
+
+    def _preferred(self, unit: Unit, namesakes: Sequence[Symbol]) -> list[Symbol]:
+        """Those that hide the others, as the first class of a name on a classpath does. Overloads hide nothing."""
+        built = self.built_with(unit, namesakes)
+        ranks = [self.program.layout.precedence(unit.path, symbol.unit.path) for symbol in built]
         best = min(ranks, default=0)
         return [symbol for symbol, rank in zip(built, ranks, strict=True) if rank == best]
 
