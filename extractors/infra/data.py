@@ -42,6 +42,11 @@ class Item:
     def __bool__(self) -> bool:
         return bool(self.text or self.fields or self.items)
 
+    @property
+    def is_true(self) -> bool:
+        """In any of the spellings of YAML 1.1."""
+        return self.text.lower() in ("true", "yes", "y", "on")
+
     def one_or_many(self) -> list["Item"]:
         """For places that take a value or a list of them."""
         return self.items or ([self] if self else [])

@@ -141,7 +141,7 @@ class _Object:
             self._refer("depends_on", "PersistentVolumeClaim", item["persistentVolumeClaim"]["claimName"])
             for field, value in item.fields.items():
                 for named in value.one_or_many() if field in _SETTINGS else ():
-                    name, optional = named["name"] or named["secretName"], named["optional"].text == "true"
+                    name, optional = named["name"] or named["secretName"], named["optional"].is_true
                     self._refer("configures", _SETTINGS[field], name, optional=optional)
 
     def _variable(self, name: Item, value: Item) -> None:

@@ -41,7 +41,7 @@ def _pod_labels(document: Item) -> list[str]:
     tables = [
         entry["pairs"]
         for entry in document["labels"].items
-        if "true" in (entry["includeSelectors"].text, entry["includeTemplates"].text)
+        if entry["includeSelectors"].is_true or entry["includeTemplates"].is_true
     ]
     return [
         f"{key}={value.text}" for table in (document["commonLabels"], *tables) for key, value in table.fields.items()

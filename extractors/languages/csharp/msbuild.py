@@ -12,7 +12,7 @@ from extractors.paths import folders_above
 
 ROOT = "/"  # starts a path from the repository's root, as MSBuild's own properties give it
 
-_ITEMS = frozenset({"ProjectReference", "Reference", "Compile", "Using"})
+_ITEMS = {kind.lower(): kind for kind in ("ProjectReference", "Reference", "Compile", "Using")}  # in any case
 _PROPERTY = re.compile(r"\$\(([\w.-]+)\)")
 _FILE_ABOVE = re.compile(r"\$\(\[MSBuild\]::(GetPathOfFileAbove|GetDirectoryNameOfFileAbove)\(([^()]*)\)\)", re.I)
 _COMPARISON = re.compile(r"\s*'([^']*)'\s*([=!]=)\s*'([^']*)'\s*")
@@ -34,9 +34,9 @@ def _steps(parent: Element, outer: list[str]) -> Iterator[tuple[str, dict[str, s
         conditions = [*outer, *earlier, *own]
         if parent.tag == "PropertyGroup":
             yield "Property", {"name": element.tag.lower(), "value": (element.text or "").strip()}, conditions
-        elif element.tag in _ITEMS or element.tag == "Import":
+        elif (kind := _ITEMS.get(element.tag.lower(), element.tag)) in (*_ITEMS.values(), "Import"):
             metadata = {child.tag: (child.text or "").strip() for child in element} | element.attrib
-            yield element.tag, {key.lower(): value for key, value in metadata.items()}, conditions
+            yield kind, {key.lower(): value for key, value in metadata.items()}, conditions
         else:
             yield from _steps(element, conditions)
         earlier += [f"not {condition}" for condition in own if element.tag == "When"]
@@ -84,7 +84,7 @@ class Evaluation:
             return
         self._read.add(file)
         for kind, attributes, conditions in self._manifests[file]["steps"]:
-            if kind in _ITEMS:
+            if kind in _ITEMS.values():
                 self._items.append((kind, attributes, [*outer, *conditions], file))
             elif any(self._holds(condition, file) is False for condition in conditions):
                 continue

@@ -94,7 +94,7 @@ class Reactor:
             yield Dependency(
                 other,
                 for_tests=scope in ("test", "runtime"),
-                passes_on=scope in ("", "compile") and entry["optional"] != "true",
+                passes_on=scope in ("", "compile") and self._expanded(folder, entry["optional"]).lower() != "true",
                 with_tests=entry["type"] == "test-jar" or entry["classifier"] == "tests",
                 exclusions=exclusions,
             )

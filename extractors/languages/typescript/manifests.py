@@ -121,7 +121,7 @@ def _pnpm_workspace(text: str) -> dict[str, Any]:
     links = text_at(data, "linkWorkspacePackages")
     return {
         "pnpm": texts_at(data, "packages"),
-        **({"links": links != "false"} if links else {}),
+        **({"links": links.lower() != "false"} if links else {}),
         **({"catalogs": found} if (found := _catalogs(data)) else {}),
         **({"overrides": forced} if (forced := _requirements(text_table_at(data, "overrides"))) else {}),
     }
