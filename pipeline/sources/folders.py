@@ -16,6 +16,7 @@ OUTPUT_NAMES = ("build", "dist", "target")
 # Hosts' settings, a segment of URLs, and the modules that Remix keeps to one side.
 _KEPT_HIDDEN = frozenset({".github", ".gitlab", ".well-known", ".server", ".client"})
 _INSTALLED = frozenset({"node_modules", "__pycache__"})
+_BUNDLERS_GEMS = ("/vendor/bundle/ruby", "/vendor/bundle/jruby")
 _BUILD_MANIFESTS = frozenset(
     {"pyproject.toml", "setup.py", "package.json", "cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"}
     | {"build.sbt", "cmakelists.txt", "go.mod", "gemfile", "composer.json"}
@@ -23,11 +24,14 @@ _BUILD_MANIFESTS = frozenset(
 _ASSET_FOLDERS = frozenset(
     {"assets", "static", "public", "wwwroot", "js", "javascripts", "scripts", "css", "stylesheets"}
 )
-_PACKAGE_MANAGERS_FILES = frozenset({"modules.txt", "autoload.php", "bundle", "vendor.txt"})
-_LICENCE = re.compile(r"(?:^|[.-])(?:licen[cs]e|copying)|^\.cargo-checksum\.json$|\.dist-info$", re.IGNORECASE)
-_BUILD_TOOLS_FILES = re.compile(
-    r"(?:CMakeCache\.txt|CACHEDIR\.TAG|maven-status|classes|intermediates|bdist\..*|index\.html|.*\.map|.*\.min\.js)$"
+_PACKAGE_MANAGERS_FILES = frozenset({"modules.txt", "autoload.php", "vendor.txt"})
+# `LICENSE-MIT` or `chart.js.license.txt`, but neither `LicenseService.java` nor a URL's folder `license`.
+_LICENCE = re.compile(
+    r"(?:^|[.-])(?:(?:LICEN[CS]E|COPYING)(?:-[\w.-]+)?|(?i:(?:licen[cs]e|copying)(?:-[\w.]+)?\.(?:txt|md|rst)))$"
+    r"|\.(?:license|dist-info)$|^\.cargo-checksum\.json$"
 )
+_BUILD_TOOLS_FILES = re.compile(r"(?:CMakeCache\.txt|CACHEDIR\.TAG|maven-status|bdist\..*|.*\.map|.*\.min\.js)$")
+_LIKE_OUTPUT = frozenset({"classes", "intermediates", "index.html"})  # people write these too
 _WRITTEN_BY_HAND = re.compile(r"(?:\.(?:py|go|rs|java|cs|rb|tsx|(?<!\.d\.)[cm]?ts|csproj|mk)|^Dockerfile|^Makefile)$")
 _BUNDLED = re.compile(r"\.[cm]?js$")
 
@@ -42,7 +46,7 @@ def judge_folder(tree: Tree, path: str, siblings: Collection[str], *, at_root: b
     name = path.rpartition("/")[2]
     if name.startswith("."):
         return None if name in _KEPT_HIDDEN else Verdict("hidden folder")
-    if name in _INSTALLED:
+    if name in _INSTALLED or f"/{path}".endswith(_BUNDLERS_GEMS):
         return Verdict("dependencies or caches")
     if name not in VENDOR_NAMES and name not in OUTPUT_NAMES:
         return None
@@ -73,7 +77,7 @@ def _judge_output(name: str, names: list[str], *, tracked: bool) -> Verdict | No
         return None
     if name == "dist" and any(map(_BUNDLED.search, names)):  # committed and imported by many packages, and still a copy
         return Verdict("build output")
-    return None if tracked and name == "build" else Verdict("build output", False)
+    return None if tracked and name == "build" and _LIKE_OUTPUT.isdisjoint(names) else Verdict("build output", False)
 
 
 def _names(tree: Tree, folder: str) -> list[str]:

@@ -7,7 +7,6 @@ Go's `vendor/example.test/lib` is imported as `example.test/lib`, and stays thir
 import posixpath
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 
 from pipeline.sources.folders import OUTPUT_NAMES, VENDOR_NAMES
 from pipeline.sources.tree import Tree
@@ -16,12 +15,15 @@ _NAMES = "|".join((*VENDOR_NAMES, *OUTPUT_NAMES))
 _ANY_NAME = re.compile(f"{_NAMES}|\0".encode(), re.IGNORECASE)  # NULs, as the names may be in UTF-16
 _MAX_LINE = 500
 _NAME = re.compile(rf"(?<![\w-])(?:{_NAMES})(?![\w-])", re.IGNORECASE)
-# An import, a line of Go's block of imports, or a dependency on a folder in go.mod, Cargo.toml or package.json.
+# An import, a line of Go's block of imports, a dependency on a folder in go.mod, Cargo.toml or package.json.
 _IMPORT_LINE = re.compile(
-    r"^\s*(?:(?:pub\S* |global )?(?:import|from|use|using|mod)\b|(?:[\w.]+ )?\"[\w./-]+\"\s*$|(?:replace .*|.*=> )?\./)"
+    r"^\s*(?:(?:pub\S* |global )?(?:import|from|use|using|mod)\b|(?:[\w.]+ )?\"[\w./-]+\"\s*(?://|$))"
+    r"|^\s*(?:replace .*|.*=> )?\./"
     r"|\bfrom\s*[\"']|\b(?:require(?:_relative)?|import)\s*\(?\s*[\"']|\bpath\s*=\s*\"|\"(?:file|link):"
 )
-_PYTHON_FROM = re.compile(r"^\s*from\s+(\S+)\s+import\s+\(?(\w+)")
+_PYTHON_FROM = re.compile(r"^[ \t]*from[ \t]+(\S+)[ \t]+import[ \t]*(\([^()]*\)|.*)", re.MULTILINE)
+_ALIAS_TARGET = re.compile(r"\"[^\"\n]+/\*\"\s*:\s*\[\s*\"([\w./-]+)/\*\"")  # in a tsconfig's `paths`
+_PYTHON_COMMENT = re.compile(r"#.*")
 _PATH = re.compile(r"[\w@~./:-]+")
 _SEPARATOR = re.compile(r"[./:]+")
 _FOLDER_MODULES = frozenset({"mod", "index", "__init__"})
@@ -32,13 +34,17 @@ def suspect_imports(data: bytes) -> list[str]:
     """The module paths in a file that hold one of the names."""
     from extractors.text import NotSourceError, decode
 
-    found = set()
-    with suppress(NotSourceError):
-        for line in decode(data).split("\n") if _ANY_NAME.search(data) else ():
-            if len(line) <= _MAX_LINE and _NAME.search(line) and _IMPORT_LINE.search(line):
-                paths = _PATH.findall(_PYTHON_FROM.sub(r"\1.\2", line))
-                found |= {path.removeprefix("file:").removeprefix("link:") for path in paths if _NAME.search(path)}
-    return sorted(found)
+    try:
+        text = decode(data) if _ANY_NAME.search(data) else ""
+    except NotSourceError:
+        return []
+    found = {f"./{target}" for target in _ALIAS_TARGET.findall(text)}
+    for module, names in _PYTHON_FROM.findall(text):
+        found |= {f"{module}.{name}" for name in re.findall(r"\w+", _PYTHON_COMMENT.sub("", names))}
+    for line in text.split("\n"):
+        if len(line) <= _MAX_LINE and _NAME.search(line) and _IMPORT_LINE.search(line):
+            found |= {path.removeprefix("file:").removeprefix("link:") for path in _PATH.findall(line)}
+    return sorted(filter(_NAME.search, found))
 
 
 def is_imported(tree: Tree, folder: str, imports: Iterable[tuple[str, str]]) -> bool:

@@ -148,6 +148,28 @@ OWN = {
         "main.go": 'package main\nimport (\n\tp "example.test/shop/build/plan"\n)\n',
     },
     "a Python import": {"vendor/pay.py": CODE, "a.py": "from vendor import pay\n"},
+    "a Python import over several lines": {
+        "vendor/pay.py": CODE,
+        "a.py": "from vendor import (  # ours\n    pay,\n)\n",
+    },
+    "a Go import with a comment": {
+        "target/cloud/cloud.go": "package cloud",
+        "main.go": 'package main\nimport (\n\t"example.test/shop/target/cloud" // where it runs\n)\n',
+    },
+    "source about licences": {
+        "src/shop/vendor/LicenseService.java": "package shop.vendor;\nclass LicenseService {}",
+        "app/controllers/vendor/licenses_controller.rb": "class Licenses; end",
+        "app/vendor/license/page.js": SCRIPT,
+    },
+    "folders that are named as tools name theirs": {
+        "build/classes/plan.py": CODE,
+        "src/vendor/bundle/pack.py": CODE,
+        "a.py": "import build.classes.plan\n",
+    },
+    "an alias": {
+        "tsconfig.json": '{"compilerOptions": {"paths": {"@ours/*": ["third_party/*"]}}}',
+        "third_party/pay.js": SCRIPT,
+    },
     "an import in UTF-16": {"third_party/pay/x.py": CODE, "a.py": "import third_party.pay.x\n".encode("utf-16")},
     "a relative import": {"vendor/pay.js": SCRIPT, "src/a.js": "import {\n  run,\n} from '../vendor/pay.js';\n"},
     "an import by one that was taken back": {
@@ -167,6 +189,10 @@ COPIES = {
     ),
     "libraries among assets": ({"a.py": CODE}, {"app/static/vendor/slider.js": SCRIPT}),
     "a copy with its licence": ({"a.py": CODE}, {"app/vendor/six/LICENSE": "", "app/vendor/six/six.py": CODE}),
+    "gems beside own code": (
+        {"a.rb": "require_relative 'vendor/pay'", "vendor/pay.rb": "def pay; end"},
+        {"vendor/bundle/ruby/3.3.0/gems/rake/rake.rb": "def task; end"},
+    ),
     "setuptools' output": ({"setup.py": "import build\n"}, {"build/lib/shop/a.py": CODE}),
     "a bundle that is imported": ({"cli.js": "require('./dist/index.js')"}, {"dist/index.js": SCRIPT}),
     "another package's output": ({"a.js": "import 'three/build/three.js'"}, {"build/three.js": SCRIPT}),

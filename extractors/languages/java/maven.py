@@ -71,15 +71,15 @@ class Reactor:
         places = [self._expanded(folder, _BASE_FOLDER.sub(".", written)) for written in (tests, main, *added)]
         folders = [joined(folder, place) for place in places]
         module = BuildModule([], folders[1:], folders[:1], all("${" not in place for place in places))
-        managed = {self._name(folder, one): one for pom in reversed(poms) for one in pom["managed"]}
+        managed = {self._identity(folder, one): one for pom in reversed(poms) for one in pom["managed"]}
         seen = set()
         for written in (one for pom in poms for one in pom["dependencies"]):
             name = self._name(folder, written)
-            if (identity := (name, written["type"], written["classifier"])) not in seen:  # a child overrides
+            if (identity := self._identity(folder, written)) not in seen:  # a child overrides
                 seen.add(identity)
-                entry = {key: value or managed.get(name, written)[key] for key, value in written.items()}
+                entry = {key: value or managed.get(identity, written)[key] for key, value in written.items()}
                 module.is_complete &= "${" not in name[1] or not self._may_name_a_module(name[1])
-                module.dependencies += self._dependencies(folder, name, entry | {"type": written["type"]})
+                module.dependencies += self._dependencies(folder, name, entry)
         return module
 
     def _may_name_a_module(self, artifact: str) -> bool:
@@ -105,6 +105,11 @@ class Reactor:
 
     def _name(self, folder: str, entry: dict[str, Any]) -> tuple[str, str]:
         return self._expanded(folder, entry["groupId"]), self._expanded(folder, entry["artifactId"])
+
+    def _identity(self, folder: str, entry: dict[str, Any]) -> tuple[str, ...]:
+        """A module's jar and its test jar are two dependencies, and are managed apart."""
+        kind = entry["type"] or "jar"
+        return *self._name(folder, entry), kind, entry["classifier"] or ("tests" if kind == "test-jar" else "")
 
     def _own(self, folder: str, key: str) -> str:
         return self._expanded(folder, f"${{project.{key}}}")

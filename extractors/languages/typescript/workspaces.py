@@ -15,6 +15,7 @@ from extractors.paths import folders_above, nearest
 
 _FOLDER = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\.\.?(?:[/\\].*)?)")
 _WORKSPACE = re.compile(r"workspace:(?:(@?[^@]+)@)?.*")
+_REGISTRY_ALIAS = re.compile(r"npm:(@?[^@]+)(?:@(.*))?")
 _SAMPLES = re.compile(r"(?:^|/)_*(?:examples?|samples?|demos?|fixtures?|templates?|tests?|mocks|testdata)_*/")
 _LAST_LINKING_PNPM = 8  # later versions fetch a plain version range from the registry
 
@@ -72,6 +73,8 @@ class Workspaces:
             return self._undeclared(home, name) if written == "*" and name not in NODE_MODULES else []
         if "pnpm" in settings and not settings.get("links", settings.get("pnpm_version", 99) <= _LAST_LINKING_PNPM):
             return []
+        if (alias := _REGISTRY_ALIAS.fullmatch(written)) and "pnpm" in settings:  # the others download an alias
+            name, written = alias[1], alias[2] or "*"
         members = self._members(root, name)
         return [member for member in members if satisfies(self.packages[member]["version"] or "", written)]
 
