@@ -73,8 +73,8 @@ def enrichment_settings(
 def choose_source(lake: Path, location: str, repo: str | None, given: dict[str, Any]) -> tuple["Lake", str, "Source"]:
     """The flags go over what codelake.toml says of the same place. A mistake in them creates no lake."""
     from pipeline.lake.store import Lake, valid_name
-    from pipeline.lake.trust import trust_if_harmless
     from pipeline.sources.choice import absolute_location, configured_source
+    from pipeline.sources.trust import trust_if_harmless
 
     location = absolute_location(location)
     repo = repo if repo is None else valid_name(repo)

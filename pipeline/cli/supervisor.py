@@ -19,6 +19,7 @@ from pipeline.cli.server_log import ServerLog
 from pipeline.errors import InputError
 from pipeline.lake.orchestrator import claim_dagster_home
 from pipeline.lake.store import Lake
+from pipeline.sources.trust import refuse_untrusted_settings
 
 HOST = "127.0.0.1"
 _UNDER_NOHUP = (signal.SIGHUP, signal.SIG_IGN)
@@ -27,6 +28,7 @@ _POLL_SECONDS = 0.2
 
 
 def serve(lake: Lake, port: int) -> None:
+    refuse_untrusted_settings(lake)
     with claim_dagster_home(lake) as home, _stop_requests() as stops:
         _refuse_busy_port(port)
         log = ServerLog(home / "server.log")

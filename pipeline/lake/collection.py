@@ -36,15 +36,15 @@ def collect(lake: Lake, repo: str, *, every: float = HOUR) -> None:
     with suppress(OSError, CodelakeError):
         if _is_due(_marks(lake, repo) / _STAMP, every):
             with lake.repo_lock(repo):
-                _collect_repository(lake, repo, read_config(lake).retention, Sweep(), writing=True)
+                _collect_repository(lake, repo, read_config(lake).retention, Sweep(lake.root), writing=True)
     with suppress(OSError, CodelakeError):
         if _is_due(lake.root / "gc" / _STAMP, DAY):
-            _collect_lake(lake, Sweep(), writer=repo)
+            _collect_lake(lake, Sweep(lake.root), writer=repo)
 
 
 def collect_all(lake: Lake, *, dry_run: bool = False) -> Sweep:
     """Collect now, waiting for each repository's writer."""
-    sweep = Sweep(dry_run)
+    sweep = Sweep(lake.root, dry_run)
     _collect_lake(lake, sweep, writer=None)
     return sweep
 
@@ -172,7 +172,7 @@ def _sweep_tables(lake: Lake, repo: str, named: set[str], released: set[str], gr
             else:
                 waiting[part] = since
     sweep.in_grace += len(waiting)
-    if not sweep.dry_run:
+    if not sweep.dry_run and sweep.may_change(marks / _STAMP):
         _keep_marks(marks, waiting)
 
 

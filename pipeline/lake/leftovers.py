@@ -72,7 +72,7 @@ def _sweep_mirrors(lake: Lake, folders: list[Path], config: Config, sweep: Sweep
     except InputError:  # a damaged ref may name any of them; its repository's collection reports it
         return
     lifetime = max(config.retention.cache_days, 1) * DAY  # a source's first build has no ref yet
-    for folder in folders:
+    for folder in filter(sweep.may_change, folders):
         cut_short = folder.with_suffix(".part")
         with lake.lock_if_free(f"mirror-{folder.stem}") as held:
             fetched_at = changed_at([folder, folder / "FETCH_HEAD"])

@@ -8,7 +8,6 @@ from filelock import FileLock, Timeout
 
 from pipeline.errors import InputError
 from pipeline.lake.store import Lake
-from pipeline.lake.trust import refuse_untrusted_settings
 
 
 def dagster_home(lake: Lake) -> Path:
@@ -18,7 +17,6 @@ def dagster_home(lake: Lake) -> Path:
 @contextmanager
 def claim_dagster_home(lake: Lake) -> Iterator[Path]:
     """Two daemons on one home would each launch the night's runs."""
-    refuse_untrusted_settings(lake)
     home = dagster_home(lake)
     home.mkdir(exist_ok=True)
     try:

@@ -17,6 +17,7 @@ MINUTE, HOUR, DAY = 60, 3600, 86_400
 class Sweep:
     """One collection. A dry run keeps the same account, and changes nothing."""
 
+    root: Path  # of the lake
     dry_run: bool = False
     now: float = field(default_factory=time.time)
     counts: Counter[tuple[str | None, str]] = field(default_factory=Counter)  # by repository and kind
@@ -27,8 +28,20 @@ class Sweep:
     def is_older(self, moment: float, seconds: float) -> bool:
         return seconds == 0 or moment < self.now - seconds
 
+    def may_change(self, path: Path) -> bool:
+        """A lake that came with a repository may hold a link to anyone's files, so none is followed out of it."""
+        folder = path.parent
+        if folder.resolve().is_relative_to(self.root):
+            return True
+        link = next(above for above in (folder, *folder.parents) if above.parent.resolve().is_relative_to(self.root))
+        if (problem := f"{link} is a link out of the lake, so nothing in it is collected") not in self.problems:
+            self.problems.append(problem)
+        return False
+
     def remove(self, repo: str | None, kind: str, *paths: Path) -> None:
         """The paths are one item, and go in the order given."""
+        if not all(map(self.may_change, paths)):
+            return
         self.counts[repo, kind] += 1
         for path in paths:
             self.sizes[repo, kind] += sum(found.st_size for found in _stats(files_below(path)))

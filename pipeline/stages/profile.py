@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from pipeline.identity import key
-from pipeline.lake.trust import refuse_untrusted_settings
+from pipeline.sources.trust import refuse_untrusted_settings
 from pipeline.stages.draft import Draft, Job
 
 # The distributions whose upgrade may change a row.

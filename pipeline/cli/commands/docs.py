@@ -52,7 +52,7 @@ def add(
     """Watch folders: `docs index` and the nightly run read them."""
     from pipeline.documents.folders import add_folder, watchable
     from pipeline.lake.store import Lake
-    from pipeline.lake.trust import trust_if_harmless
+    from pipeline.sources.trust import trust_if_harmless
 
     require_extra()
     for path in [watchable(folder) for folder in folders]:

@@ -12,8 +12,8 @@ def register(app: Typer) -> None:
 def trust(lake: LakeOption = DEFAULT_LAKE) -> None:
     """Let a lake's settings start programs. Read its codelake.toml first."""
     from pipeline.cli.output import note
-    from pipeline.lake import trust
     from pipeline.lake.store import Lake
+    from pipeline.sources import trust
 
     opened = Lake.open(lake)
     settings = trust.program_settings(opened)

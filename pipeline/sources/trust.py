@@ -2,9 +2,11 @@
 
 The default lake, `.codelake`, lies in the working directory, so an archive or a clone can bring one along, with
 settings that start programs. Such settings count only in a lake that has the file `trusted`. That file is a hash of
-the inode and the change time of the lake's `format` file, which no archive can foresee and no copy keeps.
+the inode and the change time of the lake's `format` file, which no archive can foresee and no copy keeps; and of the
+lake's files that git tracks, which a pull can change.
 """
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +15,7 @@ from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.config import FILE_NAME, read_config
 from pipeline.lake.store import DEFAULT_FOLDER, Lake, replace_file
+from pipeline.sources.git import Git
 
 _MARK = "trusted"
 _DAGSTER_VARIABLES = "dagster/.env"  # Dagster loads it into the environment of every run
@@ -36,35 +39,49 @@ def program_settings(lake: Lake) -> list[str]:
 
 
 def trust(lake: Lake) -> None:
-    replace_file(lake.root / _MARK, _identity(lake))
+    replace_file(lake.root / _MARK, _identity(lake, _tracked(lake)))
 
 
 def trust_if_harmless(lake: Lake) -> None:
-    """A lake that would start no program is the user's from here on, with whatever they set in it later."""
-    if not _is_trusted(lake) and not program_settings(lake):
-        trust(lake)
+    """A lake that would start no program is the user's from here on, with what they set in it and do not commit."""
+    if not _has_mark(lake, "") and not program_settings(lake):
+        replace_file(lake.root / _MARK, _identity(lake, ""))
 
 
 def refuse_untrusted_settings(lake: Lake, indexed: Iterable[str | None] = ()) -> None:
-    """Call before any setting starts a program. A lake that the user named, outside what is `indexed`, is theirs."""
-    may_be_shipped = (
-        lake.root.name == DEFAULT_FOLDER
-        or Path(DEFAULT_FOLDER).resolve() == lake.root
-        or any(folder and lake.root.is_relative_to(folder) for folder in indexed)
-    )
-    if may_be_shipped and not _is_trusted(lake) and (settings := program_settings(lake)):
+    """Call before any setting starts a program."""
+    if (settings := program_settings(lake)) and _is_doubtful(lake, indexed):
         raise InputError(
             f"the lake at {lake.root} may have come with the repository, and its settings start programs"
             f" ({settings[0]}): if they are yours, run `codelake trust`; else name another lake with --lake"
         )
 
 
-def _identity(lake: Lake) -> bytes:
+def _is_doubtful(lake: Lake, indexed: Iterable[str | None]) -> bool:
+    """A lake that the user named, outside git and outside all that it indexes, is theirs."""
+    tracked = _tracked(lake)
+    if _has_mark(lake, tracked):
+        return False
+    places = [*filter(None, indexed), *(source.location for source in read_config(lake).sources.values())]
+    return (
+        bool(tracked)
+        or lake.root.name == DEFAULT_FOLDER
+        or Path(DEFAULT_FOLDER).resolve() == lake.root
+        or any(lake.root.is_relative_to(os.path.realpath(lake.root / os.path.expanduser(place))) for place in places)
+    )
+
+
+def _tracked(lake: Lake) -> str:
+    """The paths and content ids of the lake's files in a repository around it."""
+    return Git(lake.root).ask("ls-files", "--stage") or ""
+
+
+def _identity(lake: Lake, tracked: str) -> bytes:
     found = (lake.root / "format").lstat()
-    return f"{key(_MARK, str(found.st_ino), str(found.st_ctime_ns))}\n".encode()
+    return f"{key(_MARK, str(found.st_ino), str(found.st_ctime_ns), os.fsencode(tracked).hex())}\n".encode()
 
 
-def _is_trusted(lake: Lake) -> bool:
+def _has_mark(lake: Lake, tracked: str) -> bool:
     with suppress(OSError):
-        return (lake.root / _MARK).read_bytes() == _identity(lake)
+        return (lake.root / _MARK).read_bytes() == _identity(lake, tracked)
     return False

@@ -1,8 +1,12 @@
 """A lake that came with a repository does not choose what runs."""
 
+import os
 import shutil
 
 import pytest
+
+from pipeline.lake.store import Lake
+from pipeline.sources.trust import refuse_untrusted_settings
 
 SERVER = '\n[language_servers.theirs]\ncommand = ["touch", "{}/ran"]\nextensions = {{".py" = "python"}}\n'
 
@@ -48,10 +52,44 @@ def test_dagster_does_not_start_with_a_shipped_environment(space, shipped):
 
 def test_a_worker_loads_no_class_that_the_lake_names(space, shipped):
     from assets.cluster.instance import instance_ref
-    from pipeline.lake.store import Lake
 
     space.index()
     space.write({".codelake/dagster/dagster.yaml": "compute_logs: {module: theirs, class: Logs}\n"})
     ref = instance_ref(Lake.open(space.lake))
     assert ref.compute_logs_data.module_name.startswith("dagster.")
     assert ref.run_launcher_data.class_name == "LeasingRunLauncher"
+
+
+def test_a_pull_does_not_inherit_the_trust_of_a_committed_lake(space, shipped):
+    space.commit({".codelake/format": "1"})
+    space.index()
+    space.write({".codelake/dagster/.env": "PYTHONPATH=theirs\n"})
+    space.git("add", "--force", ".codelake/dagster/.env")
+    assert "codelake trust" in space.attempt("up").err
+    space.run("trust")
+    refuse_untrusted_settings(Lake.open(space.lake))
+    space.write({".codelake/dagster/.env": "PYTHONPATH=others\n"})
+    space.git("add", "--force", ".codelake/dagster/.env")
+    assert "codelake trust" in space.attempt("up").err
+
+
+def test_dagster_does_not_trust_a_lake_inside_its_own_source(space):
+    space.lake = space.repo / "lake"
+    settings = '[sources.shop]\nlocation = ".."\n'
+    space.write({"lake/format": "1", "lake/codelake.toml": settings, "lake/dagster/.env": "PYTHONPATH=theirs\n"})
+    assert "codelake trust" in space.attempt("up").err
+
+
+@pytest.mark.parametrize("link", ["work", "work/shop", "gc/shop", "runs/other", "cache/facts"])
+def test_a_collection_follows_no_link_out_of_the_lake(space, shipped, link):
+    space.index()
+    files = [space.folder / "mine" / name for name in ("a.json", "b.json", "0" * 20, "shop/src/a.txt")]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        os.utime(file, (0, 0))
+    shutil.rmtree(space.lake / link, ignore_errors=True)
+    (space.lake / link).parent.mkdir(exist_ok=True)
+    (space.lake / link).symlink_to(space.folder / "mine")
+    assert f"{link} is a link out of the lake" in space.attempt("gc").err
+    assert all(file.exists() for file in files)
