@@ -96,7 +96,9 @@ class Workspaces:
         return [home for home in self._named.get(name, ()) if home == root or self._is_member(root, home)]
 
     def _find_root(self, home: str) -> str | None:
-        roots = (above for above in folders_above(f"{home}/") if self._patterns(above))
+        """The nearest workspace that has the package. pnpm's come first, since pnpm ignores `workspaces` fields."""
+        roots = [above for above in folders_above(f"{home}/") if self._patterns(above)]
+        roots.sort(key=lambda root: "pnpm" not in self._settings[root])
         return next((root for root in roots if root == home or self._is_member(root, home)), None)
 
     def _patterns(self, folder: str) -> list[str]:
