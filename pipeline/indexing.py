@@ -50,17 +50,19 @@ def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None,
             f"{origin.url} has no commit {revision or source.branch or origin.tip!r}: name one that `git log` shows"
         )
     if commit and (revision or origin.folder is None) and not origin.is_in(commit):
-        raise UsageError(f"{commit[:12]} has no folder {origin.subfolder}: name a subfolder that it has")
+        raise UsageError(
+            f"{commit[:12]} has no folder {origin.subfolder}: name a subfolder that it has, or a submodule's own URL"
+        )
     refs = () if revision else (CURRENT, "day")
-    return _job(repo, source, origin, today(lake), commit, refs, on_disk=not revision)
+    return _job(repo, origin, today(lake), commit, refs, on_disk=not revision)
 
 
 def plan_day(lake: Lake, repo: str, source: Source, day: date, origin: Origin | None = None) -> Job:
     """The branch's last first-parent commit at the day's end. A folder without commits has only today.
 
-    A URL is fetched, unless its `origin` is given.
+    Without a branch, it is the default one. A URL is fetched, unless its `origin` is given.
     """
-    origin, now = origin or checked_origin(lake, repo, source), today(lake)
+    origin, now = origin or checked_origin(lake, repo, source, scheduled=True), today(lake)
     tip = origin.tip_commit()
     if tip is None or origin.git is None:
         if day != now and origin.folder:
@@ -75,31 +77,29 @@ def plan_day(lake: Lake, repo: str, source: Source, day: date, origin: Origin | 
         raise NothingThatDayError(f"{repo} has no folder {origin.subfolder} at the end of {day}")
     current = read_ref(lake, repo)
     is_latest = day >= now - timedelta(1) and (current is None or current.day <= day.isoformat())
-    return _job(repo, source, origin, day, commit, (CURRENT, "day") if is_latest else ("day",), on_disk=False)
+    return _job(repo, origin, day, commit, (CURRENT, "day") if is_latest else ("day",), on_disk=False)
 
 
 def nightly_day(lake: Lake, source: Source, night: date) -> date:
     """What the schedule builds on a date: the day that has ended, or that date for a folder without commits."""
     with suppress(CodelakeError):  # a broken source fails its own run, not the schedule
-        if not is_remote(source.location) and locate(lake, source).tip_commit() is None:
+        if not is_remote(source.location) and locate(lake, source, scheduled=True).tip_commit() is None:
             return night
     return night - timedelta(1)
 
 
-def checked_origin(lake: Lake, repo: str, source: Source) -> Origin:
+def checked_origin(lake: Lake, repo: str, source: Source, *, scheduled: bool = False) -> Origin:
     if unknown := sorted(set(source.edge_types) - EDGE_WEIGHTS.keys()):
         raise UsageError(f"{unknown[0]!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
-    origin = locate(lake, source)
+    origin = locate(lake, source, scheduled=scheduled)
     refuse_shared_url(lake, valid_name(repo), origin.url)
     return origin
 
 
-def _job(
-    repo: str, source: Source, origin: Origin, day: date, commit: str | None, refs: tuple[str, ...], *, on_disk: bool
-) -> Job:
+def _job(repo: str, origin: Origin, day: date, commit: str | None, refs: tuple[str, ...], *, on_disk: bool) -> Job:
     return Job(
         repo=repo,
-        source=redacted(source),
+        source=redacted(origin.source),
         url=origin.url,
         day=day.isoformat(),
         folder=str(origin.folder) if origin.folder and on_disk else None,
@@ -109,6 +109,7 @@ def _job(
         refs=refs,
         workers=default_workers(),
         planned_at=_now(),
+        notes=origin.notes,
     )
 
 

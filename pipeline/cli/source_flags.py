@@ -11,6 +11,7 @@ from pipeline.errors import UsageError
 if TYPE_CHECKING:
     from pipeline.lake.config import Source
     from pipeline.lake.store import Lake
+    from pipeline.sources.origin import Origin
 
 LocationArgument = Annotated[str, Argument(metavar="PATH|URL", help="A folder, or a git URL.")]
 RepoOption = Annotated[str | None, Option("--repo", help="Its name in the lake; by default the folder's.")]
@@ -83,16 +84,18 @@ def choose_source(lake: Path, location: str, repo: str | None, given: dict[str, 
     return opened, *configured_source(opened, location, repo, given)
 
 
-def claim_name(lake: "Lake", name: str, source: "Source", *, is_chosen: bool) -> None:
+def claim_name(lake: "Lake", name: str, origin: "Origin", *, is_chosen: bool, moves_current: bool = True) -> None:
     """Only a name that the user has chosen with `--repo` may pass from other code to this source."""
-    from pipeline.sources.names import other_holder
+    from pipeline.sources.names import other_holder, remember_checkout
 
-    if holder := other_holder(lake, name, source):
+    if holder := other_holder(lake, name, origin, moves_current=moves_current):
         if not is_chosen:
             raise UsageError(
                 f"the name {name} is taken by {holder}: choose another with --repo, or replace it with --repo {name}"
             )
         note(f"note: the name {name} belonged to {holder}")
+    if moves_current:
+        remember_checkout(lake, name, origin)
 
 
 def listed(text: str) -> tuple[str, ...]:

@@ -62,7 +62,7 @@ def sweep_shared(lake: Lake, config: Config, sweep: Sweep) -> None:
 
 
 def _sweep_mirrors(lake: Lake, folders: list[Path], config: Config, sweep: Sweep) -> None:
-    from pipeline.sources.origin import without_credentials
+    from pipeline.sources.credentials import without_credentials
 
     try:
         unnamed = {folder.name for folder in folders if folder.suffix != ".part"}

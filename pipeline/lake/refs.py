@@ -44,7 +44,9 @@ class Place(Struct, frozen=True):
 
     remote: str | None
     subfolder: str  # below the top of the git repository, or of the plain folder
-    side_branch: str | None  # unless it is the default branch
+    side_branch: str | None  # the one that was asked for, unless it is the default branch
+    branch: str | None = None  # the one that was read, without `origin/`; None for a detached HEAD
+    commits: tuple[str, ...] = ()  # its tip and an older commit, by which the repository is known again
 
 
 class Step(Struct, frozen=True):

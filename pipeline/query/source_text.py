@@ -13,8 +13,9 @@ from pipeline.lake.connection import Connection
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 from pipeline.query.symbols import ask
+from pipeline.sources.credentials import without_credentials
 from pipeline.sources.mirror import mirror_folder
-from pipeline.sources.origin import Origin, is_remote, locate, without_credentials
+from pipeline.sources.origin import Origin, is_remote, locate
 
 
 def origin_of(lake: Lake, ref: Ref) -> Origin | None:

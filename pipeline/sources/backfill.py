@@ -48,7 +48,7 @@ def chosen_sources(lake: Lake, repos: Sequence[str]) -> dict[str, Source]:
 def backfill(lake: Lake, repo: str, source: Source, days: Sequence[date]) -> Iterator[Day]:
     """Oldest first, so that each day finds the facts and the blame of the day before. A failure stops no other day."""
     try:
-        origin = indexing.checked_origin(lake, repo, source)  # the one fetch
+        origin = indexing.checked_origin(lake, repo, source, scheduled=True)  # the one fetch
     except CodelakeError as error:
         yield from (Day(repo, day, "failed", note=str(error)) for day in days)
     else:

@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from pipeline.errors import InputError
 from pipeline.sources.git import Git, GitError
+from pipeline.sources.repository import damage
 
 Stretch = tuple[int, int, str, str]  # first line, number of lines, e-mail address, name
 
@@ -28,6 +30,13 @@ class History:
             return "this is a partial clone, whose old files git would have to fetch: clone it without --filter"
         return None
 
+    def check_commits(self, checked: str | None) -> None:
+        """Blame passes over a commit that git has lost, and gives its lines to the next. `checked` is known whole."""
+        try:
+            self.git.run("rev-list", "--quiet", self.commit, *([f"^{checked}"] if checked else []), "--")
+        except GitError as error:
+            raise damage(self.git, error) from None
+
     def touched_since(self, other: str) -> set[str] | None:
         """Paths changed by commits that only one of the two histories has; None if `other` is gone."""
         words = ("--format=", "--name-only", "-z", "--no-renames", "--no-show-signature", "--root", "-c")
@@ -39,6 +48,7 @@ class History:
         return {path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix)}
 
     def blame(self, paths: Iterable[str], workers: int) -> dict[str, list[Stretch] | GitError]:
+        """A file has an error only if its copy on disk is at fault. A history that git cannot read is raised."""
         paths = list(paths)
         pool = ThreadPoolExecutor(workers)
         try:
@@ -58,6 +68,12 @@ class History:
         try:
             return _stretches(self.git.run(*mailmap, "blame", *options, *revision, "--", self._prefix + path))
         except GitError as error:
+            if not self.working_tree:
+                raise InputError(
+                    f"git cannot read the history of {path} in {self.git.folder} ({error.cause}):"
+                    " mend the repository (`git fsck` helps), clone it again, or pass --skip-blame"
+                ) from None
+            replace(self, working_tree=False)._blame(path)
             return error
 
 

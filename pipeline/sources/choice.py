@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from pipeline.errors import InputError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.store import Lake
-from pipeline.sources.origin import default_name, is_remote, normal_subfolder, without_credentials
+from pipeline.sources.credentials import without_credentials
+from pipeline.sources.origin import default_name, is_remote, normal_subfolder
 
 
 def absolute_location(location: str) -> str:

@@ -6,15 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from pipeline.errors import InputError
-from pipeline.sources.git import Entry, Git
+from pipeline.sources.git import Entry, Git, GitError
+from pipeline.sources.repository import damage, has_folder
 from pipeline.sources.tree import Kind, files_above
 
 
 def source_entries(git: Git, commit: str, subfolder: str) -> dict[str, Entry]:
-    """Every path below a commit's subfolder, and the `files_above` it that the commit has."""
+    """Every path below a commit's subfolder, and the `files_above` it. Empty if the commit lacks the subfolder."""
     above = {posixpath.normpath(f"{subfolder}/{path}"): path for path in files_above(subfolder)}
-    found = git.entries(commit, "", *above) if above else {}
-    return git.entries(commit, subfolder) | {above[path]: entry for path, entry in found.items() if path in above}
+    try:
+        found = git.entries(commit, "", *above) if above else {}
+        return git.entries(commit, subfolder) | {above[path]: entry for path, entry in found.items() if path in above}
+    except GitError as error:
+        if has_folder(git, commit, subfolder):
+            raise damage(git, error) from None
+        return {}
 
 
 class CommitTree:
@@ -67,7 +73,7 @@ class CommitTree:
             )
         if not header:  # git has ended, so every later file would count as unreadable
             raise InputError(f"git stopped while reading {path} in {self._git.folder}: run `git fsck` there")
-        raise FileNotFoundError(0, "git does not have its content")
+        raise damage(self._git, GitError("", f"the blob {self._entries[path].blob} of {path} is missing"))
 
     def close(self) -> None:
         self._objects.communicate()

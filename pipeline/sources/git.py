@@ -116,11 +116,20 @@ class Git:
             raise GitError(f"git {words[0]} failed in {self.folder}: {cause}", cause)
         return output
 
+    @cached_property
+    def is_bare(self) -> bool:
+        return self.run("rev-parse", "--is-bare-repository") == b"true\n"
+
+    def path(self, name: str) -> Path:
+        """Where a file of `.git` is, which for a worktree or a submodule is outside its folder."""
+        return self.folder / os.fsdecode(self.run("rev-parse", "--git-path", name)[:-1])
+
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
     def is_partial(self) -> bool:
-        return bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true"))
+        is_promised = self.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
+        return bool(is_promised or self.ask("config", "--get", "extensions.partialClone"))
 
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")

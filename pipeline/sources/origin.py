@@ -10,25 +10,33 @@ from msgspec.structs import replace
 
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.config import Source
-from pipeline.lake.refs import Place
+from pipeline.lake.refs import Place, current_refs
 from pipeline.lake.store import Lake
+from pipeline.sources import branches
+from pipeline.sources.credentials import without_credentials
 from pipeline.sources.git import Git
 from pipeline.sources.mirror import mirror
-from pipeline.sources.repository import find_repository
+from pipeline.sources.repository import find_repository, has_folder, has_git_entry, landmarks
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://|(?:[\w.-]+@)?(?:\w[\w.-]+|\[[^]/]+\]):(?!:)|[\w.-]+@\w:", re.IGNORECASE)
-# The second form is a password with a bare `/` in it; digits alone after the colon are a port.
-_USER = re.compile(r"[^/]*@|[^/:\[]*:(?!\d*/).*@")
 _GO_MODULE = re.compile(rb'^[ \t]*module\s+"?([^\s"]+)', re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Origin:
+    asked: Source  # as the user wrote it
+    source: Source  # with the location of a submodule that its subfolder is in, and the branch that a schedule follows
+    root: Path  # the source's location on this machine; for a URL, its mirror
     folder: Path | None  # the files on disk, unless they must come from a commit
     git: Git | None
     tip: str  # the revision that the source follows
     url: str
     place: Place
+    notes: tuple[str, ...] = ()
+
+    @property
+    def top(self) -> Path:
+        return self.git.folder if self.git else self.root
 
     @property
     def subfolder(self) -> str:
@@ -40,25 +48,12 @@ class Origin:
         return commit if commit and (self.folder is None or self.is_in(commit)) else None
 
     def is_in(self, commit: str) -> bool:
-        return bool(self.git and self.git.ask("cat-file", "-t", f"{commit}:{self.subfolder}") == "tree")
+        return self.git is not None and has_folder(self.git, commit, self.subfolder)
 
 
 def is_remote(location: str) -> bool:
     """As for `git clone`, `host:path` is a URL. A folder with a colon in its name is written `./name`."""
     return bool(_REMOTE.match(location))
-
-
-def without_credentials(url: str) -> str:
-    """A location that can be stored and printed, and still be cloned: only an SSH user's name stays."""
-    scheme, separator, rest = url.partition("://")
-    if not separator:
-        return re.sub(r"^[\w.-]+:[^/\\].*@", "", url)
-    if scheme.lower() == "file":
-        return url
-    if user := _USER.match(rest):
-        name = user.group()[:-1].partition(":")[0]
-        rest = (f"{name}@" if "ssh" in scheme.lower() else "") + rest[user.end() :]
-    return f"{scheme}://{re.split(r'[?#]', rest)[0]}"
 
 
 def plain_url(url: str) -> str:
@@ -87,54 +82,99 @@ def normal_subfolder(source: Source) -> str:
     return posixpath.normpath((source.subfolder or ".").replace("\\", "/").strip("/") or ".")
 
 
-def locate(lake: Lake, source: Source, *, refresh: bool = True) -> Origin:
-    """A git URL is fetched first, unless `refresh` is off and an earlier copy will do."""
+def locate(lake: Lake, source: Source, *, refresh: bool = True, scheduled: bool = False) -> Origin:
+    """A git URL is fetched first, unless `refresh` is off and an earlier copy will do.
+
+    With `scheduled`, a checkout that names no branch is read at its default branch, whatever is checked out.
+    """
+    asked = source
+    source, root = _find_root(lake, asked, refresh)
+    git, folder = find_repository(root), root / normal_subfolder(source)
+    top = git.folder if git else root
+    subfolder = folder.relative_to(top).as_posix() if folder != top else ""
+    if git is None:
+        if source.branch:
+            raise InputError(f"{root} is no git repository, so it has no branch {source.branch!r}")
+        place = Place(None, subfolder, None)
+        url = _url(source, _existing(folder), None, place, "HEAD")
+        return Origin(asked, source, root, folder, None, "HEAD", url, place)
+    notes: tuple[str, ...] = ()
+    branch = branches.branch_name(git, asked.branch) if asked.branch else branches.checked_out(git)
+    side_branch = asked.branch if asked.branch and branch != branches.default_branch(git) else None
+    if scheduled and not asked.branch and not git.is_bare and (followed := _branch_to_follow(git, branch, subfolder)):
+        source, checked_out, branch = replace(source, branch=followed), branch, branches.branch_name(git, followed)
+        notes = () if branch == checked_out else (_ignored_checkout(followed, checked_out),)
+    on_disk = None if source.branch or git.is_bare else _existing(folder)
+    tip = git.branch_ref(source.branch) if source.branch else "HEAD"
+    remote = git.ask("config", "--get", "remote.origin.url")
+    place = Place(plain_url(remote) if remote else None, subfolder, side_branch, branch, landmarks(git, tip))
+    url = _url(source, on_disk, git, place, tip)
+    if asked.branch and not asked.url and (side_branch or _is_published(lake, f"{url}@{asked.branch}")):
+        url = f"{url}@{asked.branch}"
+    return Origin(asked, source, root, on_disk, git, tip, url, place, notes)
+
+
+def _find_root(lake: Lake, source: Source, refresh: bool) -> tuple[Source, Path]:
+    """A subfolder that lies in a repository of its own, such as a submodule, is read as if it were the location."""
     subfolder = normal_subfolder(source)
     if subfolder.startswith(".."):
         raise UsageError(f"the subfolder {source.subfolder!r} leaves the repository: name one inside it")
     if is_remote(source.location):
-        root = mirror(lake, without_credentials(source.location), refresh=refresh)
-    else:
-        root = (lake.root / Path(source.location).expanduser()).resolve()
+        return source, mirror(lake, without_credentials(source.location), refresh=refresh)
+    root = (lake.root / Path(source.location).expanduser()).resolve()
     if not root.is_dir():
         problem = "is not a folder" if root.exists() else "does not exist"
         raise InputError(f"{plain_url(source.location)} {problem}: name a repository's folder")
-    git, folder = find_repository(root), root / subfolder
-    if git is None and source.branch:
-        raise InputError(f"{root} is no git repository, so it has no branch {source.branch!r}")
-    top = git.folder if git else root
-    below = folder.relative_to(top).as_posix() if folder != top else ""
-    on_disk = not source.branch and not (git and git.ask("rev-parse", "--is-bare-repository") == "true")
-    if on_disk and not folder.is_dir():
+    folder = root / subfolder
+    way_down = (folder, *folder.parents)[: len(folder.parts) - len(root.parts)]
+    if any(map(has_git_entry, way_down)):
+        root = _existing(folder).resolve()
+        return replace(source, location=str(root), subfolder=None), root
+    return source, root
+
+
+def _existing(folder: Path) -> Path:
+    if not folder.is_dir():
         raise InputError(f"{folder} does not exist: name a subfolder of the repository")
-    tip = git.branch_ref(source.branch) if git and source.branch else "HEAD"
-    remote = git and git.ask("config", "--get", "remote.origin.url")
-    side_branch = source.branch if git and source.branch and source.branch != _default_branch(git) else None
-    place = Place(plain_url(remote) if remote else None, below, side_branch)
-    url = plain_url(source.url) if source.url else _detect_url(folder, git, place, tip)
-    return Origin(folder if on_disk else None, git, tip, url, place)
+    return folder
 
 
-def _detect_url(folder: Path, git: Git | None, place: Place, tip: str) -> str:
-    """From go.mod, else the git remote, else the path. A subfolder and a side branch are part of it."""
-    module = _GO_MODULE.search(_go_manifest(folder, git, place.subfolder, tip).removeprefix(b"\xef\xbb\xbf"))
+def _branch_to_follow(git: Git, checked_out: str | None, subfolder: str) -> str | None:
+    """The default branch, as `--branch` would spell it. None if there is none, or if the subfolder is only on disk."""
+    default = branches.default_branch(git)
+    if default is None:
+        return None
+    followed = default if default == checked_out else branches.newest_copy(git, default)
+    commits = filter(None, map(git.commit, (git.branch_ref(followed), "HEAD")))
+    return followed if any(has_folder(git, commit, subfolder) for commit in commits) else None
+
+
+def _ignored_checkout(followed: str, checked_out: str | None) -> str:
+    return (
+        f"days are built from {followed}, not from {checked_out or 'the detached HEAD'}, which is checked out:"
+        " add the source with --branch to follow another"
+    )
+
+
+def _is_published(lake: Lake, url: str) -> bool:
+    """A branch that became the default, or that 0.1.0 took for a side branch, keeps the URL that it has in the lake."""
+    return any(ref.url == url for ref in current_refs(lake))
+
+
+def _url(source: Source, on_disk: Path | None, git: Git | None, place: Place, tip: str) -> str:
+    """The user's; else from go.mod, else the git remote or the path, with the subfolder."""
+    if source.url:
+        return plain_url(source.url)
+    module = _GO_MODULE.search(_go_manifest(on_disk, git, place.subfolder, tip).removeprefix(b"\xef\xbb\xbf"))
     if module:
-        url = module[1].decode(errors="replace")
-    elif git is None:
-        url = str(folder).encode(errors="replace").decode()
-    else:
-        url = (place.remote or str(git.folder)) + (f"//{place.subfolder}" if place.subfolder else "")
-    return f"{url}@{place.side_branch}" if place.side_branch else url
+        return module[1].decode(errors="replace")
+    if git is None:
+        return str(on_disk).encode(errors="replace").decode()
+    return (place.remote or str(git.folder)) + (f"//{place.subfolder}" if place.subfolder else "")
 
 
-def _go_manifest(folder: Path, git: Git | None, subfolder: str, tip: str) -> bytes:
-    if (folder / "go.mod").is_file():
-        return (folder / "go.mod").read_bytes()
-    committed = git and git.ask("cat-file", "blob", f"{tip}:{posixpath.join(subfolder, 'go.mod')}")
+def _go_manifest(on_disk: Path | None, git: Git | None, subfolder: str, tip: str) -> bytes:
+    if on_disk and (on_disk / "go.mod").is_file():
+        return (on_disk / "go.mod").read_bytes()
+    committed = git and git.ask("cat-file", "blob", "--end-of-options", f"{tip}:{posixpath.join(subfolder, 'go.mod')}")
     return os.fsencode(committed or "")
-
-
-def _default_branch(git: Git) -> str | None:
-    """Not with `--short`, which gives `heads/main` where a tag is called `main` too."""
-    ref = git.ask("symbolic-ref", "refs/remotes/origin/HEAD") or git.ask("symbolic-ref", "HEAD")
-    return ref and ref.removeprefix("refs/remotes/origin/").removeprefix("refs/heads/")

@@ -9,16 +9,18 @@ from pathlib import Path
 from pipeline.errors import InputError
 from pipeline.sources.git import NOT_INSTALLED, Git, GitError
 
+_PARTS = {"HEAD", "config", "index", "objects", "packed-refs", "refs"}  # of a `.git` folder
+_RECENT_COMMITS = 100
+
 
 def find_repository(path: Path) -> Git | None:
     """None only where the folder is in no repository."""
-    top = path if _looks_bare(path) else next(filter(_has_git_entry, (path, *path.parents)), None)
+    top = path if _looks_bare(path) else next(filter(has_git_entry, (path, *path.parents)), None)
     if top is None:
         return None
     git = Git(top)
     try:
-        is_bare = git.run("rev-parse", "--is-bare-repository") == b"true\n"
-        found = git.run("rev-parse", "--absolute-git-dir" if is_bare else "--show-toplevel")
+        found = git.run("rev-parse", "--absolute-git-dir" if git.is_bare else "--show-toplevel")
     except GitError as error:
         raise _unreadable(top, error.cause) from None
     # Git passes over a damaged `.git` and takes a repository further up; `core.worktree` may name any folder.
@@ -31,8 +33,58 @@ def find_repository(path: Path) -> Git | None:
     return git
 
 
-def _has_git_entry(folder: Path) -> bool:
-    return os.path.lexists(folder / ".git")
+def has_git_entry(folder: Path) -> bool:
+    """A `.git` folder that holds no part of a repository is only a marker, or a mount point."""
+    try:
+        return not _PARTS.isdisjoint(os.listdir(folder / ".git"))
+    except OSError:
+        return os.path.lexists(folder / ".git")
+
+
+def landmarks(git: Git, tip: str) -> tuple[str, ...]:
+    """A revision's commit and an ancestor that outlasts a rebase, to know the repository by. Empty if it has none."""
+    words = ("--first-parent", f"--max-count={_RECENT_COMMITS}", "--end-of-options", tip, "--")
+    try:
+        commits = git.run("rev-list", *words).decode().split()
+    except GitError as error:
+        if git.commit(tip):
+            raise damage(git, error) from None
+        refuse_lost_branch(git, f"refs/heads/{tip}")
+        return ()
+    return (*commits[:1], *commits[1:][-1:])
+
+
+def has_folder(git: Git, commit: str, subfolder: str) -> bool:
+    """A tree that git has lost is damage, and not a folder that the commit lacks."""
+    try:
+        listing = git.run("ls-tree", "-d", "-z", "--full-tree", commit, "--", *filter(None, [subfolder]))
+    except GitError as error:
+        raise damage(git, error) from None
+    return not subfolder or listing.startswith(b"040000")
+
+
+def refuse_lost_branch(git: Git, ref: str) -> None:
+    if git.commit(ref) is None and _was_born(git, ref):
+        raise _unreadable(git.folder, f"{ref} names no commit that it has")
+
+
+def refuse_lost_index(git: Git) -> None:
+    """For a working tree whose commit has files. Without the index, git would take them all for untracked."""
+    if not (git.folder / ".git/index").exists() and not git.path("index").exists():
+        raise InputError(
+            f"the git repository at {git.folder} has no index file, so git cannot tell which files it tracks:"
+            " run `git reset` there"
+        )
+
+
+def damage(git: Git, error: GitError) -> InputError:
+    """The error for a command that could not read the repository's objects."""
+    if git.is_partial():
+        return InputError(
+            f"{git.folder} is a partial clone that lacks an object ({error.cause}):"
+            " clone it without --filter, or name its URL"
+        )
+    return _unreadable(git.folder, error.cause)
 
 
 def _looks_bare(folder: Path) -> bool:
@@ -41,12 +93,32 @@ def _looks_bare(folder: Path) -> bool:
 
 
 def _is_unborn(git: Git) -> bool:
-    """HEAD names a branch that has no commit yet. One that has lost its ref still has its reflog."""
+    """HEAD names a branch that has no commit yet."""
     branch = git.ask("symbolic-ref", "--quiet", "HEAD")
-    if branch is None or git.ask("rev-parse", "--verify", "--quiet", branch):
+    return branch is not None and not _was_born(git, branch) and not _has_lost_reflogs(git)
+
+
+def _was_born(git: Git, ref: str) -> bool:
+    """A branch that has lost its ref still has its reflog."""
+    if git.ask("rev-parse", "--verify", "--quiet", "--end-of-options", ref):
+        return True
+    if git.ask("check-ref-format", ref) is None:
         return False
-    reflog = git.folder / (git.ask("rev-parse", "--git-path", f"logs/{branch}") or "")
-    return not (reflog.is_file() and reflog.stat().st_size)
+    reflog = git.path(f"logs/{ref}")
+    return os.path.isfile(reflog) and reflog.stat().st_size > 0
+
+
+def _has_lost_reflogs(git: Git) -> bool:
+    """Commits, but no reflog at all. In a new repository, only a fetch that moves no branch leaves that."""
+    if git.is_bare or git.ask("config", "--type=bool", "core.logAllRefUpdates") == "false":
+        return False
+    common = git.path("objects").parent
+    if (common / "logs").exists() or (common / "reftable").exists():
+        return False
+    if git.path("FETCH_HEAD").exists() and not git.path("index").exists():
+        return False
+    kinds = git.ask("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype)")
+    return "commit" in (kinds or "")
 
 
 def _unreadable(top: Path, cause: str) -> InputError:

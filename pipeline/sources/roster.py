@@ -7,11 +7,11 @@ import msgspec
 import tomlkit
 
 from pipeline.errors import CodelakeError, UsageError
-from pipeline.indexing import plan_now
+from pipeline.indexing import checked_origin, plan_now
 from pipeline.lake.config import Config, Source, edit_config, read_config
 from pipeline.lake.refs import read_ref
 from pipeline.lake.store import Lake, valid_name
-from pipeline.sources.origin import locate, redacted
+from pipeline.sources.origin import Origin, locate, redacted
 
 COLUMNS = ("repo", "location", "branch", "subfolder", "day", "commit")
 
@@ -22,11 +22,12 @@ def partition_name(name: str) -> str:
     return name
 
 
-def add_source(lake: Lake, name: str, source: Source) -> str:
-    """Record a source that can be read, and return its URL. Adding one again changes nothing."""
+def add_source(lake: Lake, name: str, source: Source) -> Origin:
+    """Record a source that can be read, and return where it is. Adding one again changes nothing."""
     source = redacted(source)
     _refuse_taken_name(read_config(lake), partition_name(name), source)
-    url = plan_now(lake, name, source).url
+    origin = checked_origin(lake, name, source, scheduled=True)
+    url = plan_now(lake, name, source, origin=origin).url
     while True:  # finding a URL may take a clone, too long to hold the lake's lock for
         config = read_config(lake)
         _refuse_taken_name(config, name, source)
@@ -36,7 +37,7 @@ def add_source(lake: Lake, name: str, source: Source) -> str:
                 if name not in config.sources:
                     sources = document.setdefault("sources", tomlkit.table(is_super_table=True))
                     sources[name] = msgspec.to_builtins(source)
-                return url
+                return origin
 
 
 def _refuse_taken_name(config: Config, name: str, source: Source) -> None:
@@ -52,7 +53,7 @@ def _refuse_taken_url(lake: Lake, config: Config, name: str, url: str) -> None:
 
 def _url(lake: Lake, source: Source) -> str | None:
     with suppress(CodelakeError):
-        return locate(lake, source, refresh=False).url
+        return locate(lake, source, refresh=False, scheduled=True).url
     return redacted(source).url  # a source that is out of reach must not keep others from being added
 
 

@@ -11,6 +11,7 @@ from pipeline.lake.cache import Cache
 from pipeline.lake.refs import Build, has_part
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.sources.blame import History, Stretch
+from pipeline.sources.commit_tree import source_entries
 from pipeline.sources.git import Git, GitError
 from pipeline.stages.draft import Draft
 
@@ -63,10 +64,8 @@ def _mailmap_on_disk(history: History) -> str:
 def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], dict[str, GitError]]:
     committed_map = history.git.ask("rev-parse", f"{history.commit}:.mailmap")
     mailmap = key(_mailmap_on_disk(history), committed_map or "")
-    try:
-        committed = history.git.entries(history.commit, history.subfolder)
-    except InputError:  # the subfolder is not committed yet
-        committed = {}
+    entries = source_entries(history.git, history.commit, history.subfolder)
+    committed = {path for path, entry in entries.items() if entry.kind == "file"}
     hashes = {
         listed.path: listed.content_hash
         for listed in draft.state.files
@@ -74,7 +73,9 @@ def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], di
     }
     cache, cache_key = Cache(draft.lake, "blame"), key(draft.job.repo, history.subfolder)
     known, last = {}, cache.get(cache_key, _Blamed)
-    if last and last.mailmap == mailmap and (touched := history.touched_since(last.commit)) is not None:
+    touched = history.touched_since(last.commit) if last and last.mailmap == mailmap else None
+    history.check_commits(last.commit if last and touched is not None else None)
+    if last and touched is not None:
         known = {path: old for path, old in last.files.items() if old[0] == hashes.get(path) and path not in touched}
     failures = {}
     for path, found in history.blame(sorted(hashes.keys() - known.keys()), draft.job.workers).items():

@@ -13,8 +13,9 @@ from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.sources.commit_tree import source_entries
-from pipeline.sources.git import Git
+from pipeline.sources.git import Entry, Git
 from pipeline.sources.imported_folders import is_imported, suspect_imports
+from pipeline.sources.repository import refuse_lost_index
 from pipeline.sources.tree import Tree, files_above
 from pipeline.sources.walk import SPARSE, Found, Rules, Walk
 from pipeline.stages.draft import Draft, Job, Listed
@@ -29,6 +30,8 @@ def run(draft: Draft) -> None:
     job, state, cache = draft.job, draft.state, Cache(draft.lake, "hashes")
     cache_key = key(job.repo, job.folder or "", _object_format(job))
     known = cache.get(cache_key, Hashes) or {}
+    committed = _committed_entries(job)
+    state.notes += job.notes
     with draft.tree() as tree, closing(Walk(tree, _rules(job))) as walk:
         listing = _Listing(tree, job, known)
         listing.add(walk.start())
@@ -43,7 +46,7 @@ def run(draft: Draft) -> None:
         cache.put(cache_key, settled)
     if any(listed.reason == SPARSE for listed in state.files):
         state.notes.append("this is a sparse checkout, so the graph is partial: `--branch` reads all files from git")
-    state.commit = job.commit if job.folder is None or _equals_commit(job, listing, above) else None
+    state.commit = job.commit if job.folder is None or _equals_commit(committed, listing, above) else None
     state.profile = profile(job) | enrichment_profile(draft)
     state.build_id = key(fingerprint(state.profile), msgspec.json.encode(state.files).decode())
     state.counts["files"] = len(state.files)
@@ -129,13 +132,25 @@ def _imports_of(tree: Tree, path: str) -> list[str]:
         return []
 
 
-def _equals_commit(job: Job, listing: _Listing, above: list[str]) -> bool:
-    """Whether a build of the folder is a build of its checked-out commit: the same files, byte for byte."""
-    if not job.git or not job.commit:
-        return False
+def _committed_entries(job: Job) -> dict[str, Entry]:
+    """What a working tree's commit holds of the source."""
+    if job.folder is None or not job.git or not job.commit:
+        return {}
+    git = Git(Path(job.git))
     try:
-        committed = source_entries(Git(Path(job.git)), job.commit, job.subfolder)
+        committed = source_entries(git, job.commit, job.subfolder)
     except InputError:
+        if git.is_partial():  # it may lack trees, and the files on disk do not need them
+            return {}
+        raise
+    if committed:
+        refuse_lost_index(git)
+    return committed
+
+
+def _equals_commit(committed: dict[str, Entry], listing: _Listing, above: list[str]) -> bool:
+    """Whether a build of the folder is a build of its checked-out commit: the same files, byte for byte."""
+    if not committed:
         return False
     if any(path not in committed or committed[path].blob != found[2] for path, found in listing.hashes.items()):
         return False

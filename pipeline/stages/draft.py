@@ -46,6 +46,7 @@ class Job(Struct, frozen=True):
     workers: int
     reread: tuple[str, ...] = ()  # files to hash again whatever their timestamps say
     planned_at: str = ""
+    notes: tuple[str, ...] = ()  # from planning
 
     @property
     def subfolder(self) -> str:

@@ -174,8 +174,7 @@ def test_invalid_rows_are_blocked(shop, monkeypatch):
 
 
 def test_a_failed_file_warns_and_the_build_is_published(shop):
-    blob = shop.git("rev-parse", "HEAD:desk.py")
-    (shop.repo / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
+    shop.commit({"deep.py": "x = " + "[" * 10_000 + "\n" * 100 + "]" * 10_000}, "2024-01-04T12:00:00+00:00")
     result = build(shop, today())
     assert result.success and not verdicts(result)["no_file_failed"] and ref(shop)
 

@@ -83,9 +83,7 @@ def deployment(space, monkeypatch):
 def test_after_a_night_each_check_names_its_sources_whatever_ran_last(space, deployment):
     deployment.add("damaged", "emptied", "gone", "shrunk", "well")
     space.run("backfill", "--from", day(3), "--to", day(3))
-    space.commit({"lost.py": "x = 1\n"}, noon(1), "damaged")
-    blob = space.git("rev-parse", "HEAD:lost.py", repo="damaged")
-    (space.folder / "damaged/.git/objects" / blob[:2] / blob[2:]).unlink()
+    space.commit({"lost.py": "x = " + "[" * 10_000 + "\n" * 100 + "]" * 10_000}, noon(1), "damaged")  # too deep to read
     space.commit(dict.fromkeys(CODE), noon(1), "emptied")
     (space.folder / "gone").rename(space.folder / "moved")
     space.commit(MOST_OF_IT_GONE, noon(1), "shrunk")

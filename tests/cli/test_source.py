@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from pipeline.sources.origin import plain_url, without_credentials
+from pipeline.sources.credentials import without_credentials
+from pipeline.sources.origin import plain_url
 
 FILES = {"api/cart.py": "def total(): ...\n"}
 
@@ -69,8 +72,9 @@ def test_a_mistake_gets_one_line_and_adds_nothing(space, flags, message):
     assert names(space) == ["desk"]
 
 
-def test_credentials_are_neither_stored_nor_printed(hosted):
-    url = "https://dev:hunter2@example.test/shop"
+@pytest.mark.parametrize("user", ["dev:hunter2", "me@corp.test:hunter2/x", "dev:123/hunter2", "dev:a@b/hunter2"])
+def test_credentials_are_neither_stored_nor_printed(hosted, user):
+    url = f"https://{user}@example.test/shop"
     outcomes = [
         hosted.run("source", "add", url, "--url", f"{url}?token=hunter2"),
         hosted.run("index", url),
@@ -103,8 +107,35 @@ def test_a_go_module_names_a_url_as_it_names_its_checkout(hosted):
         ("https://example.test:8443/@team/a?key=1", "https://example.test:8443/@team/a", "example.test:8443/@team/a"),
         ("ssh://git:pass@example.test/a", "ssh://git@example.test/a", "example.test/a"),
         ("git@example.test:team/a.git", "git@example.test:team/a.git", "example.test/team/a"),
+        ("https://me@corp.test:pw/x@h.test/a.git", "https://h.test/a.git", "h.test/a"),
+        ("https://me@corp.test:123/x@h.test/a", "https://h.test/a", "h.test/a"),
+        ("https://u:123/pw@h/a", "https://h/a", "h/a"),
+        ("https://u:/pw@h/a", "https://h/a", "h/a"),
+        ("https://u:a@b/pw@h/a", "https://h/a", "h/a"),
+        ("https://u:pw@example.test/@team/a", "https://example.test/@team/a", "example.test/@team/a"),
+        ("https://example.test/a@v1.x/b", "https://example.test/a@v1.x/b", "example.test/a@v1.x/b"),
+        ("ssh://git@example.test:22/a@v2", "ssh://git@example.test:22/a@v2", "example.test:22/a@v2"),
+        ("ssh://git@[::1]/a@b/c", "ssh://git@[::1]/a@b/c", "[::1]/a@b/c"),
+        ("file://u:pw@localhost/srv/a", "file://localhost/srv/a", "localhost/srv/a"),
+        ("file:///srv/a:b@c/d", "file:///srv/a:b@c/d", "/srv/a:b@c/d"),
+        ("me@corp.test:pw@example.test:team/a", "example.test:team/a", "example.test/team/a"),
+        ("git@example.test:team/a@v2", "git@example.test:team/a@v2", "example.test/team/a@v2"),
         ("u:pass@example.test/a", "example.test/a", "example.test/a"),
     ],
 )
 def test_spellings_of_a_url(written, stored, identity):
     assert (without_credentials(written), plain_url(written)) == (stored, identity)
+
+
+@given(st.sampled_from(["u", "", "first.last", "me@corp.test"]), st.text("a1.:/@?#[]\n"))
+def test_no_part_of_any_password_stays(user, password):
+    assert without_credentials(f"https://{user}:{password}@example.test/a") == "https://example.test/a"
+
+
+def test_a_remotes_password_reaches_no_file_and_no_message(space):
+    url = "https://me@corp.test:hunter2/x@example.test/shop.git"
+    space.commit(FILES)
+    space.git("remote", "add", "origin", url)
+    outcomes = [space.index(), space.run("source", "add", space.repo)]
+    assert "URL example.test/shop" in outcomes[1].err and "hunter2" not in repr(outcomes)
+    assert not [file for file in space.lake.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()]

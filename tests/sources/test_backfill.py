@@ -88,3 +88,37 @@ def test_a_mistake_is_named(space, words, cause):
     space.run("source", "add", space.write(CART))
     outcome = space.attempt("backfill", *words.split())
     assert outcome.code == 2 and cause in outcome.err
+
+
+@pytest.mark.parametrize("default", ["main", "develop"])
+@pytest.mark.parametrize("switch", [("-c", "wip"), ("--detach",)])
+def test_a_day_follows_the_default_branch_whatever_is_checked_out(space, default, switch):
+    commit = space.commit({"api/cart.py": "x = 1\n"})
+    space.git("branch", "-m", default)
+    space.run("source", "add", space.repo, "--subfolder", "api")
+    space.git("switch", "-q", *switch)
+    space.git("rm", "-qr", "api")
+    space.commit(DESK)
+    (row,) = space.rows("backfill", "--from", "2024-01-01", "--to", "2024-01-01")
+    assert row["commit"] == commit and f"built from {default}" in row["note"]
+    assert space.sql("SELECT path FROM files", "--at", "HEAD") == [("cart.py",)]
+    assert f"built from {default}" in space.run("source", "add", space.repo, "--subfolder", "api").err
+
+
+def test_a_default_branch_that_is_not_checked_out_follows_what_was_fetched(space):
+    space.commit(CART, repo="server")
+    space.git("clone", "-q", ".", str(space.repo), repo="server")
+    space.run("source", "add", space.repo)
+    commit = space.commit(DESK, repo="server")
+    space.git("fetch", "-q")
+    space.git("switch", "-q", "--detach", "origin/main")
+    assert space.rows("backfill", "--from", "2024-01-01", "--to", "2024-01-01")[0]["commit"] == commit
+
+
+def test_a_source_is_still_indexed_from_its_working_tree(space):
+    space.commit(CART)
+    space.run("source", "add", space.repo)
+    space.run("backfill", "--from", datetime.now(UTC).date() - timedelta(1))
+    space.git("switch", "-qc", "wip")
+    space.index(DESK)
+    assert space.sql("SELECT path FROM files ORDER BY 1") == [("cart.py",), ("desk.py",)]

@@ -48,10 +48,11 @@ def index(
     given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
     given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full, no_enrich)
     opened, name, source = flags.choose_source(lake, location, repo, given)
-    job = indexing.plan_now(opened, name, source, commit)
+    origin = indexing.checked_origin(opened, name, source)
+    job = indexing.plan_now(opened, name, source, commit, origin)
     job = replace(job, workers=workers or job.workers, reread=_inside(job.folder, files))
     with opened.repo_lock(name), without_collection():  # also between the stages
-        flags.claim_name(opened, name, source, is_chosen=repo is not None)
+        flags.claim_name(opened, name, origin, is_chosen=repo is not None, moves_current=not commit)
         report(indexing.index(opened, job, ProgressLine()))
 
 

@@ -34,7 +34,8 @@ def add(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Add a repository to codelake.toml."""
-    from pipeline.sources.origin import is_remote, without_credentials
+    from pipeline.sources.credentials import without_credentials
+    from pipeline.sources.origin import is_remote, locate
     from pipeline.sources.roster import add_source
 
     given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
@@ -43,8 +44,11 @@ def add(
         note("note: the URL's credentials are neither used nor stored; git's credential helper or SSH agent is asked")
     opened, name, source = flags.choose_source(lake, location, repo, given)
     if repo is None:
-        flags.claim_name(opened, name, source, is_chosen=False)
-    note(f"{name} is a source, with the URL {add_source(opened, name, source)}")
+        flags.claim_name(opened, name, locate(opened, source, refresh=False, scheduled=True), is_chosen=False)
+    origin = add_source(opened, name, source)
+    note(f"{name} is a source, with the URL {origin.url}")
+    for text in origin.notes:
+        note(f"note: {text}")
 
 
 def remove(

@@ -33,7 +33,7 @@ def watch(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Index a working tree, and again whenever it changes."""
-    from pipeline.sources.origin import is_remote
+    from pipeline.sources.origin import is_remote, locate
     from pipeline.watching import Watcher
 
     if is_remote(folder):
@@ -42,7 +42,7 @@ def watch(
     # Without a SCIP index, since an edit outdates it.
     given |= flags.enrichment_settings(enrich, enrich_concurrency, None, full, no_enrich)
     opened, name, source = flags.choose_source(lake, folder, repo, given)
-    flags.claim_name(opened, name, source, is_chosen=repo is not None)
+    flags.claim_name(opened, name, locate(opened, source), is_chosen=repo is not None)
     watcher = Watcher(opened, name, source)
     note(f"watching {source.location}; Ctrl-C stops it")
     watcher.run(_report, lambda failure: note(f"codelake: {failure}; still watching"))
