@@ -70,7 +70,6 @@ class PythonWriter(StatementWriter):
         index = self.define(name, kind, whole)
         definition, names = self.definitions[index], set()
         self.describe(index, node, node.child(node.child_count - 2) if body else None, self._docstring(body))
-        definition.signature = definition.signature.partition(": #")[0]
         definition.visibility = _visibility(name)
         outer_actor, self.actor = self.actor, index if name else self.actor
         for decorator in decorators:
