@@ -1,31 +1,30 @@
 """Masks the secrets in text that is about to be stored. Signatures, docs, names, URLs and documents all come here.
 
-A secret is known in one of three ways, and each has a module that gives the spans to mask:
+Take `- {name: DB_PASSWORD, value: hunter2}`. `mentions` finds `DB_PASSWORD`, which `names` judges by its words to be
+a secret's name. `records` sees that it labels a record and finds the record's `value`. `settings` reads `hunter2`
+there, and `values` checks that it is no reference such as `${PASSWORD}`. Its span becomes `***`.
 
-- `shapes`: by how it looks, such as a provider's token, a private key or the password in a URL;
-- `settings`: by the name that it is given, as in `DB_PASSWORD=...`;
-- `blocks`: by where it stands, such as the `data` of a Kubernetes Secret.
+Each of these modules gives spans to mask:
 
-What surrounds a secret stays, so a search for `DB_PASSWORD` still finds the place.
+- `shapes`: what looks like a secret, such as a provider's token, a private key or the password in a URL;
+- `settings`: the one value that a secret's name is given, as in `DB_PASSWORD=...`;
+- `blocks`: the values below such a name, and the `data` of a Kubernetes Secret;
+- `tables`: the cells beside and below such a name;
+- `commands`: the short options by which known programs take a password.
+
+They read text, not parsed YAML or code, since it may be a template, a comment or a part of a page. Each reads a
+character a bounded number of times. What surrounds a secret stays, so a search for `DB_PASSWORD` still finds the place.
 """
 
 from collections.abc import Iterable
-from enum import Enum
 
-from extractors.masking import blocks, settings, shapes
+from extractors.masking import blocks, commands, settings, shapes, tables
+from extractors.masking.mentions import find_mentions
+from extractors.masking.values import Span, Style
+
+__all__ = ["MASK", "Style", "mask", "replaced", "secret_spans"]
 
 MASK = "***"
-Span = tuple[int, int]
-
-
-class Style(Enum):
-    """What kind of text it is, which decides what counts as a value."""
-
-    NAME = "name"  # such as the script `token:create`: only shapes count
-    CODE = "code"  # a value is a literal
-    PROSE = "prose"  # or a lone word, unlike the sentence in `token: the token to send`
-    CONFIG = "config"  # or the rest of the line
-    VALUES = "values"  # a file of nothing but a deployment's values: every one counts
 
 
 def mask(text: str, style: Style) -> str:
@@ -38,9 +37,12 @@ def secret_spans(text: str, style: Style) -> list[Span]:
     found = [*shapes.spans(text)]
     if style is Style.VALUES:
         found += blocks.every_value(text)
-    if style is not Style.NAME and settings.may_have_secret(text):
-        found += settings.spans(text, is_code=style is Style.CODE, is_config=style is Style.CONFIG)
-        found += blocks.spans(text, is_config=style is Style.CONFIG)
+    if style is not Style.NAME:
+        lowered = text.encode("ascii", "replace").lower().decode()  # unlike `str.lower`, this keeps every offset
+        found += commands.spans(text, lowered)
+        if mentions := find_mentions(text, lowered, style):
+            found += [*settings.spans(mentions), *blocks.spans(mentions), *tables.spans(mentions)]
+            found += blocks.kubernetes_data(text)
     return [line for span in _merged(found) for line in _lines(text, *span)] if found else []
 
 

@@ -1,25 +1,113 @@
-"""Finds the secrets that are known by where they stand: in a Kubernetes Secret, or indented below a secret's name.
-
-It reads text, not parsed YAML, since a manifest may be a Helm template or a part of a Markdown page.
-"""
+"""Finds the secrets that are known by where they stand: below a secret's name, or in a Kubernetes Secret."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from extractors.masking.settings import secret_names
+from extractors.masking import names
+from extractors.masking.entries import Block, Entry, between_brackets, indented
+from extractors.masking.mentions import LOOK_AROUND, Mention, key_column
+from extractors.masking.names import Secrecy
+from extractors.masking.records import value_field
+from extractors.masking.settings import ASSIGNMENT, TYPED_ASSIGNMENT
+from extractors.masking.values import Span, Style, is_reference, is_secret
+
+# Below a secret's name
+
+_MAX_NESTING = 4  # a block inside so many others is masked whole, so that the blocks inside it need no reading
+_OPENS_BRACKET = re.compile(r"(?:\n[ \t]*|(?:new ?)?(?:\[\]\w+|\w*\[\] ?))?(?=\[|\{(?!\{))")  # also `[]string{`
+_OPENS_LINES = re.compile(r"(?P<text>[|>][-+\d]*)?[ \t]*(?:#.*)?$", re.MULTILINE)
+_OPENS_SECTION = re.compile(r"\]\]?(?>\s|[#;].*)++[\"']?[\w.-]++[\"']?[ \t]*[=:]")  # unlike an attribute of C#
+_OPENS_VARIABLE = re.compile(r"\"[ \t]*(?=\{)")
+_ONE_WORD = re.compile(r"\S+(?: +#.*)?")
+
+
+def spans(mentions: list[Mention]) -> Iterator[Span]:
+    ends: list[int] = []  # of the blocks around a mention
+    for mention in mentions:
+        ends = [end for end in ends if end > mention.start]
+        if len(ends) <= _MAX_NESTING and (block := _block_of(mention)):
+            is_deepest = len(ends) == _MAX_NESTING
+            yield from (entry.span for entry in (block.entries if is_deepest else _secrets_in(block, mention)))
+            ends.append(block.end)
+
+
+def _block_of(mention: Mention) -> Block | None:
+    text = mention.text
+    if mention.secrecy is not Secrecy.CERTAIN or mention.before.lstrip(" \t\"'").startswith("/"):  # a URL's path
+        return None
+    if mention.before.lstrip() in ("[", "[[") and mention.followed_by(_OPENS_SECTION):
+        return _without_sentences(indented(text, mention.end, -1), mention)
+    if mention.before.endswith('variable "') and (variable := mention.followed_by(_OPENS_VARIABLE)):
+        block = between_brackets(text, variable.end())
+        return block._replace(entries=[entry for entry in block.entries if entry.keys[:1] == ("default",)])
+    if field := value_field(mention):
+        mention = field
+    if not (assignment := mention.followed_by(TYPED_ASSIGNMENT) or mention.followed_by(ASSIGNMENT)):
+        return None
+    is_yaml = assignment["operator"].strip() == ":"
+    if opening := _OPENS_BRACKET.match(text, assignment.end()):
+        block = between_brackets(text, opening.end())
+        has_bare_values = is_yaml and mention.style is not Style.CODE
+        return block._replace(entries=[entry for entry in block.entries if entry.is_literal or has_bare_values])
+    lines = _OPENS_LINES.match(text, assignment.end()) if is_yaml else None
+    if not lines or (not lines["text"] and mention.before.strip(" \t-\"'")):
+        return None
+    column = key_column(mention.before)
+    return _without_sentences(indented(text, lines.end(), column, is_text=bool(lines["text"])), mention)
+
+
+def _without_sentences(block: Block, mention: Mention) -> Block:
+    """Outside configuration, the lines below `credentials:` may describe them."""
+    if mention.style is Style.CONFIG:
+        return block
+    kept = [entry for entry in block.entries if entry.is_literal or _ONE_WORD.fullmatch(mention.text, *entry.span)]
+    return block._replace(entries=kept)
+
+
+def _secrets_in(block: Block, mention: Mention) -> Iterator[Entry]:
+    """A block that has settings, as a service named `auth` has its `image`, describes a thing and is no secret."""
+    has_settings = any(names.is_setting(key) for entry in block.entries for key in entry.keys)
+    is_all_secret = names.holds_only_secrets(mention.name) or (names.ends_in_secret(mention.name) and not has_settings)
+    entries = block.entries
+    if names.is_login(mention.name) and len(entries) == 2 and not (entries[0].keys or entries[1].keys):
+        entries = entries[1:]  # the user stays
+    for entry in entries:
+        if not entry.keys or names.is_value_field(entry.keys[0]):
+            secrecy = Secrecy.CERTAIN
+        elif names.is_description(entry.keys[-1]):
+            secrecy = Secrecy.POSSIBLE if is_all_secret else Secrecy.NONE
+        else:
+            secrecy = Secrecy.CERTAIN if is_all_secret else Secrecy.POSSIBLE
+        if is_secret(mention.text[slice(*entry.span)], secrecy, is_quoted=entry.is_literal):
+            yield entry
+
+
+# Kubernetes Secrets
 
 _DOCUMENT_BREAK = re.compile(r"^[ \t]*(?:---|```|~~~)", re.MULTILINE)
-_IS_SECRET = re.compile(r"\bkind[\"']?[ \t]*:[ \t]*[\"']?Secret\b|\bsecretGenerator:|resource \"kubernetes_secret")
-_DATA = re.compile(r"(?<![\w-])(?:data|stringData|literals)[\"']?[ \t]*[:=][ \t]*")
-_OPENS_BLOCK = re.compile(
-    r"[\"']?:[ \t]*(?:(?P<text>[|>][-+\d]*)[ \t]*)?(?:#.*)?$|[ \t]*=[ \t]*<<[-~]?(?P<end>\w+)$", re.M
-)
-_STRING = r"\"(?>\\.|[^\"\\\n])*+\"?|'[^'\n]*+'?"
-_FLOW_TOKEN = re.compile(rf"(?P<word>{_STRING}|[^\s,:=\[\]{{}}]++)(?P<key>[ \t]*(?::|=(?=[ \t\"])))?|[\[\]{{}}]")
-_LINE = re.compile(r"\n([ \t]*)([^\n]*)")
-_KEY = re.compile(r"(?:- +)?[\"']?[\w./-]+[\"']?(?::(?: +|$)|=)")
-_TEXT_FOLLOWS = re.compile(r"[|>][-+\d]*\s*(?:#.*)?")
+_IS_SECRET = re.compile(r"kind\\?[\"']?[ \t]*:[ \t]*\\?[\"']?Secret\b|secretGenerator:|resource \"kubernetes_secret")
+_DATA = re.compile(r"(?<![\w-])(?:data|stringData|literals)\\?[\"']?[ \t]*[:=][ \t]*(?:&\w+ *)?")
+
+
+def kubernetes_data(text: str) -> Iterator[Span]:
+    if not _IS_SECRET.search(text):
+        return
+    breaks, at = [found.start() for found in _DOCUMENT_BREAK.finditer(text)], 0
+    for start, end in pairwise([0, *breaks, len(text)]):
+        at = max(at, start if _IS_SECRET.search(text, start, end) else end)
+        while data := _DATA.search(text, at, end):
+            if text.startswith(("{", "["), data.end()):
+                block = between_brackets(text, data.end())
+            else:
+                before = text[max(data.start() - LOOK_AROUND, 0) : data.start()].rpartition("\n")[2]
+                block = indented(text, data.end(), key_column(before))
+            at = block.end
+            yield from (entry.span for entry in block.entries if not is_reference(text[slice(*entry.span)]))
+
+
+# Files of values
+
 _HCL_VALUE = re.compile(
     r"#.*|//.*|/\*(?s:.*?)(?:\*/|\Z)|\"[^\"\n]*+\"[ \t]*[:=]"
     r"|\"((?>\\.|[^\"\\\n])*+)\"?|<<-?(?P<end>\w+)\n((?s:.*?))(?:^[ \t]*(?P=end)$|\Z)|(?<![\w.-])(\d{4,})\b",
@@ -27,69 +115,6 @@ _HCL_VALUE = re.compile(
 )
 
 
-def spans(text: str, *, is_config: bool) -> Iterator[tuple[int, int]]:
-    if _IS_SECRET.search(text):
-        yield from _kubernetes_data(text)
-    yield from _blocks_below_names(text, is_config=is_config)
-
-
-def _kubernetes_data(text: str) -> Iterator[tuple[int, int]]:
-    breaks = [found.start() for found in _DOCUMENT_BREAK.finditer(text)]
-    for start, end in pairwise([0, *breaks, len(text)]):
-        at = start if _IS_SECRET.search(text, start, end) else end
-        while data := _DATA.search(text, at, end):
-            is_flow = text.startswith(("{", "["), data.end())
-            found = [*(_flow_values(text, data.end(), end) if is_flow else _indented_values(text, data.start()))]
-            at = found[-1][1] if found else data.end()
-            yield from found
-
-
-def _blocks_below_names(text: str, *, is_config: bool) -> Iterator[tuple[int, int]]:
-    at = 0
-    for name in secret_names(text):
-        if name.start() >= at and (block := _OPENS_BLOCK.match(text, name.end())):
-            if block["end"]:
-                closing = re.compile(rf"^[ \t]*{block['end']}$|\Z", re.MULTILINE).search(text, block.end())
-                found = [(block.end(), closing.start())] if closing else []
-            elif is_config or block["text"]:
-                found = [*_indented_values(text, name.start(), is_text=bool(block["text"]))]
-            else:
-                continue
-            at = found[-1][1] if found else at
-            yield from found
-
-
-def every_value(text: str) -> Iterator[tuple[int, int]]:
+def every_value(text: str) -> Iterator[Span]:
     """Of Terraform's variables, in HCL or JSON."""
     return (found.span(group) for found in _HCL_VALUE.finditer(text) for group in (1, 3, 4) if found[group])
-
-
-def _flow_values(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    depth = 0
-    for token in _FLOW_TOKEN.finditer(text, start, end):
-        if not token["word"]:
-            depth += 1 if token[0] in "[{" else -1
-            if not depth:
-                return
-        elif not token["key"]:
-            yield token.span("word")
-
-
-def _indented_values(text: str, key: int, *, is_text: bool = False) -> Iterator[tuple[int, int]]:
-    """The values in the lines that belong to a key. Nested keys stay, but not what only looks like one in a text."""
-    before = text[max(key - 200, 0) : key].rpartition("\n")[2]
-    own = len(before) - len(before.lstrip(" \t-"))
-    text_below, at = own if is_text else None, text.find("\n", key)
-    while at >= 0 and (line := _LINE.match(text, at)):
-        at, indent, content = line.end(), len(line[1]), line[2]
-        if not content.strip() or content.startswith("{{"):  # Helm's, which stand at any depth
-            continue
-        if indent < own or (indent == own and not content.startswith("- ")):
-            return
-        if text_below is not None and indent > text_below:
-            yield line.span(2)
-            continue
-        start = named.end() if (named := _KEY.match(content)) else 2 * content.startswith("- ")
-        text_below = indent if _TEXT_FOLLOWS.fullmatch(content, start) else None
-        if text_below is None and not content.startswith(("{{", "${"), start):
-            yield line.start(2) + start, line.end(2)

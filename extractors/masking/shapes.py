@@ -3,54 +3,84 @@
 import re
 from collections.abc import Iterator
 
+from extractors.masking.names import Secrecy, secrecy_of
+from extractors.masking.values import Span, is_reference, looks_generated
+
 _PREFIXES = (
     "gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt)-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|sk-|npm_|pypi-|hf_"
     r"|AIza|ya29\.|GOCSPX-|SG\.|shp(?:at|ca|pa|ss)_|do[opr]_v1_|hv[sb]\.|dckr_pat_|AGE-SECRET-KEY-1"
 )
 # Text without a match of this holds no shape. Polars reads it too.
-HINT = rf"://|-----BEGIN|\b(?:{_PREFIXES}|A[KS]IA|eyJ)"
+HINT = rf"://|@tcp\(|@unix\(|jdbc:|-----BEGIN|{_PREFIXES}|AKIA|ASIA|eyJ|Bearer "
 
 _HINT = re.compile(HINT)
 _LONG_RUN = r"(?=[\w.-]{0,200}?\d)(?=[\w.-]{0,200}?[A-Za-z0-9]{16})"  # unlike a name such as `npm_package_version`
-_SHAPES = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?<![\w-])((?:{_PREFIXES}){_LONG_RUN}[\w-]++(?>\.[\w-]{{10,}}+)*+)",
-        r"\b(A[KS]IA[A-Z0-9]{16})\b",
-        r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+)",
-        # A private key ends with its text, which a limit may have cut short.
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----((?>[^-]|-(?!----))*+)",
-        # A password may hold a bare `@` or `/`. Digits alone after the colon are a port.
-        r"://[^\s/:@\"'<>]{0,200}+:(?!\d+(?:[/?#]|$)|[$<{%])([^\s\"'<>]{1,500})@(?=[\w\[${-])",
-        r"https?://((?=[\w-]{0,200}?\d)[\w-]{16,200}+)(?::[^\s@]{0,50})?@",
+# Each starts at a hint, and its group is the secret.
+_SHAPE = re.compile(
+    "|".join(
+        (
+            rf"(?<![\w-])((?:{_PREFIXES}){_LONG_RUN}[\w-]++(?>\.[\w-]{{10,}}+)*+)",
+            r"\b(A[KS]IA[A-Z0-9]{16})\b",
+            r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+)",
+            r"Bearer ((?=[\w.~+/-]{0,200}?\d)[\w.~+/=-]{10,}+)",
+            # A private key ends with its text, which a limit may have cut short.
+            r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----((?>[^-]|-(?!----))*+)",
+            r"jdbc:oracle:\w{1,10}:[^\s/@:]{1,100}+/(\S{1,200})@",
+            # A token may stand in the place of the user.
+            r"(?:(?<=http)|(?<=https))://((?=[\w-]{0,200}?\d)[\w-]{16,200}+(?::[^\s@]{0,200})?)@",
+            # A password may hold a bare `@` or `/`. Digits alone after the colon are a port.
+            r"://[^\s/:@\"'<>]{0,200}+:(?!\d+(?:[/?#]|$))([^\s\"'<>]{1,500})@(?=[\w\[${%-])",
+            # So may a user hold an `@`. Then a `/` starts a path, as in `ssh://git@host:team/repo@v1`.
+            r"://[^\s/:\"'<>]{0,200}+:([^\s/\"'<>]{1,500})@(?=[\w\[${%-])",
+        )
     )
-]
-_URL = re.compile(r"://[^\s\"'<>)`]+")
-_SECRET_PARAMETER = re.compile(
-    r"[?&;#](?:[\w.-]{0,40}(?:password|passwd|pwd|secret|token|key|signature|credential)|sig|code|auth|pass)="
-    r"(?![$<{])([^&;#]+)",
-    re.IGNORECASE,
 )
+_GO_PASSWORD = re.compile(r"(?<![\w.-])[\w.-]++:(?!//)([^\s\"'`]+)\Z")  # before the `@` of `ann:x@tcp(db:3306)/shop`
+_URL = re.compile(r"://[^\s\"'<>)`]+")
+_PARAMETER = re.compile(r"[?&;#]([\w.-]{1,60})=(?![$<{])([^&;#?]+)")
 _WEBHOOK = re.compile(r"hook|/bot\d", re.IGNORECASE)
 _SEGMENT = re.compile(r"(?<=/)[\w:-]{20,500}+(?![^/?#.,])")
 _TOKEN = re.compile(r"(?=[\w:-]*\d)(?=[\w:-]*[A-Za-z])[\w:-]*?[A-Za-z0-9]{20}[\w:-]*")
 _CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
 
 
-def spans(text: str) -> Iterator[tuple[int, int]]:
-    if not _HINT.search(text):
-        return
-    for shape in _SHAPES:
-        yield from (found.span(1) for found in shape.finditer(text))
-    for url in _URL.finditer(text):
-        yield from (found.span(1) for found in _SECRET_PARAMETER.finditer(text, *url.span()))
-        if _WEBHOOK.search(url[0]):  # elsewhere such a segment is mostly a commit or a document's id
-            yield from (found.span() for found in _SEGMENT.finditer(text, *url.span()) if is_token(found[0]))
+def spans(text: str) -> Iterator[Span]:
+    at = end_of_url = 0
+    while hint := _HINT.search(text, at):
+        at = hint.end()
+        if hint[0].startswith("@"):
+            found = _GO_PASSWORD.search(text, max(hint.start() - 200, 0), hint.start())
+        else:
+            found = _SHAPE.match(text, hint.start())
+        if found and found.lastindex and not is_reference(found[found.lastindex]):
+            at = max(at, found.end(found.lastindex))
+            yield found.span(found.lastindex)
+        if hint.start() >= end_of_url and (url := _URL.match(text, hint.start())):
+            end_of_url = url.end()
+            yield from _in_url(text, url)
+
+
+def _in_url(text: str, url: re.Match[str]) -> Iterator[Span]:
+    yield from (found.span(2) for found in _PARAMETER.finditer(text, *url.span()) if _is_secret(*found.groups()))
+    if _WEBHOOK.search(url[0]):  # elsewhere such a segment is mostly a commit or a document's id
+        yield from (found.span() for found in _SEGMENT.finditer(text, *url.span()) if is_token(found[0]))
+
+
+def _is_secret(parameter: str, value: str) -> bool:
+    name = parameter.lower()
+    if name in ("key", "sig") or name.endswith("signature") or secrecy_of(parameter) is Secrecy.CERTAIN:
+        return True
+    return (name == "code" or name.endswith("key")) and (len(value) >= 20 or looks_generated(value))
 
 
 def is_token(segment: str) -> bool:
     """Whether a segment of a URL's path looks like a webhook's token."""
     return bool(_TOKEN.fullmatch(segment))
+
+
+def without_tokens(path: str) -> str:
+    """A URL's path with `{secret}` for each token, so that a route and the calls to it still read the same."""
+    return "/".join("{secret}" if is_token(segment) else segment for segment in path.split("/"))
 
 
 def without_secrets(url: str) -> str:

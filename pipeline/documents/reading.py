@@ -11,7 +11,7 @@ import msgspec
 
 from extractors import registry
 from extractors.machine_output import refuse_machine_output, refuse_pointer
-from extractors.masking import Style
+from extractors.masking import MASK, Style, secret_spans
 from extractors.text import MalformedError, NotSourceError, decode
 from pipeline.documents.html import html_text
 from pipeline.documents.text import Text, limited
@@ -28,6 +28,7 @@ _PROGRAM = re.compile(r"py[iw]?|[cm]?[jt]sx?|go|rs|java|cs|rb|c|cc|cpp|h|hpp|kts
 _CONFIGURATION = frozenset({"yaml", "yml", "toml", "template"})
 _VALUES = re.compile(r"\.tfvars(?:\.json)?$", re.IGNORECASE)
 _OLD_FORMATS = {"doc": "docx", "odt": "docx", "rtf": "docx", "ppt": "pptx", "odp": "pptx"}
+_JSON_SCALAR = re.compile(r'"\s*+((?>\\.|[^"\\])*+)"?|(\d[\d.]*+)')
 _LOCK_FILE = re.compile(r".*[-.]lock\.(?:json|ya?ml)")
 
 
@@ -97,9 +98,21 @@ def _read_plain(path: str, content: str, requested: bool) -> Text:
 def _record(line: str) -> str:
     """A JSON record as lines of `key: value`, without its escapes. Any other line, such as a torn last one, stays."""
     try:
-        return "\n".join(limited(_fields(msgspec.json.decode(line), ""), MAX_CHARACTERS))
+        return "\n".join(limited(_fields(msgspec.json.decode(_masked_record(line)), ""), MAX_CHARACTERS))
     except (msgspec.DecodeError, RecursionError):
         return line
+
+
+def _masked_record(line: str) -> str:
+    """Masks the values that are secrets by their place in the record, which its lines of text no longer show."""
+    ends = dict(secret_spans(line, Style.PROSE))
+
+    def masked(scalar: re.Match[str]) -> str:
+        group = 2 if scalar[2] else 1
+        is_secret = ends.get(scalar.start(group), -1) >= scalar.start(group) + len(scalar[group].rstrip())
+        return f'"{MASK}"' if is_secret else scalar[0]
+
+    return _JSON_SCALAR.sub(masked, line) if ends else line
 
 
 def _fields(value: object, label: str) -> Iterator[str]:

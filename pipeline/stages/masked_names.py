@@ -1,23 +1,32 @@
 """Masks the secrets in a graph's names and URLs. Signatures and docs were masked when their files were read."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import polars as pl
 
 from extractors.masking import Style, mask
-from extractors.masking.shapes import HINT
+from extractors.masking.shapes import HINT, without_tokens
 from pipeline.graph import Graph, first_sites, node_id
 
 _STRING = "|".join(rf"{quote}(?:\\.|[^{quote}\\])*{quote}?" for quote in "\"'`")
+_MAY_HOLD_TOKEN = "/.*[A-Za-z0-9]{20}"
+_NAMED_BY_URL = ("route", "page", "endpoint")
+_SERVED = ("routes", "pages")
 
 
 def with_masked_names(graph: Graph) -> Graph:
     nodes = _masked(graph.nodes, "name", "symbol", "qualified_name", "package")
+    nodes = _without_tokens(nodes, "name", "symbol", "qualified_name", where=pl.col("kind").is_in(_NAMED_BY_URL))
+    tables = {name: _masked(frame, *_text_columns(frame)) for name, frame in graph.tables.items()}
+    tables |= {
+        name: _without_tokens(tables[name], "url").unique(maintain_order=True) for name in _SERVED if name in tables
+    }
     masked = replace(
         graph,
         nodes=nodes,
         unresolved=_masked(graph.unresolved.with_columns(_without_strings(pl.col("name"))), "name"),
-        tables={name: _masked(frame, *_text_columns(frame)) for name, frame in graph.tables.items()},
+        tables=tables,
     )
     return masked if nodes is graph.nodes else _with_new_ids(masked)
 
@@ -55,7 +64,18 @@ def _text_columns(frame: pl.DataFrame) -> list[str]:
 
 
 def _masked(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """The same frame if nothing is masked. Polars finds the few suspect values, and only those pass through Python."""
-    suspects = [text for name in columns for text in frame[name].filter(frame[name].str.contains(HINT)).unique()]
-    changed = {text: masked for text in suspects if (masked := mask(text, Style.NAME)) != text}
+    return _rewritten(frame, frame, columns, HINT, lambda text: mask(text, Style.NAME))
+
+
+def _without_tokens(frame: pl.DataFrame, *columns: str, where: pl.Expr | bool = True) -> pl.DataFrame:
+    """The calls to `/hook/<token>` are stored with `{secret}` too, so they are still linked to it."""
+    return _rewritten(frame, frame.filter(where), columns, _MAY_HOLD_TOKEN, without_tokens)
+
+
+def _rewritten(
+    frame: pl.DataFrame, rows: pl.DataFrame, columns: tuple[str, ...], hint: str, rewrite: Callable[[str], str]
+) -> pl.DataFrame:
+    """The same frame if nothing changes. Polars finds the few suspects in `rows`, and only those reach Python."""
+    suspects = [text for name in columns for text in rows[name].filter(rows[name].str.contains(hint)).unique()]
+    changed = {text: new for text in suspects if (new := rewrite(text)) != text}
     return frame.with_columns(pl.col(*columns).replace(changed)) if changed else frame

@@ -1,5 +1,6 @@
 """The made-up secret is `zebra7quilt`. Tokens are put together here, so that no scanner takes them for real ones."""
 
+import time
 from random import Random
 
 import pytest
@@ -34,6 +35,44 @@ NAMED = [
     '{"kind": "Secret", "stringData": {"a": "}", "b": "@"}}',
     "stringData: {anything: @}\nkind: 'Secret'",
     "secretGenerator:\n- name: db\n  literals:\n  - anything=@\n",
+    "kind: Secret\ndata:\n# the database\n  anything: @\n  # old: @\n  other: @\n",
+    '{"kind":"Secret","data":{"a":"@==","b":"@"}}',
+    'get(url, auth=("admin", "@"))',
+    'get(url, auth=HTTPBasicAuth(user, "@"))',
+    'auth = ["admin", "@"]',
+    '{"secrets":{"db":"@","more":{"a":["@"]}}}',
+    '{"passwords":["@", "@"]}',
+    'API_KEYS: list[str] = [\n    "@",  # Ann\'s\n    "@",\n]',
+    '{"Jwt":{"Issuer":"shop","Key":"@"}}',
+    '{\n  "Jwt": {\n    "Issuer": "shop",\n    "Key": "@"\n  }\n}',
+    '[\n  {\n    "ParameterValue": "@",\n    "ParameterKey": "DBPassword"\n  }\n]',
+    '[{"ParameterKey":"DBPassword","ParameterValue":"@"}]',
+    '<add value="@" key="SmtpPassword" />',
+    'variable "db_password" {\n  validation {\n    condition = length(var.x) > 8\n  }\n\n  default = "@"\n}',
+    '[secrets]\ndb = "@"\n\nmail = [\n  "@",\n]',
+    '[jwt]\nissuer = "shop"\nkey = "@"',
+    'secrets.db = "@"',
+    'password = "first" + "@"',
+    'password = "first" +\n    middle + "@"',
+    'password = ("first"\n    "@")',
+    'password = "first" \\\n    "@"',
+    "password = `first\n@`;",
+    'password: "first\n  @"',
+    "password: 'it''s-@'",
+    'user.setPassword("@");',
+    'request.header(Headers.AUTHORIZATION, "Basic @")',
+    'char password[] = "@";',
+    'char password[32] = "@";',
+    '#define API_KEY "@"',
+    '{"a":"' + "b" * 600 + '","password":"+@"}',
+    'passwords = []string{"@"}',
+    'get(url, auth=("@", ""))',
+    '"secrets":\n{\n  "db_url": "@"\n}',
+    'READ_ONLY_TOKEN = "@"',
+    "kind: Secret\ndata:\n  a:\n    @=@\nstringData: {b: @=@}",
+    'run(["redis-cli", "-a", "@"])',
+    *(f'{name} = "@"' for name in ("stripe_key", "jwt_key", "db_pw", "DBPASS", "passWord", "APIKEY", "Jwt__Key")),
+    *(f'{name} = "@"' for name in ("PASSWORD_SQLSERVER", "PASSWORD_SUPERUSER", "PASSWORD_SQL_USER", "API_KEY_REPORT")),
 ]
 WRITTEN = [
     "export PGPASSWORD=@ && psql",
@@ -46,6 +85,7 @@ WRITTEN = [
     "PASSWORD: ${PASSWORD:-@}",
     "private_key: |\n  first\n  @\n",
     "<password>@</password>",
+    '<entry name="password">@</entry>',
     "The admin password is @, until March.",
     "The password is `@`.",
     "redis-server --requirepass @",
@@ -54,10 +94,52 @@ WRITTEN = [
     "curl -s -u ann:@ localhost",
     "mysql -u root -p@ shop",
     "Authorization: Basic @",
+    "password: @(2024)",
+    "password: Summer(2024)@",
+    "PASSWORD=Summer(@)",
+    "password: first\n  @\n",
+    "password=first\\\n@",
+    "- {name: DB_PASSWORD, value: @}",
+    "- {value: @, name: DB_PASSWORD}",
+    "- name: A\n  value: b\n- value: @\n  name: DB_PASSWORD\n- name: C\n  value: d",
+    "- name: DB_PASSWORD\n  # for staging\n  value: |\n    @",
+    "- ParameterKey: DBPassword\n  ParameterValue: @",
+    "--parameters ParameterKey=A,ParameterValue=b ParameterKey=DBPassword,ParameterValue=@",
+    "<name>db.password</name>\n<value>@</value>",
+    "stripe_key: @",
+    "api_keys:\n  - @\n  - '@'",
+    "api_keys:\n- @",
+    "api_keys: [@, @]",
+    "password:\n  staging: @",
+    "secret:\n  db: @",
+    "token:\n  type: static\n  value: @",
+    "jwt:\n  issuer: shop\n  key: @",
+    "[secrets]\ndb = @",
+    "command:\n  - --requirepass\n  - @",
+    "requirepass @",
+    "Server=db;Password=two @;Pooling=true",
+    "**Password:** @ (staging)",
+    "docker login -u ann -p @ registry.example.test",
+    "docker login \\\n  -p '@'",
+    "sshpass -p @ ssh host",
+    "sshpass -p@ ssh host",
+    "redis-cli -h cache -a @ ping",
+    "sqlplus scott/@\0db",
+]
+TABLES = [
+    "| DB_PASSWORD | @ |",
+    "| Name | Meaning | Default |\n|---|---|---|\n| `DB_PASSWORD` | For the shop | `@` |",
+    "| User | Password |\n|---|---|\n| ann | @ |\n| bob | `@` |",
 ]
 SHAPED = [
     "postgresql://shop:@%40db/shop".replace("%40", "\0"),
     "amqp://shop:a/b\0@\0queue",
+    "postgres://shop:%40@\0db",
+    "postgres://shop:$@\0db",
+    "postgres://app\0server:@\0db",
+    "root:@\0tcp(db:3306)/shop",
+    "jdbc:oracle:thin:scott/@\0db",
+    f"https://example.test/back?code=@{RUN}",
     "https://example.test/a?page=2&access_token=@",
     "https://hooks.example.test/services/T01/B02/@" + RUN,
     f"https://@{RUN}\0example.test/shop.git",
@@ -67,22 +149,29 @@ SHAPED = [
 ]
 
 
-def written(sample):
-    return sample.replace("@", "zebra7quilt").replace("\0", "@")
+def written(sample, secret="zebra7quilt"):
+    return sample.replace("@", secret).replace("\0", "@")
 
 
+# A name must be enough: the second secret is a plain word, which nothing else would mask.
+@pytest.mark.parametrize("secret", ["zebra7quilt", "zebraquilt"])
 @pytest.mark.parametrize(
     ("samples", "style"),
     [
         *((SHAPED, style) for style in Style),
         *((NAMED, style) for style in (Style.CODE, Style.PROSE, Style.CONFIG)),
         *((WRITTEN, style) for style in (Style.PROSE, Style.CONFIG)),
-        (["password: two words @", "secrets:\n  stripe: @\n"], Style.CONFIG),
+        (TABLES, Style.PROSE),
+        (
+            ["password: two, words @", "- PASSWORD=two @", "password: my.word(@)", "secrets:\n  stripe: @\n"],
+            Style.CONFIG,
+        ),
         (['region = "@"', 'a = { "b" = ["@"] }', "a = <<EOT\n@\nEOT\n", '{"a": "@"}'], Style.VALUES),
     ],
 )
-def test_secrets_are_masked_and_lines_keep_their_numbers(samples, style):
-    results = {text: mask(text, style) for text in map(written, samples)}
+def test_secrets_are_masked_and_lines_keep_their_numbers(samples, style, secret):
+    texts = [written(sample, secret) for sample in samples if "7" in secret or "password is @" not in sample]
+    results = {text: mask(text, style) for text in texts}
     assert [result for result in results.values() if "zebra" in result or "quilt" in result] == []
     assert all(result.count("\n") == text.count("\n") for text, result in results.items())
 
@@ -94,6 +183,17 @@ def test_what_surrounds_a_secret_stays():
     assert mask(manifest.format("c2hvcA=="), Style.CONFIG) == manifest.format("***")
     assert mask("redis://ann:x@cache:6379/0?db=2", Style.NAME) == "redis://ann:***@cache:6379/0?db=2"
     assert mask("{PASSWORD: x1, DB: shop}", Style.CONFIG) == "{PASSWORD: ***, DB: shop}"
+    assert mask('get(auth=("ann", "x"), to="b")', Style.PROSE) == 'get(auth=("ann", "***"), to="b")'
+    records = "- value: a\n  name: A\n- value: {}\n  name: PASSWORD\n- value: c\n  name: C"
+    assert mask(records.format("b"), Style.CONFIG) == records.format("***")
+    sections = '[secrets]\ndb = "{}"\n[server]\nroot = "a"'
+    assert mask(sections.format("b"), Style.CONFIG) == sections.format("***")
+
+
+def test_a_doubtful_name_masks_only_what_looks_generated():
+    assert (
+        mask(f"key: name\nkey: {RUN}\npin: 13\npin: 7788001", Style.CONFIG) == "key: name\nkey: ***\npin: 13\npin: ***"
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,6 +207,23 @@ def test_what_surrounds_a_secret_stays():
         ('if token == "end": password = read(token)\nfields = ["password", "email"]', Style.CODE),
         ("https://example.test:8443/@ann/commit/0123456789abcdef0123456789abcdef01234567", Style.PROSE),
         ("token:create npm_package_version sk-learn-compatible-estimators ssh://git@example.test/a", Style.NAME),
+        ("services:\n  auth:\n    image: shop/auth:1.2\n    ports:\n      - 80:80\n    restart: always", Style.CONFIG),
+        ("token-service:\n  build: .\n  restart: always\nvault-secret:\n  image: a\n  restart: always", Style.CONFIG),
+        ("/oauth/token:\n  post:\n    summary: Get one\n    operationId: oauth2Token", Style.CONFIG),
+        ("secret:\n  secretName: db\n  items:\n    - key: user\n      path: user.txt", Style.CONFIG),
+        ("password:\n  type: string\n  description: Of the user\nsecrets:\n  db:\n    file: ./db.txt", Style.CONFIG),
+        (
+            "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: A\n  value: b",
+            Style.CONFIG,
+        ),
+        ("id-token: write\nsecrets: inherit\ncache:\n  key: modules", Style.CONFIG),
+        ('SORT_KEY = "name"\nprimaryKey = "id"\nget_secret("db")\nword = input("Password: ") or "none"', Style.CODE),
+        ("https://example.test/a?code=python&sort_key=name ssh://git@example.test:team/a@v1", Style.PROSE),
+        ("The password is 12-64 characters. The token is base64-encoded. Pass --token to log in.", Style.PROSE),
+        ('You can pass `limit`. <param name="token">The one to send</param> pressKey("v")', Style.PROSE),
+        ("def h(max_token=4096, token_budget=8000)", Style.CODE),
+        (":type token: Token\n:type token: :class:`x.Token`\ncredentials:\n    Those of the user.", Style.PROSE),
+        ("| Token | Meaning |\n|---|---|\n\ndocker run --name mongo -p 27017:27017 mongo", Style.PROSE),
     ],
 )
 def test_other_text_is_left_alone(text, style):
@@ -121,3 +238,19 @@ def test_any_mixture_keeps_its_lines_and_loses_its_shaped_secrets():
         text = "".join(piece + random.choice(" \n") for piece in pieces)
         result = mask(text, random.choice(list(Style)))
         assert "mango" not in result and result.count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize("style", [Style.CODE, Style.PROSE, Style.CONFIG])
+def test_time_is_linear_in_the_text(style):
+    def seconds(text):
+        start = time.process_time()
+        mask(text, style)
+        return time.process_time() - start
+
+    values = ["token", "key:", "key=", "key=(_", "token:a ", "token(", "token(a,", 'key="a"+', "key=\u201c", 'key="""']
+    blocks = ['"auth":{', "secrets:\n", "[secrets]\na=", "secrets: | ", "kind: Secret\ndata: {", "kind: Secret data: "]
+    others = ["| token ", "| token |\n|--|\n", "name: token ", "key=<<A\n", "curl ", "://a:", "eyJ", "sk-", "a:b@tcp("]
+    runs = [("", piece) for piece in values + blocks + others] + [("secrets:", " "), ("| token |\n", " ")]
+    for start, piece in runs:
+        short, long = (start + piece * (length // len(piece)) for length in (5_000, 40_000))
+        assert any(seconds(long) < 24 * seconds(short) + 0.05 for _ in range(3)), piece  # timing is noisy
