@@ -40,6 +40,10 @@ _URL = re.compile(r"://[^\s\"'<>)`]+")
 _PARAMETER = re.compile(r"[?&;#]([\w.-]{1,60})=(?![$<{])([^&;#?]+)")
 _WEBHOOK = re.compile(r"hook|/bot\d", re.IGNORECASE)
 _SEGMENT = re.compile(r"(?<=/)[\w:-]{20,500}+(?![^/?#.,])")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|To|By|Of|Id|[_-]")
+_VOWEL = re.compile(r"[aeiouy_-]", re.IGNORECASE)
+_CONSONANTS = re.compile(r"[^aeiouy]{5}", re.IGNORECASE)
+_SPOKEN_SHARE = 0.75
 _TOKEN = re.compile(r"(?=[\w:-]*\d)(?=[\w:-]*[A-Za-z])[\w:-]*?[A-Za-z0-9]{20}[\w:-]*")
 _CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
 
@@ -74,8 +78,14 @@ def _is_secret(parameter: str, value: str) -> bool:
 
 
 def is_token(segment: str) -> bool:
-    """Whether a segment of a URL's path looks like a webhook's token."""
-    return bool(_TOKEN.fullmatch(segment))
+    """Whether a segment of a URL's path looks like a webhook's token, and not like `listS3BucketsForAccount`."""
+    return bool(_TOKEN.fullmatch(segment)) and not _reads_as_words(segment)
+
+
+def _reads_as_words(text: str) -> bool:
+    """Most of it lies in runs that can be spoken, and it has at most two numbers."""
+    spoken = sum(len(word) for word in _WORD.findall(text) if _VOWEL.search(word) and not _CONSONANTS.search(word))
+    return spoken >= _SPOKEN_SHARE * len(text) and len(re.findall(r"\d+", text)) <= 2
 
 
 def without_tokens(path: str) -> str:

@@ -2,10 +2,12 @@
 
 import time
 from random import Random
+from string import ascii_letters, digits
 
 import pytest
 
 from extractors.masking import Style, mask
+from extractors.masking.shapes import is_token
 
 RUN = "Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7j"
 NAMED = [
@@ -254,3 +256,17 @@ def test_time_is_linear_in_the_text(style):
     for start, piece in runs:
         short, long = (start + piece * (length // len(piece)) for length in (5_000, 40_000))
         assert any(seconds(long) < 24 * seconds(short) + 0.05 for _ in range(3)), piece  # timing is noisy
+
+
+@pytest.mark.parametrize(
+    "segment",
+    ["getUserAccountDetails2", "oauth2AuthorizationCallback", "listS3BucketsForAccount", "convertBase64ToPdfDocument"],
+)
+def test_a_long_name_with_a_number_is_no_token(segment):
+    assert not is_token(segment)
+
+
+@pytest.mark.parametrize("letters", ["abcdef", ascii_letters])
+def test_random_tokens_do_not_read_as_words(letters):
+    random = Random(0)
+    assert all(is_token("".join(random.choices(letters + digits, k=31)) + "7") for _ in range(500))
