@@ -86,7 +86,9 @@ def _secrets_in(block: Block, mention: Mention) -> Iterator[Entry]:
 # Kubernetes Secrets
 
 _DOCUMENT_BREAK = re.compile(r"^[ \t]*(?:---|```|~~~)", re.MULTILINE)
-_IS_SECRET = re.compile(r"kind\\?[\"']?[ \t]*:[ \t]*\\?[\"']?Secret\b|secretGenerator:|resource \"kubernetes_secret")
+_IS_SECRET = re.compile(
+    r"kind\\?[\"']?[ \t]*:[ \t]*\\?[\"']?(?i:secret)\b|secretGenerator:|resource \"kubernetes_secret"
+)
 _DATA = re.compile(r"(?<![\w-])(?:data|stringData|literals)\\?[\"']?[ \t]*[:=][ \t]*(?:&\w+ *)?")
 
 

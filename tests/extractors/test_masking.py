@@ -36,6 +36,7 @@ NAMED = [
     "kind: Secret\ndata:\n  anything: @\n  tls.crt: |\n    note: @\ntype: Opaque",
     '{"kind": "Secret", "stringData": {"a": "}", "b": "@"}}',
     "stringData: {anything: @}\nkind: 'Secret'",
+    "kind: secret\ndata:\n  anything: @",
     "secretGenerator:\n- name: db\n  literals:\n  - anything=@\n",
     "kind: Secret\ndata:\n# the database\n  anything: @\n  # old: @\n  other: @\n",
     '{"kind":"Secret","data":{"a":"@==","b":"@"}}',
