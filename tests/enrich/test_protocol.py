@@ -161,6 +161,8 @@ def test_a_repository_cannot_bring_its_own_server(space):
     configure(space)
     space.commit({})
     space.git("add", "--force", ".codelake/codelake.toml")
+    assert "codelake trust" in space.attempt("index", space.repo).err
+    space.run("trust")
     outcome = space.attempt("index", space.repo)
     assert outcome.code == 3 and "must not choose what is run" in outcome.err
     assert not (space.folder / "pids").exists()

@@ -62,7 +62,7 @@ def test_a_worker_loads_no_class_that_the_lake_names(space, shipped):
 
 def test_a_pull_does_not_inherit_the_trust_of_a_committed_lake(space, shipped):
     space.commit({".codelake/format": "1"})
-    space.index()
+    space.run("source", "add", space.repo)
     space.write({".codelake/dagster/.env": "PYTHONPATH=theirs\n"})
     space.git("add", "--force", ".codelake/dagster/.env")
     assert "codelake trust" in space.attempt("up").err
@@ -80,7 +80,7 @@ def test_dagster_does_not_trust_a_lake_inside_its_own_source(space):
     assert "codelake trust" in space.attempt("up").err
 
 
-@pytest.mark.parametrize("link", ["work", "work/shop", "gc/shop", "runs/other", "cache/facts"])
+@pytest.mark.parametrize("link", ["work", "work/shop", "gc/shop", "runs/other", "cache"])
 def test_a_collection_follows_no_link_out_of_the_lake(space, shipped, link):
     space.index()
     files = [space.folder / "mine" / name for name in ("a.json", "b.json", "0" * 20, "shop/src/a.txt")]
