@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from pipeline.errors import CodelakeError, InputError, UsageError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import CURRENT, read_ref
+from pipeline.lake.refs import CURRENT, planning_time, read_ref
 from pipeline.lake.runs import Run, write_run
 from pipeline.lake.store import Lake, valid_name
 from pipeline.sources.origin import Origin, is_remote, locate, redacted
@@ -108,20 +108,16 @@ def _job(repo: str, origin: Origin, day: date, commit: str | None, refs: tuple[s
         commit=commit,
         refs=refs,
         workers=default_workers(),
-        planned_at=_now(),
+        planned_at=planning_time(),
         notes=origin.notes,
     )
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 def index(lake: Lake, job: Job, progress: Progress | None = None) -> Draft:
     """Run every stage under the repository's lock. The draft that is returned holds the run's account."""
     with lake.repo_lock(job.repo):
         if job.folder is not None:  # the files are read from here on, however long the lock took
-            job = replace(job, planned_at=_now())
+            job = replace(job, planned_at=planning_time())
         draft = Draft.start(lake, "index", job, progress)
         try:
             for stages in ROUNDS:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from extractors.masking import names
 from extractors.masking.entries import Block, Entry, between_brackets, indented
-from extractors.masking.mentions import LOOK_AROUND, Mention, key_column
+from extractors.masking.mentions import Mention, key_column, line_before
 from extractors.masking.names import Secrecy
 from extractors.masking.records import value_field
 from extractors.masking.settings import ASSIGNMENT, TYPED_ASSIGNMENT
@@ -102,8 +102,7 @@ def kubernetes_data(text: str) -> Iterator[Span]:
             if text.startswith(("{", "["), data.end()):
                 block = between_brackets(text, data.end())
             else:
-                before = text[max(data.start() - LOOK_AROUND, 0) : data.start()].rpartition("\n")[2]
-                block = indented(text, data.end(), key_column(before))
+                block = indented(text, data.end(), key_column(line_before(text, data.start())))
             at = block.end
             yield from (entry.span for entry in block.entries if not is_reference(text[slice(*entry.span)]))
 

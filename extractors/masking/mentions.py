@@ -82,6 +82,11 @@ def unclosed(text: str, opening: str, closing: str) -> int:
     return opened
 
 
+def line_before(text: str, at: int) -> str:
+    """The line up to an offset, as far back as `LOOK_AROUND`."""
+    return text[max(at - LOOK_AROUND, 0) : at].rpartition("\n")[2]
+
+
 def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip(" \t"))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from extractors.masking.mentions import LOOK_AROUND, Mention, indent_of, key_column, unclosed
+from extractors.masking.mentions import LOOK_AROUND, Mention, indent_of, key_column, line_before, unclosed
 from extractors.masking.values import Span
 
 _LABEL = re.compile(r"(?i:name|key)[\"']?[ \t]*[:=][ \t]*[\"']?[\w:/]{0,60}\Z")
@@ -24,8 +24,7 @@ def value_field(mention: Mention) -> Mention | None:
     field = (gap and _VALUE_FIELD.match(text, gap.end())) or _VALUE_FIELD.search(text, *_extent_of_record(mention))
     if not field:
         return None
-    before = text[max(field.start(1) - LOOK_AROUND, 0) : field.start(1)].rpartition("\n")[2]
-    return mention._replace(start=field.start(1), end=field.end(1), before=before)
+    return mention._replace(start=field.start(1), end=field.end(1), before=line_before(text, field.start(1)))
 
 
 def _extent_of_record(mention: Mention) -> Span:

@@ -4,6 +4,7 @@ import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
@@ -93,6 +94,11 @@ class Layer(Struct, frozen=True):
         return not self.members.items() <= {ref.repo: ref.build for ref in refs}.items()
 
 
+def planning_time() -> str:
+    """Now, as `Ref.planned_at` spells it. Such times are compared as text."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
 def build_file(lake: Lake, repo: str, build: str) -> Path:
     return lake.root / "builds" / repo / f"{build}.json"
 
@@ -135,9 +141,9 @@ def predates(lake: Lake, table: Table, repo: str, part: str) -> bool:
 
 def part_tables(lake: Lake, scope: str, repo: str, part: str) -> list[str]:
     """The tables that a layer's part was written with. Each of its folders lists them; those of 0.1.0 do not."""
-    lists = (lake.table_file(table.name, repo, part).with_name(TABLES_FILE) for table in tables_of(scope))
-    recorded = next(filter(None, (read_json(file, list[str]) for file in lists)), None)
     names = [table.name for table in tables_of(scope)]
+    lists = (lake.table_file(name, repo, part).with_name(TABLES_FILE) for name in names)
+    recorded = next(filter(None, (read_json(file, list[str]) for file in lists)), None)
     return recorded or [name for name in names if name in UNLISTED_LAYER_TABLES] or names
 
 

@@ -1,9 +1,10 @@
 """One language's linked program in; the rows of `exports` out: what other repositories can import from it."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from extractors.facts import FUNCTION_KINDS, Space
+from extractors.traversal import reachable
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Module, Symbol
 from pipeline.resolve.references import as_target
@@ -52,7 +53,7 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
         if key in known:
             found[key] = known[key]
         elif budget > 0:
-            sources = _all_sources(evaluator, module)
+            sources = reachable([module], partial(_sources, evaluator))[1:]
             budget -= sum(1 + len(source.names) for source in sources)
             found[key] = listed(_members(evaluator, module, sources))
         else:
@@ -93,13 +94,3 @@ def _is_in_repository(module: Module) -> bool:
 def _sources(evaluator: Evaluator, module: Module) -> list[Module]:
     """The modules that its own wildcards import."""
     return [source for source in dict.fromkeys(evaluator.wildcards.direct(module.names)) if type(source) is Module]
-
-
-def _all_sources(evaluator: Evaluator, module: Module) -> list[Module]:
-    """The modules that it imports by wildcards, directly or not."""
-    sources, seen = [module], {module}
-    for source in sources:  # grows
-        fresh = [inner for inner in _sources(evaluator, source) if inner not in seen]
-        seen.update(fresh)
-        sources += fresh
-    return sources[1:]

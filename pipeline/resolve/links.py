@@ -11,6 +11,7 @@ import polars as pl
 from extractors.facts import Facts, Key, Link
 from extractors.infra.layouts.settled import Settled
 from extractors.paths import folders_above, nearest
+from extractors.traversal import reachable
 from pipeline.graph import UNRESOLVED, Addition, as_definitions, as_edges, conform, node_id
 from pipeline.identity import Identity, shared_identity
 
@@ -129,8 +130,9 @@ def _merged_offers(
             includers[included].append(path)
 
     @cache
-    def scopes(path: str) -> tuple[set[str], set[str]]:
-        return _reached({path}, includes), _reached(_reached({path}, includers), includes)
+    def scopes(path: str) -> list[list[str]]:
+        users = reachable([path], lambda file: includers.get(file, ()))
+        return [reachable(starts, lambda file: includes.get(file, ())) for starts in ([path], users)]
 
     merged = {}
     for space, place, name in {_lookup(key, path) for path, _, link in links for key in link.keys} if includes else ():
@@ -138,13 +140,6 @@ def _merged_offers(
             found = ([one for file in scope for one in offers.get((space, file, name), ())] for scope in scopes(place))
             merged[space, place, name] = next(filter(None, found), [])
     return merged
-
-
-def _reached(paths: set[str], steps: Mapping[str, list[str]]) -> set[str]:
-    reached, latest = set(paths), paths
-    while latest := {following for path in latest for following in steps.get(path, ())} - reached:
-        reached |= latest
-    return reached
 
 
 def _leads(outlines: Mapping[str, Facts]) -> dict[_Lookup, str]:

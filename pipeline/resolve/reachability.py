@@ -107,7 +107,10 @@ def _depth_first(graph: Graph, roots: Iterable[int], seen: set[int]) -> Iterator
 
 
 def _components(graph: Graph) -> list[list[int]]:
-    """The strongly connected components, by Kosaraju's algorithm. Each comes after all that it reaches."""
+    """The strongly connected components, by Kosaraju's algorithm. Each comes after all that it reaches.
+
+    Not by rustworkx, as the analysis does it: importing that would slow every resolution.
+    """
     predecessors: list[list[int]] = [[] for _ in graph]
     for node, successors in enumerate(graph):
         for other in successors:

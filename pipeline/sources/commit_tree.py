@@ -34,7 +34,6 @@ class CommitTree:
             folder, _, name = path.rpartition("/")
             self._children[folder].append((name, entry.kind))
         self._turn = threading.Lock()
-        self._is_partial: bool | None = None
         self._objects = git.start("cat-file", "--batch-command")
 
     def entries(self, folder: str) -> Iterator[tuple[str, Kind]]:
@@ -64,9 +63,7 @@ class CommitTree:
             header = []
         if len(header) == 3:
             return int(header[2])
-        if self._is_partial is None:
-            self._is_partial = self._git.is_partial()
-        if self._is_partial:
+        if self._git.is_partial():
             raise InputError(
                 f"{self._git.folder} is a partial clone that lacks the content of {path}:"
                 " clone it without --filter, or name its URL"

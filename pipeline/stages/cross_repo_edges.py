@@ -7,6 +7,7 @@ from functools import lru_cache
 import polars as pl
 
 from extractors.facts import CLASS_KINDS, INTERFACE_KINDS
+from extractors.traversal import reachable
 from pipeline.identity import edge_hash
 from pipeline.lake.frames import scan, store_part
 from pipeline.lake.schema.cross_repo import CROSS_REPO
@@ -74,14 +75,14 @@ class Provider:
 
     def _owners(self, language: str, module: str, name: str) -> dict[str, str]:
         """Each node that the name may mean, with a module that lists it: this one, or else those behind its `*`."""
-        owners, modules, seen = dict[str, str](), [module], {module}
-        for current in modules:  # grows
+
+        def sources(current: str) -> list[str]:
+            return [] if (language, current, name) in self.exports else self.wildcards.get((language, current), [])
+
+        owners: dict[str, str] = {}
+        for current in reachable([module], sources):
             if listed := self.exports.get((language, current, name)):
                 owners.setdefault(listed[0], current)
-            else:
-                fresh = [source for source in self.wildcards.get((language, current), ()) if source not in seen]
-                seen.update(fresh)
-                modules += fresh
         return owners
 
     def _member(self, owner: str, name: str) -> set[str]:

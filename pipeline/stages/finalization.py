@@ -6,7 +6,7 @@ from pipeline.errors import InputError, UsageError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.checksums import record_checksums
 from pipeline.lake.collection import collect
-from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Build, Ref, current_refs, read_ref, write_ref
+from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Build, Ref, current_refs, planning_time, read_ref, write_ref
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.lake.store import Lake
 from pipeline.stages import timeline
@@ -81,8 +81,7 @@ def _is_superseded(draft: Draft, ref: Ref, name: str) -> bool:
         other = read_ref(draft.lake, ref.repo, name)
     except InputError:  # a damaged ref is replaced
         return False
-    now = datetime.now(UTC).isoformat(timespec="microseconds")
-    if other is None or other.planned_at > now:  # the clock was set back, so the times say nothing
+    if other is None or other.planned_at > planning_time():  # the clock was set back, so the times say nothing
         return False
     if other.day == ref.day:
         is_newer = other.planned_at > ref.planned_at and other.build != ref.build

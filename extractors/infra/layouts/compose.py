@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from extractors.facts import Facts
-from extractors.infra.layouts.settled import Settled, Target, levels, reachable
+from extractors.infra.layouts.settled import Settled, Target
 from extractors.languages.settings import joined
+from extractors.traversal import levels, reachable
 
 
 def settle(outlines: Mapping[str, Facts]) -> Settled:

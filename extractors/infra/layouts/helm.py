@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from extractors.facts import Facts, Link
-from extractors.infra.layouts.settled import Settled, Target, levels, reachable
+from extractors.infra.layouts.settled import Settled, Target
 from extractors.languages.settings import joined
 from extractors.paths import folders_above, nearest
+from extractors.traversal import levels, reachable
 
 Path = tuple[str, ...]
 

@@ -8,10 +8,11 @@ from functools import cache
 from typing import Any
 
 from extractors.facts import Facts, Key, Link, Offer
-from extractors.infra.layouts.settled import Settled, Target, levels, reachable
+from extractors.infra.layouts.settled import Settled, Target
 from extractors.languages import globs
 from extractors.languages.settings import joined
 from extractors.paths import nearest
+from extractors.traversal import levels, reachable
 
 _SPACE = "kubernetes "
 _LABEL, _HOST = f"{_SPACE}label", f"{_SPACE}host"

@@ -1,23 +1,4 @@
 """The result of a layout: the targets of some links."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T", bound=Hashable)
-
 Target = tuple[str, int]  # a path, and the index of a definition in it
 Settled = dict[tuple[str, int], list[Target]]  # by path, and the index of a link in it
-
-
-def levels(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> Iterator[list[T]]:
-    """The starts, then what follows them, and so on. Each item comes once."""
-    level = list(dict.fromkeys(starts))
-    seen = set(level)
-    while level:
-        yield level
-        level = list(dict.fromkeys(item for one in level for item in following(one) if item not in seen))
-        seen.update(level)
-
-
-def reachable(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> list[T]:
-    return [item for level in levels(starts, following) for item in level]

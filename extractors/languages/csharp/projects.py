@@ -11,6 +11,7 @@ from typing import Any
 from extractors.languages import globs
 from extractors.languages.csharp.msbuild import Evaluation, Item
 from extractors.paths import folders_above
+from extractors.traversal import reachable
 
 _WEB_USINGS = [
     "System.Net.Http.Json",
@@ -131,13 +132,15 @@ class Projects:
 
     def _find_reach(self, start: str) -> tuple[set[str], bool]:
         """The projects whose types one can use, and whether there can be no others."""
-        reached, pending = {start}, [start]
-        for path in pending if self._projects[start].is_transitive else [start]:  # grows
+
+        def referenced(path: str) -> list[str]:
             project = self._projects[path]
             others = [other for other, passes_on in project.references.items() if passes_on or path == start]
-            others += [other for name in project.assemblies for other in self._named.get(name, ())]
-            pending += [other for other in dict.fromkeys(others) if other not in reached]
-            reached.update(others)
+            return others + [other for name in project.assemblies for other in self._named.get(name, ())]
+
+        reached = set(
+            reachable([start], referenced) if self._projects[start].is_transitive else [start, *referenced(start)]
+        )
         return reached, all(self._projects[path].is_complete for path in reached)
 
 

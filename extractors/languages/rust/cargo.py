@@ -11,6 +11,7 @@ from extractors.languages.rust.conditions import is_foreign
 from extractors.languages.settings import below, joined, table_at, text_at, texts_at, value_at
 from extractors.languages.versions import satisfies
 from extractors.paths import folders_above
+from extractors.traversal import reachable
 
 _CRATES_IO = "crates-io"
 _GIT_NOISE = re.compile(r"^[\w+]+://(?:[^/@]*@)?|(?:\.git)?/*$")  # also drops a token
@@ -127,9 +128,4 @@ class Packages:
 
     def _find_default_features(self, folder: str | None) -> set[str]:
         features = {} if folder is None else self.manifests[folder]["features"]
-        enabled, pending = set[str](), ["default"]
-        while pending:
-            if (feature := pending.pop().partition("/")[0]) not in enabled:
-                enabled.add(feature)
-                pending += features.get(feature, ())
-        return enabled
+        return set(reachable(["default"], lambda feature: (one.partition("/")[0] for one in features.get(feature, ()))))

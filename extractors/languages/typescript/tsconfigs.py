@@ -13,6 +13,7 @@ from extractors.languages.settings import below, joined
 from extractors.languages.typescript.specifiers import best_pattern, is_relative, split_package
 from extractors.languages.typescript.workspaces import Workspaces
 from extractors.paths import folders_above
+from extractors.traversal import reachable
 
 CONFIG_DIR = "${configDir}"
 _MAIN = ("tsconfig.json", "jsconfig.json")
@@ -137,20 +138,18 @@ class Tsconfigs:
 
     def _find_referred(self, path: str) -> dict[str, list[Config]]:
         """The projects that a config refers to, directly or not, by each folder in which they may have files."""
-        paths, seen, found = [path], {path}, defaultdict(list)
-        for current in paths:  # grows
-            for written in self._written[current]["references"]:
-                place = joined(posixpath.dirname(current), written)
-                other = place if place in self._written else joined(place, "tsconfig.json")
-                if other in self._written and other not in seen:
-                    seen.add(other)
-                    paths.append(other)
-        for config in map(self._config, paths[1:]):
+        found = defaultdict(list)
+        for config in map(self._config, reachable([path], self._references)[1:]):
             listed = (*config.places("include"), *config.places("files"))
             outside = {posixpath.dirname(one.partition("*")[0]) for one in listed if below(config.folder, one) is None}
             for folder in {config.folder, *outside}:
                 found[folder].append(config)
         return found
+
+    def _references(self, path: str) -> list[str]:
+        places = (joined(posixpath.dirname(path), written) for written in self._written[path]["references"])
+        configs = (place if place in self._written else joined(place, "tsconfig.json") for place in places)
+        return [config for config in configs if config in self._written]
 
     def _merge(self, path: str) -> Config:
         """A config's own setting wins, and then that of the last config it extends which has one."""

@@ -55,9 +55,10 @@ def add(
     from pipeline.sources.trust import trust_if_harmless
 
     require_extra()
-    for path in [watchable(folder) for folder in folders]:
-        opened = Lake.open(lake, create=True)
-        trust_if_harmless(opened)
+    paths = [watchable(folder) for folder in folders]
+    opened = Lake.open(lake, create=True)
+    trust_if_harmless(opened)
+    for path in paths:
         add_folder(opened, path, glob or (), ext or ())
         note(f"watching {path}; `codelake docs index` reads it")
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from extractors.masking.shapes import is_token
+from extractors.masking.shapes import without_tokens
 from pipeline.overlays.strings import Text, spell
 
 MAX_LENGTH = 500
@@ -54,7 +54,7 @@ def read_address(text: Text) -> Address | None:
         if is_open:
             return Address("")
         url, is_open = url[: glued.start()], not _NAMES_A_QUERY.search(glued[1])
-    segments = ["{secret}" if is_token(part) else part for part in url.split("/") if part not in ("", ".")]
+    segments = [part for part in without_tokens(url).split("/") if part not in ("", ".")]
     plain = "/" + "/".join(segments) + "/" * bool(segments and url.endswith("/"))
     return Address(plain, host, _written_in(text, end), is_open, not start and not url.startswith("/"))
 

@@ -8,9 +8,10 @@ MAX_NESTING = 32
 
 # A part of a path that does not fold stands between these two, so that no framework takes it for its own syntax.
 HOLE_START, HOLE_END = "\ue000", "\ue001"
+HOLE = f"{HOLE_START}[^{HOLE_END}]*{HOLE_END}"
 
 _TOKEN = re.compile(
-    rf"{HOLE_START}[^{HOLE_END}]*{HOLE_END}|\\.|\[(?:\\.|[^\]\\])*\]|\(\?[a-zA-Z]+\)|\(\?P?<\w+>|\(\?<[=!]"
+    rf"{HOLE}|\\.|\[(?:\\.|[^\]\\])*\]|\(\?[a-zA-Z]+\)|\(\?P?<\w+>|\(\?<[=!]"
     r"|\(\?[a-zA-Z-]*:|\(\?.|\{[\d,]+\}|.",
     re.DOTALL,
 )

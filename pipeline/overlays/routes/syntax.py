@@ -12,13 +12,12 @@ from functools import partial, reduce
 from itertools import islice, product
 from typing import NamedTuple
 
-from pipeline.overlays.routes.regexes import HOLE_END, HOLE_START, MAX_PATHS, regex_paths, unescaped
+from pipeline.overlays.routes.regexes import HOLE, HOLE_END, HOLE_START, MAX_PATHS, regex_paths, unescaped
 from pipeline.overlays.strings import Text
 
 Reader = Callable[[str], list[str]]
 
 _HOLES = str.maketrans({HOLE_START: "{", HOLE_END: "}"})
-_HOLE = f"{HOLE_START}[^{HOLE_END}]*{HOLE_END}"
 _IN_BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"  # a constraint may count, as `\d{3}` and `\d{{3}}` do
 _IN_PARENTHESES = r"\((?:\\.|[^()\\]|\((?:\\.|[^()\\])*\))*\)"
 _NAME = r"[^\W\d]\w*"
@@ -46,7 +45,7 @@ def _replaced(pattern: str, path: str) -> list[str]:
         written = found[found.lastgroup]
         return written if found.lastgroup.startswith("text") else _parameter(written or "value")
 
-    return [re.sub(f"(?P<text_of_hole>{_HOLE})|{pattern}", replace, unescaped(path))]
+    return [re.sub(f"(?P<text_of_hole>{HOLE})|{pattern}", replace, unescaped(path))]
 
 
 def _reader(pattern: str) -> Reader:
@@ -72,11 +71,11 @@ django_paths = _reader(r"<(?:[^<>:]+:)?(?P<name>\w+)>")
 next_paths = _reader(r"\[\[?(?:\.\.\.)?(?P<name>[^\[\]/]+)\]\]?")
 
 _EXPRESS_TOKEN = re.compile(
-    rf"""(?P<kept>{_HOLE}|\\.|\[[^\[\]]*\]|\(\?:)|(?P<colon>::)|(?P<wildcard>\(\.\*\)|\.\*(?![\w"])|\*(?![\w"]))"""
+    rf"""(?P<kept>{HOLE}|\\.|\[[^\[\]]*\]|\(\?:)|(?P<colon>::)|(?P<wildcard>\(\.\*\)|\.\*(?![\w"])|\*(?![\w"]))"""
     rf"""|(?::|(?<!\w)\*)(?:"(?P<quoted>[^"]+)"|(?P<name>[\w$]+))(?:{_IN_PARENTHESES})?[*+]?|(?P<group>[{{}}])|[*.$]"""
 )
 _SINATRA_TOKEN = re.compile(
-    rf"(?P<kept>{_HOLE}|\\.)|[:*](?P<name>{_NAME})|\{{\+?(?P<quoted>\w+)\}}|(?P<wildcard>\*)|[.$^+\[\]]"
+    rf"(?P<kept>{HOLE}|\\.)|[:*](?P<name>{_NAME})|\{{\+?(?P<quoted>\w+)\}}|(?P<wildcard>\*)|[.$^+\[\]]"
 )
 
 
