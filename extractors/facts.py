@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Final
 
 from msgspec import Struct
 
-Expression = tuple[Any, ...]
-UNKNOWN: Final = 0
+from extractors.expressions import UNKNOWN, Expression
+
 FILE: Final = 0
 
 
@@ -47,14 +47,6 @@ class Op:
     FIRST: Final = 22  # alternatives: the first that resolves
     WITHOUT: Final = 23  # value, type: the value's alternatives that are not of that type
     ONLY: Final = 24  # value, type: the value's alternatives that are of that type, or else the type
-
-
-class Space:
-    """Which definitions a name prefers where a type, a method and a field may share it."""
-
-    VALUE: Final = 0
-    CALLED: Final = 1
-    TYPE: Final = 2
 
 
 class Role:
@@ -163,6 +155,14 @@ class Binding(Struct, array_like=True, gc=False):
     exported: bool = False
 
 
+class Reference(Struct, array_like=True, frozen=True, gc=False):
+    """A mention of an expression that should become an edge. Equal mentions share one, and each has a site."""
+
+    role: int
+    expression: int
+    name: str  # as written, for `unresolved`
+
+
 class Key(Struct, array_like=True, frozen=True, gc=False):
     """A name that files of a format meet on. Some spaces exist without being offered:
 
@@ -204,15 +204,15 @@ class Link(Struct, array_like=True, gc=False):
 
 
 class Facts(Struct, array_like=True, gc=False):
-    """Everything known of one file. A reference is a question together with one of its sites."""
+    """Everything known of one file."""
 
     status: str = "indexed"  # or partial, skipped, failed
     reason: str | None = None
     definitions: list[Definition] = []
     expressions: Sequence[Expression] = ()
     bindings: list[Binding] = []
-    questions: list[tuple[int, int, str]] = []  # Role, expression, name as written
-    sites: bytes = b""  # int32 rows of question, acting definition, line, column
+    references: list[Reference] = []
+    sites: bytes = b""  # int32 rows of reference, enclosing definition, line, column
     wildcard_names: list[str] | None = None  # where the file limits what a wildcard import takes
     format: str | None = None  # where the content, not the name, says what the file is
     offers: list[Offer] = []

@@ -11,7 +11,8 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
 from msgspec.structs import replace
 
-from extractors.facts import Definition, Expression, Facts
+from extractors.expressions import Expression
+from extractors.facts import Definition, Facts
 
 _DEFINITIONS, _EXPRESSIONS, _FACTS = Decoder(list[Definition]), Decoder(list[Expression]), Decoder(Facts)
 
@@ -21,7 +22,7 @@ class Packed(Struct, array_like=True, frozen=True, gc=False):
     reason: str | None
     format: str | None
     expression_count: int
-    question_count: int
+    reference_count: int
     sites: bytes
     expressions: bytes  # MessagePack, so a name can be searched for without unpacking
     _definitions: bytes
@@ -31,7 +32,7 @@ class Packed(Struct, array_like=True, frozen=True, gc=False):
     def of(cls, facts: Facts) -> "Packed":
         rest = replace(facts, definitions=[], expressions=[], sites=b"")
         parts = facts.sites, encode(facts.expressions), encode(facts.definitions), encode(rest)
-        head = facts.status, facts.reason, facts.format, len(facts.expressions), len(facts.questions)
+        head = facts.status, facts.reason, facts.format, len(facts.expressions), len(facts.references)
         return cls(*head, *parts)
 
     @property

@@ -15,19 +15,9 @@ from typing import Any, cast
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import (
-    FILE,
-    HIDDEN_KINDS,
-    UNKNOWN,
-    Binding,
-    Definition,
-    Expression,
-    Facts,
-    Flag,
-    Op,
-    Role,
-    Space,
-)
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Expression, Space
+from extractors.facts import FILE, HIDDEN_KINDS, Binding, Definition, Facts, Flag, Reference, Role
 from extractors.signatures import spell_signature
 from extractors.symbols import name_symbols
 
@@ -64,23 +54,23 @@ class FactWriter:
         facts.expressions = self.expressions
         self.locals: Locals = {}
         self.scope = FILE  # the parent of new definitions, and where names are looked up from
-        self.actor = FILE  # the node that references are credited to
+        self.enclosing = FILE  # the node that references are credited to
         self.handlers = _handlers(cast(Any, type(self)), grammar)
         self._expression_ids: dict[Expression, int] = {}
-        self._question_ids: dict[tuple[int, int, str], int] = {}
+        self._reference_ids: dict[Reference, int] = {}
         self._first_calls: dict[int, int] = {}
         self._sites: list[int] = []
         self._deferred: list[tuple[int, int, Locals, Callable[[], object]]] = []
 
     def write(self, root: Node) -> None:
-        self.expressions.append((Op.UNKNOWN,))
+        self.expressions.append(ex.Unknown())
         lines = self.source.count(b"\n") + (not self.source.endswith(b"\n"))
         body_hash = hashlib.sha256(self.source).hexdigest()
         self.definitions.append(Definition("", "file", FILE, 1, lines, body_hash=body_hash))
         with self.body():
             self.visit(root)
         name_symbols(self.definitions)
-        self.facts.questions = list(self._question_ids)
+        self.facts.references = list(self._reference_ids)
         self.facts.sites = array("i", self._sites).tobytes()
 
     # Walking
@@ -111,7 +101,7 @@ class FactWriter:
 
     # Expressions
 
-    def add(self, *expression: Any) -> int:
+    def add(self, expression: Expression) -> int:
         """The id of an expression; equal expressions share one, so each is resolved once."""
         found = self._expression_ids.get(expression)
         if found is None:
@@ -120,35 +110,35 @@ class FactWriter:
         return found
 
     def name(self, name: str, space: int = Space.VALUE) -> int:
-        return self.add(Op.NAME, self.scope, name, space)
+        return self.add(ex.Name(self.scope, name, space))
 
     def member(self, owner: int, name: str, space: int = Space.VALUE) -> int:
-        return self.add(Op.MEMBER, owner, name, space)
+        return self.add(ex.Member(owner, name, space))
 
     def instance(self, of: int, arguments: Iterable[int] = ()) -> int:
-        return self.add(Op.INSTANCE, of, tuple(arguments))
+        return self.add(ex.Instance(of, tuple(arguments)))
 
     def holding(self, declared: int, value: int) -> int:
         """A local variable's declared type, through which the tracer still finds the call that fills it."""
         typed = self.expressions[declared]
-        if typed[0] != Op.INSTANCE or self.expressions[value][0] != Op.CALL:
+        if type(typed) is not ex.Instance or type(self.expressions[value]) is not ex.Call:
             return declared
         is_text = self.expressions[typed[1]][2:3] in (("String",), ("string",), ("str",))  # often assigned again
-        return declared if is_text else self.add(*typed[:3], value)
+        return declared if is_text else self.add(ex.Instance(typed.cls, typed.type_arguments, value))
 
     def literal(self, type_name: str, text: str | None = None) -> int:
-        return self.add(Op.LITERAL, type_name, text if text is None or len(text) <= MAX_LITERAL else None)
+        return self.add(ex.Literal(type_name, text if text is None or len(text) <= MAX_LITERAL else None))
 
     def union(self, alternatives: Iterable[int]) -> int:
         known = tuple(dict.fromkeys(filter(None, alternatives)))
         if len(known) == 1:
             return known[0]
-        return self.add(Op.UNION, known) if 0 < len(known) <= MAX_ALTERNATIVES else UNKNOWN
+        return self.add(ex.Union(known)) if 0 < len(known) <= MAX_ALTERNATIVES else UNKNOWN
 
     def method_result(self, owner: int, name: str, *arguments: int) -> int:
         """A call that syntax implies, such as a loop's `next`. It gives a type and no edge."""
         callee = self.member(owner, name, Space.CALLED)
-        return self.add(Op.CALL, callee, arguments, (), (), 0, 0) if owner else UNKNOWN
+        return self.add(ex.Call(callee, arguments, (), (), 0, 0)) if owner else UNKNOWN
 
     def call(
         self,
@@ -163,18 +153,18 @@ class FactWriter:
         row, column = name.start_point
         call = len(self.expressions)
         self.expressions.append(
-            (Op.CALL, callee, tuple(arguments), tuple(keywords), tuple(type_arguments), row + 1, column + 1)
+            ex.Call(callee, tuple(arguments), tuple(keywords), tuple(type_arguments), row + 1, column + 1)
         )
         for position, argument in enumerate(arguments):
-            if self.expressions[argument][0] == Op.DEFINITION and self._awaits_context(argument):
-                self.expect(argument, self.add(Op.EXPECTED, call, position))
+            if type(self.expressions[argument]) is ex.Defined and self._awaits_context(argument):
+                self.expect(argument, self.add(ex.Expected(call, position)))
         if role is not None:
             self.refer(role, call if self.arguments_pick_target else self._first_calls.setdefault(callee, call), name)
         return call
 
     def expect(self, value: int, declared: int) -> None:
         """Tell a lambda or object literal the type it must have, which types its parameters."""
-        if self.expressions[value][0] == Op.DEFINITION and self._awaits_context(value):
+        if type(self.expressions[value]) is ex.Defined and self._awaits_context(value):
             self.definitions[self.expressions[value][1]].expected = declared
 
     def _awaits_context(self, value: int) -> bool:
@@ -184,19 +174,19 @@ class FactWriter:
     # References and bindings
 
     def refer(self, role: int, expression: int, at: Node, name: str | None = None) -> int:
-        """Record that the actor mentions `expression` at a node, whose text is the name unless given."""
+        """Record that the enclosing mentions `expression` at a node, whose text is the name unless given."""
         if name is None:
             start, end = at.byte_range
             name = self.source[start : end if end < start + MAX_NAME else start + MAX_NAME].decode("utf-8", "replace")
-        question = self._question_ids.setdefault((role, expression, name), len(self._question_ids))
+        reference = self._reference_ids.setdefault(Reference(role, expression, name), len(self._reference_ids))
         row, column = at.start_point
-        self._sites += (question, self.actor, row + 1, column + 1)
+        self._sites += (reference, self.enclosing, row + 1, column + 1)
         return expression
 
     def refer_at(self, role: int, expression: int, name: str, row: int, column: int) -> None:
         """The same for a name that is no syntax node of its own. Row and column count from 0."""
-        question = self._question_ids.setdefault((role, expression, name), len(self._question_ids))
-        self._sites += (question, self.actor, row + 1, column + 1)
+        reference = self._reference_ids.setdefault(Reference(role, expression, name), len(self._reference_ids))
+        self._sites += (reference, self.enclosing, row + 1, column + 1)
 
     def bind(self, name: str, value: int, *, local: bool = True, exported: bool = False) -> None:
         self.facts.bindings.append(Binding(self.scope, name, value, local, exported))
@@ -250,13 +240,13 @@ class FactWriter:
     @contextmanager
     def inside(self, index: int) -> Iterator[Definition]:
         """Walk within a definition. It sees the local variables around it, and changes none."""
-        saved = self.scope, self.actor, self.locals
+        saved = self.scope, self.enclosing, self.locals
         definition = self.definitions[index]
         self.scope, self.locals = index, dict(self.locals)
         if not definition.flags & Flag.HIDDEN:
-            self.actor = index
+            self.enclosing = index
         yield definition
-        self.scope, self.actor, self.locals = saved
+        self.scope, self.enclosing, self.locals = saved
 
     @contextmanager
     def block(self) -> Iterator[None]:
@@ -270,17 +260,17 @@ class FactWriter:
         """Walk a function's body, then what it deferred, which sees the body's final variables."""
         outer, self._deferred = self._deferred, []
         yield
-        saved = self.scope, self.actor, self.locals
-        for scope, actor, own, walk in self._deferred:
-            self.scope, self.actor, self.locals = scope, actor, saved[2] | own
+        saved = self.scope, self.enclosing, self.locals
+        for scope, enclosing, own, walk in self._deferred:
+            self.scope, self.enclosing, self.locals = scope, enclosing, saved[2] | own
             with self.body():
                 walk()
-        self.scope, self.actor, self.locals = saved
+        self.scope, self.enclosing, self.locals = saved
         self._deferred = outer
 
     def defer(self, own: Locals, walk: Callable[[], object]) -> None:
         """Walk a nested function after the enclosing body: it may use names that are bound below it."""
-        self._deferred.append((self.scope, self.actor, own, walk))
+        self._deferred.append((self.scope, self.enclosing, own, walk))
 
     def join(self, ends: Sequence[Locals]) -> None:
         """Continue after branches: a variable holds whatever any branch left in it."""

@@ -5,7 +5,8 @@ The site's expression is the pair of the table and the key, so that it never res
 
 from tree_sitter import Node
 
-from extractors.facts import Op, Role
+from extractors import expressions as ex
+from extractors.facts import Role
 from extractors.writer import FactWriter
 
 READS, WRITES = "<lookup>", "<lookup>="  # the sites' names, which no definition can have
@@ -14,16 +15,16 @@ _TABLES = frozenset({"environ", "env", "ENV", "Configuration", "configuration", 
 
 def may_be_environment(writer: FactWriter, table: int) -> bool:
     expression = writer.expressions[table]
-    if expression[0] == Op.FIRST:
+    if type(expression) is ex.First:
         expression = writer.expressions[expression[1][0]]
-    if expression[0] == Op.PARAMETER:
+    if type(expression) is ex.Parameter:
         parameters = writer.definitions[expression[1]].parameters
         return expression[2] < len(parameters) and parameters[expression[2]].name in _TABLES
-    return expression[0] in (Op.NAME, Op.MEMBER) and expression[2] in _TABLES
+    return isinstance(expression, (ex.Name, ex.Member)) and expression[2] in _TABLES
 
 
 def note_lookup(writer: FactWriter, node: Node, table: int, key: int) -> None:
     if may_be_environment(writer, table):
         around = node.parent
         is_target = around and around.type in ("assignment", "assignment_expression") and around.child(0) == node
-        writer.refer(Role.READ, writer.add(Op.TUPLE, (table, key)), node, WRITES if is_target else READS)
+        writer.refer(Role.READ, writer.add(ex.Tuple((table, key))), node, WRITES if is_target else READS)

@@ -76,7 +76,7 @@ class Ancestry:
 
     def ancestors(self, cls: Symbol) -> Sequence[Ancestor]:
         """A class and its ancestors in lookup order, with type arguments in the class's own terms."""
-        return self.evaluator.recall(self._ancestors, cls, self._linearise, cls, None) or (Instance(cls),)
+        return self.evaluator.memoise(self._ancestors, cls, self._linearise, cls, None) or (Instance(cls),)
 
     def with_prepended(self, cls: Symbol) -> list[Ancestor]:
         order: list[Ancestor] = []

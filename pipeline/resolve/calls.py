@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Expression, Flag, Op, Space
+from extractors import expressions as ex
+from extractors.expressions import Expression, Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Flag
 from extractors.paths import nearest
 from pipeline.resolve.overloads import Arguments, takes_count
 from pipeline.resolve.program import Module, Symbol, Unit
@@ -50,19 +52,19 @@ class Calls:
         self._callees: dict[int, Any] = {}  # by the id of the call's tuple, which its unit keeps alive
 
     def callee(self, unit: Unit, call: Expression) -> Callee:
-        return self.evaluator.recall(self._callees, id(call), self._callee, unit, call) or _NOBODY
+        return self.evaluator.memoise(self._callees, id(call), self._callee, unit, call) or _NOBODY
 
     def _callee(self, unit: Unit, call: Expression) -> Callee:
         evaluator, named = self.evaluator, unit.expressions[call[1]]
         arguments = Arguments(unit, call[2], call[3], len(call[4]))
-        if named[0] == Op.MEMBER and named[2] == self.language.new_method:
+        if type(named) is ex.Member and named[2] == self.language.new_method:
             owner = evaluator.value(unit, named[1])
             if type(owner) is ClassOf and type(evaluator.denote(unit, call[1])) is not Found:
                 return self._constructor(owner.instance, arguments)
             if type(owner) is External:
                 return Callee((owner,), result=evaluator.instance_of(owner, ()))
         denoted = evaluator.denote(unit, call[1])
-        if named[0] == Op.MEMBER and named[2] in evaluator.program.extensions:
+        if type(named) is ex.Member and named[2] in evaluator.program.extensions:
             applies = type(denoted) is Found and (
                 evaluator.overloads.choose(denoted, arguments)
                 if denoted.symbols[0].kind in FUNCTION_KINDS
@@ -170,7 +172,7 @@ class Calls:
     def _is_outside_type(self, unit: Unit, index: int) -> bool:
         """A bare name that nothing defines is a type's, unless a class around it has members that are not seen."""
         named = unit.expressions[index]
-        if named[0] != Op.NAME or not self.language.implicit_self:
+        if type(named) is not ex.Name or not self.language.implicit_self:
             return False
         scope: Symbol | None = unit.symbols[named[1]]
         while scope is not None:

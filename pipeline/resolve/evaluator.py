@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Expression, Flag, Op, Space
+from extractors import expressions as ex
+from extractors.expressions import Expression, Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Op
 from pipeline.resolve.ancestry import Ancestry
 from pipeline.resolve.calls import Calls
 from pipeline.resolve.generics import Generics
 from pipeline.resolve.impls import Impls
 from pipeline.resolve.members import Members
-from pipeline.resolve.memory import Memory
+from pipeline.resolve.memo import Memo
 from pipeline.resolve.mixins import Mixins
 from pipeline.resolve.modules import Modules
 from pipeline.resolve.overloads import Overloads
@@ -42,8 +44,8 @@ class Evaluator:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.language = program.language
-        self.memory = Memory()
-        self.recall = self.memory.recall
+        self.memo = Memo()
+        self.memoise = self.memo.memoise
         self._rules: dict[int, Callable[[Unit, Expression], Value]] = {
             code: getattr(self, f"_{name.lower()}") for name, code in vars(Op).items() if name.isupper()
         }
@@ -80,13 +82,13 @@ class Evaluator:
     def denote(self, unit: Unit, index: int) -> Value:
         """Like `value`, but a name gives the definitions that it denotes instead of what they hold."""
         expression = unit.expressions[index]
-        return self.recall(unit.denoted, index, self._rules[expression[0]], unit, expression)
+        return self.memoise(unit.denoted, index, self._rules[expression[0]], unit, expression)
 
     def value(self, unit: Unit, index: int) -> Value:
         expression = unit.expressions[index]
         if expression[0] in _DENOTING:
-            return self.recall(unit.values, index, self._read_denoted, unit, index)
-        return self.recall(unit.denoted, index, self._rules[expression[0]], unit, expression)
+            return self.memoise(unit.values, index, self._read_denoted, unit, index)
+        return self.memoise(unit.denoted, index, self._rules[expression[0]], unit, expression)
 
     def values(self, unit: Unit, indexes: Iterable[int]) -> tuple[Value, ...]:
         return tuple([self.value(unit, index) for index in indexes])
@@ -130,7 +132,7 @@ class Evaluator:
 
     def held(self, symbol: Symbol) -> Value:
         """A variable's value or a function's result: as declared, or else as assigned or returned."""
-        return self.recall(self._held, symbol, self._declared_or_inferred, symbol.unit, symbol)
+        return self.memoise(self._held, symbol, self._declared_or_inferred, symbol.unit, symbol)
 
     def _declared_or_inferred(self, unit: Unit, symbol: Symbol) -> Value:
         definition = symbol.definition
@@ -143,7 +145,7 @@ class Evaluator:
 
     def builtin(self, name: str, arguments: tuple[Value, ...] = ()) -> Value:
         """An instance of a type of the language's prelude."""
-        found = self.recall(self._builtins, name, self.scopes.in_prelude, name, Space.TYPE)
+        found = self.memoise(self._builtins, name, self.scopes.in_prelude, name, Space.TYPE)
         return self.instance_of(found or External(self.scopes.builtin_name(name)), arguments)
 
     def instance_of(self, denoted: Value, arguments: tuple[Value, ...]) -> Value:
@@ -207,7 +209,7 @@ class Evaluator:
 
     def _item(self, owner: Value, unit: Unit, key_index: int) -> Value:
         key = unit.expressions[key_index]
-        text = key[2] if key[0] == Op.LITERAL else None
+        text = key[2] if type(key) is ex.Literal else None
         if type(owner) is Union:
             return union([self._item(item, unit, key_index) for item in owner.items])
         if type(owner) is Tuple and text and text.isdecimal():
@@ -215,7 +217,7 @@ class Evaluator:
         if type(owner) is ClassOf:
             argument = self.instance_of(self.value(unit, key_index), ())
             return ClassOf(self.instance_of(owner, (argument,)))
-        if key[0] == Op.SPREAD and type(owner) is Instance and not owner.cls.unit.is_stub:
+        if type(key) is ex.Spread and type(owner) is Instance and not owner.cls.unit.is_stub:
             held = [self.read(self.members.of(owner, name, Space.VALUE, unit)) for name in owner.cls.names or ()]
             return union(held) or self.ancestry.common(held)
         named = type(owner) is Instance and text and (owner.cls.kind == "object" or text.isdecimal())

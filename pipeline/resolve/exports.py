@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
-from extractors.facts import FUNCTION_KINDS, Space
+from extractors.expressions import Space
+from extractors.facts import FUNCTION_KINDS
 from extractors.traversal import reachable
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Module, Symbol
@@ -48,7 +49,7 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
     for _, _, key in pending:  # grows
         if key is None or key in found:
             continue
-        evaluator.memory.forget_provisional()
+        evaluator.memo.forget_provisional()
         module = program.modules[key]
         if key in known:
             found[key] = known[key]

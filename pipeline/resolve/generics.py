@@ -36,7 +36,7 @@ class Generics:
         definition = symbol.definition
         if definition.type_parameters or not definition.bases or not self.evaluator.language.free_type_variables:
             return [symbol.unit.symbols[index] for index in definition.type_parameters]
-        return self.evaluator.recall(self._implied, symbol, self._mentioned_by_bases, symbol, None) or []
+        return self.evaluator.memoise(self._implied, symbol, self._mentioned_by_bases, symbol, None) or []
 
     def _mentioned_by_bases(self, cls: Symbol, _: None) -> list[Symbol]:
         bases = self.evaluator.values(cls.unit, cls.definition.bases)

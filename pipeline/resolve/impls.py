@@ -31,7 +31,7 @@ class Impls:
         """Make each `impl` a part of its type. One for no known type lends its methods as extensions."""
         program, owners = self.evaluator.program, []
         for impl in program.impls:
-            self.evaluator.memory.forget_provisional()
+            self.evaluator.memo.forget_provisional()
             owners.append(self.evaluator.value(impl.unit, impl.definition.type))
         for impl, owner in zip(program.impls, owners, strict=True):
             if isinstance(owner, Instance | This):

@@ -61,8 +61,8 @@ def resolve_links(
                 names = sorted(f"{offerer}::{target[1]}" for offerer, target in targets)[:20]
                 reason = "ambiguous" if targets else "undefined_name"
                 unresolved.append((*source, path, link.line, link.name, link.edge_type, reason, names))
-    placeless = pl.DataFrame(sorted(shared), schema=dict.fromkeys(_IDENTITY, pl.String), orient="row")
-    definitions = pl.concat([_definitions(outlines, languages), as_definitions(placeless)])
+    synthetic = pl.DataFrame(sorted(shared), schema=dict.fromkeys(_IDENTITY, pl.String), orient="row")
+    definitions = pl.concat([_definitions(outlines, languages), as_definitions(synthetic)])
     return Addition(_sites(edges), definitions, _unresolved(unresolved))
 
 

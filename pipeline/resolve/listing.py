@@ -38,7 +38,7 @@ def list_program(sources: Mapping[str, Packed]) -> Listing:
     )
     files = from_rows(
         [
-            (path, posixpath.basename(path), one.question_count, len(one.sites) // _SITE_BYTES)
+            (path, posixpath.basename(path), one.reference_count, len(one.sites) // _SITE_BYTES)
             for path, one in sources.items()
         ],
         {"path": pl.String, "file_name": pl.String, "questions": pl.Int32, "sites": pl.Int32},

@@ -3,7 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Space
+from extractors.expressions import Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
 from pipeline.resolve.ancestry import identity, outside_name
 from pipeline.resolve.impls import Hit
 from pipeline.resolve.program import Module, Symbol, Unit, external_name
@@ -90,7 +91,7 @@ class Members:
             if type(instance) is Union:
                 return _one_or_several([self._of_instance(item, item, query) for item in instance.items])
             return self.of(instance, name, space, None) if type(instance) is External else None
-        hit = self.evaluator.recall(self._hits, (instance.cls, query), self._search, instance.cls, query)
+        hit = self.evaluator.memoise(self._hits, (instance.cls, query), self._search, instance.cls, query)
         if hit and instance.arguments and instance.cls.parts:
             hit = self.evaluator.impls.implemented_for(instance, hit)
         if hit:
@@ -113,7 +114,7 @@ class Members:
 
     def _spread_member(self, module: Module, name: str, space: int) -> Value:
         """A member of a module that is spread into an object. Remembered, since modules may spread each other."""
-        found = self.evaluator.recall(self._spread, (module, name, space), partial(self.of, module, name), space, None)
+        found = self.evaluator.memoise(self._spread, (module, name, space), partial(self.of, module, name), space, None)
         return found if type(found) is Found else None
 
     def _outside(self, instance: Instance, query: _Query) -> Value:

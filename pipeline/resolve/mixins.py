@@ -3,7 +3,8 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
-from extractors.facts import CLASS_KINDS, Flag, Space
+from extractors.expressions import Space
+from extractors.facts import CLASS_KINDS, Flag
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import ClassOf, External, Found, Instance, Super, This, Value, alternatives, union
 
@@ -19,10 +20,10 @@ class Mixins:
 
     def supplied(self, mixin: This, name: str) -> Value:
         """Several alternatives where the hosts differ. Nothing where only libraries could have it."""
-        return self.evaluator.recall(self._supplied, (mixin.cls, name), self._of_hosts, mixin, name)
+        return self.evaluator.memoise(self._supplied, (mixin.cls, name), self._of_hosts, mixin, name)
 
     def _of_hosts(self, mixin: This, name: str) -> Value:
-        hosts = (self.evaluator.recall(self._hosts, None, self._all_hosts, None, None) or {}).get(mixin.cls, ())
+        hosts = (self.evaluator.memoise(self._hosts, None, self._all_hosts, None, None) or {}).get(mixin.cls, ())
         real = [host for cls, host in hosts if not self._is_test(cls)]  # tests stand in for them with doubles
         own: dict[tuple[Symbol, ...], Found] = {}
         outside: Value = None

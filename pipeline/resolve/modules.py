@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Op, Space
+from msgspec.structs import replace
+
+from extractors import expressions as ex
+from extractors.expressions import Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS
 from extractors.paths import nearest
 from pipeline.resolve.program import Alias, Module, Names, Symbol, Unit
 from pipeline.resolve.values import ClassOf, External, Found, Value
@@ -72,10 +76,10 @@ class Modules:
         if type(entry) is not Alias or entry.unit.module is not module:
             return None
         expression = entry.unit.expressions[entry.expression]
-        if expression[0] != Op.MEMBER or expression[2] != name:
+        if type(expression) is not ex.Member or expression[2] != name:
             return None
         owner = entry.unit.expressions[expression[1]]
-        own = owner[0] == Op.MODULE and self.imported(entry.unit, owner[1]) is module
+        own = type(owner) is ex.Module and self.imported(entry.unit, owner[1]) is module
         return self.submodule(module, name) if own else None
 
     def in_wildcards(self, names: Names, name: str, space: int, unit: Unit | None, seen: set[Module]) -> Value:
@@ -160,11 +164,11 @@ class Modules:
         """An import takes a name in every space, so look it up again in the one that is asked for."""
         evaluator, unit = self.evaluator, alias.unit
         expression = unit.expressions[alias.expression]
-        if expression[0] not in (Op.NAME, Op.MEMBER) or expression[3] == space:
+        if not isinstance(expression, (ex.Name, ex.Member)) or expression[3] == space:
             return evaluator.denote(unit, alias.expression)
         key = (alias.expression, space)
         rule = evaluator.rule(expression[0])
-        return evaluator.recall(unit.denoted, key, rule, unit, (*expression[:3], space))
+        return evaluator.memoise(unit.denoted, key, rule, unit, replace(expression, space=space))
 
 
 def _shape(symbol: Symbol) -> tuple[bool, int]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from extractors.facts import INTERFACE_KINDS, Flag, Op, Parameter, Passing
+from extractors import expressions as ex
+from extractors.facts import INTERFACE_KINDS, Flag, Parameter, Passing
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import (
     ClassOf,
@@ -106,8 +107,8 @@ class Overloads:
         unit = arguments.unit
         for position, item in enumerate(arguments.items):
             member = unit.expressions[item]
-            member = unit.expressions[member[1]] if member[0] == Op.CALL else member
-            if member[0] == Op.MEMBER and (named := unit.expressions[member[1]])[0] == Op.NAME:
+            member = unit.expressions[member[1]] if type(member) is ex.Call else member
+            if type(member) is ex.Member and type(named := unit.expressions[member[1]]) is ex.Name:
                 owner = self.evaluator.denote(unit, member[1])
                 if type(owner) is External and not owner.is_instance:
                     fitting = [one for one in fitting if type_name(one.types[position]) == named[2]] or fitting
@@ -119,7 +120,7 @@ class Overloads:
             return None
         parameters = definition.parameters[receiver_count(function, found) :]
         taken = pair(parameters, arguments)
-        spreads = any(unit.expressions[item][0] == Op.SPREAD for item in arguments.items)
+        spreads = any(type(unit.expressions[item]) is ex.Spread for item in arguments.items)
         unused = [parameter for parameter in parameters if not any(parameter is other for other in taken)]
         if not spreads and (None in taken or any(parameter.passing == Passing.REQUIRED for parameter in unused)):
             return None
@@ -266,13 +267,13 @@ class Overloads:
         wants_nothing = type_name(shape.result) == void
         if not (definition.type or definition.values or definition.flags & Flag.ASYNC):
             return _EXACT if wants_nothing else _ANYTHING
-        if definition.values and all(function.unit.expressions[value][0] == Op.TUPLE for value in definition.values):
+        if definition.values and all(type(function.unit.expressions[value]) is ex.Tuple for value in definition.values):
             return _EXACT + (type(shape.result) is not Tuple)
         result = self.evaluator.held(function) if all(parameter.type for parameter in definition.parameters) else None
         if result is None and definition.flags & Flag.ASYNC and self.language.future:
             result = self.evaluator.builtin(self.language.future, (None,) * bool(definition.values))
         if result is None or (type(result) is External and not result.is_instance):
-            calls = any(function.unit.expressions[value][0] == Op.CALL for value in definition.values)
+            calls = any(type(function.unit.expressions[value]) is ex.Call for value in definition.values)
             return _ANYTHING if wants_nothing and not calls else _EXACT
         if wants_nothing or type_name(result) == void:
             return _EXACT if wants_nothing and type_name(result) == void else _ANYTHING

@@ -14,13 +14,13 @@ MAX_SHARES = 4  # each process copies the pages that it touches
 
 def split(units: Sequence[Unit], workers: int) -> list[list[Unit]]:
     """Runs of neighbouring files, which ask much the same questions, with equal numbers of them."""
-    total = sum(len(unit.facts.questions) for unit in units)
+    total = sum(len(unit.facts.references) for unit in units)
     count = max(1, min(workers, MAX_SHARES, total // MIN_SHARE))
     shares: list[list[Unit]] = [[] for _ in range(count)]
     asked = 0
     for unit in units:
         shares[asked * count // (total + 1)].append(unit)
-        asked += len(unit.facts.questions)
+        asked += len(unit.facts.references)
     return shares
 
 

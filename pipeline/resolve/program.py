@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from extractors.facts import Definition, Expression, Facts, Flag
+from extractors.expressions import Expression
+from extractors.facts import Definition, Facts, Flag
 from extractors.language import Language
 from extractors.packed import Packed
 

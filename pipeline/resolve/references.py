@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from extractors import expressions as ex
 from extractors.facts import CLASS_KINDS, Flag, Op, Role
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Module, Symbol, Unit, external_name
@@ -9,7 +10,7 @@ from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Un
 
 Target = Symbol | Module | str  # a string names something external
 
-_EDGE_TYPES = {
+_BY_ROLE = {
     Role.CALL: "calls",
     Role.EXTENDS: "extends",
     Role.IMPLEMENTS: "implements",
@@ -23,7 +24,7 @@ _EDGE_TYPES = {
     Role.RECEIVES: "subscribes",
     Role.OVERRIDES: "overrides",
 }
-ANSWER_TYPES = (*_EDGE_TYPES.values(), "references", "accesses_field")
+EDGE_TYPES = (*_BY_ROLE.values(), "references", "accesses_field")
 _QUIET_ROLES = frozenset({Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES, Role.OVERRIDES})
 
 
@@ -32,10 +33,11 @@ class Answers(NamedTuple):
     unresolved: list[tuple[int, str, str, list[Target]]]  # question, edge type, reason, candidates
 
 
-def answer(evaluator: Evaluator, unit: Unit) -> Answers:
-    evaluator.memory.forget_provisional()
+def resolve_references(evaluator: Evaluator, unit: Unit) -> Answers:
+    evaluator.memo.forget_provisional()
     answers = Answers([], [])
-    for question, (role, expression, _) in enumerate(unit.facts.questions):
+    for question, one in enumerate(unit.facts.references):
+        role, expression = one.role, one.expression
         try:
             if role == Role.READ:
                 if read := _read(evaluator, unit, expression):
@@ -43,10 +45,10 @@ def answer(evaluator: Evaluator, unit: Unit) -> Answers:
                 continue
             found = _targets(evaluator, unit, role, expression)
         except RecursionError:
-            answers.unresolved.append((question, _EDGE_TYPES.get(role, "references"), "too_deep", []))
+            answers.unresolved.append((question, _BY_ROLE.get(role, "references"), "too_deep", []))
             continue
         targets = [target for item in found if (target := as_target(item)) is not None]
-        edge_type = _EDGE_TYPES.get(role, "imports")
+        edge_type = _BY_ROLE.get(role, "imports")
         if len(targets) > 1:
             targets = list({_identity(evaluator, target): target for target in targets}.values())
         if len(targets) == 1:
@@ -96,7 +98,7 @@ def _read(evaluator: Evaluator, unit: Unit, expression: int) -> tuple[str, Symbo
 
 def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Symbol | Value]:
     expression = unit.expressions[index]
-    if role == Role.CALL and expression[0] == Op.CALL:
+    if role == Role.CALL and type(expression) is ex.Call:
         return list(evaluator.calls.callee(unit, expression).targets)
     if role in (Role.SENDS, Role.RECEIVES) and not _is_channel(evaluator, evaluator.value(unit, index)):
         return []
@@ -108,8 +110,8 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
     if role in (Role.IMPORT, Role.SUBMODULE):
         return _imported(evaluator, unit, role, index)
     arity = None
-    while expression[0] in (Op.CALL, Op.INSTANCE, Op.CLASS_OF, Op.INDEX):  # `@retry(3)` is `retry`
-        arity = len(expression[2]) if expression[0] == Op.INSTANCE else arity
+    while isinstance(expression, (ex.Call, ex.Instance, ex.ClassOf, ex.Index)):  # `@retry(3)` is `retry`
+        arity = len(expression[2]) if type(expression) is ex.Instance else arity
         expression = unit.expressions[index := expression[1]]
     denoted = evaluator.denote(unit, index)
     if type(denoted) is Module:
@@ -130,7 +132,7 @@ def _is_channel(evaluator: Evaluator, value: Value) -> bool:
 def _converts(unit: Unit, index: int, target: Target) -> bool:
     """A literal calls the class of its type, where a conversion calls the type's name."""
     call = unit.expressions[index]
-    by_name = call[0] == Op.CALL and unit.expressions[call[1]][0] != Op.CLASS_OF
+    by_name = type(call) is ex.Call and type(unit.expressions[call[1]]) is not ex.ClassOf
     return by_name and type(target) is Symbol and target.kind in CLASS_KINDS
 
 
@@ -149,7 +151,7 @@ def _imported(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[S
     denoted = evaluator.denote(unit, index)
     if role == Role.SUBMODULE:
         return [denoted] if type(denoted) is Module and not denoted.is_open else []
-    if denoted is None and (expression := unit.expressions[index])[0] == Op.MODULE:
+    if denoted is None and type(expression := unit.expressions[index]) is ex.Module:
         keys = evaluator.program.layout.candidates(unit.path, *expression[1:])
         return [evaluator.program.module(key) for key in keys]
     if type(denoted) is not Found:
@@ -163,11 +165,11 @@ def _reason(evaluator: Evaluator, unit: Unit, index: int, found: list[Symbol | V
         external = type(found[0]) is External
         return "external" if external else "namespace_only" if type(found[0]) is Module else "dynamic_value"
     expression = unit.expressions[index]
-    while expression[0] in (Op.CALL, Op.INSTANCE, Op.FIRST):
-        index = expression[1][0] if expression[0] == Op.FIRST else expression[1]
+    while isinstance(expression, (ex.Call, ex.Instance, ex.First)):
+        index = expression[1][0] if type(expression) is ex.First else expression[1]
         expression = unit.expressions[index]
     if evaluator.denote(unit, index) is not None:
         return "dynamic_value"
-    if expression[0] == Op.MEMBER:
+    if type(expression) is ex.Member:
         return "unknown_receiver" if evaluator.value(unit, expression[1]) is None else "no_such_member"
     return {Op.NAME: "undefined_name", Op.MODULE: "no_such_module"}.get(expression[0], "dynamic_value")

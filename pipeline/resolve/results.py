@@ -2,7 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from extractors.facts import FUNCTION_KINDS, Expression, Op, Passing, Space
+from extractors import expressions as ex
+from extractors.expressions import Expression, Space
+from extractors.facts import FUNCTION_KINDS, Passing
 from pipeline.resolve.generics import variables_in
 from pipeline.resolve.overloads import Arguments, pair, receiver_count
 from pipeline.resolve.program import Symbol, Unit
@@ -142,4 +144,4 @@ class Results:
 
 def _awaits_context(unit: Unit, item: int) -> bool:
     expression = unit.expressions[item]
-    return expression[0] == Op.DEFINITION and bool(unit.symbols[expression[1]].definition.expected)
+    return type(expression) is ex.Defined and bool(unit.symbols[expression[1]].definition.expected)

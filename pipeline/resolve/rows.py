@@ -16,19 +16,19 @@ class Rows:
     def __init__(self, evaluator: Evaluator) -> None:
         self.program = evaluator.program
         self.first: dict[Unit, int] = {}
-        self.first_question: dict[Unit, int] = {}
+        self.first_reference: dict[Unit, int] = {}
         self.count = questions = 0
         for unit in self.program.units.values():
-            self.first[unit], self.first_question[unit] = self.count, questions
-            questions += len(unit.facts.questions)
+            self.first[unit], self.first_reference[unit] = self.count, questions
+            questions += len(unit.facts.references)
             self.count += len(unit.symbols)
-        self._units, self._first_questions = list(self.first_question), list(self.first_question.values())
-        self.placeless: dict[tuple[str, str], int] = {}  # by kind and name
+        self._units, self._first_references = list(self.first_reference), list(self.first_reference.values())
+        self.synthetic: dict[tuple[str, str], int] = {}  # by kind and name
 
-    def question(self, number: int) -> tuple[Unit, int]:
+    def reference(self, number: int) -> tuple[Unit, int]:
         """A question's file, and its position there."""
-        at = bisect_right(self._first_questions, number) - 1
-        return self._units[at], number - self._first_questions[at]
+        at = bisect_right(self._first_references, number) - 1
+        return self._units[at], number - self._first_references[at]
 
     def row(self, symbol: Symbol) -> int:
         return self.first[symbol.unit] + symbol.index
@@ -46,7 +46,7 @@ class Rows:
     def number(self, place: Place) -> int:
         if isinstance(place, int):
             return place
-        return self.placeless.setdefault(place, self.count + len(self.placeless))
+        return self.synthetic.setdefault(place, self.count + len(self.synthetic))
 
 
 def nearest_node(symbol: Symbol) -> Symbol:

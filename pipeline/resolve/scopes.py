@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Space
+from extractors.expressions import Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
 from pipeline.resolve.program import Alias, Module, Symbol, Unit, external_name
 from pipeline.resolve.values import OUTSIDE, External, Found, This, Value
 from pipeline.resolve.wildcards import aliases
@@ -46,7 +47,7 @@ class Scopes:
             # They come first, or one that starts with this very name would find it unknown.
             for alias in reversed(aliases(scope.names)):
                 self.evaluator.denote(alias.unit, alias.expression)
-        found = self.evaluator.recall(self._outer, (scope, name, space), self._in_module, scope, (name, space))
+        found = self.evaluator.memoise(self._outer, (scope, name, space), self._in_module, scope, (name, space))
         if found is None:
             return inherited if space == Space.CALLED and inherited else self._undefined(start, scope, name, space)
         return found
@@ -158,7 +159,7 @@ class Scopes:
         namespace = extension.definition.namespace
         if not (namespace and self.language.outer_namespaces):
             return True
-        opened = self.evaluator.recall(self._opened, unit, self._opened_by, unit, None) or ()
+        opened = self.evaluator.memoise(self._opened, unit, self._opened_by, unit, None) or ()
         return namespace in opened or namespace in self.language.prelude
 
     def _opened_by(self, unit: Unit, _: None) -> set[str]:

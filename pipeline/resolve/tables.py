@@ -7,15 +7,15 @@ import polars as pl
 from extractors.facts import INTERFACE_KINDS, Flag
 from extractors.language import Language
 from pipeline.graph import ANCESTRY, DEFINITIONS, UNRESOLVED, Addition, as_definitions, as_edges, conform, from_rows
+from pipeline.resolve.columns import Columns, Resolved
 from pipeline.resolve.listing import Listing
-from pipeline.resolve.references import ANSWER_TYPES
-from pipeline.resolve.resolution import Resolution, Resolved
+from pipeline.resolve.references import EDGE_TYPES
 
 _HOMES = {**dict.fromkeys(("path", "namespace", "package", "qualifier"), pl.String), "in_test_file": pl.Boolean}
 _EXPORTS = {"module": pl.String, "name": pl.String, "row": pl.Int32, "opens": pl.String}
 
 
-def tabulate(language: Language, listing: Listing, resolution: Resolution) -> tuple[Addition, pl.DataFrame]:
+def tabulate(language: Language, listing: Listing, resolution: Columns) -> tuple[Addition, pl.DataFrame]:
     """The program's addition to the graph, and the `id` of each `row` that is a node."""
     definitions = _definitions(language, listing.definitions, resolution)
     ids = definitions.select("row", "id")
@@ -33,11 +33,11 @@ def tabulate(language: Language, listing: Listing, resolution: Resolution) -> tu
     return addition, ids
 
 
-def _definitions(language: Language, listed: pl.DataFrame, resolution: Resolution) -> pl.DataFrame:
-    placeless = from_rows(resolution.placeless, {"row": pl.Int32, "kind": pl.String, "symbol": pl.String}).with_columns(
+def _definitions(language: Language, listed: pl.DataFrame, resolution: Columns) -> pl.DataFrame:
+    synthetic = from_rows(resolution.synthetic, {"row": pl.Int32, "kind": pl.String, "symbol": pl.String}).with_columns(
         package=pl.col("kind") + f":{language.name}", name=pl.col("symbol").str.extract(r"([^.]*)$")
     )
-    both = pl.concat([_placed(language, listed, resolution), placeless], how="diagonal")
+    both = pl.concat([_placed(language, listed, resolution), synthetic], how="diagonal")
     nodes = as_definitions(both.with_columns(language=pl.lit(language.name))).hstack(both.select("row", "parent_row"))
     parents = nodes.select("parent_row").join(
         nodes.select(parent_row="row", parent="id"), on="parent_row", how="left", maintain_order="left"
@@ -45,7 +45,7 @@ def _definitions(language: Language, listed: pl.DataFrame, resolution: Resolutio
     return nodes.with_columns(parents["parent"])
 
 
-def _placed(language: Language, listed: pl.DataFrame, resolution: Resolution) -> pl.DataFrame:
+def _placed(language: Language, listed: pl.DataFrame, resolution: Columns) -> pl.DataFrame:
     path, qualifier = pl.col("path"), pl.col("qualifier")
     homes = listed.select("path", "namespace").join(
         from_rows(resolution.homes, _HOMES), on=["path", "namespace"], how="left", maintain_order="left"
@@ -77,8 +77,8 @@ def _edge_sites(asked_at: pl.DataFrame, resolved: Resolved, definitions: pl.Data
 
     answers = pl.DataFrame(
         {
-            "question": pl.Series(resolved.question, dtype=pl.Int32),
-            "edge_type": pl.Series(ANSWER_TYPES).gather(pl.Series(list(resolved.edge_type), dtype=pl.UInt32)),
+            "question": pl.Series(resolved.reference, dtype=pl.Int32),
+            "edge_type": pl.Series(EDGE_TYPES).gather(pl.Series(list(resolved.edge_type), dtype=pl.UInt32)),
             "target_row": pl.Series(resolved.target_row, dtype=pl.Int32),
         }
     ).join(definitions.select(target_row="row", target="id", target_kind="kind", target_flags="flags"), on="target_row")

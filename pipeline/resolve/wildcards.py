@@ -14,7 +14,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from extractors.facts import CLASS_KINDS, Op
+from extractors import expressions as ex
+from extractors.facts import CLASS_KINDS
 from pipeline.resolve.program import Alias, Module, Names
 from pipeline.resolve.reachability import Marks, Reachability
 from pipeline.resolve.values import ClassOf, External, Instance, Value
@@ -65,7 +66,7 @@ class Wildcards:
 
     def build(self) -> None:
         for module in [module for module in self._evaluator.program.modules.values() if "*" in module.names]:
-            self._evaluator.memory.forget_provisional()
+            self._evaluator.memo.forget_provisional()
             self._add(module)
         successors = {node: [self._node(source) for source in sources] for node, sources in self._sources.items()}
         reachability = Reachability([successors.get(node, ()) for node in range(len(self._providers))])
@@ -75,7 +76,7 @@ class Wildcards:
                 declaring[name].append(node)
         self._declarers = {name: self._groups(name, nodes, reachability) for name, nodes in declaring.items()}
         self._reachability = reachability
-        self._evaluator.memory.forget_provisional()
+        self._evaluator.memo.forget_provisional()
 
     def restore(self) -> None:
         """Memoises again what each wildcard imports. Evaluated anew, `use far::*` would take `far` from itself."""
@@ -123,7 +124,7 @@ class Wildcards:
         if len(entries) != 1 or type(alias := entries[0]) is not Alias:
             return None
         expression = alias.unit.expressions[alias.expression]
-        if expression[0] != Op.MEMBER or expression[2] != name:
+        if type(expression) is not ex.Member or expression[2] != name:
             return None
         try:
             owner = self._evaluator.value(alias.unit, expression[1])

@@ -7,7 +7,7 @@ import msgspec
 from extractors.packed import Packed
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.resolve.answers import Earlier, ProgramAnswers
+from pipeline.resolve.resolution import Previous, ProgramResolution
 from pipeline.stages.draft import Draft
 from pipeline.stages.extraction import cache_key, facts_cache
 from pipeline.stages.profile import fingerprint
@@ -16,7 +16,7 @@ from pipeline.stages.profile import fingerprint
 class _Kept(msgspec.Struct):
     setting: str
     facts: dict[str, str]  # each file's key in the cache of facts
-    answers: ProgramAnswers
+    answers: ProgramResolution
 
 
 class KeptAnswers:
@@ -25,7 +25,7 @@ class KeptAnswers:
         self._cache = Cache(draft.lake, "answers")
         self._keys = {listed.path: cache_key(listed) for listed in draft.state.files if listed.content_hash}
 
-    def recall(self, language: str, paths: Collection[str], manifests: Collection[str]) -> Earlier | None:
+    def recall(self, language: str, paths: Collection[str], manifests: Collection[str]) -> Previous | None:
         kept = self._cache.get(key(self._draft.job.repo, language), _Kept)
         if kept is None or kept.setting != self._setting(paths, manifests):
             return None
@@ -34,9 +34,9 @@ class KeptAnswers:
             if (facts := cache.get(kept.facts[path], Packed)) is None:
                 return None
             former[path] = facts.unpack()
-        return Earlier(kept.answers, former)
+        return Previous(kept.answers, former)
 
-    def keep(self, language: str, answers: ProgramAnswers, manifests: Collection[str]) -> None:
+    def keep(self, language: str, answers: ProgramResolution, manifests: Collection[str]) -> None:
         keys = {path: self._keys[path] for path in answers.files}
         kept = _Kept(self._setting(keys, manifests), keys, answers)
         self._cache.put(key(self._draft.job.repo, language), kept)

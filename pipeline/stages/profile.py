@@ -18,7 +18,14 @@ EXTRACTOR_LIBRARIES = (
 GRAPH_LIBRARIES = ("codeowners", "inflection", "pystemmer", "sqlglot")
 
 _ROOT = Path(__file__).parents[2]
-_GRAPH_CODE = ("pipeline/resolve", "pipeline/overlays", "pipeline/derive", "pipeline/stages", "pipeline/lake/schema")
+_GRAPH_CODE = (
+    "pipeline/resolve",
+    "pipeline/dataflow",
+    "pipeline/frameworks",
+    "pipeline/derive",
+    "pipeline/stages",
+    "pipeline/lake/schema",
+)
 _GRAPH_FILES = tuple(
     f"pipeline/{name}.py" for name in ("bm25", "graph", "identity", "vocabulary", "words", "sources/imported_folders")
 )

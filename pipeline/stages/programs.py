@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from extractors import registry
 from extractors.packed import Packed
 from pipeline.errors import InputError
-from pipeline.overlays import apply_overlays
-from pipeline.resolve.answers import answer_program
+from pipeline.frameworks import apply_frameworks
+from pipeline.resolve.columns import to_columns
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.forks import ChildDiedError, forked
 from pipeline.resolve.program import Program
-from pipeline.resolve.resolution import gather
+from pipeline.resolve.resolution import resolve_program
 from pipeline.resolve.rows import Rows
 from pipeline.stages.draft import Draft
 from pipeline.stages.kept_answers import KeptAnswers
@@ -64,19 +64,19 @@ def _resolve_languages(draft: Draft, files: _Files) -> Iterator[Any]:
         program = Program(registry.language(name), sources, manifests, files.stubs[name])
         evaluator = Evaluator(program)
         rows = Rows(evaluator)
-        answers = answer_program(evaluator, rows, draft.job.workers, kept.recall(name, sources, manifests))
-        resolution = gather(evaluator, rows, answers)
+        answers = resolve_program(evaluator, rows, draft.job.workers, kept.recall(name, sources, manifests))
+        resolution = to_columns(evaluator, rows, answers)
         yield resolution
         kept.keep(name, answers, manifests)
-        yield apply_overlays(evaluator, rows, resolution.resolved, files.outlines)
+        yield apply_frameworks(evaluator, rows, resolution.resolved, files.outlines)
 
 
 def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
     import polars as pl
 
     from extractors.infra.layouts import settle_links
+    from pipeline.frameworks.tables import tabulate_findings
     from pipeline.graph import Addition, Graph
-    from pipeline.overlays.tables import tabulate_findings
     from pipeline.resolve.links import resolve_links
     from pipeline.resolve.listing import list_program
     from pipeline.resolve.tables import tabulate

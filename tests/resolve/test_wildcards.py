@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from extractors import registry
 from extractors.extract import extract
 from extractors.packed import Packed
-from pipeline.resolve.answers import answer_program
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Program
 from pipeline.resolve.reachability import Reachability
+from pipeline.resolve.resolution import resolve_program
 from pipeline.resolve.rows import Rows
 
 # For each module of `count`: those that it imports whole. `None` is the package, which imports them all.
@@ -80,7 +80,7 @@ def resolved(language, files):
     sys.settrace(count)
     try:
         evaluator = Evaluator(Program(registry.language(language), sources, manifests, {}))
-        answers = answer_program(evaluator, Rows(evaluator), 1, None)
+        answers = resolve_program(evaluator, Rows(evaluator), 1, None)
     finally:
         sys.settrace(former)
     symbols = [symbol for unit in evaluator.program.units.values() for symbol in unit.symbols]

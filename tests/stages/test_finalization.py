@@ -1,6 +1,6 @@
 import polars as pl
 
-from pipeline import derive, overlays
+from pipeline import derive, frameworks
 from pipeline.graph import Addition, as_edges
 from tests.workspace import DIGEST
 
@@ -59,7 +59,7 @@ def test_a_faulty_overlay_costs_only_its_own_findings(space, monkeypatch):
     def find_nothing(code, findings):
         raise KeyError("odd")
 
-    monkeypatch.setattr(overlays, "OVERLAYS", (find_nothing,))
+    monkeypatch.setattr(frameworks, "OVERLAYS", (find_nothing,))
     assert "find_nothing stopped early" in space.index({"a.py": CALLING}).err
     assert space.sql("SELECT table_name FROM quarantine") == [("find_nothing",)]
     assert space.edges("calls") == {("a.py::a", "a.py::b")}

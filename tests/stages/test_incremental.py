@@ -18,7 +18,7 @@ from pipeline.lake.frames import scan
 from pipeline.lake.refs import read_ref
 from pipeline.lake.schema import tables_of
 from pipeline.lake.store import Lake
-from pipeline.resolve import answers, parallel
+from pipeline.resolve import parallel, resolution
 from pipeline.stages import memo
 from tests.stages.mutations import MUTATIONS
 from tests.workspace import Workspace
@@ -59,7 +59,7 @@ def index_with_every_cache(space, files):
     """The paths that were resolved afresh, and the number of nodes that were hashed afresh."""
     log, hashed = space.folder / "resolved.log", []
     log.write_text("")
-    answer, computed = answers.answer, memo.computed
+    answer, computed = resolution.resolve_references, memo.computed
 
     def logged_answer(evaluator, unit):  # it runs in other processes too
         with log.open("a") as file:
@@ -72,7 +72,7 @@ def index_with_every_cache(space, files):
         return computed(frame, value)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(answers, "answer", logged_answer)
+        patch.setattr(resolution, "resolve_references", logged_answer)
         patch.setattr(memo, "computed", counted)
         patch.setattr(memo, "MIN_ROWS", 1)
         patch.setattr(parallel, "MIN_SHARE", 1)

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Role
 from extractors.writer import FactWriter
 
 KEYWORD_TYPES = {
@@ -16,7 +18,7 @@ _NAMES = frozenset({"identifier", "generic_name", "qualified_name", "alias_quali
 
 class TypeWriter(FactWriter):
     def system(self, name: str, *arguments: int) -> int:
-        return self.instance(self.member(self.add(Op.MODULE, "System"), name, Space.TYPE), arguments)
+        return self.instance(self.member(self.add(ex.Module("System")), name, Space.TYPE), arguments)
 
     def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
         """An instance of a written type. Its outermost name is mentioned in `role`, and the rest as hints."""
@@ -56,7 +58,7 @@ class TypeWriter(FactWriter):
 
     def tuple_of(self, items: list[Node], values: list[int]) -> int:
         names = tuple([self.identifier(item.child_by_field_name("name")) for item in items])
-        return self.add(Op.TUPLE, tuple(values), names if any(names) else ())
+        return self.add(ex.Tuple(tuple(values), names if any(names) else ()))
 
     def identifier(self, node: Node | None) -> str:
         return self.text(node).removeprefix("@")
@@ -78,12 +80,12 @@ class TypeWriter(FactWriter):
             return self.name(name, Space.TYPE)
         at, arguments = self.simple_name(outer)
         if arguments:
-            return self.member(self.add(Op.CLASS_OF, self.type_of(outer, None)), name, Space.TYPE)
+            return self.member(self.add(ex.ClassOf(self.type_of(outer, None))), name, Space.TYPE)
         return self.member(self.type_name(outer, self.identifier(at)), name, Space.TYPE)
 
     def _from_root(self, name: str, *nearer: int) -> int:
-        root = self.member(self.add(Op.MODULE, ""), name, Space.TYPE)
-        return self.add(Op.FIRST, (root, self.add(Op.MODULE, name), *nearer))
+        root = self.member(self.add(ex.Module("")), name, Space.TYPE)
+        return self.add(ex.First((root, self.add(ex.Module(name)), *nearer)))
 
     def on_alias_qualified_name(self, node: Node) -> int:
         return self._from_root(self.identifier(self.simple_name(node)[0]))
@@ -98,9 +100,9 @@ class TypeWriter(FactWriter):
             value = self._imported(target, self.identifier(at))
             self.refer(Role.IMPORT, value, target)
             if arguments:
-                value = self.add(Op.CLASS_OF, self.instance(value, [self.type_of(item, None) for item in arguments]))
+                value = self.add(ex.ClassOf(self.instance(value, [self.type_of(item, None) for item in arguments])))
         else:
-            value = self.add(Op.CLASS_OF, self.type_of(target, None))
+            value = self.add(ex.ClassOf(self.type_of(target, None)))
         is_global = node.children[0].type == "global"
         self.bind(self.identifier(alias) or "*", value, exported=is_global)
         return UNKNOWN
@@ -115,4 +117,4 @@ class TypeWriter(FactWriter):
             around[:0] = filter(None, self.definitions[scope].name.split("."))
             scope = self.definitions[scope].parent
         prefixes = [".".join(around[:length]) for length in range(len(around), 0, -1)]
-        return self._from_root(name, *[self.member(self.add(Op.MODULE, key), name, Space.TYPE) for key in prefixes])
+        return self._from_root(name, *[self.member(self.add(ex.Module(key)), name, Space.TYPE) for key in prefixes])

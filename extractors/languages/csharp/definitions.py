@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Flag, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import FILE, Flag, Role
 from extractors.languages.csharp.conditionals import with_all_branches
 from extractors.languages.csharp.functions import FunctionWriter, child_of
 
@@ -111,7 +113,7 @@ class CSharpWriter(FunctionWriter):
     # Fields and properties
 
     def on_enum_member_declaration(self, node: Node) -> int:
-        enum, value = self.instance(self.add(Op.DEFINITION, self.scope)), node.child_by_field_name("value")
+        enum, value = self.instance(self.add(ex.Defined(self.scope))), node.child_by_field_name("value")
         index = self.declare(self.identifier(node.child_by_field_name("name")), "constant", node, value)
         with self.inside(index) as member:
             self.decorate(node)

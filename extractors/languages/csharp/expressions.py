@@ -6,7 +6,9 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from extractors.facts import CLASS_KINDS, UNKNOWN, Flag, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import CLASS_KINDS, Flag, Role
 from extractors.languages.csharp.literals import LiteralWriter
 from extractors.languages.lookups import note_lookup
 
@@ -62,11 +64,11 @@ class ExpressionWriter(LiteralWriter, ABC):
 
     def on_this(self, node: Node) -> int:
         cls = self.enclosing_type()
-        return self.add(Op.THIS, cls) if cls else UNKNOWN
+        return self.add(ex.This(cls)) if cls else UNKNOWN
 
     def on_base(self, node: Node) -> int:
         cls = self.enclosing_type()
-        return self.add(Op.SUPER, self.add(Op.THIS, cls), cls) if cls else UNKNOWN
+        return self.add(ex.Super(self.add(ex.This(cls)), cls)) if cls else UNKNOWN
 
     def on_identifier(self, node: Node) -> int:
         name = self.identifier(node)
@@ -80,7 +82,7 @@ class ExpressionWriter(LiteralWriter, ABC):
 
     def _generic(self, named: int, at: Node, arguments: list[Node]) -> int:
         self.refer(Role.READ, named, at)
-        return self.add(Op.CLASS_OF, self.instance(named, [self.type_of(argument) for argument in arguments]))
+        return self.add(ex.ClassOf(self.instance(named, [self.type_of(argument) for argument in arguments])))
 
     def _owner(self, node: Node) -> int:
         if node.type == "member_binding_expression":
@@ -96,15 +98,15 @@ class ExpressionWriter(LiteralWriter, ABC):
             return self._generic(member, at, arguments)
         self.refer(Role.READ, member, at)
         if name == "Value":  # a nullable struct is written as the struct itself
-            return self.add(Op.FIRST, (member, owner))
+            return self.add(ex.First((member, owner)))
         if len(name) == 5 and name.startswith("Item") and name[4] in "1234567":
-            return self.add(Op.FIRST, (member, self.item(owner, int(name[4]) - 1)))
+            return self.add(ex.First((member, self.item(owner, int(name[4]) - 1))))
         return member
 
     on_member_binding_expression = on_qualified_name = on_member_access_expression
 
     def item(self, owner: int, position: int) -> int:
-        return self.add(Op.INDEX, owner, self.literal("Int32", str(position)))
+        return self.add(ex.Index(owner, self.literal("Int32", str(position))))
 
     def on_conditional_access_expression(self, node: Node) -> int:
         parts = self.operands(node)
@@ -124,7 +126,7 @@ class ExpressionWriter(LiteralWriter, ABC):
         keys = [self.visit(key) for key in self.parts(subscript)] or [UNKNOWN]
         if subscript is not None:
             note_lookup(self, subscript.parent or subscript, owner, keys[0])
-        return self.any_like(owner) if keys[0] == self.system("Range") else self.add(Op.INDEX, owner, keys[0])
+        return self.any_like(owner) if keys[0] == self.system("Range") else self.add(ex.Index(owner, keys[0]))
 
     def on_argument(self, node: Node) -> int:
         return self.visit(node.children[-1]) if node.child_count else UNKNOWN
@@ -167,7 +169,7 @@ class ExpressionWriter(LiteralWriter, ABC):
                 values.append(self.visit(node))
         call = self.call(callee, at, values, keywords, types, role)
         for position, node in waiting:
-            wanted = self.add(Op.EXPECTED, call, position)
+            wanted = self.add(ex.Expected(call, position))
             if node.type == "declaration_expression":
                 self.locals[self.identifier(node.child_by_field_name("name"))] = wanted
             else:
@@ -196,14 +198,14 @@ class ExpressionWriter(LiteralWriter, ABC):
 
     def _create(self, node: Node, made: int, at: Node, name: str) -> int:
         parts = {part.type: part for part in node.named_children}
-        call = self.invoke(self.add(Op.CLASS_OF, made), at, parts.get("argument_list"), role=None)
+        call = self.invoke(self.add(ex.ClassOf(made)), at, parts.get("argument_list"), role=None)
         self.refer(Role.CALL, call, at, name)
         given = self._initialize(parts.get("initializer_expression"), made)
         if not given:
             return call
         keys = tuple([self.literal("String", name) for name in given])
         # A spread has no type, so the call alone types the object.
-        return self.add(Op.FIRST, (call, self.add(Op.SPREAD, self.add(Op.MAPPING, "", keys, tuple(given.values())))))
+        return self.add(ex.First((call, self.add(ex.Spread(self.add(ex.Mapping("", keys, tuple(given.values()))))))))
 
     def _initialize(self, initializer: Node | None, made: int) -> dict[str, int]:
         """The values that it gives to properties."""
@@ -214,7 +216,7 @@ class ExpressionWriter(LiteralWriter, ABC):
                 given[self.text(left)] = self._set(made, left, entry.child_by_field_name("right"))
             elif entry.type == "initializer_expression":  # the arguments of an `Add`, as a key and a value
                 for position, part in enumerate(self.parts(entry)):
-                    self.visit_as(part, self.add(Op.INDEX, made, UNKNOWN) if position == 1 else UNKNOWN)
+                    self.visit_as(part, self.add(ex.Index(made, UNKNOWN)) if position == 1 else UNKNOWN)
             elif entry.type == "lambda_expression":  # `Add` may take a function that is no element
                 self.call(self.member(made, "Add", Space.CALLED), entry, [self.visit(entry)], role=None)
             else:
@@ -245,9 +247,9 @@ class ExpressionWriter(LiteralWriter, ABC):
             while item.type in ("collection_element", "expression_element") and item.child_count:
                 item = item.children[0]
             value = self.visit_as(item, wanted)
-            items.append(self.add(Op.SPREAD, value) if item.type == "spread_element" else value)
+            items.append(self.add(ex.Spread(value)) if item.type == "spread_element" else value)
         made = "CollectionExpression" if node.type == "collection_expression" else "Array"
-        return self.add(Op.SEQUENCE, made, tuple(items))
+        return self.add(ex.Sequence(made, tuple(items)))
 
     def on_array_creation_expression(self, node: Node) -> int:
         made = self.type_of(node.child_by_field_name("type"))
@@ -271,7 +273,7 @@ class ExpressionWriter(LiteralWriter, ABC):
                 field = self.define(name or implied, "field", part, Flag.HIDDEN, made)
                 self.definitions[field].values = [self.visit(part)]
                 name = ""
-        return self.add(Op.DEFINITION, made)
+        return self.add(ex.Defined(made))
 
     def on_tuple_expression(self, node: Node) -> int:
         items = self.parts(node)

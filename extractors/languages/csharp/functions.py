@@ -5,7 +5,9 @@ import re
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Flag, Op, Parameter, Passing, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Flag, Parameter, Passing, Role
 from extractors.languages.csharp.statements import StatementWriter
 from extractors.writer import MAX_DOC, MAX_SIGNATURE
 
@@ -64,7 +66,7 @@ class FunctionWriter(StatementWriter):
         at = self.simple_name(written)[0]
         name = self.identifier(at)
         spellings = dict.fromkeys((name.removesuffix("Attribute") + "Attribute", name))
-        callee = self.add(Op.FIRST, tuple([self.type_name(written, spelling) for spelling in spellings]))
+        callee = self.add(ex.First(tuple([self.type_name(written, spelling) for spelling in spellings])))
         call = self.invoke(callee, at, child_of(node, "attribute_argument_list"), role=None)
         return self.refer(Role.DECORATOR, call, at)
 
@@ -74,7 +76,7 @@ class FunctionWriter(StatementWriter):
         for parameter in self.parts(child_of(node, "type_parameter_list")):
             name = self.identifier(parameter.child_by_field_name("name"))
             indexes[name] = self.define(name, "type_parameter", parameter)
-            self.locals[f"<{name}>"] = self.add(Op.DEFINITION, indexes[name])
+            self.locals[f"<{name}>"] = self.add(ex.Defined(indexes[name]))
         self.definitions[self.scope].type_parameters = list(indexes.values())
         for clause in node.named_children if indexes else ():
             parts = self.parts(clause) if clause.type == "type_parameter_constraints_clause" else []
@@ -103,7 +105,7 @@ class FunctionWriter(StatementWriter):
             written.append(" ".join([*sorted(modifiers & {"ref", "out", "in"}), "".join(self.text(type_node).split())]))
         if listed is not None and (rest := listed.child_by_field_name("type")):  # `params`
             name, whole = self.identifier(listed.child_by_field_name("name")), self.type_of(rest)
-            items = self.expressions[whole][2] if self.expressions[whole][0] == Op.INSTANCE else ()
+            items = self.expressions[whole][2] if type(self.expressions[whole]) is ex.Instance else ()
             function.parameters.append(Parameter(name, items[0] if items else UNKNOWN, Passing.VARIADIC))
             self.locals[name] = whole
             written.append("".join(self.text(rest).split()))
@@ -111,7 +113,7 @@ class FunctionWriter(StatementWriter):
 
     def _parameter(self, parameter: Parameter) -> None:
         parameters = self.definitions[self.scope].parameters
-        self.locals[parameter.name] = self.add(Op.PARAMETER, self.scope, len(parameters))
+        self.locals[parameter.name] = self.add(ex.Parameter(self.scope, len(parameters)))
         parameters.append(parameter)
 
     def home(self, node: Node) -> int:
@@ -120,7 +122,7 @@ class FunctionWriter(StatementWriter):
 
     def name(self, name: str, space: int = Space.VALUE) -> int:
         """Within an explicit implementation, its own name means the type's ordinary member."""
-        return self.add(Op.NAME, self.locals.get(f"explicit {name}", self.scope), name, space)
+        return self.add(ex.Name(self.locals.get(f"explicit {name}", self.scope), name, space))
 
     def hide_if_explicit(self, node: Node) -> None:
         if child_of(node, "explicit_interface_specifier"):
@@ -188,7 +190,7 @@ class FunctionWriter(StatementWriter):
         if at := child_of(node, "base"):
             return self.invoke(self.on_base(at), at, child_of(node, "argument_list"))
         at = child_of(node, "this") or node
-        return self.invoke(self.add(Op.CLASS_OF, self.on_this(at)), at, child_of(node, "argument_list"))
+        return self.invoke(self.add(ex.ClassOf(self.on_this(at))), at, child_of(node, "argument_list"))
 
     def on_lambda_expression(self, node: Node) -> int:
         index = self.define("", "lambda", node, Flag.ASYNC if "async" in self.modifiers(node) else 0)
@@ -200,7 +202,7 @@ class FunctionWriter(StatementWriter):
                 self.visit(body)
             else:
                 self.give(body)
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     on_anonymous_method_expression = on_lambda_expression
 

@@ -4,7 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import Op
 from extractors.languages.csharp.annotations import TypeWriter
 
 _TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
@@ -59,7 +61,7 @@ class LiteralWriter(TypeWriter):
                 parts.append(self.literal("String", self.text(part).replace("{{", "{").replace("}}", "}")))
             elif part.type == "escape_sequence":
                 parts.append(self.literal("String", _unescape(self.text(part))))
-        return self.add(Op.TEMPLATE, (*parts, self.literal("String", "")))  # the last makes it a string
+        return self.add(ex.Template((*parts, self.literal("String", ""))))  # the last makes it a string
 
     def on_binary_expression(self, node: Node) -> int:
         operator = self.text(node.child_by_field_name("operator"))
@@ -71,7 +73,7 @@ class LiteralWriter(TypeWriter):
         if operator in _TESTS:
             return self.literal("Boolean")
         if operator == "+":
-            return self.add(Op.TEMPLATE, tuple(values))
+            return self.add(ex.Template(tuple(values)))
         if operator == "??":
             return self.one_of(values)
         widest = next((value for value in values if self.expressions[value][:2] != (Op.LITERAL, "Int32")), values[0])
@@ -82,18 +84,18 @@ class LiteralWriter(TypeWriter):
         known = [value for value in values if value and value != self.literal("null")]
         if len(known) < 2 or any(self.is_text(value) for value in known):
             return self.union(known) or (self.any_like(known[0]) if known else UNKNOWN)
-        return self.add(Op.FIRST, tuple([self.any_like(value) for value in known]))
+        return self.add(ex.First(tuple([self.any_like(value) for value in known])))
 
     def is_text(self, value: int) -> bool:
         expression = self.expressions[value]
-        return expression[0] == Op.TEMPLATE or expression[:2] == (Op.LITERAL, "String")
+        return type(expression) is ex.Template or ex.is_literal(expression, "String")
 
     def any_like(self, value: int) -> int:
         """A value of the same type that is no longer known to be that constant."""
         expression = self.expressions[value]
-        if expression[0] == Op.TEMPLATE:
-            return self.add(Op.TEMPLATE, tuple([self.any_like(part) for part in expression[1]]))
-        return self.literal(expression[1]) if expression[0] == Op.LITERAL else value
+        if type(expression) is ex.Template:
+            return self.add(ex.Template(tuple([self.any_like(part) for part in expression[1]])))
+        return self.literal(expression[1]) if type(expression) is ex.Literal else value
 
     def on_parenthesized_expression(self, node: Node) -> int:
         parts = self.operands(node)
@@ -109,14 +111,14 @@ class LiteralWriter(TypeWriter):
         return self.literal("Boolean") if operator == "!" else self.any_like(value)
 
     def on_await_expression(self, node: Node) -> int:
-        return self.add(Op.THROUGH, self.on_parenthesized_expression(node), "Result")
+        return self.add(ex.Through(self.on_parenthesized_expression(node), "Result"))
 
     def on_range_expression(self, node: Node) -> int:
         self.descend(node)
         return self.system("Range")
 
     def on_predefined_type(self, node: Node) -> int:
-        return self.add(Op.CLASS_OF, self.type_of(node))
+        return self.add(ex.ClassOf(self.type_of(node)))
 
     def on_typeof_expression(self, node: Node) -> int:
         self.type_of(node.child_by_field_name("type"))

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Flag, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Flag, Role
 from extractors.languages.csharp.expressions import ExpressionWriter
 
 _DESIGNATIONS = frozenset({"parenthesized_variable_designation", "tuple_expression"})
@@ -37,7 +39,7 @@ class StatementWriter(ExpressionWriter):
             self.locals[self.identifier(target)] = value
         elif target.type in _DESIGNATIONS:
             for position, part in enumerate(self.parts(target)):
-                item = self.add(Op.FIRST, (self.item(value, position), self.member(value, f"Item{position + 1}")))
+                item = self.add(ex.First((self.item(value, position), self.member(value, f"Item{position + 1}"))))
                 if part.type == "argument" and part.child_count:
                     self._assign(part.children[-1], item)
                 else:
@@ -90,11 +92,11 @@ class StatementWriter(ExpressionWriter):
 
     def give(self, node: Node, *, returned: bool = False) -> None:
         function = self.definitions[self.scope]
-        wanted = self.add(Op.THROUGH, function.type, "Result") if function.flags & Flag.ASYNC else function.type
+        wanted = self.add(ex.Through(function.type, "Result")) if function.flags & Flag.ASYNC else function.type
         value = self.visit_as(node, wanted)
         if function.kind in ("lambda", "property"):
             # A lambda that is one call may be meant to give nothing; one that says `return` is not.
-            function.values.append(self.add(Op.FIRST, (value,)) if returned and function.kind == "lambda" else value)
+            function.values.append(self.add(ex.First((value,))) if returned and function.kind == "lambda" else value)
 
     def on_yield_statement(self, node: Node) -> int:
         for part in self.operands(node):
@@ -179,5 +181,5 @@ class StatementWriter(ExpressionWriter):
                 else:
                     values = [self.visit(part) for part in parts]
                     result = values[0] if clause.type == "select_clause" and values else UNKNOWN
-        sequence = self.member(self.add(Op.MODULE, "System.Collections.Generic"), "IEnumerable", Space.TYPE)
+        sequence = self.member(self.add(ex.Module("System.Collections.Generic")), "IEnumerable", Space.TYPE)
         return self.instance(sequence, (result,))

@@ -5,7 +5,9 @@ from collections import Counter
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Flag, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import FILE, Flag, Role
 from extractors.languages.go.constraints import from_plus_build
 from extractors.languages.go.statements import StatementWriter
 from extractors.languages.go.types import CALL, PREDECLARED_TYPES, UNDERLYING
@@ -36,7 +38,7 @@ class GoWriter(StatementWriter):
         """An import without an alias is bound to the empty name, and found through `PACKAGE_CALLED`."""
         path, alias = self.text(node.child_by_field_name("path"))[1:-1], self.text(node.child_by_field_name("name"))
         if path:
-            module = self.refer(Role.IMPORT, self.add(Op.MODULE, path), node, path)
+            module = self.refer(Role.IMPORT, self.add(ex.Module(path)), node, path)
             self.bind("*" if alias == "." else alias, module)
             self.aliases.add(alias)
         return UNKNOWN
@@ -69,11 +71,11 @@ class GoWriter(StatementWriter):
                 written = inner[0]
             for name in self.parts(written.child_by_field_name("type_arguments")):
                 self.type_parameter(index, name)
-            arguments = [self.instance(self.add(Op.DEFINITION, found)) for found in impl.type_parameters]
+            arguments = [self.instance(self.add(ex.Defined(found))) for found in impl.type_parameters]
             impl.type = self.instance((self.type_name(owner) or (UNKNOWN,))[0], arguments)
             for position, found in enumerate(impl.type_parameters):
                 self.definitions[found].type = self.member(impl.type, _constraint_member(position))
-            self.locals[self.text(receiver.child_by_field_name("name"))] = self.add(Op.THIS, index)
+            self.locals[self.text(receiver.child_by_field_name("name"))] = self.add(ex.This(index))
             self._function(self.text(node.child_by_field_name("name")), "method", node, node)
         return UNKNOWN
 
@@ -88,7 +90,7 @@ class GoWriter(StatementWriter):
         self.describe(index, node, _opening_brace(written), self._doc_in_group(node))
         self.definitions[index].signature = f"type {self.definitions[index].signature}"
         if self.scope != FILE:
-            self.set_local(name, self.add(Op.DEFINITION, index))
+            self.set_local(name, self.add(ex.Defined(index)))
         with self.inside(index) as definition:
             self.type_parameters(index, node)
             for position, found in enumerate(definition.type_parameters):

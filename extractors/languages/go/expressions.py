@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from extractors.facts import CLASS_KINDS, FILE, UNKNOWN, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import CLASS_KINDS, FILE, Op, Role
 from extractors.languages.go.types import KEYS, MAP, PACKAGE_CALLED, PREDECLARED_TYPES, SLICE, TypeWriter
 
 _VERB = re.compile(r"%[-+# 0-9.]*[a-zA-Z]")
@@ -23,7 +25,7 @@ class ExpressionWriter(TypeWriter):
         name = self.text(node)
         if name in self.locals:
             return self.locals[name]
-        return self.refer(Role.READ, self.add(Op.NAME, FILE, name, Space.VALUE), node, name)
+        return self.refer(Role.READ, self.add(ex.Name(FILE, name, Space.VALUE)), node, name)
 
     def _owner(self, node: Node | None) -> int:
         if node is None or node.type not in ("identifier", "package_identifier"):
@@ -75,15 +77,15 @@ class ExpressionWriter(TypeWriter):
                 terms = [right]
             elif operator == "+" and not self._is_number(right):
                 terms.append(right)
-        return terms[0] if len(terms) == 1 else self.add(Op.TEMPLATE, tuple(terms))
+        return terms[0] if len(terms) == 1 else self.add(ex.Template(tuple(terms)))
 
     def _is_number(self, value: int) -> bool:
-        return self.expressions[value][:2] == (Op.LITERAL, "int")
+        return ex.is_literal(self.expressions[value], "int")
 
     def item(self, container: int) -> int:
         if self._container_name(container):
             return int(self.expressions[container][2][-1])
-        return self.add(Op.INDEX, container, UNKNOWN) if container else UNKNOWN
+        return self.add(ex.Index(container, UNKNOWN)) if container else UNKNOWN
 
     def key(self, container: int) -> int:
         """The first variable of a `range`."""
@@ -91,8 +93,8 @@ class ExpressionWriter(TypeWriter):
 
     def _container_name(self, value: int) -> str | None:
         expression = self.expressions[value]
-        named = self.expressions[expression[1] if expression[0] == Op.INSTANCE else UNKNOWN]
-        return named[2] if named[0] == Op.NAME and named[2] in (SLICE, MAP) else None
+        named = self.expressions[expression[1] if type(expression) is ex.Instance else UNKNOWN]
+        return named[2] if type(named) is ex.Name and named[2] in (SLICE, MAP) else None
 
     def on_index_expression(self, node: Node) -> int:
         container = self.visit(node.child_by_field_name("operand"))
@@ -108,7 +110,7 @@ class ExpressionWriter(TypeWriter):
         return self.visit(node.child_by_field_name("type"))
 
     def on_variadic_argument(self, node: Node) -> int:
-        return self.add(Op.SPREAD, self.on_parenthesized_expression(node))
+        return self.add(ex.Spread(self.on_parenthesized_expression(node)))
 
     # Literals
 
@@ -146,11 +148,11 @@ class ExpressionWriter(TypeWriter):
                 keys.append(self._element(key[0], made, is_key=True))
             values.append(self._element(value, made))
         if container == SLICE:
-            return self.add(Op.FIRST, (made, self.add(Op.SEQUENCE, SLICE, tuple(values))))
+            return self.add(ex.First((made, self.add(ex.Sequence(SLICE, tuple(values))))))
         if container == MAP:
-            return self.add(Op.FIRST, (made, self.add(Op.MAPPING, MAP, tuple(keys), tuple(values))))
+            return self.add(ex.First((made, self.add(ex.Mapping(MAP, tuple(keys), tuple(values))))))
         keywords = fields if len(fields) == len(values) else ()
-        return self.call(self.add(Op.CLASS_OF, made), name or body, values, keywords, role=Role.CALL if name else None)
+        return self.call(self.add(ex.ClassOf(made)), name or body, values, keywords, role=Role.CALL if name else None)
 
     def _element(self, node: Node, container: int, *, is_key: bool = False) -> int:
         """An element may leave out its type, which is then the container's."""
@@ -162,7 +164,7 @@ class ExpressionWriter(TypeWriter):
     def on_func_literal(self, node: Node) -> int:
         index = self.define("", "lambda", node)
         self.function_body(index, node)
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     def function_body(self, index: int, node: Node) -> None:
         with self.inside(index):
@@ -206,7 +208,7 @@ class ExpressionWriter(TypeWriter):
 
     def is_text(self, value: int) -> bool:
         expression = self.expressions[value]
-        return expression[0] == Op.TEMPLATE or expression[:2] == (Op.LITERAL, "string")
+        return type(expression) is ex.Template or ex.is_literal(expression, "string")
 
     def on_type_conversion_expression(self, node: Node) -> int:
         """The parser cannot tell `F[T](x)` and `table[key](x)` from a conversion to a generic type."""
@@ -244,7 +246,7 @@ class ExpressionWriter(TypeWriter):
         if (held := self.locals.get(self.text(node))) is None:
             return self.text(node) not in ("true", "false")
         expression = self.expressions[held]
-        return expression[0] == Op.DEFINITION and self.definitions[expression[1]].kind in _TYPE_KINDS
+        return type(expression) is ex.Defined and self.definitions[expression[1]].kind in _TYPE_KINDS
 
     def _as_value(self, node: Node) -> int:
         node = self._bare(node)
@@ -263,7 +265,7 @@ class ExpressionWriter(TypeWriter):
         if node.type not in ("identifier", "type_identifier"):
             return self.visit(node), node
         name = self.text(node)
-        return self.locals[name] if name in self.locals else self.add(Op.NAME, FILE, name, Space.CALLED), node
+        return self.locals[name] if name in self.locals else self.add(ex.Name(FILE, name, Space.CALLED)), node
 
     def _call(self, function: Node, types: list[Node], written: list[Node], *, throws: bool = False) -> int:
         if types and not self._instantiates(function, types):
@@ -272,7 +274,7 @@ class ExpressionWriter(TypeWriter):
             callee, at = self._callee(function)
             given = [self.type_of(self._bare(argument), Role.READ) for argument in types]
         arguments = [self.visit(argument) for argument in written]
-        is_closure = self.expressions[callee][0] == Op.DEFINITION  # its own calls are already the actor's
+        is_closure = type(self.expressions[callee]) is ex.Defined  # its own calls are already the enclosing's
         call = self.call(callee, at, arguments, (), given, None if is_closure else Role.CALL)
         if throws and arguments and self._is_constructed(arguments[0]):
             self.refer(Role.THROWS, arguments[0], written[0])
@@ -280,19 +282,19 @@ class ExpressionWriter(TypeWriter):
 
     def _is_constructed(self, value: int) -> bool:
         expression = self.expressions[value]
-        return bool(expression[0] == Op.CALL and self.expressions[expression[1]][0] == Op.CLASS_OF)
+        return bool(type(expression) is ex.Call and type(self.expressions[expression[1]]) is ex.ClassOf)
 
     def _formatted(self, callee: int, arguments: list[int]) -> int:
         """`fmt.Sprintf` is Go's string interpolation."""
         named = self.expressions[callee]
-        if named[0] != Op.MEMBER or named[2] != "Sprintf" or not arguments:
+        if type(named) is not ex.Member or named[2] != "Sprintf" or not arguments:
             return UNKNOWN
         owner, pattern = self.expressions[named[1]], self.expressions[arguments[0]]
-        from_fmt = owner[0] == Op.FIRST and self.expressions[owner[1][0]] == (Op.MODULE, f"{PACKAGE_CALLED}fmt")
-        if not from_fmt or pattern[0] != Op.LITERAL or not pattern[2] or "%%" in pattern[2]:
+        from_fmt = type(owner) is ex.First and self.expressions[owner[1][0]] == ex.Module(f"{PACKAGE_CALLED}fmt")
+        if not from_fmt or type(pattern) is not ex.Literal or not pattern[2] or "%%" in pattern[2]:
             return UNKNOWN
         texts = [self.literal("string", text) for text in _VERB.split(pattern[2])]
         if len(texts) != len(arguments):
             return UNKNOWN
         parts = [part for pair in zip(arguments, texts, strict=True) for part in pair]
-        return self.add(Op.TEMPLATE, tuple(parts[1:]))
+        return self.add(ex.Template(tuple(parts[1:])))

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import Role
 from extractors.languages.go.expressions import ExpressionWriter
 
 
@@ -28,8 +30,8 @@ class StatementWriter(ExpressionWriter):
         """One value for each of `count` names. Only a call has several; anything else is followed by `ok`."""
         nodes = self.parts(right) if right is None or right.type == "expression_list" else [right]
         values = [self.visit(node) for node in nodes]
-        if count > 1 and len(nodes) == 1 and self.expressions[values[0]][0] == Op.CALL and _is_call(nodes[0]):
-            return [self.add(Op.INDEX, values[0], self.literal("int", str(position))) for position in range(count)]
+        if count > 1 and len(nodes) == 1 and type(self.expressions[values[0]]) is ex.Call and _is_call(nodes[0]):
+            return [self.add(ex.Index(values[0], self.literal("int", str(position)))) for position in range(count)]
         return (values + [UNKNOWN] * count)[:count]
 
     def set_local(self, name: str, value: int) -> None:
@@ -46,17 +48,17 @@ class StatementWriter(ExpressionWriter):
                 self.visit(target)
             elif self.is_text(value) and self.is_text(self.locals[name]):
                 appends = self.text(node.child_by_field_name("operator")) == "+="
-                self.locals[name] = self.add(Op.TEMPLATE, (self.locals[name], value)) if appends else value
+                self.locals[name] = self.add(ex.Template((self.locals[name], value))) if appends else value
             elif self._is_setting(self.locals[name]):  # it is being given its default
                 self.locals[name] = self.union((self.locals[name], value))
                 self.defaulted |= {name}
         return UNKNOWN
 
     def _is_setting(self, value: int) -> bool:
-        if self.expressions[value][0] == Op.INDEX:
+        if type(self.expressions[value]) is ex.Index:
             value = self.expressions[value][1]
-        callee = self.expressions[self.expressions[value][1] if self.expressions[value][0] == Op.CALL else UNKNOWN]
-        return callee[0] == Op.MEMBER and callee[2] in ("Getenv", "LookupEnv")
+        callee = self.expressions[self.expressions[value][1] if type(self.expressions[value]) is ex.Call else UNKNOWN]
+        return type(callee) is ex.Member and callee[2] in ("Getenv", "LookupEnv")
 
     def on_short_var_declaration(self, node: Node) -> int:
         count = len(self.parts(node.child_by_field_name("left")))

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Flag, Op, Parameter, Passing, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Flag, Parameter, Passing, Role
 from extractors.writer import FactWriter
 
 PACKAGE_CALLED = "="  # starts a specifier that holds the name of an imported package, which only the layout knows
@@ -33,14 +35,14 @@ class TypeWriter(FactWriter):
         return index
 
     def container(self, name: str, *arguments: int) -> int:
-        return self.instance(self.add(Op.NAME, FILE, name, Space.TYPE), arguments)
+        return self.instance(self.add(ex.Name(FILE, name, Space.TYPE)), arguments)
 
     def qualifier(self, name: str) -> int:
         """What stands before a dot: a variable, a type or an imported package."""
         if name in self.locals:
             return self.locals[name]
-        own = self.add(Op.NAME, FILE, name, Space.VALUE)
-        return own if name in self.aliases else self.add(Op.FIRST, (self.add(Op.MODULE, PACKAGE_CALLED + name), own))
+        own = self.add(ex.Name(FILE, name, Space.VALUE))
+        return own if name in self.aliases else self.add(ex.First((self.add(ex.Module(PACKAGE_CALLED + name)), own)))
 
     # Names of types
 
@@ -50,7 +52,7 @@ class TypeWriter(FactWriter):
             return None
         if node.type in ("type_identifier", "identifier"):
             name = self.text(node)
-            return self.locals.get(name) or self.add(Op.NAME, FILE, name, Space.TYPE), node
+            return self.locals.get(name) or self.add(ex.Name(FILE, name, Space.TYPE)), node
         if node.type in ("qualified_type", "selector_expression") and len(parts := self.parts(node)) == 2:
             return self.member(self.qualifier(self.text(parts[0])), self.text(parts[1]), Space.TYPE), parts[1]
         return None
@@ -96,7 +98,7 @@ class TypeWriter(FactWriter):
 
     def on_function_type(self, node: Node) -> int:
         parameters = self.parameters(node.child_by_field_name("parameters"))
-        return self.add(Op.SIGNATURE, tuple(found.type for found in parameters), self.result(self.results(node)))
+        return self.add(ex.Signature(tuple(found.type for found in parameters), self.result(self.results(node))))
 
     def parameters(self, node: Node | None) -> list[Parameter]:
         found = []
@@ -117,8 +119,8 @@ class TypeWriter(FactWriter):
 
     def result(self, results: list[Parameter]) -> int:
         if len(results) > 1:
-            return self.add(Op.TUPLE, tuple(found.type for found in results))
-        return results[0].type if results else self.add(Op.TUPLE, ())
+            return self.add(ex.Tuple(tuple(found.type for found in results)))
+        return results[0].type if results else self.add(ex.Tuple(()))
 
     def sign(self, index: int, node: Node) -> None:
         """Give the function that is the current scope its parameters and result, and make them its locals."""
@@ -130,14 +132,14 @@ class TypeWriter(FactWriter):
         if definition.kind == "method":
             definition.variant = self._spell_signature(node)
         for position, parameter in enumerate(definition.parameters):
-            value = self.add(Op.PARAMETER, index, position)
+            value = self.add(ex.Parameter(index, position))
             variadic = parameter.passing == Passing.VARIADIC
             self.locals[parameter.name] = self.container(SLICE, value) if variadic else value
         self.locals.update({found.name: found.type for found in results})
 
     def type_parameter(self, owner: int, name: Node) -> int:
         index = self.define(self.text(name), "type_parameter", name)
-        self.locals[self.text(name)] = self.add(Op.DEFINITION, index)
+        self.locals[self.text(name)] = self.add(ex.Defined(index))
         self.definitions[owner].type_parameters.append(index)
         return index
 
@@ -187,12 +189,12 @@ class TypeWriter(FactWriter):
         """An unnamed type's members are nodes only where a field, or for methods a function, gives them a symbol."""
         around = self.definitions[self.scope]
         flags = around.flags & Flag.HIDDEN if around.kind == "field" else Flag.HIDDEN
-        if node.type == "interface_type" and self.definitions[self.actor].kind in ("function", "method"):
+        if node.type == "interface_type" and self.definitions[self.enclosing].kind in ("function", "method"):
             flags = 0
         index = self.define("", node.type.removesuffix("_type"), node)
         with self.inside(index):
             self.members(index, node, flags)
-        return self.instance(self.add(Op.DEFINITION, index))
+        return self.instance(self.add(ex.Defined(index)))
 
     on_interface_type = on_struct_type
 

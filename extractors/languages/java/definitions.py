@@ -5,7 +5,9 @@ from collections import defaultdict
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Definition, Facts, Flag, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Definition, Facts, Flag, Role
 from extractors.languages.java.members import MemberWriter
 from extractors.writer import MAX_DOC
 
@@ -70,7 +72,7 @@ class JavaWriter(MemberWriter):
         with self.declaration(self.text(node.child_by_field_name("name")), kind, node, body) as index:
             bases = self.definitions[index].bases
             if kind == "enum":
-                bases.append(self.instance(self.built_in("Enum"), [self.instance(self.add(Op.DEFINITION, index))]))
+                bases.append(self.instance(self.built_in("Enum"), [self.instance(self.add(ex.Defined(index)))]))
             for clause in node.named_children:
                 if clause.type in _BASES:
                     listed = self.parts(clause)
@@ -146,7 +148,7 @@ class JavaWriter(MemberWriter):
 
     def on_enum_constant(self, node: Node) -> int:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        enum, written = self.instance(self.add(Op.DEFINITION, self.scope)), node.child_by_field_name("arguments")
+        enum, written = self.instance(self.add(ex.Defined(self.scope))), node.child_by_field_name("arguments")
         with self.declaration(self.text(name), "constant", node, written or body) as index:
             self.definitions[index].type = enum
             with self.inside(index) as constant:
@@ -174,4 +176,4 @@ class JavaWriter(MemberWriter):
         index = self.define("", "class", body)
         self.definitions[index].bases.append(base)
         self._body(index, body, body)
-        return self.instance(self.add(Op.DEFINITION, index))
+        return self.instance(self.add(ex.Defined(index)))

@@ -6,7 +6,9 @@ import textwrap
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Facts, Op, Parameter, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Facts, Parameter, Role
 from extractors.languages.java.types import ARRAY, TypeWriter
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
@@ -31,10 +33,10 @@ class ExpressionWriter(TypeWriter):
         return self.refer(Role.READ, self.name(name), node, name) if local is None else local
 
     def on_this(self, node: Node) -> int:
-        return self.add(Op.THIS, self.enclosing_class) if self.enclosing_class else UNKNOWN
+        return self.add(ex.This(self.enclosing_class)) if self.enclosing_class else UNKNOWN
 
     def on_super(self, node: Node) -> int:
-        return self.add(Op.SUPER, self.on_this(node), self.enclosing_class) if self.enclosing_class else UNKNOWN
+        return self.add(ex.Super(self.on_this(node), self.enclosing_class)) if self.enclosing_class else UNKNOWN
 
     def on_field_access(self, node: Node) -> int:
         owner, field = node.child_by_field_name("object"), node.child_by_field_name("field")
@@ -42,7 +44,7 @@ class ExpressionWriter(TypeWriter):
             return self.descend(node)
         if field.type == "this":
             outer = self._class_around(owner)
-            return self.add(Op.THIS, outer) if outer else UNKNOWN
+            return self.add(ex.This(outer)) if outer else UNKNOWN
         if owner.type == "field_access" and node.end_byte - node.start_byte < _MAX_QUALIFIED_NAME:
             names = self.text(node).split(".")
             if names[0] not in self.locals and _QUALIFIED_CLASS.fullmatch(".".join(names)):
@@ -60,7 +62,7 @@ class ExpressionWriter(TypeWriter):
         if owner.type == "super" or node.named_child_count < 3 or node.named_children[1].type != "super":
             return self.visit(owner)
         if outer := self._class_around(owner):
-            return self.add(Op.SUPER, self.add(Op.THIS, outer), outer)
+            return self.add(ex.Super(self.add(ex.This(outer)), outer))
         return self.instance(self.visit(owner))
 
     # Calls
@@ -83,17 +85,17 @@ class ExpressionWriter(TypeWriter):
         """Only the call can tell which overload a method reference among its arguments means."""
         for position, argument in enumerate(self.parts(node.child_by_field_name("arguments"))):
             if argument.type == "method_reference" and (name := argument.children[-1]).type != "new":
-                fitting = self.add(Op.ONLY, self.expressions[call][2][position], self.add(Op.EXPECTED, call, position))
+                fitting = self.add(ex.Only(self.expressions[call][2][position], self.add(ex.Expected(call, position))))
                 self.refer(Role.READ, fitting, name)
         return call
 
     def construct(self, made: int, at: Node, arguments: list[int]) -> int:
-        return self.call(self.add(Op.CLASS_OF, made), at, arguments)
+        return self.call(self.add(ex.ClassOf(made)), at, arguments)
 
     def on_method_reference(self, node: Node) -> int:
         owner, name = node.children[0], node.children[-1]
         if owner.type in ("generic_type", "array_type", "scoped_type_identifier", "type_identifier"):
-            receiver = self.add(Op.CLASS_OF, self.type_of(owner, Role.READ))
+            receiver = self.add(ex.ClassOf(self.type_of(owner, Role.READ)))
         else:
             receiver = self.visit(owner)
         if name.type == "new":
@@ -108,7 +110,7 @@ class ExpressionWriter(TypeWriter):
         with self.inside(index) as definition:
             if written is not None and written.type != "formal_parameters":
                 for name in map(self.text, self.parts(written) if written.type == "inferred_parameters" else [written]):
-                    self.locals[name] = self.add(Op.PARAMETER, index, len(definition.parameters))
+                    self.locals[name] = self.add(ex.Parameter(index, len(definition.parameters)))
                     definition.parameters.append(Parameter(name))
             else:
                 self.parameters(index, written, Role.READ)
@@ -117,7 +119,7 @@ class ExpressionWriter(TypeWriter):
                 self.returns(value)
             elif not definition.values and [part.type for part in self.parts(body)[-1:]] == ["throw_statement"]:
                 self.returns(UNKNOWN)  # it fits any result, and an overload that takes one is the more specific
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     def returns(self, value: int) -> None:
         function = self.definitions[self.scope]
@@ -129,10 +131,10 @@ class ExpressionWriter(TypeWriter):
     def expect(self, value: int, declared: int) -> None:
         """The branches of a conditional and the items of an array share their context."""
         expression, wanted = self.expressions[value], self.expressions[declared]
-        if expression[0] == Op.UNION:
+        if type(expression) is ex.Union:
             for branch in expression[1]:
                 super().expect(branch, declared)
-        elif expression[0] == Op.SEQUENCE and wanted[0] == Op.INSTANCE and wanted[2]:
+        elif type(expression) is ex.Sequence and type(wanted) is ex.Instance and wanted[2]:
             for item in expression[2]:
                 self.expect(item, wanted[2][0])
         else:
@@ -183,7 +185,7 @@ class ExpressionWriter(TypeWriter):
         widths = [self._width(term) for term in terms]
         if min(widths) >= 0:
             return self.literal(_NUMBERS[max(*widths, _NUMBERS.index("int"))])
-        return self.add(Op.TEMPLATE, tuple(terms))
+        return self.add(ex.Template(tuple(terms)))
 
     def _promoted(self, left: int, right: int) -> int:
         """The wider operand's type and at least `int`, as far as this file tells the operands' types."""
@@ -195,15 +197,15 @@ class ExpressionWriter(TypeWriter):
     def _width(self, value: int) -> int:
         """The place in `_NUMBERS` of a value's type, or -1."""
         expression = self.expressions[value]
-        if expression[0] == Op.PARAMETER:
+        if type(expression) is ex.Parameter:
             expression = self.expressions[self.definitions[expression[1]].parameters[expression[2]].type]
-        return _NUMBERS.index(expression[1]) if expression[0] == Op.LITERAL and expression[1] in _NUMBERS else -1
+        return _NUMBERS.index(expression[1]) if type(expression) is ex.Literal and expression[1] in _NUMBERS else -1
 
     # Arrays and literals
 
     def on_array_access(self, node: Node) -> int:
         owner = self.visit(node.child_by_field_name("array"))
-        return self.add(Op.INDEX, owner, self.visit(node.child_by_field_name("index")))
+        return self.add(ex.Index(owner, self.visit(node.child_by_field_name("index"))))
 
     def on_array_creation_expression(self, node: Node) -> int:
         made = self.array_of(self.type_of(node.child_by_field_name("type"), Role.READ), node)
@@ -213,7 +215,7 @@ class ExpressionWriter(TypeWriter):
         return made
 
     def on_array_initializer(self, node: Node) -> int:
-        return self.add(Op.SEQUENCE, ARRAY, tuple([self.visit(item) for item in self.parts(node)]))
+        return self.add(ex.Sequence(ARRAY, tuple([self.visit(item) for item in self.parts(node)])))
 
     on_element_value_array_initializer = on_array_initializer
 

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Definition, Flag, Op, Parameter, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Definition, Flag, Parameter, Role
 from extractors.languages.java.statements import StatementWriter
 from extractors.languages.java.types import ANNOTATIONS
 from extractors.writer import MAX_DOC, MAX_SIGNATURE
@@ -40,13 +42,13 @@ class MemberWriter(StatementWriter):
         implied = "public" if owner.kind == "interface" or node.type == "enum_constant" else "package"
         definition.visibility = next((word for word in _VISIBILITIES if word in marks), implied)
         definition.signature, definition.doc = self._signature(node, end), self.comment_above(node)[:MAX_DOC]
-        outer_actor, self.actor = self.actor, index if name else self.actor
+        outer_actor, self.enclosing = self.enclosing, index if name else self.enclosing
         with self.block():
             annotations = [modifier for modifier in self.modifiers(node) if modifier.type in ANNOTATIONS]
             definition.decorators = [self.annotation(annotation, Role.DECORATOR) for annotation in annotations]
             self.type_parameters(index, node)
             yield index
-        self.actor = outer_actor
+        self.enclosing = outer_actor
 
     def _signature(self, node: Node, end: Node | None) -> str:
         modifiers = self.modifiers(node)
@@ -157,7 +159,7 @@ class MemberWriter(StatementWriter):
             if marks & _LOMBOK_GETTERS and (getter, 0) not in written_out:
                 self.implied_method(getter, field, declared, f"public {type_text} {getter}()")
             if marks & _LOMBOK_SETTERS and "final" not in own and (setter, 1) not in written_out:
-                result = self.add(Op.THIS, self.scope)  # right for chained setters, and unused otherwise
+                result = self.add(ex.This(self.scope))  # right for chained setters, and unused otherwise
                 method = self.implied_method(setter, field, result, f"public void {setter}({type_text} {name})")
                 method.parameters = [Parameter(name, declared)]
                 method.variant = f"({type_text.partition('<')[0].rpartition('.')[2]})"

@@ -3,7 +3,9 @@
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Facts, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import Facts, Role
 from extractors.languages.java.expressions import ExpressionWriter
 
 
@@ -47,12 +49,12 @@ class StatementWriter(ExpressionWriter):
 
     def _is_string(self, declared: int) -> bool:
         expression = self.expressions[declared]
-        return expression[0] == Op.INSTANCE and self.expressions[expression[1]][2:3] == ("String",)
+        return type(expression) is ex.Instance and self.expressions[expression[1]][2:3] == ("String",)
 
     def _is_text(self, value: int) -> bool:
         expression = self.expressions[value]
-        parts = expression[1] if expression[0] == Op.TEMPLATE else (value,)
-        return any(self.expressions[part][:2] == (Op.LITERAL, "String") for part in parts)
+        parts = expression[1] if type(expression) is ex.Template else (value,)
+        return any(ex.is_literal(self.expressions[part], "String") for part in parts)
 
     def on_assignment_expression(self, node: Node) -> int:
         left = node.child_by_field_name("left")
@@ -136,7 +138,7 @@ class StatementWriter(ExpressionWriter):
         for label in self.parts(node):
             name = self.text(label) if label.type == "identifier" else ""
             if name and name not in self.locals:  # an enum's constant needs no qualifier here
-                self.refer(Role.READ, self.add(Op.FIRST, (self.member(self._subject, name), self.name(name))), label)
+                self.refer(Role.READ, self.add(ex.First((self.member(self._subject, name), self.name(name)))), label)
             else:
                 self.visit(label)
         return UNKNOWN
@@ -157,6 +159,6 @@ class StatementWriter(ExpressionWriter):
             thrown = self.visit(part)
             named = part.child_by_field_name("type") or part.child_by_field_name("name") or part
             expression = self.expressions[thrown]
-            for alternative in expression[1] if expression[0] == Op.UNION else (thrown,):
+            for alternative in expression[1] if type(expression) is ex.Union else (thrown,):
                 self.refer(Role.THROWS, alternative, self.simple_name(named))
         return UNKNOWN

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op, Parameter, Passing, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Parameter, Passing, Role
 from extractors.writer import FactWriter
 
 ARRAY = "array"  # a class of the stubs
@@ -34,7 +36,7 @@ class TypeWriter(FactWriter):
             inner = role if role in (None, Role.READ) else Role.TYPE_HINT
             arguments = [self.type_of(part, inner) for part in self.parts(self.parts(node)[-1])]
         named = self.class_named(node)
-        if named and role is not None and self.expressions[named][0] != Op.DEFINITION:
+        if named and role is not None and type(self.expressions[named]) is not ex.Defined:
             self.refer(role, named, self.simple_name(node))
         return self.instance(named, arguments) if named else UNKNOWN
 
@@ -49,7 +51,7 @@ class TypeWriter(FactWriter):
         return self.instance(self.built_in(ARRAY), (element,))
 
     def built_in(self, name: str) -> int:
-        return self.member(self.add(Op.MODULE, "java.lang"), name, Space.TYPE)
+        return self.member(self.add(ex.Module("java.lang")), name, Space.TYPE)
 
     def segments(self, node: Node) -> list[Node]:
         """The identifiers of a qualified name, without type arguments."""
@@ -75,7 +77,7 @@ class TypeWriter(FactWriter):
 
     def qualified(self, names: list[str]) -> int:
         """A package or class by its full name. Only resolution can tell where the package ends."""
-        return self._nested(self.add(Op.MODULE, names[0]), names[1:])
+        return self._nested(self.add(ex.Module(names[0])), names[1:])
 
     def _nested(self, owner: int, names: list[str]) -> int:
         for name in names:
@@ -90,7 +92,7 @@ class TypeWriter(FactWriter):
                 name = self.text(parts[0])
                 variable = self.define(name, "type_parameter", parameter, parent=index)
                 self.definitions[index].type_parameters.append(variable)
-                self.locals[_TYPE_VARIABLE + name] = self.add(Op.DEFINITION, variable)
+                self.locals[_TYPE_VARIABLE + name] = self.add(ex.Defined(variable))
                 bounds += [(variable, self.parts(bound)) for bound in parts[1:]]
         for variable, limits in bounds:
             self.definitions[variable].type = self.union([self.type_of(limit) for limit in limits])
@@ -112,7 +114,7 @@ class TypeWriter(FactWriter):
             name = self.text(holder.child_by_field_name("name"))
             declared = self.array_of(self.type_of(written, role), holder)
             variadic = parameter.type == "spread_parameter"
-            self.locals[name] = self.array(declared) if variadic else self.add(Op.PARAMETER, index, len(parameters))
+            self.locals[name] = self.array(declared) if variadic else self.add(ex.Parameter(index, len(parameters)))
             parameters.append(Parameter(name, declared, Passing.VARIADIC if variadic else Passing.REQUIRED))
             if role is not None and parameter.children[0].type == "modifiers":
                 self.visit(parameter.children[0])

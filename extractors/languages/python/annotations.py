@@ -4,7 +4,9 @@ import ast
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Role
 from extractors.writer import FactWriter
 
 _TRANSPARENT = frozenset(
@@ -37,7 +39,7 @@ class AnnotationWriter(FactWriter):
             return found
         scope = self.scope
         sees_class = scope and scope == self.enclosing_class and ((scope, name) in self.bound or name[:1].isupper())
-        return self.add(Op.NAME, scope if sees_class else FILE, name, Space.VALUE)
+        return self.add(ex.Name(scope if sees_class else FILE, name, Space.VALUE))
 
     def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
         return UNKNOWN if node is None else self._quoted(self.text(node), node.start_point, role)
@@ -81,7 +83,7 @@ class AnnotationWriter(FactWriter):
         if name in _OPAQUE:
             return UNKNOWN
         if name == "Self" and self.enclosing_class:
-            return self.add(Op.THIS, self.enclosing_class)
+            return self.add(ex.This(self.enclosing_class))
         if name in _TRANSPARENT and (inner or name in ("Final", "ClassVar")):
             return each(inner[:1])[0] if inner else UNKNOWN
         if inner:
@@ -90,18 +92,18 @@ class AnnotationWriter(FactWriter):
             if name == "Coroutine":
                 return each(inner[-1:])[0]
             if name in ("type", "Type"):
-                return self.add(Op.CLASS_OF, each(inner[:1])[0])
+                return self.add(ex.ClassOf(each(inner[:1])[0]))
             if name == "Callable":
                 taken = inner[0].elts if isinstance(inner[0], ast.List) else []
-                return self.add(Op.SIGNATURE, each(taken), each(inner[-1:])[0])
+                return self.add(ex.Signature(each(taken), each(inner[-1:])[0]))
             if name in ("tuple", "Tuple") and getattr(inner[-1], "value", None) is not Ellipsis:
-                return self.add(Op.TUPLE, each(inner))
+                return self.add(ex.Tuple(each(inner)))
         named = self._path(head)
         if role is not None and name:
             start = max(0, (head.end_col_offset or 0) - len(name.encode()))
             self.refer_at(role, named, name, *_moved(site, head.end_lineno or 1, start))
         if name in _BUILTIN_ALIASES and inner:
-            named = self.member(self.add(Op.MODULE, "builtins"), _BUILTIN_ALIASES[name])
+            named = self.member(self.add(ex.Module("builtins")), _BUILTIN_ALIASES[name])
         return self.instance(named, each(inner))
 
     def _path(self, tree: ast.expr) -> int:

@@ -6,7 +6,9 @@ from functools import partial
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Definition, Facts, Flag, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Definition, Facts, Flag, Role
 from extractors.languages.python.annotations import TYPE_CONSTRUCTORS
 from extractors.languages.python.statements import StatementWriter
 from extractors.writer import MAX_DOC, Locals
@@ -71,7 +73,7 @@ class PythonWriter(StatementWriter):
         definition, names = self.definitions[index], set()
         self.describe(index, node, node.child(node.child_count - 2) if body else None, self._docstring(body))
         definition.visibility = _visibility(name)
-        outer_actor, self.actor = self.actor, index if name else self.actor
+        outer_actor, self.enclosing = self.enclosing, index if name else self.enclosing
         for decorator in decorators:
             applied = decorator.named_child(0)
             name_node = self.last_name(applied)
@@ -80,7 +82,7 @@ class PythonWriter(StatementWriter):
             definition.decorators.append(value)
             if name_node is not None and self.text(name_node) not in _ACCESSORS:
                 self.refer(Role.DECORATOR, value, name_node)
-        self.actor = outer_actor
+        self.enclosing = outer_actor
         if accessor := names.intersection(_ACCESSORS):
             definition.variant = f"[{accessor.pop()}]"
         elif "overload" not in names and whole.parent is not None:
@@ -89,7 +91,7 @@ class PythonWriter(StatementWriter):
             count = self._redefinitions[key] = self._redefinitions.get(key, 0) + 1
             definition.variant = f"#{count}" if count > 1 else ""
         if self.in_function():
-            self.locals[name] = self.add(Op.DEFINITION, index)
+            self.locals[name] = self.add(ex.Defined(index))
         return index, names
 
     def _type_parameters(self, index: int, node: Node) -> Locals:
@@ -99,14 +101,14 @@ class PythonWriter(StatementWriter):
             variable = self.define(name.strip(), "type_parameter", parameter, parent=index)
             self.definitions[variable].type = self._quoted(bound.strip(), (0, 0), None) if bound else UNKNOWN
             self.definitions[index].type_parameters.append(variable)
-            own[name.strip()] = self.add(Op.DEFINITION, variable)
+            own[name.strip()] = self.add(ex.Defined(variable))
         return own
 
     def _function(self, node: Node, whole: Node, decorators: list[Node]) -> None:
         owner = self.scope if self.scope == self.enclosing_class else FILE
         index, names = self._open(node, whole, "method" if owner else "function", decorators)
         definition = self.definitions[index]
-        outer_actor, self.actor = self.actor, index if definition.name else self.actor
+        outer_actor, self.enclosing = self.enclosing, index if definition.name else self.enclosing
         with self.block():
             own = self._type_parameters(index, node)
             self.locals.update(own)
@@ -124,19 +126,19 @@ class PythonWriter(StatementWriter):
             self._use_fixtures(index, own, provides="fixture" in names)
         outer_scope, self.scope = self.scope, index
         self.defer(own, partial(self._function_body, node.child_by_field_name("body"), self.enclosing_class))
-        self.scope, self.actor = outer_scope, outer_actor
+        self.scope, self.enclosing = outer_scope, outer_actor
         self.bound.add((self.scope, definition.name))
 
     def _bind_receiver(self, method: Definition, own: Locals, *, on_class: bool) -> None:
-        receiver, first = self.add(Op.THIS, method.parent), method.parameters[0]
+        receiver, first = self.add(ex.This(method.parent)), method.parameters[0]
         if on_class or method.name in _IMPLICIT_CLASS_METHODS:
-            receiver = self.add(Op.CLASS_OF, receiver)
+            receiver = self.add(ex.ClassOf(receiver))
             method.flags |= Flag.STATIC
-        if self.expressions[own[first.name]][0] == Op.PARAMETER:
+        if type(self.expressions[own[first.name]]) is ex.Parameter:
             method.flags |= Flag.RECEIVER
             own[first.name] = receiver
-            if method.type and first.type in (method.type, self.add(Op.CLASS_OF, method.type)):
-                method.type = self.add(Op.THIS, method.parent)  # `(self: T) -> T` is the older spelling of `Self`
+            if method.type and first.type in (method.type, self.add(ex.ClassOf(method.type))):
+                method.type = self.add(ex.This(method.parent))  # `(self: T) -> T` is the older spelling of `Self`
 
     def _function_body(self, body: Node | None, enclosing_class: int) -> None:
         self.enclosing_class = enclosing_class
@@ -147,24 +149,24 @@ class PythonWriter(StatementWriter):
         definition = self.definitions[index]
         for parameter in definition.parameters[bool(definition.flags & Flag.RECEIVER) :]:
             if not parameter.type and not parameter.default and parameter.name != definition.name:
-                fixture = self.add(Op.NAME, self.scope, _FIXTURE + parameter.name, Space.VALUE)
-                own[parameter.name] = self.add(Op.FIRST, (fixture, own[parameter.name]))
+                fixture = self.add(ex.Name(self.scope, _FIXTURE + parameter.name, Space.VALUE))
+                own[parameter.name] = self.add(ex.First((fixture, own[parameter.name])))
         if provides:
-            result = self.add(Op.CALL, self.add(Op.DEFINITION, index), (), (), (), 0, 0)
+            result = self.add(ex.Call(self.add(ex.Defined(index)), (), (), (), 0, 0))
             name = self._fixture_name(definition) or definition.name
-            self.bind(_FIXTURE + name, self.add(Op.THROUGH, result, "__next__"), exported=True)
+            self.bind(_FIXTURE + name, self.add(ex.Through(result, "__next__")), exported=True)
 
     def _fixture_name(self, definition: Definition) -> str | None:
         for decorator in map(self.expressions.__getitem__, definition.decorators):
-            if decorator[0] == Op.CALL and "name" in decorator[3]:
+            if type(decorator) is ex.Call and "name" in decorator[3]:
                 given = self.expressions[decorator[2][decorator[3].index("name") - len(decorator[3])]]
-                return given[2] if given[0] == Op.LITERAL else None
+                return given[2] if type(given) is ex.Literal else None
         return None
 
     def _class(self, node: Node, whole: Node, decorators: list[Node]) -> None:
         index, _ = self._open(node, whole, "class", decorators)
         definition = self.definitions[index]
-        outer_actor, self.actor = self.actor, index if definition.name else self.actor
+        outer_actor, self.enclosing = self.enclosing, index if definition.name else self.enclosing
         with self.block():
             own = self._type_parameters(index, node)
             self.locals.update(own)
@@ -175,7 +177,7 @@ class PythonWriter(StatementWriter):
                         definition.flags |= Flag.PROTOCOL
                 else:
                     self.visit(base)
-        self.actor = outer_actor
+        self.enclosing = outer_actor
         with self.inside(index):
             outer, self.enclosing_class = self.enclosing_class, index
             self.locals.update(own)
@@ -201,13 +203,13 @@ class PythonWriter(StatementWriter):
         target, right = node.child(0), node.child_by_field_name("right")
         annotation = node.child_by_field_name("type")
         assert target is not None
-        outer_actor, self._statement = self.actor, node
+        outer_actor, self._statement = self.enclosing, node
         if target.type == "identifier" and not self.in_function():
             if self._type_definition(node, target, annotation, right):
                 return UNKNOWN
-            self.actor = self._variable(self.scope, target) if self.scope else self.actor
+            self.enclosing = self._variable(self.scope, target) if self.scope else self.enclosing
         declared, value = self.type_of(annotation), self.visit(right)
-        self.actor, self._statement = outer_actor, node
+        self.enclosing, self._statement = outer_actor, node
         self.expect(value, declared)
         if target.type == "identifier":
             self.assign_name(target, value, declared)
@@ -253,10 +255,10 @@ class PythonWriter(StatementWriter):
     def _alias(self, name: str, node: Node, target: Node) -> None:
         index = self.define(name, "type", node)
         self.describe(index, node, None)
-        outer_actor, self.actor = self.actor, index if name else self.actor
+        outer_actor, self.enclosing = self.enclosing, index if name else self.enclosing
         self.definitions[index].type = self.type_of(target)
         self.bound.add((self.scope, name))
-        self.actor = outer_actor
+        self.enclosing = outer_actor
 
     def assign_name(self, target: Node, value: int, declared: int = UNKNOWN) -> None:
         name, scope = self.text(target), self.scope
@@ -271,17 +273,17 @@ class PythonWriter(StatementWriter):
         self._store(self._variable(scope, target), value, declared)
         if not self._statement or self._statement.child_by_field_name("right"):  # an annotation alone binds nothing
             self.bound.add((scope, name))
-        if name == "__all__" and self.expressions[value][0] in (Op.SEQUENCE, Op.TUPLE):
+        if name == "__all__" and isinstance(self.expressions[value], (ex.Sequence, ex.Tuple)):
             items = [self.expressions[item] for item in self.expressions[value][-1]]
-            if all(item[0] == Op.LITERAL and item[2] for item in items) and len(items) < 200:
+            if all(type(item) is ex.Literal and item[2] for item in items) and len(items) < 200:
                 self.facts.wildcard_names = [item[2] for item in items]
 
     def assign_attribute(self, target: Node, value: int, declared: int = UNKNOWN) -> None:
         receiver = self.expressions[self.locals.get(self.text(target.child(0)), UNKNOWN)]
-        if receiver[0] == Op.CLASS_OF:
+        if type(receiver) is ex.ClassOf:
             receiver = self.expressions[receiver[1]]
         name = target.child_by_field_name("attribute")
-        if receiver[0] == Op.THIS and name is not None:
+        if type(receiver) is ex.This and name is not None:
             self._store(self._variable(receiver[1], name, 0 if declared else Flag.IMPLICIT), value, declared)
         if key := self.place(target):
             self.locals.pop(key, None)

@@ -4,7 +4,9 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Op, Parameter, Passing, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Op, Parameter, Passing, Role
 from extractors.languages.lookups import note_lookup
 from extractors.languages.python.annotations import AnnotationWriter
 from extractors.writer import MAX_LITERAL, FactWriter
@@ -27,7 +29,7 @@ class ExpressionWriter(AnnotationWriter):
         if value is None:
             return self.refer(Role.READ, self.lookup(name), node, name)
         held = self.expressions[value]
-        if held[0] == Op.DEFINITION or (held[0] == Op.MEMBER and self.expressions[held[1]][0] == Op.MODULE):
+        if type(held) is ex.Defined or (type(held) is ex.Member and type(self.expressions[held[1]]) is ex.Module):
             self.refer(Role.READ, value, node, name)  # defined or imported in this function
         return value
 
@@ -37,8 +39,8 @@ class ExpressionWriter(AnnotationWriter):
             return UNKNOWN
         name = self.text(name_node)
         if name == "__class__":
-            return self.add(Op.CLASS_OF, owner)
-        value = self.refer(Role.READ, self.add(Op.MEMBER, owner, name, Space.VALUE), name_node, name)
+            return self.add(ex.ClassOf(owner))
+        value = self.refer(Role.READ, self.add(ex.Member(owner, name, Space.VALUE)), name_node, name)
         return self.locals.get(f"{owner}.{name}", value)
 
     def on_subscript(self, node: Node) -> int:
@@ -47,7 +49,7 @@ class ExpressionWriter(AnnotationWriter):
         if not value or not keys or keys[0].type == "slice":
             return value
         note_lookup(self, node, value, key_values[0])
-        return self.add(Op.INDEX, value, key_values[0])
+        return self.add(ex.Index(value, key_values[0]))
 
     def on_comparison_operator(self, node: Node) -> int:
         values = self._items(node)
@@ -66,7 +68,7 @@ class ExpressionWriter(AnnotationWriter):
             name = self.text(name_node)
             owner = self.visit(function.child(0))
             callee = (
-                self.add(Op.CLASS_OF, owner) if name == "__class__" else self.add(Op.MEMBER, owner, name, Space.VALUE)
+                self.add(ex.ClassOf(owner)) if name == "__class__" else self.add(ex.Member(owner, name, Space.VALUE))
             )
         elif kind == "identifier":
             name = self.text(function)
@@ -79,9 +81,9 @@ class ExpressionWriter(AnnotationWriter):
         if arguments and (module := self._imported_by_call(callee, arguments, keywords, name_node)):
             return module
         if name == "super" and self.enclosing_class:
-            return self.add(Op.SUPER, self.add(Op.THIS, self.enclosing_class), self.enclosing_class)
+            return self.add(ex.Super(self.add(ex.This(self.enclosing_class)), self.enclosing_class))
         if name == "type" and len(arguments) == 1 and kind == "identifier":
-            return self.add(Op.CLASS_OF, arguments[0])
+            return self.add(ex.ClassOf(arguments[0]))
         if name == "cast" and len(arguments) == 2 and not keywords:
             return self.type_of(self.parts(argument_list)[0], None) or call
         return call
@@ -89,9 +91,9 @@ class ExpressionWriter(AnnotationWriter):
     def _imported_by_call(self, callee: int, arguments: list[int], keywords: list[str], at: Node) -> int:
         """The module that `importlib.import_module` or `__import__` returns for a fixed name."""
         function = self.expressions[callee]
-        if function[0] not in (Op.NAME, Op.MEMBER) or function[2] not in self.importing_names:
+        if not isinstance(function, (ex.Name, ex.Member)) or function[2] not in self.importing_names:
             return UNKNOWN
-        is_builtin = function[0] == Op.NAME and function[2] == "__import__"
+        is_builtin = type(function) is ex.Name and function[2] == "__import__"
         if not is_builtin and self._imported_name(callee) != "importlib.import_module":
             return UNKNOWN
         count = len(arguments) - len(keywords)
@@ -102,23 +104,23 @@ class ExpressionWriter(AnnotationWriter):
             return UNKNOWN
         written: tuple[str, ...] = (name[2],)
         if dots := len(name[2]) - len(name[2].lstrip(".")):
-            if package[:2] == (Op.LITERAL, "str") and package[2] and package[2].count(".") >= dots - 1:
+            if ex.is_literal(package, "str") and package[2] and package[2].count(".") >= dots - 1:
                 written = (f"{package[2].rsplit('.', dots - 1)[0]}.{name[2][dots:]}".rstrip("."),)
-            elif package[0] == Op.NAME and package[2] in ("__package__", "__name__"):
+            elif type(package) is ex.Name and package[2] in ("__package__", "__name__"):
                 written = (name[2], package[2])
             else:
                 return UNKNOWN
-        module = self.refer(Role.IMPORT, self.add(Op.MODULE, *written), at, name[2])
-        return self.add(Op.MODULE, name[2].partition(".")[0]) if is_builtin else module
+        module = self.refer(Role.IMPORT, self.add(ex.Module(*written)), at, name[2])
+        return self.add(ex.Module(name[2].partition(".")[0])) if is_builtin else module
 
     def _imported_name(self, index: int) -> str:
         """The dotted name of an imported thing, whatever the file calls it."""
         expression = self.expressions[index]
-        if expression[0] == Op.NAME:
+        if type(expression) is ex.Name:
             expression = self.expressions[self.imports.get(expression[2], UNKNOWN)]
-        if expression[0] == Op.MEMBER:
+        if type(expression) is ex.Member:
             return f"{self._imported_name(expression[1])}.{expression[2]}"
-        return str(expression[1]) if expression[0] == Op.MODULE else ""
+        return str(expression[1]) if type(expression) is ex.Module else ""
 
     @cached_property
     def imports(self) -> dict[str, int]:
@@ -146,7 +148,7 @@ class ExpressionWriter(AnnotationWriter):
         return ([*positional, *named.values()], list(named)) if named else (positional, [])
 
     def on_list_splat(self, node: Node) -> int:
-        return self.add(Op.SPREAD, self.on_parenthesized_expression(node))
+        return self.add(ex.Spread(self.on_parenthesized_expression(node)))
 
     def on_lambda(self, node: Node) -> int:
         index = self.define("", "lambda", node)
@@ -154,7 +156,7 @@ class ExpressionWriter(AnnotationWriter):
         with self.inside(index) as definition:
             self.locals.update(own)
             definition.values.append(self.visit(node.child_by_field_name("body")))
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     def parameters(self, function: int, node: Node | None) -> dict[str, int]:
         """Record a function's parameters, and return them as its first local variables."""
@@ -167,11 +169,11 @@ class ExpressionWriter(AnnotationWriter):
             stars = len(name) - len(name.lstrip("*"))
             passing = (Passing.OPTIONAL if default else Passing.REQUIRED, Passing.VARIADIC, Passing.KEYWORDS)
             name, annotated = name[stars:], self.type_of(child.child_by_field_name("type"))
-            value = self.add(Op.PARAMETER, function, len(declared))
+            value = self.add(ex.Parameter(function, len(declared)))
             if stars == 1:
-                value = self.add(Op.SEQUENCE, "tuple", (annotated,))
+                value = self.add(ex.Sequence("tuple", (annotated,)))
             elif stars:
-                value = self.add(Op.MAPPING, "dict", (self.literal("str"),), (annotated,))
+                value = self.add(ex.Mapping("dict", (self.literal("str"),), (annotated,)))
             own[name] = value
             declared.append(Parameter(name, annotated, passing[min(stars, 2)], self.visit(default)))
         return own
@@ -181,7 +183,7 @@ class ExpressionWriter(AnnotationWriter):
     def on_string(self, node: Node) -> int:
         text = self.text(node)
         if text[:1] in "'\"" and text[1:2] != text[:1]:  # no prefix and single quotes: most strings
-            return self.add(Op.LITERAL, "str", text[1:-1] if len(text) < MAX_LITERAL else None)
+            return self.add(ex.Literal("str", text[1:-1] if len(text) < MAX_LITERAL else None))
         children = node.named_children
         if len(children) == 3 and children[1].type == "string_content":
             return self.literal("str", self.text(children[1]))
@@ -190,17 +192,17 @@ class ExpressionWriter(AnnotationWriter):
             self.literal("str", self.text(child)) if child.type == "string_content" else self._interpolated(child)
             for child in children[1:-1]
         ]
-        return self.add(Op.TEMPLATE, (empty, *parts)) if parts else empty
+        return self.add(ex.Template((empty, *parts))) if parts else empty
 
     def _interpolated(self, node: Node) -> int:
         values = [self.visit(child) for child in node.named_children]
         return values[0] if values else UNKNOWN
 
     def on_concatenated_string(self, node: Node) -> int:
-        return self.add(Op.TEMPLATE, self._items(node))
+        return self.add(ex.Template(self._items(node)))
 
     def on_integer(self, node: Node) -> int:
-        return self.add(Op.LITERAL, "int", self.text(node)[:20])
+        return self.add(ex.Literal("int", self.text(node)[:20]))
 
     def on_float(self, node: Node) -> int:
         return self.literal("float")
@@ -219,12 +221,12 @@ class ExpressionWriter(AnnotationWriter):
         return tuple(items[:_MAX_ITEMS])
 
     def on_list(self, node: Node) -> int:
-        return self.add(Op.SEQUENCE, node.type, self._items(node))
+        return self.add(ex.Sequence(node.type, self._items(node)))
 
     on_set = on_list
 
     def on_tuple(self, node: Node) -> int:
-        return self.add(Op.TUPLE, self._items(node))
+        return self.add(ex.Tuple(self._items(node)))
 
     on_expression_list = on_tuple
 
@@ -236,7 +238,7 @@ class ExpressionWriter(AnnotationWriter):
                 values.append(self.visit(child.child_by_field_name("value")))
             else:
                 self.visit(child)
-        return self.add(Op.MAPPING, "dict", tuple(keys[:_MAX_ITEMS]), tuple(values[:_MAX_ITEMS]))
+        return self.add(ex.Mapping("dict", tuple(keys[:_MAX_ITEMS]), tuple(values[:_MAX_ITEMS])))
 
     def on_list_comprehension(self, node: Node) -> int:
         body = node.child_by_field_name("body")
@@ -250,8 +252,8 @@ class ExpressionWriter(AnnotationWriter):
                     self.narrow(clause.named_child(0), holds=True)
             if body is not None and body.type == "pair":
                 key, value = self.visit(body.child(0)), self.visit(body.child_by_field_name("value"))
-                return self.add(Op.MAPPING, "dict", (key,), (value,))
-            return self.add(Op.SEQUENCE, _COMPREHENSIONS.get(node.type, "list"), (self.visit(body),))
+                return self.add(ex.Mapping("dict", (key,), (value,)))
+            return self.add(ex.Sequence(_COMPREHENSIONS.get(node.type, "list"), (self.visit(body),)))
 
     on_set_comprehension = on_generator_expression = on_dictionary_comprehension = on_list_comprehension
 
@@ -267,12 +269,12 @@ class ExpressionWriter(AnnotationWriter):
         left, right = self.visit(node.child(0)), self.visit(node.child_by_field_name("right"))
         operator = self.text(node.child_by_field_name("operator"))
         if operator == "+":
-            return self.add(Op.TEMPLATE, (left, right))
+            return self.add(ex.Template((left, right)))
         if operator == "/":
             return self.method_result(left, "__truediv__", right)
-        if operator == "%" and self.expressions[left][0] in (Op.LITERAL, Op.NAME, Op.MEMBER):
+        if operator == "%" and isinstance(self.expressions[left], (ex.Literal, ex.Name, ex.Member)):
             return self.method_result(left, "__mod__", right)
-        return self.literal("str") if self.expressions[left][:2] == (Op.LITERAL, "str") else UNKNOWN
+        return self.literal("str") if ex.is_literal(self.expressions[left], "str") else UNKNOWN
 
     def on_boolean_operator(self, node: Node) -> int:
         left = self.visit(node.child(0))
@@ -319,11 +321,11 @@ class ExpressionWriter(AnnotationWriter):
         elif kind in _PATTERNS:
             for position, item in enumerate(self.parts(target)):
                 if item.type in _SPLATS:
-                    self.assign(item.named_child(0), self.add(Op.SEQUENCE, "list", ()), local=local)
+                    self.assign(item.named_child(0), self.add(ex.Sequence("list", ())), local=local)
                     value = UNKNOWN
                 else:
                     key = self.literal("int", str(position))
-                    self.assign(item, value and self.add(Op.INDEX, value, key), local=local)
+                    self.assign(item, value and self.add(ex.Index(value, key)), local=local)
         elif kind in ("as_pattern_target", "parenthesized_expression"):
             self.assign(target.named_child(0), value, local=local)
         else:
@@ -355,7 +357,7 @@ class ExpressionWriter(AnnotationWriter):
             return {}
         classes = self.parts(arguments[1]) if arguments[1].type == "tuple" else arguments[1:]
         hidden, tested = {key: self.locals.get(key)}, self.union(self.type_of(found, None) for found in classes)
-        self.locals[key] = tested if holds else self.add(Op.WITHOUT, self._held_by(arguments[0], key), tested)
+        self.locals[key] = tested if holds else self.add(ex.Without(self._held_by(arguments[0], key), tested))
         return hidden
 
     def _held_by(self, place: Node, key: str) -> int:

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import FILE, Role
 from extractors.languages.python.expressions import ExpressionWriter
 from extractors.writer import FactWriter, Locals
 
@@ -20,15 +22,15 @@ class StatementWriter(ExpressionWriter):
     def on_import_statement(self, node: Node) -> int:
         for child in node.children_by_field_name("name"):
             name, alias = self._name_and_alias(child)
-            module = self.refer(Role.IMPORT, self.add(Op.MODULE, name), child, name)
+            module = self.refer(Role.IMPORT, self.add(ex.Module(name)), child, name)
             top = name.partition(".")[0]
-            self._import(alias or top, module if alias else self.add(Op.MODULE, top))
+            self._import(alias or top, module if alias else self.add(ex.Module(top)))
         return UNKNOWN
 
     def on_import_from_statement(self, node: Node) -> int:
         source = node.child_by_field_name("module_name") or node
         specifier = "".join(self.text(source).split())
-        module = self.refer(Role.IMPORT, self.add(Op.MODULE, specifier), source, specifier)
+        module = self.refer(Role.IMPORT, self.add(ex.Module(specifier)), source, specifier)
         names = node.children_by_field_name("name")
         if not names:
             self.bind("*", module, exported=True)
@@ -64,7 +66,7 @@ class StatementWriter(ExpressionWriter):
         if any(child.type == "from" for child in node.children):
             value = self.element_of(value)
         if self.in_function():
-            generator = self.member(self.add(Op.MODULE, "typing"), "Generator")
+            generator = self.member(self.add(ex.Module("typing")), "Generator")
             self.definitions[self.scope].values.append(self.instance(generator, (value,)))
         return UNKNOWN
 

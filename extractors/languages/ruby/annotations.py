@@ -4,7 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Definition, Flag, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import FILE, Definition, Flag, Role
 from extractors.languages.ruby.calls import CallWriter
 from extractors.languages.ruby.constants import BLOCK, ConstantWriter
 
@@ -31,7 +33,7 @@ class AnnotationWriter(CallWriter):
             variable = len(self.definitions)
             self.definitions.append(Definition("", "type_parameter", index, 1, 1, Flag.HIDDEN))
             self.definitions[index].type_parameters.append(variable)
-            self.locals[name] = self.add(Op.DEFINITION, variable)
+            self.locals[name] = self.add(ex.Defined(variable))
 
     def annotate(self, index: int, site: Node, notes: str) -> None:
         definition = self.definitions[index]
@@ -55,7 +57,7 @@ class AnnotationWriter(CallWriter):
                 if parameter.name == (before or after) != BLOCK:
                     parameter.type = declared
         if yielded:
-            self.block_parameter(index).type = self.add(Op.SIGNATURE, tuple(yielded), UNKNOWN)
+            self.block_parameter(index).type = self.add(ex.Signature(tuple(yielded), UNKNOWN))
 
     def _sorbet(self, definition: Definition, site: Node) -> None:
         """Read `sig { params(a: A).returns(B) }` from the statement before a method."""
@@ -103,7 +105,7 @@ class TypeReader:
         self.take("?")
         if self.take("{"):
             taken, _, result = self.method()
-            block = self.writer.add(Op.SIGNATURE, tuple(taken), result)
+            block = self.writer.add(ex.Signature(tuple(taken), result))
             self.take("}")
         return parameters, block, self.type() if self.take("->") else UNKNOWN
 
@@ -127,7 +129,7 @@ class TypeReader:
         writer, token = self.writer, self.tokens.pop() if self.tokens else ""
         if token in _CLOSERS:
             items = self.items(_CLOSERS[token])
-            value = writer.add(Op.TUPLE, tuple(items)) if token == "[" else writer.union(items if token == "(" else ())
+            value = writer.add(ex.Tuple(tuple(items))) if token == "[" else writer.union(items if token == "(" else ())
         else:
             opener = self.tokens[-1] if self.tokens else ""
             applied = opener in _CLOSERS and self.take(opener)
@@ -140,7 +142,7 @@ class TypeReader:
         if name in ("self", "instance"):
             return writer.this(on_class=name == "self" and writer.is_static)
         if name in ("singleton", "Class") and arguments:
-            return writer.add(Op.CLASS_OF, arguments[0])
+            return writer.add(ex.ClassOf(arguments[0]))
         if name in _OPAQUE or not name.lstrip(":")[:1].isupper():
             return UNKNOWN
         if name in writer.locals:

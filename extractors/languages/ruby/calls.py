@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Op, Parameter, Passing, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Parameter, Passing, Role
 from extractors.languages.ruby.constants import BLOCK
 from extractors.languages.ruby.flow import FlowWriter
 from extractors.writer import Locals
@@ -96,13 +98,13 @@ class CallWriter(FlowWriter):
         choices = [self.member(owner, name, Space.CALLED) for owner in (receiver, *self.lenders) if owner]
         if self.borrowed is not None and not choices:
             return self.member(UNKNOWN, name, Space.CALLED)
-        choices.append(self.add(Op.NAME, FILE, name, Space.CALLED))
+        choices.append(self.add(ex.Name(FILE, name, Space.CALLED)))
         built_in = _BUILT_IN.get(name, "")
         if built_in and (self.is_static or not self.owner or built_in.startswith("Kernel")):
             choices.insert(0, self.external(built_in))
         elif not self.owner or not self.definitions[self.owner].name:
             choices.append(self.external(name))  # a word of some library's language, such as `get` or `describe`
-        return self.add(Op.FIRST, tuple(choices))
+        return self.add(ex.First(tuple(choices)))
 
     def on_call(self, node: Node) -> int:
         field = node.child_by_field_name
@@ -114,10 +116,10 @@ class CallWriter(FlowWriter):
             return self.invoke(node, self.bare_callee(node, name), name_node, name, None)
         receiver = self.visit(receiver_node)
         if name == "class" and receiver:
-            return self.add(Op.CLASS_OF, receiver)
+            return self.add(ex.ClassOf(receiver))
         callee = self.member(receiver, name, Space.CALLED)
         if name != "new" and self.is_constant(receiver_node) and _LIBRARY.fullmatch(path := self.text(receiver_node)):
-            callee = self.add(Op.FIRST, (callee, self.external(f"{path.replace('::', '.')}.{name}")))
+            callee = self.add(ex.First((callee, self.external(f"{path.replace('::', '.')}.{name}"))))
         return self.invoke(node, callee, name_node, name, receiver)
 
     def invoke(self, node: Node, callee: int, name_node: Node, name: str, receiver: int | None) -> int:
@@ -136,7 +138,7 @@ class CallWriter(FlowWriter):
         call = self.call(callee, name_node, [*positional, *named.values()], list(named))
         self.called(node, name, receiver, arguments)
         if target and name in _FACTORY_CALLS and receiver in (None, self.constant_named("FactoryBot")):
-            return self.add(Op.FIRST, (self.add(Op.NAME, FILE, FACTORY + target, Space.TYPE), call))
+            return self.add(ex.First((self.add(ex.Name(FILE, FACTORY + target, Space.TYPE)), call)))
         return UNKNOWN if receiver is None and name in ("raise", "fail") else call
 
     def called(self, node: Node, name: str, receiver: int | None, arguments: Arguments) -> None:
@@ -165,7 +167,7 @@ class CallWriter(FlowWriter):
                 lenders = (self.this(on_class=False),) if self.is_static and not self.method else self.lenders
                 with self.seeing(lenders=lenders):  # as for `if: -> { ready? }`
                     key, value = self.pair(child)
-                if self.expressions[key][:2] == (Op.LITERAL, "Symbol"):
+                if ex.is_literal(self.expressions[key], "Symbol"):
                     named[self.text_of(key) or ""] = value
                 else:
                     pairs.append((key, value))
@@ -192,11 +194,11 @@ class CallWriter(FlowWriter):
     def _super(self) -> int:
         if not self.owner or not self.method:
             return UNKNOWN
-        above = self.add(Op.SUPER, self.this(on_class=self.is_static), self.owner)
+        above = self.add(ex.Super(self.this(on_class=self.is_static), self.owner))
         return self.member(above, self.definitions[self.method].name, Space.CALLED)
 
     def on_super(self, node: Node) -> int:
-        return self.call(self._super(), node, [self.add(Op.SPREAD, UNKNOWN)])
+        return self.call(self._super(), node, [self.add(ex.Spread(UNKNOWN))])
 
     # Blocks
 
@@ -207,9 +209,9 @@ class CallWriter(FlowWriter):
             name_node = child if child.type == "identifier" else child.child_by_field_name("name")
             default, name = child.child_by_field_name("value"), self.text(name_node)
             passing = _PASSING.get(child.type, Passing.OPTIONAL if default else Passing.REQUIRED)
-            value = self.add(Op.PARAMETER, function, len(declared))
+            value = self.add(ex.Parameter(function, len(declared)))
             if passing == Passing.VARIADIC:
-                value = self.add(Op.SEQUENCE, "Array", (value,))
+                value = self.add(ex.Sequence("Array", (value,)))
             elif child.type == "hash_splat_parameter":
                 value = self.mapping([])
             elif child.type == "block_parameter":
@@ -229,11 +231,11 @@ class CallWriter(FlowWriter):
             definition.values.append(self.visit(block and block.child_by_field_name("body")))
             end: Locals = {name: value for name, value in self.locals.items() if name in outer and name not in own}
         self.join([outer, end])
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     def _implicit_parameter(self, index: int) -> None:
         self.definitions[index].parameters.append(Parameter("_1", passing=Passing.OPTIONAL))
-        self.locals["_1"] = self.locals["it"] = self.add(Op.PARAMETER, index, 0)
+        self.locals["_1"] = self.locals["it"] = self.add(ex.Parameter(index, 0))
 
     def on_lambda(self, node: Node) -> int:
         return self.closure(node, node.child_by_field_name("body"))
@@ -245,17 +247,17 @@ class CallWriter(FlowWriter):
             return value
         index = self.define("", "lambda", node)
         self.definitions[index].parameters.append(Parameter("_1"))
-        callee = self.member(self.add(Op.PARAMETER, index, 0), name, Space.CALLED)
+        callee = self.member(self.add(ex.Parameter(index, 0)), name, Space.CALLED)
         call = self.call(callee, node, role=None)
         self.definitions[index].values.append(self.refer(Role.CALL, call, node, name))
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     def on_yield(self, node: Node) -> int:
         """The first `yield` says what a block given to the method takes."""
         given = self.arguments(next(iter(self.parts(node)), None)).positional
         if self.method and any(given):
             block = self.block_parameter(self.method)
-            block.type = block.type or self.add(Op.SIGNATURE, tuple(given), UNKNOWN)
+            block.type = block.type or self.add(ex.Signature(tuple(given), UNKNOWN))
         return UNKNOWN
 
     def block_parameter(self, function: int) -> Parameter:

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Role
 from extractors.languages.ruby.layout import CONSTANT
 from extractors.writer import FactWriter
 
@@ -19,11 +21,11 @@ class ConstantWriter(FactWriter):
     def this(self, *, on_class: bool) -> int:
         if not self.owner:
             return UNKNOWN
-        instance = self.add(Op.THIS, self.owner)
-        return self.add(Op.CLASS_OF, instance) if on_class else instance
+        instance = self.add(ex.This(self.owner))
+        return self.add(ex.ClassOf(instance)) if on_class else instance
 
     def external(self, dotted: str) -> int:
-        return self.add(Op.MODULE, CONSTANT + dotted)
+        return self.add(ex.Module(CONSTANT + dotted))
 
     def constant_named(self, path: str, space: int = Space.VALUE) -> int:
         """What the repository defines under a name such as `A::B`, or else the external thing."""
@@ -31,10 +33,10 @@ class ConstantWriter(FactWriter):
         scope = FILE if path.startswith("::") else self.scope
         while scope and self.definitions[scope].kind not in ("class", "mixin"):
             scope = self.definitions[scope].parent
-        value = self.add(Op.NAME, scope, names[0], space)
+        value = self.add(ex.Name(scope, names[0], space))
         for name in names[1:]:
             value = self.member(value, name, space)
-        return self.add(Op.FIRST, (value, self.external(".".join(names))))
+        return self.add(ex.First((value, self.external(".".join(names)))))
 
     def is_constant(self, node: Node | None) -> bool:
         while node is not None and node.type == "scope_resolution":

@@ -8,7 +8,9 @@ from msgspec.structs import replace
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Facts, Flag, Op, Parameter, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Facts, Flag, Parameter, Role
 from extractors.languages.ruby.annotations import AnnotationWriter
 from extractors.languages.ruby.constants import PREDEFINED
 from extractors.languages.ruby.layout import OWN
@@ -80,7 +82,7 @@ class DefinitionWriter(AnnotationWriter):
 
     def _inherit(self, index: int, base: Node) -> None:
         definition = self.definitions[index]
-        with self.seeing(actor=index if definition.name else self.actor):
+        with self.seeing(enclosing=index if definition.name else self.enclosing):
             if base.type == "element_reference" and base.named_child_count:  # `Migration[7.0]`
                 base = base.named_children[0]
             if self.is_constant(base):
@@ -137,7 +139,7 @@ class DefinitionWriter(AnnotationWriter):
             return super().on_call(node)
         index = self.define("", "class", node)
         self._fill_class(index, node)
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     # Methods
 
@@ -196,8 +198,8 @@ class DefinitionWriter(AnnotationWriter):
         original = self.declared.get((self.owner, old, self.in_singleton))
         index = self.define_member(new, "method" if self.owner else "function", node, static=self.in_singleton)
         alias, receiver = self.definitions[index], self.this(on_class=self.in_singleton)
-        named = self.member(receiver, old, Space.CALLED) if original is None else self.add(Op.DEFINITION, original)
-        with self.seeing(actor=index if new else self.actor):
+        named = self.member(receiver, old, Space.CALLED) if original is None else self.add(ex.Defined(original))
+        with self.seeing(enclosing=index if new else self.enclosing):
             self.refer(Role.READ, named, node, old)
         if original is None:
             alias.values.append(self.method_result(receiver, old))
@@ -216,7 +218,7 @@ class DefinitionWriter(AnnotationWriter):
                 self.definitions[index].values.append(field)
             else:
                 self.definitions[index].parameters.append(Parameter(name))
-            with self.seeing(actor=index):
+            with self.seeing(enclosing=index):
                 self.refer(Role.READ, field, node, f"@{name}")
         return defined
 
@@ -230,8 +232,8 @@ class DefinitionWriter(AnnotationWriter):
         definition.signature, definition.doc = definition.name, self.notes_above(node)[:MAX_DOC]
         if maker and right is not None:
             self._fill_class(index, right)
-            return self.add(Op.DEFINITION, index)
-        with self.seeing(actor=index if definition.name else self.actor):
+            return self.add(ex.Defined(index))
+        with self.seeing(enclosing=index if definition.name else self.enclosing):
             frozen = right is not None and right.type == "call" and self.text(right.child_by_field_name("method"))
             value = self.visit(right.child_by_field_name("receiver") if right and frozen == "freeze" else right)
         definition.values.append(value)

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Op, Role
 from extractors.languages.lookups import note_lookup
 from extractors.languages.ruby.constants import CONSTANT_NODES, PREDEFINED, ConstantWriter
 from extractors.languages.ruby.layout import CONSTANT
@@ -29,12 +31,12 @@ class ExpressionWriter(ConstantWriter):
             self.on_then(child) if child.type == "interpolation" else self.literal("String", self.text(child))
             for child in children
         ]
-        return self.add(Op.TEMPLATE, (self.literal("String", ""), *parts))
+        return self.add(ex.Template((self.literal("String", ""), *parts)))
 
     on_bare_string = on_string
 
     def on_chained_string(self, node: Node) -> int:
-        return self.add(Op.TEMPLATE, self._items(node))
+        return self.add(ex.Template(self._items(node)))
 
     def on_simple_symbol(self, node: Node) -> int:
         return self.literal("Symbol", self.text(node).removeprefix(":"))
@@ -49,7 +51,7 @@ class ExpressionWriter(ConstantWriter):
     def text_of(self, value: int) -> str | None:
         """The text of a string or symbol that is written out."""
         expression = self.expressions[value]
-        return expression[2] if expression[0] == Op.LITERAL and expression[1] in ("String", "Symbol") else None
+        return expression[2] if type(expression) is ex.Literal and expression[1] in ("String", "Symbol") else None
 
     def on_integer(self, node: Node) -> int:
         return self.literal("Integer", self.text(node))
@@ -68,26 +70,26 @@ class ExpressionWriter(ConstantWriter):
         return self.literal("Regexp", self.text_of(self.on_string(node)))
 
     def on_range(self, node: Node) -> int:
-        return self.add(Op.SEQUENCE, "Range", self._items(node))
+        return self.add(ex.Sequence("Range", self._items(node)))
 
     def _items(self, node: Node) -> tuple[int, ...]:
         return tuple([self.visit(child) for child in self.parts(node)][:_MAX_ITEMS])
 
     def on_array(self, node: Node) -> int:
-        return self.add(Op.SEQUENCE, "Array", self._items(node))
+        return self.add(ex.Sequence("Array", self._items(node)))
 
     on_string_array = on_symbol_array = on_array
 
     def on_right_assignment_list(self, node: Node) -> int:
-        return self.add(Op.TUPLE, self._items(node))
+        return self.add(ex.Tuple(self._items(node)))
 
     def on_argument_list(self, node: Node) -> int:
         """What `return` or `next` gives."""
         items = self._items(node)
-        return items[0] if len(items) == 1 else self.add(Op.TUPLE, items)
+        return items[0] if len(items) == 1 else self.add(ex.Tuple(items))
 
     def on_splat_argument(self, node: Node) -> int:
-        return self.add(Op.SPREAD, self.on_then(node))
+        return self.add(ex.Spread(self.on_then(node)))
 
     on_hash_splat_argument = on_forward_argument = on_splat_argument
 
@@ -96,7 +98,7 @@ class ExpressionWriter(ConstantWriter):
         return self.mapping(pairs)
 
     def mapping(self, pairs: list[tuple[int, int]]) -> int:
-        return self.add(Op.MAPPING, "Hash", tuple(key for key, _ in pairs), tuple(value for _, value in pairs))
+        return self.add(ex.Mapping("Hash", tuple(key for key, _ in pairs), tuple(value for _, value in pairs)))
 
     def pair(self, node: Node) -> tuple[int, int]:
         key, value = node.child_by_field_name("key"), node.child_by_field_name("value")
@@ -124,8 +126,8 @@ class ExpressionWriter(ConstantWriter):
 
     def on_global_variable(self, node: Node) -> int:
         if (name := self.text(node)) in PREDEFINED:
-            return self.add(Op.MODULE, CONSTANT + name)
-        return self.refer(Role.READ, self.add(Op.NAME, 0, name, Space.VALUE), node)
+            return self.add(ex.Module(CONSTANT + name))
+        return self.refer(Role.READ, self.add(ex.Name(0, name, Space.VALUE)), node)
 
     def on_element_reference(self, node: Node) -> int:
         owner, *keys = self._items(node) or (UNKNOWN,)
@@ -134,7 +136,7 @@ class ExpressionWriter(ConstantWriter):
         if self.expressions[keys[0]][:2] == (Op.SEQUENCE, "Range"):
             return owner
         note_lookup(self, node, owner, keys[0])
-        return self.add(Op.INDEX, owner, keys[0])
+        return self.add(ex.Index(owner, keys[0]))
 
     def on_unary(self, node: Node) -> int:
         return UNKNOWN if self.source.startswith(b"defined?", node.start_byte) else self.descend(node)
@@ -173,10 +175,10 @@ class ExpressionWriter(ConstantWriter):
         elif target.type in _DESTRUCTURING:
             for position, item in enumerate(self.parts(target)):
                 if item.type in ("rest_assignment", "splat_parameter"):
-                    self.assign(next(iter(self.parts(item)), None), self.add(Op.SEQUENCE, "Array", ()))
+                    self.assign(next(iter(self.parts(item)), None), self.add(ex.Sequence("Array", ())))
                     value = UNKNOWN
                 else:
-                    self.assign(item, value and self.add(Op.INDEX, value, self.literal("Integer", str(position))))
+                    self.assign(item, value and self.add(ex.Index(value, self.literal("Integer", str(position)))))
         elif target.type.endswith("_variable"):
             self.assign_variable(target, value)
         elif target.type == "call":

@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
 from extractors.languages.ruby.expressions import ExpressionWriter
 from extractors.writer import Locals
 
@@ -164,4 +165,4 @@ class FlowWriter(ExpressionWriter):
         right = self.visit(right_node)
         if operator in ("||", "or"):
             return self.union((left, right))
-        return self.add(Op.TEMPLATE, (left, right)) if operator == "+" else self.method_result(left, operator, right)
+        return self.add(ex.Template((left, right))) if operator == "+" else self.method_result(left, operator, right)

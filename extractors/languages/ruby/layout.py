@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from extractors.facts import Facts, Op
+from extractors import expressions as ex
+from extractors.facts import Facts
 from extractors.language import Layout
 from extractors.paths import folders_above, nearest
 
@@ -68,7 +69,7 @@ class RubyLayout(Layout):
             self.find(path, expression[1])
             for path, facts in self.sources.items()
             for expression in facts.expressions
-            if expression[0] == Op.MODULE
+            if type(expression) is ex.Module
         }
 
     def reaches(self, path: str, other: str) -> bool:

@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Flag, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Flag, Role
 from extractors.languages.ruby.annotations import TypeReader
 from extractors.languages.ruby.calls import FACTORY, Arguments
 from extractors.languages.ruby.constants import BLOCK
@@ -45,7 +47,7 @@ class RubyWriter(DefinitionWriter):
                 return super().invoke(node, callee, name_node, name, receiver)
         if receiver is None and self._reads_fixture(node, name):
             call = super().invoke(node, callee, name_node, name, receiver)
-            return self.add(Op.FIRST, (call, self._record(_camel_case(_singular(name)))))
+            return self.add(ex.First((call, self._record(_camel_case(_singular(name))))))
         if node.child_by_field_name("block") is None or self.method:
             return super().invoke(node, callee, name_node, name, receiver)
         if name in _GROUPS and self._opens_group(node):
@@ -55,7 +57,7 @@ class RubyWriter(DefinitionWriter):
                 return super().invoke(node, callee, name_node, name, receiver)
         if receiver is None and self.owner and (defined := self._defined_by_block(node, name)):
             index = self.define_member(defined, "method", node, static=self.in_singleton)
-            with self.seeing(actor=index):
+            with self.seeing(enclosing=index):
                 call = super().invoke(node, callee, name_node, name, receiver)
             block = self.expressions[self.expressions[call][2][-1]]
             self.definitions[index].values = self.definitions[block[1]].values
@@ -84,7 +86,7 @@ class RubyWriter(DefinitionWriter):
         if "class" in options:
             made = self.instance(self.constant_named(options["class"].strip("\"'")))
         elif "parent" in options:
-            made = self.add(Op.NAME, FILE, FACTORY + options["parent"].lstrip(":"), Space.TYPE)
+            made = self.add(ex.Name(FILE, FACTORY + options["parent"].lstrip(":"), Space.TYPE))
         else:
             made = self.manufactured or self._record(_camel_case(name))
         with self.seeing(scope=FILE):
@@ -120,7 +122,7 @@ class RubyWriter(DefinitionWriter):
         call = self.call(callee, name_node, [*positional, *named.values()], list(named))
         index = self.define("", "class", node, Flag.TEST if self.text(name_node) == "describe" else 0, self.owner)
         if self.owner:
-            self.definitions[index].bases.append(self.instance(self.add(Op.DEFINITION, self.owner)))
+            self.definitions[index].bases.append(self.instance(self.add(ex.Defined(self.owner))))
         block = node.child_by_field_name("block") or node
         with self.seeing(described=described), self.opened(index):
             self.parameters(self.define("", "lambda", block), block.child_by_field_name("parameters"))
@@ -163,7 +165,7 @@ class RubyWriter(DefinitionWriter):
         if specifier is None and (beside := self._beside_file(written)):
             specifier, relative = beside, True
         if specifier:
-            self.refer(Role.IMPORT, self.add(Op.MODULE, "./" * relative + specifier), written, specifier)
+            self.refer(Role.IMPORT, self.add(ex.Module("./" * relative + specifier)), written, specifier)
 
     def _beside_file(self, node: Node) -> str | None:
         """The path in `File.expand_path("a", __dir__)`, or with `__FILE__`."""
@@ -178,12 +180,12 @@ class RubyWriter(DefinitionWriter):
 
     def _mix_in(self, how: str, receiver: int | None, written: list[Node]) -> None:
         """`base.extend(X)` in a module's `included` hook is taken as the module's own `extend`."""
-        in_hook = self.definitions[self.method].name in _HOOKS and receiver == self.add(Op.PARAMETER, self.method, 0)
+        in_hook = self.definitions[self.method].name in _HOOKS and receiver == self.add(ex.Parameter(self.method, 0))
         if not in_hook and (receiver is not None or self.method or self.borrowed is not None):
             return
         for node in reversed(written):
             if node.type == "self" and self.owner:
-                mixin = self.instance(self.add(Op.DEFINITION, self.owner))
+                mixin = self.instance(self.add(ex.Defined(self.owner)))
             elif not self.is_constant(node):
                 continue
             else:
@@ -193,19 +195,19 @@ class RubyWriter(DefinitionWriter):
             if not self.owner or (how == "extend" and not in_hook):
                 self.lenders = (mixin, *self.lenders)[:4]
             if not self.owner:
-                self.bind("*", self.add(Op.CLASS_OF, mixin), local=False, exported=True)
+                self.bind("*", self.add(ex.ClassOf(mixin)), local=False, exported=True)
                 continue
             if how == "extend" or self.in_singleton:
-                mixin = self.add(Op.CLASS_OF, mixin)
+                mixin = self.add(ex.ClassOf(mixin))
             elif how == "prepend":
-                mixin = self.add(Op.SUPER, mixin, self.owner)
+                mixin = self.add(ex.Super(mixin, self.owner))
             if self.text(node).endswith("ActiveSupport::Concern"):
-                nested = self.member(self.add(Op.DEFINITION, self.owner), "ClassMethods", Space.TYPE)
-                mixin = self.add(Op.CLASS_OF, self.instance(nested))
+                nested = self.member(self.add(ex.Defined(self.owner)), "ClassMethods", Space.TYPE)
+                mixin = self.add(ex.ClassOf(self.instance(nested)))
             self.definitions[self.owner].bases.insert(0, mixin)
 
     def _acts_as_class(self) -> bool:
-        return bool(self.owner) and self.actor == self.owner
+        return bool(self.owner) and self.enclosing == self.owner
 
     def _modify(self, member: str, modifier: str) -> None:
         index = self.declared.get((self.owner, member, self.in_singleton or modifier == "private_class_method"))
@@ -224,7 +226,7 @@ class RubyWriter(DefinitionWriter):
             first = self.definitions[defined[0]]
             first.doc = notes[:MAX_DOC]
             if returns:
-                with self.seeing(actor=defined[0]):
+                with self.seeing(enclosing=defined[0]):
                     first.type = TypeReader(self, f"({returns[1] or returns[2]})", node).type()
 
     def _generated(self, name: str, node: Node, result: int = UNKNOWN, *, static: bool = False) -> int:
@@ -243,11 +245,11 @@ class RubyWriter(DefinitionWriter):
         if target.startswith("@"):
             receiver = self.member(this, target)
         elif target in ("class", "self.class"):
-            receiver = self.add(Op.CLASS_OF, this)
+            receiver = self.add(ex.ClassOf(this))
         else:
             receiver = self.constant_named(target) if target[:1].isupper() else self.method_result(this, target)
-        call = self.call(self.member(receiver, name, Space.CALLED), node, [self.add(Op.SPREAD, UNKNOWN)], role=None)
-        with self.seeing(actor=self._generated(alias, node, call)):
+        call = self.call(self.member(receiver, name, Space.CALLED), node, [self.add(ex.Spread(UNKNOWN))], role=None)
+        with self.seeing(enclosing=self._generated(alias, node, call)):
             self.refer(Role.CALL, call, node, name)
 
     def _declare_def_delegators(self, node: Node, names: list[str], arguments: Arguments) -> None:
@@ -282,7 +284,7 @@ class RubyWriter(DefinitionWriter):
         if "polymorphic" in options or ("source" in options and "class_name" not in options):
             return reader, UNKNOWN
         named = options.get("class_name") or _camel_case(singular)
-        with self.seeing(actor=reader):
+        with self.seeing(enclosing=reader):
             self.refer(Role.READ, self.constant_named(named), node, name)
         return reader, self._record(named)
 

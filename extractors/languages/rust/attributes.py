@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Flag, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Flag, Role
 from extractors.languages.rust.conditions import all_of, is_foreign
 from extractors.languages.rust.macros import MacroWriter
 
@@ -71,7 +73,7 @@ class AttributeWriter(MacroWriter):
                     definition.bases.append(self.instance(derived))
             elif name.partition("::")[0] not in _INERT:
                 arguments, keywords = self._attribute_arguments(tokens)
-                callee = self.first(self._macro_named(path), self.add(Op.MODULE, f"::{name.replace('::', '.')}"))
+                callee = self.first(self._macro_named(path), self.add(ex.Module(f"::{name.replace('::', '.')}")))
                 at = self.last_name(path)
                 definition.decorators.append(self.call(callee, at, arguments, keywords, role=Role.DECORATOR))
 

@@ -5,7 +5,9 @@ import re
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Facts, Op, Parameter, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Facts, Parameter, Role
 from extractors.languages.rust.paths import GENERIC
 from extractors.languages.rust.patterns import PRELUDE_VARIANTS, PatternWriter
 from extractors.languages.rust.types import POINTERS
@@ -54,7 +56,7 @@ class ExpressionWriter(PatternWriter):
 
     def open_value(self, container: str = "") -> int:
         """A value of its own, of which nothing is known yet but perhaps its container."""
-        self.expressions.append((Op.SEQUENCE, container, ()) if container else (Op.LITERAL, "Option", None))
+        self.expressions.append(ex.Sequence(container, ()) if container else ex.Literal("Option"))
         self.incomplete[len(self.expressions) - 1] = container
         return len(self.expressions) - 1
 
@@ -74,7 +76,7 @@ class ExpressionWriter(PatternWriter):
         values = [self.visit(part) for part in parts]
         if len(values) != 2 or not values[0]:
             return UNKNOWN
-        return values[0] if parts[1].type == "range_expression" else self.add(Op.INDEX, *values)
+        return values[0] if parts[1].type == "range_expression" else self.add(ex.Index(*values))
 
     # Calls
 
@@ -161,13 +163,13 @@ class ExpressionWriter(PatternWriter):
                     self.parameter(index, child)
             definition.type = self.type_of(node.child_by_field_name("return_type"))
             definition.values.append(self.visit(node.child_by_field_name("body")))
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     def parameter(self, function: int, node: Node) -> None:
         pattern = node.child_by_field_name("pattern") if node.type == "parameter" else node
         declared = self.type_of(node.child_by_field_name("type")) if node.type == "parameter" else UNKNOWN
         parameters = self.definitions[function].parameters
-        value = self.add(Op.PARAMETER, function, len(parameters))
+        value = self.add(ex.Parameter(function, len(parameters)))
         parameters.append(Parameter(self.text(pattern)[:100], declared))
         self.match(pattern, value)
         if declared and pattern is not None and pattern.type == "tuple_struct_pattern":
@@ -177,13 +179,13 @@ class ExpressionWriter(PatternWriter):
         """In `State(pool): State<Pool>`, another crate's wrapper holds its one type argument."""
         parts, wrapper = self.parts(pattern), self.expressions[declared]
         name = self.text(parts[-1]).removeprefix("mut ")
-        if len(parts) == 2 and wrapper[0] == Op.INSTANCE and len(wrapper[2]) == 1 and name in self.locals:
+        if len(parts) == 2 and type(wrapper) is ex.Instance and len(wrapper[2]) == 1 and name in self.locals:
             self.locals[name] = self.first(self.locals[name], wrapper[2][0]) if wrapper[2][0] else self.locals[name]
 
     def _closure(self, value: int) -> int:
         """The definition, if the value is a closure."""
         expression = self.expressions[value]
-        is_closure = expression[0] == Op.DEFINITION and self.definitions[expression[1]].kind == "lambda"
+        is_closure = type(expression) is ex.Defined and self.definitions[expression[1]].kind == "lambda"
         return int(expression[1]) if is_closure else 0
 
     def expect(self, value: int, declared: int) -> None:
@@ -192,7 +194,7 @@ class ExpressionWriter(PatternWriter):
         closure = self._closure(value)
         for result in self.definitions[closure].values if closure and declared else ():
             if self._closure(result):
-                self.expect(result, self.add(Op.CALL, declared, (), (), (), 0, 0))
+                self.expect(result, self.add(ex.Call(declared, (), (), (), 0, 0)))
 
     # Operators
 
@@ -208,7 +210,7 @@ class ExpressionWriter(PatternWriter):
         return self._through(value, "deref") if self.source.startswith(b"**", node.start_byte) else value
 
     def _through(self, value: int, member: str) -> int:
-        return self.add(Op.THROUGH, value, member) if value else UNKNOWN
+        return self.add(ex.Through(value, member)) if value else UNKNOWN
 
     def on_try_expression(self, node: Node) -> int:
         return self._through(self.on_parenthesized_expression(node), "unwrap")
@@ -227,7 +229,7 @@ class ExpressionWriter(PatternWriter):
         operator = self.text(node.child_by_field_name("operator"))
         if operator in _TESTS:
             return self.literal("bool")
-        return self.add(Op.TEMPLATE, (left, right) if operator == "+" else (left, UNKNOWN))
+        return self.add(ex.Template((left, right) if operator == "+" else (left, UNKNOWN)))
 
     def on_type_cast_expression(self, node: Node) -> int:
         value = self.visit(node.child_by_field_name("value"))
@@ -240,7 +242,7 @@ class ExpressionWriter(PatternWriter):
 
     def on_string_literal(self, node: Node) -> int:
         if self.source.startswith(b"b", node.start_byte):
-            return self.add(Op.SEQUENCE, "slice", (self.literal("u8"),))
+            return self.add(ex.Sequence("slice", (self.literal("u8"),)))
         return self.literal("str", self.string(node))
 
     on_raw_string_literal = on_string_literal
@@ -263,8 +265,8 @@ class ExpressionWriter(PatternWriter):
         return self.literal("u8" if self.source.startswith(b"b", node.start_byte) else "char")
 
     def on_tuple_expression(self, node: Node) -> int:
-        return self.add(Op.TUPLE, tuple(self.items(node)[:MAX_ITEMS]))
+        return self.add(ex.Tuple(tuple(self.items(node)[:MAX_ITEMS])))
 
     def on_array_expression(self, node: Node) -> int:
         count = 1 if node.child_by_field_name("length") else MAX_ITEMS
-        return self.add(Op.SEQUENCE, "slice", tuple(self.items(node)[:count]))
+        return self.add(ex.Sequence("slice", tuple(self.items(node)[:count])))

@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
 from extractors.languages.rust.expressions import ExpressionWriter
 from extractors.writer import MAX_ALTERNATIVES
 
@@ -27,9 +28,9 @@ class FlowWriter(ExpressionWriter):
         self.expect(value, declared)
         if initial is None:  # assigned later
             value = len(self.expressions)
-            self.expressions.append((Op.UNKNOWN,))
+            self.expressions.append(ex.Unknown())
             self.incomplete[value] = ""
-        elif self.expressions[value][0] == Op.LITERAL and self.expressions[value][1] == "str":
+        elif type(self.expressions[value]) is ex.Literal and self.expressions[value][1] == "str":
             declared = UNKNOWN  # the text says more than its type
         declared = self.holding(self.filled_in(declared, written, value), value)
         self.match(node.child_by_field_name("pattern"), declared or value)
@@ -40,7 +41,7 @@ class FlowWriter(ExpressionWriter):
         held = self.visit(target)
         if held in self.incomplete and value and value not in self.incomplete:
             self.completed[held] = value
-        elif held and self.expressions[held][0] == Op.MEMBER and self.expressions[held][3] == Space.VALUE:
+        elif held and type(self.expressions[held]) is ex.Member and self.expressions[held][3] == Space.VALUE:
             self.expect(value, held)
         return UNKNOWN
 
@@ -68,7 +69,7 @@ class FlowWriter(ExpressionWriter):
     def _one_of(self, values: list[int]) -> int:
         """Branches have one type, so the first that is known tells it; `None` and `Err(..)` tell least."""
         known = sorted(filter(None, values), key=lambda value: value in self.incomplete)[:MAX_ALTERNATIVES]
-        if all(self.expressions[value][0] == Op.LITERAL for value in known):
+        if all(type(self.expressions[value]) is ex.Literal for value in known):
             return self.union(known)  # each text is a possible value
         return self.first(*known)
 

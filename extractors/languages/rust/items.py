@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Binding, Definition, Flag, Op, Parameter, Passing, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import FILE, Binding, Definition, Flag, Parameter, Passing, Role
 from extractors.languages.rust.attributes import AttributeWriter, Preamble
 from extractors.languages.rust.conditions import all_of, is_foreign
 from extractors.languages.rust.patterns import payload
@@ -86,7 +88,7 @@ class RustWriter(AttributeWriter):
             if parent.kind == "impl":
                 definition.variant = parent.variant
             if kind in ("struct", "enum", "trait"):
-                self.locals["Self"] = self.add(Op.CLASS_OF, self.add(Op.THIS, index))
+                self.locals["Self"] = self.add(ex.ClassOf(self.add(ex.This(index))))
                 if self.attribute(preamble, "cfg"):  # the forms for different platforms are one type
                     definition.flags |= Flag.PARTIAL
             self.decorate(index, preamble)
@@ -113,8 +115,8 @@ class RustWriter(AttributeWriter):
         for path, predicate in paths:
             condition = all_of(self.condition(preamble), predicate)
             specifier = "=".join(filter(None, (place, path))) + "?" * is_foreign(condition)
-            any_build.append(self.add(Op.MODULE, specifier))
-            built.append(self.add(Op.MODULE, specifier, condition) if condition else any_build[-1])
+            any_build.append(self.add(ex.Module(specifier)))
+            built.append(self.add(ex.Module(specifier, condition)) if condition else any_build[-1])
             self.refer(Role.IMPORT if path or len(paths) == 1 else Role.SUBMODULE, any_build[-1], node, name)
         if built != any_build:  # the first binding of a name wins
             self.facts.bindings.insert(0, Binding(self.scope, name, self.first(*built), exported=True))
@@ -129,7 +131,7 @@ class RustWriter(AttributeWriter):
         with self._item(node, preamble, "macro") as (index, definition):
             definition.signature = f"macro_rules! {definition.name}"
             definition.visibility = "public" if self.attribute(preamble, "macro_export") else "private"
-        name, macro = f"{definition.name}!", self.add(Op.DEFINITION, index)
+        name, macro = f"{definition.name}!", self.add(ex.Defined(index))
         if self.scope != FILE:
             self.bind(name, macro, exported=True)
         if self.scope == self.modules[-1]:
@@ -164,7 +166,7 @@ class RustWriter(AttributeWriter):
 
     def _enum(self, node: Node, preamble: Preamble) -> None:
         with self._item(node, preamble, "enum") as (index, _):
-            itself = self.instance(self.add(Op.DEFINITION, index))
+            itself = self.instance(self.add(ex.Defined(index)))
             for variant, above in self._entries(node.child_by_field_name("body")):
                 if variant.type != "enum_variant":
                     continue
@@ -172,7 +174,7 @@ class RustWriter(AttributeWriter):
                     self.visit(variant.child_by_field_name("value"))
                     self.scope, body = index, variant.child_by_field_name("body")
                     types = tuple(field.type for field in self._fields(body, definition.name or "_"))
-                    definition.type = self.add(Op.SIGNATURE, types, itself) if body else itself
+                    definition.type = self.add(ex.Signature(types, itself)) if body else itself
                     definition.flags |= Flag.STATIC
 
     def _alias(self, node: Node, preamble: Preamble) -> None:
@@ -208,18 +210,18 @@ class RustWriter(AttributeWriter):
         name = self._spelling(named and self.last_name(named))
         index = self.define(name, "impl", node, self.flags_of(preamble))
         with self.inside(index) as definition:
-            outer_actor, self.actor, self.locals = self.actor, index, {}  # the resolver credits the type
-            self.locals["Self"] = self.add(Op.CLASS_OF, self.add(Op.THIS, index))
+            outer_actor, self.enclosing, self.locals = self.enclosing, index, {}  # the resolver credits the type
+            self.locals["Self"] = self.add(ex.ClassOf(self.add(ex.This(index))))
             self.generics(index, node)
             definition.type = self.type_of(target, None)
             associated = []
             for alias, at in self._associated(body):
                 associated.append(self.type_of(at.child_by_field_name("type"), None))
-                self.locals[f"Self::{alias}"] = self.add(Op.CLASS_OF, associated[-1])
+                self.locals[f"Self::{alias}"] = self.add(ex.ClassOf(associated[-1]))
             if trait is not None and all(child.type != "!" for child in node.children):
                 definition.bases.append(self.named_type(trait, Role.IMPLEMENTS, tuple(associated)))
             definition.variant = self._variant(target, trait)
-            self.actor = outer_actor
+            self.enclosing = outer_actor
             self.statements(body)
 
     def _spelling(self, node: Node | None) -> str:
@@ -244,7 +246,7 @@ class RustWriter(AttributeWriter):
         with self._item(node, preamble, "method" if is_method else "function") as (index, definition):
             for parameter, _ in self._entries(node.child_by_field_name("parameters")):
                 if parameter.type == "self_parameter" or self.text(parameter.child_by_field_name("pattern")) == "self":
-                    self.locals["self"] = receiver = self.add(Op.THIS, owner) if is_method else UNKNOWN
+                    self.locals["self"] = receiver = self.add(ex.This(owner)) if is_method else UNKNOWN
                     definition.parameters.append(Parameter("self", receiver))
                     definition.flags |= Flag.RECEIVER
                 elif parameter.type == "parameter":
@@ -262,7 +264,7 @@ class RustWriter(AttributeWriter):
                 self.expect(returned, result)
                 definition.values += [returned] if definition.type else []
         if macro := self.macro_exported(preamble, definition.name):
-            self.bind(f"{macro}!", self.add(Op.DEFINITION, index), local=False, exported=True)
+            self.bind(f"{macro}!", self.add(ex.Defined(index)), local=False, exported=True)
 
     def _result(self, node: Node | None) -> int:
         """A function throws the error type of the `Result` that it returns."""

@@ -20,7 +20,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from extractors.facts import FILE, Facts, Op
+from extractors import expressions as ex
+from extractors.facts import FILE, Facts
 from extractors.language import Layout
 from extractors.languages.rust.cargo import Packages
 from extractors.languages.rust.conditions import holds
@@ -74,7 +75,7 @@ class RustLayout(Layout):
 
     def _adopt_children(self, path: str) -> None:
         for expression in self.sources[path].expressions:
-            if expression[0] == Op.MODULE and expression[1].startswith("./"):
+            if type(expression) is ex.Module and expression[1].startswith("./"):
                 child = self._declared(path, expression[1])
                 if child and child not in self._roots:
                     names = expression[1][2:].removesuffix("?").partition("=")[0].split("/")
@@ -159,8 +160,8 @@ class RustLayout(Layout):
         for binding in facts.bindings:
             if binding.name in ("*", "!") and binding.scope == FILE:
                 head = facts.expressions[binding.value]
-                head = facts.expressions[head[1][0]] if head[0] == Op.FIRST else head
-                if head[0] == Op.MODULE and (crate := self._crates_of(root).get(head[1].lstrip("?:"))):
+                head = facts.expressions[head[1][0]] if type(head) is ex.First else head
+                if type(head) is ex.Module and (crate := self._crates_of(root).get(head[1].lstrip("?:"))):
                     yield crate
 
     def _crates_of(self, path: str) -> dict[str, str | None]:

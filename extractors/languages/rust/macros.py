@@ -11,7 +11,9 @@ from itertools import pairwise
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Range
 
-from extractors.facts import UNKNOWN, Facts, Op, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Facts
 from extractors.languages.rust.expressions import MAX_ITEMS
 from extractors.languages.rust.flow import FlowWriter
 from extractors.languages.rust.patterns import payload
@@ -52,7 +54,7 @@ class MacroWriter(FlowWriter):
 
     def _value(self, name: str, arguments: list[int]) -> int:
         if name in ("vec", "routes"):  # Rocket's lists its handlers
-            return self.add(Op.SEQUENCE, "Vec", tuple(arguments[:MAX_ITEMS])) if arguments else self.open_value("Vec")
+            return self.add(ex.Sequence("Vec", tuple(arguments[:MAX_ITEMS]))) if arguments else self.open_value("Vec")
         if name in ("write", "writeln"):
             return self.literal("Result")
         if name in ("env", "include_str", "stringify"):
@@ -62,16 +64,16 @@ class MacroWriter(FlowWriter):
         if name == "format":
             return self._format(arguments)
         if name == "concat":
-            return self.add(Op.TEMPLATE, (self.literal("str", ""), *arguments[:MAX_ITEMS]))
+            return self.add(ex.Template((self.literal("str", ""), *arguments[:MAX_ITEMS])))
         if name == "ready":
             return self.member(arguments[0], payload("Ready", 0))
         if name in ("try", "r#try"):
-            return self.add(Op.THROUGH, arguments[0], "unwrap")
+            return self.add(ex.Through(arguments[0], "unwrap"))
         return arguments[0] if name in ("dbg", "pin") else UNKNOWN
 
     def _format(self, arguments: list[int]) -> int:
         pattern, values = self.expressions[arguments[0]], arguments[1:]
-        if pattern[0] != Op.LITERAL or pattern[2] is None:
+        if type(pattern) is not ex.Literal or pattern[2] is None:
             return self.literal("String")
         parts, done, following = [], 0, iter(values)
         for found in _PLACEHOLDER.finditer(pattern[2]):
@@ -85,7 +87,7 @@ class MacroWriter(FlowWriter):
                 parts.append(self.locals[key] if key in self.locals else self.name(key))
             else:
                 parts.append(next(following, UNKNOWN))
-        return self.add(Op.TEMPLATE, (*parts, self.literal("str", pattern[2][done:])))
+        return self.add(ex.Template((*parts, self.literal("str", pattern[2][done:]))))
 
     # Arguments
 

@@ -3,7 +3,9 @@
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import CLASS_KINDS, FILE, UNKNOWN, Facts, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import CLASS_KINDS, FILE, Facts, Role
 from extractors.writer import FactWriter
 
 SCOPED = ("scoped_identifier", "scoped_type_identifier")
@@ -30,14 +32,14 @@ class PathWriter(FactWriter):
         scope = self.scope
         while (kind := self.definitions[scope].kind) in CLASS_KINDS or kind in ("impl", "lambda"):
             scope = self.definitions[scope].parent
-        return self.add(Op.NAME, scope, name, space)
+        return self.add(ex.Name(scope, name, space))
 
     def first(self, *alternatives: int) -> int:
         known = tuple(dict.fromkeys(filter(None, alternatives)))
-        return self.add(Op.FIRST, known) if len(known) > 1 else known[0] if known else UNKNOWN
+        return self.add(ex.First(known)) if len(known) > 1 else known[0] if known else UNKNOWN
 
     def standard(self, *names: str) -> int:
-        found = self.add(Op.MODULE, "std")
+        found = self.add(ex.Module("std"))
         for name in names:
             found = self.member(found, name, Space.TYPE)
         return found
@@ -75,7 +77,7 @@ class PathWriter(FactWriter):
         if node.type in SCOPED:
             return self.path(node, Space.TYPE)
         if node.type not in _NAMES:
-            return self.add(Op.CLASS_OF, self.type_of(node, None))
+            return self.add(ex.ClassOf(self.type_of(node, None)))
         name = self.text(node)
         if name[:1].isupper():
             return self.path(node, Space.TYPE)
@@ -85,42 +87,42 @@ class PathWriter(FactWriter):
         if name in ("self", "super"):
             return self._super(int(name == "super"))
         if name in ("crate", "std"):
-            return self.add(Op.MODULE, name)
+            return self.add(ex.Module(name))
         declared = self.name(name, Space.TYPE)
         if (self.scope, name) in self._imported or (self.modules[-1], name) in self._imported:
-            return self.first(declared, self.add(Op.MODULE, f"::{name}")) if in_use else declared
+            return self.first(declared, self.add(ex.Module(f"::{name}"))) if in_use else declared
         if name in _STANDARD_CRATES:
-            return self.first(declared, self.add(Op.MODULE, f"::{name}"), self.standard())
+            return self.first(declared, self.add(ex.Module(f"::{name}")), self.standard())
         # A dependency goes before the guess that an external glob import holds the name.
-        crate = self._rooted(name) if in_use else self.add(Op.MODULE, f"::{name}")
-        return self.first(self.add(Op.MODULE, f"?{name}"), declared, crate)
+        crate = self._rooted(name) if in_use else self.add(ex.Module(f"::{name}"))
+        return self.first(self.add(ex.Module(f"?{name}")), declared, crate)
 
     def _rooted(self, name: str) -> int:
         """A crate; or an item of this crate's root, as the 2015 edition has it."""
         if name in _STANDARD_CRATES:
             return self.standard()
-        own = self.member(self.add(Op.MODULE, "crate"), name, Space.TYPE)
-        return self.first(self.add(Op.MODULE, f"::{name}"), own)
+        own = self.member(self.add(ex.Module("crate")), name, Space.TYPE)
+        return self.first(self.add(ex.Module(f"::{name}")), own)
 
     def _super(self, levels: int) -> int:
         """The module that many levels above this one."""
         above_file = levels - len(self.modules) + 1
         if above_file < 0:
-            return self.add(Op.DEFINITION, self.modules[-1 - levels])
-        return self.add(Op.MODULE, "/".join(["super"] * above_file) or "self")
+            return self.add(ex.Defined(self.modules[-1 - levels]))
+        return self.add(ex.Module("/".join(["super"] * above_file) or "self"))
 
     def _qualified(self, bracketed: Node, name: str, space: int) -> int:
         """`<T as Trait>::name`."""
         inner = next(iter(self.parts(bracketed)), None)
         sides = self.parts(inner) if inner is not None and inner.type == "qualified_type" else self.parts(bracketed)
-        return self.first(*(self.member(self.add(Op.CLASS_OF, self.type_of(s, None)), name, space) for s in sides))
+        return self.first(*(self.member(self.add(ex.ClassOf(self.type_of(s, None))), name, space) for s in sides))
 
     def macro_path(self, node: Node) -> int:
         """Macros have a name space of their own, so their names end in `!`."""
         name, owner = f"{self.text(self.last_name(node))}!", node.child_by_field_name("path")
         if owner is not None:
             return self.member(self.owner(owner), name, Space.CALLED)
-        return self.first(self.name(name, Space.CALLED), self.add(Op.MODULE, name))
+        return self.first(self.name(name, Space.CALLED), self.add(ex.Module(name)))
 
     # Imports
 
@@ -170,7 +172,7 @@ class PathWriter(FactWriter):
             self._imported.add((self.scope, name))
         if macro and (name.islower() or crate != "std"):  # a derive is named like a type
             self.bind(f"{name}!", macro, exported=True)
-        imported = self.first(self.add(Op.MODULE, f"?{crate}"), value, macro)
+        imported = self.first(self.add(ex.Module(f"?{crate}")), value, macro)
         self.refer(Role.IMPORT, self._head(crate) if crate == "std" else imported, at, "::".join(segments))
 
     def follow(self, segments: list[str]) -> int:
@@ -192,7 +194,7 @@ class PathWriter(FactWriter):
     def extern_crate(self, node: Node, *, with_macros: bool) -> None:
         name = self.text(node.child_by_field_name("name"))
         specifier = "crate" if name == "self" else "std" if name in _STANDARD_CRATES else f"::{name}"
-        crate = self.refer(Role.IMPORT, self.add(Op.MODULE, specifier), node, name)
+        crate = self.refer(Role.IMPORT, self.add(ex.Module(specifier)), node, name)
         self.bind(self.text(node.child_by_field_name("alias")) or name, crate, exported=True)
         if with_macros:
             self.bind("!", crate)  # read by the layout

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Role
 from extractors.languages.rust.types import TypeWriter
 
 PRELUDE_VARIANTS = ("Some", "None", "Ok", "Err")
@@ -21,9 +23,9 @@ class PatternWriter(TypeWriter):
 
     def item_of(self, value: int, position: int) -> int:
         expression = self.expressions[value]
-        if expression[0] == Op.TUPLE and position < len(expression[1]):
+        if type(expression) is ex.Tuple and position < len(expression[1]):
             return int(expression[1][position])
-        return self.add(Op.INDEX, value, self.literal("usize", str(position))) if value else UNKNOWN
+        return self.add(ex.Index(value, self.literal("usize", str(position)))) if value else UNKNOWN
 
     def match(self, pattern: Node | None, value: int) -> None:
         if pattern is None:

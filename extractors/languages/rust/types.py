@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Role
 from extractors.languages.rust.paths import GENERIC, SCOPED, PathWriter
 
 POINTERS = ("Box", "Arc", "Rc")
@@ -35,15 +37,15 @@ class TypeWriter(PathWriter):
         if kind in _BOUNDED:
             return self.all_of(list(self.bounds_in(node)), role)
         if kind == "array_type":
-            return self.add(Op.SEQUENCE, "slice", (self.type_of(node.child_by_field_name("element"), role),))
+            return self.add(ex.Sequence("slice", (self.type_of(node.child_by_field_name("element"), role),)))
         if kind == "tuple_type":
             items = tuple(self.type_of(item, role) for item in self.parts(node))
             in_parentheses = len(items) == 1 and all(child.type != "," for child in node.children)
-            return items[0] if in_parentheses else self.add(Op.TUPLE, items)
+            return items[0] if in_parentheses else self.add(ex.Tuple(items))
         if kind == "function_type":
             taken = [p.child_by_field_name("type") or p for p in self.parts(node.child_by_field_name("parameters"))]
             result = self.type_of(node.child_by_field_name("return_type"), role)
-            return self.add(Op.SIGNATURE, tuple(self.type_of(item, role) for item in taken), result)
+            return self.add(ex.Signature(tuple(self.type_of(item, role) for item in taken), result))
         return UNKNOWN
 
     def named_type(self, node: Node, role: int | None, associated: tuple[int, ...] = ()) -> int:
@@ -57,7 +59,7 @@ class TypeWriter(PathWriter):
         made = self.instance(named, arguments)
         if role is not None and self.text(node) not in self.locals:
             self.refer(role, named, name_node, name)
-        if name in POINTERS and arguments and self.expressions[arguments[0]][0] == Op.SIGNATURE:
+        if name in POINTERS and arguments and type(self.expressions[arguments[0]]) is ex.Signature:
             return arguments[0]
         if name == "Result" and arguments:  # by convention, another crate's `Result<T>` is an alias of the standard one
             return self.first(made, self.instance(self.standard("result", "Result"), arguments))
@@ -83,17 +85,17 @@ class TypeWriter(PathWriter):
     def all_of(self, bounds: list[Node], role: int | None) -> int:
         """A type with several bounds is a nameless trait that extends them all."""
         types = [self.type_of(bound, role) for bound in bounds if self.text(bound) not in _MARKERS]
-        types = [found for found in types if self.expressions[found][0] == Op.SIGNATURE] or types
-        if len(types) < 2 or self.expressions[types[0]][0] == Op.SIGNATURE:
+        types = [found for found in types if type(self.expressions[found]) is ex.Signature] or types
+        if len(types) < 2 or type(self.expressions[types[0]]) is ex.Signature:
             return types[0] if types else UNKNOWN
         index = self.define("", "trait", bounds[0])
         self.definitions[index].bases = types
-        return self.instance(self.add(Op.DEFINITION, index))
+        return self.instance(self.add(ex.Defined(index)))
 
     def type_parameter(self, owner: int, name: str, node: Node) -> int:
         index = self.define("", "type_parameter", node, parent=owner)
         self.definitions[owner].type_parameters.append(index)
-        self.locals[name] = self.add(Op.DEFINITION, index)
+        self.locals[name] = self.add(ex.Defined(index))
         return index
 
     def generics(self, owner: int, node: Node) -> None:
@@ -117,4 +119,4 @@ class TypeWriter(PathWriter):
         for left, bounds in where.items():
             bound = self.all_of(bounds, Role.TYPE_HINT)
             if bound and "::" in left and left not in self.locals:
-                self.locals[left] = self.add(Op.CLASS_OF, bound)
+                self.locals[left] = self.add(ex.ClassOf(bound))

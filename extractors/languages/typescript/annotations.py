@@ -3,7 +3,9 @@
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Facts, Flag, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Facts, Flag, Role
 from extractors.writer import FactWriter
 
 AWAITED = "[await]"  # the stubs' member for what a promise gives
@@ -40,32 +42,32 @@ class AnnotationWriter(FactWriter):
         return tuple([self.visit(part) for part in self.parts(node)])
 
     def result_of(self, callee: int) -> int:
-        return callee and self.add(Op.CALL, callee, (), (), (), 0, 0)
+        return callee and self.add(ex.Call(callee, (), (), (), 0, 0))
 
     def awaited(self, value: int) -> int:
-        return value and self.add(Op.THROUGH, value, AWAITED)
+        return value and self.add(ex.Through(value, AWAITED))
 
     def element_of(self, iterable: int) -> int:
-        return iterable and self.add(Op.INDEX, self.add(Op.THROUGH, iterable, "[Symbol.iterator]"), UNKNOWN)
+        return iterable and self.add(ex.Index(self.add(ex.Through(iterable, "[Symbol.iterator]")), UNKNOWN))
 
     def item(self, owner: int, key: int) -> int:
         """`a["b"]` is `a.b` where there is such a member."""
         if not owner:
             return UNKNOWN
-        indexed, written = self.add(Op.INDEX, owner, key), self.expressions[key]
-        if written[:2] == (Op.LITERAL, "String") and written[2]:
-            return self.add(Op.FIRST, (self.member(owner, written[2]), indexed))
+        indexed, written = self.add(ex.Index(owner, key)), self.expressions[key]
+        if ex.is_literal(written, "String") and written[2]:
+            return self.add(ex.First((self.member(owner, written[2]), indexed)))
         return indexed
 
     def any_member(self, owner: int) -> int:
-        return owner and self.add(Op.INDEX, owner, self.add(Op.SPREAD, UNKNOWN))
+        return owner and self.add(ex.Index(owner, self.add(ex.Spread(UNKNOWN))))
 
     def type_parameters(self, owner: int, node: Node) -> list[int]:
         """Define a declaration's type parameters, and put them in `locals`."""
         written = self.parts(node.child_by_field_name("type_parameters"))
         variables = [self.define("", "type_parameter", parameter, parent=owner) for parameter in written]
         for parameter, variable in zip(written, variables, strict=True):
-            self.locals[type_key(self.text(parameter.child_by_field_name("name")))] = self.add(Op.DEFINITION, variable)
+            self.locals[type_key(self.text(parameter.child_by_field_name("name")))] = self.add(ex.Defined(variable))
         for parameter, variable in zip(written, variables, strict=True):
             self.definitions[variable].type = self.field(parameter, "constraint")
             if default := self.field(parameter, "value"):
@@ -126,10 +128,10 @@ class AnnotationWriter(FactWriter):
     on_constraint = on_default_type = on_type_query = on_opting_type_annotation = inner
 
     def on_array_type(self, node: Node) -> int:
-        return self.add(Op.SEQUENCE, "Array", (self.inner(node),))
+        return self.add(ex.Sequence("Array", (self.inner(node),)))
 
     def on_tuple_type(self, node: Node) -> int:
-        return self.add(Op.TUPLE, tuple([self.tuple_item(part) for part in self.parts(node)]))
+        return self.add(ex.Tuple(tuple([self.tuple_item(part) for part in self.parts(node)])))
 
     def tuple_item(self, node: Node) -> int:
         return self.field(node, "type") if node.type.endswith("_parameter") else self.visit(node)
@@ -148,8 +150,8 @@ class AnnotationWriter(FactWriter):
     def on_union_type(self, node: Node) -> int:
         """A long union of classes is kept, since they may have a common ancestor."""
         items = tuple(dict.fromkeys(filter(None, [self.visit(part) for part in self.operands(node)])))
-        if 1 < len(items) <= _MAX_UNION and self.expressions[items[0]][0] == Op.INSTANCE:
-            return self.add(Op.UNION, items)
+        if 1 < len(items) <= _MAX_UNION and type(self.expressions[items[0]]) is ex.Instance:
+            return self.add(ex.Union(items))
         return self.union(items)
 
     def on_conditional_type(self, node: Node) -> int:
@@ -186,15 +188,15 @@ class AnnotationWriter(FactWriter):
         mark, start = len(self._variables_used), len(self.definitions)
         sides = [value for part in self.operands(node) if (value := self.visit(part))]
         heads = [self.expressions[side] for side in sides]
-        if len(sides) < 2 or any(head[0] == Op.SIGNATURE or self._is_variable(head) for head in heads):
+        if len(sides) < 2 or any(type(head) is ex.Signature or self._is_variable(head) for head in heads):
             return self.union(sides)
         index = self.define("", "object", node)
         self.definitions[index].bases = sides
         return self._closed_over(index, mark, start)
 
-    def _is_variable(self, expression: tuple[int, ...]) -> bool:
-        named = self.expressions[expression[1]] if expression[0] == Op.INSTANCE else expression
-        return named[0] == Op.DEFINITION and self.definitions[named[1]].kind == "type_parameter"
+    def _is_variable(self, expression: ex.Expression) -> bool:
+        named = self.expressions[expression[1]] if type(expression) is ex.Instance else expression
+        return type(named) is ex.Defined and self.definitions[named[1]].kind == "type_parameter"
 
     def on_object_type(self, node: Node) -> int:
         """Its members are nodes only where a type alias gives them a name to stand under."""
@@ -224,8 +226,8 @@ class AnnotationWriter(FactWriter):
         """A nameless type is generic in the outer type parameters that it mentions."""
         outer = sorted({variable for variable in self._variables_used[mark:] if variable < start})
         self.definitions[index].type_parameters = outer
-        arguments = [self.instance(self.add(Op.DEFINITION, variable)) for variable in outer]
-        return self.instance(self.add(Op.DEFINITION, index), arguments)
+        arguments = [self.instance(self.add(ex.Defined(variable))) for variable in outer]
+        return self.instance(self.add(ex.Defined(index)), arguments)
 
     def members(self, owner: int, body: Node | None, flags: int = 0) -> None:
         raise NotImplementedError

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Flag, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import Flag, Op, Role
 from extractors.languages.typescript.functions import FUNCTIONS
 from extractors.languages.typescript.variables import VariableWriter
 
@@ -65,9 +67,9 @@ class AssignmentWriter(VariableWriter):
             return 0, 0
         if node.type == "this":
             this = self.expressions[self.locals.get("this", UNKNOWN)]
-            static = this[0] == Op.CLASS_OF
+            static = type(this) is ex.ClassOf
             this = self.expressions[this[1]] if static else this
-            return (this[1], Flag.STATIC * static) if this[0] == Op.THIS else (0, 0)
+            return (this[1], Flag.STATIC * static) if type(this) is ex.This else (0, 0)
         name, _, rest = self.text(node).partition(".") if node.end_byte - node.start_byte < 200 else ("", "", "")
         index = self.find(name) if name and rest in ("", "prototype") else None
         if index is None:
@@ -84,12 +86,12 @@ class AssignmentWriter(VariableWriter):
     def _object_of(self, variable: int, node: Node, *, create: bool) -> int:
         definition = self.definitions[variable]
         held = self.expressions[definition.values[0] if len(definition.values) == 1 else UNKNOWN]
-        if held[0] == Op.DEFINITION and self.definitions[held[1]].kind == "object":
+        if type(held) is ex.Defined and self.definitions[held[1]].kind == "object":
             return int(held[1])
-        if create and held[0] == Op.CALL and self.expressions[held[1]][::2] == (Op.MEMBER, "create"):
+        if create and type(held) is ex.Call and self.expressions[held[1]][::2] == (Op.MEMBER, "create"):
             index = self.define("", "object", node, parent=variable)
             self.definitions[index].bases = list(held[2][:1])
-            definition.values = [self.add(Op.DEFINITION, index)]
+            definition.values = [self.add(ex.Defined(index))]
             return index
         return 0
 
@@ -100,7 +102,7 @@ class AssignmentWriter(VariableWriter):
             self.properties(prototype, written)
         else:
             self.definitions[prototype].bases.append(self.visit(written))
-        return self.add(Op.DEFINITION, prototype)
+        return self.add(ex.Defined(prototype))
 
     def fill(self, arguments: list[Node]) -> int:
         """`Object.assign(A.prototype, { ... })` defines methods."""

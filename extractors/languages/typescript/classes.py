@@ -3,7 +3,9 @@
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Facts, Flag, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import Facts, Flag, Role
 from extractors.languages.typescript.annotations import CALL_SIGNATURE, INDEX_SIGNATURE, type_key
 from extractors.languages.typescript.functions import FUNCTIONS, FunctionWriter
 from extractors.writer import Locals
@@ -48,7 +50,7 @@ class ClassWriter(FunctionWriter):
         return self.class_body(index, node)
 
     def class_body(self, index: int, node: Node) -> int:
-        value, wrapper = self.add(Op.DEFINITION, index), node.parent
+        value, wrapper = self.add(ex.Defined(index)), node.parent
         above = wrapper.children_by_field_name("decorator") if wrapper and wrapper.type == "export_statement" else []
         self.decorate(index, [*above, *node.children_by_field_name("decorator")])
         with self.acting(index), self.block():
@@ -75,8 +77,8 @@ class ClassWriter(FunctionWriter):
             ]
         made = self.visit(base)
         call = self.expressions[made]
-        given = call[2] if call[0] == Op.CALL else ()  # a mixin extends the class that it is given
-        mixed = [self.instance(item) for item in given if self.expressions[item][0] in (Op.NAME, Op.MEMBER)]
+        given = call[2] if type(call) is ex.Call else ()  # a mixin extends the class that it is given
+        mixed = [self.instance(item) for item in given if isinstance(self.expressions[item], (ex.Name, ex.Member))]
         return [self.instance(made), *mixed]
 
     # Members
@@ -102,9 +104,9 @@ class ClassWriter(FunctionWriter):
             decorators = []
 
     def receiver(self, owner: int, *, static: bool = False) -> Locals:
-        this = self.add(Op.THIS, owner)
-        this = self.add(Op.CLASS_OF, this) if static else this
-        return {"this": this, "super": self.add(Op.SUPER, this, owner)}
+        this = self.add(ex.This(owner))
+        this = self.add(ex.ClassOf(this)) if static else this
+        return {"this": this, "super": self.add(ex.Super(this, owner))}
 
     def member_of(self, owner: int, node: Node, flags: int, shared: Locals, decorators: list[Node]) -> int:
         name = self.key(node.child_by_field_name("name") or node.child_by_field_name("property"))
@@ -163,7 +165,7 @@ class ClassWriter(FunctionWriter):
                 parameter = self.definitions[constructor].parameters[position]
                 index = self.declare(parameter.name, "field", child, parent=owner)
                 self.sign(index, child, child.child_by_field_name("value"))
-                self.definitions[index].type = self.add(Op.PARAMETER, constructor, position)
+                self.definitions[index].type = self.add(ex.Parameter(constructor, position))
                 self.definitions[index].values.append(self.definitions[index].type)
                 self.definitions[index].visibility = self.text(marks.get("accessibility_modifier")) or "public"
 

@@ -4,7 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Flag, Op, Role, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Flag, Op, Role
 from extractors.languages.lookups import may_be_environment, note_lookup
 from extractors.languages.typescript.narrowing import NarrowingWriter
 from extractors.writer import FactWriter
@@ -33,12 +35,12 @@ class ExpressionWriter(NarrowingWriter):
         value = self.locals.get(name)
         if value is None:
             return (
-                self.add(Op.MODULE, OWN_MODULE)
+                self.add(ex.Module(OWN_MODULE))
                 if name == "exports"
                 else self.refer(Role.READ, self.name(name), node, name)
             )
         held = self.expressions[whole := self.widened(value)]
-        if held[0] == Op.DEFINITION and not self.definitions[held[1]].flags & Flag.HIDDEN:
+        if type(held) is ex.Defined and not self.definitions[held[1]].flags & Flag.HIDDEN:
             self.refer(Role.READ, whole, node, name)
         return value
 
@@ -57,12 +59,12 @@ class ExpressionWriter(NarrowingWriter):
         name_node = node.child_by_field_name("property")
         name, owner_node = self.text(name_node), node.child(0)
         if name == "exports" and self.text(owner_node) == "module":
-            return self.add(Op.MODULE, OWN_MODULE)
+            return self.add(ex.Module(OWN_MODULE))
         owner = self.visit(owner_node)
         if not owner or name_node is None:
             return UNKNOWN
         if name == "constructor":
-            return self.add(Op.CLASS_OF, owner)
+            return self.add(ex.ClassOf(owner))
         if may_be_environment(self, owner):
             note_lookup(self, node, owner, self.literal("String", name))
         value = self.refer(Role.READ, self.member(owner, name), name_node, name)
@@ -71,9 +73,9 @@ class ExpressionWriter(NarrowingWriter):
     def on_subscript_expression(self, node: Node) -> int:
         owner, key = self.visit(node.child(0)), self.field(node, "index")
         note_lookup(self, node, owner, key)
-        if owner and self.expressions[key][0] == Op.NAME and _SYMBOL.search(self.expressions[key][2]):
-            named = self.add(Op.ONLY, UNKNOWN, self.member(owner, f"[{self.expressions[key][2]}]"))
-            return self.add(Op.FIRST, (named, self.item(owner, key)))
+        if owner and type(self.expressions[key]) is ex.Name and _SYMBOL.search(self.expressions[key][2]):
+            named = self.add(ex.Only(UNKNOWN, self.member(owner, f"[{self.expressions[key][2]}]")))
+            return self.add(ex.First((named, self.item(owner, key))))
         return self.item(owner, key)
 
     # Calls
@@ -96,11 +98,11 @@ class ExpressionWriter(NarrowingWriter):
         if kind == "member_expression":
             site = function.child_by_field_name("property") or function
             owner, name = self.visit(function.child(0)), self.text(site)
-            callee = self.add(Op.CLASS_OF, owner) if name == "constructor" else self.member(owner, name)
+            callee = self.add(ex.ClassOf(owner)) if name == "constructor" else self.member(owner, name)
         elif kind in ("identifier", "import"):
             site, bare = function, self.text(function)
             if bare in ("require", "import") and (module := self.imported(self.first(given), bare)):
-                return module if bare == "require" else self.add(Op.SEQUENCE, "Promise", (module,))
+                return module if bare == "require" else self.add(ex.Sequence("Promise", (module,)))
             callee = self.locals[bare] if bare in self.locals else self.name(bare, Space.CALLED)
         else:
             site, callee = self.last_name(function), self.visit(function)
@@ -110,19 +112,19 @@ class ExpressionWriter(NarrowingWriter):
             return filled
         arguments = self.each(given) if given is None or given.type == "arguments" else (self.visit(given),)
         if name in ("call", "apply"):
-            callee = self.add(Op.FIRST, (callee, owner))
+            callee = self.add(ex.First((callee, owner)))
         types = self.each(node.child_by_field_name("type_arguments"))
-        if site.type not in ("identifier", "property_identifier") and self.expressions[callee][0] == Op.DEFINITION:
+        if site.type not in ("identifier", "property_identifier") and type(self.expressions[callee]) is ex.Defined:
             return self.call(callee, site, arguments, (), types, None)  # a function that is called where it stands
         call = self.call(callee, site, arguments, (), types)
         self.note_guard(node, function, self.text(site), call)
         if name in ("values", "entries") and len(arguments) == 1 and self.text(function.child(0)) == "Object":
             item = self.any_member(arguments[0])
-            item = self.add(Op.TUPLE, (self.literal("String"), item)) if name == "entries" else item
-            return self.add(Op.SEQUENCE, "Array", (item,))
+            item = self.add(ex.Tuple((self.literal("String"), item))) if name == "entries" else item
+            return self.add(ex.Sequence("Array", (item,)))
         if name in ("inherits", "setPrototypeOf") and len(arguments) == 2:
             self.inherit(*self.parts(given))
-        return self.add(Op.FIRST, (call, owner)) if name == "bind" else call
+        return self.add(ex.First((call, owner))) if name == "bind" else call
 
     def name_callback(self, call: Node, callback: Node | None) -> None:
         raise NotImplementedError
@@ -140,10 +142,10 @@ class ExpressionWriter(NarrowingWriter):
         specifier = self.text(source)[1:-1]
         if not specifier or "${" in specifier:
             return UNKNOWN
-        return self.refer(Role.IMPORT, self.add(Op.MODULE, specifier, *form), source, specifier)
+        return self.refer(Role.IMPORT, self.add(ex.Module(specifier, *form)), source, specifier)
 
     def on_spread_element(self, node: Node) -> int:
-        return self.add(Op.SPREAD, self.inner(node))
+        return self.add(ex.Spread(self.inner(node)))
 
     # Literals
 
@@ -158,7 +160,7 @@ class ExpressionWriter(NarrowingWriter):
             self.inner(child) if child.type == "template_substitution" else self.literal("String", self.text(child))
             for child in children
         ]
-        return self.add(Op.TEMPLATE, (self.literal("String", ""), *parts))
+        return self.add(ex.Template((self.literal("String", ""), *parts)))
 
     def on_number(self, node: Node) -> int:
         return self.literal("Number", self.text(node))
@@ -178,8 +180,8 @@ class ExpressionWriter(NarrowingWriter):
         items = []
         for value in self.each(node)[:MAX_ITEMS]:
             expression = self.expressions[value]
-            items.append(self.element_of(expression[1]) if expression[0] == Op.SPREAD else value)
-        return self.add(Op.SEQUENCE, "Array", tuple(items))
+            items.append(self.element_of(expression[1]) if type(expression) is ex.Spread else value)
+        return self.add(ex.Sequence("Array", tuple(items)))
 
     # Operators
 
@@ -207,7 +209,7 @@ class ExpressionWriter(NarrowingWriter):
         if not declared or (op in (Op.LITERAL, Op.TEMPLATE) and value != self.literal("null")):
             return value
         is_written = op == Op.SEQUENCE or (op == Op.DEFINITION and self.definitions[rest[0]].kind == "object")
-        return self.add(Op.FIRST, (declared, value)) if is_written else declared
+        return self.add(ex.First((declared, value))) if is_written else declared
 
     def on_type_assertion(self, node: Node) -> int:
         parts = self.parts(node)
@@ -228,8 +230,8 @@ class ExpressionWriter(NarrowingWriter):
             right = self.field(link, "right")
             if operator == "+":
                 earlier = self.expressions[value]
-                parts = earlier[1] if earlier[0] == Op.TEMPLATE and len(earlier[1]) < MAX_ITEMS else (value,)
-                value = self.add(Op.TEMPLATE, (*parts, right))
+                parts = earlier[1] if type(earlier) is ex.Template and len(earlier[1]) < MAX_ITEMS else (value,)
+                value = self.add(ex.Template((*parts, right)))
             else:
                 value = self.union((value, right)) if operator in ("||", "??") else right * (operator == "&&")
         self.locals = outer

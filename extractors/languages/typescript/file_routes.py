@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from extractors.facts import Facts, Op
+from extractors import expressions as ex
+from extractors.facts import Facts
 from extractors.paths import folders_above
 
 NEXT_CONFIG = re.compile(r"next\.config\.[cm]?[jt]s")
@@ -69,12 +70,12 @@ class FileRoutes:
 
 
 def _imports_next(facts: Facts) -> bool:
-    return any(found[0] == Op.MODULE and found[1].partition("/")[0] == "next" for found in facts.expressions)
+    return any(type(found) is ex.Module and found[1].partition("/")[0] == "next" for found in facts.expressions)
 
 
 def _exports_a_route(facts: Facts) -> bool:
     """A page, plugin or router is exported, and nothing of a test runner is used."""
     exported = {binding.name for binding in facts.bindings if binding.exported}
-    used = {found[2] for found in facts.expressions if found[0] == Op.NAME}
+    used = {found[2] for found in facts.expressions if type(found) is ex.Name}
     own = {definition.name for definition in facts.definitions}
     return not exported.isdisjoint(("default", "Route", "router")) and _TEST_WORDS.isdisjoint(used - own)

@@ -7,7 +7,9 @@ from functools import partial
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Definition, Facts, Flag, Op, Parameter, Passing, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import FILE, Definition, Facts, Flag, Parameter, Passing, Role
 from extractors.languages.lookups import may_be_environment, note_lookup
 from extractors.languages.typescript.jsdoc import RESULT, JsDocWriter
 from extractors.writer import Locals
@@ -34,26 +36,26 @@ class FunctionWriter(JsDocWriter):
         expression = self.expressions[value]
         if not declared:
             return
-        if expression[0] == Op.DEFINITION and expression[1] in self.awaiting:
+        if type(expression) is ex.Defined and expression[1] in self.awaiting:
             self.definitions[expression[1]].expected = declared
             for name, inner in self.awaiting.pop(expression[1]):
                 self.expect(inner, self.item(declared, self.literal("String", name)))
-        elif expression[0] == Op.SEQUENCE:
+        elif type(expression) is ex.Sequence:
             for inner in expression[2]:
                 self.expect(inner, self.element_of(declared))
-        elif expression[0] == Op.UNION:
+        elif type(expression) is ex.Union:
             for inner in expression[1]:
                 self.expect(inner, declared)
 
     @contextmanager
     def acting(self, index: int, holder: int = 0) -> Iterator[None]:
         """Credit references to a definition, if it is a node, without entering its scope."""
-        saved = self.actor, self.holder
+        saved = self.enclosing, self.holder
         self.holder = holder
         if not self.definitions[index].flags & Flag.HIDDEN:
-            self.actor = index
+            self.enclosing = index
         yield
-        self.actor, self.holder = saved
+        self.enclosing, self.holder = saved
 
     def doc(self, node: Node) -> str:
         while node.parent is not None and node.parent.type in _STATEMENT_WRAPPERS:
@@ -93,8 +95,8 @@ class FunctionWriter(JsDocWriter):
             definition.flags |= Flag.ASYNC
         self.holder = 0
         with self.inside(index):
-            if self.actor == FILE and holder and not self.definitions[holder].flags & Flag.HIDDEN:
-                self.actor = holder  # `const Row = memo(() => ...)`
+            if self.enclosing == FILE and holder and not self.definitions[holder].flags & Flag.HIDDEN:
+                self.enclosing = holder  # `const Row = memo(() => ...)`
             self.locals.update(own)
             definition.type_parameters = self.type_parameters(index, node)
             documented = self.documented_types(definition.doc)
@@ -103,7 +105,7 @@ class FunctionWriter(JsDocWriter):
             if (body := node.child_by_field_name("body")) is not None:
                 self.defer(own, partial(self._function_body, definition, body))
         self.holder = holder
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     def _function_body(self, definition: Definition, body: Node) -> None:
         holder, self.holder = self.holder, 0
@@ -112,14 +114,14 @@ class FunctionWriter(JsDocWriter):
         else:
             self.give(self.visit(body))
         if definition.name and definition.expected and not definition.type and not definition.flags & Flag.ASYNC:
-            definition.type = self.add(Op.FIRST, (self.result_of(definition.expected), self.union(definition.values)))
+            definition.type = self.add(ex.First((self.result_of(definition.expected), self.union(definition.values))))
         self.holder = holder
 
     def give(self, value: int) -> None:
         """Record a result of the function that is being walked."""
         definition = self.definitions[self.scope]
         if value and self.scope != FILE:
-            if self.expressions[value][0] in (Op.DEFINITION, Op.SEQUENCE, Op.UNION):
+            if isinstance(self.expressions[value], (ex.Defined, ex.Sequence, ex.Union)):
                 self.expect(value, self.awaited(definition.type or self.result_of(definition.expected)))
             definition.values.append(self.awaited(value) if definition.flags & Flag.ASYNC else value)
 
@@ -131,7 +133,7 @@ class FunctionWriter(JsDocWriter):
         value = self.inner(node)
         if any(child.type == "*" for child in node.children):
             value = self.element_of(value)
-        self.give(self.add(Op.SEQUENCE, "Generator", (value,)))
+        self.give(self.add(ex.Sequence("Generator", (value,))))
         return UNKNOWN
 
     def on_arrow_function(self, node: Node) -> int:
@@ -155,13 +157,13 @@ class FunctionWriter(JsDocWriter):
 
     def own_name(self, index: int, node: Node) -> Locals:
         name = self.text(node.child_by_field_name("name")) if node.type in FUNCTIONS else ""
-        return {name: self.add(Op.DEFINITION, index)} if name else {}
+        return {name: self.add(ex.Defined(index))} if name else {}
 
     def on_function_type(self, node: Node) -> int:
         index = self.define("", "lambda", node)
         self.function(index, node)
         definition = self.definitions[index]
-        return self.add(Op.SIGNATURE, tuple([parameter.type for parameter in definition.parameters]), definition.type)
+        return self.add(ex.Signature(tuple([parameter.type for parameter in definition.parameters]), definition.type))
 
     on_constructor_type = on_function_type
 
@@ -185,12 +187,12 @@ class FunctionWriter(JsDocWriter):
                 declare(pattern, annotated)
             elif pattern.type == "rest_pattern":
                 declared += self._rest(self.text(self.first(pattern)), annotated)
-                self.unpack(self.first(pattern), annotated or self.add(Op.SEQUENCE, "Array", ()), declare)
+                self.unpack(self.first(pattern), annotated or self.add(ex.Sequence("Array", ())), declare)
             else:
                 optional = pattern != child and (child.type != "required_parameter" or default)
                 name = self.text(pattern) if pattern.type == "identifier" else ""
                 self.expect(default, annotated)
-                self.unpack(pattern, self.add(Op.PARAMETER, index, len(declared)), declare)
+                self.unpack(pattern, self.add(ex.Parameter(index, len(declared))), declare)
                 declared.append(Parameter(name, annotated, Passing.OPTIONAL if optional else Passing.REQUIRED, default))
         return own
 
@@ -202,9 +204,9 @@ class FunctionWriter(JsDocWriter):
 
     def _rest(self, name: str, annotated: int) -> list[Parameter]:
         written = self.expressions[annotated]
-        if written[0] == Op.TUPLE:
+        if type(written) is ex.Tuple:
             return [Parameter(name, item) for item in written[1]]
-        item = written[2][0] if written[0] == Op.SEQUENCE else self.element_of(annotated)
+        item = written[2][0] if type(written) is ex.Sequence else self.element_of(annotated)
         return [Parameter(name, item, Passing.VARIADIC)]
 
     def local(self, name: Node, value: int) -> None:
@@ -229,17 +231,17 @@ class FunctionWriter(JsDocWriter):
                     taken = value and self.refer(Role.READ, self.member(value, name), key, name)
                     self.unpack(part.child_by_field_name("value") or part, taken, declare)
         elif kind == "array_pattern":
-            items, position = value and self.add(Op.THROUGH, value, "[Symbol.iterator]"), 0
+            items, position = value and self.add(ex.Through(value, "[Symbol.iterator]")), 0
             for part in pattern.children:
                 if part.type == ",":
                     position += 1
                 elif part.type == "rest_pattern":
-                    self.unpack(self.first(part), self.add(Op.SEQUENCE, "Array", (self.element_of(value),)), declare)
+                    self.unpack(self.first(part), self.add(ex.Sequence("Array", (self.element_of(value),))), declare)
                 elif part.is_named:
                     self.unpack(part, self.item(items, self.literal("Number", str(position))), declare)
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
             default = self.field(pattern, "right")
-            self.unpack(pattern.child(0), self.add(Op.FIRST, (value, default)) if value else default, declare)
+            self.unpack(pattern.child(0), self.add(ex.First((value, default))) if value else default, declare)
         else:
             self.visit(pattern)
 

@@ -3,7 +3,8 @@
 import re
 from functools import cached_property
 
-from extractors.facts import UNKNOWN, Op, Space
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
 from extractors.languages.typescript.annotations import PRIMITIVES
 from extractors.languages.typescript.expressions import ExpressionWriter
 
@@ -31,7 +32,7 @@ class JsDocWriter(ExpressionWriter):
         if len(alternatives := _split(text, "|")) > 1:
             return self.union(map(self._written, alternatives))
         if text.endswith("[]"):
-            return self.add(Op.SEQUENCE, "Array", (self._written(text[:-2]),))
+            return self.add(ex.Sequence("Array", (self._written(text[:-2]),)))
         if text in PRIMITIVES or text == "null":
             return self.literal(PRIMITIVES.get(text, text))
         match = _NAMED.fullmatch(text)
@@ -40,7 +41,7 @@ class JsDocWriter(ExpressionWriter):
         specifier, name, arguments = match.groups()
         if not specifier and name not in _STUBBED and name.partition(".")[0].encode() not in self._words:
             return UNKNOWN
-        named = self.member(self.add(Op.MODULE, specifier), name, Space.TYPE) if specifier else self.dotted(name)
+        named = self.member(self.add(ex.Module(specifier)), name, Space.TYPE) if specifier else self.dotted(name)
         return self.instance(named, map(self._written, _split(arguments, ",") if arguments else ()))
 
 

@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, Flag, Op
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import FILE, Flag
 from extractors.languages.typescript.statements import StatementWriter
 from extractors.writer import MAX_DOC
 
@@ -32,11 +34,11 @@ class TypeScriptWriter(StatementWriter):
     def _mark_private(self) -> None:
         """A top-level definition that is not exported is private to its file."""
         values = [self.expressions[binding.value] for binding in self.facts.bindings if binding.exported]
-        objects = {value[1] for value in values if value[0] == Op.DEFINITION}
+        objects = {value[1] for value in values if type(value) is ex.Defined}
         for definition in self.definitions:
             if definition.parent in objects and definition.kind == "field":
                 values += [self.expressions[value] for value in definition.values]
-        exported = {value[2] for value in values if value[0] == Op.NAME}
+        exported = {value[2] for value in values if type(value) is ex.Name}
         for index, definition in enumerate(self.definitions[1:], 1):
             if definition.parent == FILE and definition.name not in exported and index not in objects:
                 definition.visibility = "private"
@@ -107,9 +109,7 @@ class TypeScriptWriter(StatementWriter):
             return UNKNOWN
         if self.is_definition(inner):
             own = self.text(inner.child_by_field_name("name")) if name == DEFAULT else ""
-            value = self.add(
-                Op.DEFINITION, self.definition(own or name, whole, written, self.define("", "block", whole))
-            )
+            value = self.add(ex.Defined(self.definition(own or name, whole, written, self.define("", "block", whole))))
         elif (
             inner.type in ("identifier", "member_expression", "assignment_expression")
             or self.is_require(inner)
@@ -122,10 +122,10 @@ class TypeScriptWriter(StatementWriter):
             index = self.declare(name, "constant", whole, parent=self.define("", "block", whole))
             self.sign(index, whole, written)
             self.hold(index, None, written)
-            value = self.add(Op.DEFINITION, index)
+            value = self.add(ex.Defined(index))
         scope, self.scope = self.scope, self.scope if whole.type == "export_statement" else FILE
         self._export(name, value)
-        if name == DEFAULT and self.expressions[value][0] == Op.MODULE:
+        if name == DEFAULT and type(self.expressions[value]) is ex.Module:
             self._export("*", value)
         self.scope = scope
         return value

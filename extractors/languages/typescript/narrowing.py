@@ -5,7 +5,9 @@ import re
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Facts, Op
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import Facts
 from extractors.languages.typescript.annotations import PRIMITIVES, AnnotationWriter
 from extractors.writer import Locals
 
@@ -94,14 +96,16 @@ class NarrowingWriter(AnnotationWriter):
         for name in names:
             value = self.member(value, name)
             value = self.locals.get(key := f"narrowed {value}", value)
-        if key == "this" or self.expressions[value][0] in (Op.LITERAL, Op.TEMPLATE):
+        if key == "this" or isinstance(self.expressions[value], (ex.Literal, ex.Template)):
             return {}
-        if self.expressions[value][0] == Op.NAME and (not holds or self.expressions[of_type][0] != Op.INSTANCE):
+        if type(self.expressions[value]) is ex.Name and (
+            not holds or type(self.expressions[of_type]) is not ex.Instance
+        ):
             return {}  # as a local variable, a constant would lose its `references` edges
-        return {key: self.add(Op.ONLY if holds else Op.WITHOUT, value, of_type)}
+        return {key: self.add((ex.Only if holds else ex.Without)(value, of_type))}
 
     def widened(self, value: int) -> int:
         """What a variable held before conditions narrowed it."""
-        while self.expressions[value][0] in (Op.ONLY, Op.WITHOUT):
+        while isinstance(self.expressions[value], (ex.Only, ex.Without)):
             value = self.expressions[value][1]
         return value

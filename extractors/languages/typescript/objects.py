@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Flag, Op, Role
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import Flag, Role
 from extractors.languages.typescript.classes import ClassWriter
 from extractors.languages.typescript.expressions import MAX_ITEMS
 from extractors.languages.typescript.functions import FUNCTIONS
@@ -26,7 +28,7 @@ class ObjectWriter(ClassWriter):
         held = self.holder and holder.kind != "type"
         index = self.define("", "object", node, parent=self.holder if held else None)
         self.awaiting[index] = self.properties(index, node, visible=holder.kind in ("constant", "variable"))
-        return self.add(Op.DEFINITION, index)
+        return self.add(ex.Defined(index))
 
     def properties(self, owner: int, node: Node, *, visible: bool = False) -> list[tuple[str, int]]:
         """Define a literal's members, and return those that a context could give types to."""
@@ -41,7 +43,7 @@ class ObjectWriter(ClassWriter):
                 continue
             if kind == "method_definition":
                 index = self.member_of(owner, part, 0, {}, [])
-                name, value = self.definitions[index].name, self.add(Op.DEFINITION, index)
+                name, value = self.definitions[index].name, self.add(ex.Defined(index))
                 self.awaiting[index] = []
             elif function is not None and function.type in FUNCTIONS:
                 name = self.key(part.child(0))
@@ -50,7 +52,7 @@ class ObjectWriter(ClassWriter):
                 name = self.key(part.child_by_field_name("key") or part)
                 shown = visible or self.has_methods(written)
                 value = self._property(owner, name, part, written or part, 0 if shown else Flag.HIDDEN)
-            if self.expressions[value][0] in (Op.DEFINITION, Op.SEQUENCE):
+            if isinstance(self.expressions[value], (ex.Defined, ex.Sequence)):
                 typed.append((name, value))
         return typed
 
@@ -65,7 +67,7 @@ class ObjectWriter(ClassWriter):
         self.sign(index, whole, function.child_by_field_name("body"))
         own = self.own_name(index, function)
         if self.definitions[owner].kind in ("function", "method"):
-            own["this"] = self.add(Op.DEFINITION, owner)
+            own["this"] = self.add(ex.Defined(owner))
         elif function.type != "arrow_function":
             own |= self.receiver(owner, static=bool(flags & Flag.STATIC))
         self.awaiting[index] = []
@@ -105,10 +107,10 @@ class ObjectWriter(ClassWriter):
             index = self.define("children", "field", node, Flag.HIDDEN, props)
             self.definitions[index].values = children[:MAX_ITEMS]
             typed.append(("children", children[0]))
-        self.awaiting[props] = [pair for pair in typed if self.expressions[pair[1]][0] in (Op.DEFINITION, Op.SEQUENCE)]
-        return self.call(
-            self.dotted(name), self.last_name(name_node), [self.add(Op.DEFINITION, props)], role=Role.RENDERS
-        )
+        self.awaiting[props] = [
+            pair for pair in typed if isinstance(self.expressions[pair[1]], (ex.Defined, ex.Sequence))
+        ]
+        return self.call(self.dotted(name), self.last_name(name_node), [self.add(ex.Defined(props))], role=Role.RENDERS)
 
     on_jsx_self_closing_element = on_jsx_element
 
@@ -116,9 +118,9 @@ class ObjectWriter(ClassWriter):
         """An HTML element or a fragment stands for what it holds."""
         for attribute in attributes:
             if tag == "a" and len(parts := self.parts(attribute)) == 2 and self.text(parts[0]) == "href":
-                self.refer(Role.READ, self.add(Op.TEMPLATE, (self.visit(parts[1]),)), attribute, ANCHOR)
+                self.refer(Role.READ, self.add(ex.Template((self.visit(parts[1]),))), attribute, ANCHOR)
             else:
                 self.visit(attribute)
         children = [value for part in content if (value := self.visit(part))]
         is_empty = not tag and all(part.type == "jsx_closing_element" for part in content)
-        return UNKNOWN if is_empty else self.add(Op.TUPLE, tuple(children[:MAX_ITEMS]))
+        return UNKNOWN if is_empty else self.add(ex.Tuple(tuple(children[:MAX_ITEMS])))

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from extractors.facts import UNKNOWN, Role
+from extractors.expressions import UNKNOWN
+from extractors.facts import Role
 from extractors.languages.typescript.assignments import AssignmentWriter
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})

@@ -6,7 +6,9 @@ from functools import cached_property, partial
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from extractors.facts import FILE, UNKNOWN, VARIABLE_KINDS, Facts, Flag, Op
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN
+from extractors.facts import FILE, VARIABLE_KINDS, Facts, Flag
 from extractors.languages.typescript.functions import FUNCTIONS
 from extractors.languages.typescript.jsdoc import RESULT
 from extractors.languages.typescript.objects import ObjectWriter
@@ -55,7 +57,7 @@ class VariableWriter(ObjectWriter):
             name = self.text(target)
             index = self.definition(name, whole, written, self.scope, node.child_by_field_name("type"))
             if not self.at_top():
-                self.locals[name] = self.add(Op.DEFINITION, index)
+                self.locals[name] = self.add(ex.Defined(index))
         elif self.at_top() or keyword != "const" or self.has_methods(written):
             index = self._variable(target, whole, keyword, shown=self.at_top() or self.has_methods(written))
             self.sign(index, whole, written)
@@ -69,9 +71,9 @@ class VariableWriter(ObjectWriter):
     def bind_import(self, name: Node | None, value: int) -> None:
         self.bind(self.text(name), value)
         module = self.expressions[value]
-        if module[0] == Op.MEMBER and module[2] == "default":
+        if type(module) is ex.Member and module[2] == "default":
             module = self.expressions[module[1]]
-        if module[0] == Op.MODULE and not module[1].startswith((".", "@/", "~", "#")):
+        if type(module) is ex.Module and not module[1].startswith((".", "@/", "~", "#")):
             self.packages.add(self.text(name))
 
     def _is_from_package(self, whole: Node, written: Node | None) -> bool:
@@ -86,7 +88,7 @@ class VariableWriter(ObjectWriter):
 
     def settle(self, value: int) -> None:
         """What a variable holds takes no types from the places where the variable is used."""
-        if self.expressions[value][0] == Op.DEFINITION:
+        if type(self.expressions[value]) is ex.Defined:
             self.awaiting.pop(self.expressions[value][1], None)
 
     def is_require(self, node: Node | None) -> bool:
@@ -132,7 +134,7 @@ class VariableWriter(ObjectWriter):
             kind, hoisted = "constant" if keyword == "const" else "variable", keyword == "var"
             index = self.declare(name if shown or hoisted else "", kind, whole, 0 if shown else Flag.HIDDEN)
         if not self.at_top():
-            self.locals[name] = self.add(Op.DEFINITION, index)
+            self.locals[name] = self.add(ex.Defined(index))
         return index
 
     def _part(self, whole: Node, keyword: str, target: Node, value: int) -> None:
@@ -154,7 +156,7 @@ class VariableWriter(ObjectWriter):
         """The definition of this file that a name means here, if it has been met."""
         if name in self.locals:
             held = self.expressions[self.widened(self.locals[name])]
-            return held[1] if held[0] == Op.DEFINITION else None
+            return held[1] if type(held) is ex.Defined else None
         scope = self.scope
         while (scope, name) not in self.declared and scope != FILE:
             scope = self.definitions[scope].parent
@@ -176,6 +178,6 @@ class VariableWriter(ObjectWriter):
             return {}
         prototype = self.prototypes[index] = self.define("", "object", node, parent=index)
         field = self.define("prototype", "field", node, Flag.HIDDEN | Flag.STATIC, index)
-        self.definitions[field].type = self.add(Op.DEFINITION, prototype)
+        self.definitions[field].type = self.add(ex.Defined(prototype))
         definition.values.append(self.definitions[field].type)
         return self.receiver(prototype)

@@ -1,0 +1,167 @@
+"""A view of Django or REST framework in; the methods that it answers, each with its handler, out."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extractors import expressions as ex
+from extractors.expressions import Space
+from extractors.facts import FUNCTION_KINDS
+from pipeline.frameworks.routes.routers import ANY
+from pipeline.frameworks.strings import Strings
+from pipeline.frameworks.tracing import Term
+from pipeline.resolve.program import Symbol
+from pipeline.resolve.values import External, Found, Instance
+
+MAX_WRAPPERS = 4
+
+_PACKAGES = ("django.", "rest_framework")
+_METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
+_LIST_ACTIONS = {"list": "get", "create": "post"}
+_ACTIONS = _LIST_ACTIONS | {"retrieve": "get", "update": "put", "partial_update": "patch", "destroy": "delete"}
+_ABILITIES = {
+    "List": "list",
+    "Create": "create",
+    "Retrieve": "retrieve",
+    "Update": "update partial_update",
+    "Destroy": "destroy",
+}
+# What the libraries' views answer by themselves: methods, or actions.
+_SUPPLIED = {
+    name: answers.split()
+    for answers, names in {
+        "get": """TemplateView RedirectView ListView DetailView BaseListView BaseDetailView ArchiveIndexView
+            YearArchiveView MonthArchiveView WeekArchiveView DayArchiveView TodayArchiveView DateDetailView
+            PasswordChangeDoneView PasswordResetDoneView PasswordResetCompleteView JavaScriptCatalog""",
+        "get post": """FormView CreateView UpdateView ProcessFormView BaseFormView BaseCreateView BaseUpdateView
+            LoginView PasswordChangeView PasswordResetView PasswordResetConfirmView""",
+        "get post delete": "DeleteView BaseDeleteView",
+        "post": """LogoutView ObtainAuthToken obtain_auth_token TokenObtainPairView TokenRefreshView TokenVerifyView
+            TokenBlacklistView obtain_jwt_token refresh_jwt_token verify_jwt_token""",
+        "list retrieve": "ReadOnlyModelViewSet",
+        " ".join(_ACTIONS): "ModelViewSet",
+    }.items()
+    for name in names.split()
+}
+_RESTRICTIONS = {"require_GET": ["get"], "require_POST": ["post"], "require_safe": ["get", "head"], "api_view": ["get"]}
+_LISTING = ("api_view", "require_http_methods")
+
+Answer = tuple[str, Symbol | None]  # method, handler
+
+
+class Action(NamedTuple):
+    method: str
+    is_detail: bool
+    path: str
+    handler: Symbol
+
+
+class Views:
+    def __init__(self, strings: Strings) -> None:
+        self.strings, self.tracer, self.evaluator = strings, strings.tracer, strings.tracer.evaluator
+
+    def library_name(self, term: Term) -> str:
+        """The last part of a name of Django or REST framework, or else nothing."""
+        return next((name.rpartition(".")[2] for name in self.tracer.api(term) if name.startswith(_PACKAGES)), "")
+
+    def answers(self, view: Term, depth: int = 0) -> list[Answer]:
+        expression = view.expression
+        if type(expression) is ex.Call:
+            owner = view.receiver()
+            if owner and view.unit.expressions[expression[1]][2] == "as_view":
+                return self._of_class(owner, view.argument(0, "actions"))
+            for inner in view.arguments()[:1] if depth < MAX_WRAPPERS else ():  # as in `login_required(view)`
+                found, allowed = self.answers(inner, depth + 1), self._allowed(view.part(expression[1]))
+                if found != [(ANY, None)]:
+                    return [(one, handler) for method, handler in found for one in _narrowed(method, allowed)]
+        elif depth < MAX_WRAPPERS and type(denoted := self.evaluator.denote(view.unit, view.id)) is Found:
+            symbol = denoted.symbols[0]
+            if symbol.kind not in FUNCTION_KINDS and symbol.definition.values:
+                return self.answers(Term(symbol.unit, symbol.definition.values[-1]), depth + 1)
+        for function in self.tracer.functions(view)[:1]:
+            marks = (Term(function.unit, mark) for mark in function.definition.decorators)
+            return [(method, function) for method in next(filter(None, map(self._allowed, marks)), [ANY])]
+        made = self.evaluator.value(view.unit, view.id)
+        if type(made) is Instance and not made.cls.unit.is_stub:  # an object that is called, such as a feed
+            return [(ANY, made.cls)]
+        return [(method, None) for method in _SUPPLIED.get(self.library_name(view), [ANY])]
+
+    def _allowed(self, decorator: Term) -> list[str]:
+        name = self.library_name(decorator)
+        listed = decorator.argument(0, "http_method_names", "request_method_list") if name in _LISTING else None
+        return self._texts(listed) or _RESTRICTIONS.get(name, [])
+
+    def _texts(self, listed: Term | None) -> list[str]:
+        """Also of `HTTPMethod.GET`."""
+        items = self.strings.items(listed)
+        texts = (text for item in items for text in self.strings.constants(item) or self.tracer.external(item))
+        return [text.rpartition(".")[2].lower() for text in texts]
+
+    def _of_class(self, owner: Term, actions: Term | None) -> list[Answer]:
+        cls = next(iter(self.tracer.functions(owner)), None)
+        if actions:
+            named = [(m, self.strings.constants(term)) for m in _METHODS for term in self.tracer.field(actions, m)]
+            return [(method, cls and (self._member(cls, name) or cls)) for method, names in named for name in names]
+        if cls is None:
+            supplied = _supplied(self.library_name(owner))
+            return [(_ACTIONS.get(name, name), None) for name in supplied] or [(ANY, None)]
+        handlers = {_ACTIONS.get(name, name): self._member(cls, name) or cls for name in self._inherited(cls)}
+        handlers |= {method: own for method in _METHODS if (own := self._member(cls, method))}
+        found: list[Answer] = [pair for pair in handlers.items() if self._permits(cls, pair[0])]
+        return found or [(ANY, self._member(cls, "dispatch") or cls)]
+
+    def actions(self, cls: Symbol) -> list[Action]:
+        """Those of a view set: the standard ones, then those marked `@action`."""
+        inherited = self._inherited(cls)
+        standard = [
+            Action(method, name not in _LIST_ACTIONS, "", self._member(cls, name) or cls)
+            for name, method in _ACTIONS.items()
+            if name in inherited or self._member(cls, name)
+        ]
+        return [action for action in (*standard, *self._extra_actions(cls)) if self._permits(cls, action.method)]
+
+    def _extra_actions(self, cls: Symbol) -> Iterator[Action]:
+        owners = [found.cls for found in self.evaluator.ancestry.ancestors(cls) if type(found) is Instance]
+        names = dict.fromkeys(name for owner in owners if not owner.unit.is_stub for name in owner.names or ())
+        methods = [method for name in names if (method := self._member(cls, name))]
+        marks = [(method, Term(method.unit, mark)) for method in methods for mark in method.definition.decorators]
+        extra: dict[str, Action] = {}
+        for method, mark in marks:
+            if (kind := self.library_name(mark)) in ("action", "detail_route", "list_route"):
+                is_detail = kind == "detail_route" or self.strings.constants(mark.argument(1, "detail")) == ["true"]
+                paths = self.strings.constants(mark.argument(2, "url_path")) or [method.definition.name]
+                action = extra[method.definition.name] = Action("get", is_detail, paths[0], method)
+                yield from (action._replace(method=m) for m in self._texts(mark.argument(0, "methods")) or ["get"])
+        for method, mark in marks:  # `@password.mapping.delete`
+            spelled = []
+            while isinstance(mark.expression, (ex.Member, ex.Name)):
+                spelled.append(mark.expression[2])
+                mark = mark.part(mark.expression[1] if type(mark.expression) is ex.Member else 0)
+            if len(spelled) == 3 and spelled[1] == "mapping" and spelled[2] in extra:
+                yield extra[spelled[2]]._replace(method=spelled[0], handler=method)
+
+    def setting(self, cls: Symbol, name: str) -> Term | None:
+        field = self._member(cls, name)
+        return Term(field.unit, field.definition.values[-1]) if field and field.definition.values else None
+
+    def _permits(self, cls: Symbol, method: str) -> bool:
+        allowed = self._texts(self.setting(cls, "http_method_names"))
+        return not allowed or method in allowed
+
+    def _member(self, cls: Symbol, name: str) -> Symbol | None:
+        found = self.evaluator.members.of(Instance(cls), name, Space.VALUE, cls.unit)
+        return found.symbols[0] if type(found) is Found and not found.symbols[0].unit.is_stub else None
+
+    def _inherited(self, cls: Symbol) -> list[str]:
+        bases = [base.name for base in self.evaluator.ancestry.bases_outside(cls) if type(base) is External]
+        return [name for base in bases if base.startswith(_PACKAGES) for name in _supplied(base.rpartition(".")[2])]
+
+
+def _supplied(view: str) -> list[str]:
+    """REST framework's generic views and mixins are named for their actions, as `ListCreateAPIView` is."""
+    if view.endswith(("APIView", "ModelMixin")):
+        return [action for word, actions in _ABILITIES.items() if word in view for action in actions.split()]
+    return _SUPPLIED.get(view, [])
+
+
+def _narrowed(method: str, allowed: list[str]) -> list[str]:
+    return allowed if allowed and method == ANY else [method]

@@ -1,0 +1,54 @@
+"""The files of Next.js applications in; the routes of `pages/api` and of each `app/**/route.ts` out."""
+
+from extractors import expressions as ex
+from extractors.expressions import Space
+from extractors.facts import FUNCTION_KINDS
+from pipeline.frameworks.code import Code, Site
+from pipeline.frameworks.next_applications import app_path, next_applications, pages_path, unwrapped
+from pipeline.frameworks.routes.routers import ANY, Route, Routers
+from pipeline.frameworks.tracing import Term, Tracer
+from pipeline.resolve.program import Symbol
+from pipeline.resolve.values import Found
+
+_BY_METHOD = {method: method for method in ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")}
+
+
+def read_nextjs(code: Code, routers: Routers) -> None:
+    tracer = Tracer(code)
+    for application in next_applications(tracer):
+        router = ("nextjs", application.root)
+        routers.prefix(router, application.base_path)
+        files = [
+            (unit, pages_path(name), {"default": ANY})
+            for name, unit in application.pages.items()
+            if name.partition("/")[0] == "api"
+        ]
+        files += [
+            (unit, path, _BY_METHOD)
+            for name, unit in application.app.items()
+            if name.rpartition("/")[2] == "route" and (path := app_path(name))
+        ]
+        for unit, path, exports in files:
+            url = _with_last_slash(path) if application.trailing_slash else path.rstrip("/")
+            for name, method in exports.items():
+                exported = code.evaluator.modules.exported(unit.module, name, Space.VALUE, unit, set())
+                if exported is not None or name in unit.module.names:
+                    handler = _handler(tracer, exported.symbols[0]) if type(exported) is Found else None
+                    line = handler.definition.start_line if handler and handler.unit is unit else 1
+                    site = Site(unit, 0, unit.symbols[0], line, 1)
+                    routers.routes.append(Route("nextjs", router, method, url, handler, site))
+
+
+def _with_last_slash(path: str) -> str:
+    """`trailingSlash` spares `.well-known` and what is named like a file."""
+    is_spared = path.startswith("/.well-known/") or "." in path.rpartition("/")[2].replace("...", "")
+    return path if is_spared else f"{path}/"
+
+
+def _handler(tracer: Tracer, exported: Symbol) -> Symbol:
+    if exported.kind in FUNCTION_KINDS:
+        return exported
+    terms = unwrapped([Term(exported.unit, value) for value in exported.definition.values])
+    named = [f for term in terms if isinstance(term.expression, (ex.Name, ex.Member)) for f in tracer.functions(term)]
+    is_inline = any(type(term.expression) is ex.Defined and tracer.functions(term) for term in terms)
+    return named[0] if len(named) == 1 and named[0].kind == "function" and not is_inline else exported
