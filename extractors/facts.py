@@ -116,8 +116,8 @@ class Parameter(Struct, array_like=True, gc=False):
 class Definition(Struct, array_like=True, gc=False):
     """A named thing, or a hidden scope.
 
-    `bases` are types; one wrapped in `Op.CLASS_OF` is mixed into the class rather than its instances;
-    one wrapped in `Op.SUPER` stands before the class in lookups.
+    `bases` are types; one wrapped in `ex.ClassOf` is mixed into the class rather than its instances;
+    one wrapped in `ex.Super` stands before the class in lookups.
     An `impl` lends its members and bases to the type in `type`, from any file. A `namespace` pools
     its members with every namespace of that dotted name. A `type_parameter` has its bound in `type`
     and its default in `values`.

@@ -123,7 +123,7 @@ class FactWriter:
         typed = self.expressions[declared]
         if type(typed) is not ex.Instance or type(self.expressions[value]) is not ex.Call:
             return declared
-        is_text = self.expressions[typed[1]][2:3] in (("String",), ("string",), ("str",))  # often assigned again
+        is_text = ex.name_of(self.expressions[typed.cls]) in ("String", "string", "str")  # often assigned again
         return declared if is_text else self.add(ex.Instance(typed.cls, typed.type_arguments, value))
 
     def literal(self, type_name: str, text: str | None = None) -> int:
@@ -156,7 +156,7 @@ class FactWriter:
             ex.Call(callee, tuple(arguments), tuple(keywords), tuple(type_arguments), row + 1, column + 1)
         )
         for position, argument in enumerate(arguments):
-            if type(self.expressions[argument]) is ex.Defined and self._awaits_context(argument):
+            if type(given := self.expressions[argument]) is ex.Defined and self._awaits_context(given.definition):
                 self.expect(argument, self.add(ex.Expected(call, position)))
         if role is not None:
             self.refer(role, call if self.arguments_pick_target else self._first_calls.setdefault(callee, call), name)
@@ -164,11 +164,11 @@ class FactWriter:
 
     def expect(self, value: int, declared: int) -> None:
         """Tell a lambda or object literal the type it must have, which types its parameters."""
-        if type(self.expressions[value]) is ex.Defined and self._awaits_context(value):
-            self.definitions[self.expressions[value][1]].expected = declared
+        if type(given := self.expressions[value]) is ex.Defined and self._awaits_context(given.definition):
+            self.definitions[given.definition].expected = declared
 
-    def _awaits_context(self, value: int) -> bool:
-        definition = self.definitions[self.expressions[value][1]]
+    def _awaits_context(self, index: int) -> bool:
+        definition = self.definitions[index]
         return not definition.expected and definition.kind in ("lambda", "object")
 
     # References and bindings

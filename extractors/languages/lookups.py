@@ -16,11 +16,11 @@ _TABLES = frozenset({"environ", "env", "ENV", "Configuration", "configuration", 
 def may_be_environment(writer: FactWriter, table: int) -> bool:
     expression = writer.expressions[table]
     if type(expression) is ex.First:
-        expression = writer.expressions[expression[1][0]]
+        expression = writer.expressions[expression.alternatives[0]]
     if type(expression) is ex.Parameter:
-        parameters = writer.definitions[expression[1]].parameters
-        return expression[2] < len(parameters) and parameters[expression[2]].name in _TABLES
-    return isinstance(expression, (ex.Name, ex.Member)) and expression[2] in _TABLES
+        parameters = writer.definitions[expression.function].parameters
+        return expression.position < len(parameters) and parameters[expression.position].name in _TABLES
+    return ex.name_of(expression) in _TABLES
 
 
 def note_lookup(writer: FactWriter, node: Node, table: int, key: int) -> None:

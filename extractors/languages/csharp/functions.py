@@ -105,7 +105,7 @@ class FunctionWriter(StatementWriter):
             written.append(" ".join([*sorted(modifiers & {"ref", "out", "in"}), "".join(self.text(type_node).split())]))
         if listed is not None and (rest := listed.child_by_field_name("type")):  # `params`
             name, whole = self.identifier(listed.child_by_field_name("name")), self.type_of(rest)
-            items = self.expressions[whole][2] if type(self.expressions[whole]) is ex.Instance else ()
+            items = array.type_arguments if type(array := self.expressions[whole]) is ex.Instance else ()
             function.parameters.append(Parameter(name, items[0] if items else UNKNOWN, Passing.VARIADIC))
             self.locals[name] = whole
             written.append("".join(self.text(rest).split()))

@@ -6,7 +6,6 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
-from extractors.facts import Op
 from extractors.languages.csharp.annotations import TypeWriter
 
 _TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
@@ -76,7 +75,7 @@ class LiteralWriter(TypeWriter):
             return self.add(ex.Template(tuple(values)))
         if operator == "??":
             return self.one_of(values)
-        widest = next((value for value in values if self.expressions[value][:2] != (Op.LITERAL, "Int32")), values[0])
+        widest = next((value for value in values if not ex.is_literal(self.expressions[value], "Int32")), values[0])
         return self.any_like(widest)
 
     def one_of(self, values: list[int]) -> int:
@@ -94,8 +93,8 @@ class LiteralWriter(TypeWriter):
         """A value of the same type that is no longer known to be that constant."""
         expression = self.expressions[value]
         if type(expression) is ex.Template:
-            return self.add(ex.Template(tuple([self.any_like(part) for part in expression[1]])))
-        return self.literal(expression[1]) if type(expression) is ex.Literal else value
+            return self.add(ex.Template(tuple([self.any_like(part) for part in expression.parts])))
+        return self.literal(expression.type_name) if type(expression) is ex.Literal else value
 
     def on_parenthesized_expression(self, node: Node) -> int:
         parts = self.operands(node)

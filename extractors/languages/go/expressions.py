@@ -7,14 +7,13 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import CLASS_KINDS, FILE, Op, Role
+from extractors.facts import CLASS_KINDS, FILE, Role
 from extractors.languages.go.types import KEYS, MAP, PACKAGE_CALLED, PREDECLARED_TYPES, SLICE, TypeWriter
 
 _VERB = re.compile(r"%[-+# 0-9.]*[a-zA-Z]")
 _ESCAPE = re.compile(r"""\\([\\"nrt])""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
-_NAMES = (Op.NAME, Op.MEMBER, Op.FIRST)
 _TYPE_KINDS = CLASS_KINDS | {"type", "type_parameter"}
 
 
@@ -58,7 +57,7 @@ class ExpressionWriter(TypeWriter):
 
     def use_channel(self, role: int, value: int, node: Node | None) -> None:
         """Only a field or a package's variable is a node that senders and receivers can meet at."""
-        if node is not None and self.expressions[value][0] in _NAMES:
+        if node is not None and isinstance(self.expressions[value], (ex.Name, ex.Member, ex.First)):
             self.refer(role, value, node.child_by_field_name("field") or node)
 
     def on_binary_expression(self, node: Node) -> int:
@@ -83,8 +82,8 @@ class ExpressionWriter(TypeWriter):
         return ex.is_literal(self.expressions[value], "int")
 
     def item(self, container: int) -> int:
-        if self._container_name(container):
-            return int(self.expressions[container][2][-1])
+        if type(held := self.expressions[container]) is ex.Instance and self._container_name(container):
+            return held.type_arguments[-1]
         return self.add(ex.Index(container, UNKNOWN)) if container else UNKNOWN
 
     def key(self, container: int) -> int:
@@ -93,8 +92,8 @@ class ExpressionWriter(TypeWriter):
 
     def _container_name(self, value: int) -> str | None:
         expression = self.expressions[value]
-        named = self.expressions[expression[1] if type(expression) is ex.Instance else UNKNOWN]
-        return named[2] if type(named) is ex.Name and named[2] in (SLICE, MAP) else None
+        named = self.expressions[expression.cls if type(expression) is ex.Instance else UNKNOWN]
+        return named.name if type(named) is ex.Name and named.name in (SLICE, MAP) else None
 
     def on_index_expression(self, node: Node) -> int:
         container = self.visit(node.child_by_field_name("operand"))
@@ -246,7 +245,7 @@ class ExpressionWriter(TypeWriter):
         if (held := self.locals.get(self.text(node))) is None:
             return self.text(node) not in ("true", "false")
         expression = self.expressions[held]
-        return type(expression) is ex.Defined and self.definitions[expression[1]].kind in _TYPE_KINDS
+        return type(expression) is ex.Defined and self.definitions[expression.definition].kind in _TYPE_KINDS
 
     def _as_value(self, node: Node) -> int:
         node = self._bare(node)
@@ -282,18 +281,20 @@ class ExpressionWriter(TypeWriter):
 
     def _is_constructed(self, value: int) -> bool:
         expression = self.expressions[value]
-        return bool(type(expression) is ex.Call and type(self.expressions[expression[1]]) is ex.ClassOf)
+        return type(expression) is ex.Call and type(self.expressions[expression.callee]) is ex.ClassOf
 
     def _formatted(self, callee: int, arguments: list[int]) -> int:
         """`fmt.Sprintf` is Go's string interpolation."""
         named = self.expressions[callee]
-        if type(named) is not ex.Member or named[2] != "Sprintf" or not arguments:
+        if type(named) is not ex.Member or named.name != "Sprintf" or not arguments:
             return UNKNOWN
-        owner, pattern = self.expressions[named[1]], self.expressions[arguments[0]]
-        from_fmt = type(owner) is ex.First and self.expressions[owner[1][0]] == ex.Module(f"{PACKAGE_CALLED}fmt")
-        if not from_fmt or type(pattern) is not ex.Literal or not pattern[2] or "%%" in pattern[2]:
+        owner, pattern = self.expressions[named.owner], ex.text_of(self.expressions[arguments[0]])
+        from_fmt = type(owner) is ex.First and self.expressions[owner.alternatives[0]] == ex.Module(
+            f"{PACKAGE_CALLED}fmt"
+        )
+        if not from_fmt or not pattern or "%%" in pattern:
             return UNKNOWN
-        texts = [self.literal("string", text) for text in _VERB.split(pattern[2])]
+        texts = [self.literal("string", text) for text in _VERB.split(pattern)]
         if len(texts) != len(arguments):
             return UNKNOWN
         parts = [part for pair in zip(arguments, texts, strict=True) for part in pair]

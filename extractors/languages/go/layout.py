@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from extractors import expressions as ex
 from extractors.facts import FILE, Facts
 from extractors.language import Layout
 from extractors.languages.go.constraints import constraint_of, first_build, holds
@@ -51,7 +52,8 @@ class GoLayout(Layout):
     def _imports(self, path: str) -> list[tuple[str, str]]:
         """Each import's alias, which may be empty, and path."""
         facts = self.sources[path]
-        return [(binding.name, facts.expressions[binding.value][1]) for binding in facts.bindings]
+        bound = ((binding.name, facts.expressions[binding.value]) for binding in facts.bindings)
+        return [(alias, module.specifier) for alias, module in bound if type(module) is ex.Module]
 
     def _find_importable(self) -> dict[str, str]:
         """Each folder's package clause. Generators and external tests may lie beside the package's files."""

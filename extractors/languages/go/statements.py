@@ -55,10 +55,11 @@ class StatementWriter(ExpressionWriter):
         return UNKNOWN
 
     def _is_setting(self, value: int) -> bool:
-        if type(self.expressions[value]) is ex.Index:
-            value = self.expressions[value][1]
-        callee = self.expressions[self.expressions[value][1] if type(self.expressions[value]) is ex.Call else UNKNOWN]
-        return type(callee) is ex.Member and callee[2] in ("Getenv", "LookupEnv")
+        held = self.expressions[value]
+        if type(held) is ex.Index:
+            held = self.expressions[held.owner]
+        callee = self.expressions[held.callee if type(held) is ex.Call else UNKNOWN]
+        return type(callee) is ex.Member and callee.name in ("Getenv", "LookupEnv")
 
     def on_short_var_declaration(self, node: Node) -> int:
         count = len(self.parts(node.child_by_field_name("left")))

@@ -79,13 +79,14 @@ class ExpressionWriter(TypeWriter):
         else:
             callee = self.member(self._receiver(node, owner), self.text(name), Space.CALLED)
         given = [self.type_of(part, Role.READ) for part in self.parts(node.child_by_field_name("type_arguments"))]
-        return self._refer_to_methods(node, self.call(callee, name, self.arguments(node), type_arguments=given))
+        arguments = self.arguments(node)
+        return self._refer_to_methods(node, self.call(callee, name, arguments, type_arguments=given), arguments)
 
-    def _refer_to_methods(self, node: Node, call: int) -> int:
+    def _refer_to_methods(self, node: Node, call: int, arguments: list[int]) -> int:
         """Only the call can tell which overload a method reference among its arguments means."""
         for position, argument in enumerate(self.parts(node.child_by_field_name("arguments"))):
             if argument.type == "method_reference" and (name := argument.children[-1]).type != "new":
-                fitting = self.add(ex.Only(self.expressions[call][2][position], self.add(ex.Expected(call, position))))
+                fitting = self.add(ex.Only(arguments[position], self.add(ex.Expected(call, position))))
                 self.refer(Role.READ, fitting, name)
         return call
 
@@ -132,11 +133,11 @@ class ExpressionWriter(TypeWriter):
         """The branches of a conditional and the items of an array share their context."""
         expression, wanted = self.expressions[value], self.expressions[declared]
         if type(expression) is ex.Union:
-            for branch in expression[1]:
+            for branch in expression.alternatives:
                 super().expect(branch, declared)
-        elif type(expression) is ex.Sequence and type(wanted) is ex.Instance and wanted[2]:
-            for item in expression[2]:
-                self.expect(item, wanted[2][0])
+        elif type(expression) is ex.Sequence and type(wanted) is ex.Instance and wanted.type_arguments:
+            for item in expression.items:
+                self.expect(item, wanted.type_arguments[0])
         else:
             super().expect(value, declared)
 
@@ -198,8 +199,10 @@ class ExpressionWriter(TypeWriter):
         """The place in `_NUMBERS` of a value's type, or -1."""
         expression = self.expressions[value]
         if type(expression) is ex.Parameter:
-            expression = self.expressions[self.definitions[expression[1]].parameters[expression[2]].type]
-        return _NUMBERS.index(expression[1]) if type(expression) is ex.Literal and expression[1] in _NUMBERS else -1
+            expression = self.expressions[self.definitions[expression.function].parameters[expression.position].type]
+        if type(expression) is ex.Literal and expression.type_name in _NUMBERS:
+            return _NUMBERS.index(expression.type_name)
+        return -1
 
     # Arrays and literals
 

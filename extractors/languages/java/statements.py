@@ -49,11 +49,11 @@ class StatementWriter(ExpressionWriter):
 
     def _is_string(self, declared: int) -> bool:
         expression = self.expressions[declared]
-        return type(expression) is ex.Instance and self.expressions[expression[1]][2:3] == ("String",)
+        return type(expression) is ex.Instance and ex.name_of(self.expressions[expression.cls]) == "String"
 
     def _is_text(self, value: int) -> bool:
         expression = self.expressions[value]
-        parts = expression[1] if type(expression) is ex.Template else (value,)
+        parts = expression.parts if type(expression) is ex.Template else (value,)
         return any(ex.is_literal(self.expressions[part], "String") for part in parts)
 
     def on_assignment_expression(self, node: Node) -> int:
@@ -159,6 +159,6 @@ class StatementWriter(ExpressionWriter):
             thrown = self.visit(part)
             named = part.child_by_field_name("type") or part.child_by_field_name("name") or part
             expression = self.expressions[thrown]
-            for alternative in expression[1] if type(expression) is ex.Union else (thrown,):
+            for alternative in expression.alternatives if type(expression) is ex.Union else (thrown,):
                 self.refer(Role.THROWS, alternative, self.simple_name(named))
         return UNKNOWN

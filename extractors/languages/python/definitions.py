@@ -158,9 +158,11 @@ class PythonWriter(StatementWriter):
 
     def _fixture_name(self, definition: Definition) -> str | None:
         for decorator in map(self.expressions.__getitem__, definition.decorators):
-            if type(decorator) is ex.Call and "name" in decorator[3]:
-                given = self.expressions[decorator[2][decorator[3].index("name") - len(decorator[3])]]
-                return given[2] if type(given) is ex.Literal else None
+            if type(decorator) is ex.Call and "name" in decorator.keywords:
+                given = self.expressions[
+                    decorator.arguments[decorator.keywords.index("name") - len(decorator.keywords)]
+                ]
+                return ex.text_of(given)
         return None
 
     def _class(self, node: Node, whole: Node, decorators: list[Node]) -> None:
@@ -273,18 +275,18 @@ class PythonWriter(StatementWriter):
         self._store(self._variable(scope, target), value, declared)
         if not self._statement or self._statement.child_by_field_name("right"):  # an annotation alone binds nothing
             self.bound.add((scope, name))
-        if name == "__all__" and isinstance(self.expressions[value], (ex.Sequence, ex.Tuple)):
-            items = [self.expressions[item] for item in self.expressions[value][-1]]
-            if all(type(item) is ex.Literal and item[2] for item in items) and len(items) < 200:
-                self.facts.wildcard_names = [item[2] for item in items]
+        if name == "__all__" and isinstance(listed := self.expressions[value], (ex.Sequence, ex.Tuple)):
+            names = [text for item in listed.items if (text := ex.text_of(self.expressions[item]))]
+            if len(names) == len(listed.items) < 200:
+                self.facts.wildcard_names = names
 
     def assign_attribute(self, target: Node, value: int, declared: int = UNKNOWN) -> None:
         receiver = self.expressions[self.locals.get(self.text(target.child(0)), UNKNOWN)]
         if type(receiver) is ex.ClassOf:
-            receiver = self.expressions[receiver[1]]
+            receiver = self.expressions[receiver.instance]
         name = target.child_by_field_name("attribute")
         if type(receiver) is ex.This and name is not None:
-            self._store(self._variable(receiver[1], name, 0 if declared else Flag.IMPLICIT), value, declared)
+            self._store(self._variable(receiver.cls, name, 0 if declared else Flag.IMPLICIT), value, declared)
         if key := self.place(target):
             self.locals.pop(key, None)
         self.visit(target)

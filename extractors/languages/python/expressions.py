@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import FILE, Op, Parameter, Passing, Role
+from extractors.facts import FILE, Parameter, Passing, Role
 from extractors.languages.lookups import note_lookup
 from extractors.languages.python.annotations import AnnotationWriter
 from extractors.writer import MAX_LITERAL, FactWriter
@@ -29,7 +29,7 @@ class ExpressionWriter(AnnotationWriter):
         if value is None:
             return self.refer(Role.READ, self.lookup(name), node, name)
         held = self.expressions[value]
-        if type(held) is ex.Defined or (type(held) is ex.Member and type(self.expressions[held[1]]) is ex.Module):
+        if type(held) is ex.Defined or (type(held) is ex.Member and type(self.expressions[held.owner]) is ex.Module):
             self.refer(Role.READ, value, node, name)  # defined or imported in this function
         return value
 
@@ -91,36 +91,38 @@ class ExpressionWriter(AnnotationWriter):
     def _imported_by_call(self, callee: int, arguments: list[int], keywords: list[str], at: Node) -> int:
         """The module that `importlib.import_module` or `__import__` returns for a fixed name."""
         function = self.expressions[callee]
-        if not isinstance(function, (ex.Name, ex.Member)) or function[2] not in self.importing_names:
+        if not isinstance(function, (ex.Name, ex.Member)) or function.name not in self.importing_names:
             return UNKNOWN
-        is_builtin = type(function) is ex.Name and function[2] == "__import__"
+        is_builtin = type(function) is ex.Name and function.name == "__import__"
         if not is_builtin and self._imported_name(callee) != "importlib.import_module":
             return UNKNOWN
         count = len(arguments) - len(keywords)
         given = dict(zip(("name", "package"), arguments[:count], strict=False))
         given |= dict(zip(keywords, arguments[count:], strict=True))
         name, package = (self.expressions[given.get(key, UNKNOWN)] for key in ("name", "package"))
-        if name[:2] != (Op.LITERAL, "str") or not name[2] or (is_builtin and len(arguments) > 1):
+        specifier = ex.text_of(name) if ex.is_literal(name, "str") else None
+        if not specifier or (is_builtin and len(arguments) > 1):
             return UNKNOWN
-        written: tuple[str, ...] = (name[2],)
-        if dots := len(name[2]) - len(name[2].lstrip(".")):
-            if ex.is_literal(package, "str") and package[2] and package[2].count(".") >= dots - 1:
-                written = (f"{package[2].rsplit('.', dots - 1)[0]}.{name[2][dots:]}".rstrip("."),)
-            elif type(package) is ex.Name and package[2] in ("__package__", "__name__"):
-                written = (name[2], package[2])
+        written: tuple[str, ...] = (specifier,)
+        if dots := len(specifier) - len(specifier.lstrip(".")):
+            anchor = ex.text_of(package) if ex.is_literal(package, "str") else None
+            if anchor and anchor.count(".") >= dots - 1:
+                written = (f"{anchor.rsplit('.', dots - 1)[0]}.{specifier[dots:]}".rstrip("."),)
+            elif type(package) is ex.Name and package.name in ("__package__", "__name__"):
+                written = (specifier, package.name)
             else:
                 return UNKNOWN
-        module = self.refer(Role.IMPORT, self.add(ex.Module(*written)), at, name[2])
-        return self.add(ex.Module(name[2].partition(".")[0])) if is_builtin else module
+        module = self.refer(Role.IMPORT, self.add(ex.Module(*written)), at, specifier)
+        return self.add(ex.Module(specifier.partition(".")[0])) if is_builtin else module
 
     def _imported_name(self, index: int) -> str:
         """The dotted name of an imported thing, whatever the file calls it."""
         expression = self.expressions[index]
         if type(expression) is ex.Name:
-            expression = self.expressions[self.imports.get(expression[2], UNKNOWN)]
+            expression = self.expressions[self.imports.get(expression.name, UNKNOWN)]
         if type(expression) is ex.Member:
-            return f"{self._imported_name(expression[1])}.{expression[2]}"
-        return str(expression[1]) if type(expression) is ex.Module else ""
+            return f"{self._imported_name(expression.owner)}.{expression.name}"
+        return expression.specifier if type(expression) is ex.Module else ""
 
     @cached_property
     def imports(self) -> dict[str, int]:

@@ -50,7 +50,7 @@ class StatementWriter(ExpressionWriter):
             self.bind(name, value, exported=True)
             self.bound.add((self.scope, name))
             self.imports[name] = value
-            if self.expressions[value][2:3] == ("import_module",):
+            if ex.name_of(self.expressions[value]) == "import_module":
                 self.importing_names.add(name)
 
     # Results

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import Op, Role
+from extractors.facts import Role
 from extractors.languages.lookups import note_lookup
 from extractors.languages.ruby.constants import CONSTANT_NODES, PREDEFINED, ConstantWriter
 from extractors.languages.ruby.layout import CONSTANT
@@ -51,7 +51,7 @@ class ExpressionWriter(ConstantWriter):
     def text_of(self, value: int) -> str | None:
         """The text of a string or symbol that is written out."""
         expression = self.expressions[value]
-        return expression[2] if type(expression) is ex.Literal and expression[1] in ("String", "Symbol") else None
+        return ex.text_of(expression) if ex.is_literal(expression, "String", "Symbol") else None
 
     def on_integer(self, node: Node) -> int:
         return self.literal("Integer", self.text(node))
@@ -133,7 +133,7 @@ class ExpressionWriter(ConstantWriter):
         owner, *keys = self._items(node) or (UNKNOWN,)
         if not owner or not keys:
             return UNKNOWN
-        if self.expressions[keys[0]][:2] == (Op.SEQUENCE, "Range"):
+        if type(key := self.expressions[keys[0]]) is ex.Sequence and key.type_name == "Range":
             return owner
         note_lookup(self, node, owner, keys[0])
         return self.add(ex.Index(owner, keys[0]))

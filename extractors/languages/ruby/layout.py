@@ -66,7 +66,7 @@ class RubyLayout(Layout):
     @cached_property
     def _required(self) -> set[str | None]:
         return {
-            self.find(path, expression[1])
+            self.find(path, expression.specifier)
             for path, facts in self.sources.items()
             for expression in facts.expressions
             if type(expression) is ex.Module

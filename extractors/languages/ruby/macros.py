@@ -59,8 +59,9 @@ class RubyWriter(DefinitionWriter):
             index = self.define_member(defined, "method", node, static=self.in_singleton)
             with self.seeing(enclosing=index):
                 call = super().invoke(node, callee, name_node, name, receiver)
-            block = self.expressions[self.expressions[call][2][-1]]
-            self.definitions[index].values = self.definitions[block[1]].values
+            written = self.expressions[call]
+            if type(written) is ex.Call and type(block := self.expressions[written.arguments[-1]]) is ex.Defined:
+                self.definitions[index].values = self.definitions[block.definition].values
             return call
         return super().invoke(node, callee, name_node, name, receiver)
 
@@ -95,7 +96,9 @@ class RubyWriter(DefinitionWriter):
 
     def _record(self, derived: str) -> int:
         """An instance of a class whose name follows by convention; one that is not found is not external."""
-        return self.instance(self.expressions[self.constant_named(derived)][1][0])
+        constant = self.expressions[self.constant_named(derived)]
+        assert type(constant) is ex.First
+        return self.instance(constant.alternatives[0])
 
     def _defined_by_block(self, node: Node, name: str) -> str | None:
         if name not in ("define_method", "let", "let!", "subject", "test"):

@@ -179,14 +179,20 @@ class ExpressionWriter(PatternWriter):
         """In `State(pool): State<Pool>`, another crate's wrapper holds its one type argument."""
         parts, wrapper = self.parts(pattern), self.expressions[declared]
         name = self.text(parts[-1]).removeprefix("mut ")
-        if len(parts) == 2 and type(wrapper) is ex.Instance and len(wrapper[2]) == 1 and name in self.locals:
-            self.locals[name] = self.first(self.locals[name], wrapper[2][0]) if wrapper[2][0] else self.locals[name]
+        if (
+            len(parts) == 2
+            and type(wrapper) is ex.Instance
+            and len(wrapper.type_arguments) == 1
+            and name in self.locals
+        ):
+            self.locals[name] = self.first(self.locals[name], *wrapper.type_arguments)
 
     def _closure(self, value: int) -> int:
         """The definition, if the value is a closure."""
         expression = self.expressions[value]
-        is_closure = type(expression) is ex.Defined and self.definitions[expression[1]].kind == "lambda"
-        return int(expression[1]) if is_closure else 0
+        if type(expression) is ex.Defined and self.definitions[expression.definition].kind == "lambda":
+            return expression.definition
+        return 0
 
     def expect(self, value: int, declared: int) -> None:
         """A closure that returns a closure passes the expectation on."""

@@ -30,7 +30,7 @@ class FlowWriter(ExpressionWriter):
             value = len(self.expressions)
             self.expressions.append(ex.Unknown())
             self.incomplete[value] = ""
-        elif type(self.expressions[value]) is ex.Literal and self.expressions[value][1] == "str":
+        elif ex.is_literal(self.expressions[value], "str"):
             declared = UNKNOWN  # the text says more than its type
         declared = self.holding(self.filled_in(declared, written, value), value)
         self.match(node.child_by_field_name("pattern"), declared or value)
@@ -41,7 +41,7 @@ class FlowWriter(ExpressionWriter):
         held = self.visit(target)
         if held in self.incomplete and value and value not in self.incomplete:
             self.completed[held] = value
-        elif held and type(self.expressions[held]) is ex.Member and self.expressions[held][3] == Space.VALUE:
+        elif type(field := self.expressions[held]) is ex.Member and field.space == Space.VALUE:
             self.expect(value, held)
         return UNKNOWN
 

@@ -75,12 +75,12 @@ class RustLayout(Layout):
 
     def _adopt_children(self, path: str) -> None:
         for expression in self.sources[path].expressions:
-            if type(expression) is ex.Module and expression[1].startswith("./"):
-                child = self._declared(path, expression[1])
+            if type(expression) is ex.Module and expression.specifier.startswith("./"):
+                child = self._declared(path, expression.specifier)
                 if child and child not in self._roots:
-                    names = expression[1][2:].removesuffix("?").partition("=")[0].split("/")
+                    names = expression.specifier[2:].removesuffix("?").partition("=")[0].split("/")
                     self._parents.setdefault(child, (path, names))
-                    self._foreign.update([child] if expression[1].endswith("?") else [])
+                    self._foreign.update([child] if expression.specifier.endswith("?") else [])
 
     def _declared(self, path: str, specifier: str) -> str | None:
         names, _, written = specifier[2:].removesuffix("?").partition("=")
@@ -160,8 +160,8 @@ class RustLayout(Layout):
         for binding in facts.bindings:
             if binding.name in ("*", "!") and binding.scope == FILE:
                 head = facts.expressions[binding.value]
-                head = facts.expressions[head[1][0]] if type(head) is ex.First else head
-                if type(head) is ex.Module and (crate := self._crates_of(root).get(head[1].lstrip("?:"))):
+                head = facts.expressions[head.alternatives[0]] if type(head) is ex.First else head
+                if type(head) is ex.Module and (crate := self._crates_of(root).get(head.specifier.lstrip("?:"))):
                     yield crate
 
     def _crates_of(self, path: str) -> dict[str, str | None]:

@@ -72,12 +72,12 @@ class MacroWriter(FlowWriter):
         return arguments[0] if name in ("dbg", "pin") else UNKNOWN
 
     def _format(self, arguments: list[int]) -> int:
-        pattern, values = self.expressions[arguments[0]], arguments[1:]
-        if type(pattern) is not ex.Literal or pattern[2] is None:
+        pattern, values = ex.text_of(self.expressions[arguments[0]]), arguments[1:]
+        if pattern is None:
             return self.literal("String")
         parts, done, following = [], 0, iter(values)
-        for found in _PLACEHOLDER.finditer(pattern[2]):
-            parts.append(self.literal("str", pattern[2][done : found.start()]))
+        for found in _PLACEHOLDER.finditer(pattern):
+            parts.append(self.literal("str", pattern[done : found.start()]))
             done, key = found.end(), found[1]
             if key is None:
                 parts.append(self.literal("str", found[0][0]))
@@ -87,7 +87,7 @@ class MacroWriter(FlowWriter):
                 parts.append(self.locals[key] if key in self.locals else self.name(key))
             else:
                 parts.append(next(following, UNKNOWN))
-        return self.add(ex.Template((*parts, self.literal("str", pattern[2][done:]))))
+        return self.add(ex.Template((*parts, self.literal("str", pattern[done:]))))
 
     # Arguments
 

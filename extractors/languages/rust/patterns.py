@@ -23,8 +23,8 @@ class PatternWriter(TypeWriter):
 
     def item_of(self, value: int, position: int) -> int:
         expression = self.expressions[value]
-        if type(expression) is ex.Tuple and position < len(expression[1]):
-            return int(expression[1][position])
+        if type(expression) is ex.Tuple and position < len(expression.items):
+            return expression.items[position]
         return self.add(ex.Index(value, self.literal("usize", str(position)))) if value else UNKNOWN
 
     def match(self, pattern: Node | None, value: int) -> None:

@@ -55,8 +55,8 @@ class AnnotationWriter(FactWriter):
         if not owner:
             return UNKNOWN
         indexed, written = self.add(ex.Index(owner, key)), self.expressions[key]
-        if ex.is_literal(written, "String") and written[2]:
-            return self.add(ex.First((self.member(owner, written[2]), indexed)))
+        if type(written) is ex.Literal and written.type_name == "String" and written.text:
+            return self.add(ex.First((self.member(owner, written.text), indexed)))
         return indexed
 
     def any_member(self, owner: int) -> int:
@@ -92,8 +92,8 @@ class AnnotationWriter(FactWriter):
         if last != head:
             named = self.member(self.dotted(self.text(head.child_by_field_name("module"))), name, Space.TYPE)
         elif (variable := self.locals.get(type_key(name))) is not None:
-            if variable:
-                self._variables_used.append(self.expressions[variable][1])
+            if type(held := self.expressions[variable]) is ex.Defined:
+                self._variables_used.append(held.definition)
             return variable and self.instance(variable)
         elif arguments and name in ("ReturnType", "InstanceType"):
             return self.result_of(arguments[0])
@@ -195,8 +195,8 @@ class AnnotationWriter(FactWriter):
         return self._closed_over(index, mark, start)
 
     def _is_variable(self, expression: ex.Expression) -> bool:
-        named = self.expressions[expression[1]] if type(expression) is ex.Instance else expression
-        return type(named) is ex.Defined and self.definitions[named[1]].kind == "type_parameter"
+        named = self.expressions[expression.cls] if type(expression) is ex.Instance else expression
+        return type(named) is ex.Defined and self.definitions[named.definition].kind == "type_parameter"
 
     def on_object_type(self, node: Node) -> int:
         """Its members are nodes only where a type alias gives them a name to stand under."""

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
-from extractors.facts import Flag, Op, Role
+from extractors.facts import Flag, Role
 from extractors.languages.typescript.functions import FUNCTIONS
 from extractors.languages.typescript.variables import VariableWriter
 
@@ -68,8 +68,8 @@ class AssignmentWriter(VariableWriter):
         if node.type == "this":
             this = self.expressions[self.locals.get("this", UNKNOWN)]
             static = type(this) is ex.ClassOf
-            this = self.expressions[this[1]] if static else this
-            return (this[1], Flag.STATIC * static) if type(this) is ex.This else (0, 0)
+            this = self.expressions[this.instance] if type(this) is ex.ClassOf else this
+            return (this.cls, Flag.STATIC * static) if type(this) is ex.This else (0, 0)
         name, _, rest = self.text(node).partition(".") if node.end_byte - node.start_byte < 200 else ("", "", "")
         index = self.find(name) if name and rest in ("", "prototype") else None
         if index is None:
@@ -86,11 +86,13 @@ class AssignmentWriter(VariableWriter):
     def _object_of(self, variable: int, node: Node, *, create: bool) -> int:
         definition = self.definitions[variable]
         held = self.expressions[definition.values[0] if len(definition.values) == 1 else UNKNOWN]
-        if type(held) is ex.Defined and self.definitions[held[1]].kind == "object":
-            return int(held[1])
-        if create and type(held) is ex.Call and self.expressions[held[1]][::2] == (Op.MEMBER, "create"):
+        if type(held) is ex.Defined and self.definitions[held.definition].kind == "object":
+            return held.definition
+        if not create or type(held) is not ex.Call:
+            return 0
+        if type(callee := self.expressions[held.callee]) is ex.Member and callee.name == "create":
             index = self.define("", "object", node, parent=variable)
-            self.definitions[index].bases = list(held[2][:1])
+            self.definitions[index].bases = list(held.arguments[:1])
             definition.values = [self.add(ex.Defined(index))]
             return index
         return 0

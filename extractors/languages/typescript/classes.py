@@ -77,7 +77,7 @@ class ClassWriter(FunctionWriter):
             ]
         made = self.visit(base)
         call = self.expressions[made]
-        given = call[2] if type(call) is ex.Call else ()  # a mixin extends the class that it is given
+        given = call.arguments if type(call) is ex.Call else ()  # a mixin extends the class that it is given
         mixed = [self.instance(item) for item in given if isinstance(self.expressions[item], (ex.Name, ex.Member))]
         return [self.instance(made), *mixed]
 

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import Flag, Op, Role
+from extractors.facts import Flag, Role
 from extractors.languages.lookups import may_be_environment, note_lookup
 from extractors.languages.typescript.narrowing import NarrowingWriter
 from extractors.writer import FactWriter
@@ -40,7 +40,7 @@ class ExpressionWriter(NarrowingWriter):
                 else self.refer(Role.READ, self.name(name), node, name)
             )
         held = self.expressions[whole := self.widened(value)]
-        if type(held) is ex.Defined and not self.definitions[held[1]].flags & Flag.HIDDEN:
+        if type(held) is ex.Defined and not self.definitions[held.definition].flags & Flag.HIDDEN:
             self.refer(Role.READ, whole, node, name)
         return value
 
@@ -73,8 +73,8 @@ class ExpressionWriter(NarrowingWriter):
     def on_subscript_expression(self, node: Node) -> int:
         owner, key = self.visit(node.child(0)), self.field(node, "index")
         note_lookup(self, node, owner, key)
-        if owner and type(self.expressions[key]) is ex.Name and _SYMBOL.search(self.expressions[key][2]):
-            named = self.add(ex.Only(UNKNOWN, self.member(owner, f"[{self.expressions[key][2]}]")))
+        if owner and type(written := self.expressions[key]) is ex.Name and _SYMBOL.search(written.name):
+            named = self.add(ex.Only(UNKNOWN, self.member(owner, f"[{written.name}]")))
             return self.add(ex.First((named, self.item(owner, key))))
         return self.item(owner, key)
 
@@ -180,7 +180,7 @@ class ExpressionWriter(NarrowingWriter):
         items = []
         for value in self.each(node)[:MAX_ITEMS]:
             expression = self.expressions[value]
-            items.append(self.element_of(expression[1]) if type(expression) is ex.Spread else value)
+            items.append(self.element_of(expression.value) if type(expression) is ex.Spread else value)
         return self.add(ex.Sequence("Array", tuple(items)))
 
     # Operators
@@ -205,11 +205,11 @@ class ExpressionWriter(NarrowingWriter):
 
     def typed(self, value: int, declared: int) -> int:
         """A value under a declared type. What is written out stays known, for overlays."""
-        op, *rest = self.expressions[value]
-        if not declared or (op in (Op.LITERAL, Op.TEMPLATE) and value != self.literal("null")):
+        held = self.expressions[value]
+        if not declared or (isinstance(held, (ex.Literal, ex.Template)) and value != self.literal("null")):
             return value
-        is_written = op == Op.SEQUENCE or (op == Op.DEFINITION and self.definitions[rest[0]].kind == "object")
-        return self.add(ex.First((declared, value))) if is_written else declared
+        is_object = type(held) is ex.Defined and self.definitions[held.definition].kind == "object"
+        return self.add(ex.First((declared, value))) if is_object or type(held) is ex.Sequence else declared
 
     def on_type_assertion(self, node: Node) -> int:
         parts = self.parts(node)
@@ -230,7 +230,7 @@ class ExpressionWriter(NarrowingWriter):
             right = self.field(link, "right")
             if operator == "+":
                 earlier = self.expressions[value]
-                parts = earlier[1] if type(earlier) is ex.Template and len(earlier[1]) < MAX_ITEMS else (value,)
+                parts = earlier.parts if type(earlier) is ex.Template and len(earlier.parts) < MAX_ITEMS else (value,)
                 value = self.add(ex.Template((*parts, right)))
             else:
                 value = self.union((value, right)) if operator in ("||", "??") else right * (operator == "&&")

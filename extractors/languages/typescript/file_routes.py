@@ -70,12 +70,12 @@ class FileRoutes:
 
 
 def _imports_next(facts: Facts) -> bool:
-    return any(type(found) is ex.Module and found[1].partition("/")[0] == "next" for found in facts.expressions)
+    return any(type(found) is ex.Module and found.specifier.partition("/")[0] == "next" for found in facts.expressions)
 
 
 def _exports_a_route(facts: Facts) -> bool:
     """A page, plugin or router is exported, and nothing of a test runner is used."""
     exported = {binding.name for binding in facts.bindings if binding.exported}
-    used = {found[2] for found in facts.expressions if type(found) is ex.Name}
+    used = {found.name for found in facts.expressions if type(found) is ex.Name}
     own = {definition.name for definition in facts.definitions}
     return not exported.isdisjoint(("default", "Route", "router")) and _TEST_WORDS.isdisjoint(used - own)

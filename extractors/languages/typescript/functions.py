@@ -29,22 +29,22 @@ class FunctionWriter(JsDocWriter):
         self.awaiting: dict[int, list[tuple[str, int]]] = {}
         self._callbacks: dict[int, Node] = {}  # the declarations that name them, by the function's node
 
-    def _awaits_context(self, value: int) -> bool:
-        return self.expressions[value][1] in self.awaiting
+    def _awaits_context(self, index: int) -> bool:
+        return index in self.awaiting
 
     def expect(self, value: int, declared: int) -> None:
         expression = self.expressions[value]
         if not declared:
             return
-        if type(expression) is ex.Defined and expression[1] in self.awaiting:
-            self.definitions[expression[1]].expected = declared
-            for name, inner in self.awaiting.pop(expression[1]):
+        if type(expression) is ex.Defined and expression.definition in self.awaiting:
+            self.definitions[expression.definition].expected = declared
+            for name, inner in self.awaiting.pop(expression.definition):
                 self.expect(inner, self.item(declared, self.literal("String", name)))
         elif type(expression) is ex.Sequence:
-            for inner in expression[2]:
+            for inner in expression.items:
                 self.expect(inner, self.element_of(declared))
         elif type(expression) is ex.Union:
-            for inner in expression[1]:
+            for inner in expression.alternatives:
                 self.expect(inner, declared)
 
     @contextmanager
@@ -205,8 +205,8 @@ class FunctionWriter(JsDocWriter):
     def _rest(self, name: str, annotated: int) -> list[Parameter]:
         written = self.expressions[annotated]
         if type(written) is ex.Tuple:
-            return [Parameter(name, item) for item in written[1]]
-        item = written[2][0] if type(written) is ex.Sequence else self.element_of(annotated)
+            return [Parameter(name, item) for item in written.items]
+        item = written.items[0] if type(written) is ex.Sequence else self.element_of(annotated)
         return [Parameter(name, item, Passing.VARIADIC)]
 
     def local(self, name: Node, value: int) -> None:

@@ -34,11 +34,11 @@ class TypeScriptWriter(StatementWriter):
     def _mark_private(self) -> None:
         """A top-level definition that is not exported is private to its file."""
         values = [self.expressions[binding.value] for binding in self.facts.bindings if binding.exported]
-        objects = {value[1] for value in values if type(value) is ex.Defined}
+        objects = {value.definition for value in values if type(value) is ex.Defined}
         for definition in self.definitions:
             if definition.parent in objects and definition.kind == "field":
                 values += [self.expressions[value] for value in definition.values]
-        exported = {value[2] for value in values if type(value) is ex.Name}
+        exported = {value.name for value in values if type(value) is ex.Name}
         for index, definition in enumerate(self.definitions[1:], 1):
             if definition.parent == FILE and definition.name not in exported and index not in objects:
                 definition.visibility = "private"

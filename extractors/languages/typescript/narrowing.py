@@ -106,6 +106,6 @@ class NarrowingWriter(AnnotationWriter):
 
     def widened(self, value: int) -> int:
         """What a variable held before conditions narrowed it."""
-        while isinstance(self.expressions[value], (ex.Only, ex.Without)):
-            value = self.expressions[value][1]
+        while isinstance(held := self.expressions[value], (ex.Only, ex.Without)):
+            value = held.value
         return value

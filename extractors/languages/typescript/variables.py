@@ -71,9 +71,9 @@ class VariableWriter(ObjectWriter):
     def bind_import(self, name: Node | None, value: int) -> None:
         self.bind(self.text(name), value)
         module = self.expressions[value]
-        if type(module) is ex.Member and module[2] == "default":
-            module = self.expressions[module[1]]
-        if type(module) is ex.Module and not module[1].startswith((".", "@/", "~", "#")):
+        if type(module) is ex.Member and module.name == "default":
+            module = self.expressions[module.owner]
+        if type(module) is ex.Module and not module.specifier.startswith((".", "@/", "~", "#")):
             self.packages.add(self.text(name))
 
     def _is_from_package(self, whole: Node, written: Node | None) -> bool:
@@ -88,8 +88,8 @@ class VariableWriter(ObjectWriter):
 
     def settle(self, value: int) -> None:
         """What a variable holds takes no types from the places where the variable is used."""
-        if type(self.expressions[value]) is ex.Defined:
-            self.awaiting.pop(self.expressions[value][1], None)
+        if type(held := self.expressions[value]) is ex.Defined:
+            self.awaiting.pop(held.definition, None)
 
     def is_require(self, node: Node | None) -> bool:
         while node is not None and node.type in ("member_expression", "await_expression"):
@@ -156,7 +156,7 @@ class VariableWriter(ObjectWriter):
         """The definition of this file that a name means here, if it has been met."""
         if name in self.locals:
             held = self.expressions[self.widened(self.locals[name])]
-            return held[1] if type(held) is ex.Defined else None
+            return held.definition if type(held) is ex.Defined else None
         scope = self.scope
         while (scope, name) not in self.declared and scope != FILE:
             scope = self.definitions[scope].parent
