@@ -1,4 +1,7 @@
-"""The derivation passes, in order. Each is a pure function from the graph so far to what it adds."""
+"""The passes that derive further edges from the resolved graph, in the order in which they run.
+
+Each is a pure function that takes the graph so far and returns what it adds.
+"""
 
 from collections.abc import Callable
 

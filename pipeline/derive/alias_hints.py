@@ -1,19 +1,19 @@
-"""`type_hint_of` from whatever is hinted with a type alias to the repository's types behind that alias."""
+"""Adds `type_hint_of` edges through type aliases: a hint of `Id = User | Team` also counts for `User` and `Team`."""
 
 import polars as pl
 
 from pipeline.graph import Addition, Graph, as_edges
 
 MAX_DEPTH = 8  # of aliases of aliases
-MAX_TYPES = 20  # an alias of more says little about any one of them
+MAX_TYPES = 20  # an alias of more types says little about any one of them
 
 _ENDS = ["source", "target"]
 
 
 def alias_hints(graph: Graph) -> Addition:
     aliases = graph.nodes.filter(pl.col("kind") == "type")["id"].implode()
-    outside = graph.nodes.filter(pl.col("kind") == "external")["id"].implode()
-    hints = graph.edges_of("type_hint_of").filter(~pl.col("target").is_in(outside))
+    external = graph.nodes.filter(pl.col("kind") == "external")["id"].implode()
+    hints = graph.edges_of("type_hint_of").filter(~pl.col("target").is_in(external))
     steps = (
         hints.filter(pl.col("source").is_in(aliases))
         .select(alias="source", target="target")

@@ -1,15 +1,15 @@
-"""`co_tested_with` between the symbols that one file tests."""
+"""Adds `co_tested_with` edges between the symbols that one test file tests."""
 
 import polars as pl
 
 from pipeline.graph import Addition, Graph, as_edges
 
-MAX_TARGETS = 20  # of a file
-MAX_PAIRS = 20  # of a file
+MAX_TARGETS = 20  # for each test file
+MAX_PAIRS = 20  # for each test file
 
 
 def co_tested(graph: Graph) -> Addition:
-    """Pairs of symbols that a file first uses close together come first, so that the cap leaves no symbol out."""
+    """Symbols that a file first uses close together are paired first, so that the cap on pairs leaves no symbol out."""
     names = graph.nodes.select("package", "symbol", "kind", target="id")
     subjects = (
         graph.edges_of("tests")
@@ -19,15 +19,15 @@ def co_tested(graph: Graph) -> Addition:
         .sort("package", "symbol", "kind")
         .select("target", "line", "path", order=pl.col("target").rle_id())
         .sort("path", "line", "order")
-        .with_columns(turn=pl.int_range(pl.len()).over("path"))
-        .filter(pl.col("turn") < MAX_TARGETS)
+        .with_columns(position=pl.int_range(pl.len()).over("path"))
+        .filter(pl.col("position") < MAX_TARGETS)
     )
-    gap, forwards = pl.col("turn_right") - pl.col("turn"), pl.col("order") < pl.col("order_right")
+    gap, forwards = pl.col("position_right") - pl.col("position"), pl.col("order") < pl.col("order_right")
     pairs = (
         subjects.with_columns(file=pl.col("path").rle_id())
         .join(subjects.with_columns(file=pl.col("path").rle_id()).drop("path"), on="file")
         .filter(gap > 0)
-        .sort("file", gap, "turn")
+        .sort("file", gap, "position")
         .filter(pl.int_range(pl.len()).over("file") < MAX_PAIRS)
         .select(
             "path",

@@ -1,4 +1,4 @@
-"""`contains` from each definition's container to it, and `member_of` back where the container is a type."""
+"""Adds `contains` edges from each container to its definitions, and `member_of` edges from members to their types."""
 
 import polars as pl
 

@@ -1,4 +1,4 @@
-"""`type_hint_of` from a function that is hinted with an interface to the types that implement it."""
+"""Adds `type_hint_of` edges from a function that is hinted with an interface to the types that implement it."""
 
 import polars as pl
 
@@ -9,20 +9,20 @@ MAX_IMPLEMENTORS = 20  # an interface with more says little about any one of the
 
 
 def implementor_hints(graph: Graph) -> Addition:
-    products = graph.nodes.filter(~pl.col("is_test")).select(target="id")
+    non_tests = graph.nodes.filter(~pl.col("is_test")).select(target="id")
     implementors = (
         graph.edges_of("implements")
         .select(interface="target", target="source")
         .unique()
-        .join(products, on="target", how="semi")
+        .join(non_tests, on="target", how="semi")
         .filter(pl.len().over("interface") <= MAX_IMPLEMENTORS)
     )
     functions = graph.nodes.filter(pl.col("kind").is_in(FUNCTION_KINDS)).select(source="id")
-    outside = graph.nodes.filter(pl.col("kind") == "external").select(interface="id")
+    external = graph.nodes.filter(pl.col("kind") == "external").select(interface="id")
     hints = graph.edges_of("type_hint_of")
     propagated = (
         hints.select("source", "path", "line", interface="target")
-        .join(implementors.join(outside, on="interface", how="anti"), on="interface")
+        .join(implementors.join(external, on="interface", how="anti"), on="interface")
         .join(functions, on="source", how="semi")
         .join(hints, on=["source", "target"], how="anti")
     )

@@ -1,4 +1,4 @@
-"""`inherits` from a class to each method of the classes that it extends, unless a nearer one takes its place."""
+"""Adds `inherits` edges from a class to each method of its ancestors that no nearer method overrides."""
 
 import polars as pl
 
@@ -7,11 +7,11 @@ from pipeline.graph import Addition, Graph, as_edges
 
 
 def inherits(graph: Graph) -> Addition:
-    """Test classes get none: thousands of them times their framework's methods would outnumber all other edges."""
+    """Test classes are left out: thousands of them times their base's methods would outnumber all other edges."""
     slot = pl.concat_str("name", pl.when("overloads").then("variant").otherwise(pl.lit("")))
     methods = heritable_methods(graph).select("private", target="id", ancestor="parent", slot=slot.hash())
     ancestry = graph.ancestry.rename({"id": "source"})
-    offered = (
+    candidates = (
         graph.edges_of("extends")
         .select("source", "path", "line", ancestor="target")
         .join(graph.nodes.filter(~pl.col("is_test")).select(source="id"), on="source", how="semi")
@@ -25,12 +25,12 @@ def inherits(graph: Graph) -> Addition:
         .join(graph.nodes.select("id", source="parent"), on="id")
     )
     shadowed = (
-        offered.filter(pl.col("rank") > 1)
+        candidates.filter(pl.col("rank") > 1)
         .select("source", "target", "slot", own_rank="rank")
         .join(ancestry, on="source")
         .filter(pl.col("rank") < pl.col("own_rank"))
         .join(methods, on=["ancestor", "slot"], how="semi")
     )
     replaced = pl.concat(frame.select("source", "target") for frame in (overridden, shadowed))
-    kept = offered.join(replaced, on=["source", "target"], how="anti")
+    kept = candidates.join(replaced, on=["source", "target"], how="anti")
     return Addition(as_edges(kept, "inherits", "inheritance_propagation"))

@@ -1,4 +1,4 @@
-"""`implements` from each type to the interfaces whose methods it has, in languages where that is enough."""
+"""Adds `implements` edges in languages such as Go, where a type implements an interface by having its methods."""
 
 import polars as pl
 
@@ -7,8 +7,8 @@ from extractors.facts import CLASS_KINDS, INTERFACE_KINDS, Flag
 from pipeline.graph import ANCESTRY, Addition, Graph, as_edges, conform
 
 _CODE = frozenset(found.language for found in registry.EXTRACTORS if found.module == "extractors.code")
-_SHAPE = ("language", "name", "variant", "home")
-_AFTER_DECLARED = 1000  # a rank beyond that of any ancestor that a type names
+_SHAPE = ("language", "name", "variant", "visible_in")
+_AFTER_DECLARED = 1000  # ranks such an interface after every ancestor that the type declares
 
 
 def method_sets(graph: Graph) -> Addition:
@@ -42,7 +42,7 @@ def method_sets(graph: Graph) -> Addition:
 
 
 def _lineage(types: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
-    """Each type with itself and with all that it embeds."""
+    """Pairs each type with itself and with every type that it embeds."""
     own = conform(types.select("id", ancestor="id", rank=0), ANCESTRY)
     kinds = types.select("id", is_interface=pl.col("kind").is_in(INTERFACE_KINDS))
     return pl.concat([own, ancestry]).join(kinds, on="id")
@@ -51,22 +51,23 @@ def _lineage(types: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
 def _methods(nodes: pl.DataFrame, lineage: pl.DataFrame) -> pl.DataFrame:
     """Each type's methods. A nearer member hides a farther one, and a private name belongs to its folder."""
     folder = pl.col("path").str.replace(r"[^/]*$", "")
-    home = pl.when(pl.col("visibility") == "public").then(pl.lit("/")).otherwise(folder)
-    members = nodes.select("language", "name", "variant", "kind", home=home, method="id", ancestor="parent")
+    visible_in = pl.when(pl.col("visibility") == "public").then(pl.lit("/")).otherwise(folder)
+    members = nodes.select("language", "name", "variant", "kind", visible_in=visible_in, method="id", ancestor="parent")
     return (
         lineage.join(members, on="ancestor")
         .sort("rank", "method")
-        .unique(["id", "name", "home"], keep="first")
+        .unique(["id", "name", "visible_in"], keep="first")
         .filter(pl.col("kind") == "method")
     )
 
 
 def _complete(matches: pl.DataFrame) -> pl.DataFrame:
+    """Keeps the pairs of a type and an interface where the type matches every method."""
     return matches.filter(pl.len().over("id", "ancestor") == pl.col("size"))
 
 
 def _with_same_types(matches: pl.DataFrame, graph: Graph) -> pl.DataFrame:
-    """A variant spells types by bare name: drop the matches where one name stands for different types."""
+    """Signatures were compared by bare type names. Drops the matches where one name means two different types."""
     named = graph.nodes.filter(pl.col("kind") != "type").select("name", target="id")  # an alias may be either
     hints = graph.edges_of("type_hint_of").select("source", "target").join(named, on="target")
     key = ["wanted", "offered"]
@@ -83,7 +84,7 @@ def _with_same_types(matches: pl.DataFrame, graph: Graph) -> pl.DataFrame:
 
 
 def _promoted(matches: pl.DataFrame, nodes: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
-    """Methods that serve an interface only for a type that embeds theirs, so that no ancestry leads to it."""
+    """`overrides` for a method whose own type does not implement the interface, while a type that embeds it does."""
     concrete = nodes.filter(pl.col("flags") & Flag.ABSTRACT == 0)
     return (
         matches.select(source="offered", target="wanted")
@@ -96,11 +97,11 @@ def _promoted(matches: pl.DataFrame, nodes: pl.DataFrame, ancestry: pl.DataFrame
 
 
 def _partly_known(lineage: pl.DataFrame, graph: Graph) -> pl.Series:
-    """The types that embed something outside the repository, whose methods cannot be checked."""
-    outside = graph.nodes.filter(pl.col("kind") == "external").select(target="id")
+    """The types that embed an external type, whose methods cannot be checked."""
+    external = graph.nodes.filter(pl.col("kind") == "external").select(target="id")
     embedding = pl.concat(
         [
-            graph.edges_of("extends").join(outside, on="target").select(ancestor="source"),
+            graph.edges_of("extends").join(external, on="target").select(ancestor="source"),
             graph.unresolved.filter(pl.col("edge_type") == "extends").select(ancestor="source"),
         ]
     )

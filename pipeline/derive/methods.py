@@ -1,4 +1,4 @@
-"""The graph in; the methods that take part in inheritance out, for `overrides` and `inherits`."""
+"""Selects the methods that take part in inheritance, for the passes `overrides` and `inherits`."""
 
 import polars as pl
 
@@ -12,7 +12,9 @@ def has_flag(flag: int) -> pl.Expr:
 
 
 def heritable_methods(graph: Graph) -> pl.DataFrame:
-    """Methods of types that have ancestors or descendants. `overloads` says whether namesakes are different things."""
+    """Methods of types that have ancestors or descendants. The column `overloads` is set in languages with
+    overloading.
+    """
     related = pl.concat([graph.ancestry["id"], graph.ancestry["ancestor"]]).unique().implode()
     methods = graph.nodes.select(
         "id", "parent", "kind", "name", "language", "flags", "visibility", "variant", "arity", "signature", "path",

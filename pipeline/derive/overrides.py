@@ -1,4 +1,4 @@
-"""`overrides` from a method to its namesake in the nearest ancestor that has one, on each line of ancestry."""
+"""Adds `overrides` edges from a method to the method of that name in the nearest ancestor, on each line of ancestry."""
 
 import polars as pl
 
@@ -27,7 +27,7 @@ def overrides(graph: Graph) -> Addition:
 
 
 def _matching(namesakes: pl.DataFrame) -> pl.DataFrame:
-    """Pairs whose variants agree, and of the rest those that leave no choice to either side."""
+    """Pairs methods whose parameter lists agree. The rest are paired only where each side has one candidate."""
     own, theirs = pl.col("variant"), pl.col("their_variant")
     names_owner = own.str.extract(r"^\[(?:[\w.:]*[.:])?(\w+)").eq_missing(pl.col("owner_name"))  # `fmt[Display]`
     same_parameters = own.str.extract(r"(\(.*\))").eq_missing(theirs.str.extract(r"(\(.*\))"))
@@ -62,7 +62,7 @@ def _differ_in_type_parameters() -> pl.Expr:
 
 
 def _nearest(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Without the pairs that two others imply."""
+    """Drops A-C where there are A-B and B-C."""
     steps = pairs.select(between="source", further="target")
     one_way = steps.join(steps, left_on=["between", "further"], right_on=["further", "between"], how="anti")
     implied = pairs.select("source", between="target").join(one_way, on="between").select("source", target="further")

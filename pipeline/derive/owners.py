@@ -1,4 +1,6 @@
-"""`owned_by` from each file to the teams and users of the last CODEOWNERS rule that matches it in each section."""
+"""Adds `owned_by` edges from each file to its CODEOWNERS. In each section, the last rule that matches the
+file counts.
+"""
 
 import posixpath
 import re
@@ -22,8 +24,8 @@ def owners(graph: Graph) -> Addition:
     found = _owners_file(graph)
     if found is None:
         return Addition()
-    path, place, lead = found
-    files = graph.nodes.filter(pl.col("kind") == "file").select(path=lead + pl.col("path"), source="id")
+    path, place, prefix = found
+    files = graph.nodes.filter(pl.col("kind") == "file").select(path=prefix + pl.col("path"), source="id")
     rules: list[Rule] = graph.manifests[path]
     has_gitlab_signs = any(rule["section"] for rule in rules) or (files["path"] == ".gitlab-ci.yml").any()
     is_gitlab = place == PLACES[-1] or (place != PLACES[0] and has_gitlab_signs)
@@ -45,20 +47,23 @@ def owners(graph: Graph) -> Addition:
 
 
 def _owners_file(graph: Graph) -> tuple[str, str, str] | None:
-    """Its path, which of `PLACES` it is, and what its patterns put before our paths. The repository's comes first."""
-    for lead in (f"{graph.subfolder}/" if graph.subfolder else "", ""):
-        places = {posixpath.normpath(lead + path).lower(): path for path in sorted(graph.manifests, reverse=True)}
+    """The CODEOWNERS file's path, which of `PLACES` it is in, and the prefix that makes our paths relative to it.
+
+    When a subfolder is indexed, the repository's file wins over one in the subfolder.
+    """
+    for prefix in (f"{graph.subfolder}/" if graph.subfolder else "", ""):
+        places = {posixpath.normpath(prefix + path).lower(): path for path in sorted(graph.manifests, reverse=True)}
         if place := next((place for place in PLACES if place in places), None):
-            return places[place], place, lead
+            return places[place], place, prefix
     return None
 
 
 def _compiled(rules: "list[Rule]", *, is_gitlab: bool) -> pl.DataFrame:
-    """Each rule with its `regex`, and the `anchor`: a folder or file outside which it matches nothing."""
+    """Each rule with its `regex` and its `anchor`, which is the folder or file outside which it cannot match."""
     rows = []
     for rule in rules:
         pattern = rule["pattern"]
-        if not pattern or (rule["excludes"] and not is_gitlab):  # GitHub passes over a line that starts with `!`
+        if not pattern or (rule["excludes"] and not is_gitlab):  # GitHub ignores a line that starts with `!`
             continue
         is_anchored = pattern.startswith("/") if is_gitlab else "/" in pattern[:-1]
         literal = re.match(r"(?:[^*?\\/\[]+(?:/|$))*", pattern.lstrip("/")) if is_anchored else None
@@ -71,11 +76,13 @@ def _github_regex(pattern: str) -> str:
     from codeowners import path_to_regex
 
     pattern = re.sub(r"\\?([\[\]])", r"\\\1", pattern) if pattern.strip("/") else "*"  # `app/[id]` is a folder's name
-    return re.sub(r"\\Z(?=(?:\|/\))?$)", r"\\z", path_to_regex(pattern).pattern)  # as Polars spells the end
+    return re.sub(r"\\Z(?=(?:\|/\))?$)", r"\\z", path_to_regex(pattern).pattern)  # Polars writes `\Z` as `\z`
 
 
 def _gitlab_regex(pattern: str) -> str:
-    """A glob over the whole path: only a leading slash anchors it, and only a closing one takes a folder's files."""
+    """GitLab matches the whole path. Only a leading slash anchors a pattern, and a trailing one takes a
+    folder's files.
+    """
     glob = (pattern if pattern.startswith("/") else f"/**/{pattern}") + "**/*" * pattern.endswith("/")
     return "^" + "".join(map(_gitlab_token, _GITLAB_TOKEN.findall(glob)[1:])) + r"\z"
 

@@ -1,4 +1,4 @@
-"""`similar_to` between functions of one package whose symbols and signatures share most of their words."""
+"""Adds `similar_to` edges between functions of one package whose names and signatures share most of their words."""
 
 import polars as pl
 
@@ -33,7 +33,7 @@ def similar(graph: Graph) -> Addition:
 
 
 def _tokens(functions: pl.DataFrame) -> pl.DataFrame:
-    """Each function's distinct words. A `token` is a word within one package, so that no join leaves the package."""
+    """Each function's distinct words. A `token` hashes a word with its package, so that joins stay within a package."""
     text = pl.concat_str("symbol", "signature", separator=" ", ignore_nulls=True)
     written = functions.select("a", pl.col("package").hash(), name=text.str.extract_all(r"\w+")).explode("name")
     parts = pl.col("name").str.replace_all(r"(\p{Lu})(\p{Lu}\p{Ll})", "$1 $2").str.extract_all(_WORD)
@@ -48,7 +48,9 @@ def _tokens(functions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _scored(tokens: pl.DataFrame) -> pl.DataFrame:
-    """Sets that share over half of their words share one of the rarer half of each, so only those are joined."""
+    """The pairs above the threshold. Two such sets must share a word from the rarer half of each, so only those are
+    joined.
+    """
     ranked = tokens.with_columns(holders=pl.len().over("token"), size=pl.len().over("a")).sort("a", "holders", "token")
     position = pl.int_range(pl.len()).over("a")
     rare = ranked.filter(position < pl.col("size") * (1 - THRESHOLD), pl.col("holders") > 1).drop("holders")
@@ -70,7 +72,9 @@ def _scored(tokens: pl.DataFrame) -> pl.DataFrame:
 
 
 def _best(pairs: pl.DataFrame) -> pl.DataFrame:
-    """The pairs that are among the best of both their ends. Of equals, those nearer in the source win."""
+    """Keeps the pairs that are among the best `MAX_EDGES` of both functions. In a tie, the nearer in the
+    source wins.
+    """
     ordered = pairs.sort(-pl.col("confidence"), pl.col("b") - pl.col("a"), "a").with_row_index("order")
     ends = pl.concat(ordered.select("order", end=end) for end in "ab").sort("order")
     surplus = ends.filter(pl.int_range(pl.len()).over("end") >= MAX_EDGES)

@@ -1,4 +1,4 @@
-"""A class in; its bases, and its ancestors in lookup order, out."""
+"""Finds a class's bases, and puts its ancestors in the order in which members are looked up."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -33,7 +33,7 @@ class Ancestry:
         self._ancestors: dict[Symbol, Any] = {}
 
     def concrete(self, value: Value) -> Value:
-        """A value as an instance of a class with its type arguments, where it can be seen as one."""
+        """Turns `This`, a tuple or a type variable into the `Instance` whose members it has. Other values stay."""
         evaluator = self.evaluator
         if type(value) is This:
             parameters = evaluator.generics.parameters_of(value.cls)
@@ -46,6 +46,7 @@ class Ancestry:
         return value
 
     def as_itself(self, cls: Symbol) -> Instance:
+        """An instance of the class whose type arguments are its own type parameters."""
         instance = self.concrete(This(cls))
         assert type(instance) is Instance
         return instance
@@ -64,7 +65,7 @@ class Ancestry:
         return [base for base in bases if isinstance(base, Ancestor) and identity(base) is not cls]
 
     def bases_outside(self, cls: Symbol) -> list[Ancestor]:
-        """The external and stubbed types that the repository's part of a hierarchy rests on."""
+        """The external and stubbed types that the class or its ancestors in the repository extend directly."""
         found: dict[object, Ancestor] = {}
         for ancestor in self.ancestors(cls):
             if type(ancestor) is Instance and not ancestor.cls.unit.is_stub:
@@ -75,10 +76,13 @@ class Ancestry:
         return list(found.values())
 
     def ancestors(self, cls: Symbol) -> Sequence[Ancestor]:
-        """A class and its ancestors in lookup order, with type arguments in the class's own terms."""
+        """The class and its ancestors in lookup order. Their type arguments are in terms of the class's own
+        parameters.
+        """
         return self.evaluator.memoise(self._ancestors, cls, self._linearise, cls, None) or (Instance(cls),)
 
     def with_prepended(self, cls: Symbol) -> list[Ancestor]:
+        """Like `ancestors`, with each prepended mixin before the class that prepends it."""
         order: list[Ancestor] = []
         for ancestor in self.ancestors(cls):
             for base in self.declared_bases(ancestor.cls) if type(ancestor) is Instance else ():
@@ -109,7 +113,7 @@ class Ancestry:
         return [seen[key] for key in order[1:] if key in seen]
 
     def view(self, value: Value, cls: Symbol) -> tuple[Instance, int] | None:
-        """A value as an instance of one of its ancestors, and how far up that is."""
+        """A value as an instance of its ancestor `cls`, and the distance to it. None if `cls` is not an ancestor."""
         instance = self.concrete(value)
         if type(instance) is Instance:
             if instance.cls is cls:
@@ -123,7 +127,7 @@ class Ancestry:
         return None
 
     def is_a(self, value: Value, types: Value) -> bool:
-        """Whether a value is known to be of a type, or of one of a union's."""
+        """Whether a value is known to have one of the types."""
         return any(
             self.view(value, one.cls)
             if isinstance(one, Instance | This) and type(value) is not External
@@ -143,6 +147,7 @@ class Ancestry:
         return None
 
     def only_abstract_method(self, cls: Symbol) -> str | None:
+        """The name of an interface's only abstract method, which a lambda implements."""
         names = {
             name
             for ancestor in (self.ancestors(cls) if cls.kind in INTERFACE_KINDS else ())
@@ -162,7 +167,7 @@ def outside_name(base: Ancestor) -> str:
 
 
 def _c3(lines: list[list[Ancestor]]) -> list[Ancestor]:
-    """Python's method resolution order. Where the bases allow none, the first line goes first."""
+    """Python's method resolution order. If the bases allow no such order, the first base goes first."""
     merged: list[Ancestor] = []
     while len(lines := [line for line in lines if line]) > 1 and len(merged) < MAX_ANCESTORS:
         waiting = {identity(ancestor) for line in lines for ancestor in line[1:]}

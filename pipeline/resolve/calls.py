@@ -1,11 +1,11 @@
-"""A call in, whom it calls out: functions, overloads, constructors, extensions and callable values."""
+"""Finds what a call calls: a function, an overload, a constructor, an extension or a callable value."""
 
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from extractors import expressions as ex
-from extractors.expressions import Expression, Space
+from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Flag
 from extractors.paths import nearest
 from pipeline.resolve.overloads import Arguments, takes_count
@@ -33,7 +33,7 @@ _MAX_INDIRECTIONS = 5
 
 
 class Callee(Struct, gc=False):
-    """`targets` get the edge; more than one is ambiguous. The rest types the call."""
+    """The outcome for one call. `targets` get the edge, and more than one is ambiguous. The rest gives its type."""
 
     targets: tuple[Target, ...] = ()
     functions: Found | None = None
@@ -42,29 +42,30 @@ class Callee(Struct, gc=False):
     extension: bool = False  # the receiver is the first argument
 
 
-_NOBODY = Callee()
+_UNKNOWN_CALLEE = Callee()
 
 
 class Calls:
     def __init__(self, evaluator: "Evaluator") -> None:
         self.evaluator = evaluator
         self.language = evaluator.language
-        self._callees: dict[int, Any] = {}  # by the id of the call's tuple, which its unit keeps alive
+        self._callees: dict[int, Any] = {}  # by `id(call)`; the call's unit keeps it alive
 
-    def callee(self, unit: Unit, call: Expression) -> Callee:
-        return self.evaluator.memoise(self._callees, id(call), self._callee, unit, call) or _NOBODY
+    def callee(self, unit: Unit, call: ex.Expression) -> Callee:
+        assert type(call) is ex.Call
+        return self.evaluator.memoise(self._callees, id(call), self._callee, unit, call) or _UNKNOWN_CALLEE
 
-    def _callee(self, unit: Unit, call: Expression) -> Callee:
-        evaluator, named = self.evaluator, unit.expressions[call[1]]
-        arguments = Arguments(unit, call[2], call[3], len(call[4]))
-        if type(named) is ex.Member and named[2] == self.language.new_method:
-            owner = evaluator.value(unit, named[1])
-            if type(owner) is ClassOf and type(evaluator.denote(unit, call[1])) is not Found:
+    def _callee(self, unit: Unit, call: ex.Call) -> Callee:
+        evaluator, named = self.evaluator, unit.expressions[call.callee]
+        arguments = Arguments(unit, call.arguments, call.keywords, len(call.type_arguments))
+        if type(named) is ex.Member and named.name == self.language.new_method:
+            owner = evaluator.value(unit, named.owner)
+            if type(owner) is ClassOf and type(evaluator.denote(unit, call.callee)) is not Found:
                 return self._constructor(owner.instance, arguments)
             if type(owner) is External:
                 return Callee((owner,), result=evaluator.instance_of(owner, ()))
-        denoted = evaluator.denote(unit, call[1])
-        if type(named) is ex.Member and named[2] in evaluator.program.extensions:
+        denoted = evaluator.denote(unit, call.callee)
+        if type(named) is ex.Member and named.name in evaluator.program.extensions:
             applies = type(denoted) is Found and (
                 evaluator.overloads.choose(denoted, arguments)
                 if denoted.symbols[0].kind in FUNCTION_KINDS
@@ -75,6 +76,7 @@ class Calls:
         return self._invoke(denoted, arguments, 0)
 
     def _invoke(self, denoted: Value, arguments: Arguments, hops: int) -> Callee:
+        """Calls whatever a name denotes. `hops` counts the variables and wrappers that were followed to get here."""
         if type(denoted) is Found:
             symbol = denoted.symbols[0]
             if symbol.kind in FUNCTION_KINDS and not symbol.definition.flags & Flag.PROPERTY:
@@ -95,7 +97,7 @@ class Calls:
                 return Callee(self._constructor(base, arguments).targets, result=receiver)
             case Union(items=items):
                 each = [self._invoke(item, arguments, hops + 1) for item in items]
-                targets = dict.fromkeys(_plain(target) for callee in each for target in callee.targets)
+                targets = dict.fromkeys(_without_arguments(target) for callee in each for target in callee.targets)
                 return Callee(
                     tuple(targets), result=union([self.evaluator.results.result_of(one, arguments, ()) for one in each])
                 )
@@ -106,9 +108,10 @@ class Calls:
                 return self._invoke(value or (External(denoted.key) if denoted.is_open else None), arguments, hops + 1)
             case Instance() | This() | TypeVariable() if hops < _MAX_INDIRECTIONS:
                 return self._invoke(self.call_member(denoted), arguments, hops + 1)
-        return _NOBODY
+        return _UNKNOWN_CALLEE
 
     def call_member(self, value: Value) -> Value:
+        """What runs when an object is called, such as its `__call__`."""
         members, name = self.evaluator.members, self.language.call_member
         concrete = self.evaluator.ancestry.concrete(value)
         if type(concrete) is Signature:
@@ -117,14 +120,14 @@ class Calls:
         return found if type(found) is Found else None
 
     def _indirect(self, found: Found, arguments: Arguments, hops: int) -> Callee:
-        """A call of a class or a variable: of what the variable holds, if that is named, or else of itself."""
+        """Calls a class or a variable. The edge goes to the function that a variable holds, or else to the variable."""
         symbol = found.symbols[0]
         if len(found.symbols) > 1 and arguments.type_count:
             fitting = [s for s in found.symbols if len(s.definition.type_parameters) == arguments.type_count]
             if len(fitting) == 1:
                 return self._constructor(Instance(fitting[0]), arguments)
         value = self.evaluator.read(found)
-        inner = self._invoke(value, arguments, hops + 1) if hops < _MAX_INDIRECTIONS else _NOBODY
+        inner = self._invoke(value, arguments, hops + 1) if hops < _MAX_INDIRECTIONS else _UNKNOWN_CALLEE
         if type(value) is ClassOf and (symbol.kind != "field" or not symbol.definition.type):
             return inner
         named = [t for t in inner.targets if type(t) is Symbol and not t.definition.flags & Flag.HIDDEN]
@@ -136,45 +139,47 @@ class Calls:
         return Callee((symbol,), inner.functions, inner.result, inner.signature)
 
     def _function(self, found: Found, arguments: Arguments) -> Callee:
+        """Chooses among the overloads of a function."""
         if len(found.symbols) == 1:
             return Callee(found.symbols, found)
         signatures = tuple(symbol for symbol in found.symbols if symbol.definition.flags & Flag.OVERLOAD)
         built = self.evaluator.modules.built_with(arguments.unit, signatures or found.symbols)
         offered = Found(tuple(built), found.receiver, found.bound, found.on_class)
         chosen = tuple(self.evaluator.overloads.choose(offered, arguments)) or offered.symbols
-        # Signatures and conditional definitions of one node are one target.
+        # Overload signatures and conditional definitions that make up one node count as one target.
         targets = {(self.evaluator.program.package(s), s.definition.symbol): s for s in reversed(chosen)}
         functions = chosen[:1] if len(targets) == 1 else chosen
         return Callee(tuple(targets.values()), Found(functions, found.receiver, found.bound, found.on_class))
 
-    def _extension(self, member: Expression, arguments: Arguments) -> Callee | None:
+    def _extension(self, member: ex.Member, arguments: Arguments) -> Callee | None:
+        """Finds a function that is declared outside the receiver's type but is called like its method."""
         evaluator, unit = self.evaluator, arguments.unit
-        receiver = evaluator.value(unit, member[1])
+        receiver = evaluator.value(unit, member.owner)
         if receiver is None or isinstance(receiver, ClassOf | Module):
             return None
-        if type(receiver) is External and not receiver.is_instance and self._is_outside_type(unit, member[1]):
+        if type(receiver) is External and not receiver.is_instance and self._is_external_type(unit, member.owner):
             return None
         candidates = [
             symbol
-            for symbol in evaluator.program.extensions[member[2]]
+            for symbol in evaluator.program.extensions[member.name]
             if symbol.definition.parameters
             and self._may_extend(symbol, receiver)
             and evaluator.scopes.sees(unit, symbol)
             and evaluator.modules.sees(unit, symbol.unit)
         ]
         offered = Found(tuple(candidates), on_class=True)
-        chosen = evaluator.overloads.choose(offered, arguments._replace(items=(member[1], *arguments.items)))
+        chosen = evaluator.overloads.choose(offered, arguments._replace(items=(member.owner, *arguments.items)))
         chosen = [symbol for symbol in chosen if not symbol.unit.is_stub] or chosen
         if len({symbol.definition.variant for symbol in chosen}) == 1:  # copies, not overloads
             chosen = nearest(evaluator.modules.built_with(unit, chosen), unit.path, lambda symbol: symbol.unit.path)
         return Callee(tuple(chosen), Found(tuple(chosen), receiver, on_class=True), extension=True) if chosen else None
 
-    def _is_outside_type(self, unit: Unit, index: int) -> bool:
-        """A bare name that nothing defines is a type's, unless a class around it has members that are not seen."""
+    def _is_external_type(self, unit: Unit, index: int) -> bool:
+        """Whether an undefined bare name must be a type. It may be a field if an enclosing class has unseen members."""
         named = unit.expressions[index]
         if type(named) is not ex.Name or not self.language.implicit_self:
             return False
-        scope: Symbol | None = unit.symbols[named[1]]
+        scope: Symbol | None = unit.symbols[named.scope]
         while scope is not None:
             if scope.kind in CLASS_KINDS and (
                 scope.definition.flags & Flag.PARTIAL or self.evaluator.ancestry.bases_outside(scope.whole)
@@ -184,7 +189,7 @@ class Calls:
         return type(self.evaluator.denote(unit, index)) is External
 
     def _may_extend(self, function: Symbol, receiver: Value) -> bool:
-        """The result of an external call may be of any external type, but of none of the repository's."""
+        """Whether an extension fits the receiver. An external call's result fits external types only."""
         wanted = self.evaluator.value(function.unit, function.definition.parameters[0].type)
         opaque = type(receiver) is External and not receiver.is_instance
         if function.parent and function.parent.kind == "impl":
@@ -198,7 +203,7 @@ class Calls:
         return not (opaque and type(wanted) is Instance and not wanted.cls.unit.is_stub)
 
     def _constructor(self, made: Value, arguments: Arguments) -> Callee:
-        """The edge goes to the class's own constructor or else to the class, never to an inherited one."""
+        """Constructs a class. The edge goes to its own constructor or else to the class, never to an inherited one."""
         instance = made if type(made) is Instance else self.evaluator.ancestry.concrete(made)
         if type(instance) is External:
             return Callee((instance,), result=made)
@@ -229,5 +234,5 @@ class Calls:
         return ()
 
 
-def _plain(target: Target) -> Target:
+def _without_arguments(target: Target) -> Target:
     return External(target.name) if type(target) is External else target

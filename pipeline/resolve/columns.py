@@ -1,4 +1,4 @@
-"""One language's linked program and answers in; all that `tables` needs of them out, as plain data."""
+"""Lays a program's resolution out as plain lists, which are sent to the parent process for `tables` to join."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from pipeline.resolve.rows import Rows, is_node, nearest_node
 
 
 class Resolved(NamedTuple):
-    """The columns of a program's resolved questions."""
+    """Parallel lists with one entry for each resolved reference."""
 
     reference: list[int]
     edge_type: bytearray  # positions in `EDGE_TYPES`
@@ -19,42 +19,42 @@ class Resolved(NamedTuple):
 
 class Columns(NamedTuple):
     resolved: Resolved
-    unresolved: list[tuple[int, str, str, str, str]]  # question, name, edge type, reason, candidates joined by NUL
+    unresolved: list[tuple[int, str, str, str, str]]  # reference, name, edge type, reason, candidates joined by NUL
     ancestry: list[tuple[int, int, int]]  # row, the ancestor's row, rank
     exports: list[tuple[str | None, str, int, str | None]]  # module, name, row, and the module that it opens
     impl_owners: list[tuple[int, str, int]]  # row, path, the row of its type
-    homes: list[tuple[str, str, str, str, bool]]  # path, namespace, package, qualifier, is_test
-    stand_ins: list[tuple[int, int]]  # the row of a scope that is no node, and that of the node that holds its members
+    file_names: list[tuple[str, str, str, str, bool]]  # path, namespace, package, qualifier, is_test
+    stand_ins: list[tuple[int, int]]  # the row of a hidden scope, and that of the node that contains its members
     synthetic: list[tuple[int, str, str]]  # row, kind, name
 
 
-def to_columns(evaluator: Evaluator, rows: Rows, answers: ProgramResolution) -> Columns:
+def to_columns(evaluator: Evaluator, rows: Rows, resolution: ProgramResolution) -> Columns:
     units, resolved, unresolved = evaluator.program.units.values(), Resolved([], bytearray(), []), []
     for unit in units:
-        found, first = answers.files[unit.path], rows.first_reference[unit]
+        found, first = resolution.files[unit.path], rows.first_reference[unit]
         numbers = [rows.number(place) for place in found.synthetic]
-        resolved.reference.extend([first + question for question in found.questions])
+        resolved.reference.extend([first + reference for reference in found.references])
         resolved.edge_type.extend(found.edge_types)
         resolved.target_row.extend([numbers[~target] if target < 0 else target for target in found.targets])
         unresolved += [(first + row[0], *row[1:4], "\0".join(row[4])) for row in found.unresolved]
     return Columns(
         resolved,
         unresolved,
-        [row for found in answers.files.values() for row in found.ancestry],
+        [row for found in resolution.files.values() for row in found.ancestry],
         [
             (module, name, rows.number(place), opens)
-            for module, members in answers.exports.items()
+            for module, members in resolution.exports.items()
             for name, place, opens in members
         ],
         _impl_owners(evaluator, rows),
-        [home for unit in units for home in _homes(evaluator, unit)],
+        [home for unit in units for home in _file_names(evaluator, unit)],
         [pair for unit in units for pair in _stand_ins(rows, unit)],
         [(row, kind, name) for (kind, name), row in rows.synthetic.items()],
     )
 
 
 def _impl_owners(evaluator: Evaluator, rows: Rows) -> list[tuple[int, str, int]]:
-    """What the head of an `impl` mentions is credited to its type, which may be external or in another file."""
+    """The type of each `impl`. References in the block's header are credited to it, even if it is external."""
     found = []
     for impl in (impl for impl in evaluator.program.impls if not impl.unit.is_stub):
         owner = impl.whole if impl.whole is not impl else evaluator.value(impl.unit, impl.definition.type)
@@ -63,7 +63,7 @@ def _impl_owners(evaluator: Evaluator, rows: Rows) -> list[tuple[int, str, int]]
     return found
 
 
-def _homes(evaluator: Evaluator, unit: Unit) -> list[tuple[str, str, str, str, bool]]:
+def _file_names(evaluator: Evaluator, unit: Unit) -> list[tuple[str, str, str, str, bool]]:
     layout, path, is_test = evaluator.program.layout, unit.path, evaluator.program.is_test(unit.path)
     namespaces = {definition.namespace for definition in unit.facts.definitions}
     return [(path, name, layout.package(path, name), layout.qualifier(path, name), is_test) for name in namespaces]

@@ -1,11 +1,11 @@
-"""An expression in, its value out, computed on demand and at most once."""
+"""Computes the value of an expression, on demand and at most once."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from extractors import expressions as ex
-from extractors.expressions import Expression, Space
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Op
+from extractors.expressions import Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
 from pipeline.resolve.ancestry import Ancestry
 from pipeline.resolve.calls import Calls
 from pipeline.resolve.generics import Generics
@@ -37,17 +37,46 @@ from pipeline.resolve.values import (
 from pipeline.resolve.wildcards import Wildcards
 
 _SAMPLED_ITEMS = 4
-_DENOTING = frozenset({Op.NAME, Op.MEMBER, Op.DEFINITION, Op.FIRST})
+_DENOTING = frozenset({ex.Name, ex.Member, ex.Defined, ex.First})  # the kinds whose value differs from what they denote
 
 
 class Evaluator:
+    """Has one rule for each kind of expression, and hands lookups to its parts: `scopes`, `members`, `calls` and so on.
+
+    The parts need each other recursively, so each reaches the others through the evaluator.
+    """
+
     def __init__(self, program: Program) -> None:
         self.program = program
         self.language = program.language
         self.memo = Memo()
         self.memoise = self.memo.memoise
-        self._rules: dict[int, Callable[[Unit, Expression], Value]] = {
-            code: getattr(self, f"_{name.lower()}") for name, code in vars(Op).items() if name.isupper()
+        self.rules: dict[type[ex.Expression], Callable[[Unit, Any], Value]] = {
+            ex.Unknown: self._unknown,
+            ex.Name: self._name,
+            ex.Member: self._member,
+            ex.Defined: self._defined,
+            ex.Module: self._module,
+            ex.Parameter: self._parameter,
+            ex.Call: self._call,
+            ex.Index: self._index,
+            ex.This: self._this,
+            ex.Super: self._super,
+            ex.Instance: self._instance,
+            ex.ClassOf: self._class_of,
+            ex.Union: self._union,
+            ex.Tuple: self._tuple,
+            ex.Signature: self._signature,
+            ex.Through: self._through,
+            ex.Expected: self._expected,
+            ex.Literal: self._literal,
+            ex.Template: self._template,
+            ex.Sequence: self._sequence,
+            ex.Mapping: self._mapping,
+            ex.Spread: self._unknown,
+            ex.First: self._first,
+            ex.Without: self._without,
+            ex.Only: self._only,
         }
         self.wildcards = Wildcards(self)
         self.reset()
@@ -58,6 +87,7 @@ class Evaluator:
             self.reset()
 
     def reset(self) -> None:
+        """Forgets all memoised values. Indexing the wildcards and attaching the impls both change what names mean."""
         self.scopes = Scopes(self)
         self.modules = Modules(self)
         self.ancestry = Ancestry(self)
@@ -76,25 +106,26 @@ class Evaluator:
                 scope.unit.values.clear()
         self.wildcards.restore()
 
-    def rule(self, op: int) -> Callable[[Unit, Expression], Value]:
-        return self._rules[op]
-
     def denote(self, unit: Unit, index: int) -> Value:
-        """Like `value`, but a name gives the definitions that it denotes instead of what they hold."""
+        """Like `value`, except that a name gives the definitions that it refers to, not what they hold.
+
+        For `cart = Cart()`, the name `cart` denotes the variable, and its value is an instance of `Cart`.
+        """
         expression = unit.expressions[index]
-        return self.memoise(unit.denoted, index, self._rules[expression[0]], unit, expression)
+        return self.memoise(unit.denoted, index, self.rules[type(expression)], unit, expression)
 
     def value(self, unit: Unit, index: int) -> Value:
+        """The value of the file's expression at `index`."""
         expression = unit.expressions[index]
-        if expression[0] in _DENOTING:
+        if type(expression) in _DENOTING:
             return self.memoise(unit.values, index, self._read_denoted, unit, index)
-        return self.memoise(unit.denoted, index, self._rules[expression[0]], unit, expression)
+        return self.memoise(unit.denoted, index, self.rules[type(expression)], unit, expression)
 
     def values(self, unit: Unit, indexes: Iterable[int]) -> tuple[Value, ...]:
         return tuple([self.value(unit, index) for index in indexes])
 
     def either(self, unit: Unit, indexes: Iterable[int]) -> Value:
-        """The union of some expressions' values, without null. Of too many classes, their common ancestor."""
+        """The union of some expressions' values, without null. Too many classes give their common ancestor."""
         nulls = self.language.nulls
         values = [value for value in self.values(unit, indexes) if type_name(value) not in nulls]
         return union(values) or self.ancestry.common(values)
@@ -103,7 +134,7 @@ class Evaluator:
         return self.read(self.denote(unit, index))
 
     def read(self, denoted: Value) -> Value:
-        """What a denoted definition holds. A function is its own value."""
+        """Turns what a name denotes into its value: a variable gives what it holds, and a function itself."""
         if type(denoted) is Union:
             return union([self.read(item) for item in denoted.items])
         if type(denoted) is not Found:
@@ -131,7 +162,7 @@ class Evaluator:
         return held
 
     def held(self, symbol: Symbol) -> Value:
-        """A variable's value or a function's result: as declared, or else as assigned or returned."""
+        """A variable's value or a function's result. A declared type wins over what is assigned or returned."""
         return self.memoise(self._held, symbol, self._declared_or_inferred, symbol.unit, symbol)
 
     def _declared_or_inferred(self, unit: Unit, symbol: Symbol) -> Value:
@@ -144,11 +175,12 @@ class Evaluator:
         return inferred
 
     def builtin(self, name: str, arguments: tuple[Value, ...] = ()) -> Value:
-        """An instance of a type of the language's prelude."""
+        """An instance of a built-in type, such as `str` or `Array`."""
         found = self.memoise(self._builtins, name, self.scopes.in_prelude, name, Space.TYPE)
         return self.instance_of(found or External(self.scopes.builtin_name(name)), arguments)
 
     def instance_of(self, denoted: Value, arguments: tuple[Value, ...]) -> Value:
+        """An instance of the class, type alias or external type that a name denotes."""
         if type(denoted) is Module:
             denoted = self.modules.as_value(denoted, None)
         if type(denoted) is Found:
@@ -169,28 +201,26 @@ class Evaluator:
             return union([self.instance_of(item, arguments) for item in denoted.items])
         return None
 
-    # One rule for each `Op`, by its name
+    # The rules, one for each kind of expression
 
-    def _unknown(self, unit: Unit, expression: Expression) -> Value:
+    def _unknown(self, unit: Unit, expression: ex.Unknown | ex.Spread) -> Value:
         return None
 
-    _spread = _unknown
+    def _name(self, unit: Unit, expression: ex.Name) -> Value:
+        return self.scopes.lookup(unit.symbols[expression.scope], expression.name, expression.space)
 
-    def _name(self, unit: Unit, expression: Expression) -> Value:
-        return self.scopes.lookup(unit.symbols[expression[1]], expression[2], expression[3])
+    def _member(self, unit: Unit, expression: ex.Member) -> Value:
+        owner = self.value(unit, expression.owner)
+        return None if owner is None else self.members.of(owner, expression.name, expression.space, unit)
 
-    def _member(self, unit: Unit, expression: Expression) -> Value:
-        owner = self.value(unit, expression[1])
-        return None if owner is None else self.members.of(owner, expression[2], expression[3], unit)
+    def _defined(self, unit: Unit, expression: ex.Defined) -> Value:
+        return Found((unit.symbols[expression.definition].whole,))
 
-    def _definition(self, unit: Unit, expression: Expression) -> Value:
-        return Found((unit.symbols[expression[1]].whole,))
+    def _module(self, unit: Unit, expression: ex.Module) -> Value:
+        return self.modules.imported(unit, expression.specifier, expression.form)
 
-    def _module(self, unit: Unit, expression: Expression) -> Value:
-        return self.modules.imported(unit, *expression[1:])
-
-    def _parameter(self, unit: Unit, expression: Expression) -> Value:
-        function, position = unit.symbols[expression[1]].definition, expression[2]
+    def _parameter(self, unit: Unit, expression: ex.Parameter) -> Value:
+        function, position = unit.symbols[expression.function].definition, expression.position
         parameter = function.parameters[position]
         if parameter.type:
             return self.value(unit, parameter.type)
@@ -198,18 +228,20 @@ class Evaluator:
             return wanted.parameters[position] if position < len(wanted.parameters) else None
         return self.either(unit, (parameter.default,))
 
-    def _call(self, unit: Unit, expression: Expression) -> Value:
+    def _call(self, unit: Unit, expression: ex.Call) -> Value:
         return self.results.result(unit, expression)
 
-    def _expected(self, unit: Unit, expression: Expression) -> Value:
-        return self.results.expected(unit, unit.expressions[expression[1]], expression[2])
+    def _expected(self, unit: Unit, expression: ex.Expected) -> Value:
+        call = unit.expressions[expression.call]
+        assert type(call) is ex.Call
+        return self.results.expected(unit, call, expression.position)
 
-    def _index(self, unit: Unit, expression: Expression) -> Value:
-        return self._item(self.value(unit, expression[1]), unit, expression[2])
+    def _index(self, unit: Unit, expression: ex.Index) -> Value:
+        return self._item(self.value(unit, expression.owner), unit, expression.key)
 
     def _item(self, owner: Value, unit: Unit, key_index: int) -> Value:
         key = unit.expressions[key_index]
-        text = key[2] if type(key) is ex.Literal else None
+        text = ex.text_of(key)
         if type(owner) is Union:
             return union([self._item(item, unit, key_index) for item in owner.items])
         if type(owner) is Tuple and text and text.isdecimal():
@@ -230,42 +262,43 @@ class Evaluator:
         member = self.language.index_member
         return self.results.member_result(owner, member) if member and owner else None
 
-    def _this(self, unit: Unit, expression: Expression) -> Value:
-        symbol = unit.symbols[expression[1]]
+    def _this(self, unit: Unit, expression: ex.This) -> Value:
+        symbol = unit.symbols[expression.cls]
         return self.value(unit, symbol.definition.type) if symbol.kind == "impl" else This(symbol.whole)
 
-    def _super(self, unit: Unit, expression: Expression) -> Value:
-        return Super(self.value(unit, expression[1]), unit.symbols[expression[2]].whole)
+    def _super(self, unit: Unit, expression: ex.Super) -> Value:
+        return Super(self.value(unit, expression.receiver), unit.symbols[expression.cls].whole)
 
-    def _instance(self, unit: Unit, expression: Expression) -> Value:
-        return self.instance_of(self.denote(unit, expression[1]), self.values(unit, expression[2]))
+    def _instance(self, unit: Unit, expression: ex.Instance) -> Value:
+        return self.instance_of(self.denote(unit, expression.cls), self.values(unit, expression.type_arguments))
 
-    def _class_of(self, unit: Unit, expression: Expression) -> Value:
-        instance = self.value(unit, expression[1])
+    def _class_of(self, unit: Unit, expression: ex.ClassOf) -> Value:
+        instance = self.value(unit, expression.instance)
         if type(instance) is Union:
             return union([ClassOf(item) for item in instance.items])
         return None if instance is None else ClassOf(instance)
 
-    def _union(self, unit: Unit, expression: Expression) -> Value:
-        return self.either(unit, expression[1])
+    def _union(self, unit: Unit, expression: ex.Union) -> Value:
+        return self.either(unit, expression.alternatives)
 
-    def _without(self, unit: Unit, expression: Expression) -> Value:
-        value, excluded = self.value(unit, expression[1]), self.value(unit, expression[2])
+    def _without(self, unit: Unit, expression: ex.Without) -> Value:
+        value, excluded = self.value(unit, expression.value), self.value(unit, expression.of_type)
         if type(value) is not Union:
             return value
         return union([item for item in value.items if not self.ancestry.is_a(item, excluded)])
 
-    def _only(self, unit: Unit, expression: Expression) -> Value:
-        value, proven = self.value(unit, expression[1]), self.value(unit, expression[2])
+    def _only(self, unit: Unit, expression: ex.Only) -> Value:
+        value, proven = self.value(unit, expression.value), self.value(unit, expression.of_type)
         if type(value) is Found:
             return self.overloads.referred(value, self.results.signature_of(proven))
         if proven is None or (type(proven) is External and not proven.is_instance):
             return value
         return union([item for item in alternatives(value) if self.ancestry.is_a(item, proven)]) or proven
 
-    def _first(self, unit: Unit, expression: Expression) -> Value:
+    def _first(self, unit: Unit, expression: ex.First) -> Value:
+        """An external name is only a fallback, since any unknown name may count as external."""
         external = None
-        for index in expression[1]:
+        for index in expression.alternatives:
             denoted = self.denote(unit, index)
             if type(denoted) is External:
                 external = external or denoted
@@ -273,39 +306,42 @@ class Evaluator:
                 return denoted
         return external
 
-    def _tuple(self, unit: Unit, expression: Expression) -> Value:
-        return Tuple(self.values(unit, expression[1]), *expression[2:])
+    def _tuple(self, unit: Unit, expression: ex.Tuple) -> Value:
+        return Tuple(self.values(unit, expression.items), expression.names)
 
-    def _signature(self, unit: Unit, expression: Expression) -> Value:
-        return Signature(self.values(unit, expression[1]), self.value(unit, expression[2]))
+    def _signature(self, unit: Unit, expression: ex.Signature) -> Value:
+        return Signature(self.values(unit, expression.parameters), self.value(unit, expression.result))
 
-    def _through(self, unit: Unit, expression: Expression) -> Value:
-        return self.results.through(self.value(unit, expression[1]), expression[2])
+    def _through(self, unit: Unit, expression: ex.Through) -> Value:
+        return self.results.through(self.value(unit, expression.value), expression.member)
 
-    def _literal(self, unit: Unit, expression: Expression) -> Value:
-        return self.builtin(expression[1])
+    def _literal(self, unit: Unit, expression: ex.Literal) -> Value:
+        return self.builtin(expression.type_name)
 
-    def _template(self, unit: Unit, expression: Expression) -> Value:
-        """A string if any part is one; otherwise a sum, which has the type of its first term."""
-        parts = self.values(unit, expression[1])
+    def _template(self, unit: Unit, expression: ex.Template) -> Value:
+        """A string if any part is one. Otherwise it is a sum, which has the type of its first term."""
+        parts = self.values(unit, expression.parts)
         if any(type_name(part) == self.language.string for part in parts):
             return self.builtin(self.language.string)
         return parts[0] if parts and type(parts[0]) is not Tuple else None
 
-    def _sequence(self, unit: Unit, expression: Expression) -> Value:
-        return self.builtin(expression[1], (self._sample(unit, expression[2]),))
+    def _sequence(self, unit: Unit, expression: ex.Sequence) -> Value:
+        return self.builtin(expression.type_name, (self._sample(unit, expression.items),))
 
-    def _mapping(self, unit: Unit, expression: Expression) -> Value:
-        return self.builtin(expression[1], (self._sample(unit, expression[2]), self._sample(unit, expression[3])))
+    def _mapping(self, unit: Unit, expression: ex.Mapping) -> Value:
+        return self.builtin(
+            expression.type_name, (self._sample(unit, expression.keys), self._sample(unit, expression.values))
+        )
 
-    def _sample(self, unit: Unit, items: Any) -> Value:
-        """The items' type, if those at both ends agree on it."""
+    def _sample(self, unit: Unit, items: tuple[int, ...]) -> Value:
+        """The type of a literal's items. Of a long literal only both ends are read, and they must agree."""
         ends = items if len(items) <= _SAMPLED_ITEMS else (*items[:2], *items[-2:])
         value = self.either(unit, ends)
         return None if type(value) is Union and len(items) > _SAMPLED_ITEMS else value
 
 
 def _with_arity(symbols: tuple[Symbol, ...], count: int) -> tuple[Symbol, ...]:
+    """Of types that share a name, those with that many type parameters, or all if none has."""
     if len(symbols) == 1:
         return symbols
     return tuple(found for found in symbols if len(found.definition.type_parameters) == count) or symbols

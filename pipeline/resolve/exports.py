@@ -1,4 +1,4 @@
-"""One language's linked program in; the rows of `exports` out: what other repositories can import from it."""
+"""Lists what other repositories can import from this one, for the table `exports`."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
@@ -13,18 +13,18 @@ from pipeline.resolve.rows import Place, Rows
 from pipeline.resolve.values import Found, Instance
 
 Member = tuple[str, Place, str | None]  # name, node, and the module that it opens
-Exports = dict[str | None, list[Member]]  # by module; None for the names that an import starts with
+Exports = dict[str | None, list[Member]]  # by module; None holds the top-level names that can be imported
 
-_COPIES_OF_A_NAME = 10  # on average, in the modules that take it by a wildcard
+_COPIES_OF_A_NAME = 10  # the budget: how often, on average, a name may be copied through wildcards
 _MIN_COPIES = 2000
 
 
 def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
-    """Each module is listed once, however many names lead to it. What is `known` is not looked up again.
+    """Lists each module's members once, however many names lead to it. Modules in `known` are taken as they are.
 
-    Where all modules take each other's names by wildcards, listing every name in every module would be quadratic.
-    So names are copied while a budget lasts, outermost modules first. After that each wildcard is one member, named
-    `*`, which the reader follows.
+    If all modules import each other by wildcards, listing every name in every module is quadratic. So imported names
+    are copied only while a budget lasts, outermost modules first. After that each wildcard is listed as one member
+    named `*`, which the reader of the table follows.
     """
     program = evaluator.program
     budget = _MIN_COPIES + _COPIES_OF_A_NAME * sum(len(module.names) for module in program.modules.values())
@@ -65,7 +65,7 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
 
 
 def _members(evaluator: Evaluator, module: Module, sources: list[Module]) -> Iterator[tuple[str, Symbol | Module]]:
-    """What the module means by each of its own names and those of the sources."""
+    """What each name of the module, and of the modules that its wildcards reach, denotes in the module."""
     for name in sorted({name for source in (module, *sources) for name in source.names} - {"*"}):
         try:
             found = evaluator.modules.member(module, name, Space.VALUE, None)
@@ -78,6 +78,9 @@ def _members(evaluator: Evaluator, module: Module, sources: list[Module]) -> Ite
 
 
 def _definition(evaluator: Evaluator, name: str, found: Found) -> Iterator[tuple[str, Symbol | Module]]:
+    """The definition itself and, for a function that returns one of the repository's classes, `name()` for
+    that class.
+    """
     symbol = found.symbols[0]
     if as_target(symbol) is not symbol or any(s.definition.symbol != symbol.definition.symbol for s in found.symbols):
         return
@@ -93,5 +96,5 @@ def _is_in_repository(module: Module) -> bool:
 
 
 def _sources(evaluator: Evaluator, module: Module) -> list[Module]:
-    """The modules that its own wildcards import."""
+    """The modules that a module imports by wildcards."""
     return [source for source in dict.fromkeys(evaluator.wildcards.direct(module.names)) if type(source) is Module]

@@ -1,4 +1,4 @@
-"""Type parameters: binding them from receivers and arguments, and putting their values in."""
+"""Binds type parameters from receivers and arguments, and substitutes their values into types."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -32,7 +32,7 @@ class Generics:
         self._implied: dict[Symbol, Any] = {}
 
     def parameters_of(self, symbol: Symbol) -> list[Symbol]:
-        """Those declared; or, where type variables are free-standing, those that the bases mention."""
+        """A type's declared type parameters or, as with Python's `TypeVar`, those that its bases mention."""
         definition = symbol.definition
         if definition.type_parameters or not definition.bases or not self.evaluator.language.free_type_variables:
             return [symbol.unit.symbols[index] for index in definition.type_parameters]
@@ -57,7 +57,9 @@ class Generics:
     def substitute(
         self, value: Value, bound: Bound | None, receiver: Value, *, erase: bool = True, depth: int = 0
     ) -> Value:
-        """Put in bound parameters and the receiver. `erase` turns the others into their default or limit."""
+        """Replaces bound type parameters and `This` in a value. With `erase`, unbound ones become their default or
+        bound.
+        """
         if type(value) is Instance and not value.arguments:
             return value
         if depth > _MAX_DEPTH:
@@ -94,7 +96,7 @@ class Generics:
         return value
 
     def unify(self, pattern: Value, actual: Value, bound: Bound, depth: int = 0) -> None:
-        """Bind the type parameters in `pattern` to what stands in their place in `actual`."""
+        """Adds to `bound` the values that the type parameters in `pattern` must have to match `actual`."""
         if actual is None or depth > _MAX_DEPTH:
             return
         pairs: Any = ()
@@ -129,6 +131,7 @@ class Generics:
 
 
 def variables_in(value: Value) -> Iterator[Symbol]:
+    """The type parameters that a value mentions."""
     match value:
         case TypeVariable(symbol=symbol):
             yield symbol

@@ -1,4 +1,4 @@
-"""Members that are declared outside their type: which type each `impl` is for, and whether a value is of it."""
+"""Attaches `impl` blocks, which declare members outside their type, to the types that they are for."""
 
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,7 @@ class Impls:
         self.language = evaluator.language
 
     def attach_impls(self) -> None:
-        """Make each `impl` a part of its type. One for no known type lends its methods as extensions."""
+        """Makes each `impl` a part of its type. If that type is not a known class, its methods become extensions."""
         program, owners = self.evaluator.program, []
         for impl in program.impls:
             self.evaluator.memo.forget_provisional()
@@ -38,28 +38,30 @@ class Impls:
                 owner.cls.parts += (impl,)
                 impl.whole = owner.cls
             else:
-                self._lend(impl)
+                self._add_as_extensions(impl)
                 for trait in self.evaluator.values(impl.unit, impl.definition.bases):
                     if type(trait) is Instance and not trait.cls.unit.is_stub and self._is_definite(owner):
                         if trait.cls not in program.loose_impls:
-                            self._lend(trait.cls)
+                            self._add_as_extensions(trait.cls)
                         program.loose_impls.setdefault(trait.cls, []).append(impl)
 
-    def _lend(self, owner: Symbol) -> None:
+    def _add_as_extensions(self, owner: Symbol) -> None:
         for name, entries in (owner.names or {}).items():
             self.evaluator.program.extensions[name] += [
                 entry for entry in entries if type(entry) is Symbol and entry.definition.flags & Flag.RECEIVER
             ]
 
     def _is_definite(self, wanted: Value) -> bool:
-        """Not so a type variable whose bound is external, since any type might meet it."""
+        """False for an unknown type, and for a type variable with an external bound, which any type might meet."""
         return (
             wanted is not None
             and type(self.evaluator.ancestry.concrete(wanted) if type(wanted) is TypeVariable else None) is not External
         )
 
     def implemented_for(self, instance: Instance, hit: Hit) -> Hit | None:
-        """Leave out what an `impl` gives only for other type arguments, such as `Vec<Item>`."""
+        """Drops the members whose `impl` is for other type arguments: `impl Vec<Item>` gives nothing to a
+        `Vec<Tag>`.
+        """
         evaluator, cls = self.evaluator, instance.cls
         if len(hit[0]) == 1 and hit[0][0].unit.is_stub == cls.unit.is_stub:
             return hit
@@ -79,10 +81,10 @@ class Impls:
         return tuple(symbol for symbol, _ in kept), tuple(owner for _, owner in kept)
 
     def is_of(self, value: Value, wanted: Value, depth: int = 0) -> bool:
-        """Whether a value may be of the type that an `impl` is for. What is unknown within it may be anything."""
+        """Whether a value may have the type that an `impl` is for. Unknown parts of either match anything."""
         if value is None or wanted is None or value == wanted or depth > _MAX_DEPTH:
             return True
-        if type(value) is External and not value.is_instance:  # an external call's result is of no class of ours
+        if type(value) is External and not value.is_instance:  # an external call returns none of our classes
             return type(wanted) is not Instance or wanted.cls.unit.is_stub or wanted.cls.kind in INTERFACE_KINDS
         if type(wanted) is TypeVariable:
             limit = self.evaluator.ancestry.concrete(wanted)

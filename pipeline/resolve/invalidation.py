@@ -1,8 +1,10 @@
-"""A linked program and its edited files' former facts in; the files whose answers may have changed out.
+"""Finds the files that must be resolved again after an edit.
 
-Code reaches a function or variable of another file by its name, or by the name of something that was inferred from it.
-So a name is *tainted* if a definition of it differs or mentions a tainted name, and a file that mentions none keeps its
-answers. What is reached without its name (a type, an import, a constructor, an operator) gives no such bound.
+Code uses another file's function or variable by its name, or by the name of something that was inferred from it. So a
+name is *tainted* if one of its definitions changed or mentions a tainted name. A file that mentions no tainted name
+keeps its resolution.
+
+Types, imports, constructors and operators are used without being named. If one of them changes, every file is affected.
 """
 
 from collections import Counter
@@ -12,55 +14,52 @@ from typing import Any, NamedTuple
 import msgspec
 
 from extractors import expressions as ex
-from extractors.expressions import Expression
-from extractors.facts import VARIABLE_KINDS, Definition, Facts, Flag, Op
+from extractors.expressions import Expression, Operand
+from extractors.facts import VARIABLE_KINDS, Definition, Facts, Flag
 from pipeline.resolve.program import Program, Unit
 
 MIN_BUDGET = 50_000  # expressions to follow a taint through, however small the program
-MAX_SHARE = 0.5  # of the program's expressions; past it, answering everything is faster
+MAX_SHARE = 0.5  # of the program's expressions; past it, resolving everything is faster
 
-_REACHED_BY_NAME = VARIABLE_KINDS | {"function", "method", "lambda", "object", "block"}
-# An expression's items after its `Op`: `e` an expression, `E` several, `d` a definition, `s` a constant.
-# What follows those, such as a call's position, has no bearing on any answer.
-_OPERANDS = {
-    Op.UNKNOWN: "", Op.NAME: "dss", Op.MEMBER: "ess", Op.DEFINITION: "d", Op.MODULE: "ss", Op.PARAMETER: "ds",
-    Op.CALL: "eEsE", Op.INDEX: "ee", Op.THIS: "d", Op.SUPER: "ed", Op.INSTANCE: "eE", Op.CLASS_OF: "e", Op.UNION: "E",
-    Op.TUPLE: "Es", Op.SIGNATURE: "Ee", Op.THROUGH: "es", Op.EXPECTED: "es", Op.LITERAL: "ss", Op.TEMPLATE: "E",
-    Op.SEQUENCE: "sE", Op.MAPPING: "sEE", Op.SPREAD: "e", Op.FIRST: "E", Op.WITHOUT: "ee", Op.ONLY: "ee",
-}  # fmt: skip
+_USED_BY_NAME = VARIABLE_KINDS | {"function", "method", "lambda", "object", "block"}
+# Looking up an enum member is slow, and `_Taint._is_tainted` runs for every expression.
+_EXPRESSION, _EXPRESSIONS, _DEFINITION = Operand.EXPRESSION, Operand.EXPRESSIONS, Operand.DEFINITION
 
 
-class Reach(NamedTuple):
+class Affected(NamedTuple):
     paths: set[str]
     moved: dict[str, list[int | None]]  # for each edited file, where each of its former definitions is now
 
 
 class _UnboundedError(Exception):
-    pass
+    """The edit may affect any file."""
 
 
-def reach(program: Program, former: Mapping[str, Facts]) -> Reach | None:
-    """None if any file's answers may have changed."""
+def find_affected(program: Program, former: Mapping[str, Facts]) -> Affected | None:
+    """`former` has the previous facts of the edited files. Returns None if any file may be affected."""
     taint, moved = _Taint(program), {}
     try:
         for path, facts in former.items():
             numbers: dict[Any, int] = {}
-            old, new = _Outline(facts, numbers), _Outline(program.units[path].facts, numbers)
+            old, new = _Summary(facts, numbers), _Summary(program.units[path].facts, numbers)
             if old.imports != new.imports:
                 return None
-            for outline, other in ((old, new), (new, old)):
-                for place, index in outline.places.items():
-                    if outline.shapes[place] != other.shapes.get(place):
-                        taint.add(outline.facts.definitions[index])
+            for summary, other in ((old, new), (new, old)):
+                for place, index in summary.places.items():
+                    if summary.shapes[place] != other.shapes.get(place):
+                        taint.add(summary.facts.definitions[index])
                         taint.definitions.setdefault(path, set()).add(new.places.get(place, -1))
             moved[path] = [new.places.get(place) for place in old.places]
-        return Reach(taint.spread() | moved.keys(), moved)
+        return Affected(taint.spread() | moved.keys(), moved)
     except _UnboundedError:
         return None
 
 
-class _Outline:
-    """What a file's definitions mean, as numbers that are equal for equal things in two versions of it."""
+class _Summary:
+    """A file's definitions and imports as numbers that are equal where two versions of the file mean the same.
+
+    A definition's `place` identifies it by its path of names, and its `shape` covers all that resolution reads of it.
+    """
 
     def __init__(self, facts: Facts, numbers: dict[Any, int]) -> None:
         def number(*items: Any) -> int:
@@ -74,13 +73,9 @@ class _Outline:
             namesakes[name] += 1
             places.append(number(name, namesakes[name]))
         shapes: list[int] = []
-        for op, *operands in facts.expressions:
-            parts = (
-                shapes[item] if form == "e" else [shapes[one] for one in item] if form == "E"
-                else places[item] if form == "d" else item
-                for form, item in zip(_OPERANDS[op], operands, strict=False)
-            )  # fmt: skip
-            shapes.append(number("expression", op, *parts))
+        for expression in facts.expressions:
+            parts = (_shape(operand, item, shapes, places) for operand, item in ex.operands(expression))
+            shapes.append(number("expression", type(expression).__name__, *parts))
         self.places = {place: index for index, place in enumerate(places)}
         self.shapes = {
             place: (
@@ -94,10 +89,21 @@ class _Outline:
         }
         self.imports = (
             [(places[one.scope], one.name, shapes[one.value], one.local, one.exported) for one in facts.bindings],
-            {expression[1:] for expression in facts.expressions if type(expression) is ex.Module},
+            {expression for expression in facts.expressions if type(expression) is ex.Module},
             facts.manifest,  # a program may be configuration too, as `setup.py` is
             facts.wildcard_names,
         )
+
+
+def _shape(operand: Operand, item: Any, shapes: list[int], places: list[int]) -> Any:
+    """One field of an expression, with its indexes replaced by numbers that do not depend on positions in the file."""
+    if operand is Operand.EXPRESSION:
+        return shapes[item]
+    if operand is Operand.EXPRESSIONS:
+        return [shapes[one] for one in item]
+    if operand is Operand.DEFINITION:
+        return places[item]
+    return item if operand is Operand.CONSTANT else None
 
 
 def _mentioned(definition: Definition) -> Iterator[int]:
@@ -119,7 +125,7 @@ class _Taint:
         self._implied |= {language.call_member, language.index_member, language.delegate_member, language.get_member}
 
     def add(self, definition: Definition) -> None:
-        if definition.kind not in _REACHED_BY_NAME or definition.flags & Flag.ABSTRACT:
+        if definition.kind not in _USED_BY_NAME or definition.flags & Flag.ABSTRACT:
             raise _UnboundedError
         self._has_member |= definition.parent != 0
         self._add_name(definition.name)
@@ -132,17 +138,17 @@ class _Taint:
             self._unsearched.append(name)
 
     def spread(self) -> set[str]:
-        """The paths of the files that have a tainted expression."""
+        """Follows the tainted names through the program, and returns the paths of the files that use one."""
         if not self.definitions:
             return set()
         pending, reached = [unit for unit in self.units if unit.path in self.definitions], set()
-        unenumerated = True
+        computed_keys_unsearched = True
         while pending:
             reached |= {unit.path for unit in pending if self._follow(unit) and not unit.is_stub}
             wanted, self._unsearched = [msgspec.msgpack.encode(name) for name in self._unsearched], []
             pending = [unit for unit in self.units if any(name in unit.packed.expressions for name in wanted)]
-            if self._has_member and unenumerated:
-                unenumerated = False
+            if self._has_member and computed_keys_unsearched:
+                computed_keys_unsearched = False
                 pending += [unit for unit in self.units if any(_takes_any_member(unit, e) for e in unit.expressions)]
         return reached
 
@@ -166,15 +172,28 @@ class _Taint:
             raise _UnboundedError
         tainted: set[int] = set()
         for index, expression in enumerate(unit.expressions):
-            op = expression[0]
-            if any(
-                item in tainted if form == "e" else not tainted.isdisjoint(item) if form == "E"
-                else item in definitions and op != Op.NAME if form == "d" else type(item) is str and item in self.names
-                for form, item in zip(_OPERANDS[op], expression[1:], strict=False)
-            ) or (self._has_member and _takes_any_member(unit, expression)):  # fmt: skip
+            takes_member = self._has_member and _takes_any_member(unit, expression)
+            if takes_member or self._is_tainted(expression, tainted, definitions):
                 tainted.add(index)
         return tainted
 
+    def _is_tainted(self, expression: Expression, tainted: set[int], definitions: set[int]) -> bool:
+        if type(expression) is ex.Name:  # its scope is only where the lookup starts
+            return expression.name in self.names
+        for operand, item in ex.operands(expression):
+            if operand is _EXPRESSION:
+                found = item in tainted
+            elif operand is _EXPRESSIONS:
+                found = not tainted.isdisjoint(item)
+            elif operand is _DEFINITION:
+                found = item in definitions
+            else:
+                found = type(item) is str and item in self.names
+            if found:
+                return True
+        return False
+
 
 def _takes_any_member(unit: Unit, expression: Expression) -> bool:
-    return bool(type(expression) is ex.Index and type(unit.expressions[expression[2]]) is ex.Spread)
+    """Whether it is a lookup by a computed key, such as `handlers[name]`."""
+    return type(expression) is ex.Index and type(unit.expressions[expression.key]) is ex.Spread

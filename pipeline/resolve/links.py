@@ -1,4 +1,8 @@
-"""The facts of files that are no programs in; their nodes out, and an edge wherever a link meets an offer."""
+"""Resolves the references in files that are not programs, such as Compose files, Terraform and CI workflows.
+
+These refer to each other by keys. A definition *offers* a key, as a Compose service offers its name. A *link* asks for
+a key, as `depends_on` does. Each link that matches an offer becomes an edge.
+"""
 
 import posixpath
 from collections import defaultdict
@@ -30,9 +34,9 @@ _DEFINITION_COLUMNS = {
 def resolve_links(
     outlines: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame, settled: Settled
 ) -> Addition:
-    """`code` holds the programs' definitions, which links reach in the spaces `file` and `code`.
+    """`outlines` are the facts of those files. `code` has the programs' definitions, which links can point to as well.
 
-    A link that is `settled` has its targets already, and its keys are not looked up.
+    For a link in `settled`, the format's own rules have chosen the targets already, so its keys are not looked up.
     """
     if not outlines:
         return Addition()
@@ -72,6 +76,7 @@ def _identity(path: str, facts: Facts, index: int) -> Identity:
 
 
 def _lookup(key: Key, path: str) -> _Lookup:
+    """A key with its place made relative to the repository's root."""
     if key.place in (Key.ANYWHERE, Key.THIS_FILE):
         return key.space, key.place and path, key.name
     place = posixpath.normpath(posixpath.join("/", posixpath.dirname(path), key.place))
@@ -101,7 +106,7 @@ def _offers(outlines: Mapping[str, Facts], code: pl.DataFrame) -> dict[_Lookup, 
 def _folder_offers(
     outlines: Mapping[str, Facts], languages: Mapping[str, str], code: pl.DataFrame
 ) -> dict[_Lookup, list[Offered]]:
-    """The spaces `folder`, `tests` and `tests.here`."""
+    """The offers in the key spaces `folder`, `tests` and `tests.here`, which `Key` describes."""
     offers: dict[_Lookup, list[Offered]] = defaultdict(list)
     for path, found in outlines.items():
         for language in ("", languages[path]):
@@ -120,7 +125,9 @@ def _merged_offers(
     offers: Mapping[_Lookup, list[Offered]],
     known: Mapping[tuple[str, int], list[Offered]],
 ) -> dict[_Lookup, list[Offered]]:
-    """A key that a file lacks is sought in what it includes, then in all that its includers include."""
+    """Offers through includes: a key that a file lacks is sought in what it includes, then in what its includers
+    include.
+    """
     includes: dict[str, list[str]] = defaultdict(list)
     includers: dict[str, list[str]] = defaultdict(list)
     links = [(path, index, link) for path, found in outlines.items() for index, link in enumerate(found.links)]
@@ -143,7 +150,7 @@ def _merged_offers(
 
 
 def _leads(outlines: Mapping[str, Facts]) -> dict[_Lookup, str]:
-    """For each key that leads to a folder, that folder with a closing slash."""
+    """For each key that leads to a folder, that folder with a trailing slash."""
     return {
         _lookup(offer.key, path): _lookup(Key("", "", offer.leads_to), path)[1] + "/"
         for path in sorted(outlines)
@@ -167,7 +174,7 @@ def _targets(link: Link, path: str, offers: Mapping[_Lookup, list[Offered]]) -> 
 
 
 def _selected(found: set[Offered], path: str) -> list[Offered]:
-    """A selector takes every match in the nearest folders, and of copies of one symbol the nearest."""
+    """The targets of a label selector: every match in the nearest folders, and of copies of one symbol the nearest."""
     copies: dict[str, list[Offered]] = defaultdict(list)
     for target in nearest(sorted(found), posixpath.dirname(path), lambda target: target[0]):
         copies[target[1][1]].append(target)

@@ -1,6 +1,6 @@
-"""One language's packed facts in; frames of its definitions and sites out, numbered as `Rows` numbers them.
+"""Turns one language's packed facts into frames of definitions and sites, numbered as `Rows` numbers them.
 
-None of this needs resolution, so it is done while another process resolves.
+This needs no resolution, so the parent process does it while its child resolves.
 """
 
 import posixpath
@@ -20,14 +20,14 @@ _COPIED = {  # from each `Definition`
     **dict.fromkeys(("signature", "doc", "visibility", "body_hash"), pl.String),
     **dict.fromkeys(("parent", "start_line", "end_line", "flags"), pl.Int32),
 }
-_SITE_COLUMNS = ("question", "row", "line", "col")
+_SITE_COLUMNS = ("reference", "row", "line", "col")
 _SITE_BYTES = 16
 _BATCH_FILES = 200  # unpacked at a time
 
 
 class Listing(NamedTuple):
     definitions: pl.DataFrame  # those that are nodes, with their `row` and `parent_row`
-    sites: pl.DataFrame  # with the `row` of the definition that acts there
+    sites: pl.DataFrame  # with the `row` of the enclosing definition
 
 
 def list_program(sources: Mapping[str, Packed]) -> Listing:
@@ -41,13 +41,15 @@ def list_program(sources: Mapping[str, Packed]) -> Listing:
             (path, posixpath.basename(path), one.reference_count, len(one.sites) // _SITE_BYTES)
             for path, one in sources.items()
         ],
-        {"path": pl.String, "file_name": pl.String, "questions": pl.Int32, "sites": pl.Int32},
-    ).with_columns(definitions.filter(kind="file")["row"], question=pl.col("questions").cum_sum() - pl.col("questions"))
+        {"path": pl.String, "file_name": pl.String, "references": pl.Int32, "sites": pl.Int32},
+    ).with_columns(
+        definitions.filter(kind="file")["row"], reference=pl.col("references").cum_sum() - pl.col("references")
+    )
     return Listing(_definitions(definitions, files), _sites(b"".join(one.sites for one in packed), files))
 
 
 def _columns(batch: Sequence[Packed]) -> pl.DataFrame:
-    """Column by column: a Python loop over the rows would take longer than all that Polars does with them."""
+    """Copies the definitions column by column, since a Python loop over rows would take longer than all the rest."""
     definitions = [one for packed in batch for one in packed.definitions()]
     columns = [pl.Series(name, list(map(attrgetter(name), definitions)), dtype) for name, dtype in _COPIED.items()]
     return pl.DataFrame([*columns, pl.Series("arity", [len(one.parameters) for one in definitions], pl.Int32)])
@@ -76,5 +78,5 @@ def _sites(packed: bytes, files: pl.DataFrame) -> pl.DataFrame:
     shape = pl.Array(pl.Int32, len(packed) // 4)
     numbers = pl.Series([packed]).bin.reinterpret(dtype=shape, endianness=sys.byteorder).explode()
     sites = pl.DataFrame({name: numbers.gather_every(4, at) for at, name in enumerate(_SITE_COLUMNS)})
-    firsts = files.filter(pl.col("sites") > 0).select(pl.col("question", "row").repeat_by("sites").explode())
-    return sites.with_columns(sites["question"] + firsts["question"], sites["row"] + firsts["row"])
+    firsts = files.filter(pl.col("sites") > 0).select(pl.col("reference", "row").repeat_by("sites").explode())
+    return sites.with_columns(sites["reference"] + firsts["reference"], sites["row"] + firsts["row"])

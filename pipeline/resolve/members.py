@@ -1,4 +1,4 @@
-"""A value and a name in, the member out: through a type's parts, its ancestors, and wrappers."""
+"""Looks up a member of a value, in the parts of its type, in its ancestors, and in what it wraps."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -28,9 +28,11 @@ if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
 
 _MAX_EXTERNAL_NAME = 200
-_MAX_WRAPPERS = 4
+_MAX_WRAPPER_DEPTH = 4
 
-_Query = tuple[str, int, bool | None, Symbol | None]  # name, Space, static side?, start after this class
+_Query = tuple[
+    str, int, bool | None, Symbol | None
+]  # name, Space, static or not (None: either), the class to start after
 
 
 class Members:
@@ -41,7 +43,10 @@ class Members:
         self._hits: dict[tuple[Symbol, _Query], Any] = {}
 
     def of(self, owner: Value, name: str, space: int, unit: Unit | None, *, lexical: bool = False) -> Value:
-        """`lexical` is for a bare name inside the class, which sees both its sides."""
+        """What `owner.name` denotes in the file `unit`.
+
+        `lexical` is for a bare name inside the class, which sees both static and instance members.
+        """
         kind = type(owner)
         if kind is This or kind is Instance:
             found = self._of_instance(owner, owner, (name, space, None if lexical else False, None))
@@ -75,7 +80,7 @@ class Members:
         return self._of_instance(owner, owner, (name, space, False, None))
 
     def _widest(self, items: tuple[Value, ...]) -> Value:
-        """The alternative that the others descend from. Its method stands for their overrides."""
+        """The alternative that all the others descend from, if any. Its method stands for their overrides."""
         view = self.evaluator.ancestry.view
         own = (one for one in items if type(one) is Instance and not one.cls.unit.is_stub)
         return next((one for one in own if all(view(other, one.cls) for other in items)), None)
@@ -95,7 +100,7 @@ class Members:
         if hit and instance.arguments and instance.cls.parts:
             hit = self.evaluator.impls.implemented_for(instance, hit)
         if hit:
-            # The limits of a class's type parameters may name its nested classes, so these must not need them.
+            # A type parameter's bound may name a nested class, so finding a nested class must not evaluate the bounds.
             nested = on_class and not instance.arguments and hit[0][0].kind in CLASS_KINDS
             return Found(hit[0], receiver, None if nested else self._bound(instance, hit), bool(on_class))
         if on_class and (mixed := self._mixed_into_class(instance.cls, name, space)):
@@ -104,21 +109,21 @@ class Members:
             if type(base) is Module and (spread := self._spread_member(base, name, space)):
                 return spread
         delegate = self.language.delegate_member
-        if delegate and on_class is False and name != delegate and wrappers < _MAX_WRAPPERS:
-            lender = self._of_instance(instance, instance, (delegate, Space.CALLED, False, None))
-            if type(lender) is Found and (inner := self.evaluator.results.found_result(lender)):
+        if delegate and on_class is False and name != delegate and wrappers < _MAX_WRAPPER_DEPTH:
+            unwrap = self._of_instance(instance, instance, (delegate, Space.CALLED, False, None))
+            if type(unwrap) is Found and (inner := self.evaluator.results.found_result(unwrap)):
                 if type(inner) is ClassOf:
                     return self._of_instance(inner.instance, inner.instance, (name, space, True, None))
                 return self._of_instance(inner, inner, query, wrappers + 1)
-        return self._outside(instance, query)
+        return self._external_member(instance, query)
 
     def _spread_member(self, module: Module, name: str, space: int) -> Value:
-        """A member of a module that is spread into an object. Remembered, since modules may spread each other."""
+        """A member of a module that is spread into an object. It is memoised because modules may spread each other."""
         found = self.evaluator.memoise(self._spread, (module, name, space), partial(self.of, module, name), space, None)
         return found if type(found) is Found else None
 
-    def _outside(self, instance: Instance, query: _Query) -> Value:
-        """A member that no known ancestor declares belongs to the root class or to an external base."""
+    def _external_member(self, instance: Instance, query: _Query) -> Value:
+        """Credits a member that no known ancestor declares to the root class or to an external base."""
         name, space, _, after = query
         if name.startswith("@"):  # an object's own variable, which no library declares
             return None
@@ -136,6 +141,7 @@ class Members:
         return External(f"{bases[0]}.{name}") if len(bases) == 1 and bases[0] else OUTSIDE
 
     def _mixed_into_class(self, cls: Symbol, name: str, space: int) -> Value:
+        """Searches the mixins that were added to the class itself, not to its instances."""
         for ancestor in self.evaluator.ancestry.ancestors(cls):
             for base in self.evaluator.ancestry.declared_bases(ancestor.cls) if type(ancestor) is Instance else ():
                 if type(base) is ClassOf:
@@ -145,6 +151,7 @@ class Members:
         return None
 
     def _bound(self, instance: Instance, hit: Hit) -> Bound | None:
+        """The type arguments of the ancestors that declare the members, as seen from this instance."""
         generics = self.evaluator.generics
         bound: Bound = {}
         for symbol, owner in zip(*hit, strict=True):
@@ -157,10 +164,12 @@ class Members:
         return bound or None
 
     def _search(self, cls: Symbol, query: _Query) -> Hit | None:
-        """The nearest declaration wins, except where a farther one is better or adds overloads."""
+        """Searches a class and its ancestors. The nearest declaration wins, unless a farther one displaces or overloads
+        it.
+        """
         _, space, _, after = query
         rank = self.evaluator.modules.rank
-        if space == Space.TYPE and (own := self.own(cls, query)):  # without ancestry, which may need it
+        if space == Space.TYPE and (own := self.own(cls, query)):  # a base may name this type, so skip the bases
             return tuple(own), (self.evaluator.ancestry.as_itself(cls),) * len(own)
         ancestors = (
             self.evaluator.ancestry.with_prepended(cls)
@@ -188,6 +197,7 @@ class Members:
         return (tuple(symbols), tuple(owners)) if symbols else None
 
     def _displaces(self, farther: Symbol, nearer: Symbol, space: int) -> bool:
+        """A declaration wins over a field that is only assigned, and a member of the wanted kind over its namesake."""
         if nearer.definition.flags & Flag.IMPLICIT:
             declared = farther.definition.type or farther.kind in FUNCTION_KINDS
             return bool(declared or not nearer.definition.values)
@@ -195,6 +205,7 @@ class Members:
         return self.language.separate_fields and rank(farther, space) < rank(nearer, space)
 
     def own(self, cls: Symbol, query: _Query) -> list[Symbol]:
+        """The members of that name which the class declares itself, in any of its parts."""
         name, space, on_class, _ = query
         symbols = [
             entry
@@ -230,7 +241,7 @@ def _implements_trait(symbol: Symbol) -> bool:
 
 
 def _one_or_several(members: list[Value]) -> Value:
-    """Alternatives that reach the same definitions are one answer."""
+    """Merges the members found on a union's alternatives. If all are the same definitions, they are one result."""
     found = [member for member in members if type(member) is Found]
     if (
         not found

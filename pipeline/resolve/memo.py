@@ -1,8 +1,8 @@
-"""Memoisation for a demand-driven evaluator whose questions can depend on themselves.
+"""Memoises the evaluator's functions, which may depend on their own results.
 
-A question met again while it is being answered counts as unknown. What is computed that way depends
-on where the cycle was entered, so it is kept only until the next file starts. Every file's answers
-are therefore the same in whatever order, or on whatever subset, the files are resolved.
+In `a = b; b = a`, evaluating `a` leads back to `a`. The inner evaluation returns None ("unknown"), which cuts the
+cycle. Whatever is computed from such a cut depends on where the cycle was entered, so it is provisional: it is kept
+only until the next file starts. That is why a file resolves alike whichever files were resolved before it.
 """
 
 from collections.abc import Callable
@@ -30,6 +30,10 @@ class Memo:
         self._provisional: list[tuple[dict[Any, Any], Any]] = []
 
     def memoise(self, table: dict[Any, Any], key: Any, compute: Callable[[A, B], R], a: A, b: B) -> R | None:
+        """Returns `compute(a, b)`, cached in `table` under `key`. Returns None while that very key is being computed.
+
+        It takes two arguments and no closure, because it is the resolver's hottest function.
+        """
         found = table.get(key, _UNSET)
         if found is _UNSET:
             table[key], cuts = _IN_PROGRESS, self._cuts
@@ -50,6 +54,7 @@ class Memo:
         return found  # type: ignore[no-any-return]
 
     def forget_provisional(self) -> None:
+        """Drops every result that depended on a cut cycle. Call it before each independent piece of work."""
         for table, key in self._provisional:
             table.pop(key, None)
         self._provisional.clear()

@@ -1,4 +1,6 @@
-"""A method that a mixin calls on itself but lacks in; what the classes that take the mixin have for it out."""
+"""Resolves a method that a mixin calls on `self` but does not define, in the classes that include the mixin (its
+hosts).
+"""
 
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
@@ -19,12 +21,12 @@ class Mixins:
         self._supplied: dict[tuple[Symbol, str], Any] = {}
 
     def supplied(self, mixin: This, name: str) -> Value:
-        """Several alternatives where the hosts differ. Nothing where only libraries could have it."""
+        """The hosts' method of that name. A union if they differ, and None if only a library could define it."""
         return self.evaluator.memoise(self._supplied, (mixin.cls, name), self._of_hosts, mixin, name)
 
     def _of_hosts(self, mixin: This, name: str) -> Value:
         hosts = (self.evaluator.memoise(self._hosts, None, self._all_hosts, None, None) or {}).get(mixin.cls, ())
-        real = [host for cls, host in hosts if not self._is_test(cls)]  # tests stand in for them with doubles
+        real = [host for cls, host in hosts if not self._is_test(cls)]  # a host in a test is usually a test double
         own: dict[tuple[Symbol, ...], Found] = {}
         outside: Value = None
         for host in real or [host for _, host in hosts if self._is_test(mixin.cls)]:
@@ -39,7 +41,7 @@ class Mixins:
         return bool(cls.definition.flags & Flag.TEST) or self.evaluator.language.is_test(cls.unit.path)
 
     def _all_hosts(self, _: None, __: None) -> dict[Symbol, list[tuple[Symbol, Value]]]:
-        """By mixin: each class that names it, and what `self` then is."""
+        """For each mixin, the classes that include it, each with the value that `self` has there."""
         hosts: dict[Symbol, list[tuple[Symbol, Value]]] = defaultdict(list)
         symbols = (symbol for unit in self.evaluator.program.units.values() for symbol in unit.symbols)
         for part in (symbol for symbol in symbols if symbol.kind in CLASS_KINDS):

@@ -1,4 +1,4 @@
-"""An import or a module's member in, what it denotes out: exports, re-exports, wildcards and namesakes."""
+"""Resolves imports and the members of modules: exports, re-exports, wildcards, and definitions that share a name."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -26,6 +26,9 @@ class Modules:
         self.program = evaluator.program
 
     def imported(self, unit: Unit, specifier: str, form: str = "") -> Value:
+        """The module that an import names: one of the repository's, an external one, or None if it is broken or
+        ambiguous.
+        """
         layout = self.program.layout
         if not unit.is_stub and (keys := layout.candidates(unit.path, specifier, form)):
             if len(keys) > 1:
@@ -57,6 +60,7 @@ class Modules:
         return None if key is None else self.program.module(key)
 
     def as_value(self, module: Module, unit: Unit | None) -> Value:
+        """The export that stands for the module when it is used as a value, such as `module.exports`."""
         name = self.language.module_value
         found = self.pick(module.names.get(name), Space.VALUE, unit) if name else None
         return None if found is module else found
@@ -76,14 +80,14 @@ class Modules:
         if type(entry) is not Alias or entry.unit.module is not module:
             return None
         expression = entry.unit.expressions[entry.expression]
-        if type(expression) is not ex.Member or expression[2] != name:
+        if type(expression) is not ex.Member or expression.name != name:
             return None
-        owner = entry.unit.expressions[expression[1]]
-        own = type(owner) is ex.Module and self.imported(entry.unit, owner[1]) is module
+        owner = entry.unit.expressions[expression.owner]
+        own = type(owner) is ex.Module and self.imported(entry.unit, owner.specifier) is module
         return self.submodule(module, name) if own else None
 
     def in_wildcards(self, names: Names, name: str, space: int, unit: Unit | None, seen: set[Module]) -> Value:
-        """`seen` holds the modules that this lookup has tried already."""
+        """Searches what the wildcard imports among `names` bring. `seen` holds the modules that were tried already."""
         for source in self.evaluator.wildcards.providers(names, name) if "*" in names else ():
             if isinstance(source, ClassOf):
                 found = self.evaluator.members.of(source, name, space, unit)
@@ -99,7 +103,7 @@ class Modules:
         return None
 
     def pick(self, entries: list[Symbol | Alias] | None, space: int, unit: Unit | None) -> Value:
-        """What one scope's entries for a name denote: declarations, else imports, else variables."""
+        """Chooses among one scope's entries for a name: declarations first, then imports, then variables."""
         if entries and unit is not None and self.program.layout.hides_files:
             entries = [entry for entry in entries if self.sees(unit, entry.unit)]
         if not entries:
@@ -115,8 +119,8 @@ class Modules:
             if module and (not self.language.separate_fields or self.as_value(module, unit)):
                 return module
             if self.language.separate_fields and symbols and symbols[0].kind == "module":
-                return None  # a module hides no function that a wildcard brings
-        if len(symbols) > 1:  # the repository may be the very library that a stub outlines
+                return None  # a wildcard may still bring a function of the module's name
+        if len(symbols) > 1:  # the repository may be the library that a stub describes
             own = {_shape(symbol) for symbol in symbols if not symbol.unit.is_stub and symbol.kind in CLASS_KINDS}
             symbols = [symbol for symbol in symbols if not symbol.unit.is_stub or _shape(symbol) not in own]
         if len(symbols) > 1 and unit is not None:
@@ -127,18 +131,21 @@ class Modules:
         return other is unit or other.is_stub or unit.is_stub or self.program.layout.sees(unit.path, other.path)
 
     def built_with(self, unit: Unit, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
+        """The symbols whose files are compiled together with `unit`, or all of them if none is."""
         layout = self.program.layout
         return [symbol for symbol in symbols if layout.built_with(unit.path, symbol.unit.path)] or symbols
 
     def _preferred(self, unit: Unit, namesakes: Sequence[Symbol]) -> list[Symbol]:
-        """Those that hide the others, as the first class of a name on a classpath does. Overloads hide nothing."""
+        """The namesakes that shadow the others, as the first class of a name on a classpath does. Overloads
+        all stay.
+        """
         built = self.built_with(unit, namesakes)
         ranks = [self.program.layout.precedence(unit.path, symbol.unit.path) for symbol in built]
         best = min(ranks, default=0)
         return [symbol for symbol, rank in zip(built, ranks, strict=True) if rank == best]
 
     def best(self, symbols: list[Symbol], space: int) -> list[Symbol]:
-        """The symbols of the kind that a space prefers, each type once."""
+        """The symbols of the kind that a `Space` prefers. The parts of one type count once."""
         if len(symbols) == 1:
             return [symbols[0].whole] if space != Space.TYPE or self.rank(symbols[0], space) == 0 else []
         ranks = [self.rank(symbol, space) for symbol in symbols]
@@ -149,6 +156,7 @@ class Modules:
         return list(dict.fromkeys(kept))
 
     def rank(self, symbol: Symbol, space: int) -> int:
+        """How well a symbol's kind suits a `Space`; 0 is best."""
         is_function, is_variable = symbol.kind in FUNCTION_KINDS, symbol.kind in VARIABLE_KINDS
         if space == Space.TYPE:
             return int(is_function or is_variable or symbol.kind == "object")
@@ -161,13 +169,15 @@ class Modules:
         return 3 if symbol.kind in _TYPE_ONLY_KINDS else (space == Space.CALLED) + is_variable
 
     def follow(self, alias: Alias, space: int) -> Value:
-        """An import takes a name in every space, so look it up again in the one that is asked for."""
+        """What an alias denotes. An import brings a name in every `Space`, so it is looked up in the one that is
+        wanted.
+        """
         evaluator, unit = self.evaluator, alias.unit
         expression = unit.expressions[alias.expression]
-        if not isinstance(expression, (ex.Name, ex.Member)) or expression[3] == space:
+        if (type(expression) is not ex.Name and type(expression) is not ex.Member) or expression.space == space:
             return evaluator.denote(unit, alias.expression)
         key = (alias.expression, space)
-        rule = evaluator.rule(expression[0])
+        rule = evaluator.rules[type(expression)]
         return evaluator.memoise(unit.denoted, key, rule, unit, replace(expression, space=space))
 
 

@@ -1,4 +1,4 @@
-"""Candidate functions and a call's arguments in, those that the call can mean out: by arity, then by type."""
+"""Chooses among overloads, by the number of a call's arguments and then by their types."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 
 # What it costs to pass an argument to a parameter. An ancestor costs its distance.
 _EXACT = 0
-_PERHAPS = 300  # two external types, whose relation is not known
+_POSSIBLE = 300  # two external types, whose relation is not known
 _GENERIC = 400
 _ANYTHING = 500
 _UNKNOWN = -1
 
 
 class Arguments(NamedTuple):
-    """Expressions of one file; the last ones are named by `keywords`."""
+    """A call's arguments, as expressions of one file. `keywords` name the last ones."""
 
     unit: Unit
     items: Sequence[int]
@@ -45,17 +45,17 @@ class _Candidate(NamedTuple):
     types: list[Value]  # of the parameter that takes each argument
     given: list[Value]
     costs: list[int]
-    slack: tuple[bool, bool, int]  # variadic, generic, defaults used: less wins a tie
+    tiebreak: tuple[bool, bool, int]  # is variadic, is generic, defaults used; the lowest wins
 
 
 def receiver_count(function: Symbol, found: Found) -> int:
-    """1 if the call fills the first parameter with its receiver."""
+    """1 if the call passes its receiver as the first parameter, as with `self`, and otherwise 0."""
     flags = function.definition.flags
     return int(bool(flags & Flag.RECEIVER and (not found.on_class or flags & Flag.STATIC)))
 
 
 def pair(parameters: Sequence[Parameter], arguments: Arguments) -> list[Parameter | None]:
-    """The parameter that takes each argument."""
+    """For each argument, the parameter that takes it, or None if there is none."""
     positional = len(arguments.items) - len(arguments.keywords)
     taken: list[Parameter | None] = []
     for parameter in parameters:
@@ -77,12 +77,12 @@ class Overloads:
         self.language = evaluator.language
 
     def choose(self, found: Found, arguments: Arguments) -> list[Symbol]:
-        """None if no candidate fits; several if the arguments that are known do not decide."""
+        """The best overloads: none if nothing fits, and several if the known argument types do not decide."""
         fitting = [c for function in found.symbols if (c := self._fit(function, found, arguments))]
         if len(fitting) > 1:
             fitting = [one for one in fitting if _is_accessible(one.function, arguments.unit)] or fitting
             fitting = [one for one in fitting if not any(self._beats(other, one) for other in fitting)] or fitting
-            fitting = self._by_outside_constants(fitting, arguments) if len(fitting) > 1 else fitting
+            fitting = self._by_external_constants(fitting, arguments) if len(fitting) > 1 else fitting
             if self.language.overloads and all(one.types == fitting[0].types for one in fitting):
                 owners = {one.function.parent and one.function.parent.whole for one in fitting}
                 inherited = len(owners) == len(fitting) and found.receiver is not None
@@ -90,7 +90,7 @@ class Overloads:
         return [candidate.function for candidate in fitting]
 
     def referred(self, found: Found, wanted: Signature | None) -> Found:
-        """The overloads that can stand for a function type. Named on its class, a method takes the receiver first."""
+        """The overloads that a method reference such as `Cart::add` can mean, given the function type it must have."""
         fitting = []
         for function in found.symbols if wanted and len(found.symbols) > 1 else ():
             assert wanted
@@ -102,19 +102,20 @@ class Overloads:
         chosen = [function for function, exact in fitting if exact] or [function for function, _ in fitting]
         return Found(tuple(chosen), found.receiver, found.bound, found.on_class) if chosen else found
 
-    def _by_outside_constants(self, fitting: list[_Candidate], arguments: Arguments) -> list[_Candidate]:
-        """Where an overload takes an external type, a static member of it, as `Color.Red`, is meant for it."""
+    def _by_external_constants(self, fitting: list[_Candidate], arguments: Arguments) -> list[_Candidate]:
+        """An argument such as `Color.Red`, where `Color` is external, picks the overloads that take a `Color`."""
         unit = arguments.unit
         for position, item in enumerate(arguments.items):
             member = unit.expressions[item]
-            member = unit.expressions[member[1]] if type(member) is ex.Call else member
-            if type(member) is ex.Member and type(named := unit.expressions[member[1]]) is ex.Name:
-                owner = self.evaluator.denote(unit, member[1])
+            member = unit.expressions[member.callee] if type(member) is ex.Call else member
+            if type(member) is ex.Member and type(named := unit.expressions[member.owner]) is ex.Name:
+                owner = self.evaluator.denote(unit, member.owner)
                 if type(owner) is External and not owner.is_instance:
-                    fitting = [one for one in fitting if type_name(one.types[position]) == named[2]] or fitting
+                    fitting = [one for one in fitting if type_name(one.types[position]) == named.name] or fitting
         return fitting
 
     def _fit(self, function: Symbol, found: Found, arguments: Arguments) -> _Candidate | None:
+        """The cost of each argument for one overload, or None if the call cannot mean it."""
         definition, unit = function.definition, arguments.unit
         if arguments.type_count and len(definition.type_parameters) != arguments.type_count:
             return None
@@ -149,11 +150,12 @@ class Overloads:
         return name == self.language.array or (name in self.language.target_typed and name not in self.language.nulls)
 
     def _beats(self, one: _Candidate, other: _Candidate) -> bool:
-        if one.slack[0] and not other.slack[0] and self.language.variadic_last:
+        """Whether `one` fits every argument at least as well as `other`, and is better in some way."""
+        if one.tiebreak[0] and not other.tiebreak[0] and self.language.variadic_last:
             return False
-        if other.slack[0] and not one.slack[0] and self.language.variadic_last:
+        if other.tiebreak[0] and not one.tiebreak[0] and self.language.variadic_last:
             certain = zip(one.costs, one.types, other.types, strict=True)
-            return all(cost not in (_UNKNOWN, _PERHAPS) or self._takes_all(a, b) for cost, a, b in certain)
+            return all(cost not in (_UNKNOWN, _POSSIBLE) or self._takes_all(a, b) for cost, a, b in certain)
         better = False
         for mine, theirs, my_type, their_type in zip(one.costs, other.costs, one.types, other.types, strict=True):
             inferred = type(my_type) is TypeVariable or type(their_type) is TypeVariable
@@ -161,14 +163,18 @@ class Overloads:
                 continue
             if mine == _UNKNOWN or mine > theirs:
                 return False
-            if mine < theirs or self.cost(my_type, their_type) not in (None, _UNKNOWN, _PERHAPS, _EXACT):
+            if mine < theirs or self.cost(my_type, their_type) not in (None, _UNKNOWN, _POSSIBLE, _EXACT):
                 better = True
             elif mine != _GENERIC and type_name(my_type) != type_name(their_type):
                 return False
-        return better or one.slack < other.slack or (one.slack == other.slack and self._is_more_specific(one, other))
+        return (
+            better
+            or one.tiebreak < other.tiebreak
+            or (one.tiebreak == other.tiebreak and self._is_more_specific(one, other))
+        )
 
     def _is_more_specific(self, one: _Candidate, other: _Candidate) -> bool:
-        """Of two generic methods that fit alike, the one that names a type where the other has a type parameter."""
+        """Of two generic methods that fit equally, whether `one` names a type where `other` has a type parameter."""
         if not self.language.generics_fit_exactly or _UNKNOWN in one.costs:
             return False
         leads = [set(_specificity(*both)) for both in zip(one.types, other.types, strict=True)]
@@ -179,7 +185,7 @@ class Overloads:
         return wide == narrow or type(wide) is TypeVariable or type_name(wide) == self.language.root_class
 
     def cost(self, given: Value, wanted: Value) -> int | None:
-        """None if the argument cannot be passed."""
+        """How well a value fits a parameter's type; lower is better. None if it cannot be passed."""
         language, ancestry = self.language, self.evaluator.ancestry
         given_name, wanted_name = type_name(given), type_name(wanted)
         if given is None or (type(given) is External and not given.is_instance):
@@ -216,38 +222,39 @@ class Overloads:
         return self._unrelated_cost(given, wanted)
 
     def _unrelated_cost(self, given: Value, wanted: Value) -> int | None:
-        """For types that no declared ancestry relates."""
+        """The cost between types that no known ancestry relates: by implicit conversion, or by what is possible."""
         conversions = self.language.conversions
         given_name, wanted_name = type_name(given), type_name(wanted)
         if given_name is None or wanted_name is None:
-            return None if given_name in conversions or wanted_name in conversions else _PERHAPS
+            return None if given_name in conversions or wanted_name in conversions else _POSSIBLE
         if isinstance(wanted, Instance | This) and not wanted.cls.unit.is_stub:
             by_shape = wanted.cls.kind in INTERFACE_KINDS or wanted.cls.kind == "object"
-            return _PERHAPS if by_shape and not self.language.overloads else None
+            return _POSSIBLE if by_shape and not self.language.overloads else None
         if isinstance(given, Instance | This) and not given.cls.unit.is_stub:
             bases = self.evaluator.ancestry.bases_outside(given.cls)
             if wanted_name in map(type_name, bases):
-                return _PERHAPS - 1
+                return _POSSIBLE - 1
             if type(wanted) is Instance:  # the stubs say which of their interfaces extend each other
                 bases = [base for base in bases if type(base) is not Instance or base.cls.kind not in INTERFACE_KINDS]
-            return _PERHAPS if bases and wanted_name not in conversions else None
+            return _POSSIBLE if bases and wanted_name not in conversions else None
         if given_name == wanted_name:  # two stubs of one name differ in their number of type parameters
             return None if type(given) is Instance and type(wanted) is Instance else _EXACT
         if given_name in conversions:
             accepted = conversions[given_name]
             if wanted_name not in accepted:
                 return None
-            place = accepted.index(wanted_name)  # what is listed after the root class, as unboxing is, loses to it
+            place = accepted.index(wanted_name)  # conversions after the root class, such as unboxing, lose to it
             return place + 1 + _ANYTHING * (self.language.root_class in accepted[:place])
         if given_name == self.language.root_class or wanted_name in conversions:
             return None
-        return _PERHAPS - (wanted_name == f"I{given_name}")  # by convention, the interface of that class
+        return _POSSIBLE - (wanted_name == f"I{given_name}")  # by convention, the interface of that class
 
     def _function_cost(self, given: Found | Signature, wanted: Value) -> int | None:
+        """The cost of passing a function or lambda."""
         shape = self.evaluator.results.signature_of(wanted)
         if shape is None:
             unknown = type(wanted) is External and type_name(wanted) not in self.language.conversions
-            return _PERHAPS if unknown else None
+            return _POSSIBLE if unknown else None
         if type(given) is not Found or not self.language.overloads:
             return _EXACT
         if given.symbols[0].kind != "lambda" and (self.language.functional_interfaces or not self.language.void):
@@ -258,7 +265,9 @@ class Overloads:
         return _EXACT if fitting else None
 
     def _shape_cost(self, function: Symbol, shape: Signature) -> int | None:
-        """By its written parameter types, and by its result as far as that does not hang on the overload."""
+        """The cost of a lambda, by its declared parameter types and by its result, if that is known without the
+        overload.
+        """
         definition, void = function.definition, self.language.void
         written = self.evaluator.values(function.unit, [parameter.type for parameter in definition.parameters])
         for passed, taken in zip(shape.parameters, written, strict=True):
@@ -284,6 +293,7 @@ class Overloads:
 
 
 def takes_count(function: Symbol, found: Found, arguments: Arguments) -> bool:
+    """Whether the function accepts that number of arguments."""
     parameters = function.definition.parameters[receiver_count(function, found) :]
     required = sum(parameter.passing == Passing.REQUIRED for parameter in parameters)
     return required <= len(arguments.items) and None not in pair(parameters, arguments)
@@ -297,7 +307,7 @@ def _is_accessible(function: Symbol, unit: Unit) -> bool:
 
 
 def _specificity(one: Value, other: Value) -> Iterator[int]:
-    """1 for each place where only the other type has a type parameter, and -1 where only the first has."""
+    """Yields 1 wherever only `other` has a type parameter, and -1 wherever only `one` has."""
     if lead := (type(other) is TypeVariable) - (type(one) is TypeVariable):
         yield lead
     elif type(one) is Instance and type(other) is Instance and one.cls is other.cls:
@@ -306,7 +316,7 @@ def _specificity(one: Value, other: Value) -> Iterator[int]:
 
 
 def _is_known(value: Value) -> bool:
-    """Whether it is of a named type, with all its type arguments."""
+    """Whether the value's type and all its type arguments have names."""
     if isinstance(value, Instance | External):
         return type_name(value) is not None and all(map(_is_known, value.arguments))
     return isinstance(value, This | TypeVariable)

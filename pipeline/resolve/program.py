@@ -1,4 +1,4 @@
-"""One language's facts in; its files linked into modules, scopes and symbols out. Nothing is evaluated."""
+"""Links the facts of one language's files into modules, scopes and symbols. Nothing is evaluated here."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ Names = dict[str, list["Symbol | Alias"]]
 
 
 class Unit:
-    """One file, with the evaluator's memory of it."""
+    """One source file or stub, with the memoised values of its expressions."""
 
     def __init__(self, path: str, packed: Packed, facts: Facts, module: "Module", *, is_stub: bool) -> None:
         self.path = path
@@ -23,8 +23,8 @@ class Unit:
         self.module = module
         self.is_stub = is_stub
         self.symbols: list[Symbol] = []
-        self.denoted: dict[Any, Any] = {}
-        self.values: dict[int, Any] = {}
+        self.denoted: dict[Any, Any] = {}  # the memo table of `Evaluator.denote`
+        self.values: dict[int, Any] = {}  # the memo table of `Evaluator.value`
 
     @cached_property
     def expressions(self) -> list[Expression]:
@@ -32,7 +32,7 @@ class Unit:
 
 
 class Alias:
-    """A name that stands for an expression of another scope or module."""
+    """A name that stands for an expression, as an import does."""
 
     __slots__ = ("expression", "unit")
 
@@ -42,7 +42,11 @@ class Alias:
 
 
 class Symbol:
-    """A definition in its scope. A type declared in parts has one `whole`, which lists the `parts`."""
+    """A definition, linked to the scope around it and the names inside it.
+
+    A type may be declared in several parts, such as partial classes and `impl` blocks. Each part's `whole` is the first
+    one, and that one lists the others in `parts`.
+    """
 
     __slots__ = ("definition", "index", "kind", "module", "names", "parent", "parts", "unit", "whole")
 
@@ -67,7 +71,7 @@ class Symbol:
 
 
 class Module:
-    """What other code sees of one or more files or namespace blocks."""
+    """The names that other code can import from a file, a package or a namespace."""
 
     __slots__ = ("is_open", "key", "names", "scopes")
 
@@ -82,6 +86,8 @@ class Module:
 
 
 class Program:
+    """All files of one language, and the stubs that describe its standard library."""
+
     def __init__(
         self,
         language: Language,
@@ -93,8 +99,8 @@ class Program:
         facts = {path: packed.unpack() for path, packed in sources.items()}
         self.layout = language.layout(facts, manifests)
         self.modules: dict[str, Module] = {}
-        self.impls: list[Symbol] = []
-        self.loose_impls: dict[Symbol, list[Symbol]] = {}  # by trait: those for types that are no class
+        self.impls: list[Symbol] = []  # blocks that add members to a type which is declared elsewhere
+        self.loose_impls: dict[Symbol, list[Symbol]] = {}  # by trait: its impls for types that are not classes
         self.extensions: dict[str, list[Symbol]] = defaultdict(list)
         self.units = {
             path: self._link(Unit(path, packed, facts[path], self.module(self.layout.module(path)), is_stub=False))
@@ -117,6 +123,7 @@ class Program:
         return found
 
     def _namespace(self, name: str) -> Module:
+        """The module of a dotted name. It and its parents are open: a library may add names to them."""
         outer = name
         while outer:
             self.module(outer).is_open = True
@@ -124,6 +131,7 @@ class Program:
         return self.module(name)
 
     def _link(self, unit: Unit) -> Unit:
+        """Makes the file's symbols, and declares each name in its scope and, if exported, in its module."""
         symbols, exports_all = unit.symbols, not self.language.explicit_exports
         symbols.append(Symbol(unit.facts.definitions[0], unit, 0, None))
         self._open(symbols[0], unit.module)
@@ -161,7 +169,7 @@ class Program:
         module.scopes.append(scope)
 
     def _merge_partial(self, tables: Iterable[Names]) -> None:
-        """Give same-named partial types of these scopes one `whole`, and so on for their members."""
+        """Joins the partial types that share a name in these scopes, and then their nested types."""
         groups: dict[tuple[str, str, int], list[Symbol]] = defaultdict(list)
         for names in tables:
             for name, entries in names.items():
@@ -176,6 +184,7 @@ class Program:
             self._merge_partial([part.names for part in group if part.names])
 
     def package(self, symbol: Symbol) -> str:
+        """The `package` part of the symbol's node identity."""
         return "" if symbol.unit.is_stub else self.layout.package(symbol.unit.path, symbol.definition.namespace)
 
 

@@ -1,9 +1,9 @@
-"""A file's questions in, their answers out: an edge type and a target, or the reason for having none."""
+"""Resolves one file's references: each gets an edge type and a target, or the reason why it has none."""
 
 from typing import NamedTuple
 
 from extractors import expressions as ex
-from extractors.facts import CLASS_KINDS, Flag, Op, Role
+from extractors.facts import CLASS_KINDS, Flag, Role
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Module, Symbol, Unit, external_name
 from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Union, Value
@@ -14,7 +14,7 @@ _BY_ROLE = {
     Role.CALL: "calls",
     Role.EXTENDS: "extends",
     Role.IMPLEMENTS: "implements",
-    Role.BASE: "base",  # settled in `tables`, which knows the kinds at both ends
+    Role.BASE: "base",  # becomes `extends` or `implements` in `tables`
     Role.TYPE_HINT: "type_hint_of",
     Role.DECORATOR: "decorates",
     Role.THROWS: "throws",
@@ -25,45 +25,51 @@ _BY_ROLE = {
     Role.OVERRIDES: "overrides",
 }
 EDGE_TYPES = (*_BY_ROLE.values(), "references", "accesses_field")
-_QUIET_ROLES = frozenset({Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES, Role.OVERRIDES})
+_OPTIONAL_ROLES = frozenset(
+    {Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES, Role.OVERRIDES}
+)  # no `unresolved` row
 
 
-class Answers(NamedTuple):
-    resolved: list[tuple[int, str, Target]]  # question, edge type, target
-    unresolved: list[tuple[int, str, str, list[Target]]]  # question, edge type, reason, candidates
+class Outcomes(NamedTuple):
+    """A reference is given by its index in `Facts.references`."""
+
+    resolved: list[tuple[int, str, Target]]  # reference, edge type, target
+    unresolved: list[tuple[int, str, str, list[Target]]]  # reference, edge type, reason, candidates
 
 
-def resolve_references(evaluator: Evaluator, unit: Unit) -> Answers:
+def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
     evaluator.memo.forget_provisional()
-    answers = Answers([], [])
-    for question, one in enumerate(unit.facts.references):
-        role, expression = one.role, one.expression
+    outcomes = Outcomes([], [])
+    for number, reference in enumerate(unit.facts.references):
+        role, expression = reference.role, reference.expression
         try:
             if role == Role.READ:
                 if read := _read(evaluator, unit, expression):
-                    answers.resolved.append((question, *read))
+                    outcomes.resolved.append((number, *read))
                 continue
             found = _targets(evaluator, unit, role, expression)
         except RecursionError:
-            answers.unresolved.append((question, _BY_ROLE.get(role, "references"), "too_deep", []))
+            outcomes.unresolved.append((number, _BY_ROLE.get(role, "references"), "too_deep", []))
             continue
         targets = [target for item in found if (target := as_target(item)) is not None]
         edge_type = _BY_ROLE.get(role, "imports")
         if len(targets) > 1:
             targets = list({_identity(evaluator, target): target for target in targets}.values())
         if len(targets) == 1:
-            if evaluator.language.calls_convert and role == Role.CALL and _converts(unit, expression, targets[0]):
+            if evaluator.language.calls_convert and role == Role.CALL and _is_conversion(unit, expression, targets[0]):
                 edge_type = "references"
-            answers.resolved.append((question, edge_type, targets[0]))
+            outcomes.resolved.append((number, edge_type, targets[0]))
         elif targets:
-            answers.unresolved.append((question, edge_type, "ambiguous", targets))
-        elif role not in _QUIET_ROLES and not (found and role == Role.TYPE_HINT):
-            answers.unresolved.append((question, edge_type, _reason(evaluator, unit, expression, found), []))
-    return answers
+            outcomes.unresolved.append((number, edge_type, "ambiguous", targets))
+        elif role not in _OPTIONAL_ROLES and not (found and role == Role.TYPE_HINT):
+            outcomes.unresolved.append((number, edge_type, _reason(evaluator, unit, expression, found), []))
+    return outcomes
 
 
 def as_target(item: Symbol | Value) -> Target | None:
-    """None for what cannot be a node: a lambda, a type parameter, or the end of a long external chain."""
+    """The item as the target of an edge. None if it cannot be a node: a lambda, a type parameter, a long external
+    chain.
+    """
     if type(item) is Symbol:
         if item.definition.flags & Flag.HIDDEN:
             return None
@@ -82,7 +88,7 @@ def _identity(evaluator: Evaluator, target: Target) -> object:
 
 
 def _read(evaluator: Evaluator, unit: Unit, expression: int) -> tuple[str, Symbol] | None:
-    """Only reads of the repository's own definitions are edges, and a read that fails is not recorded."""
+    """Resolves a read of a variable, field or function. Only the repository's own definitions get an edge."""
     found = evaluator.denote(unit, expression)
     if type(found) is not Found:
         return None
@@ -97,6 +103,7 @@ def _read(evaluator: Evaluator, unit: Unit, expression: int) -> tuple[str, Symbo
 
 
 def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Symbol | Value]:
+    """Everything that a reference may mean, by its role."""
     expression = unit.expressions[index]
     if role == Role.CALL and type(expression) is ex.Call:
         return list(evaluator.calls.callee(unit, expression).targets)
@@ -110,9 +117,9 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
     if role in (Role.IMPORT, Role.SUBMODULE):
         return _imported(evaluator, unit, role, index)
     arity = None
-    while isinstance(expression, (ex.Call, ex.Instance, ex.ClassOf, ex.Index)):  # `@retry(3)` is `retry`
-        arity = len(expression[2]) if type(expression) is ex.Instance else arity
-        expression = unit.expressions[index := expression[1]]
+    while (inner := _named_part(expression)) is not None:
+        arity = len(expression.type_arguments) if type(expression) is ex.Instance else arity
+        index, expression = inner, unit.expressions[inner]
     denoted = evaluator.denote(unit, index)
     if type(denoted) is Module:
         denoted = evaluator.modules.as_value(denoted, unit) or denoted
@@ -124,15 +131,26 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
     return [s for s in symbols if len(s.definition.type_parameters) == (arity or 0)] or list(symbols)
 
 
+def _named_part(expression: ex.Expression) -> int | None:
+    """The part that names a decorator or type: `retry` in `@retry(3)`, and `List` in `List[Cart]`."""
+    if type(expression) is ex.Call:
+        return expression.callee
+    if type(expression) is ex.Instance:
+        return expression.cls
+    if type(expression) is ex.ClassOf:
+        return expression.instance
+    return expression.owner if type(expression) is ex.Index else None
+
+
 def _is_channel(evaluator: Evaluator, value: Value) -> bool:
     channel = evaluator.builtin(evaluator.language.channel) if evaluator.language.channel else None
     return type(channel) is Instance and evaluator.ancestry.view(value, channel.cls) is not None
 
 
-def _converts(unit: Unit, index: int, target: Target) -> bool:
-    """A literal calls the class of its type, where a conversion calls the type's name."""
+def _is_conversion(unit: Unit, index: int, target: Target) -> bool:
+    """Whether a call is a conversion such as `Celsius(x)`. A composite literal calls a `ClassOf` instead of a name."""
     call = unit.expressions[index]
-    by_name = type(call) is ex.Call and type(unit.expressions[call[1]]) is not ex.ClassOf
+    by_name = type(call) is ex.Call and type(unit.expressions[call.callee]) is not ex.ClassOf
     return by_name and type(target) is Symbol and target.kind in CLASS_KINDS
 
 
@@ -147,12 +165,12 @@ def _types(value: Value) -> list[Symbol | Value]:
 
 
 def _imported(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Symbol | Value]:
-    """An import of a definition is an import of the file that holds it."""
+    """The modules that an import names. Importing a definition counts as importing the file that holds it."""
     denoted = evaluator.denote(unit, index)
     if role == Role.SUBMODULE:
         return [denoted] if type(denoted) is Module and not denoted.is_open else []
     if denoted is None and type(expression := unit.expressions[index]) is ex.Module:
-        keys = evaluator.program.layout.candidates(unit.path, *expression[1:])
+        keys = evaluator.program.layout.candidates(unit.path, expression.specifier, expression.form)
         return [evaluator.program.module(key) for key in keys]
     if type(denoted) is not Found:
         return [] if denoted is None else [denoted]
@@ -161,15 +179,21 @@ def _imported(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[S
 
 
 def _reason(evaluator: Evaluator, unit: Unit, index: int, found: list[Symbol | Value]) -> str:
+    """Why a reference has no target, as `unresolved.reason` gives it."""
     if found:
         external = type(found[0]) is External
         return "external" if external else "namespace_only" if type(found[0]) is Module else "dynamic_value"
     expression = unit.expressions[index]
     while isinstance(expression, (ex.Call, ex.Instance, ex.First)):
-        index = expression[1][0] if type(expression) is ex.First else expression[1]
+        if type(expression) is ex.First:
+            index = expression.alternatives[0]
+        else:
+            index = expression.callee if type(expression) is ex.Call else expression.cls
         expression = unit.expressions[index]
     if evaluator.denote(unit, index) is not None:
         return "dynamic_value"
     if type(expression) is ex.Member:
-        return "unknown_receiver" if evaluator.value(unit, expression[1]) is None else "no_such_member"
-    return {Op.NAME: "undefined_name", Op.MODULE: "no_such_module"}.get(expression[0], "dynamic_value")
+        return "unknown_receiver" if evaluator.value(unit, expression.owner) is None else "no_such_member"
+    if type(expression) is ex.Name:
+        return "undefined_name"
+    return "no_such_module" if type(expression) is ex.Module else "dynamic_value"

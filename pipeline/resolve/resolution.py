@@ -1,4 +1,7 @@
-"""A linked program in; each file's answers out, as plain data that can leave a process and outlive a run."""
+"""Resolves every file of a program, reusing the previous run's results for the files that an edit did not affect.
+
+The results are plain data, so they can be sent between processes and cached.
+"""
 
 from collections.abc import Mapping
 from functools import partial
@@ -8,7 +11,7 @@ from msgspec import Struct
 from extractors.facts import CLASS_KINDS, Facts
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.exports import Exports, exports
-from pipeline.resolve.invalidation import reach
+from pipeline.resolve.invalidation import find_affected
 from pipeline.resolve.parallel import map_shares, split
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.references import EDGE_TYPES, Target, resolve_references
@@ -17,13 +20,15 @@ from pipeline.resolve.values import Instance
 
 
 class FileResolution(Struct, array_like=True, gc=False):
+    """One file's resolved and unresolved references. Definitions are given by their number in `Rows`."""
+
     definitions: int  # how many the file has
     package: str
-    questions: list[int] = []  # those that are resolved; the next two run beside them
+    references: list[int] = []  # the resolved ones; `edge_types` and `targets` are parallel to it
     edge_types: bytes = b""  # positions in `EDGE_TYPES`
     targets: list[int] = []  # a definition's row, or `~position` in `synthetic`
     synthetic: list[tuple[str, str]] = []  # kind and name
-    unresolved: list[tuple[int, str, str, str, list[str]]] = []  # question, name, edge type, reason, candidates
+    unresolved: list[tuple[int, str, str, str, list[str]]] = []  # reference, name, edge type, reason, candidates
     ancestry: list[tuple[int, int, int]] = []  # the rows of a class and an ancestor, and its rank
 
 
@@ -33,68 +38,69 @@ class ProgramResolution(Struct):
 
 
 class Previous(Struct):
-    """The answers for the same files before an edit, and the former facts of those that were edited."""
+    """The previous run's resolution of the same files, and the facts that the edited files had then."""
 
-    answers: ProgramResolution
+    resolution: ProgramResolution
     facts: Mapping[str, Facts]
 
 
-def resolve_program(evaluator: Evaluator, rows: Rows, workers: int, earlier: Previous | None) -> ProgramResolution:
+def resolve_program(evaluator: Evaluator, rows: Rows, workers: int, previous: Previous | None) -> ProgramResolution:
     units = evaluator.program.units
-    valid = _still_valid(evaluator, rows, earlier) if earlier else ProgramResolution()
+    valid = _still_valid(evaluator, rows, previous) if previous else ProgramResolution()
     shares = split([unit for path, unit in units.items() if path not in valid.files], workers)
-    for share in map_shares(partial(_answer_share, evaluator, rows), shares):
+    for share in map_shares(partial(_resolve_share, evaluator, rows), shares):
         valid.files |= share
     return ProgramResolution({path: valid.files[path] for path in units}, exports(evaluator, rows, valid.exports))
 
 
-def _still_valid(evaluator: Evaluator, rows: Rows, earlier: Previous) -> ProgramResolution:
-    program, files = evaluator.program, earlier.answers.files
+def _still_valid(evaluator: Evaluator, rows: Rows, previous: Previous) -> ProgramResolution:
+    """The part of the previous resolution that the edit cannot have changed, with its definitions renumbered."""
+    program, files = evaluator.program, previous.resolution.files
     if any(found.package != program.layout.package(path, "") for path, found in files.items()):
         return ProgramResolution()
-    if (reached := reach(program, earlier.facts)) is None:
+    if (affected := find_affected(program, previous.facts)) is None:
         return ProgramResolution()
-    now: list[int] = []  # by former row; what is gone was tainted, so no valid answer names it
+    now: list[int] = []  # the new row of each old one; whatever used a deleted definition is affected, and dropped
     for path, found in files.items():
         first = rows.first[program.units[path]]
-        if path in reached.moved:
-            now += [first + (index or 0) for index in reached.moved[path]]
+        if path in affected.moved:
+            now += [first + (index or 0) for index in affected.moved[path]]
         else:
             now += range(first, first + found.definitions)
-    valid = {path: found for path, found in files.items() if path not in reached.paths}
+    valid = {path: found for path, found in files.items() if path not in affected.paths}
     for found in valid.values():
         found.targets = [target if target < 0 else now[target] for target in found.targets]
         found.ancestry = [(now[cls], now[ancestor], rank) for cls, ancestor, rank in found.ancestry]
     offered: Exports = {
         key: [(name, now[place] if isinstance(place, int) else place, opens) for name, place, opens in members]
-        for key, members in earlier.answers.exports.items()
-        if key is not None and _is_untouched(program.modules.get(key), reached.paths)
+        for key, members in previous.resolution.exports.items()
+        if key is not None and _is_untouched(program.modules.get(key), affected.paths)
     }
     return ProgramResolution(valid, offered)
 
 
-def _is_untouched(module: Module | None, reached: set[str]) -> bool:
-    """A wildcard may bring a new name, which no file of the module mentions."""
-    return module is not None and "*" not in module.names and reached.isdisjoint(s.unit.path for s in module.scopes)
+def _is_untouched(module: Module | None, affected: set[str]) -> bool:
+    """Whether a module's exports still hold. A wildcard may bring a new name that none of its files mentions."""
+    return module is not None and "*" not in module.names and affected.isdisjoint(s.unit.path for s in module.scopes)
 
 
-def _answer_share(evaluator: Evaluator, rows: Rows, units: list[Unit]) -> dict[str, FileResolution]:
-    return {unit.path: _answer_file(evaluator, rows, unit) for unit in units}
+def _resolve_share(evaluator: Evaluator, rows: Rows, units: list[Unit]) -> dict[str, FileResolution]:
+    return {unit.path: _resolve_file(evaluator, rows, unit) for unit in units}
 
 
-def _answer_file(evaluator: Evaluator, rows: Rows, unit: Unit) -> FileResolution:
-    answers, synthetic = resolve_references(evaluator, unit), dict[tuple[str, str], int]()
-    places = [rows.place(target) for _, _, target in answers.resolved]
+def _resolve_file(evaluator: Evaluator, rows: Rows, unit: Unit) -> FileResolution:
+    outcomes, synthetic = resolve_references(evaluator, unit), dict[tuple[str, str], int]()
+    places = [rows.place(target) for _, _, target in outcomes.resolved]
     return FileResolution(
         len(unit.symbols),
         evaluator.program.layout.package(unit.path, ""),
-        [question for question, _, _ in answers.resolved],
-        bytes(EDGE_TYPES.index(edge_type) for _, edge_type, _ in answers.resolved),
+        [reference for reference, _, _ in outcomes.resolved],
+        bytes(EDGE_TYPES.index(edge_type) for _, edge_type, _ in outcomes.resolved),
         [place if isinstance(place, int) else ~synthetic.setdefault(place, len(synthetic)) for place in places],
         list(synthetic),
         [
-            (question, unit.facts.references[question].name, edge_type, reason, _describe(candidates))
-            for question, edge_type, reason, candidates in answers.unresolved
+            (reference, unit.facts.references[reference].name, edge_type, reason, _describe(candidates))
+            for reference, edge_type, reason, candidates in outcomes.unresolved
         ],
         [
             (rows.row(cls), rows.row(ancestor.cls), rank)

@@ -1,9 +1,9 @@
-"""A call in; what it returns, and what it expects of its lambdas, out."""
+"""Infers what a call returns, and which types it expects of the lambdas that it is type_arguments."""
 
 from typing import TYPE_CHECKING
 
 from extractors import expressions as ex
-from extractors.expressions import Expression, Space
+from extractors.expressions import Space
 from extractors.facts import FUNCTION_KINDS, Passing
 from pipeline.resolve.generics import variables_in
 from pipeline.resolve.overloads import Arguments, pair, receiver_count
@@ -33,48 +33,60 @@ class Results:
         self.evaluator = evaluator
         self.language = evaluator.language
 
-    def _arguments(self, unit: Unit, call: Expression, callee: Callee) -> Arguments:
-        items = (unit.expressions[call[1]][1], *call[2]) if callee.extension else call[2]
-        return Arguments(unit, items, call[3])
+    def _arguments(self, unit: Unit, call: ex.Call, callee: Callee) -> Arguments:
+        named = unit.expressions[call.callee]
+        receiver = (named.owner,) if callee.extension and type(named) is ex.Member else ()
+        return Arguments(unit, receiver + call.arguments, call.keywords)
 
-    def result(self, unit: Unit, call: Expression) -> Value:
+    def result(self, unit: Unit, call: ex.Call) -> Value:
         callee = self.evaluator.calls.callee(unit, call)
-        given = self.evaluator.values(unit, call[4]) if call[4] else ()
-        return self.result_of(callee, self._arguments(unit, call, callee), given)
+        type_arguments = self.evaluator.values(unit, call.type_arguments) if call.type_arguments else ()
+        return self.result_of(callee, self._arguments(unit, call, callee), type_arguments)
 
-    def result_of(self, callee: Callee, arguments: Arguments, given: tuple[Value, ...]) -> Value:
+    def result_of(self, callee: Callee, arguments: Arguments, type_arguments: tuple[Value, ...]) -> Value:
         evaluator, found, made = self.evaluator, callee.functions, callee.result
         if isinstance(made, Instance | External) and callee.signature is None and not made.arguments:
-            if given:
-                return evaluator.instance_of(made if type(made) is External else ClassOf(made), given)
+            if type_arguments:
+                return evaluator.instance_of(made if type(made) is External else ClassOf(made), type_arguments)
             if found and type(made) is Instance and (parameters := evaluator.generics.parameters_of(made.cls)):
                 bound = self._bind(found.symbols[0], found, arguments, (), len(arguments.items))
                 return Instance(made.cls, tuple([bound.get(parameter) for parameter in parameters]))
         if made is not None or found is None:
             return made
-        results = [self._returned(function, found, arguments, given) for function in found.symbols]
+        results = [self._returned(function, found, arguments, type_arguments) for function in found.symbols]
         return results[0] if all(result == results[0] for result in results) else None
 
-    def _returned(self, function: Symbol, found: Found, arguments: Arguments, given: tuple[Value, ...]) -> Value:
+    def _returned(
+        self, function: Symbol, found: Found, arguments: Arguments, type_arguments: tuple[Value, ...]
+    ) -> Value:
         result = self.evaluator.held(function)
         if result is None or (type(result) is Instance and not result.arguments):
             return result
         bound = found.bound
         if type(result) is Found or any(not bound or bound.get(found) is None for found in variables_in(result)):
-            bound = self._bind(function, found, arguments, given, len(arguments.items))
+            bound = self._bind(function, found, arguments, type_arguments, len(arguments.items))
         return self.evaluator.generics.substitute(result, bound, found.receiver)
 
     def _bind(
-        self, function: Symbol, found: Found, arguments: Arguments, given: tuple[Value, ...], lambdas_before: int
+        self,
+        function: Symbol,
+        found: Found,
+        arguments: Arguments,
+        type_arguments: tuple[Value, ...],
+        lambdas_before: int,
     ) -> Bound:
-        """Type parameters' values: as written, then from plain arguments, then from lambdas in order."""
+        """Binds a function's type parameters: from written type arguments, then plain arguments, then lambdas.
+
+        Lambdas from position `lambdas_before` on are left out, because their own types depend on this result.
+        """
         evaluator, unit = self.evaluator, arguments.unit
-        written = zip(function.definition.type_parameters, given, strict=False)
+        written = zip(function.definition.type_parameters, type_arguments, strict=False)
         bound = (found.bound or {}) | {function.unit.symbols[index]: value for index, value in written}
         parameters = function.definition.parameters[receiver_count(function, found) :]
         taken = zip(arguments.items, pair(parameters, arguments), strict=True)
         for is_lambda, position, item, parameter in sorted(
-            (_awaits_context(unit, item), position, item, parameter) for position, (item, parameter) in enumerate(taken)
+            (_takes_expected_type(unit, item), position, item, parameter)
+            for position, (item, parameter) in enumerate(taken)
         ):
             if parameter and parameter.type and not (is_lambda and position >= lambdas_before):
                 pattern = evaluator.value(function.unit, parameter.type)
@@ -86,7 +98,8 @@ class Results:
                     evaluator.generics.unify(pattern, actual, bound)
         return bound
 
-    def expected(self, unit: Unit, call: Expression, position: int) -> Value:
+    def expected(self, unit: Unit, call: ex.Call, position: int) -> Value:
+        """The declared type of the parameter that takes the argument at `position`."""
         callee = self.evaluator.calls.callee(unit, call)
         found, arguments = callee.functions, self._arguments(unit, call, callee)
         if found is None:
@@ -96,14 +109,14 @@ class Results:
         parameter = pair(function.definition.parameters[receiver_count(function, found) :], arguments)[position]
         if parameter is None:
             return None
-        bound = self._bind(function, found, arguments, self.evaluator.values(unit, call[4]), position)
+        bound = self._bind(function, found, arguments, self.evaluator.values(unit, call.type_arguments), position)
         declared = self.evaluator.value(function.unit, parameter.type)
         if type(declared) is TypeVariable and declared.symbol not in bound:
             declared = self.evaluator.ancestry.concrete(declared)
         return self.evaluator.generics.substitute(declared, bound, found.receiver)
 
     def found_result(self, found: Found) -> Value:
-        """What calling a member without arguments gives, or reading it if it is no function."""
+        """The result of calling a member without arguments, or its value if it is not a function."""
         if found.symbols[0].kind not in FUNCTION_KINDS:
             return self.evaluator.read(found)
         result = self.evaluator.held(found.symbols[-1] if self.language.get_member else found.symbols[0])
@@ -114,13 +127,14 @@ class Results:
         return self.found_result(found) if type(found) is Found else None
 
     def through(self, value: Value, name: str) -> Value:
+        """The result of `value.name()` if the value has such a member, and otherwise the value."""
         if type(value) is Union:
             return union([self.through(item, name) for item in value.items])
         found = self.evaluator.members.of(value, name, Space.CALLED, None) if value else None
         return self.found_result(found) if type(found) is Found else value
 
     def signature_of(self, value: Value) -> Signature | None:
-        """A value as a function type, if it can be called or can take a lambda."""
+        """A value as a function type: it is callable, or it is an interface that a lambda can implement."""
         evaluator = self.evaluator
         if type(value) is Union:
             return next(filter(None, (self.signature_of(item) for item in value.items)), None)
@@ -142,6 +156,7 @@ class Results:
         return signature
 
 
-def _awaits_context(unit: Unit, item: int) -> bool:
+def _takes_expected_type(unit: Unit, item: int) -> bool:
+    """Whether the argument is a lambda or object literal, which gets its type from the parameter."""
     expression = unit.expressions[item]
-    return type(expression) is ex.Defined and bool(unit.symbols[expression[1]].definition.expected)
+    return type(expression) is ex.Defined and bool(unit.symbols[expression.definition].definition.expected)

@@ -1,4 +1,4 @@
-"""A linked program in; a number for each of its definitions and questions out."""
+"""Numbers a program's definitions and references, so that results can be plain integers that Polars joins on."""
 
 from bisect import bisect_right
 
@@ -7,26 +7,30 @@ from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.references import Target
 
-Place = int | tuple[str, str]  # a definition's row, or the kind and name of a node that has no definition
+Place = int | tuple[str, str]  # a definition's row, or a synthetic node's kind and name
 
 
 class Rows:
-    """Numbers every definition of a program, and each package or external name when it is first met."""
+    """A definition's row is its position among all files' definitions. References are numbered in the same way.
+
+    Synthetic nodes, which are packages and external names, have no definition. They get the following rows as they are
+    met.
+    """
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.program = evaluator.program
         self.first: dict[Unit, int] = {}
         self.first_reference: dict[Unit, int] = {}
-        self.count = questions = 0
+        self.count = references = 0
         for unit in self.program.units.values():
-            self.first[unit], self.first_reference[unit] = self.count, questions
-            questions += len(unit.facts.references)
+            self.first[unit], self.first_reference[unit] = self.count, references
+            references += len(unit.facts.references)
             self.count += len(unit.symbols)
         self._units, self._first_references = list(self.first_reference), list(self.first_reference.values())
         self.synthetic: dict[tuple[str, str], int] = {}  # by kind and name
 
     def reference(self, number: int) -> tuple[Unit, int]:
-        """A question's file, and its position there."""
+        """The file of a numbered reference, and its index in that file."""
         at = bisect_right(self._first_references, number) - 1
         return self._units[at], number - self._first_references[at]
 
@@ -34,6 +38,7 @@ class Rows:
         return self.first[symbol.unit] + symbol.index
 
     def place(self, target: Target) -> Place:
+        """A target's row, or its kind and name if it is synthetic."""
         if isinstance(target, Symbol):
             return self.first[target.unit] + target.index
         if isinstance(target, str):
@@ -44,6 +49,7 @@ class Rows:
         return "package", self.program.layout.qualifier(scope.unit.path, scope.definition.namespace)
 
     def number(self, place: Place) -> int:
+        """The row of a place. A synthetic node gets one on first use."""
         if isinstance(place, int):
             return place
         return self.synthetic.setdefault(place, self.count + len(self.synthetic))

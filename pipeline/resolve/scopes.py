@@ -1,4 +1,8 @@
-"""A bare name in, what it denotes out: from the innermost scope to the prelude."""
+"""Looks up a bare name, from the innermost scope outwards.
+
+The order is: enclosing functions and classes, the file, its module or namespaces, wildcard imports, files that need no
+import, and the language's prelude.
+"""
 
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +25,7 @@ class Scopes:
         self._opened: dict[Unit, Any] = {}
 
     def lookup(self, start: Symbol, name: str, space: int) -> Value:
+        """What `name` denotes when it is written in the scope `start`."""
         scope: Symbol | None = start
         inherited: Value = None
         while scope is not None and scope.module is None:
@@ -33,7 +38,7 @@ class Scopes:
                 found = self._in_nesting(scope, name, space)
             elif scope is start or self.language.implicit_self:
                 found = self._in_class(scope, name, space)
-                if type(found) is External:  # an external base may have it, unless something else does
+                if type(found) is External:  # an external base may have it: use that if nothing else is found
                     found, inherited = None, inherited or found
                 elif self.language.functional_interfaces and _is_other_space(found, space):
                     found = None  # only a call names a method, so an outer field of that name is meant
@@ -44,7 +49,7 @@ class Scopes:
         if self.language.open_nesting and space == Space.VALUE and (found := self._in_ancestors(start, name)):
             return found
         if scope.names and "*" in scope.names and self.evaluator.wildcards.must_evaluate(scope.names, name):
-            # They come first, or one that starts with this very name would find it unknown.
+            # Evaluate the wildcards first. One whose path starts with this name would otherwise see a cut cycle.
             for alias in reversed(aliases(scope.names)):
                 self.evaluator.denote(alias.unit, alias.expression)
         found = self.evaluator.memoise(self._outer, (scope, name, space), self._in_module, scope, (name, space))
@@ -53,13 +58,14 @@ class Scopes:
         return found
 
     def _in_nesting(self, scope: Symbol, name: str, space: int) -> Value:
-        """A hidden class only qualifies the one in it, as `A` does in `class A::B`."""
+        """Searches a class's own members only. A hidden class, such as `A` in `class A::B`, only qualifies a name."""
         if scope.definition.flags & Flag.HIDDEN:
             return self._declared(scope, name, space) if not scope.definition.name else None
         own = self.evaluator.members.own(scope.whole, (name, space, None, None))
         return Found(tuple(own)) if own else None
 
     def _in_ancestors(self, start: Symbol, name: str) -> Value:
+        """Searches the members that the innermost enclosing class inherits."""
         while start.kind not in CLASS_KINDS and start.parent is not None:
             start = start.parent
         if start.parent is None:
@@ -82,14 +88,14 @@ class Scopes:
         )
 
     def _in_module(self, start: Symbol, wanted: tuple[str, int]) -> Value:
-        """From a file or namespace outwards: its own names, its module's, and then its wildcards'."""
+        """Searches a file or namespace and those around it. In each: own names, the module's, and then wildcards."""
         name, space = wanted
         unit, scope = start.unit, start
         while True:
             assert scope.module
             found = self.evaluator.modules.pick(scope.names.get(name), space, unit) if scope.names else None
             for module in self._visible_modules(scope):
-                found = found or self._pooled(module, name, space, unit) or self._child(module, name, scope)
+                found = found or self._in_module_files(module, name, space, unit) or self._child(module, name, scope)
             if found is None and scope.names:
                 found = self.evaluator.modules.in_wildcards(scope.names, name, space, unit, set())
             if found is not None:
@@ -101,17 +107,18 @@ class Scopes:
                 return self._in_ambient(unit, name, space) or self.in_prelude(name, space, unit)
             scope = outer
 
-    def _pooled(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
+    def _in_module_files(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
+        """Searches the top-level names of all files that make up a module."""
         entries = module.names.get(name)
         if entries and unit is not None and space == Space.CALLED:
-            entries = self._reached(entries, unit)
+            entries = self._callable_from(entries, unit)
         elif not entries and self.language.open_nesting and unit is not None and space == Space.VALUE:
             return self.evaluator.modules.in_wildcards(
-                {"*": self._reached(module.names.get("*", []), unit)}, name, space, unit, set()
+                {"*": self._callable_from(module.names.get("*", []), unit)}, name, space, unit, set()
             )
         return self.evaluator.modules.pick(entries, space, unit)
 
-    def _reached(self, entries: list[Symbol | Alias], unit: Unit) -> list[Symbol | Alias]:
+    def _callable_from(self, entries: list[Symbol | Alias], unit: Unit) -> list[Symbol | Alias]:
         reaches = self.program.layout.reaches
         return [e for e in entries if e.unit is unit or e.unit.is_stub or reaches(unit.path, e.unit.path)]
 
@@ -130,6 +137,7 @@ class Scopes:
         return None
 
     def _in_ambient(self, unit: Unit, name: str, space: int) -> Value:
+        """Searches the files that need no import, and then the imports that a manifest adds."""
         for path in () if unit.is_stub else self.program.layout.ambient(unit.path):
             found = self.evaluator.modules.exported(self.program.units[path].module, name, space, unit, set())
             if found is not None:
@@ -155,7 +163,7 @@ class Scopes:
         return found or External(dotted)
 
     def sees(self, unit: Unit, extension: Symbol) -> bool:
-        """Whether a file stands in the namespace of an extension, or imports it or its class."""
+        """Whether a file can use an extension: it is in the extension's namespace, or imports that or its class."""
         namespace = extension.definition.namespace
         if not (namespace and self.language.outer_namespaces):
             return True
@@ -163,6 +171,7 @@ class Scopes:
         return namespace in opened or namespace in self.language.prelude
 
     def _opened_by(self, unit: Unit, _: None) -> set[str]:
+        """The namespaces that a file declares or imports."""
         scopes = [scope for scope in unit.symbols if scope.module]
         opened = {module.key for scope in scopes for module in self._visible_modules(scope)}
         tables = [unit.module.names, *(scope.names or {} for scope in scopes)]
@@ -186,6 +195,7 @@ class Scopes:
         return f"{self.language.prelude[0]}.{name}".lstrip(".") if self.language.prelude else name
 
     def _undefined(self, start: Symbol, scope: Symbol, name: str, space: int) -> Value:
+        """A name that the repository does not define is built in, comes from an external wildcard, or is unknown."""
         builtins = self.language.builtins
         if builtins is None:
             whole = [self.evaluator.modules.follow(alias, Space.TYPE) for alias in aliases(scope.names or {})]
@@ -207,9 +217,10 @@ class Scopes:
 
 
 def _is_function_member(symbol: Symbol) -> bool:
-    """What is assigned to a function, as in `f.cache = ...`, is no name inside it."""
+    """Whether it was assigned to a function, as in `f.cache = ...`. Such a name is not visible inside `f`."""
     return bool(symbol.definition.flags & Flag.STATIC and symbol.parent and symbol.parent.kind in FUNCTION_KINDS)
 
 
 def _is_other_space(found: Value, space: int) -> bool:
+    """Whether a call found a field, or a read found a method."""
     return type(found) is Found and (found.symbols[0].kind in FUNCTION_KINDS) != (space == Space.CALLED)

@@ -1,4 +1,6 @@
-"""One language's listing and resolution in; frames of its nodes, sites and unresolved references out."""
+"""Joins one language's resolved references to their sites, which gives frames of nodes, edges and unresolved
+references.
+"""
 
 from typing import Any
 
@@ -11,7 +13,7 @@ from pipeline.resolve.columns import Columns, Resolved
 from pipeline.resolve.listing import Listing
 from pipeline.resolve.references import EDGE_TYPES
 
-_HOMES = {**dict.fromkeys(("path", "namespace", "package", "qualifier"), pl.String), "in_test_file": pl.Boolean}
+_FILE_NAMES = {**dict.fromkeys(("path", "namespace", "package", "qualifier"), pl.String), "in_test_file": pl.Boolean}
 _EXPORTS = {"module": pl.String, "name": pl.String, "row": pl.Int32, "opens": pl.String}
 
 
@@ -20,13 +22,13 @@ def tabulate(language: Language, listing: Listing, resolution: Columns) -> tuple
     definitions = _definitions(language, listing.definitions, resolution)
     ids = definitions.select("row", "id")
     impls = from_rows(resolution.impl_owners, {"row": pl.Int32, "path": pl.String, "owner": pl.Int32})
-    asked_at = listing.sites.join(_actors(impls, definitions), on="row", maintain_order="left")
+    written_at = listing.sites.join(_sources(impls, definitions), on="row", maintain_order="left")
     ancestry = from_rows(resolution.ancestry, dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32))
     exports = from_rows(resolution.exports, _EXPORTS).with_columns(language=pl.lit(language.name))
     addition = Addition(
-        _edge_sites(asked_at, resolution.resolved, definitions),
+        _edge_sites(written_at, resolution.resolved, definitions),
         conform(definitions, DEFINITIONS),
-        _unresolved_sites(asked_at, resolution.unresolved),
+        _unresolved_sites(written_at, resolution.unresolved),
         _with_ids(ancestry, ids),
         {"exports": exports.join(ids.rename({"id": "node"}), on="row").drop("row")},
     )
@@ -37,7 +39,7 @@ def _definitions(language: Language, listed: pl.DataFrame, resolution: Columns) 
     synthetic = from_rows(resolution.synthetic, {"row": pl.Int32, "kind": pl.String, "symbol": pl.String}).with_columns(
         package=pl.col("kind") + f":{language.name}", name=pl.col("symbol").str.extract(r"([^.]*)$")
     )
-    both = pl.concat([_placed(language, listed, resolution), synthetic], how="diagonal")
+    both = pl.concat([_qualified(language, listed, resolution), synthetic], how="diagonal")
     nodes = as_definitions(both.with_columns(language=pl.lit(language.name))).hstack(both.select("row", "parent_row"))
     parents = nodes.select("parent_row").join(
         nodes.select(parent_row="row", parent="id"), on="parent_row", how="left", maintain_order="left"
@@ -45,12 +47,13 @@ def _definitions(language: Language, listed: pl.DataFrame, resolution: Columns) 
     return nodes.with_columns(parents["parent"])
 
 
-def _placed(language: Language, listed: pl.DataFrame, resolution: Columns) -> pl.DataFrame:
+def _qualified(language: Language, listed: pl.DataFrame, resolution: Columns) -> pl.DataFrame:
+    """Adds each definition's package, qualified name and `is_test`."""
     path, qualifier = pl.col("path"), pl.col("qualifier")
-    homes = listed.select("path", "namespace").join(
-        from_rows(resolution.homes, _HOMES), on=["path", "namespace"], how="left", maintain_order="left"
+    file_names = listed.select("path", "namespace").join(
+        from_rows(resolution.file_names, _FILE_NAMES), on=["path", "namespace"], how="left", maintain_order="left"
     )
-    placed = listed.hstack(homes.drop("path", "namespace")).with_columns(
+    placed = listed.hstack(file_names.drop("path", "namespace")).with_columns(
         pl.col("parent_row").replace(dict(resolution.stand_ins)),
         qualified_name=pl.when(kind="file")
         .then(pl.when(pl.col("package") == path).then(qualifier).otherwise(path))
@@ -59,25 +62,26 @@ def _placed(language: Language, listed: pl.DataFrame, resolution: Columns) -> pl
     )
     if not language.overloads:
         return placed
-    # The parts of a type may overload a name from different files.
+    # A partial type may overload a name across files, so only here is it known which symbols need their suffix.
     collides = pl.col("variant").n_unique().over("package", "symbol", "kind") > 1
     suffix = pl.when(collides).then("variant").otherwise(pl.lit(""))
     return placed.with_columns(pl.col("symbol", "qualified_name") + suffix)
 
 
-def _actors(impls: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:
-    actors = definitions.select("row", "path", source="id", source_kind="kind", source_flags="flags")
-    owners = impls.join(actors.drop("path"), left_on="owner", right_on="row", maintain_order="left")
-    return pl.concat([actors, owners.drop("owner")])
+def _sources(impls: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:
+    """For each enclosing definition's row, the node that its edges start from."""
+    sources = definitions.select("row", "path", source="id", source_kind="kind", source_flags="flags")
+    owners = impls.join(sources.drop("path"), left_on="owner", right_on="row", maintain_order="left")
+    return pl.concat([sources, owners.drop("owner")])
 
 
-def _edge_sites(asked_at: pl.DataFrame, resolved: Resolved, definitions: pl.DataFrame) -> pl.DataFrame:
+def _edge_sites(written_at: pl.DataFrame, resolved: Resolved, definitions: pl.DataFrame) -> pl.DataFrame:
     def is_interface(end: str) -> pl.Expr:
         return pl.col(f"{end}_kind").is_in(INTERFACE_KINDS) | (pl.col(f"{end}_flags") & Flag.PROTOCOL > 0)
 
-    answers = pl.DataFrame(
+    targets = pl.DataFrame(
         {
-            "question": pl.Series(resolved.reference, dtype=pl.Int32),
+            "reference": pl.Series(resolved.reference, dtype=pl.Int32),
             "edge_type": pl.Series(EDGE_TYPES).gather(pl.Series(list(resolved.edge_type), dtype=pl.UInt32)),
             "target_row": pl.Series(resolved.target_row, dtype=pl.Int32),
         }
@@ -85,7 +89,7 @@ def _edge_sites(asked_at: pl.DataFrame, resolved: Resolved, definitions: pl.Data
     edge_type, backwards = pl.col("edge_type"), pl.col("edge_type") == "decorates"
     base_type = pl.when(is_interface("target") & ~is_interface("source")).then(pl.lit("implements"))
     sites = (
-        asked_at.join(answers, on="question", maintain_order="left")
+        written_at.join(targets, on="reference", maintain_order="left")
         .filter((pl.col("source") != pl.col("target")) | edge_type.is_in(["calls", "renders"]))
         .with_columns(
             edge_type=pl.when(edge_type == "base").then(base_type.otherwise(pl.lit("extends"))).otherwise(edge_type),
@@ -96,11 +100,11 @@ def _edge_sites(asked_at: pl.DataFrame, resolved: Resolved, definitions: pl.Data
     return as_edges(sites, None, "ast_resolved")
 
 
-def _unresolved_sites(asked_at: pl.DataFrame, unresolved: list[Any]) -> pl.DataFrame:
-    schema = {"question": pl.Int32} | dict.fromkeys(("name", "edge_type", "reason", "candidates"), pl.String)
+def _unresolved_sites(written_at: pl.DataFrame, unresolved: list[Any]) -> pl.DataFrame:
+    schema = {"reference": pl.Int32} | dict.fromkeys(("name", "edge_type", "reason", "candidates"), pl.String)
     listed = pl.col("candidates").str.split("\0").list.filter(pl.element() != "")  # lists are slow to hand to Polars
     reasons = from_rows(unresolved, schema).with_columns(listed)
-    sites = asked_at.join(reasons, on="question", maintain_order="left")
+    sites = written_at.join(reasons, on="reference", maintain_order="left")
     return conform(sites.with_columns(pl.col("edge_type").replace("base", "extends")), UNRESOLVED)
 
 

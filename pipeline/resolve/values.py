@@ -1,4 +1,4 @@
-"""What an expression can evaluate to. `None` is "unknown"."""
+"""The values that an expression can evaluate to. They describe types, not contents. `None` means "unknown"."""
 
 from collections.abc import Iterable
 from typing import TypeAlias
@@ -11,26 +11,34 @@ MAX_ALTERNATIVES = 6
 
 
 class Instance(Struct, frozen=True, gc=False):
+    """An instance of a class of the repository or of a stub, with its type arguments."""
+
     cls: Symbol
     arguments: tuple["Value", ...] = ()
 
 
 class This(Struct, frozen=True, gc=False):
-    """The receiver inside a class. Seen from a call, it becomes that call's receiver."""
+    """The receiver inside a class. In a call's result it is replaced by the receiver of that call."""
 
     cls: Symbol
 
 
 class Super(Struct, frozen=True, gc=False):
+    """A receiver whose members are looked up in the ancestors that follow the class `after`."""
+
     receiver: "Value"
     after: Symbol
 
 
 class TypeVariable(Struct, frozen=True, gc=False):
+    """A type parameter that is not bound to a type."""
+
     symbol: Symbol
 
 
 class ClassOf(Struct, frozen=True, gc=False):
+    """A class used as a value, as opposed to an instance of it."""
+
     instance: "Value"
 
 
@@ -43,6 +51,8 @@ class External(Struct, frozen=True, gc=False):
 
 
 class Union(Struct, frozen=True, gc=False):
+    """Any one of several values."""
+
     items: tuple["Value", ...]
 
 
@@ -52,17 +62,19 @@ class Tuple(Struct, frozen=True, gc=False):
 
 
 class Signature(Struct, frozen=True, gc=False):
+    """A function type, or a function of which only the type is known."""
+
     parameters: tuple["Value", ...]
     result: "Value"
 
 
 class Found(Struct, gc=False):
-    """The definitions that a name denotes, and what they were reached through."""
+    """The definitions that a name denotes. There are several if it is overloaded or ambiguous."""
 
     symbols: tuple[Symbol, ...]
-    receiver: "Value" = None
-    bound: "Bound | None" = None
-    on_class: bool = False
+    receiver: "Value" = None  # the value that they were reached through, if they are members
+    bound: "Bound | None" = None  # the type arguments that the receiver gives them
+    on_class: bool = False  # reached through the class, as in `Cart.add`
 
 
 Value: TypeAlias = (
@@ -70,11 +82,11 @@ Value: TypeAlias = (
 )
 Bound: TypeAlias = dict[Symbol, Value]  # type parameters' values
 
-OUTSIDE = External("")  # known to be external, but not by which name
+OUTSIDE = External("")  # known to be external, but its name is not known
 
 
 def union(values: Iterable[Value]) -> Value:
-    """Unknown alternatives are dropped, since the known ones are still evidence."""
+    """Merges values into one. Unknown ones are dropped, and too many alternatives count as unknown."""
     items: list[Value] = []
     for value in values:
         for item in value.items if type(value) is Union else (value,):

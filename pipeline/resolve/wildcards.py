@@ -33,7 +33,7 @@ class _Group(NamedTuple):
     """Some of the nodes that declare one name."""
 
     marks: Marks
-    alike: frozenset[int]  # the nodes, if they all import the name from one module: trying one tries them all
+    equivalent: frozenset[int]  # set if all the nodes import the name from one module, so that one try is enough
 
 
 def aliases(names: Names) -> list[Alias]:
@@ -47,8 +47,10 @@ def listed_names(module: Module) -> list[str] | None:
 
 
 class Wildcards:
-    """The graph's nodes are providers. A module with `__all__` passes on no other names, so its node is a leaf, and
-    its own imports start from a second node that has no provider.
+    """The graph of wildcard imports. Its nodes are providers: modules and classes whose names can be imported.
+
+    A module with `__all__` passes on no other names. So its node is a leaf, and its own imports start from a second
+    node, which has no provider.
     """
 
     def __init__(self, evaluator: "Evaluator") -> None:
@@ -79,7 +81,9 @@ class Wildcards:
         self._evaluator.memo.forget_provisional()
 
     def restore(self) -> None:
-        """Memoises again what each wildcard imports. Evaluated anew, `use far::*` would take `far` from itself."""
+        """Puts what each wildcard imports back into the memo. Evaluated again, `use far::*` could take `far` from
+        itself.
+        """
         for alias, denoted in self._denoted:
             alias.unit.denoted[alias.expression] = denoted
 
@@ -119,15 +123,15 @@ class Wildcards:
         return [*groups, _Group(reachability.marks(rest), frozenset())]
 
     def _origin(self, provider: Provider | None, name: str) -> Module | None:
-        """The module from which a module imports a name, if that is all it has by that name."""
+        """The module from which a provider imports a name, if that import is its only entry for the name."""
         entries = provider.names.get(name, []) if type(provider) is Module else []
         if len(entries) != 1 or type(alias := entries[0]) is not Alias:
             return None
         expression = alias.unit.expressions[alias.expression]
-        if type(expression) is not ex.Member or expression[2] != name:
+        if type(expression) is not ex.Member or expression.name != name:
             return None
         try:
-            owner = self._evaluator.value(alias.unit, expression[1])
+            owner = self._evaluator.value(alias.unit, expression.owner)
         except RecursionError:
             return None
         return owner if type(owner) is Module else None
@@ -135,7 +139,7 @@ class Wildcards:
     # Lookups
 
     def providers(self, names: Names, name: str) -> Iterator[Provider]:
-        """What may give the name to a scope or module through its wildcards, best first."""
+        """The modules and classes from which the wildcards among `names` may bring `name`, best first."""
         start = self._starts.get(id(names))
         if self._reachability is None:
             yield from self._walk(names, name) if name in self._importable else ()
@@ -158,31 +162,32 @@ class Wildcards:
         return _outside(self._values(names)) if start is None else self._outside[start]
 
     def must_evaluate(self, names: Names, name: str) -> bool:
-        """Whether looking a name up may evaluate the scope's wildcards, which may need that very name."""
+        """Whether looking up a name may evaluate the scope's wildcards, whose paths may start with that name."""
         if self._reachability is None and (name in names or name not in self._importable):
             return False
         return id(names) not in self._starts
 
     def _values(self, names: Names) -> list[Value]:
-        """Not by `Evaluator.value`: asked while a wildcard's own path is looked up, that would memoise None."""
+        """Evaluates the wildcards. `Evaluator.value` would memoise None if a wildcard's own path is being looked up."""
         evaluator = self._evaluator
         return [evaluator.read(evaluator.denote(alias.unit, alias.expression)) for alias in reversed(aliases(names))]
 
     def _search(self, start: int, name: str) -> Iterator[Provider]:
-        """Once one of a group of alike nodes has been tried, the search starts again without that group."""
+        """The providers that `start` reaches and that declare the name. Of equivalent ones, only the first is given."""
         assert self._reachability is not None
         groups = [*self._declarers.get(name, ()), *self._declarers.get(_ANY_NAME, ())]
         while groups:
             for node in self._reachability.search(start, [group.marks for group in groups]):
                 if (provider := self._providers[node]) is not None:
                     yield provider
-                if any(node in group.alike for group in groups):
-                    groups = [group for group in groups if node not in group.alike]
+                if any(node in group.equivalent for group in groups):
+                    groups = [group for group in groups if node not in group.equivalent]
                     break
             else:
                 return
 
     def _walk(self, names: Names, name: str) -> Iterator[Provider]:
+        """Like `_search`, but by following the imports, for use while the graph is being built."""
         pending, seen = self.direct(names)[::-1], set[Provider]()
         while pending:
             source = pending.pop()
@@ -194,7 +199,7 @@ class Wildcards:
 
     @cached_property
     def _importable(self) -> set[str]:
-        """The names that a wildcard import may start with. It spares the walk for another library's name."""
+        """The names that a wildcard import could bring. For any other name the walk is skipped."""
         program = self._evaluator.program
         units = (*program.units.values(), *program.stubs)
         nested = {symbol.definition.name for unit in units for symbol in unit.symbols if symbol.kind in CLASS_KINDS}
