@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from extractors.facts import Facts
 
 if TYPE_CHECKING:
-    from extractors.writer import FactWriter
+    from extractors.writer import FactWriter, Handlers
 
 
 class Layout:
@@ -98,7 +98,8 @@ class Language:
     """How one language differs from the engine's defaults."""
 
     name: str
-    writer: type["FactWriter"]
+    walker: type["FactWriter"]  # the state of a walk over one file
+    handlers: "Handlers[Any]"  # what the walk does at each type of syntax node
     layout: type[Layout]
     is_test: Callable[[str], bool]  # by path; `Flag.TEST` marks single definitions
     stubs: Path | None = None  # `<module>.<suffix>.stub` files: typed outlines of the standard library

@@ -30,7 +30,7 @@ _ANNOTATED = re.compile(rb"(?:\w+\.)?Annotated\[\s*")
 _EMPTY_BYTES = 2
 
 
-def spell_signature(source: bytes, node: Node, start: int, end: int) -> str:
+def signature_text(source: bytes, node: Node, start: int, end: int) -> str:
     """The source between two offsets on one line. `node` is at or around `start`.
 
     A string reads `"..."`. A symbol, a regular expression, markup or a number of six digits or more reads `...`.

@@ -1,16 +1,30 @@
-"""A syntax tree in, facts out: the bookkeeping that every language's walker shares.
+"""Collects the facts of one file while a language's handlers walk its syntax tree.
 
-A walker has one `on_<node type>` method for each kind of node that matters; each returns the
-expression for the node's value. Local variables never reach the facts: `locals` maps each to the
-expression it holds at that point, so a use of the variable *is* that expression.
+A handler is a function for one type of syntax node. It records what the node defines or refers to, and returns the id
+of the expression for the node's value. Take this Python:
+
+    def checkout():
+        cart = Cart()
+        cart.add(1)
+
+1. The handler of `def` calls `define` for `checkout` and makes it the *enclosing definition*, where edges will start.
+2. The handler of `Cart()` adds the expressions `Name("Cart")` and `Call(Name("Cart"))`, and returns the call's id.
+3. The handler of `=` puts that id in `locals["cart"]`. Local variables never reach the facts: a use of `cart` is
+   simply the expression that it holds at that point.
+4. So the handler of `cart.add(1)` passes `Member(Call(Name("Cart")), "add")` to `call`. That records a *reference*,
+   "this expression is called", and a *site*, "in `checkout`, at line 3".
+
+A walker does not know what `Cart` is, since it sees one file. `pipeline/resolve` later evaluates the expression
+across files. Its *resolution* here is the method `Cart.add`, so the site becomes a `calls` edge from `checkout` to it.
+
+docs/languages/adding.md shows how a language's handlers are laid out.
 """
 
 import hashlib
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
-from typing import Any, cast
+from typing import Any, TypeVar
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
@@ -18,7 +32,7 @@ from tree_sitter import Node
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Expression, Space
 from extractors.facts import FILE, HIDDEN_KINDS, Binding, Definition, Facts, Flag, Reference, Role
-from extractors.signatures import spell_signature
+from extractors.signatures import signature_text
 from extractors.symbols import name_symbols
 
 MAX_NAME = 100
@@ -26,43 +40,48 @@ MAX_LITERAL = 400
 MAX_SIGNATURE = 400
 MAX_DOC = 2000
 MAX_ALTERNATIVES = 8
+MAX_ITEMS = 200  # of a list, tuple or dictionary literal
 
-Locals = dict[str, int]
-Handler = Callable[[Any, Node], int]
+Walker = TypeVar("Walker", bound="FactWriter")
+Handlers = Mapping[str, Callable[[Walker, Node], int]]  # by node type
+Dispatch = Sequence[Callable[[Any, Node], int]]  # the same handlers by `Node.kind_id`, which is faster to read
+Locals = dict[str, int]  # the expression that each local variable holds
 
 
-@cache
-def _handlers(writer: Any, grammar: Grammar) -> list[Handler]:
-    """The method for each node kind id; error nodes have ids at the top of the 16-bit range."""
-    table: list[Handler] = [writer.descend] * 0x10000
+def dispatch_table(handlers: Handlers[Any], grammar: Grammar) -> Dispatch:
+    """Index the handlers by kind id. A node without a handler has its children visited."""
+    table: list[Callable[[Any, Node], int]] = [FactWriter.descend] * 0x10000  # error nodes have the highest 16-bit ids
     for kind_id in range(grammar.node_kind_count):
-        table[kind_id] = getattr(writer, f"on_{grammar.node_kind_for_id(kind_id)}", writer.descend)
+        table[kind_id] = handlers.get(grammar.node_kind_for_id(kind_id) or "", FactWriter.descend)
     return table
 
 
 class FactWriter:
-    arguments_pick_target = True  # if not, one question serves every call of a callee
+    """The state and operations that all walkers share. Each language adds its own state in one subclass."""
 
-    def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
+    # Whether a call's arguments can change which definition it reaches. If not, all calls of one callee share a
+    # reference, which is resolved once.
+    arguments_pick_target = True
+
+    def __init__(self, source: bytes, grammar: Grammar, facts: Facts, handlers: Dispatch) -> None:
         self.source = source
-        self._ascii = (
-            source.decode() if source.isascii() else ""
-        )  # its offsets are the tree's, so slices need no decoding
         self.facts = facts
-        self.definitions = self.facts.definitions
+        self.handlers = handlers
+        self.definitions = facts.definitions
         self.expressions: list[Expression] = []
         facts.expressions = self.expressions
         self.locals: Locals = {}
-        self.scope = FILE  # the parent of new definitions, and where names are looked up from
-        self.enclosing = FILE  # the node that references are credited to
-        self.handlers = _handlers(cast(Any, type(self)), grammar)
+        self.scope = FILE  # the parent of new definitions, and where the lookup of a name starts
+        self.enclosing = FILE  # the enclosing definition: the source of the edges that new references become
+        self._ascii = source.decode() if source.isascii() else ""  # can be sliced by byte offsets, without decoding
         self._expression_ids: dict[Expression, int] = {}
         self._reference_ids: dict[Reference, int] = {}
-        self._first_calls: dict[int, int] = {}
+        self._first_calls: dict[int, int] = {}  # by callee
         self._sites: list[int] = []
         self._deferred: list[tuple[int, int, Locals, Callable[[], object]]] = []
 
     def write(self, root: Node) -> None:
+        """Walk the whole file and fill in `facts`."""
         self.expressions.append(ex.Unknown())
         lines = self.source.count(b"\n") + (not self.source.endswith(b"\n"))
         body_hash = hashlib.sha256(self.source).hexdigest()
@@ -73,19 +92,36 @@ class FactWriter:
         self.facts.references = list(self._reference_ids)
         self.facts.sites = array("i", self._sites).tobytes()
 
-    # Walking
+    # Visiting nodes
 
     def visit(self, node: Node | None) -> int:
+        """Run the node's handler, and return the expression for its value."""
         return UNKNOWN if node is None else self.handlers[node.kind_id](self, node)
 
+    def visit_field(self, node: Node, field: str) -> int:
+        child = node.child_by_field_name(field)
+        return UNKNOWN if child is None else self.handlers[child.kind_id](self, child)
+
+    def visit_first(self, node: Node) -> int:
+        """Visit the node's first part only. This is the handler for wrappers such as parentheses."""
+        return self.visit(self.first_part(node))
+
+    def visit_parts(self, node: Node | None) -> tuple[int, ...]:
+        handlers = self.handlers
+        return tuple([handlers[part.kind_id](self, part) for part in self.parts(node)])
+
     def descend(self, node: Node) -> int:
+        """Visit the children of a node that has no value itself. This is the default handler."""
         handlers = self.handlers
         for child in node.named_children:
             handlers[child.kind_id](self, child)
         return UNKNOWN
 
     def skip(self, node: Node) -> int:
+        """The handler for nodes that hold nothing of interest."""
         return UNKNOWN
+
+    # Reading nodes
 
     def text(self, node: Node | None) -> str:
         if node is None:
@@ -94,15 +130,23 @@ class FactWriter:
             return self._ascii[node.start_byte : node.end_byte]
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
-    @staticmethod
-    def parts(node: Node | None) -> list[Node]:
-        """Named children without comments."""
+    def field_text(self, node: Node, field: str) -> str:
+        return self.text(node.child_by_field_name(field))
+
+    def parts(self, node: Node | None) -> list[Node]:
+        """A node's parts are its named children, without comments."""
         return [] if node is None else [child for child in node.named_children if not child.is_extra]
+
+    def first_part(self, node: Node | None) -> Node | None:
+        for child in () if node is None else node.named_children:
+            if not child.is_extra:
+                return child
+        return None
 
     # Expressions
 
     def add(self, expression: Expression) -> int:
-        """The id of an expression; equal expressions share one, so each is resolved once."""
+        """Return the expression's id. Equal expressions share one, so each is evaluated once."""
         found = self._expression_ids.get(expression)
         if found is None:
             found = self._expression_ids[expression] = len(self.expressions)
@@ -118,27 +162,28 @@ class FactWriter:
     def instance(self, of: int, arguments: Iterable[int] = ()) -> int:
         return self.add(ex.Instance(of, tuple(arguments)))
 
-    def holding(self, declared: int, value: int) -> int:
-        """A local variable's declared type, through which the tracer still finds the call that fills it."""
-        typed = self.expressions[declared]
-        if type(typed) is not ex.Instance or type(self.expressions[value]) is not ex.Call:
-            return declared
-        is_text = ex.name_of(self.expressions[typed.cls]) in ("String", "string", "str")  # often assigned again
-        return declared if is_text else self.add(ex.Instance(typed.cls, typed.type_arguments, value))
-
     def literal(self, type_name: str, text: str | None = None) -> int:
         return self.add(ex.Literal(type_name, text if text is None or len(text) <= MAX_LITERAL else None))
 
     def union(self, alternatives: Iterable[int]) -> int:
+        """Any one of the known alternatives. Too many of them make an unknown value."""
         known = tuple(dict.fromkeys(filter(None, alternatives)))
         if len(known) == 1:
             return known[0]
         return self.add(ex.Union(known)) if 0 < len(known) <= MAX_ALTERNATIVES else UNKNOWN
 
-    def method_result(self, owner: int, name: str, *arguments: int) -> int:
-        """A call that syntax implies, such as a loop's `next`. It gives a type and no edge."""
-        callee = self.member(owner, name, Space.CALLED)
-        return self.add(ex.Call(callee, arguments, (), (), 0, 0)) if owner else UNKNOWN
+    def with_initializer(self, declared: int, value: int) -> int:
+        """A local variable's declared type, which also notes the call that fills it: `Router r = makeRouter()`.
+
+        The resolver uses the type, and dataflow follows the call. Strings are left out, as they are often reassigned.
+        """
+        typed = self.expressions[declared]
+        if type(typed) is not ex.Instance or type(self.expressions[value]) is not ex.Call:
+            return declared
+        is_string = ex.name_of(self.expressions[typed.cls]) in ("String", "string", "str")
+        return declared if is_string else self.add(ex.Instance(typed.cls, typed.type_arguments, value))
+
+    # Calls
 
     def call(
         self,
@@ -149,32 +194,43 @@ class FactWriter:
         type_arguments: Sequence[int] = (),
         role: int | None = Role.CALL,
     ) -> int:
-        """A written call, sited at `name`. Lambdas and object literals learn that they are its arguments."""
+        """Add a call that is written in the source, and record a reference to it at `name` unless `role` is None.
+
+        A lambda or object literal among the arguments is told to expect the type of the parameter that takes it.
+        """
         row, column = name.start_point
         call = len(self.expressions)
         self.expressions.append(
             ex.Call(callee, tuple(arguments), tuple(keywords), tuple(type_arguments), row + 1, column + 1)
         )
         for position, argument in enumerate(arguments):
-            if type(given := self.expressions[argument]) is ex.Defined and self._awaits_context(given.definition):
+            if type(given := self.expressions[argument]) is ex.Defined and self.needs_expected_type(given.definition):
                 self.expect(argument, self.add(ex.Expected(call, position)))
         if role is not None:
             self.refer(role, call if self.arguments_pick_target else self._first_calls.setdefault(callee, call), name)
         return call
 
+    def method_result(self, owner: int, name: str, *arguments: int) -> int:
+        """The result of a call that syntax only implies, such as a loop's `next`. It gives a type, but no edge."""
+        callee = self.member(owner, name, Space.CALLED)
+        return self.add(ex.Call(callee, arguments)) if owner else UNKNOWN
+
     def expect(self, value: int, declared: int) -> None:
-        """Tell a lambda or object literal the type it must have, which types its parameters."""
-        if type(given := self.expressions[value]) is ex.Defined and self._awaits_context(given.definition):
+        """If the value is a lambda or object literal, note the type that it must have. That types its parameters."""
+        if type(given := self.expressions[value]) is ex.Defined and self.needs_expected_type(given.definition):
             self.definitions[given.definition].expected = declared
 
-    def _awaits_context(self, index: int) -> bool:
+    def needs_expected_type(self, index: int) -> bool:
         definition = self.definitions[index]
         return not definition.expected and definition.kind in ("lambda", "object")
 
     # References and bindings
 
     def refer(self, role: int, expression: int, at: Node, name: str | None = None) -> int:
-        """Record that the enclosing mentions `expression` at a node, whose text is the name unless given."""
+        """Record that the enclosing definition refers to `expression` at a node, and return `expression`.
+
+        `name` is what `unresolved` shows if resolution fails. It defaults to the node's text.
+        """
         if name is None:
             start, end = at.byte_range
             name = self.source[start : end if end < start + MAX_NAME else start + MAX_NAME].decode("utf-8", "replace")
@@ -184,17 +240,18 @@ class FactWriter:
         return expression
 
     def refer_at(self, role: int, expression: int, name: str, row: int, column: int) -> None:
-        """The same for a name that is no syntax node of its own. Row and column count from 0."""
+        """Like `refer`, for a name that has no syntax node of its own. Row and column count from 0."""
         reference = self._reference_ids.setdefault(Reference(role, expression, name), len(self._reference_ids))
         self._sites += (reference, self.enclosing, row + 1, column + 1)
 
     def bind(self, name: str, value: int, *, local: bool = True, exported: bool = False) -> None:
+        """Record an import, alias or export in the current scope."""
         self.facts.bindings.append(Binding(self.scope, name, value, local, exported))
 
     # Definitions
 
     def define(self, name: str, kind: str, node: Node, flags: int = 0, parent: int | None = None) -> int:
-        """Add a definition that spans `node`, and return its index."""
+        """Add a definition that spans `node`, and return its index. One without a name is hidden."""
         end_row, end_column = node.end_point
         start_line = node.start_point[0] + 1
         definition = Definition(
@@ -211,35 +268,38 @@ class FactWriter:
         return len(self.definitions) - 1
 
     def describe(self, index: int, head: Node, body: Node | None, doc: str = "") -> None:
-        """Set the doc, and the signature: from `head` up to `body`, so that it never holds a value."""
-        written = self.heading(head, head.start_byte, head.end_byte if body is None else body.start_byte)
+        """Set a definition's doc and signature. The signature stops before `body`, so it never holds a value."""
+        written = self.signature_text(head, head.start_byte, head.end_byte if body is None else body.start_byte)
         self.definitions[index].signature = written.rstrip(" :;={")[:MAX_SIGNATURE]
         self.definitions[index].doc = doc[:MAX_DOC]
 
-    def heading(self, node: Node, start: int, end: int) -> str:
-        """A part of a declaration's text for its signature: on one line, and without string values."""
-        return spell_signature(self.source, node, start, min(end, start + 8 * MAX_SIGNATURE))
+    def signature_text(self, node: Node, start: int, end: int) -> str:
+        """A declaration's text between two byte offsets, on one line and without literals that may be secrets."""
+        return signature_text(self.source, node, start, min(end, start + 8 * MAX_SIGNATURE))
 
     def comment_above(self, node: Node) -> str:
-        """The comments that end on the lines directly above a node, without their markers."""
+        """The comments on the lines directly above a node, without their markers."""
         lines: list[str] = []
         row, previous = node.start_point[0], node.prev_sibling
         while previous is not None and "comment" in previous.type and previous.end_point[0] >= row - 1:
             before = previous.prev_sibling
             row = previous.start_point[0]
             if before is not None and before.end_point[0] == row and before.end_point[1] > 0:
-                break  # it trails the code before it
+                break  # this comment follows code on its line, so it is about that code
             lines[:0] = self.text(previous).removesuffix("*/").splitlines()
             if len(lines) > MAX_DOC:
                 break
             previous = before
         return "\n".join(line.strip().lstrip("/*#!").strip() for line in lines).strip()
 
-    # Scopes and flow
+    # Scopes and control flow
 
     @contextmanager
     def inside(self, index: int) -> Iterator[Definition]:
-        """Walk within a definition. It sees the local variables around it, and changes none."""
+        """Enter a definition's scope, with a copy of the local variables around it.
+
+        It also becomes the enclosing definition, unless it is hidden: a lambda's calls count as its function's.
+        """
         saved = self.scope, self.enclosing, self.locals
         definition = self.definitions[index]
         self.scope, self.locals = index, dict(self.locals)
@@ -250,14 +310,14 @@ class FactWriter:
 
     @contextmanager
     def block(self) -> Iterator[None]:
-        """Walk a block whose local variables end with it."""
+        """Enter a block whose local variables end with it."""
         outer, self.locals = self.locals, dict(self.locals)
         yield
         self.locals = outer
 
     @contextmanager
     def body(self) -> Iterator[None]:
-        """Walk a function's body, then what it deferred, which sees the body's final variables."""
+        """Enter a body. At its end, walk the functions that were deferred in it, with the body's final variables."""
         outer, self._deferred = self._deferred, []
         yield
         saved = self.scope, self.enclosing, self.locals
@@ -269,11 +329,14 @@ class FactWriter:
         self._deferred = outer
 
     def defer(self, own: Locals, walk: Callable[[], object]) -> None:
-        """Walk a nested function after the enclosing body: it may use names that are bound below it."""
+        """Put off walking a nested function until the current `body` ends, since it may use names bound below it.
+
+        `own` holds the function's own variables, such as its parameters.
+        """
         self._deferred.append((self.scope, self.enclosing, own, walk))
 
-    def join(self, ends: Sequence[Locals]) -> None:
-        """Continue after branches: a variable holds whatever any branch left in it."""
+    def merge_branches(self, ends: Sequence[Locals]) -> None:
+        """Continue after branches, given the variables at the end of each. A variable may hold any branch's value."""
         if not ends:
             return
         self.locals = merged = ends[0]

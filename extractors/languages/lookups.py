@@ -13,18 +13,18 @@ READS, WRITES = "<lookup>", "<lookup>="  # the sites' names, which no definition
 _TABLES = frozenset({"environ", "env", "ENV", "Configuration", "configuration", "_configuration", "config", "_config"})
 
 
-def may_be_environment(writer: FactWriter, table: int) -> bool:
-    expression = writer.expressions[table]
+def may_be_environment(walker: FactWriter, table: int) -> bool:
+    expression = walker.expressions[table]
     if type(expression) is ex.First:
-        expression = writer.expressions[expression.alternatives[0]]
+        expression = walker.expressions[expression.alternatives[0]]
     if type(expression) is ex.Parameter:
-        parameters = writer.definitions[expression.function].parameters
+        parameters = walker.definitions[expression.function].parameters
         return expression.position < len(parameters) and parameters[expression.position].name in _TABLES
     return ex.name_of(expression) in _TABLES
 
 
-def note_lookup(writer: FactWriter, node: Node, table: int, key: int) -> None:
-    if may_be_environment(writer, table):
+def note_lookup(walker: FactWriter, node: Node, table: int, key: int) -> None:
+    if may_be_environment(walker, table):
         around = node.parent
         is_target = around and around.type in ("assignment", "assignment_expression") and around.child(0) == node
-        writer.refer(Role.READ, writer.add(ex.Tuple((table, key))), node, WRITES if is_target else READS)
+        walker.refer(Role.READ, walker.add(ex.Tuple((table, key))), node, WRITES if is_target else READS)

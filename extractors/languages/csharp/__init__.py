@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from extractors.language import Language
-from extractors.languages.csharp.definitions import CSharpWriter
+from extractors.languages.csharp.handlers import HANDLERS
 from extractors.languages.csharp.layout import CSharpLayout, is_test
 from extractors.languages.csharp.msbuild import read_manifest
+from extractors.languages.csharp.walker import CSharpWalker
 
 _REAL = ("Single", "Double", "Decimal")
 _BOXED = ("IComparable", "IConvertible", "IEquatable", "IFormattable", "ISpanFormattable", "ValueType", "JToken")
@@ -29,7 +30,8 @@ _TAKE_STRINGS = ("ReadOnlySpan", "FormattableString", "PathString", "StringValue
 
 LANGUAGE = Language(
     name="csharp",
-    writer=CSharpWriter,
+    walker=CSharpWalker,
+    handlers=HANDLERS,
     layout=CSharpLayout,
     is_test=is_test,
     stubs=Path(__file__).with_name("stubs"),

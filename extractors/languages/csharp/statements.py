@@ -1,185 +1,119 @@
-"""Statements, patterns and query clauses in; the local variables that they declare out."""
+"""Reads C#'s statements and query expressions, and the local variables that they declare."""
 
 from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Flag, Role
-from extractors.languages.csharp.expressions import ExpressionWriter
+from extractors.languages.csharp.expressions import visit_as
+from extractors.languages.csharp.literals import any_value_like, is_text
+from extractors.languages.csharp.patterns import assign_target, declare_local, match_pattern
+from extractors.languages.csharp.syntax import initial_value, operands_of, simple_name
+from extractors.languages.csharp.types import element_of, system_type, type_of
+from extractors.languages.csharp.walker import CSharpWalker
 
-_DESIGNATIONS = frozenset({"parenthesized_variable_designation", "tuple_expression"})
+
+def on_block(walker: CSharpWalker, node: Node) -> int:
+    with walker.block():
+        return walker.descend(node)
 
 
-class StatementWriter(ExpressionWriter):
-    def on_block(self, node: Node) -> int:
-        with self.block():
-            return self.descend(node)
+def on_variable_declaration(walker: CSharpWalker, node: Node) -> int:
+    declared = type_of(walker, node.child_by_field_name("type"))
+    for declarator in node.named_children:
+        if declarator.type == "variable_declarator":
+            value = visit_as(walker, initial_value(declarator), declared)
+            keeps_text = is_text(walker, value) and declared == system_type(walker, "String")
+            held = value if keeps_text else walker.with_initializer(declared, value) or value
+            declare_local(walker, declarator.children[0], held)
+    return UNKNOWN
 
-    on_for_statement = on_using_statement = on_fixed_statement = on_catch_clause = on_block
 
-    def on_variable_declaration(self, node: Node) -> int:
-        declared = self.type_of(node.child_by_field_name("type"))
-        for declarator in node.named_children:
-            if declarator.type == "variable_declarator":
-                value = self.visit_as(self.initial(declarator), declared)
-                keeps_text = self.is_text(value) and declared == self.system("String")
-                self._declare(declarator.children[0], value if keeps_text else self.holding(declared, value) or value)
+def on_assignment_expression(walker: CSharpWalker, node: Node) -> int:
+    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+    if left is not None and left.type in ("declaration_expression", "tuple_expression"):
+        assign_target(walker, left, walker.visit(right))
         return UNKNOWN
+    target = walker.visit(left)
+    value = visit_as(walker, right, target)
+    if left is not None and left.type == "identifier" and (name := walker.identifier(left)) in walker.locals:
+        walker.locals[name] = any_value_like(walker, target)
+    return any_value_like(walker, target) or value
 
-    @staticmethod
-    def initial(node: Node) -> Node | None:
-        """What stands after the `=` of a declarator or parameter."""
-        children = node.children
-        return children[-1] if any(child.type == "=" for child in children[:-1]) else None
 
-    def _declare(self, target: Node | None, value: int) -> None:
-        if target is None:
-            return
-        if target.type == "identifier":
-            self.locals[self.identifier(target)] = value
-        elif target.type in _DESIGNATIONS:
-            for position, part in enumerate(self.parts(target)):
-                item = self.add(ex.First((self.item(value, position), self.member(value, f"Item{position + 1}"))))
-                if part.type == "argument" and part.child_count:
-                    self._assign(part.children[-1], item)
-                else:
-                    self._declare(part, item)
-
-    def _assign(self, target: Node, value: int) -> None:
-        if target.type == "tuple_expression":
-            self._declare(target, value)
-        elif target.type == "declaration_expression":
-            self._declare(target.children[-1], self.type_of(target.child_by_field_name("type")) or value)
+def on_foreach_statement(walker: CSharpWalker, node: Node) -> int:
+    method = "GetAsyncEnumerator" if node.children[0].type == "await" else "GetEnumerator"
+    item = element_of(walker, walker.visit_field(node, "right"), method)
+    with walker.block():
+        left = node.child_by_field_name("left")
+        if left is not None and left.type == "declaration_expression":
+            assign_target(walker, left, item)
         else:
-            self.visit(target)
+            declare_local(walker, left, type_of(walker, node.child_by_field_name("type")) or item)
+        walker.visit_field(node, "body")
+    return UNKNOWN
 
-    def on_declaration_expression(self, node: Node) -> int:
-        declared = self.type_of(node.child_by_field_name("type"))
-        self._declare(node.child_by_field_name("name"), declared)
-        return declared
 
-    on_catch_declaration = on_declaration_expression
+def on_switch_statement(walker: CSharpWalker, node: Node) -> int:
+    subject = walker.visit_field(node, "value")
+    with walker.block():
+        for section in walker.parts(node.child_by_field_name("body")):
+            for part in walker.parts(section):
+                match_pattern(walker, part, subject)
+    return UNKNOWN
 
-    def on_assignment_expression(self, node: Node) -> int:
-        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        if left is not None and left.type in ("declaration_expression", "tuple_expression"):
-            self._assign(left, self.visit(right))
-            return UNKNOWN
-        target = self.visit(left)
-        value = self.visit_as(right, target)
-        if left is not None and left.type == "identifier" and (name := self.identifier(left)) in self.locals:
-            self.locals[name] = self.any_like(target)
-        return self.any_like(target) or value
 
-    def on_foreach_statement(self, node: Node) -> int:
-        method = "GetAsyncEnumerator" if node.children[0].type == "await" else "GetEnumerator"
-        item = self.element(self.visit(node.child_by_field_name("right")), method)
-        with self.block():
-            left = node.child_by_field_name("left")
-            if left is not None and left.type == "declaration_expression":
-                self._assign(left, item)
+def on_labeled_statement(walker: CSharpWalker, node: Node) -> int:
+    return walker.visit(node.children[-1])
+
+
+def on_query_expression(walker: CSharpWalker, node: Node) -> int:
+    result = UNKNOWN
+    with walker.block():
+        for clause in walker.parts(node):
+            name, parts = clause.child_by_field_name("name"), operands_of(clause)
+            if clause.type == "identifier":  # after `into`
+                declare_local(walker, clause, result)
+            elif name is not None and name in parts[:-1]:
+                source, *rest = parts[parts.index(name) + 1 :]
+                value = walker.visit(source)
+                item = value if clause.type == "let_clause" else element_of(walker, value)
+                declare_local(walker, name, type_of(walker, clause.child_by_field_name("type")) or item)
+                for part in rest:
+                    walker.visit(part)
             else:
-                self._declare(left, self.type_of(node.child_by_field_name("type")) or item)
-            self.visit(node.child_by_field_name("body"))
-        return UNKNOWN
+                values = [walker.visit(part) for part in parts]
+                result = values[0] if clause.type == "select_clause" and values else UNKNOWN
+    sequence = walker.member(walker.add(ex.Module("System.Collections.Generic")), "IEnumerable", Space.TYPE)
+    return walker.instance(sequence, (result,))
 
-    def on_return_statement(self, node: Node) -> int:
-        for part in self.operands(node):
-            self.give(part, returned=True)
-        return UNKNOWN
 
-    on_arrow_expression_clause = on_return_statement
+# Leaving a function
 
-    def give(self, node: Node, *, returned: bool = False) -> None:
-        function = self.definitions[self.scope]
-        wanted = self.add(ex.Through(function.type, "Result")) if function.flags & Flag.ASYNC else function.type
-        value = self.visit_as(node, wanted)
-        if function.kind in ("lambda", "property"):
-            # A lambda that is one call may be meant to give nothing; one that says `return` is not.
-            function.values.append(self.add(ex.First((value,))) if returned and function.kind == "lambda" else value)
 
-    def on_yield_statement(self, node: Node) -> int:
-        for part in self.operands(node):
-            self.visit_as(part, self.element(self.definitions[self.scope].type))
-        return UNKNOWN
+def on_return_statement(walker: CSharpWalker, node: Node) -> int:
+    for part in operands_of(node):
+        add_result(walker, part, returned=True)
+    return UNKNOWN
 
-    def on_throw_statement(self, node: Node) -> int:
-        for part in self.parts(node):
-            at = self.simple_name(part.child_by_field_name("type") or part)[0]
-            self.refer(Role.THROWS, self.visit(part), at)
-        return UNKNOWN
 
-    on_throw_expression = on_throw_statement
+def add_result(walker: CSharpWalker, node: Node, *, returned: bool = False) -> None:
+    function = walker.definitions[walker.scope]
+    wanted = walker.add(ex.Through(function.type, "Result")) if function.flags & Flag.ASYNC else function.type
+    value = visit_as(walker, node, wanted)
+    if function.kind in ("lambda", "property"):
+        # `() => F()` may also fit a delegate that returns nothing. `First` marks a real `return`, which cannot.
+        function.values.append(walker.add(ex.First((value,))) if returned and function.kind == "lambda" else value)
 
-    def on_labeled_statement(self, node: Node) -> int:
-        return self.visit(node.children[-1])
 
-    on_goto_statement = on_preproc_if = on_preproc_pragma = on_preproc_define = ExpressionWriter.skip
+def on_yield_statement(walker: CSharpWalker, node: Node) -> int:
+    for part in operands_of(node):
+        visit_as(walker, part, element_of(walker, walker.definitions[walker.scope].type))
+    return UNKNOWN
 
-    # Patterns
 
-    def on_is_pattern_expression(self, node: Node) -> int:
-        self._match(node.child_by_field_name("pattern"), self.visit(node.child_by_field_name("expression")))
-        return self.literal("Boolean")
-
-    def _match(self, node: Node | None, subject: int) -> None:
-        if node is None:
-            return
-        kind = node.type
-        if kind in ("constant_pattern", "relational_pattern") or not kind.endswith(("pattern", "pattern_clause")):
-            self.visit(node)
-        elif kind == "subpattern":
-            *path, inner = self.parts(node)
-            for name in self.text(path[0]).split(".") if path else ():
-                subject = self.refer(Role.READ, self.member(subject, name), path[0], name)
-            self._match(inner, subject if path else UNKNOWN)
-        else:
-            written = node.child_by_field_name("type")
-            subject = self.type_of(written) or subject
-            for part in self.parts(node):
-                if part == written:
-                    continue
-                if part.type == "identifier" or part.type in _DESIGNATIONS:
-                    self._declare(part, subject)
-                else:
-                    self._match(part, self.element(subject) if kind == "list_pattern" else subject)
-
-    def on_switch_statement(self, node: Node) -> int:
-        subject = self.visit(node.child_by_field_name("value"))
-        with self.block():
-            for section in self.parts(node.child_by_field_name("body")):
-                for part in self.parts(section):
-                    self._match(part, subject)
-        return UNKNOWN
-
-    def switch(self, node: Node, wanted: int) -> int:
-        tested, *arms = self.operands(node)
-        subject, results = self.visit(tested), []
-        for arm in filter(None, map(self.operands, arms)):
-            with self.block():
-                for part in arm[:-1]:
-                    self._match(part, subject)
-                results.append(self.visit_as(arm[-1], wanted))
-        return self.one_of(results)
-
-    # Queries
-
-    def on_query_expression(self, node: Node) -> int:
-        result = UNKNOWN
-        with self.block():
-            for clause in self.parts(node):
-                name, parts = clause.child_by_field_name("name"), self.operands(clause)
-                if clause.type == "identifier":  # after `into`
-                    self._declare(clause, result)
-                elif name is not None and name in parts[:-1]:
-                    source, *rest = parts[parts.index(name) + 1 :]
-                    value = self.visit(source)
-                    item = value if clause.type == "let_clause" else self.element(value)
-                    self._declare(name, self.type_of(clause.child_by_field_name("type")) or item)
-                    for part in rest:
-                        self.visit(part)
-                else:
-                    values = [self.visit(part) for part in parts]
-                    result = values[0] if clause.type == "select_clause" and values else UNKNOWN
-        sequence = self.member(self.add(ex.Module("System.Collections.Generic")), "IEnumerable", Space.TYPE)
-        return self.instance(sequence, (result,))
+def on_throw_statement(walker: CSharpWalker, node: Node) -> int:
+    for part in walker.parts(node):
+        at = simple_name(walker, part.child_by_field_name("type") or part)[0]
+        walker.refer(Role.THROWS, walker.visit(part), at)
+    return UNKNOWN

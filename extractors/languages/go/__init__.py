@@ -3,17 +3,19 @@
 from pathlib import Path
 
 from extractors.language import Language
-from extractors.languages.go.definitions import GoWriter
+from extractors.languages.go.handlers import HANDLERS
 from extractors.languages.go.layout import GoLayout
 from extractors.languages.go.modules import read_manifest
 from extractors.languages.go.spelling import respell
 from extractors.languages.go.types import CALL, CHANNEL, ITEM, PREDECLARED_TYPES, UNDERLYING
+from extractors.languages.go.walker import GoWalker
 
 _FUNCTIONS = "cap clear close complex copy delete imag len make new panic print println real recover"
 
 LANGUAGE = Language(
     name="go",
-    writer=GoWriter,
+    walker=GoWalker,
+    handlers=HANDLERS,
     layout=GoLayout,
     is_test=lambda path: path.endswith("_test.go") or "/testdata/" in f"/{path}",
     stubs=Path(__file__).with_name("stubs"),

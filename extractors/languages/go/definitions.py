@@ -1,7 +1,6 @@
-"""A Go file's tree in; its package clause, imports and declarations out."""
+"""Reads a Go file's package clause, imports, functions, types, variables and constants."""
 
 import re
-from collections import Counter
 
 from tree_sitter import Node
 
@@ -9,157 +8,170 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
 from extractors.facts import FILE, Flag, Role
 from extractors.languages.go.constraints import from_plus_build
-from extractors.languages.go.statements import StatementWriter
-from extractors.languages.go.types import CALL, PREDECLARED_TYPES, UNDERLYING
+from extractors.languages.go.declarations import declaration_doc, declare, doc_comment
+from extractors.languages.go.expressions import walk_function
+from extractors.languages.go.statements import set_local, values_for
+from extractors.languages.go.structs import define_members
+from extractors.languages.go.types import (
+    CALL,
+    PREDECLARED_TYPES,
+    UNDERLYING,
+    base_name,
+    declare_type_parameter,
+    declare_type_parameters,
+    read_signature,
+    type_name,
+)
+from extractors.languages.go.walker import GoWalker
 
 _GO_BUILD = re.compile(r"^//go:build[ \t]+(.*\S)", re.MULTILINE)
 _PLUS_BUILD = re.compile(r"^//[ \t]*\+build[ \t]+(.*\S)", re.MULTILINE)
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
 
 
-class GoWriter(StatementWriter):
-    arguments_pick_target = False
+def on_package_clause(walker: GoWalker, node: Node) -> int:
+    """Store the package's name and the build constraint in the file's definition, where the layout reads them."""
+    file, header = walker.definitions[FILE], walker.source[: node.start_byte].decode(errors="replace")
+    file.name = "".join(map(walker.text, walker.parts(node)))
+    written = _GO_BUILD.search(header)
+    file.variant = written[1] if written else " && ".join(map(from_plus_build, _PLUS_BUILD.findall(header)))
+    walker.describe(FILE, node, None, doc_comment(walker, node))
+    return UNKNOWN
 
-    def write(self, root: Node) -> None:
-        self.aliases, self.fresh = set(), set()
-        self._functions: Counter[str] = Counter()
-        super().write(root)
 
-    def on_package_clause(self, node: Node) -> int:
-        """The layout reads the package's name and the build constraint from the file's definition."""
-        file, header = self.definitions[FILE], self.source[: node.start_byte].decode(errors="replace")
-        file.name = "".join(map(self.text, self.parts(node)))
-        written = _GO_BUILD.search(header)
-        file.variant = written[1] if written else " && ".join(map(from_plus_build, _PLUS_BUILD.findall(header)))
-        self.describe(FILE, node, None, self.doc(node))
+def on_import_spec(walker: GoWalker, node: Node) -> int:
+    """An import without an alias is bound to the empty name, and found through `PACKAGE_CALLED`."""
+    path, alias = walker.field_text(node, "path")[1:-1], walker.field_text(node, "name")
+    if path:
+        module = walker.refer(Role.IMPORT, walker.add(ex.Module(path)), node, path)
+        walker.bind("*" if alias == "." else alias, module)
+        walker.import_aliases.add(alias)
+    return UNKNOWN
+
+
+# Functions
+
+
+def on_function_declaration(walker: GoWalker, node: Node) -> int:
+    name = walker.field_text(node, "name")
+    index = _define_function(walker, name, "function", node, node)
+    walker.function_counts[name] += 1
+    if walker.function_counts[name] > 1:
+        walker.definitions[index].variant = f"#{walker.function_counts[name]}"
+    return UNKNOWN
+
+
+def _define_function(walker: GoWalker, name: str, kind: str, head: Node, node: Node) -> int:
+    index = declare(walker, name, kind, head)
+    walker.describe(index, head, node.child_by_field_name("body"), declaration_doc(walker, head))
+    walk_function(walker, index, node)
+    return index
+
+
+def on_method_declaration(walker: GoWalker, node: Node) -> int:
+    receiver = walker.first_part(node.child_by_field_name("receiver"))
+    written = receiver.child_by_field_name("type") if receiver else None
+    owner = base_name(walker, written)
+    if receiver is None or written is None or owner is None:
+        return on_function_declaration(walker, node)
+    index = walker.define(walker.text(owner), "impl", node)
+    with walker.inside(index) as impl:
+        while written.type != "generic_type" and (inner := walker.parts(written)):
+            written = inner[0]
+        for name in walker.parts(written.child_by_field_name("type_arguments")):
+            declare_type_parameter(walker, index, name)
+        arguments = [walker.instance(walker.add(ex.Defined(found))) for found in impl.type_parameters]
+        impl.type = walker.instance((type_name(walker, owner) or (UNKNOWN,))[0], arguments)
+        for position, found in enumerate(impl.type_parameters):
+            walker.definitions[found].type = walker.member(impl.type, _constraint_member(position))
+        walker.locals[walker.field_text(receiver, "name")] = walker.add(ex.This(index))
+        _define_function(walker, walker.field_text(node, "name"), "method", node, node)
+    return UNKNOWN
+
+
+# Types
+
+
+def on_type_spec(walker: GoWalker, node: Node) -> int:
+    name, written = walker.field_text(node, "name"), node.child_by_field_name("type")
+    if written is None:
         return UNKNOWN
+    kind = "type" if node.type == "type_alias" else _KINDS.get(written.type, "named_type")
+    index = declare(walker, name, kind, node)
+    walker.describe(index, node, _opening_brace(written), declaration_doc(walker, node))
+    walker.definitions[index].signature = f"type {walker.definitions[index].signature}"
+    if walker.scope != FILE:
+        set_local(walker, name, walker.add(ex.Defined(index)))
+    with walker.inside(index) as definition:
+        declare_type_parameters(walker, index, node)
+        for position, found in enumerate(definition.type_parameters):
+            _hidden_field(walker, _constraint_member(position), node, walker.definitions[found].type)
+        if kind == "type":
+            definition.type = walker.visit(written)
+        elif kind != "named_type":
+            define_members(walker, index, written)
+        elif written.type == "function_type":
+            with walker.inside(call := walker.define(CALL, "method", written, Flag.HIDDEN)):
+                read_signature(walker, call, written)
+        elif not base_name(walker, written):
+            definition.bases.append(walker.visit(written))
+        elif walker.text(written) not in PREDECLARED_TYPES:  # it has that type's fields, but not its methods
+            _hidden_field(walker, UNDERLYING, node, walker.visit(written))
+    return UNKNOWN
 
-    def on_import_spec(self, node: Node) -> int:
-        """An import without an alias is bound to the empty name, and found through `PACKAGE_CALLED`."""
-        path, alias = self.text(node.child_by_field_name("path"))[1:-1], self.text(node.child_by_field_name("name"))
-        if path:
-            module = self.refer(Role.IMPORT, self.add(ex.Module(path)), node, path)
-            self.bind("*" if alias == "." else alias, module)
-            self.aliases.add(alias)
-        return UNKNOWN
 
-    # Functions
-
-    def on_function_declaration(self, node: Node) -> int:
-        name = self.text(node.child_by_field_name("name"))
-        index = self._function(name, "function", node, node)
-        self._functions[name] += 1
-        if self._functions[name] > 1:  # a file may have any number of `init` and `_`
-            self.definitions[index].variant = f"#{self._functions[name]}"
-        return UNKNOWN
-
-    def _function(self, name: str, kind: str, head: Node, node: Node) -> int:
-        index = self.declare(name, kind, head)
-        self.describe(index, head, node.child_by_field_name("body"), self._doc_in_group(head))
-        self.function_body(index, node)
-        return index
-
-    def on_method_declaration(self, node: Node) -> int:
-        receiver = next(iter(self.parts(node.child_by_field_name("receiver"))), None)
-        written = receiver.child_by_field_name("type") if receiver else None
-        owner = self.base_name(written)
-        if receiver is None or written is None or owner is None:
-            return self.on_function_declaration(node)
-        index = self.define(self.text(owner), "impl", node)
-        with self.inside(index) as impl:
-            while written.type != "generic_type" and (inner := self.parts(written)):
-                written = inner[0]
-            for name in self.parts(written.child_by_field_name("type_arguments")):
-                self.type_parameter(index, name)
-            arguments = [self.instance(self.add(ex.Defined(found))) for found in impl.type_parameters]
-            impl.type = self.instance((self.type_name(owner) or (UNKNOWN,))[0], arguments)
-            for position, found in enumerate(impl.type_parameters):
-                self.definitions[found].type = self.member(impl.type, _constraint_member(position))
-            self.locals[self.text(receiver.child_by_field_name("name"))] = self.add(ex.This(index))
-            self._function(self.text(node.child_by_field_name("name")), "method", node, node)
-        return UNKNOWN
-
-    # Types
-
-    def on_type_spec(self, node: Node) -> int:
-        name, written = self.text(node.child_by_field_name("name")), node.child_by_field_name("type")
-        if written is None:
-            return UNKNOWN
-        kind = "type" if node.type == "type_alias" else _KINDS.get(written.type, "named_type")
-        index = self.declare(name, kind, node)
-        self.describe(index, node, _opening_brace(written), self._doc_in_group(node))
-        self.definitions[index].signature = f"type {self.definitions[index].signature}"
-        if self.scope != FILE:
-            self.set_local(name, self.add(ex.Defined(index)))
-        with self.inside(index) as definition:
-            self.type_parameters(index, node)
-            for position, found in enumerate(definition.type_parameters):
-                self._hidden_field(_constraint_member(position), node, self.definitions[found].type)
-            if kind == "type":
-                definition.type = self.visit(written)
-            elif kind != "named_type":
-                self.members(index, written)
-            elif written.type == "function_type":
-                with self.inside(call := self.define(CALL, "method", written, Flag.HIDDEN)):
-                    self.sign(call, written)
-            elif not self.base_name(written):
-                definition.bases.append(self.visit(written))
-            elif self.text(written) not in PREDECLARED_TYPES:  # it has that type's fields, but is not its heir
-                self._hidden_field(UNDERLYING, node, self.visit(written))
-        return UNKNOWN
-
-    on_type_alias = on_type_spec
-
-    def _hidden_field(self, name: str, node: Node, declared: int) -> None:
-        self.definitions[self.define(name, "field", node, Flag.HIDDEN)].type = declared
-
-    def _doc_in_group(self, node: Node) -> str:
-        """A declaration of one item has its comment above the keyword."""
-        group = node.parent
-        alone = group is not None and group.type != "source_file" and group.start_point[0] == node.start_point[0]
-        return self.doc(group if group and alone else node) or self.comment_beside(group if group and alone else node)
-
-    # Variables and constants
-
-    def on_const_declaration(self, node: Node) -> int:
-        """A constant without a value repeats the one before it."""
-        previous: tuple[int, list[int]] = (UNKNOWN, [])
-        for spec in self.parts(node):
-            previous = self._variables(spec, "constant", previous)
-        return UNKNOWN
-
-    def on_var_spec(self, node: Node) -> int:
-        names, values = self._declared_names(node), self.parts(node.child_by_field_name("value"))
-        is_function = len(names) == len(values) == 1 and values[0].type == "func_literal"
-        if is_function and self.scope == FILE and names != ["_"] and not node.child_by_field_name("type"):
-            self._function(names[0], "function", node, values[0])
-        else:
-            self._variables(node, "variable", (UNKNOWN, []))
-        return UNKNOWN
-
-    def _declared_names(self, node: Node) -> list[str]:
-        return [self.text(name) for name in node.children_by_field_name("name") if name.is_named]
-
-    def _variables(self, node: Node, kind: str, previous: tuple[int, list[int]]) -> tuple[int, list[int]]:
-        names, (written, right) = self._declared_names(node), map(node.child_by_field_name, ("type", "value"))
-        declared, values = (self.visit(written), self.values_for(len(names), right)) if written or right else previous
-        for name, value in zip(names, values + [UNKNOWN] * len(names), strict=False):
-            if self.scope != FILE:
-                is_string = self.text(written) == "string"
-                typed = self.holding(declared, value) or value
-                self.set_local(name, (value or self.literal("string")) if is_string else typed)
-            elif name != "_":
-                index = self.declare(name, kind, node)
-                self.describe(index, node, right or _opening_brace(written), self._doc_in_group(node))
-                self.definitions[index].type = declared
-                self.definitions[index].values = [value] if value else []
-        return declared, values
+def _hidden_field(walker: GoWalker, name: str, node: Node, declared: int) -> None:
+    walker.definitions[walker.define(name, "field", node, Flag.HIDDEN)].type = declared
 
 
 def _constraint_member(position: int) -> str:
-    """A method's receiver renames the type's parameters, and finds their constraints by position."""
+    """The hidden member that holds a type parameter's constraint. Receivers rename them, so it goes by position."""
     return f"$constraint{position}"
 
 
 def _opening_brace(written: Node | None) -> Node | None:
     return written.child(1) if written is not None and written.type in _KINDS and written.child_count > 1 else None
+
+
+# Variables and constants
+
+
+def on_const_declaration(walker: GoWalker, node: Node) -> int:
+    """A constant without a value repeats the one before it."""
+    previous: tuple[int, list[int]] = (UNKNOWN, [])
+    for spec in walker.parts(node):
+        previous = _define_variables(walker, spec, "constant", previous)
+    return UNKNOWN
+
+
+def on_var_spec(walker: GoWalker, node: Node) -> int:
+    names, values = _declared_names(walker, node), walker.parts(node.child_by_field_name("value"))
+    is_function = len(names) == len(values) == 1 and values[0].type == "func_literal"
+    if is_function and walker.scope == FILE and names != ["_"] and not node.child_by_field_name("type"):
+        _define_function(walker, names[0], "function", node, values[0])
+    else:
+        _define_variables(walker, node, "variable", (UNKNOWN, []))
+    return UNKNOWN
+
+
+def _declared_names(walker: GoWalker, node: Node) -> list[str]:
+    return [walker.text(name) for name in node.children_by_field_name("name") if name.is_named]
+
+
+def _define_variables(
+    walker: GoWalker, node: Node, kind: str, previous: tuple[int, list[int]]
+) -> tuple[int, list[int]]:
+    """Define the names of one `var` or `const` line, and return their type and values."""
+    names, (written, right) = _declared_names(walker, node), map(node.child_by_field_name, ("type", "value"))
+    declared, values = (walker.visit(written), values_for(walker, len(names), right)) if written or right else previous
+    for name, value in zip(names, values + [UNKNOWN] * len(names), strict=False):
+        if walker.scope != FILE:
+            is_string = walker.text(written) == "string"
+            typed = walker.with_initializer(declared, value) or value
+            set_local(walker, name, (value or walker.literal("string")) if is_string else typed)
+        elif name != "_":
+            index = declare(walker, name, kind, node)
+            walker.describe(index, node, right or _opening_brace(written), declaration_doc(walker, node))
+            walker.definitions[index].type = declared
+            walker.definitions[index].values = [value] if value else []
+    return declared, values

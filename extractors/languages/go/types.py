@@ -1,16 +1,16 @@
-"""Go's type syntax in, the expression of an instance of each type out. A pointer is the type that it points to."""
+"""Reads Go's types and function signatures. A pointer is treated as the type that it points to."""
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import FILE, Flag, Parameter, Passing, Role
-from extractors.writer import FactWriter
+from extractors.facts import FILE, Parameter, Passing, Role
+from extractors.languages.go.walker import GoWalker
 
-PACKAGE_CALLED = "="  # starts a specifier that holds the name of an imported package, which only the layout knows
+# Starts a specifier that gives an imported package's name instead of its path. Only the layout knows those names.
+PACKAGE_CALLED = "="
 # Types and members of stubs/builtin.go.stub, and hidden members that the walker adds.
 SLICE, MAP, CHANNEL = "_slice", "_map", "_chan"
 ITEM, KEYS, CALL, UNDERLYING = "_item", "_keys", "$call", "$underlying"
@@ -20,224 +20,203 @@ PREDECLARED_TYPES = frozenset(
     | {"uintptr"}
 )
 _SYNONYMS = {"byte": "uint8", "rune": "int32"}
-_DIRECTIVE = re.compile(r"^(?:go:\w|nolint\b|\+build ).*\n?", re.MULTILINE)
 
 
-class TypeWriter(FactWriter):
-    aliases: set[str]  # of imports
+# Names of types
 
-    def doc(self, node: Node) -> str:
-        return _DIRECTIVE.sub("", self.comment_above(node)).strip()
 
-    def declare(self, name: str, kind: str, node: Node, flags: int = 0) -> int:
-        index = self.define(name, kind, node, flags)
-        self.definitions[index].visibility = "public" if name[:1].isupper() else "package"
-        return index
+def _container_of(walker: GoWalker, name: str, *arguments: int) -> int:
+    """An instance of one of the stubs' containers: a slice, a map or a channel."""
+    return walker.instance(walker.add(ex.Name(FILE, name, Space.TYPE)), arguments)
 
-    def container(self, name: str, *arguments: int) -> int:
-        return self.instance(self.add(ex.Name(FILE, name, Space.TYPE)), arguments)
 
-    def qualifier(self, name: str) -> int:
-        """What stands before a dot: a variable, a type or an imported package."""
-        if name in self.locals:
-            return self.locals[name]
-        own = self.add(ex.Name(FILE, name, Space.VALUE))
-        return own if name in self.aliases else self.add(ex.First((self.add(ex.Module(PACKAGE_CALLED + name)), own)))
+def qualifier(walker: GoWalker, name: str) -> int:
+    """The expression for a name that stands before a dot: a variable, a type or an imported package."""
+    if name in walker.locals:
+        return walker.locals[name]
+    own = walker.add(ex.Name(FILE, name, Space.VALUE))
+    if name in walker.import_aliases:
+        return own
+    return walker.add(ex.First((walker.add(ex.Module(PACKAGE_CALLED + name)), own)))
 
-    # Names of types
 
-    def type_name(self, node: Node | None) -> tuple[int, Node] | None:
-        """The class that a name denotes and the node of its last word, also where the parser took it for a value."""
-        if node is None:
-            return None
-        if node.type in ("type_identifier", "identifier"):
-            name = self.text(node)
-            return self.locals.get(name) or self.add(ex.Name(FILE, name, Space.TYPE)), node
-        if node.type in ("qualified_type", "selector_expression") and len(parts := self.parts(node)) == 2:
-            return self.member(self.qualifier(self.text(parts[0])), self.text(parts[1]), Space.TYPE), parts[1]
+def type_name(walker: GoWalker, node: Node | None) -> tuple[int, Node] | None:
+    """The class that a name denotes, and the node of its last word. The parser may have taken it for a value."""
+    if node is None:
         return None
+    if node.type in ("type_identifier", "identifier"):
+        name = walker.text(node)
+        return walker.locals.get(name) or walker.add(ex.Name(FILE, name, Space.TYPE)), node
+    if node.type in ("qualified_type", "selector_expression") and len(parts := walker.parts(node)) == 2:
+        return walker.member(qualifier(walker, walker.text(parts[0])), walker.text(parts[1]), Space.TYPE), parts[1]
+    return None
 
-    def type_of(self, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
-        arguments: list[int] = []
-        if node is not None and node.type in ("unary_expression", "parenthesized_expression", "pointer_type"):
-            return self.type_of(next(iter(self.parts(node)), None), role)
-        if node is not None and node.type == "generic_type":
-            arguments = [self.visit(item) for item in self.parts(node.child_by_field_name("type_arguments"))]
-            node = node.child_by_field_name("type")
-        named = self.type_name(node)
-        if named is None:
-            return self.visit(node)
-        instance = self.instance(named[0], arguments)
-        if role is not None and (role != Role.TYPE_HINT or self.text(node) not in PREDECLARED_TYPES):
-            self.refer(role, named[0] if role == Role.READ else instance, named[1])
-        return instance
 
-    def on_type_identifier(self, node: Node) -> int:
-        return self.type_of(node)
+def base_name(walker: GoWalker, node: Node | None) -> Node | None:
+    """The last word of a type's name, without pointer, package or type arguments."""
+    while node is not None and node.type in ("pointer_type", "generic_type", "parenthesized_type"):
+        node = walker.first_part(node)
+    named = type_name(walker, node)
+    return named[1] if named else None
 
-    on_qualified_type = on_generic_type = on_pointer_type = on_type_identifier
 
-    def on_type_elem(self, node: Node) -> int:
-        return self.union([self.visit(part) for part in self.parts(node)])
+def type_of(walker: GoWalker, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
+    """An instance of the written type. It also records a reference to the type, unless `role` is None."""
+    arguments: list[int] = []
+    if node is not None and node.type in ("unary_expression", "parenthesized_expression", "pointer_type"):
+        return type_of(walker, walker.first_part(node), role)
+    if node is not None and node.type == "generic_type":
+        arguments = [walker.visit(item) for item in walker.parts(node.child_by_field_name("type_arguments"))]
+        node = node.child_by_field_name("type")
+    named = type_name(walker, node)
+    if named is None:
+        return walker.visit(node)
+    instance = walker.instance(named[0], arguments)
+    if role is not None and (role != Role.TYPE_HINT or walker.text(node) not in PREDECLARED_TYPES):
+        walker.refer(role, named[0] if role == Role.READ else instance, named[1])
+    return instance
 
-    on_type_constraint = on_negated_type = on_parenthesized_type = on_type_elem
 
-    def on_slice_type(self, node: Node) -> int:
-        self.visit(node.child_by_field_name("length"))
-        return self.container(SLICE, self.visit(node.child_by_field_name("element")))
+def on_named_type(walker: GoWalker, node: Node) -> int:
+    return type_of(walker, node)
 
-    on_array_type = on_implicit_length_array_type = on_slice_type
 
-    def on_map_type(self, node: Node) -> int:
-        return self.container(MAP, *(self.visit(node.child_by_field_name(side)) for side in ("key", "value")))
+# Types made of types
 
-    def on_channel_type(self, node: Node) -> int:
-        return self.container(CHANNEL, self.visit(node.child_by_field_name("value")))
 
-    # Signatures
+def on_type_elem(walker: GoWalker, node: Node) -> int:
+    return walker.union([walker.visit(part) for part in walker.parts(node)])
 
-    def on_function_type(self, node: Node) -> int:
-        parameters = self.parameters(node.child_by_field_name("parameters"))
-        return self.add(ex.Signature(tuple(found.type for found in parameters), self.result(self.results(node))))
 
-    def parameters(self, node: Node | None) -> list[Parameter]:
-        found = []
-        for declaration in self.parts(node):
-            declared = self.visit(declaration.child_by_field_name("type"))
-            passing = Passing.VARIADIC if declaration.type.startswith("variadic") else Passing.REQUIRED
-            found += [Parameter(name, declared, passing) for name in self._names(declaration)]
-        return found
+def on_slice_type(walker: GoWalker, node: Node) -> int:
+    walker.visit_field(node, "length")
+    return _container_of(walker, SLICE, walker.visit_field(node, "element"))
 
-    def _names(self, declaration: Node) -> list[str]:
-        return [self.text(name) for name in declaration.children_by_field_name("name") if name.is_named] or ["_"]
 
-    def results(self, function: Node) -> list[Parameter]:
-        node = function.child_by_field_name("result")
-        if node is None or node.type == "parameter_list":
-            return self.parameters(node)
-        return [Parameter("_", self.visit(node))]
+def on_map_type(walker: GoWalker, node: Node) -> int:
+    return _container_of(walker, MAP, *(walker.visit_field(node, side) for side in ("key", "value")))
 
-    def result(self, results: list[Parameter]) -> int:
-        if len(results) > 1:
-            return self.add(ex.Tuple(tuple(found.type for found in results)))
-        return results[0].type if results else self.add(ex.Tuple(()))
 
-    def sign(self, index: int, node: Node) -> None:
-        """Give the function that is the current scope its parameters and result, and make them its locals."""
-        definition = self.definitions[index]
-        self.type_parameters(index, node)
-        definition.parameters = self.parameters(node.child_by_field_name("parameters"))
-        results = self.results(node)
-        definition.type = self.result(results)
-        if definition.kind == "method":
-            definition.variant = self._spell_signature(node)
-        for position, parameter in enumerate(definition.parameters):
-            value = self.add(ex.Parameter(index, position))
-            variadic = parameter.passing == Passing.VARIADIC
-            self.locals[parameter.name] = self.container(SLICE, value) if variadic else value
-        self.locals.update({found.name: found.type for found in results})
+def on_channel_type(walker: GoWalker, node: Node) -> int:
+    return _container_of(walker, CHANNEL, walker.visit_field(node, "value"))
 
-    def type_parameter(self, owner: int, name: Node) -> int:
-        index = self.define(self.text(name), "type_parameter", name)
-        self.locals[self.text(name)] = self.add(ex.Defined(index))
-        self.definitions[owner].type_parameters.append(index)
-        return index
 
-    def type_parameters(self, owner: int, node: Node) -> None:
-        """Declare them all before any constraint is read, since one may mention a later one."""
-        groups = [
-            (group, [self.type_parameter(owner, n) for n in group.children_by_field_name("name") if n.is_named])
-            for group in self.parts(node.child_by_field_name("type_parameters"))
-        ]
-        for group, indexes in groups:
-            constraint = self.visit(group.child_by_field_name("type"))
-            for index in indexes:
-                self.definitions[index].type = constraint
+def container_name(walker: GoWalker, value: int) -> str | None:
+    """`SLICE` or `MAP`, if the value is known to be one."""
+    expression = walker.expressions[value]
+    named = walker.expressions[expression.cls if type(expression) is ex.Instance else UNKNOWN]
+    return named.name if type(named) is ex.Name and named.name in (SLICE, MAP) else None
 
-    def _spell_signature(self, node: Node) -> str:
-        """The types without parameters' names or packages, so that a method reads as its interface's does."""
-        taken, result = node.child_by_field_name("parameters"), node.child_by_field_name("result")
-        given = list(self._spell_each(result))
-        results = "".join(given) if len(given) < 2 else f"({','.join(given)})"
-        return f"({','.join(self._spell_each(taken))}){results}"
 
-    def _spell_each(self, node: Node | None) -> Iterator[str]:
-        if node is not None and node.type != "parameter_list":
-            yield self._spell(node)
-            return
-        for declaration in self.parts(node):
-            dots = "..." if declaration.type.startswith("variadic") else ""
-            yield from [dots + self._spell(declaration.child_by_field_name("type"))] * len(self._names(declaration))
+def item_of(walker: GoWalker, container: int) -> int:
+    if type(held := walker.expressions[container]) is ex.Instance and container_name(walker, container):
+        return held.type_arguments[-1]
+    return walker.add(ex.Index(container, UNKNOWN)) if container else UNKNOWN
 
-    def _spell(self, node: Node | None) -> str:
-        if node is None or node.is_extra:
-            return ""
-        if node.type == "qualified_type":
-            return self.text(node.child_by_field_name("name"))
-        if node.type == "function_type":
-            return "func" + self._spell_signature(node)
-        if node.type == "interface_type" and not self.parts(node):
-            return "any"
-        if node.child_count:
-            return "".join(map(self._spell, node.children))
-        text = self.text(node).strip()
-        return "?" if text in self.locals else _SYNONYMS.get(text, text)
 
-    # Structs and interfaces
+def key_of(walker: GoWalker, container: int) -> int:
+    """The first variable of a `range` over the container."""
+    return item_of(walker, walker.member(container, KEYS)) if container else UNKNOWN
 
-    def on_struct_type(self, node: Node) -> int:
-        """An unnamed type's members are nodes only where a field, or for methods a function, gives them a symbol."""
-        around = self.definitions[self.scope]
-        flags = around.flags & Flag.HIDDEN if around.kind == "field" else Flag.HIDDEN
-        if node.type == "interface_type" and self.definitions[self.enclosing].kind in ("function", "method"):
-            flags = 0
-        index = self.define("", node.type.removesuffix("_type"), node)
-        with self.inside(index):
-            self.members(index, node, flags)
-        return self.instance(self.add(ex.Defined(index)))
 
-    on_interface_type = on_struct_type
+# Signatures
 
-    def members(self, owner: int, node: Node, flags: int = 0) -> None:
-        role = Role.TYPE_HINT if self.definitions[owner].flags & Flag.HIDDEN else Role.BASE
-        parts = self.parts(node)
-        for part in self.parts(parts[0]) if parts and node.type == "struct_type" else parts:
-            if part.type == "field_declaration":
-                self._field(owner, part, flags, role)
-            elif part.type == "method_elem":
-                index = self.declare(self.text(part.child_by_field_name("name")), "method", part, flags | Flag.ABSTRACT)
-                self.describe(index, part, None, self.doc(part))
-                with self.inside(index):
-                    self.sign(index, part)
-            elif len(terms := self.parts(part)) == 1 and self.base_name(terms[0]):
-                self.definitions[owner].bases.append(self.type_of(terms[0], role))
-            elif len(terms) == 1:
-                self.definitions[owner].bases.append(self.visit(part))
-            else:
-                self.visit(part)
 
-    def base_name(self, node: Node | None) -> Node | None:
-        """The last word of a type's name, without pointer, package or type arguments."""
-        while node is not None and node.type in ("pointer_type", "generic_type", "parenthesized_type"):
-            node = next(iter(self.parts(node)), None)
-        named = self.type_name(node)
-        return named[1] if named else None
+def on_function_type(walker: GoWalker, node: Node) -> int:
+    parameters = _read_parameters(walker, node.child_by_field_name("parameters"))
+    result = _result_type(walker, _read_results(walker, node))
+    return walker.add(ex.Signature(tuple(found.type for found in parameters), result))
 
-    def _field(self, owner: int, node: Node, flags: int, role: int) -> None:
-        written, declared = node.child_by_field_name("type"), UNKNOWN
-        names = [name for name in node.children_by_field_name("name") if name.is_named]
-        if not names and (embedded := self.base_name(written)):
-            names, declared = [embedded], self.type_of(written, role)
-            self.definitions[owner].bases.append(declared)
-        for name in map(self.text, names):
-            index = self.declare(name, "field", node, flags | Flag.HIDDEN if name == "_" else flags)
-            self.describe(index, node, node.child_by_field_name("tag"), self.doc(node) or self.comment_beside(node))
-            if not declared:
-                with self.inside(index):
-                    declared = self.visit(written)
-            self.definitions[index].type = declared
 
-    def comment_beside(self, node: Node) -> str:
-        after = node.next_named_sibling
-        beside = after is not None and after.type == "comment" and after.start_point[0] == node.end_point[0]
-        return self.text(after).removesuffix("*/").lstrip("/*").strip() if beside else ""
+def _read_parameters(walker: GoWalker, node: Node | None) -> list[Parameter]:
+    found = []
+    for declaration in walker.parts(node):
+        declared = walker.visit_field(declaration, "type")
+        passing = Passing.VARIADIC if declaration.type.startswith("variadic") else Passing.REQUIRED
+        found += [Parameter(name, declared, passing) for name in _parameter_names(walker, declaration)]
+    return found
+
+
+def _parameter_names(walker: GoWalker, declaration: Node) -> list[str]:
+    return [walker.text(name) for name in declaration.children_by_field_name("name") if name.is_named] or ["_"]
+
+
+def _read_results(walker: GoWalker, function: Node) -> list[Parameter]:
+    node = function.child_by_field_name("result")
+    if node is None or node.type == "parameter_list":
+        return _read_parameters(walker, node)
+    return [Parameter("_", walker.visit(node))]
+
+
+def _result_type(walker: GoWalker, results: list[Parameter]) -> int:
+    if len(results) > 1:
+        return walker.add(ex.Tuple(tuple(found.type for found in results)))
+    return results[0].type if results else walker.add(ex.Tuple(()))
+
+
+def read_signature(walker: GoWalker, index: int, node: Node) -> None:
+    """Give a function its parameters and result, and make them local variables. It must be the current scope."""
+    definition = walker.definitions[index]
+    declare_type_parameters(walker, index, node)
+    definition.parameters = _read_parameters(walker, node.child_by_field_name("parameters"))
+    results = _read_results(walker, node)
+    definition.type = _result_type(walker, results)
+    if definition.kind == "method":
+        definition.variant = _variant_of(walker, node)
+    for position, parameter in enumerate(definition.parameters):
+        value = walker.add(ex.Parameter(index, position))
+        variadic = parameter.passing == Passing.VARIADIC
+        walker.locals[parameter.name] = _container_of(walker, SLICE, value) if variadic else value
+    walker.locals.update({found.name: found.type for found in results})
+
+
+def declare_type_parameter(walker: GoWalker, owner: int, name: Node) -> int:
+    index = walker.define(walker.text(name), "type_parameter", name)
+    walker.locals[walker.text(name)] = walker.add(ex.Defined(index))
+    walker.definitions[owner].type_parameters.append(index)
+    return index
+
+
+def declare_type_parameters(walker: GoWalker, owner: int, node: Node) -> None:
+    """All are declared before any constraint is read, since a constraint may mention a later one."""
+    groups = [
+        (group, [declare_type_parameter(walker, owner, n) for n in group.children_by_field_name("name") if n.is_named])
+        for group in walker.parts(node.child_by_field_name("type_parameters"))
+    ]
+    for group, indexes in groups:
+        constraint = walker.visit_field(group, "type")
+        for index in indexes:
+            walker.definitions[index].type = constraint
+
+
+def _variant_of(walker: GoWalker, node: Node) -> str:
+    """A signature's types without parameter names or packages, so that it equals that of the interface's method."""
+    taken, result = node.child_by_field_name("parameters"), node.child_by_field_name("result")
+    given = list(_type_texts(walker, result))
+    results = "".join(given) if len(given) < 2 else f"({','.join(given)})"
+    return f"({','.join(_type_texts(walker, taken))}){results}"
+
+
+def _type_texts(walker: GoWalker, node: Node | None) -> Iterator[str]:
+    if node is not None and node.type != "parameter_list":
+        yield _type_text(walker, node)
+        return
+    for declaration in walker.parts(node):
+        dots = "..." if declaration.type.startswith("variadic") else ""
+        text = dots + _type_text(walker, declaration.child_by_field_name("type"))
+        yield from [text] * len(_parameter_names(walker, declaration))
+
+
+def _type_text(walker: GoWalker, node: Node | None) -> str:
+    if node is None or node.is_extra:
+        return ""
+    if node.type == "qualified_type":
+        return walker.field_text(node, "name")
+    if node.type == "function_type":
+        return "func" + _variant_of(walker, node)
+    if node.type == "interface_type" and not walker.parts(node):
+        return "any"
+    if node.child_count:
+        return "".join([_type_text(walker, child) for child in node.children])
+    text = walker.text(node).strip()
+    return "?" if text in walker.locals else _SYNONYMS.get(text, text)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.java.classpaths import read_manifest
-from extractors.languages.java.definitions import JavaWriter
+from extractors.languages.java.handlers import HANDLERS
 from extractors.languages.java.layout import JavaLayout
 from extractors.languages.java.types import ARRAY
+from extractors.languages.java.walker import JavaWalker
 
 _SOURCE_SET = re.compile(r"(?:^|/)src/(main|test\w*|it|\w+Test)/")
 _TEST_PATH = re.compile(r"(^|/)(tests?|javatests)/|(Tests?|TestCase|[a-z]IT)\.java$")
@@ -56,7 +57,8 @@ def _conversions() -> dict[str, tuple[str, ...]]:
 
 LANGUAGE = Language(
     name="java",
-    writer=JavaWriter,
+    walker=JavaWalker,
+    handlers=HANDLERS,
     layout=JavaLayout,
     is_test=_is_test,
     stubs=Path(__file__).with_name("stubs"),

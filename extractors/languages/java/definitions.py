@@ -1,14 +1,29 @@
-"""A Java file's outline: its package, its imports, and its named and anonymous types."""
+"""Reads a Java file's package and imports, and defines its named and anonymous types."""
 
 from collections import defaultdict
 
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import FILE, Definition, Facts, Flag, Role
-from extractors.languages.java.members import MemberWriter
+from extractors.facts import FILE, Definition, Role
+from extractors.languages.java.calls import construct, read_arguments
+from extractors.languages.java.generated import (
+    define_canonical_constructor,
+    define_lombok_accessors,
+    define_record_components,
+)
+from extractors.languages.java.members import declaring, on_static_initializer
+from extractors.languages.java.types import (
+    bare_parts,
+    built_in,
+    fully_qualified,
+    name_segments,
+    simple_name,
+    type_of,
+    variant_of,
+)
+from extractors.languages.java.walker import JavaWalker
 from extractors.writer import MAX_DOC
 
 _KINDS = {
@@ -22,158 +37,142 @@ _BASES = {"superclass": Role.EXTENDS, "extends_interfaces": Role.EXTENDS, "super
 _FUNCTIONS = ("method_declaration", "constructor_declaration")
 
 
-class JavaWriter(MemberWriter):
-    def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
-        super().__init__(source, grammar, facts)
-        self._uses_lombok = False
+# The file
 
-    # The file
 
-    def on_package_declaration(self, node: Node) -> int:
-        parts = self.bare_parts(node)
-        if parts and self.scope == FILE:
-            self.definitions[FILE].doc = self._package_doc(node)
-            self.scope = self.define(".".join(map(self.text, self.segments(parts[0]))), "namespace", node)
+def on_package_declaration(walker: JavaWalker, node: Node) -> int:
+    parts = bare_parts(walker, node)
+    if parts and walker.scope == FILE:
+        walker.definitions[FILE].doc = _package_doc(walker, node)
+        walker.scope = walker.define(".".join(map(walker.text, name_segments(walker, parts[0]))), "namespace", node)
+    return UNKNOWN
+
+
+def _package_doc(walker: JavaWalker, node: Node) -> str:
+    """The Javadoc of a `package-info.java`. In a file that declares types, a comment above `package` is a licence."""
+    following = walker.parts(node.parent)
+    documents = walker.text(node.prev_sibling).startswith("/**") and not any(n.type in _KINDS for n in following)
+    return walker.comment_above(node)[:MAX_DOC] if documents else ""
+
+
+def on_import_declaration(walker: JavaWalker, node: Node) -> int:
+    parts = walker.parts(node)
+    names = [walker.text(segment) for segment in name_segments(walker, parts[0])] if parts else []
+    if not names:
         return UNKNOWN
+    walker.uses_lombok |= names[0] == "lombok"
+    wildcard = parts[-1].type == "asterisk"
+    if not wildcard and len(names) > 1 and node.children[1].type == "static":
+        imported = walker.member(owner := fully_qualified(walker, names[:-1]), names[-1])
+    else:
+        imported = owner = fully_qualified(walker, names)
+    walker.bind("*" if wildcard else names[-1], imported)
+    walker.refer(Role.IMPORT, owner, parts[0])
+    return UNKNOWN
 
-    def _package_doc(self, node: Node) -> str:
-        """A comment above `package` is a licence, unless it is Javadoc in a file that declares no type."""
-        following = self.parts(node.parent)
-        documents = self.text(node.prev_sibling).startswith("/**") and not any(n.type in _KINDS for n in following)
-        return self.comment_above(node)[:MAX_DOC] if documents else ""
 
-    def on_import_declaration(self, node: Node) -> int:
-        parts = self.parts(node)
-        names = [self.text(segment) for segment in self.segments(parts[0])] if parts else []
-        if not names:
-            return UNKNOWN
-        self._uses_lombok |= names[0] == "lombok"
-        wildcard = parts[-1].type == "asterisk"
-        if not wildcard and len(names) > 1 and node.children[1].type == "static":
-            imported = self.member(owner := self.qualified(names[:-1]), names[-1])
+def on_module_declaration(walker: JavaWalker, node: Node) -> int:
+    """Record the services that a module uses and provides. Modules and packages themselves are not definitions."""
+    for directive in walker.parts(node.child_by_field_name("body")):
+        if directive.type in ("uses_module_directive", "provides_module_directive"):
+            for name in walker.parts(directive):
+                type_of(walker, name, Role.READ)
+    return UNKNOWN
+
+
+# Named types
+
+
+def on_type_declaration(walker: JavaWalker, node: Node) -> int:
+    kind, body = _KINDS[node.type], node.child_by_field_name("body")
+    with declaring(walker, walker.field_text(node, "name"), kind, node, body) as index:
+        bases = walker.definitions[index].bases
+        if kind == "enum":
+            bases.append(walker.instance(built_in(walker, "Enum"), [walker.instance(walker.add(ex.Defined(index)))]))
+        for clause in node.named_children:
+            if clause.type in _BASES:
+                listed = walker.parts(clause)
+                listed = walker.parts(listed[0]) if listed and listed[0].type == "type_list" else listed
+                bases += [type_of(walker, base, _BASES[clause.type]) for base in listed]
+        _walk_class_body(walker, index, node, body)
+    return UNKNOWN
+
+
+def _walk_class_body(walker: JavaWalker, index: int, node: Node, body: Node | None) -> None:
+    members = walker.parts(body)
+    if members and members[-1].type == "enum_body_declarations":
+        members[-1:] = walker.parts(members[-1])
+    fields = [member for member in members if member.type == "field_declaration"]
+    outer, walker.enclosing_class = walker.enclosing_class, index
+    with walker.inside(index):
+        for declarator in (one for field in fields for one in field.children_by_field_name("declarator")):
+            walker.locals.pop(walker.field_text(declarator, "name"), None)  # a field hides a captured variable
+        functions = _walk_members(walker, members)
+        written_out = {(function.name, len(function.parameters)) for function, _ in functions}
+        if node.type == "record_declaration":
+            define_record_components(walker, node, written_out)
+            define_canonical_constructor(walker, node, functions)
+        for field in fields if walker.uses_lombok else ():
+            define_lombok_accessors(walker, node, field, written_out)
+    walker.enclosing_class = outer
+
+
+def _walk_members(walker: JavaWalker, members: list[Node]) -> list[tuple[Definition, Node]]:
+    """Walk the members, and return the functions among them."""
+    functions = []
+    for member in members:
+        first = len(walker.definitions)
+        if member.type == "block":
+            on_static_initializer(walker, member)
         else:
-            imported = owner = self.qualified(names)
-        self.bind("*" if wildcard else names[-1], imported)
-        self.refer(Role.IMPORT, owner, parts[0])
-        return UNKNOWN
+            walker.visit(member)
+        if member.type in _FUNCTIONS or member.type == "compact_constructor_declaration":
+            functions.append((walker.definitions[first], member))
+    _tell_overloads_apart(walker, functions)
+    return functions
 
-    def on_module_declaration(self, node: Node) -> int:
-        """Modules and packages are no definitions; the services that a module uses and provides are."""
-        for directive in self.parts(node.child_by_field_name("body")):
-            if directive.type in ("uses_module_directive", "provides_module_directive"):
-                for name in self.parts(directive):
-                    self.type_of(name, Role.READ)
-        return UNKNOWN
 
-    # Named types
+def _tell_overloads_apart(walker: JavaWalker, functions: list[tuple[Definition, Node]]) -> None:
+    """Where overloads have the same simple type names, add packages and type bounds to their variants."""
+    namesakes = defaultdict(list)
+    for function, node in functions:
+        namesakes[function.name, function.variant].append((function, node))
+    for function, node in (one for group in namesakes.values() if len(group) > 1 for one in group):
+        bounds = " ".join(walker.field_text(node, "type_parameters").split())
+        function.variant = bounds + variant_of(walker, node.child_by_field_name("parameters"), qualified=True)
 
-    def on_class_declaration(self, node: Node) -> int:
-        kind, body = _KINDS[node.type], node.child_by_field_name("body")
-        with self.declaration(self.text(node.child_by_field_name("name")), kind, node, body) as index:
-            bases = self.definitions[index].bases
-            if kind == "enum":
-                bases.append(self.instance(self.built_in("Enum"), [self.instance(self.add(ex.Defined(index)))]))
-            for clause in node.named_children:
-                if clause.type in _BASES:
-                    listed = self.parts(clause)
-                    listed = self.parts(listed[0]) if listed and listed[0].type == "type_list" else listed
-                    bases += [self.type_of(base, _BASES[clause.type]) for base in listed]
-            self._body(index, node, body)
-        return UNKNOWN
 
-    on_interface_declaration = on_annotation_type_declaration = on_class_declaration
-    on_enum_declaration = on_record_declaration = on_class_declaration
+def on_enum_constant(walker: JavaWalker, node: Node) -> int:
+    name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+    enum, written = walker.instance(walker.add(ex.Defined(walker.scope))), node.child_by_field_name("arguments")
+    with declaring(walker, walker.text(name), "constant", node, written or body) as index:
+        walker.definitions[index].type = enum
+        with walker.inside(index) as constant:
+            if name is not None and written is not None:
+                constant.values.append(construct(walker, enum, name, read_arguments(walker, node)))
+            if body is not None:
+                _define_anonymous_class(walker, enum, body)
+    return UNKNOWN
 
-    def _body(self, index: int, node: Node, body: Node | None) -> None:
-        members = self.parts(body)
-        if members and members[-1].type == "enum_body_declarations":
-            members[-1:] = self.parts(members[-1])
-        fields = [member for member in members if member.type == "field_declaration"]
-        outer, self.enclosing_class = self.enclosing_class, index
-        with self.inside(index):
-            for declarator in (one for field in fields for one in field.children_by_field_name("declarator")):
-                self.locals.pop(self.text(declarator.child_by_field_name("name")), None)  # it hides a captured one
-            functions = self._members(members)
-            written_out = {(function.name, len(function.parameters)) for function, _ in functions}
-            if node.type == "record_declaration":
-                self._components(node, written_out)
-                self._canonical_constructor(node, functions)
-            for field in fields if self._uses_lombok else ():
-                self.lombok_accessors(node, field, written_out)
-        self.enclosing_class = outer
 
-    def _members(self, members: list[Node]) -> list[tuple[Definition, Node]]:
-        """Walk the members, and return the functions among them."""
-        functions = []
-        for member in members:
-            first = len(self.definitions)
-            if member.type == "block":
-                self.on_static_initializer(member)
-            else:
-                self.visit(member)
-            if member.type in _FUNCTIONS or member.type == "compact_constructor_declaration":
-                functions.append((self.definitions[first], member))
-        self._tell_overloads_apart(functions)
-        return functions
+# Anonymous types
 
-    def _tell_overloads_apart(self, functions: list[tuple[Definition, Node]]) -> None:
-        """Where simple names do not, packages or the bounds of type parameters do."""
-        namesakes = defaultdict(list)
-        for function, node in functions:
-            namesakes[function.name, function.variant].append((function, node))
-        for function, node in (one for group in namesakes.values() if len(group) > 1 for one in group):
-            bounds = " ".join(self.text(node.child_by_field_name("type_parameters")).split())
-            function.variant = bounds + self.variant(node.child_by_field_name("parameters"), qualified=True)
 
-    def _components(self, record: Node, written_out: set[tuple[str, int]]) -> None:
-        for component in self.formal_parameters(record.child_by_field_name("parameters")):
-            written, holder = self.declared(component)
-            name = self.text(holder.child_by_field_name("name"))
-            with self.declaration(name, "field", component, None) as index:
-                field, declared = self.definitions[index], self.type_of(written)
-                field.type = self.array(declared) if component.type == "spread_parameter" else declared
-                field.visibility = "private"
-            if (name, 0) not in written_out:
-                self.implied_method(name, component, field.type, f"public {field.signature}()")
+def on_object_creation_expression(walker: JavaWalker, node: Node) -> int:
+    written, last = node.child_by_field_name("type"), node.children[-1]
+    if written is None:
+        return walker.descend(node)
+    name = simple_name(walker, written)
+    if node.children[0].type == "new":
+        made = type_of(walker, written, None)
+    else:  # `outer.new Inner()`
+        made = walker.instance(walker.member(walker.visit(node.children[0]), walker.text(name), Space.TYPE))
+    call = construct(walker, made, name, read_arguments(walker, node))
+    return _define_anonymous_class(walker, made, last) if last.type == "class_body" else call
 
-    def _canonical_constructor(self, record: Node, functions: list[tuple[Definition, Node]]) -> None:
-        """One that is not written is hidden, so a call of it reaches the record."""
-        parameters = record.child_by_field_name("parameters")
-        variant = self.variant(parameters)
-        if not any(function.kind == "constructor" and function.variant == variant for function, _ in functions):
-            index = self.define(self.definitions[self.scope].name, "constructor", record, Flag.HIDDEN)
-            with self.inside(index) as constructor:
-                self.parameters(index, parameters, None)
-                constructor.variant = variant
 
-    def on_enum_constant(self, node: Node) -> int:
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        enum, written = self.instance(self.add(ex.Defined(self.scope))), node.child_by_field_name("arguments")
-        with self.declaration(self.text(name), "constant", node, written or body) as index:
-            self.definitions[index].type = enum
-            with self.inside(index) as constant:
-                if name is not None and written is not None:
-                    constant.values.append(self.construct(enum, name, self.arguments(node)))
-                if body is not None:
-                    self._anonymous(enum, body)
-        return UNKNOWN
-
-    # Anonymous types
-
-    def on_object_creation_expression(self, node: Node) -> int:
-        written, last = node.child_by_field_name("type"), node.children[-1]
-        if written is None:
-            return self.descend(node)
-        name = self.simple_name(written)
-        if node.children[0].type == "new":
-            made = self.type_of(written, None)
-        else:  # `outer.new Inner()`
-            made = self.instance(self.member(self.visit(node.children[0]), self.text(name), Space.TYPE))
-        call = self.construct(made, name, self.arguments(node))
-        return self._anonymous(made, last) if last.type == "class_body" else call
-
-    def _anonymous(self, base: int, body: Node) -> int:
-        index = self.define("", "class", body)
-        self.definitions[index].bases.append(base)
-        self._body(index, body, body)
-        return self.instance(self.add(ex.Defined(index)))
+def _define_anonymous_class(walker: JavaWalker, base: int, body: Node) -> int:
+    index = walker.define("", "class", body)
+    walker.definitions[index].bases.append(base)
+    _walk_class_body(walker, index, body, body)
+    return walker.instance(walker.add(ex.Defined(index)))

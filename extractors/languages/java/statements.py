@@ -1,164 +1,175 @@
-"""Java's statements: the local variables that they declare, and what they return and throw."""
+"""Reads Java's statements: the local variables that they declare, and what they return and throw."""
 
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
-from extractors.facts import Facts, Role
-from extractors.languages.java.expressions import ExpressionWriter
+from extractors.facts import Role
+from extractors.languages.java.calls import add_result
+from extractors.languages.java.expressions import last_value
+from extractors.languages.java.types import bare_parts, simple_name, type_of, with_dimensions
+from extractors.languages.java.walker import JavaWalker
 
 
-class StatementWriter(ExpressionWriter):
-    def __init__(self, source: bytes, grammar: Grammar, facts: Facts) -> None:
-        super().__init__(source, grammar, facts)
-        self._subject = UNKNOWN  # of the innermost switch
-        self._yielded: list[int] = []
+def on_block(walker: JavaWalker, node: Node) -> int:
+    with walker.block():
+        return walker.descend(node)
 
-    def on_block(self, node: Node) -> int:
-        with self.block():
-            return self.descend(node)
 
-    on_for_statement = on_catch_clause = on_block
+def on_labeled_statement(walker: JavaWalker, node: Node) -> int:
+    for part in walker.parts(node)[1:]:
+        walker.visit(part)
+    return UNKNOWN
 
-    def on_break_statement(self, node: Node) -> int:
-        return UNKNOWN  # a label is no variable
 
-    on_continue_statement = on_break_statement
+# Variables
 
-    def on_labeled_statement(self, node: Node) -> int:
-        for part in self.parts(node)[1:]:
-            self.visit(part)
-        return UNKNOWN
 
-    # Variables
+def on_local_variable_declaration(walker: JavaWalker, node: Node) -> int:
+    declared = type_of(walker, node.child_by_field_name("type"), Role.READ)
+    for declarator in node.children_by_field_name("declarator"):
+        _declare_local(walker, declarator, declared)
+    return UNKNOWN
 
-    def on_local_variable_declaration(self, node: Node) -> int:
-        declared = self.type_of(node.child_by_field_name("type"), Role.READ)
-        for declarator in node.children_by_field_name("declarator"):
-            self._declare(declarator, declared)
-        return UNKNOWN
 
-    def _declare(self, declarator: Node, declared: int) -> None:
-        name, declared = self.text(declarator.child_by_field_name("name")), self.array_of(declared, declarator)
-        self.locals[name] = declared
-        value = self.visit(declarator.child_by_field_name("value"))
-        self.expect(value, declared)
-        if not declared or (self._is_string(declared) and self._is_text(value)):  # a URL may be built from it
-            self.locals[name] = value
+def _declare_local(walker: JavaWalker, declarator: Node, declared: int) -> None:
+    name, declared = walker.field_text(declarator, "name"), with_dimensions(walker, declared, declarator)
+    walker.locals[name] = declared
+    value = walker.visit_field(declarator, "value")
+    walker.expect(value, declared)
+    # Dataflow may need the text, as for a URL.
+    if not declared or (_is_string(walker, declared) and _is_text(walker, value)):
+        walker.locals[name] = value
 
-    def _is_string(self, declared: int) -> bool:
-        expression = self.expressions[declared]
-        return type(expression) is ex.Instance and ex.name_of(self.expressions[expression.cls]) == "String"
 
-    def _is_text(self, value: int) -> bool:
-        expression = self.expressions[value]
-        parts = expression.parts if type(expression) is ex.Template else (value,)
-        return any(ex.is_literal(self.expressions[part], "String") for part in parts)
+def _is_string(walker: JavaWalker, declared: int) -> bool:
+    expression = walker.expressions[declared]
+    return type(expression) is ex.Instance and ex.name_of(walker.expressions[expression.cls]) == "String"
 
-    def on_assignment_expression(self, node: Node) -> int:
-        left = node.child_by_field_name("left")
-        target = self.visit(left)
-        self.expect(self.visit(node.child_by_field_name("right")), target)
-        if self._is_text(target):
-            target = self.locals[self.text(left)] = self.literal("String")
-        return target
 
-    def on_enhanced_for_statement(self, node: Node) -> int:
-        items = self.visit(node.child_by_field_name("value"))
-        declared = self.array_of(self.type_of(node.child_by_field_name("type"), Role.READ), node)
-        with self.block():
-            item = declared or self.method_result(self.method_result(items, "iterator"), "next")
-            self.locals[self.text(node.child_by_field_name("name"))] = item
-            self.visit(node.child_by_field_name("body"))
-        return UNKNOWN
+def _is_text(walker: JavaWalker, value: int) -> bool:
+    expression = walker.expressions[value]
+    parts = expression.parts if type(expression) is ex.Template else (value,)
+    return any(ex.is_literal(walker.expressions[part], "String") for part in parts)
 
-    def on_try_with_resources_statement(self, node: Node) -> int:
-        parts = self.parts(node)
-        with self.block():  # the resources end before the handlers
-            for part in parts[:2]:
-                self.visit(part)
-        for part in parts[2:]:
-            self.visit(part)
-        return UNKNOWN
 
-    def on_resource(self, node: Node) -> int:
-        written = node.child_by_field_name("type")
-        if written is None:
-            return self.descend(node)
-        self._declare(node, self.type_of(written, Role.READ))
-        return UNKNOWN
+def on_assignment_expression(walker: JavaWalker, node: Node) -> int:
+    left = node.child_by_field_name("left")
+    target = walker.visit(left)
+    walker.expect(walker.visit_field(node, "right"), target)
+    if _is_text(walker, target):
+        target = walker.locals[walker.text(left)] = walker.literal("String")
+    return target
 
-    def on_catch_formal_parameter(self, node: Node) -> int:
-        caught = [kind for part in self.parts(node) if part.type == "catch_type" for kind in self.parts(part)]
-        self._declare(node, self.union([self.type_of(kind, Role.READ) for kind in caught]))
-        return UNKNOWN
 
-    # Patterns and switches
+def on_enhanced_for_statement(walker: JavaWalker, node: Node) -> int:
+    items = walker.visit_field(node, "value")
+    declared = with_dimensions(walker, type_of(walker, node.child_by_field_name("type"), Role.READ), node)
+    with walker.block():
+        item = declared or walker.method_result(walker.method_result(items, "iterator"), "next")
+        walker.locals[walker.field_text(node, "name")] = item
+        walker.visit_field(node, "body")
+    return UNKNOWN
 
-    def on_instanceof_expression(self, node: Node) -> int:
-        self.visit(node.child_by_field_name("left"))
-        self.visit(node.child_by_field_name("pattern"))
-        declared = self.type_of(node.child_by_field_name("right"), Role.READ)
-        if name := node.child_by_field_name("name"):
-            self.locals[self.text(name)] = declared
-        return self.literal("boolean")
 
-    def on_type_pattern(self, node: Node) -> int:
-        if len(parts := self.bare_parts(node)) == 2:
-            self.locals[self.text(parts[1])] = self.type_of(parts[0], Role.READ)
-        return UNKNOWN
+def on_try_with_resources_statement(walker: JavaWalker, node: Node) -> int:
+    parts = walker.parts(node)
+    with walker.block():  # the resources end before the handlers
+        for part in parts[:2]:
+            walker.visit(part)
+    for part in parts[2:]:
+        walker.visit(part)
+    return UNKNOWN
 
-    on_record_pattern_component = on_type_pattern
 
-    def on_record_pattern(self, node: Node) -> int:
-        if len(parts := self.parts(node)) == 2:
-            self.type_of(parts[0], Role.READ)
-            self.descend(parts[1])
-        return UNKNOWN
+def on_resource(walker: JavaWalker, node: Node) -> int:
+    written = node.child_by_field_name("type")
+    if written is None:
+        return walker.descend(node)
+    _declare_local(walker, node, type_of(walker, written, Role.READ))
+    return UNKNOWN
 
-    def on_switch_expression(self, node: Node) -> int:
-        outer = self._subject, self._yielded
-        self._subject, self._yielded = self.visit(node.child_by_field_name("condition")), []
-        with self.block():
-            self.visit(node.child_by_field_name("body"))
-        result = self.union(self._yielded)
-        self._subject, self._yielded = outer
-        statement = node.parent is not None and node.parent.type in ("block", "switch_block_statement_group")
-        if statement:  # a `yield` in it belongs to the switch around it
-            self._yielded.append(result)
-        return result
 
-    def on_switch_rule(self, node: Node) -> int:
-        with self.block():
-            self._yielded.append(self.on_parenthesized_expression(node))
-        return UNKNOWN
+def on_catch_formal_parameter(walker: JavaWalker, node: Node) -> int:
+    caught = [kind for part in walker.parts(node) if part.type == "catch_type" for kind in walker.parts(part)]
+    _declare_local(walker, node, walker.union([type_of(walker, kind, Role.READ) for kind in caught]))
+    return UNKNOWN
 
-    def on_switch_label(self, node: Node) -> int:
-        for label in self.parts(node):
-            name = self.text(label) if label.type == "identifier" else ""
-            if name and name not in self.locals:  # an enum's constant needs no qualifier here
-                self.refer(Role.READ, self.add(ex.First((self.member(self._subject, name), self.name(name)))), label)
-            else:
-                self.visit(label)
-        return UNKNOWN
 
-    def on_yield_statement(self, node: Node) -> int:
-        self._yielded.append(self.on_parenthesized_expression(node))
-        return UNKNOWN
+# Patterns and switches
 
-    # Leaving a function
 
-    def on_return_statement(self, node: Node) -> int:
-        for part in self.parts(node):
-            self.returns(self.visit(part))
-        return UNKNOWN
+def on_instanceof_expression(walker: JavaWalker, node: Node) -> int:
+    walker.visit_field(node, "left")
+    walker.visit_field(node, "pattern")
+    declared = type_of(walker, node.child_by_field_name("right"), Role.READ)
+    if name := node.child_by_field_name("name"):
+        walker.locals[walker.text(name)] = declared
+    return walker.literal("boolean")
 
-    def on_throw_statement(self, node: Node) -> int:
-        for part in self.parts(node):
-            thrown = self.visit(part)
-            named = part.child_by_field_name("type") or part.child_by_field_name("name") or part
-            expression = self.expressions[thrown]
-            for alternative in expression.alternatives if type(expression) is ex.Union else (thrown,):
-                self.refer(Role.THROWS, alternative, self.simple_name(named))
-        return UNKNOWN
+
+def on_type_pattern(walker: JavaWalker, node: Node) -> int:
+    if len(parts := bare_parts(walker, node)) == 2:
+        walker.locals[walker.text(parts[1])] = type_of(walker, parts[0], Role.READ)
+    return UNKNOWN
+
+
+def on_record_pattern(walker: JavaWalker, node: Node) -> int:
+    if len(parts := walker.parts(node)) == 2:
+        type_of(walker, parts[0], Role.READ)
+        walker.descend(parts[1])
+    return UNKNOWN
+
+
+def on_switch_expression(walker: JavaWalker, node: Node) -> int:
+    outer = walker.switch_subject, walker.switch_results
+    walker.switch_subject, walker.switch_results = walker.visit_field(node, "condition"), []
+    with walker.block():
+        walker.visit_field(node, "body")
+    result = walker.union(walker.switch_results)
+    walker.switch_subject, walker.switch_results = outer
+    statement = node.parent is not None and node.parent.type in ("block", "switch_block_statement_group")
+    if statement:  # a `yield` in it belongs to the switch around it
+        walker.switch_results.append(result)
+    return result
+
+
+def on_switch_rule(walker: JavaWalker, node: Node) -> int:
+    with walker.block():
+        walker.switch_results.append(last_value(walker, node))
+    return UNKNOWN
+
+
+def on_switch_label(walker: JavaWalker, node: Node) -> int:
+    for label in walker.parts(node):
+        name = walker.text(label) if label.type == "identifier" else ""
+        if name and name not in walker.locals:  # an enum's constant needs no qualifier here
+            constant = walker.member(walker.switch_subject, name)
+            walker.refer(Role.READ, walker.add(ex.First((constant, walker.name(name)))), label)
+        else:
+            walker.visit(label)
+    return UNKNOWN
+
+
+def on_yield_statement(walker: JavaWalker, node: Node) -> int:
+    walker.switch_results.append(last_value(walker, node))
+    return UNKNOWN
+
+
+# Leaving a function
+
+
+def on_return_statement(walker: JavaWalker, node: Node) -> int:
+    for part in walker.parts(node):
+        add_result(walker, walker.visit(part))
+    return UNKNOWN
+
+
+def on_throw_statement(walker: JavaWalker, node: Node) -> int:
+    for part in walker.parts(node):
+        thrown = walker.visit(part)
+        named = part.child_by_field_name("type") or part.child_by_field_name("name") or part
+        expression = walker.expressions[thrown]
+        for alternative in expression.alternatives if type(expression) is ex.Union else (thrown,):
+            walker.refer(Role.THROWS, alternative, simple_name(walker, named))
+    return UNKNOWN

@@ -4,16 +4,18 @@ import re
 from pathlib import Path
 
 from extractors.language import Language
-from extractors.languages.python.definitions import PythonWriter
+from extractors.languages.python.handlers import HANDLERS
 from extractors.languages.python.layout import PythonLayout
 from extractors.languages.python.manifests import read_manifest
 from extractors.languages.python.standard import BUILTINS
+from extractors.languages.python.walker import PythonWalker
 
 _TEST_PATH = re.compile(r"(^|/)(tests/|test_[^/]*$|[^/]*_tests?\.py$|tests?\.py$|conftest\.py$)|^test/")
 
 LANGUAGE = Language(
     name="python",
-    writer=PythonWriter,
+    walker=PythonWalker,
+    handlers=HANDLERS,
     layout=PythonLayout,
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),

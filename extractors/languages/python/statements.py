@@ -1,203 +1,177 @@
-"""Python statements in: imports, and the flow of values through branches, loops and handlers."""
+"""Follows local variables through Python's branches, loops and handlers, and records what functions return."""
 
 from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
-from extractors.facts import FILE, Role
-from extractors.languages.python.expressions import ExpressionWriter
-from extractors.writer import FactWriter, Locals
+from extractors.facts import Role
+from extractors.languages.python.annotations import last_name, type_of
+from extractors.languages.python.assignments import assign
+from extractors.languages.python.expressions import element_of, first_value
+from extractors.languages.python.narrowing import local_key, narrow, widen
+from extractors.languages.python.walker import PythonWalker
+from extractors.writer import Locals
 
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 
 
-class StatementWriter(ExpressionWriter):
-    on_pass_statement = on_future_import_statement = on_nonlocal_statement = FactWriter.skip
+# Leaving a function
 
-    def in_function(self) -> bool:
-        return self.scope not in (FILE, self.enclosing_class)
 
-    # Imports
+def on_return_statement(walker: PythonWalker, node: Node) -> int:
+    value = first_value(walker, node)
+    if value and walker.in_function():
+        walker.definitions[walker.scope].values.append(value)
+    return UNKNOWN
 
-    def on_import_statement(self, node: Node) -> int:
-        for child in node.children_by_field_name("name"):
-            name, alias = self._name_and_alias(child)
-            module = self.refer(Role.IMPORT, self.add(ex.Module(name)), child, name)
-            top = name.partition(".")[0]
-            self._import(alias or top, module if alias else self.add(ex.Module(top)))
-        return UNKNOWN
 
-    def on_import_from_statement(self, node: Node) -> int:
-        source = node.child_by_field_name("module_name") or node
-        specifier = "".join(self.text(source).split())
-        module = self.refer(Role.IMPORT, self.add(ex.Module(specifier)), source, specifier)
-        names = node.children_by_field_name("name")
-        if not names:
-            self.bind("*", module, exported=True)
-        for child in names:
-            name, alias = self._name_and_alias(child)
-            self._import(alias or name, self.refer(Role.SUBMODULE, self.member(module, name), child, name))
-        return UNKNOWN
+def on_yield(walker: PythonWalker, node: Node) -> int:
+    value = first_value(walker, node)
+    if any(child.type == "from" for child in node.children):
+        value = element_of(walker, value)
+    if walker.in_function():
+        generator = walker.member(walker.add(ex.Module("typing")), "Generator")
+        walker.definitions[walker.scope].values.append(walker.instance(generator, (value,)))
+    return UNKNOWN
 
-    def _name_and_alias(self, node: Node) -> tuple[str, str]:
-        name = node.child_by_field_name("name") or node
-        return self.text(name), self.text(node.child_by_field_name("alias"))
 
-    def _import(self, name: str, value: int) -> None:
-        if self.in_function():
-            self.locals[name] = value
+def on_raise_statement(walker: PythonWalker, node: Node) -> int:
+    raised = walker.first_part(node)
+    value, name = first_value(walker, node), last_name(raised)
+    if value and name is not None:
+        walker.refer(Role.THROWS, value, name)
+    return UNKNOWN
+
+
+# Control flow
+
+
+def _walk_branch(walker: PythonWalker, block: Node | None, ends: list[Locals]) -> None:
+    """Walk a branch. Add its final variables to `ends`, unless it ends in `return`, `raise` or the like."""
+    walker.visit(block)
+    last = block.named_child(block.named_child_count - 1) if block and block.named_child_count else None
+    if last is None or last.type not in _EXITS:
+        ends.append(walker.locals)
+
+
+def on_if_statement(walker: PythonWalker, node: Node) -> int:
+    ends: list[Locals] = []
+    for clause in (node, *node.children_by_field_name("alternative")):
+        condition = clause.child_by_field_name("condition")
+        if condition is None:
+            _walk_branch(walker, clause.child_by_field_name("body"), ends)
+            break
+        walker.visit(condition)
+        with walker.block():
+            hidden = narrow(walker, condition, holds=True)
+            narrowed = {key: walker.locals[key] for key in hidden}
+            _walk_branch(walker, clause.child_by_field_name("consequence"), ends)
+            widen(walker, {key: old for key, old in hidden.items() if walker.locals.get(key) == narrowed[key]})
+        narrow(walker, condition, holds=False)
+    else:
+        ends.append(walker.locals)
+    walker.merge_branches(ends[::-1])
+    return UNKNOWN
+
+
+def on_for_statement(walker: PythonWalker, node: Node) -> int:
+    iterable = walker.visit_field(node, "right")
+    if walker.source.startswith(b"async", node.start_byte):
+        item = walker.method_result(walker.method_result(iterable, "__aiter__"), "__anext__")
+    else:
+        item = element_of(walker, iterable)
+    assign(walker, node.child_by_field_name("left"), item, local=True)
+    return on_while_statement(walker, node)
+
+
+def on_while_statement(walker: PythonWalker, node: Node) -> int:
+    condition = node.child_by_field_name("condition")
+    walker.visit(condition)
+    before = dict(walker.locals)
+    narrow(walker, condition, holds=True)
+    walker.visit_field(node, "body")
+    walker.merge_branches([before, walker.locals])
+    walker.visit_field(node, "alternative")
+    return UNKNOWN
+
+
+def on_try_statement(walker: PythonWalker, node: Node) -> int:
+    walker.visit_field(node, "body")
+    ends: list[Locals] = []
+    for clause in node.named_children[1:]:
+        if clause.type.startswith("except"):
+            with walker.block():
+                *heads, block = walker.parts(clause) or [clause]
+                for head in heads:
+                    _read_except(walker, head)
+                _walk_branch(walker, block if block != clause else None, ends)
         else:
-            self.bind(name, value, exported=True)
-            self.bound.add((self.scope, name))
-            self.imports[name] = value
-            if ex.name_of(self.expressions[value]) == "import_module":
-                self.importing_names.add(name)
+            walker.visit(clause)
+    walker.merge_branches([walker.locals, *ends])
+    return UNKNOWN
 
-    # Results
 
-    def on_return_statement(self, node: Node) -> int:
-        value = self.on_parenthesized_expression(node)
-        if value and self.in_function():
-            self.definitions[self.scope].values.append(value)
+def _read_except(walker: PythonWalker, node: Node) -> None:
+    caught = node.named_child(0) if node.type == "as_pattern" else node
+    walker.visit(caught)
+    if caught is not None and caught != node:
+        classes = walker.parts(caught) if caught.type == "tuple" else [caught]
+        error = walker.union(type_of(walker, found, None) for found in classes)
+        assign(walker, node.child_by_field_name("alias"), error, local=True)
+
+
+def on_with_item(walker: PythonWalker, node: Node) -> int:
+    item = node.child_by_field_name("value")
+    while item is not None and item.type == "parenthesized_expression":
+        item = item.named_child(0)
+    if item is None or item.type != "as_pattern":
+        return walker.visit(item)
+    statement = node.parent and node.parent.parent
+    asynchronous = statement is not None and walker.source.startswith(b"async", statement.start_byte)
+    entered = walker.method_result(walker.visit(item.child(0)), "__aenter__" if asynchronous else "__enter__")
+    assign(walker, item.child_by_field_name("alias"), entered, local=True)
+    return UNKNOWN
+
+
+def on_assert_statement(walker: PythonWalker, node: Node) -> int:
+    walker.descend(node)
+    narrow(walker, node.named_child(0), holds=True)
+    return UNKNOWN
+
+
+def on_match_statement(walker: PythonWalker, node: Node) -> int:
+    subjects = node.children_by_field_name("subject")
+    for subject in subjects:
+        walker.visit(subject)
+    ends = [walker.locals]
+    for case in walker.parts(node.child_by_field_name("body")):
+        with walker.block():
+            for pattern in case.named_children:
+                if pattern.type == "case_pattern":
+                    matched = _match_pattern(walker, pattern)
+                    if matched and len(subjects) == 1 and (key := local_key(walker, subjects[0])):
+                        walker.locals[key] = matched
+            walker.visit_field(case, "guard")
+            _walk_branch(walker, case.child_by_field_name("consequence"), ends)
+    walker.merge_branches(ends)
+    return UNKNOWN
+
+
+def _match_pattern(walker: PythonWalker, node: Node) -> int:
+    """Bind a pattern's captures, and return the type that it proves."""
+    parts = walker.parts(node)
+    if node.type == "identifier" or (node.type == "dotted_name" and len(parts) == 1):
+        walker.locals[walker.text(node)] = UNKNOWN
+    elif node.type == "dotted_name":
         return UNKNOWN
-
-    def on_yield(self, node: Node) -> int:
-        value = self.on_parenthesized_expression(node)
-        if any(child.type == "from" for child in node.children):
-            value = self.element_of(value)
-        if self.in_function():
-            generator = self.member(self.add(ex.Module("typing")), "Generator")
-            self.definitions[self.scope].values.append(self.instance(generator, (value,)))
-        return UNKNOWN
-
-    def on_raise_statement(self, node: Node) -> int:
-        raised = next(iter(self.parts(node)), None)
-        value, name = self.on_parenthesized_expression(node), self.last_name(raised)
-        if value and name is not None:
-            self.refer(Role.THROWS, value, name)
-        return UNKNOWN
-
-    # Flow
-
-    def _branch(self, block: Node | None, ends: list[Locals]) -> None:
-        """Walk a branch on the current variables, and keep its end unless it leaves."""
-        self.visit(block)
-        last = block.named_child(block.named_child_count - 1) if block and block.named_child_count else None
-        if last is None or last.type not in _EXITS:
-            ends.append(self.locals)
-
-    def on_if_statement(self, node: Node) -> int:
-        ends: list[Locals] = []
-        for clause in (node, *node.children_by_field_name("alternative")):
-            condition = clause.child_by_field_name("condition")
-            if condition is None:
-                self._branch(clause.child_by_field_name("body"), ends)
-                break
-            self.visit(condition)
-            with self.block():
-                hidden = self.narrow(condition, holds=True)
-                narrowed = {key: self.locals[key] for key in hidden}
-                self._branch(clause.child_by_field_name("consequence"), ends)
-                self.widen({key: old for key, old in hidden.items() if self.locals.get(key) == narrowed[key]})
-            self.narrow(condition, holds=False)
-        else:
-            ends.append(self.locals)
-        self.join(ends[::-1])
-        return UNKNOWN
-
-    def on_for_statement(self, node: Node) -> int:
-        iterable = self.visit(node.child_by_field_name("right"))
-        asynchronous = self.source.startswith(b"async", node.start_byte)
-        item = (
-            self.method_result(self.method_result(iterable, "__aiter__"), "__anext__")
-            if asynchronous
-            else self.element_of(iterable)
-        )
-        self.assign(node.child_by_field_name("left"), item, local=True)
-        return self.on_while_statement(node)
-
-    def on_while_statement(self, node: Node) -> int:
-        condition = node.child_by_field_name("condition")
-        self.visit(condition)
-        before = dict(self.locals)
-        self.narrow(condition, holds=True)
-        self.visit(node.child_by_field_name("body"))
-        self.join([before, self.locals])
-        self.visit(node.child_by_field_name("alternative"))
-        return UNKNOWN
-
-    def on_try_statement(self, node: Node) -> int:
-        self.visit(node.child_by_field_name("body"))
-        ends: list[Locals] = []
-        for clause in node.named_children[1:]:
-            if clause.type.startswith("except"):
-                with self.block():
-                    *heads, block = self.parts(clause) or [clause]
-                    for head in heads:
-                        self._catch(head)
-                    self._branch(block if block != clause else None, ends)
-            else:
-                self.visit(clause)
-        self.join([self.locals, *ends])
-        return UNKNOWN
-
-    def _catch(self, node: Node) -> None:
-        caught = node.named_child(0) if node.type == "as_pattern" else node
-        self.visit(caught)
-        if caught is not None and caught != node:
-            classes = self.parts(caught) if caught.type == "tuple" else [caught]
-            error = self.union(self.type_of(found, None) for found in classes)
-            self.assign(node.child_by_field_name("alias"), error, local=True)
-
-    def on_with_item(self, node: Node) -> int:
-        item = node.child_by_field_name("value")
-        while item is not None and item.type == "parenthesized_expression":
-            item = item.named_child(0)
-        if item is None or item.type != "as_pattern":
-            return self.visit(item)
-        statement = node.parent and node.parent.parent
-        asynchronous = statement is not None and self.source.startswith(b"async", statement.start_byte)
-        entered = self.method_result(self.visit(item.child(0)), "__aenter__" if asynchronous else "__enter__")
-        self.assign(item.child_by_field_name("alias"), entered, local=True)
-        return UNKNOWN
-
-    def on_assert_statement(self, node: Node) -> int:
-        self.descend(node)
-        self.narrow(node.named_child(0), holds=True)
-        return UNKNOWN
-
-    def on_match_statement(self, node: Node) -> int:
-        subjects = node.children_by_field_name("subject")
-        for subject in subjects:
-            self.visit(subject)
-        ends = [self.locals]
-        for case in self.parts(node.child_by_field_name("body")):
-            with self.block():
-                for pattern in case.named_children:
-                    if pattern.type == "case_pattern":
-                        matched = self._pattern(pattern)
-                        if matched and len(subjects) == 1 and (key := self.place(subjects[0])):
-                            self.locals[key] = matched
-                self.visit(case.child_by_field_name("guard"))
-                self._branch(case.child_by_field_name("consequence"), ends)
-        self.join(ends)
-        return UNKNOWN
-
-    def _pattern(self, node: Node) -> int:
-        """Bind a pattern's captures, and return the type that it proves."""
-        parts = self.parts(node)
-        if node.type == "identifier" or (node.type == "dotted_name" and len(parts) == 1):
-            self.locals[self.text(node)] = UNKNOWN
-        elif node.type == "dotted_name":
-            return UNKNOWN
-        elif node.type == "class_pattern":
-            for part in parts[1:]:
-                self._pattern(part)
-            return self.type_of(parts[0], Role.READ)
-        elif node.type == "as_pattern" and len(parts) == 2:
-            self.locals[self.text(parts[1])] = matched = self._pattern(parts[0])
-            return matched
-        else:
-            proven = [self._pattern(part) for part in parts[node.type == "keyword_pattern" :]]
-            return self.union(proven) if node.type in ("case_pattern", "union_pattern") else UNKNOWN
-        return UNKNOWN
+    elif node.type == "class_pattern":
+        for part in parts[1:]:
+            _match_pattern(walker, part)
+        return type_of(walker, parts[0], Role.READ)
+    elif node.type == "as_pattern" and len(parts) == 2:
+        walker.locals[walker.text(parts[1])] = matched = _match_pattern(walker, parts[0])
+        return matched
+    else:
+        proven = [_match_pattern(walker, part) for part in parts[node.type == "keyword_pattern" :]]
+        return walker.union(proven) if node.type in ("case_pattern", "union_pattern") else UNKNOWN
+    return UNKNOWN

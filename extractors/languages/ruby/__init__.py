@@ -4,16 +4,18 @@ import re
 from pathlib import Path
 
 from extractors.language import Language
+from extractors.languages.ruby.handlers import HANDLERS
 from extractors.languages.ruby.layout import RubyLayout
-from extractors.languages.ruby.macros import RubyWriter
 from extractors.languages.ruby.spelling import respell
+from extractors.languages.ruby.walker import RubyWalker
 
 _TEST_PATH = re.compile(r"(^|/)(tests?|spec|step_definitions|features/support)/|_(test|spec)\.rb$|^test_[^/]*$")
 _APPLICATION = re.compile(r"(?<![^/])app/(controllers|helpers|models|views)/(.*/)?")  # its folders are namespaces
 
 LANGUAGE = Language(
     name="ruby",
-    writer=RubyWriter,
+    walker=RubyWalker,
+    handlers=HANDLERS,
     layout=RubyLayout,
     is_test=lambda path: bool(_TEST_PATH.search(_APPLICATION.sub("", path))),
     stubs=Path(__file__).with_name("stubs"),

@@ -1,4 +1,4 @@
-"""Types that YARD tags, inline RBS comments and Sorbet signatures give in; type expressions out."""
+"""Reads Ruby's optional types from YARD tags, inline RBS comments and Sorbet signatures."""
 
 import re
 
@@ -7,82 +7,86 @@ from tree_sitter import Node
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
 from extractors.facts import FILE, Definition, Flag, Role
-from extractors.languages.ruby.calls import CallWriter
-from extractors.languages.ruby.constants import BLOCK, ConstantWriter
+from extractors.languages.ruby.arguments import BLOCK
+from extractors.languages.ruby.blocks import block_parameter
+from extractors.languages.ruby.constants import constant_named
+from extractors.languages.ruby.walker import RubyWalker
 
-MAX_ANNOTATION = 500
+_MAX_ANNOTATION = 500
 _TOKENS = re.compile(r"->|=>|[\w:#]*\w(?::(?!:))?|\S")
 _CLOSERS = {"[": "]", "<": ">", "(": ")", "{": "}"}
 _OPAQUE = frozenset({"Object", "Boolean", "BasicObject", "Class", "Module"})
-# Reopening one of these must declare the same type parameters as its stub.
+# A file that reopens one of these classes must give it the same type parameters as its stub has.
 _CONTAINERS = {"Array": "T", "Enumerable": "T", "Range": "T", "Set": "T", "Hash": "KV"}
 _YARD_TAG = re.compile(r"^@(param|return|yieldparam) +(?:(\w+):? +)?\[([^\]\n]+)\](?: +(\w+))?", re.MULTILINE)
 _SORBET_WORDS = {"T.nilable": "", "T.any": "", "T.class_of": "singleton", "T::": "", "T.": ""}
 _SORBET_WORD = re.compile("|".join(rf"\b{re.escape(word)}" for word in _SORBET_WORDS))
 
 
-class AnnotationWriter(CallWriter):
-    def annotate_class(self, index: int, site: Node) -> None:
-        definition = self.definitions[index]
-        written = TypeReader(self, _inline_type(definition.doc), site).variables()
-        implied = _CONTAINERS.get(definition.name, "") if definition.parent == FILE else ""
-        self._type_parameters(index, written or list(implied))
+def annotate_class(walker: RubyWalker, index: int, site: Node) -> None:
+    definition = walker.definitions[index]
+    written = TypeReader(walker, _inline_type(definition.doc), site).variables()
+    implied = _CONTAINERS.get(definition.name, "") if definition.parent == FILE else ""
+    _declare_type_parameters(walker, index, written or list(implied))
 
-    def _type_parameters(self, index: int, names: list[str]) -> None:
-        for name in names:
-            variable = len(self.definitions)
-            self.definitions.append(Definition("", "type_parameter", index, 1, 1, Flag.HIDDEN))
-            self.definitions[index].type_parameters.append(variable)
-            self.locals[name] = self.add(ex.Defined(variable))
 
-    def annotate(self, index: int, site: Node, notes: str) -> None:
-        definition = self.definitions[index]
-        if inline := _inline_type(notes):
-            reader = TypeReader(self, inline, site)
-            self._type_parameters(index, reader.variables())
-            types, block, definition.type = reader.method()
-            for parameter, declared in zip(definition.parameters, types, strict=False):
+def _declare_type_parameters(walker: RubyWalker, index: int, names: list[str]) -> None:
+    for name in names:
+        variable = len(walker.definitions)
+        walker.definitions.append(Definition("", "type_parameter", index, 1, 1, Flag.HIDDEN))
+        walker.definitions[index].type_parameters.append(variable)
+        walker.locals[name] = walker.add(ex.Defined(variable))
+
+
+def annotate_method(walker: RubyWalker, index: int, site: Node, notes: str) -> None:
+    definition = walker.definitions[index]
+    if inline := _inline_type(notes):
+        reader = TypeReader(walker, inline, site)
+        _declare_type_parameters(walker, index, reader.variables())
+        types, block, definition.type = reader.method()
+        for parameter, declared in zip(definition.parameters, types, strict=False):
+            parameter.type = declared
+        if block:
+            block_parameter(walker, index).type = block
+    _read_sorbet_signature(walker, definition, site)
+    yielded = []
+    for tag, before, text, after in _YARD_TAG.findall(notes):
+        declared = TypeReader(walker, f"({text})", site).type()
+        if tag == "return":
+            definition.type = declared
+        elif tag == "yieldparam":
+            yielded.append(declared)
+        for parameter in definition.parameters if tag == "param" else ():
+            if parameter.name == (before or after) != BLOCK:
                 parameter.type = declared
-            if block:
-                self.block_parameter(index).type = block
-        self._sorbet(definition, site)
-        yielded = []
-        for tag, before, text, after in _YARD_TAG.findall(notes):
-            declared = TypeReader(self, f"({text})", site).type()
-            if tag == "return":
-                definition.type = declared
-            elif tag == "yieldparam":
-                yielded.append(declared)
-            for parameter in definition.parameters if tag == "param" else ():
-                if parameter.name == (before or after) != BLOCK:
-                    parameter.type = declared
-        if yielded:
-            self.block_parameter(index).type = self.add(ex.Signature(tuple(yielded), UNKNOWN))
+    if yielded:
+        block_parameter(walker, index).type = walker.add(ex.Signature(tuple(yielded), UNKNOWN))
 
-    def _sorbet(self, definition: Definition, site: Node) -> None:
-        """Read `sig { params(a: A).returns(B) }` from the statement before a method."""
-        sig = site.prev_named_sibling
-        block = sig.child_by_field_name("block") if sig and self.source.startswith(b"sig ", sig.start_byte) else None
-        link = next(iter(self.parts(block and block.child_by_field_name("body"))), None)
-        while link is not None and link.type == "call":
-            for argument in self.parts(link.child_by_field_name("arguments")):
-                key = self.text(argument.child_by_field_name("key"))
-                written = self.text(argument.child_by_field_name("value") or argument)
-                declared = TypeReader(self, _SORBET_WORD.sub(lambda word: _SORBET_WORDS[word[0]], written), site).type()
-                if self.text(link.child_by_field_name("method")) == "returns":
-                    definition.type = declared
-                for parameter in definition.parameters:
-                    parameter.type = declared if parameter.name == key else parameter.type
-            link = link.child_by_field_name("receiver")
+
+def _read_sorbet_signature(walker: RubyWalker, definition: Definition, site: Node) -> None:
+    """Read `sig { params(a: A).returns(B) }` from the statement before a method."""
+    sig = site.prev_named_sibling
+    block = sig.child_by_field_name("block") if sig and walker.source.startswith(b"sig ", sig.start_byte) else None
+    link = walker.first_part(block and block.child_by_field_name("body"))
+    while link is not None and link.type == "call":
+        for argument in walker.parts(link.child_by_field_name("arguments")):
+            key = walker.field_text(argument, "key")
+            written = walker.text(argument.child_by_field_name("value") or argument)
+            declared = TypeReader(walker, _SORBET_WORD.sub(lambda word: _SORBET_WORDS[word[0]], written), site).type()
+            if walker.field_text(link, "method") == "returns":
+                definition.type = declared
+            for parameter in definition.parameters:
+                parameter.type = declared if parameter.name == key else parameter.type
+        link = link.child_by_field_name("receiver")
 
 
 class TypeReader:
-    """Reads one annotation. Both notations are lenient here: what is not understood is unknown."""
+    """Parses one YARD or RBS type. It is lenient: whatever it does not understand is unknown."""
 
-    def __init__(self, writer: ConstantWriter, text: str, site: Node) -> None:
-        self.writer = writer
+    def __init__(self, walker: RubyWalker, text: str, site: Node) -> None:
+        self.walker = walker
         self.site = site
-        self.tokens = _TOKENS.findall(text[:MAX_ANNOTATION])[::-1]
+        self.tokens = _TOKENS.findall(text[:_MAX_ANNOTATION])[::-1]
 
     def take(self, token: str) -> bool:
         found = bool(self.tokens) and self.tokens[-1] == token
@@ -105,7 +109,7 @@ class TypeReader:
         self.take("?")
         if self.take("{"):
             taken, _, result = self.method()
-            block = self.writer.add(ex.Signature(tuple(taken), result))
+            block = self.walker.add(ex.Signature(tuple(taken), result))
             self.take("}")
         return parameters, block, self.type() if self.take("->") else UNKNOWN
 
@@ -123,13 +127,13 @@ class TypeReader:
         alternatives = [self._single()]
         while self.take("|"):
             alternatives.append(self._single())
-        return self.writer.union(alternatives)
+        return self.walker.union(alternatives)
 
     def _single(self) -> int:
-        writer, token = self.writer, self.tokens.pop() if self.tokens else ""
+        walker, token = self.walker, self.tokens.pop() if self.tokens else ""
         if token in _CLOSERS:
             items = self.items(_CLOSERS[token])
-            value = writer.add(ex.Tuple(tuple(items))) if token == "[" else writer.union(items if token == "(" else ())
+            value = walker.add(ex.Tuple(tuple(items))) if token == "[" else walker.union(items if token == "(" else ())
         else:
             opener = self.tokens[-1] if self.tokens else ""
             applied = opener in _CLOSERS and self.take(opener)
@@ -138,19 +142,19 @@ class TypeReader:
         return value
 
     def _named(self, name: str, arguments: list[int]) -> int:
-        writer = self.writer
+        walker = self.walker
         if name in ("self", "instance"):
-            return writer.this(on_class=name == "self" and writer.is_static)
+            return walker.this(on_class=name == "self" and walker.is_static)
         if name in ("singleton", "Class") and arguments:
-            return writer.add(ex.ClassOf(arguments[0]))
+            return walker.add(ex.ClassOf(arguments[0]))
         if name in _OPAQUE or not name.lstrip(":")[:1].isupper():
             return UNKNOWN
-        if name in writer.locals:
-            return writer.instance(writer.locals[name])
-        named = writer.refer(Role.TYPE_HINT, writer.constant_named(name), self.site, name)
+        if name in walker.locals:
+            return walker.instance(walker.locals[name])
+        named = walker.refer(Role.TYPE_HINT, constant_named(walker, name), self.site, name)
         if name in ("Array", "Set"):  # YARD lists the alternatives for an item
-            arguments = [writer.union(arguments)]
-        return writer.instance(named, arguments)
+            arguments = [walker.union(arguments)]
+        return walker.instance(named, arguments)
 
 
 def _inline_type(notes: str) -> str:

@@ -1,168 +1,173 @@
-"""Ruby's branches, loops and handlers in; their values, and what the variables hold after them, out."""
+"""Follows values and local variables through Ruby's branches, loops and handlers."""
 
 from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
-from extractors.languages.ruby.expressions import ExpressionWriter
-from extractors.writer import Locals
+from extractors.languages.ruby.constants import constant_named, is_constant, read_constant
+from extractors.languages.ruby.variables import assign
+from extractors.languages.ruby.walker import RubyWalker
+from extractors.writer import MAX_ITEMS, Locals
 
 _EXITS = frozenset({"return", "next", "break", "retry", "redo"})
 _CLASS_TESTS = ("is_a?", "kind_of?", "instance_of?")
 
 
-class FlowWriter(ExpressionWriter):
-    def on_then(self, node: Node) -> int:
-        """A run of statements has the value of its last, or of a `rescue`."""
-        value, rescued = UNKNOWN, []
-        for child in node.named_children:
-            kind = child.type
-            if kind == "rescue":
-                ends = [self.locals]
-                rescued.append(self._branch(child, ends))
-                self.join(ends)
-            elif kind == "ensure" or child.is_extra:
-                self.visit(child)
-            else:
-                value = self.handlers[child.kind_id](self, child)
-        return self.union((value, *rescued))
-
-    on_body_statement = on_block_body = on_else = on_begin = on_parenthesized_statements = on_in = on_then
-
-    def _branch(self, body: Node | None, ends: list[Locals], proven: Locals | None = None) -> int:
-        """Walk a branch on a copy of the variables, and keep its end unless it leaves."""
-        with self.block():
-            hidden = {name: self.locals[name] for name in proven or ()}
-            self.locals.update(proven or {})
-            value = self.visit(body)
-            self.locals.update(
-                {name: old for name, old in hidden.items() if proven and self.locals[name] == proven[name]}
-            )
-            last = (self.parts(body) or [body])[-1] if body is not None and body.type in ("then", "else") else body
-            if last is None or last.type not in _EXITS:
-                ends.append(self.locals)
-        return value
-
-    def _proven(self, condition: Node | None) -> Locals:
-        """The class that `x.is_a?(C)` gives a local variable."""
-        if condition is None:
-            return {}
-        field = condition.child_by_field_name
-        if condition.type == "binary" and self.text(field("operator")) in ("&&", "and"):
-            return self._proven(field("right"))
-        if condition.type != "call" or self.text(field("method")) not in _CLASS_TESTS:
-            return {}
-        return self._of_classes(field("receiver"), self.parts(field("arguments")))
-
-    def _of_classes(self, variable: Node | None, classes: list[Node]) -> Locals:
-        if variable is None or variable.type != "identifier" or self.text(variable) not in self.locals:
-            return {}
-        instance = self._instance_of_any(classes)
-        return {self.text(variable): instance} if instance else {}
-
-    def _instance_of_any(self, classes: list[Node]) -> int:
-        if not all(self.is_constant(found) and not self.text(found).isupper() for found in classes):
-            return UNKNOWN
-        return self.union(self.instance(self.constant(found, None)) for found in classes)
-
-    def _narrow(self, condition: Node | None) -> Locals:
-        proven = self._proven(condition)
-        hidden = {name: self.locals[name] for name in proven}
-        self.locals.update(proven)
-        return hidden
-
-    def on_if(self, node: Node) -> int:
-        field = node.child_by_field_name
-        self.visit(field("condition"))
-        ends: list[Locals] = []
-        proven, negated = self._proven(field("condition")), node.type.startswith("unless")
-        chosen = self._branch(field("consequence") or field("body"), ends, None if negated else proven)
-        leaves = not ends
-        other = self._branch(field("alternative"), ends, proven if negated else None)
-        self.join(ends)
-        if negated and leaves:
-            self.locals.update(proven)
-        return self.union((chosen, other))
-
-    on_unless = on_elsif = on_conditional = on_if_modifier = on_unless_modifier = on_if
-
-    def on_case(self, node: Node) -> int:
-        subject = node.child_by_field_name("value")
-        self.visit(subject)
-        ends: list[Locals] = []
-        values = []
-        for clause in self.parts(node):
-            if clause.type == "when":
-                patterns = [part for found in clause.children_by_field_name("pattern") for part in self.parts(found)]
-                for pattern in patterns:
-                    self.visit(pattern)
-                proven = self._of_classes(subject, patterns)
-                values.append(self._branch(clause.child_by_field_name("body"), ends, proven))
-            elif clause.type in ("else", "in_clause"):
-                values.append(self._branch(clause, ends))
-        self.join([*ends, self.locals])
-        return self.union(values)
-
-    on_case_match = on_case
-
-    def on_in_clause(self, node: Node) -> int:
-        field = node.child_by_field_name
-        self.visit(field("value"))
-        self._pattern(field("pattern"))
-        self.visit(field("guard"))
-        return self.visit(field("body"))
-
-    on_match_pattern = on_test_pattern = on_in_clause
-
-    def _pattern(self, node: Node | None) -> None:
-        if node is None:
-            return
-        parts = self.parts(node)
-        if node.type == "identifier" or (node.type == "keyword_pattern" and len(parts) == 1):
-            self.locals[self.text(parts[0] if parts else node)] = UNKNOWN
-        elif node.type == "as_pattern" and len(parts) == 2:
-            self._pattern(parts[0])
-            self.assign(parts[1], self._instance_of_any(parts[:1]))
-        elif node.type.endswith(("_pattern", "_parameter")) and "reference" not in node.type:
-            for part in parts:
-                self._pattern(part)
+def walk_statements(walker: RubyWalker, node: Node) -> int:
+    """Walk a run of statements. Its value is that of the last one, or of a `rescue`."""
+    value, rescued = UNKNOWN, []
+    for child in node.named_children:
+        kind = child.type
+        if kind == "rescue":
+            ends = [walker.locals]
+            rescued.append(_walk_branch(walker, child, ends))
+            walker.merge_branches(ends)
+        elif kind == "ensure" or child.is_extra:
+            walker.visit(child)
         else:
-            self.visit(node)
+            value = walker.handlers[child.kind_id](walker, child)
+    return walker.union((value, *rescued))
 
-    def on_rescue(self, node: Node) -> int:
-        field = node.child_by_field_name
-        self.visit(field("exceptions"))
-        caught = self.parts(field("exceptions"))
-        error = self._instance_of_any(caught) if caught else self.instance(self.constant_named("::StandardError"))
-        self.assign(next(iter(self.parts(field("variable"))), None), error)
-        return self.visit(field("body"))
 
-    def on_rescue_modifier(self, node: Node) -> int:
-        return self.union(self._items(node))
+def _walk_branch(walker: RubyWalker, body: Node | None, ends: list[Locals], proven: Locals | None = None) -> int:
+    """Walk a branch on a copy of the variables, and add them to `ends` unless it ends in `return` or the like."""
+    with walker.block():
+        hidden = {name: walker.locals[name] for name in proven or ()}
+        walker.locals.update(proven or {})
+        value = walker.visit(body)
+        walker.locals.update(
+            {name: old for name, old in hidden.items() if proven and walker.locals[name] == proven[name]}
+        )
+        last = (walker.parts(body) or [body])[-1] if body is not None and body.type in ("then", "else") else body
+        if last is None or last.type not in _EXITS:
+            ends.append(walker.locals)
+    return value
 
-    def on_for(self, node: Node) -> int:
-        field = node.child_by_field_name
-        self.assign(field("pattern"), self.method_result(self.visit(field("value")), "first"))
-        return self.on_while(node)
 
-    def on_while(self, node: Node) -> int:
-        self.visit(node.child_by_field_name("condition"))
-        ends = [self.locals]
-        self._branch(node.child_by_field_name("body"), ends)
-        self.join(ends)
+def _proven(walker: RubyWalker, condition: Node | None) -> Locals:
+    """The variable that a condition such as `x.is_a?(C)` narrows, with its new value."""
+    if condition is None:
+        return {}
+    field = condition.child_by_field_name
+    if condition.type == "binary" and walker.text(field("operator")) in ("&&", "and"):
+        return _proven(walker, field("right"))
+    if condition.type != "call" or walker.text(field("method")) not in _CLASS_TESTS:
+        return {}
+    return _narrowed_to(walker, field("receiver"), walker.parts(field("arguments")))
+
+
+def _narrowed_to(walker: RubyWalker, variable: Node | None, classes: list[Node]) -> Locals:
+    if variable is None or variable.type != "identifier" or walker.text(variable) not in walker.locals:
+        return {}
+    instance = _instance_of_any(walker, classes)
+    return {walker.text(variable): instance} if instance else {}
+
+
+def _instance_of_any(walker: RubyWalker, classes: list[Node]) -> int:
+    if not all(is_constant(found) and not walker.text(found).isupper() for found in classes):
         return UNKNOWN
+    return walker.union(walker.instance(read_constant(walker, found, None)) for found in classes)
 
-    on_until = on_while
 
-    def on_binary(self, node: Node) -> int:
-        left_node, right_node = node.child_by_field_name("left"), node.child_by_field_name("right")
-        left, operator = self.visit(left_node), self.text(node.child_by_field_name("operator"))
-        if operator in ("&&", "and"):
-            hidden = self._narrow(left_node)
-            right = self.visit(right_node)
-            self.locals.update(hidden)
-            return right
-        right = self.visit(right_node)
-        if operator in ("||", "or"):
-            return self.union((left, right))
-        return self.add(ex.Template((left, right))) if operator == "+" else self.method_result(left, operator, right)
+def _narrow(walker: RubyWalker, condition: Node | None) -> Locals:
+    proven = _proven(walker, condition)
+    hidden = {name: walker.locals[name] for name in proven}
+    walker.locals.update(proven)
+    return hidden
+
+
+def on_if(walker: RubyWalker, node: Node) -> int:
+    field = node.child_by_field_name
+    walker.visit(field("condition"))
+    ends: list[Locals] = []
+    proven, negated = _proven(walker, field("condition")), node.type.startswith("unless")
+    chosen = _walk_branch(walker, field("consequence") or field("body"), ends, None if negated else proven)
+    leaves = not ends
+    other = _walk_branch(walker, field("alternative"), ends, proven if negated else None)
+    walker.merge_branches(ends)
+    if negated and leaves:
+        walker.locals.update(proven)
+    return walker.union((chosen, other))
+
+
+def on_case(walker: RubyWalker, node: Node) -> int:
+    subject = node.child_by_field_name("value")
+    walker.visit(subject)
+    ends: list[Locals] = []
+    values = []
+    for clause in walker.parts(node):
+        if clause.type == "when":
+            patterns = [part for found in clause.children_by_field_name("pattern") for part in walker.parts(found)]
+            for pattern in patterns:
+                walker.visit(pattern)
+            proven = _narrowed_to(walker, subject, patterns)
+            values.append(_walk_branch(walker, clause.child_by_field_name("body"), ends, proven))
+        elif clause.type in ("else", "in_clause"):
+            values.append(_walk_branch(walker, clause, ends))
+    walker.merge_branches([*ends, walker.locals])
+    return walker.union(values)
+
+
+def on_in_clause(walker: RubyWalker, node: Node) -> int:
+    field = node.child_by_field_name
+    walker.visit(field("value"))
+    _match_pattern(walker, field("pattern"))
+    walker.visit(field("guard"))
+    return walker.visit(field("body"))
+
+
+def _match_pattern(walker: RubyWalker, node: Node | None) -> None:
+    if node is None:
+        return
+    parts = walker.parts(node)
+    if node.type == "identifier" or (node.type == "keyword_pattern" and len(parts) == 1):
+        walker.locals[walker.text(parts[0] if parts else node)] = UNKNOWN
+    elif node.type == "as_pattern" and len(parts) == 2:
+        _match_pattern(walker, parts[0])
+        assign(walker, parts[1], _instance_of_any(walker, parts[:1]))
+    elif node.type.endswith(("_pattern", "_parameter")) and "reference" not in node.type:
+        for part in parts:
+            _match_pattern(walker, part)
+    else:
+        walker.visit(node)
+
+
+def on_rescue(walker: RubyWalker, node: Node) -> int:
+    field = node.child_by_field_name
+    walker.visit(field("exceptions"))
+    caught = walker.parts(field("exceptions"))
+    error = _instance_of_any(walker, caught) if caught else walker.instance(constant_named(walker, "::StandardError"))
+    assign(walker, walker.first_part(field("variable")), error)
+    return walker.visit(field("body"))
+
+
+def on_rescue_modifier(walker: RubyWalker, node: Node) -> int:
+    return walker.union(walker.visit_parts(node)[:MAX_ITEMS])
+
+
+def on_for(walker: RubyWalker, node: Node) -> int:
+    field = node.child_by_field_name
+    assign(walker, field("pattern"), walker.method_result(walker.visit(field("value")), "first"))
+    return on_while(walker, node)
+
+
+def on_while(walker: RubyWalker, node: Node) -> int:
+    walker.visit_field(node, "condition")
+    ends = [walker.locals]
+    _walk_branch(walker, node.child_by_field_name("body"), ends)
+    walker.merge_branches(ends)
+    return UNKNOWN
+
+
+def on_binary(walker: RubyWalker, node: Node) -> int:
+    left_node, right_node = node.child_by_field_name("left"), node.child_by_field_name("right")
+    left, operator = walker.visit(left_node), walker.field_text(node, "operator")
+    if operator in ("&&", "and"):
+        hidden = _narrow(walker, left_node)
+        right = walker.visit(right_node)
+        walker.locals.update(hidden)
+        return right
+    right = walker.visit(right_node)
+    if operator in ("||", "or"):
+        return walker.union((left, right))
+    return walker.add(ex.Template((left, right))) if operator == "+" else walker.method_result(left, operator, right)

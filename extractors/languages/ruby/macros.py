@@ -1,312 +1,222 @@
-"""Calls that declare something (`require`, `include`, `attr_reader`, `has_many`, `let`) in; what they declare out."""
+"""Reads the Ruby calls that declare something, such as `require`, `include`, `attr_reader` and `has_many`."""
 
 import re
-from collections.abc import Callable
 
 from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import FILE, Flag, Role
+from extractors.facts import Flag, Role
 from extractors.languages.ruby.annotations import TypeReader
-from extractors.languages.ruby.calls import FACTORY, Arguments
-from extractors.languages.ruby.constants import BLOCK
-from extractors.languages.ruby.definitions import DefinitionWriter
+from extractors.languages.ruby.arguments import BLOCK, Arguments
+from extractors.languages.ruby.constants import constant_named, is_constant, read_constant
+from extractors.languages.ruby.inflection import camel_case, conventional_instance, singular_of
+from extractors.languages.ruby.members import VISIBILITIES, define_alias, define_attribute, define_member, doc_comment
+from extractors.languages.ruby.walker import RubyWalker
 from extractors.writer import MAX_DOC
 
-_VISIBILITIES = ("public", "protected", "private")
 _ATTRIBUTE = re.compile(r"([cm]?)attr(?:_(reader|writer|accessor))?|class_attribute")
 _CALLBACK = re.compile(r"(skip_|prepend_|append_)?(before|after|around)_\w+|validate|helper_method")
-_GROUPS = frozenset({"describe", "context", "feature", "shared_examples", "shared_examples_for", "shared_context"})
 _HOOKS = ("included", "prepended", "extended")
 _RETURNS = re.compile(r"^@return +\[([^\]\n]+)\]|^: (.+)", re.MULTILINE)
-_PLURALS = (("ies", "y"), ("sses", "ss"), ("uses", "us"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("s", ""))
 
 
-class RubyWriter(DefinitionWriter):
-    """Each `_declare_<name>` method is for the call of that name in a class's body."""
+def declare_by_call(walker: RubyWalker, node: Node, name: str, receiver: int | None, arguments: Arguments) -> None:
+    """Add whatever a call declares."""
+    written = walker.parts(node.child_by_field_name("arguments"))
+    if not written:
+        return
+    if name in ("include", "extend", "prepend"):
+        _mix_in(walker, name, receiver, written)
+    elif receiver is not None:
+        return
+    elif name in ("require", "require_relative", "load", "autoload", "require_dependency"):
+        _read_require(walker, name, written[-1], arguments.positional[-1] if arguments.positional else UNKNOWN)
+    elif name in ("raise", "fail"):
+        _read_raise(walker, written[0])
+    elif walker.owner and not walker.method:
+        _in_class_body(walker, node, name, arguments)
 
-    described = UNKNOWN  # the class that the enclosing `describe` names
-    manufactured = UNKNOWN  # what the enclosing `factory` makes
 
-    def bare_word(self, node: Node, name: str) -> int:
-        if name == "described_class":
-            return self.described
-        if self.owner and not self.method:
-            if name in _VISIBILITIES:
-                self.visibility, self.sides = name, 0
-                return self.literal("NilClass")
-            if name == "module_function":
-                self.sides = Flag.BOTH_SIDES
-                return self.literal("NilClass")
-        return UNKNOWN
+def _in_class_body(walker: RubyWalker, node: Node, name: str, arguments: Arguments) -> None:
+    names = [text for value in arguments.positional if (text := walker.text_of(value))]
+    if name in _DECLARING_CALLS and names:
+        _DECLARING_CALLS[name](walker, node, names, arguments)
+    elif attribute := _ATTRIBUTE.fullmatch(name):
+        shared = attribute[1] or name == "class_attribute"
+        _define_attributes(
+            walker, node, names, attribute[2] or ("accessor" if shared else "reader"), shared=bool(shared)
+        )
+    elif name in (*VISIBILITIES, "private_class_method", "module_function"):
+        for member in names:
+            _apply_modifier(walker, member, name)
+    elif name == "rescue_from" or _CALLBACK.fullmatch(name):
+        options = (walker.text_of(arguments.named.get(key, UNKNOWN)) for key in ("if", "unless", "with"))
+        for method in filter(None, (*names, *options)):
+            walker.refer(Role.READ, walker.member(walker.this(on_class=False), method, Space.CALLED), node, method)
 
-    def invoke(self, node: Node, callee: int, name_node: Node, name: str, receiver: int | None) -> int:
-        if name == "factory" and receiver is None and not self.owner:
-            with self.seeing(manufactured=self._factory(node)):
-                return super().invoke(node, callee, name_node, name, receiver)
-        if receiver is None and self._reads_fixture(node, name):
-            call = super().invoke(node, callee, name_node, name, receiver)
-            return self.add(ex.First((call, self._record(_camel_case(_singular(name))))))
-        if node.child_by_field_name("block") is None or self.method:
-            return super().invoke(node, callee, name_node, name, receiver)
-        if name in _GROUPS and self._opens_group(node):
-            return self._group(node, callee, name_node)
-        if receiver is None and self.owner and name in ("class_methods", "helpers"):
-            with self.seeing(in_singleton=name == "class_methods", visibility="public"):
-                return super().invoke(node, callee, name_node, name, receiver)
-        if receiver is None and self.owner and (defined := self._defined_by_block(node, name)):
-            index = self.define_member(defined, "method", node, static=self.in_singleton)
-            with self.seeing(enclosing=index):
-                call = super().invoke(node, callee, name_node, name, receiver)
-            written = self.expressions[call]
-            if type(written) is ex.Call and type(block := self.expressions[written.arguments[-1]]) is ex.Defined:
-                self.definitions[index].values = self.definitions[block.definition].values
-            return call
-        return super().invoke(node, callee, name_node, name, receiver)
 
-    def _reads_fixture(self, node: Node, name: str) -> bool:
-        """Whether it is spelt as Rails's `users(:ann)`, in a test class or an example group."""
-        if not name.endswith("s") or not self.owner or self.is_static:
-            return False
-        owner, written = self.definitions[self.owner].name, self.parts(node.child_by_field_name("arguments"))
-        return (not owner or owner.endswith(("Test", "TestCase"))) and [part.type for part in written] == [
-            "simple_symbol"
-        ]
+def _read_require(walker: RubyWalker, name: str, written: Node, value: int) -> None:
+    specifier, relative = walker.text_of(value), name == "require_relative"
+    if specifier is None and (beside := _expanded_path(walker, written)):
+        specifier, relative = beside, True
+    if specifier:
+        walker.refer(Role.IMPORT, walker.add(ex.Module("./" * relative + specifier)), written, specifier)
 
-    def _factory(self, node: Node) -> int:
-        """Bind a factory's name to the record that it makes."""
-        written = self.parts(node.child_by_field_name("arguments"))
-        if not written or written[0].type != "simple_symbol":
-            return UNKNOWN
-        name = self.text(written[0])[1:]
-        options = {
-            self.text(pair.child_by_field_name("key")).strip(":"): self.text(pair.child_by_field_name("value"))
-            for pair in written[1:]
-        }
-        if "class" in options:
-            made = self.instance(self.constant_named(options["class"].strip("\"'")))
-        elif "parent" in options:
-            made = self.add(ex.Name(FILE, FACTORY + options["parent"].lstrip(":"), Space.TYPE))
+
+def _expanded_path(walker: RubyWalker, node: Node) -> str | None:
+    """The path in `File.expand_path("a", __dir__)`, or with `__FILE__`."""
+    found = re.fullmatch(r"""File\.expand_path\(["']([^"'#]+)["'], *(__dir__|__FILE__)\)""", walker.text(node))
+    return None if found is None else found[1] if found[2] == "__dir__" else f"file/{found[1]}"
+
+
+def _read_raise(walker: RubyWalker, raised: Node) -> None:
+    if raised.type == "call" and walker.field_text(raised, "method") == "new":
+        raised = raised.child_by_field_name("receiver") or raised
+    if is_constant(raised):
+        read_constant(walker, raised, Role.THROWS)
+
+
+def _mix_in(walker: RubyWalker, how: str, receiver: int | None, written: list[Node]) -> None:
+    """Read `include`, `extend` or `prepend`. `base.extend(X)` in an `included` hook counts as the module's own."""
+    is_hook = walker.definitions[walker.method].name in _HOOKS
+    in_hook = is_hook and receiver == walker.add(ex.Parameter(walker.method, 0))
+    if not in_hook and (receiver is not None or walker.method or walker.foreign_self is not None):
+        return
+    for node in reversed(written):
+        if node.type == "self" and walker.owner:
+            mixin = walker.instance(walker.add(ex.Defined(walker.owner)))
+        elif not is_constant(node):
+            continue
         else:
-            made = self.manufactured or self._record(_camel_case(name))
-        with self.seeing(scope=FILE):
-            self.bind(FACTORY + name, made, exported=True)
-        return made
+            role = Role.IMPLEMENTS if walker.owner and walker.enclosing == walker.owner else None
+            mixin = walker.instance(read_constant(walker, node, role, Space.TYPE))
+        if not walker.owner or (how == "extend" and not in_hook):
+            walker.extra_receivers = (mixin, *walker.extra_receivers)[:4]
+        if not walker.owner:
+            walker.bind("*", walker.add(ex.ClassOf(mixin)), local=False, exported=True)
+            continue
+        if how == "extend" or walker.in_singleton:
+            mixin = walker.add(ex.ClassOf(mixin))
+        elif how == "prepend":
+            mixin = walker.add(ex.Super(mixin, walker.owner))
+        if walker.text(node).endswith("ActiveSupport::Concern"):
+            nested = walker.member(walker.add(ex.Defined(walker.owner)), "ClassMethods", Space.TYPE)
+            mixin = walker.add(ex.ClassOf(walker.instance(nested)))
+        walker.definitions[walker.owner].bases.insert(0, mixin)
 
-    def _record(self, derived: str) -> int:
-        """An instance of a class whose name follows by convention; one that is not found is not external."""
-        constant = self.expressions[self.constant_named(derived)]
-        assert type(constant) is ex.First
-        return self.instance(constant.alternatives[0])
 
-    def _defined_by_block(self, node: Node, name: str) -> str | None:
-        if name not in ("define_method", "let", "let!", "subject", "test"):
-            return None
-        first = next(iter(self.parts(node.child_by_field_name("arguments"))), None)
-        if first is None:
-            return name if name == "subject" else None
-        text = self.text(first)
-        if name == "test":
-            return "_".join(["test", *text[1:-1].split()]) if first.type == "string" and "#{" not in text else None
-        return text[1:] if first.type == "simple_symbol" else None
+def _apply_modifier(walker: RubyWalker, member: str, modifier: str) -> None:
+    index = walker.declared.get((walker.owner, member, walker.in_singleton or modifier == "private_class_method"))
+    if index is not None and modifier == "module_function":
+        walker.definitions[index].flags |= Flag.BOTH_SIDES
+    elif index is not None:
+        walker.definitions[index].visibility = modifier.partition("_")[0]
 
-    def _opens_group(self, node: Node) -> bool:
-        receiver = node.child_by_field_name("receiver")
-        if receiver is not None:
-            return self.text(receiver) == "RSpec"
-        return self.text(node.child_by_field_name("method")) != "context" or bool(self.owner)
 
-    def _group(self, node: Node, callee: int, name_node: Node) -> int:
-        """An example group is an unnamed subclass of the group around it."""
-        written = self.parts(node.child_by_field_name("arguments"))
-        positional, named = self.arguments(node.child_by_field_name("arguments"))
-        described = positional[0] if written and self.is_constant(written[0]) else self.described
-        call = self.call(callee, name_node, [*positional, *named.values()], list(named))
-        index = self.define("", "class", node, Flag.TEST if self.text(name_node) == "describe" else 0, self.owner)
-        if self.owner:
-            self.definitions[index].bases.append(self.instance(self.add(ex.Defined(self.owner))))
-        block = node.child_by_field_name("block") or node
-        with self.seeing(described=described), self.opened(index):
-            self.parameters(self.define("", "lambda", block), block.child_by_field_name("parameters"))
-            self.visit(block.child_by_field_name("body"))
-        return call
+def _define_attributes(walker: RubyWalker, node: Node, names: list[str], access: str, *, shared: bool) -> None:
+    notes, flags = doc_comment(walker, node), Flag.BOTH_SIDES if shared else 0
+    returns = _RETURNS.search(notes)
+    for name in names:
+        defined = define_attribute(walker, name, node, reads=access != "writer", writes=access != "reader", flags=flags)
+        first = walker.definitions[defined[0]]
+        first.doc = notes[:MAX_DOC]
+        if returns:
+            with walker.overriding(enclosing=defined[0]):
+                first.type = TypeReader(walker, f"({returns[1] or returns[2]})", node).type()
 
-    def called(self, node: Node, name: str, receiver: int | None, arguments: Arguments) -> None:
-        written = self.parts(node.child_by_field_name("arguments"))
-        if not written:
-            return
-        if name in ("include", "extend", "prepend"):
-            self._mix_in(name, receiver, written)
-        elif receiver is not None:
-            return
-        elif name in ("require", "require_relative", "load", "autoload", "require_dependency"):
-            self._require(name, written[-1], arguments.positional[-1] if arguments.positional else UNKNOWN)
-        elif name in ("raise", "fail"):
-            self._raise(written[0])
-        elif self.owner and not self.method:
-            self._in_class_body(node, name, arguments)
 
-    def _in_class_body(self, node: Node, name: str, arguments: Arguments) -> None:
-        names = [text for value in arguments.positional if (text := self.text_of(value))]
-        declare: Callable[..., None] | None = getattr(self, f"_declare_{name}", None)
-        if declare is not None and names:
-            declare(node, names, arguments)
-        elif attribute := _ATTRIBUTE.fullmatch(name):
-            shared = attribute[1] or name == "class_attribute"
-            self._attributes(node, names, attribute[2] or ("accessor" if shared else "reader"), shared=bool(shared))
-        elif name in (*_VISIBILITIES, "private_class_method", "module_function"):
-            for member in names:
-                self._modify(member, name)
-        elif name == "rescue_from" or _CALLBACK.fullmatch(name):
-            options = (self.text_of(arguments.named.get(key, UNKNOWN)) for key in ("if", "unless", "with"))
-            for method in filter(None, (*names, *options)):
-                self.refer(Role.READ, self.member(self.this(on_class=False), method, Space.CALLED), node, method)
+def _define_generated(walker: RubyWalker, name: str, node: Node, result: int = UNKNOWN, *, static: bool = False) -> int:
+    index = define_member(walker, name, "method", node, static=static or walker.in_singleton)
+    walker.definitions[index].values.append(result)
+    return index
 
-    def _require(self, name: str, written: Node, value: int) -> None:
-        specifier, relative = self.text_of(value), name == "require_relative"
-        if specifier is None and (beside := self._beside_file(written)):
-            specifier, relative = beside, True
-        if specifier:
-            self.refer(Role.IMPORT, self.add(ex.Module("./" * relative + specifier)), written, specifier)
 
-    def _beside_file(self, node: Node) -> str | None:
-        """The path in `File.expand_path("a", __dir__)`, or with `__FILE__`."""
-        found = re.fullmatch(r"""File\.expand_path\(["']([^"'#]+)["'], *(__dir__|__FILE__)\)""", self.text(node))
-        return None if found is None else found[1] if found[2] == "__dir__" else f"file/{found[1]}"
+def _declare_alias_method(walker: RubyWalker, node: Node, names: list[str], arguments: Arguments) -> None:
+    if len(names) == 2:
+        define_alias(walker, names[0], names[1], node)
 
-    def _raise(self, raised: Node) -> None:
-        if raised.type == "call" and self.text(raised.child_by_field_name("method")) == "new":
-            raised = raised.child_by_field_name("receiver") or raised
-        if self.is_constant(raised):
-            self.constant(raised, Role.THROWS)
 
-    def _mix_in(self, how: str, receiver: int | None, written: list[Node]) -> None:
-        """`base.extend(X)` in a module's `included` hook is taken as the module's own `extend`."""
-        in_hook = self.definitions[self.method].name in _HOOKS and receiver == self.add(ex.Parameter(self.method, 0))
-        if not in_hook and (receiver is not None or self.method or self.borrowed is not None):
-            return
-        for node in reversed(written):
-            if node.type == "self" and self.owner:
-                mixin = self.instance(self.add(ex.Defined(self.owner)))
-            elif not self.is_constant(node):
-                continue
-            else:
-                mixin = self.instance(
-                    self.constant(node, Role.IMPLEMENTS if self._acts_as_class() else None, Space.TYPE)
-                )
-            if not self.owner or (how == "extend" and not in_hook):
-                self.lenders = (mixin, *self.lenders)[:4]
-            if not self.owner:
-                self.bind("*", self.add(ex.ClassOf(mixin)), local=False, exported=True)
-                continue
-            if how == "extend" or self.in_singleton:
-                mixin = self.add(ex.ClassOf(mixin))
-            elif how == "prepend":
-                mixin = self.add(ex.Super(mixin, self.owner))
-            if self.text(node).endswith("ActiveSupport::Concern"):
-                nested = self.member(self.add(ex.Defined(self.owner)), "ClassMethods", Space.TYPE)
-                mixin = self.add(ex.ClassOf(self.instance(nested)))
-            self.definitions[self.owner].bases.insert(0, mixin)
+# Delegation
 
-    def _acts_as_class(self) -> bool:
-        return bool(self.owner) and self.enclosing == self.owner
 
-    def _modify(self, member: str, modifier: str) -> None:
-        index = self.declared.get((self.owner, member, self.in_singleton or modifier == "private_class_method"))
-        if index is not None and modifier == "module_function":
-            self.definitions[index].flags |= Flag.BOTH_SIDES
-        elif index is not None:
-            self.definitions[index].visibility = modifier.partition("_")[0]
+def _define_delegator(walker: RubyWalker, node: Node, target: str, name: str, alias: str) -> None:
+    this = walker.this(on_class=walker.in_singleton)
+    if target.startswith("@"):
+        receiver = walker.member(this, target)
+    elif target in ("class", "self.class"):
+        receiver = walker.add(ex.ClassOf(this))
+    else:
+        receiver = constant_named(walker, target) if target[:1].isupper() else walker.method_result(this, target)
+    call = walker.call(walker.member(receiver, name, Space.CALLED), node, [walker.add(ex.Spread(UNKNOWN))], role=None)
+    with walker.overriding(enclosing=_define_generated(walker, alias, node, call)):
+        walker.refer(Role.CALL, call, node, name)
 
-    def _attributes(self, node: Node, names: list[str], access: str, *, shared: bool) -> None:
-        notes, flags = self.notes_above(node), Flag.BOTH_SIDES if shared else 0
-        returns = _RETURNS.search(notes)
+
+def _declare_def_delegators(walker: RubyWalker, node: Node, names: list[str], arguments: Arguments) -> None:
+    if target := walker.text_of(arguments.positional[0]):
+        for name in names[1:]:
+            _define_delegator(walker, node, target, name, name)
+
+
+def _declare_def_delegator(walker: RubyWalker, node: Node, names: list[str], arguments: Arguments) -> None:
+    if len(names) > 1 and walker.text_of(arguments.positional[0]):
+        _define_delegator(walker, node, names[0], names[1], names[-1])
+
+
+def _declare_delegate(walker: RubyWalker, node: Node, names: list[str], arguments: Arguments) -> None:
+    if target := walker.text_of(arguments.named.get("to", UNKNOWN)):
+        prefix = f"{walker.text_of(arguments.named['prefix']) or target}_" if "prefix" in arguments.named else ""
         for name in names:
-            defined = self.define_attribute(
-                name, node, reads=access != "writer", writes=access != "reader", flags=flags
-            )
-            first = self.definitions[defined[0]]
-            first.doc = notes[:MAX_DOC]
-            if returns:
-                with self.seeing(enclosing=defined[0]):
-                    first.type = TypeReader(self, f"({returns[1] or returns[2]})", node).type()
-
-    def _generated(self, name: str, node: Node, result: int = UNKNOWN, *, static: bool = False) -> int:
-        index = self.define_member(name, "method", node, static=static or self.in_singleton)
-        self.definitions[index].values.append(result)
-        return index
-
-    def _declare_alias_method(self, node: Node, names: list[str], arguments: Arguments) -> None:
-        if len(names) == 2:
-            self.define_alias(names[0], names[1], node)
-
-    # Delegation
-
-    def _forward(self, node: Node, target: str, name: str, alias: str) -> None:
-        this = self.this(on_class=self.in_singleton)
-        if target.startswith("@"):
-            receiver = self.member(this, target)
-        elif target in ("class", "self.class"):
-            receiver = self.add(ex.ClassOf(this))
-        else:
-            receiver = self.constant_named(target) if target[:1].isupper() else self.method_result(this, target)
-        call = self.call(self.member(receiver, name, Space.CALLED), node, [self.add(ex.Spread(UNKNOWN))], role=None)
-        with self.seeing(enclosing=self._generated(alias, node, call)):
-            self.refer(Role.CALL, call, node, name)
-
-    def _declare_def_delegators(self, node: Node, names: list[str], arguments: Arguments) -> None:
-        if target := self.text_of(arguments.positional[0]):
-            for name in names[1:]:
-                self._forward(node, target, name, name)
-
-    def _declare_def_delegator(self, node: Node, names: list[str], arguments: Arguments) -> None:
-        if len(names) > 1 and self.text_of(arguments.positional[0]):
-            self._forward(node, names[0], names[1], names[-1])
-
-    def _declare_delegate(self, node: Node, names: list[str], arguments: Arguments) -> None:
-        if target := self.text_of(arguments.named.get("to", UNKNOWN)):
-            prefix = f"{self.text_of(arguments.named['prefix']) or target}_" if "prefix" in arguments.named else ""
-            for name in names:
-                self._forward(node, target, name, prefix + name)
-
-    # Active Record
-
-    def _relation(self, record: int) -> int:
-        return self.instance(self.constant_named("::ActiveRecord::Relation"), (record,))
-
-    def _declare_scope(self, node: Node, names: list[str], arguments: Arguments) -> None:
-        if len(arguments.positional) == 2 and BLOCK not in arguments.named:
-            self._generated(names[0], node, self._relation(self.this(on_class=False)), static=True)
-
-    def _association(self, node: Node, name: str, singular: str, arguments: Arguments) -> tuple[int, int]:
-        """Define the writer and the reader; give the reader, and a record of the associated class."""
-        options = {key: self.text_of(value) for key, value in arguments.named.items()}
-        self._generated(f"{name}=", node)
-        reader = self._generated(name, node)
-        if "polymorphic" in options or ("source" in options and "class_name" not in options):
-            return reader, UNKNOWN
-        named = options.get("class_name") or _camel_case(singular)
-        with self.seeing(enclosing=reader):
-            self.refer(Role.READ, self.constant_named(named), node, name)
-        return reader, self._record(named)
-
-    def _declare_belongs_to(self, node: Node, names: list[str], arguments: Arguments) -> None:
-        reader, record = self._association(node, names[0], names[0], arguments)
-        self.definitions[reader].values = [record]
-
-    _declare_has_one = _declare_belongs_to
-
-    def _declare_has_many(self, node: Node, names: list[str], arguments: Arguments) -> None:
-        reader, record = self._association(node, names[0], _singular(names[0]), arguments)
-        self.definitions[reader].values = [self._relation(record)]
-
-    _declare_has_and_belongs_to_many = _declare_has_many
+            _define_delegator(walker, node, target, name, prefix + name)
 
 
-def _singular(name: str) -> str:
-    return next((name.removesuffix(many) + one for many, one in _PLURALS if name.endswith(many)), name)
+# Active Record
 
 
-def _camel_case(name: str) -> str:
-    return "".join(word.capitalize() for word in name.split("_"))
+def _relation(walker: RubyWalker, record: int) -> int:
+    return walker.instance(constant_named(walker, "::ActiveRecord::Relation"), (record,))
+
+
+def _declare_scope(walker: RubyWalker, node: Node, names: list[str], arguments: Arguments) -> None:
+    if len(arguments.positional) == 2 and BLOCK not in arguments.named:
+        _define_generated(walker, names[0], node, _relation(walker, walker.this(on_class=False)), static=True)
+
+
+def _define_association(
+    walker: RubyWalker, node: Node, name: str, singular: str, arguments: Arguments
+) -> tuple[int, int]:
+    """Define an association's reader and writer. Return the reader, and a record of the associated class."""
+    options = {key: walker.text_of(value) for key, value in arguments.named.items()}
+    _define_generated(walker, f"{name}=", node)
+    reader = _define_generated(walker, name, node)
+    if "polymorphic" in options or ("source" in options and "class_name" not in options):
+        return reader, UNKNOWN
+    named = options.get("class_name") or camel_case(singular)
+    with walker.overriding(enclosing=reader):
+        walker.refer(Role.READ, constant_named(walker, named), node, name)
+    return reader, conventional_instance(walker, named)
+
+
+def _declare_belongs_to(walker: RubyWalker, node: Node, names: list[str], arguments: Arguments) -> None:
+    reader, record = _define_association(walker, node, names[0], names[0], arguments)
+    walker.definitions[reader].values = [record]
+
+
+def _declare_has_many(walker: RubyWalker, node: Node, names: list[str], arguments: Arguments) -> None:
+    reader, record = _define_association(walker, node, names[0], singular_of(names[0]), arguments)
+    walker.definitions[reader].values = [_relation(walker, record)]
+
+
+# The calls in a class's body that declare methods. `names` holds the call's symbol and string arguments.
+_DECLARING_CALLS = {
+    "alias_method": _declare_alias_method,
+    "belongs_to": _declare_belongs_to,
+    "def_delegator": _declare_def_delegator,
+    "def_delegators": _declare_def_delegators,
+    "delegate": _declare_delegate,
+    "has_and_belongs_to_many": _declare_has_many,
+    "has_many": _declare_has_many,
+    "has_one": _declare_belongs_to,
+    "scope": _declare_scope,
+}

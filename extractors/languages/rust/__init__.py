@@ -5,8 +5,9 @@ from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.rust.cargo import read_manifest
-from extractors.languages.rust.items import RustWriter
+from extractors.languages.rust.handlers import HANDLERS
 from extractors.languages.rust.layout import RustLayout
+from extractors.languages.rust.walker import RustWalker
 
 _TEST_PATH = re.compile(r"(^|/)(tests/|benches/|tests?\.rs$|[^/]*_tests?\.rs$)")
 _NUMBERS = [f"{sign}{bits}" for sign in "iu" for bits in (8, 16, 32, 64, 128, "size")]
@@ -27,7 +28,8 @@ _SMALL_TRAITS = {
 
 LANGUAGE = Language(
     name="rust",
-    writer=RustWriter,
+    walker=RustWalker,
+    handlers=HANDLERS,
     layout=RustLayout,
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),

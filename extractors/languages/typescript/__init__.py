@@ -5,16 +5,19 @@ from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.typescript.annotations import CALL_SIGNATURE, INDEX_SIGNATURE
+from extractors.languages.typescript.handlers import HANDLERS
 from extractors.languages.typescript.layout import TypeScriptLayout
 from extractors.languages.typescript.manifests import read_manifest
-from extractors.languages.typescript.modules import DEFAULT, TypeScriptWriter
+from extractors.languages.typescript.modules import DEFAULT
 from extractors.languages.typescript.spelling import misread, respell
+from extractors.languages.typescript.walker import TypeScriptWalker
 
 _TEST_PATH = re.compile(r"(^|/)(tests?|__tests__|__mocks__|e2e|cypress)/|^spec/|(^|[/._-])(test|spec)\.\w+$|\.cy\.\w+$")
 
 LANGUAGE = Language(
     name="typescript",
-    writer=TypeScriptWriter,
+    walker=TypeScriptWalker,
+    handlers=HANDLERS,
     layout=TypeScriptLayout,
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),

@@ -1,4 +1,4 @@
-"""Statements in: the scopes of blocks, loops and handlers, and what conditions prove."""
+"""Reads TypeScript's blocks, loops, branches and handlers, each of which has its own local variables."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,67 +7,73 @@ from tree_sitter import Node
 
 from extractors.expressions import UNKNOWN
 from extractors.facts import Role
-from extractors.languages.typescript.assignments import AssignmentWriter
+from extractors.languages.typescript.narrowing import narrowed
+from extractors.languages.typescript.patterns import set_local, unpack
+from extractors.languages.typescript.syntax import last_name
+from extractors.languages.typescript.walker import TypeScriptWalker
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 
 
-class StatementWriter(AssignmentWriter):
-    @contextmanager
-    def _nested(self) -> Iterator[None]:
-        self.blocks += 1
-        with self.block(), self.body():
-            yield
-        self.blocks -= 1
+@contextmanager
+def _nested_block(walker: TypeScriptWalker) -> Iterator[None]:
+    walker.block_depth += 1
+    with walker.block(), walker.body():
+        yield
+    walker.block_depth -= 1
 
-    def on_statement_block(self, node: Node) -> int:
-        with self._nested():
-            return self.descend(node)
 
-    on_for_statement = on_switch_body = on_statement_block
+def on_block(walker: TypeScriptWalker, node: Node) -> int:
+    with _nested_block(walker):
+        return walker.descend(node)
 
-    def on_for_in_statement(self, node: Node) -> int:
-        source = self.field(node, "right")
-        over_keys = self.text(node.child_by_field_name("operator")) == "in"
-        with self._nested():
-            item = self.literal("String") if over_keys else self.element_of(source)
-            self.unpack(node.child_by_field_name("left"), item, self.local)
-            self.field(node, "body")
-        return UNKNOWN
 
-    def on_catch_clause(self, node: Node) -> int:
-        with self._nested():
-            self.unpack(node.child_by_field_name("parameter"), UNKNOWN, self.local)
-            self.field(node, "body")
-        return UNKNOWN
+def on_for_in_statement(walker: TypeScriptWalker, node: Node) -> int:
+    source = walker.visit_field(node, "right")
+    over_keys = walker.field_text(node, "operator") == "in"
+    with _nested_block(walker):
+        item = walker.literal("String") if over_keys else walker.element_of(source)
+        unpack(walker, node.child_by_field_name("left"), item, set_local)
+        walker.visit_field(node, "body")
+    return UNKNOWN
 
-    def on_if_statement(self, node: Node) -> int:
-        outer = self.locals
-        clause: Node | None = node
-        while clause is not None and clause.type == "if_statement":  # a loop, since `else if` chains are long
-            condition = clause.child_by_field_name("condition")
-            self.visit(condition)
-            before = self.locals
-            if proven := self.narrowed(condition, holds=True):
-                self.locals = before | proven
-            self.field(clause, "consequence")
-            self.locals = before
-            proven = self.narrowed(condition, holds=False)
-            self.locals = before | proven if proven else before
-            clause = self.first(clause.child_by_field_name("alternative"))
-        self.visit(clause)
-        self.locals = outer
-        if self._leaves(node.child_by_field_name("consequence")):
-            outer.update(self.narrowed(node.child_by_field_name("condition"), holds=False))
-        return UNKNOWN
 
-    def _leaves(self, node: Node | None) -> bool:
-        if node is not None and node.type == "statement_block":
-            node = (None, *self.parts(node))[-1]
-        return node is not None and node.type in _EXITS
+def on_catch_clause(walker: TypeScriptWalker, node: Node) -> int:
+    with _nested_block(walker):
+        unpack(walker, node.child_by_field_name("parameter"), UNKNOWN, set_local)
+        walker.visit_field(node, "body")
+    return UNKNOWN
 
-    def on_throw_statement(self, node: Node) -> int:
-        thrown = self.first(node)
-        if (value := self.visit(thrown)) and thrown is not None and thrown.type not in ("string", "object"):
-            self.refer(Role.THROWS, value, self.last_name(thrown))
-        return UNKNOWN
+
+def on_if_statement(walker: TypeScriptWalker, node: Node) -> int:
+    outer = walker.locals
+    clause: Node | None = node
+    while clause is not None and clause.type == "if_statement":  # a loop, since `else if` chains are long
+        condition = clause.child_by_field_name("condition")
+        walker.visit(condition)
+        before = walker.locals
+        if proven := narrowed(walker, condition, holds=True):
+            walker.locals = before | proven
+        walker.visit_field(clause, "consequence")
+        walker.locals = before
+        proven = narrowed(walker, condition, holds=False)
+        walker.locals = before | proven if proven else before
+        clause = walker.first_part(clause.child_by_field_name("alternative"))
+    walker.visit(clause)
+    walker.locals = outer
+    if _ends_in_exit(walker, node.child_by_field_name("consequence")):
+        outer.update(narrowed(walker, node.child_by_field_name("condition"), holds=False))
+    return UNKNOWN
+
+
+def _ends_in_exit(walker: TypeScriptWalker, node: Node | None) -> bool:
+    if node is not None and node.type == "statement_block":
+        node = (None, *walker.parts(node))[-1]
+    return node is not None and node.type in _EXITS
+
+
+def on_throw_statement(walker: TypeScriptWalker, node: Node) -> int:
+    thrown = walker.first_part(node)
+    if (value := walker.visit(thrown)) and thrown is not None and thrown.type not in ("string", "object"):
+        walker.refer(Role.THROWS, value, last_name(walker, thrown))
+    return UNKNOWN
