@@ -11,11 +11,11 @@ from assets.metadata import column_schemas, stage_metadata
 from assets.partitions import repo_and_day
 from assets.reporting import report_after
 from pipeline import indexing
+from pipeline.build.draft import Draft
 from pipeline.errors import CodelakeError, UsageError
 from pipeline.lake.config import read_config
 from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
-from pipeline.stages.draft import Draft
 
 GROUP = "code_graph"
 # Discovery is the stage that reaches the source. The waits are 3, 9 and 21 seconds.
@@ -84,7 +84,7 @@ def _start(lake: Lake, repo: str, day: date) -> Draft:
 
 def _run(context: dg.AssetExecutionContext, draft: Draft, stage: str) -> dg.MaterializeResult[Any]:
     reused, known_notes = draft.stored_build() is not None, len(draft.state.notes)
-    draft.run(stage)
+    indexing.run_stage(draft, stage)
     for note in draft.state.notes[known_notes:]:
         context.log.warning(note)
     result: dg.MaterializeResult[Any] = dg.MaterializeResult(

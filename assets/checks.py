@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import dagster as dg
 
 from assets.metadata import file_statuses, row_count
+from pipeline.build.draft import Draft
+from pipeline.build.validation import CHECKED, MAX_QUARANTINED_SHARE, validate
 from pipeline.lake.refs import Ref, days_around
-from pipeline.stages.draft import Draft
-from pipeline.stages.validation import CHECKED, MAX_QUARANTINED_SHARE, validate
 
 Verdict = tuple[bool, Mapping[str, int | str]]  # passed, and the counts that say why
 

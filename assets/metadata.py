@@ -5,9 +5,9 @@ from typing import Any
 
 import dagster as dg
 
+from pipeline.build.draft import Draft
 from pipeline.lake.frames import scan
 from pipeline.lake.schema import TABLES, tables_of
-from pipeline.stages.draft import Draft
 
 # A stage's first table is the one whose columns and row count Dagster shows as the asset's own.
 _WRITTEN = {

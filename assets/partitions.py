@@ -8,7 +8,7 @@ from pipeline.errors import InputError
 from pipeline.indexing import time_zone, today
 from pipeline.lake.config import read_config
 from pipeline.lake.store import Lake
-from pipeline.sources.roster import partition_name
+from pipeline.source_list import partition_name
 
 REPO, DAY = "repo", "day"
 # Dagster puts these on every run of a partition.

@@ -14,10 +14,11 @@ from pipeline.api import default_lake
 from pipeline.cli.cluster import CLUSTER
 from pipeline.errors import CodelakeError
 from pipeline.lake.orchestrator import dagster_home
+from pipeline.processes import start_watchdog
 
 
 def main(host: str, port: str) -> None:
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    start_watchdog(group_signal=signal.SIGINT)
     try:
         lake = default_lake()
         definitions(lake)  # a mistake in codelake.toml is one line here, and a stack trace once Dagster runs
@@ -36,12 +37,6 @@ def main(host: str, port: str) -> None:
         with dg.DagsterInstance.get() as instance:
             fail_abandoned_runs(instance)
     dev_command(["--host", host, "--port", port, "--workspace", str(home / "workspace.yaml")])
-
-
-def _stop_with_parent() -> None:
-    """Nothing is written to stdin, so the read returns only when `codelake up` is gone."""
-    os.read(0, 1)
-    os.killpg(os.getpid(), signal.SIGINT)
 
 
 if __name__ == "__main__":

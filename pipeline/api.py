@@ -10,9 +10,9 @@ from pipeline.errors import UsageError
 from pipeline.lake import frames
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, user_errors
-from pipeline.lake.history import refs_at
 from pipeline.lake.schema import TABLES
 from pipeline.lake.store import DEFAULT_FOLDER, Lake
+from pipeline.query.history.moments import refs_at
 
 
 class CodeGraph:

@@ -1,12 +1,18 @@
-"""A source and a moment in, a published build out: plans the job, and runs the six stages in this process."""
+"""Plans a build of a source, as it is now or on a past day, and runs the six stages in this process."""
 
+import logging
 import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
+from importlib import import_module
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
+from pipeline.build.draft import Draft, Job, Progress
 from pipeline.errors import CodelakeError, InputError, UsageError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Source, read_config
@@ -15,9 +21,10 @@ from pipeline.lake.runs import Run, write_run
 from pipeline.lake.store import Lake, valid_name
 from pipeline.sources.origin import Origin, is_remote, locate, redacted
 from pipeline.stages import ROUNDS
-from pipeline.stages.draft import Draft, Job, Progress
 from pipeline.stages.finalization import refuse_shared_url
 from pipeline.vocabulary import EDGE_WEIGHTS
+
+log = logging.getLogger(__name__)
 
 
 class NothingThatDayError(InputError):
@@ -121,11 +128,30 @@ def index(lake: Lake, job: Job, progress: Progress | None = None) -> Draft:
         draft = Draft.start(lake, "index", job, progress)
         try:
             for stages in ROUNDS:
-                draft.run_together(stages)
+                _run_together(draft, stages)
             record_run(draft)
         finally:
             draft.tables.discard()
     return draft
+
+
+def run_stage(draft: Draft, stage: str) -> None:
+    """Run one stage. Those between discovery and finalization are skipped if the lake already has the build."""
+    with draft.running(stage):
+        if stage in ("discovery", "finalization") or not draft.stored_build():
+            log.debug("running %s", stage)
+            import_module(f"pipeline.stages.{stage}").run(draft)  # late, since most stages load Polars
+        else:
+            log.debug("skipping %s: the lake has this build", stage)
+
+
+def _run_together(draft: Draft, stages: Sequence[str]) -> None:
+    """Run independent stages in threads. They overlap because Polars releases the GIL."""
+    *others, last = stages
+    with ThreadPoolExecutor() as threads:
+        outcomes = threads.map(partial(run_stage, draft), others)
+        run_stage(draft, last)
+        list(outcomes)
 
 
 def record_run(draft: Draft) -> None:

@@ -10,13 +10,13 @@ from pathlib import Path
 import watchfiles
 
 from pipeline import indexing
+from pipeline.build.draft import Draft, Job, Listed, State
 from pipeline.errors import CodelakeError, InputError, UsageError
-from pipeline.lake.collection import collect
 from pipeline.lake.config import Source
 from pipeline.lake.failures import explain
+from pipeline.lake.gc.collect import collect
 from pipeline.lake.store import Lake
 from pipeline.sources.tree import IGNORE_FILES
-from pipeline.stages.draft import Draft, Job, Listed, State
 
 _ROUND_SECONDS = 60  # it looks this often even unprompted: to try a failed build again, and to collect
 _QUIET_MILLISECONDS = 100  # a burst of saves is one change
@@ -39,7 +39,7 @@ class _Survey:
         if job.folder is None:
             raise UsageError(f"{repo} is read from commits, and has no working tree to watch: use `codelake up`")
         draft = Draft(lake, "survey", State(job))
-        draft.run("discovery")
+        indexing.run_stage(draft, "discovery")
         skipped = [listed for listed in draft.state.files if listed.status == "skipped"]
         unread = frozenset(
             os.path.normpath(os.path.join(job.folder, listed.path))

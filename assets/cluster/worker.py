@@ -4,11 +4,9 @@ import math
 import os
 import signal
 import socket
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from typing import Any
 
 import dagster as dg
@@ -22,6 +20,7 @@ from assets.cluster.instance import cluster_instance
 from assets.cluster.leases import Leases
 from assets.instance import START_SECONDS, close_run
 from extractors.text import decode
+from pipeline import processes
 from pipeline.cli.cluster import BROKER
 from pipeline.cli.output import note
 from pipeline.cli.supervisor import service_stop_signals
@@ -78,14 +77,13 @@ class Worker:
 
     def _execute(self, instance: dg.DagsterInstance, run_id: str) -> str:
         """What to record if the run's process leaves it unfinished."""
-        command = [sys.executable, "-m", "assets.cluster.run", run_id]
         start_deadline = time.monotonic() + START_SECONDS
         with (
             tempfile.TemporaryFile() as log,
-            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True) as process,
+            processes.start_service("assets.cluster.run", run_id, output=log) as process,
         ):
             try:
-                while not _ends(process, _POLL_SECONDS):
+                while not processes.has_ended(process, within=_POLL_SECONDS):
                     if state.should_stop is not None or not self._goes_on(instance, run_id, process):
                         return f"The worker {self.name} was stopped during this run."
                     if time.monotonic() > start_deadline:
@@ -93,32 +91,25 @@ class Worker:
                             return f"The run's process on {self.name} did not begin within {START_SECONDS} seconds."
                         start_deadline = math.inf
             finally:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                processes.signal_group(process.pid, signal.SIGKILL)
             log.seek(0)
             last_words = decode(log.read().strip().rpartition(b"\n")[2])
             return f"The run's process on {self.name} ended with code {process.returncode}: {last_words}"
 
-    def _goes_on(self, instance: dg.DagsterInstance, run_id: str, process: subprocess.Popen[bytes]) -> bool:
+    def _goes_on(self, instance: dg.DagsterInstance, run_id: str, process: processes.Process) -> bool:
         try:
             run = instance.get_run_by_id(run_id)
         except Exception as error:  # a short outage need not cost the run
             note(f"cannot reach PostgreSQL: {error}")
             return True
         if run and run.is_finished:
-            _ends(process, _LAST_WORDS_SECONDS)
+            processes.has_ended(process, within=_LAST_WORDS_SECONDS)
         return run is not None and not run.is_finished and run.status != dg.DagsterRunStatus.CANCELING
 
 
 def _is_starting(instance: dg.DagsterInstance, run_id: str) -> bool:
     run = instance.get_run_by_id(run_id)
     return run is not None and run.status == dg.DagsterRunStatus.STARTING
-
-
-def _ends(process: subprocess.Popen[bytes], seconds: float) -> bool:
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(seconds)
-    return process.returncode is not None
 
 
 def _request_stop(*_: object) -> None:

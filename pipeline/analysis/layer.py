@@ -13,9 +13,9 @@ from pipeline.analysis.hubs import hubs
 from pipeline.analysis.subject import Subject
 from pipeline.errors import InputError
 from pipeline.identity import code_version, key
-from pipeline.lake.catalog import write_catalog
-from pipeline.lake.frames import declared, scan, store_part
-from pipeline.lake.refs import Layer, Ref, has_part, read_build, read_layers, read_ref, remove_layer, write_layer
+from pipeline.lake.frames import declared, scan
+from pipeline.lake.layers import publish_layer, remove_layer, writing_layers
+from pipeline.lake.refs import Layer, Ref, has_part, read_build, read_layers, read_ref
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.analysis import ANALYSIS
 from pipeline.lake.store import Lake
@@ -43,7 +43,7 @@ def analysis_of(lake: Lake, ref: Ref) -> Analysis:
     """Stored on the way if the build is current and the lake can be written to."""
     part = key(ANALYSIS, ref.build, _version())
     if os.access(lake.root, os.W_OK):
-        with lake.lock(ANALYSIS):
+        with writing_layers(lake, ANALYSIS):
             current = read_ref(lake, ref.repo)
             if current and current.build == ref.build:
                 _publish(lake, ref, part)
@@ -53,16 +53,11 @@ def analysis_of(lake: Lake, ref: Ref) -> Analysis:
 
 
 def _publish(lake: Lake, ref: Ref, part: str) -> None:
-    layer, stored = Layer(ANALYSIS, ref.repo, {ref.repo: part}, {ref.repo: ref.build}), read_layers(lake, ANALYSIS)
-    if not has_part(lake, ANALYSIS, ref.repo, part):
-        store_part(lake, ANALYSIS, ref.repo, part, _analyse_build(lake, ref))
-        write_layer(lake, layer)
-    elif layer not in stored:
-        write_layer(lake, layer)
-    for other in stored:
+    layer = Layer(ANALYSIS, ref.repo, {ref.repo: part}, {ref.repo: ref.build})
+    publish_layer(lake, layer, lambda _: _analyse_build(lake, ref))
+    for other in read_layers(lake, ANALYSIS):
         if read_ref(lake, other.name) is None:  # it would keep a removed repository's build from being collected
             remove_layer(lake, ANALYSIS, other.name)
-    write_catalog(lake)
 
 
 def _analyse_build(lake: Lake, ref: Ref) -> Analysis:

@@ -43,8 +43,8 @@ def leading_options(
 
 def connect(lake: Path, at: str | None = None) -> "Connection":
     from pipeline.lake.connection import Connection
-    from pipeline.lake.history import refs_at
     from pipeline.lake.store import Lake
+    from pipeline.query.history.moments import refs_at
 
     opened = Lake.open(lake)
     return Connection(opened, None if at is None else refs_at(opened, at))

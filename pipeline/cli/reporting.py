@@ -9,7 +9,7 @@ from pipeline.cli.output import note
 from pipeline.stages import ROUNDS, STAGES
 
 if TYPE_CHECKING:
-    from pipeline.stages.draft import Draft
+    from pipeline.build.draft import Draft
 
 
 class ProgressLine:

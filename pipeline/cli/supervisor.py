@@ -6,13 +6,12 @@ Dagster is started by its module's name, because the pipeline does not import it
 import os
 import signal
 import socket
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
+from pipeline import processes
 from pipeline.cli import STOP_SIGNALS
 from pipeline.cli.output import note
 from pipeline.cli.server_log import ServerLog
@@ -68,35 +67,20 @@ def _stop_requests() -> Iterator[list[int]]:
 
 
 @contextmanager
-def _process_group(lake: Lake, home: Path, port: int, log: ServerLog) -> Iterator[subprocess.Popen[bytes]]:
-    settings = {"CODELAKE_LAKE": str(lake.root), "DAGSTER_HOME": str(home), "PYTHONSAFEPATH": "1"}
+def _process_group(lake: Lake, home: Path, port: int, log: ServerLog) -> Iterator[processes.Process]:
+    settings = {"CODELAKE_LAKE": str(lake.root), "DAGSTER_HOME": str(home)}
     with log.open() as output:
-        server = subprocess.Popen(
-            [sys.executable, "-m", "assets.server", HOST, str(port)],
-            cwd=home,  # Dagster puts its working directory on the path, where a user's `assets/` would shadow ours
-            env=os.environ | settings,
-            stdin=subprocess.PIPE,  # its end tells the server that this process was killed
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
+        # Dagster puts its working directory on the module path, where a user's `assets/` would shadow ours.
+        server = processes.start_service("assets.server", HOST, str(port), output=output, env=settings, cwd=home)
     with server:
         try:
             yield server
         finally:
             server.send_signal(signal.SIGINT)  # it stops its own services, but would let runs go on
             _wait(lambda: server.poll() is not None, _GRACE_SECONDS)
-            _signal_group(server, signal.SIGINT)
-            _wait(lambda: server.poll() is not None and not _signal_group(server, 0), _GRACE_SECONDS)
-            _signal_group(server, signal.SIGKILL)
-
-
-def _signal_group(leader: subprocess.Popen[bytes], number: int) -> bool:
-    """False once no process is left in it."""
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader.pid, number)
-        return True
-    return False
+            processes.signal_group(server.pid, signal.SIGINT)
+            _wait(lambda: server.poll() is not None and not processes.signal_group(server.pid, 0), _GRACE_SECONDS)
+            processes.signal_group(server.pid, signal.SIGKILL)
 
 
 def _wait(done: Callable[[], bool], seconds: float = float("inf")) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from extractors import masking
+from pipeline.build.draft import Progress
 from pipeline.documents.folders import forget_folder, watched
 from pipeline.documents.gathering import Gathering
 from pipeline.documents.layer import publish, published_part, stored, writing
@@ -22,7 +23,6 @@ from pipeline.lake.cache import Cache
 from pipeline.lake.config import read_config
 from pipeline.lake.frames import declared
 from pipeline.lake.store import Lake
-from pipeline.stages.draft import Progress
 
 Tables = dict[str, pl.DataFrame]
 _LIBRARIES = ("pypdfium2", "PyStemmer", "python-docx", "python-pptx", "semantic-text-splitter")

@@ -7,10 +7,10 @@ import polars as pl
 
 from pipeline.documents.text import Text
 from pipeline.errors import InputError
-from pipeline.lake.catalog import write_catalog
-from pipeline.lake.collection import collect, reprieve
-from pipeline.lake.frames import declared, scan, store_part
-from pipeline.lake.refs import Layer, has_part, is_whole_part, read_layers, write_layer
+from pipeline.lake.frames import declared, scan
+from pipeline.lake.gc.collect import collect
+from pipeline.lake.layers import publish_layer, writing_layers
+from pipeline.lake.refs import Layer, is_whole_part, read_layers
 from pipeline.lake.schema.documents import DOCUMENTS, OWNER
 from pipeline.lake.store import Lake
 
@@ -36,7 +36,7 @@ def whole_texts(lake: Lake) -> Iterator[tuple[str, str, Text]]:
 @contextmanager
 def writing(lake: Lake, scope: str = DOCUMENTS) -> Iterator[None]:
     """Wait for the scope's other writers. Hold this from reading the old tables to publishing the new."""
-    with lake.lock(scope):
+    with writing_layers(lake, scope):
         try:
             yield
         except pl.exceptions.ComputeError as error:
@@ -45,13 +45,9 @@ def writing(lake: Lake, scope: str = DOCUMENTS) -> Iterator[None]:
             raise InputError(
                 "a table is damaged: delete the file that `codelake verify` names, and index again"
             ) from error
-        write_catalog(lake)
     collect(lake, OWNER)
 
 
 def publish(lake: Lake, part: str, tables: Mapping[str, pl.DataFrame], scope: str = DOCUMENTS) -> None:
     """Within `writing`. The id must follow from the rows."""
-    if not has_part(lake, scope, OWNER, part):
-        store_part(lake, scope, OWNER, part, tables)
-    reprieve(lake, OWNER, "", None)
-    write_layer(lake, Layer(scope, _NAME, {OWNER: part}))
+    publish_layer(lake, Layer(scope, _NAME, {OWNER: part}), lambda _: tables)

@@ -1,16 +1,13 @@
-"""A program: a PDF, DOCX or PPTX file on stdin; as JSON on stdout, its `Text` or the reason why it has none."""
+"""Reads the text of PDF, DOCX and PPTX files. It runs in a child process, within limits on CPU time and memory."""
 
 import io
 import re
 import resource
-import sys
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
-
-import msgspec
 
 from extractors.text import MalformedError
 from pipeline.documents.text import Text, limited
@@ -102,27 +99,24 @@ def _cleaned(texts: Iterable[str]) -> Iterator[str]:
         yield spelled.replace("\r\n", "\n").replace("\v", "\n") + "\n\n" if spelled.strip() else ""
 
 
-def _answer(kind: str, data: bytes, max_characters: int) -> Text | str:
+def read_packed(kind: str, data: bytes, max_characters: int) -> Text:
+    """Call this only in a child process: it lowers the limits of the process that it runs in."""
+    _limit_this_process()
     unit, reader = _READERS[kind]
     try:
         return Text.joined(unit, enumerate(_cleaned(limited(reader(data), max_characters)), 1))
-    except MalformedError as error:
-        return str(error)
-    except MemoryError:
-        return "a bomb: reading it reached the limit on memory"
-    except ImportError:
+    except (MalformedError, ImportError):
         raise
+    except MemoryError as error:
+        raise MalformedError("a bomb: reading it reached the limit on memory") from error
     except Exception as error:  # the parsers raise errors of every family
-        return f"corrupt, or no {kind.upper()} file: {' '.join(str(error).split())[:120]}"
+        raise MalformedError(f"corrupt, or no {kind.upper()} file: {' '.join(str(error).split())[:120]}") from error
 
 
-def main() -> None:
+def _limit_this_process() -> None:
     limits = {resource.RLIMIT_CPU: MAX_CPU_SECONDS, resource.RLIMIT_AS: MAX_MEMORY, resource.RLIMIT_CORE: 0}
     for kind, limit in limits.items():
-        with suppress(ValueError, OSError):  # a lower one is in force, or the system has no such limit
+        with suppress(
+            ValueError, OSError
+        ):  # a lower one is in force, or the system refuses it, as macOS does RLIMIT_AS
             resource.setrlimit(kind, (limit, resource.getrlimit(kind)[1]))
-    sys.stdout.buffer.write(msgspec.json.encode(_answer(sys.argv[1], sys.stdin.buffer.read(), int(sys.argv[2]))))
-
-
-if __name__ == "__main__":
-    main()

@@ -2,8 +2,6 @@
 
 import re
 import signal
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -14,7 +12,9 @@ from extractors.machine_output import refuse_machine_output, refuse_pointer
 from extractors.masking import MASK, Style, secret_spans
 from extractors.text import MalformedError, NotSourceError, decode
 from pipeline.documents.html import html_text
+from pipeline.documents.packed import read_packed
 from pipeline.documents.text import Text, limited
+from pipeline.processes import Child, ChildDiedError
 
 MAX_CHARACTERS = 20_000_000
 PACKED = frozenset({"pdf", "docx", "pptx"})
@@ -128,16 +128,15 @@ def _fields(value: object, label: str) -> Iterator[str]:
 
 def _read_apart(kind: str, data: bytes) -> Text:
     """In a process of its own, with limits: a compressed format can crash its parser, or unpack without end."""
-    command = [sys.executable, "-P", "-m", "pipeline.documents.packed", kind, str(MAX_CHARACTERS)]
-    done = subprocess.run(command, input=data, capture_output=True, check=False)
-    if done.returncode == 0:
-        answer: Text | str = msgspec.json.decode(done.stdout, type=Text | str)
-        if isinstance(answer, str):
-            raise MalformedError(answer)
-        return answer
-    if done.returncode == -signal.SIGXCPU:
-        raise MalformedError("too complex: reading it reached the limit on CPU time")
-    if done.returncode in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL):
-        raise MalformedError("corrupt, or a bomb: its reader crashed or reached the limit on memory")
-    last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    raise OSError(0, f"its reader ended with status {done.returncode} {last_words}".strip())  # not the file's fault
+    try:
+        with Child() as child:
+            return child.call(read_packed, kind, data, MAX_CHARACTERS)
+    except ChildDiedError as death:
+        if death.exit_code == -signal.SIGXCPU:
+            raise MalformedError("too complex: reading it reached the limit on CPU time") from death
+        if death.exit_code in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL):
+            raise MalformedError("corrupt, or a bomb: its reader crashed or reached the limit on memory") from death
+        # An OSError is not blamed on the file, so the next run reads it again.
+        raise OSError(0, f"its reader ended with status {death.exit_code} {death.last_line}".strip()) from death
+    except ImportError as error:
+        raise OSError(0, f"its reader cannot be loaded: {error}") from error

@@ -10,13 +10,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pipeline.bm25 import Field, build_index
+from pipeline.build.draft import Progress
 from pipeline.documents.chunking import chunks, windows
 from pipeline.documents.model import Model
 from pipeline.documents.text import Text
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.frames import declared, schema_of
-from pipeline.stages.draft import Progress
 
 _FIELDS = {"name": Field(1.0, 0.0), "text": Field(1.0, 0.75)}
 _K1 = 1.5  # in prose, unlike in names, a word that is repeated says more

@@ -20,5 +20,5 @@ PATHS = {
 }
 
 
-def chosen_paths(source: Source) -> dict[str, ModuleType]:
+def chosen_enrichers(source: Source) -> dict[str, ModuleType]:
     return {setting: import_module(module) for setting, module in PATHS.items() if getattr(source, setting)}

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import polars as pl
 
 from extractors.text import decode
+from pipeline.build.draft import Draft, Listed
 from pipeline.errors import InputError
 from pipeline.graph import from_rows
-from pipeline.stages.draft import Draft, Listed
 
 PLACE = ("path", "line", "col")
 # The edge types whose site is the name of their target, so that a definition can be asked for.

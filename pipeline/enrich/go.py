@@ -11,11 +11,11 @@ from tempfile import TemporaryDirectory
 import msgspec
 from msgspec import Struct
 
+from pipeline.build.draft import Draft
 from pipeline.enrich.evidence import Answer, Evidence, Workspace
 from pipeline.enrich.go_toolchain import PROGRAM, GoError, Toolchain
 from pipeline.errors import InputError
 from pipeline.identity import key
-from pipeline.stages.draft import Draft
 
 _NAMED_PROBLEMS = 5
 _PROVENANCE = "compiler_resolved"

@@ -1,6 +1,5 @@
 """The `go` on PATH, run so that it fetches nothing, writes nothing into a repository, and ends in time."""
 
-import contextlib
 import json
 import os
 import re
@@ -10,8 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-import psutil
-
+from pipeline import processes
 from pipeline.errors import InputError, LimitError
 
 OLDEST = (1, 19)
@@ -110,15 +108,17 @@ class Toolchain:
             stdin.seek(0)
             environment = self._environment | more | {"PWD": str(folder)}
             try:
-                process = psutil.Popen(command, cwd=folder, env=environment, stdin=stdin, stdout=stdout, stderr=stderr)
+                process = processes.start(
+                    command, cwd=folder, env=environment, stdin=stdin, stdout=stdout, stderr=stderr
+                )
             except OSError as error:
                 raise GoError(f"cannot start {command[0]}: {error.strerror}") from error
             try:
-                code = process.wait(seconds) or 0
-            except psutil.TimeoutExpired as error:
-                raise LimitError(f"`{name}` did not end within {seconds} s, so nothing was published") from error
+                if not processes.has_ended(process, within=seconds):
+                    raise LimitError(f"`{name}` did not end within {seconds} s, so nothing was published")
             finally:
-                _end(process)
+                processes.kill_tree(process)  # it stays in our process group, so that Ctrl-C reaches it too
+            code = process.returncode
             stdout.seek(0)
             stderr.seek(0)
             if code < 0:
@@ -126,13 +126,3 @@ class Toolchain:
             if code:
                 raise GoError(" ".join(stderr.read(400).decode(errors="replace").split()) or f"exit status {code}")
             return stdout.read()
-
-
-def _end(process: psutil.Popen) -> None:
-    """It stays in our process group, so that whatever ends the group ends it too."""
-    with contextlib.suppress(psutil.NoSuchProcess):
-        process.suspend()
-        for member in [*process.children(recursive=True), process]:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                member.kill()
-        process.wait()

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pipeline.build.draft import Draft
 from pipeline.enrich.lsp.servers import Assignment, assign, version
 from pipeline.errors import InputError
 from pipeline.lake.config import FILE_NAME, read_config
 from pipeline.sources.git import Git
-from pipeline.stages.draft import Draft
 
 if TYPE_CHECKING:
     from pipeline.enrich.evidence import Evidence, Workspace

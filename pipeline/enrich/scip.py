@@ -9,11 +9,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from extractors.paths import folders_above
+from pipeline.build.draft import Draft
 from pipeline.enrich.evidence import Answer, Evidence, Workspace
 from pipeline.enrich.scip_format import DEFINITION, FORWARD_DEFINITION, ScipFile
 from pipeline.enrich.scip_names import Mention, StaleError, mentions, name_of
 from pipeline.errors import InputError
-from pipeline.stages.draft import Draft
 
 Place = tuple[str, int, int]
 Key = tuple[int, str]  # a symbol, after the number of its document if it is local to that

@@ -7,21 +7,21 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from pipeline.enrich import chosen_paths
+from pipeline.build.draft import Draft
+from pipeline.enrich import chosen_enrichers
 from pipeline.enrich.evidence import NAMING_TYPES, PLACE, Workspace
 from pipeline.enrich.merging import merge, with_best_provenance
 from pipeline.errors import InputError
 from pipeline.graph import Graph
 from pipeline.sources.commit_tree import CommitTree
 from pipeline.sources.git import Git
-from pipeline.stages.draft import Draft
 
 
 def enrich(draft: Draft, graph: Graph) -> Graph:
     files = {listed.path: listed for listed in draft.state.files if listed.status in ("indexed", "partial")}
     with _folder(draft) as folder:
         workspace = Workspace(draft, folder, files, _sites(graph))
-        for path in chosen_paths(draft.job.source).values():
+        for path in chosen_enrichers(draft.job.source).values():
             graph = merge(graph, path.gather(workspace), workspace)
         for name in files:  # answers about content that has changed since would land on the wrong names
             workspace.read(name)

@@ -7,26 +7,26 @@ from pathlib import Path, PurePosixPath
 import duckdb
 import polars as pl
 
+from pipeline.build.draft import Progress
 from pipeline.documents.layer import publish, published_part, stored, writing
 from pipeline.entities.code import Code
 from pipeline.entities.graph import entity_rows
 from pipeline.entities.notes import Note, read_notes, tag_notes
 from pipeline.entities.phrases import code_names
 from pipeline.graph import as_definitions
-from pipeline.identity import code_version, edge_hash, key, node_hash
+from pipeline.hash_columns import edge_hash, node_hash
+from pipeline.identity import code_version, key
 from pipeline.lake.catalog import SQL_FOLDER
-from pipeline.lake.collection import reprieve
 from pipeline.lake.config import read_config
 from pipeline.lake.connection import Connection
-from pipeline.lake.frames import schema_of, store_part
-from pipeline.lake.refs import Layer, Ref, current_refs, has_part, read_layers, remove_layer, write_layer
+from pipeline.lake.frames import schema_of
+from pipeline.lake.layers import publish_layer, remove_layer
+from pipeline.lake.refs import Layer, Ref, current_refs, read_layers
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.authorship import AUTHORSHIP
-from pipeline.lake.schema.documents import OWNER
 from pipeline.lake.schema.entities import DOCUMENT_EDGES, ENTITIES, PRECOMPUTED_DEPTH
 from pipeline.lake.statements import statement
 from pipeline.lake.store import Lake
-from pipeline.stages.draft import Progress
 from pipeline.vocabulary import CONFIDENCE
 
 PRECOMPUTED_ENTITIES = 50
@@ -76,17 +76,18 @@ def _publish_edges(lake: Lake, refs: list[Ref], notes: list[Note], code: Code) -
         for number, sentence in note.sentences:
             for node in filter(None, (code.meant(name, note.path) for name in code_names(sentence))):
                 named[node.repo].setdefault((note.path, node.node_hash), number)
-    reprieve(lake, OWNER, "", None)
     for ref in refs:
         if rows := [(path, number, target) for (path, target), number in named[ref.repo].items()]:
-            part = key(DOCUMENT_EDGES, _version("*.py"), ref.url, repr(rows))
-            if not has_part(lake, DOCUMENT_EDGES, ref.repo, part):
-                frames = _edge_tables(ref.url, pl.DataFrame(rows, schema=_NAMED, orient="row"))
-                store_part(lake, DOCUMENT_EDGES, ref.repo, part, frames)
-            write_layer(lake, Layer(DOCUMENT_EDGES, ref.repo, {ref.repo: part}, {ref.repo: ref.build}))
+            _publish_edges_of(lake, ref, rows)
     for layer in read_layers(lake, DOCUMENT_EDGES):
         if not named[layer.name]:
             remove_layer(lake, DOCUMENT_EDGES, layer.name)
+
+
+def _publish_edges_of(lake: Lake, ref: Ref, rows: list[tuple[str, int, str]]) -> None:
+    part = key(DOCUMENT_EDGES, _version("*.py"), ref.url, repr(rows))
+    layer = Layer(DOCUMENT_EDGES, ref.repo, {ref.repo: part}, {ref.repo: ref.build})
+    publish_layer(lake, layer, lambda _: _edge_tables(ref.url, pl.DataFrame(rows, schema=_NAMED, orient="row")))
 
 
 def _edge_tables(url: str, named: pl.DataFrame) -> dict[str, pl.DataFrame]:

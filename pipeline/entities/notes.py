@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pipeline.build.draft import Progress
 from pipeline.documents.layer import whole_texts
 from pipeline.documents.reading import is_source
 from pipeline.entities.phrases import Tag, needs_model
@@ -12,7 +13,6 @@ from pipeline.entities.sentences import Sentence, sentences_of
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.store import Lake
-from pipeline.stages.draft import Progress
 
 Tags = dict[str, list[Tag]]  # by sentence
 

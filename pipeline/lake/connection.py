@@ -9,7 +9,7 @@ import duckdb
 
 from pipeline.errors import InputError, LimitError, UsageError
 from pipeline.lake.catalog import HISTORY_REPO, NO_REPO, SETTINGS, Catalog, mentioned, quote
-from pipeline.lake.narrowing import only_repository
+from pipeline.lake.partition_pruning import only_repository
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 

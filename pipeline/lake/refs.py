@@ -1,5 +1,6 @@
 """Builds' records, and the refs and layers that make stored tables visible to readers."""
 
+import logging
 import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
@@ -14,6 +15,8 @@ from pipeline.lake.checksums import record_checksums
 from pipeline.lake.schema import tables_of
 from pipeline.lake.store import TABLES_FILE, Lake, read_json, write_json
 from pipeline.lake.table import BUILD, Table
+
+log = logging.getLogger(__name__)
 
 CURRENT, DAYS, COMMITS = "current", "days", "commits"
 # The tables of a layer's part that has no list of its own. This never grows.
@@ -163,6 +166,7 @@ def read_ref(lake: Lake, repo: str, name: str = CURRENT) -> Ref | None:
 
 def write_ref(lake: Lake, name: str, ref: Ref) -> None:
     write_json(ref_file(lake, ref.repo, name), ref)
+    log.info("pointed %s/%s at the build %s", ref.repo, name, ref.build)
     if name == CURRENT:
         _current_mark(lake, ref.repo).touch()
 
@@ -227,11 +231,5 @@ def read_layers(lake: Lake, scope: str = "*") -> list[Layer]:
     return [layer for file in layer_files(lake, scope) if (layer := read_json(file, Layer))]
 
 
-def write_layer(lake: Lake, layer: Layer) -> None:
-    for repo, part in layer.parts.items():
-        record_checksums(lake, layer.scope, repo, part)
-    write_json(lake.root / "layers" / layer.scope / f"{layer.name}.json", layer)
-
-
-def remove_layer(lake: Lake, scope: str, name: str) -> None:
-    (lake.root / "layers" / scope / f"{name}.json").unlink(missing_ok=True)
+def layer_file(lake: Lake, scope: str, name: str) -> Path:
+    return lake.root / "layers" / scope / f"{name}.json"

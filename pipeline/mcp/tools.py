@@ -9,7 +9,6 @@ from pydantic import Field
 from pipeline.display import printable
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.history import refs_at
 from pipeline.mcp.answers import Section, clip, fit, table
 from pipeline.query.affected import affected
 from pipeline.query.context import context
@@ -18,6 +17,7 @@ from pipeline.query.flows.drawing import as_tree
 from pipeline.query.flows.steps import flows, is_outdated
 from pipeline.query.guard.limits import Limits
 from pipeline.query.guard.process import run_guarded
+from pipeline.query.history.moments import refs_at
 from pipeline.query.patches import git_diff
 from pipeline.query.reader import Reader
 from pipeline.query.search import search

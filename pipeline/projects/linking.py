@@ -8,11 +8,10 @@ import tomlkit
 
 from pipeline.errors import InputError, UsageError
 from pipeline.identity import key
-from pipeline.lake.catalog import write_catalog
-from pipeline.lake.collection import reprieve
 from pipeline.lake.config import edit_config, read_config
-from pipeline.lake.frames import scan, store_part
-from pipeline.lake.refs import Layer, current_refs, has_part, read_build, read_layers, remove_layer, write_layer
+from pipeline.lake.frames import scan
+from pipeline.lake.layers import publish_layer, remove_layer, writing_layers
+from pipeline.lake.refs import Layer, current_refs, has_part, read_build, read_layers
 from pipeline.lake.schema.projects import PROJECT, PROJECT_EDGES
 from pipeline.lake.store import Lake, valid_name
 from pipeline.projects.members import Members
@@ -31,12 +30,11 @@ def link_project(lake: Lake, project: str, repos: Sequence[str] = ()) -> dict[st
             raise UsageError(f"the project {project} has no repositories: run `codelake link {project} REPO...`")
         builds = _builds(lake, wanted)
         tables = project_tables(project, Members(lake, builds))
-        layer = Layer(PROJECT, project, _store(lake, PROJECT, wanted, tables), builds, outlives_members=True)
         if recorded is None or set(recorded.repos) != set(wanted):
             with edit_config(lake) as document:
                 projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
                 projects[project] = {"repos": wanted}
-        write_layer(lake, layer)
+        _publish(lake, PROJECT, project, wanted, tables, builds)
     return {name: frame.height for name, frame in tables.items()}
 
 
@@ -74,12 +72,9 @@ def _builds(lake: Lake, repos: list[str]) -> dict[str, str]:
 
 @contextmanager
 def _writing(lake: Lake) -> Iterator[None]:
-    with lake.lock(PROJECT), lake.lock(PROJECT_EDGES):
-        for ref in current_refs(lake)[:1]:  # any repository's reprieve covers every layer
-            reprieve(lake, ref.repo, ref.day, ref.commit)
+    with writing_layers(lake, PROJECT, PROJECT_EDGES):
         yield
         _lend_edges(lake)
-        write_catalog(lake)
 
 
 def _lend_edges(lake: Lake) -> None:
@@ -92,16 +87,11 @@ def _lend_edges(lake: Lake) -> None:
         pl.concat(scan(lake, table, repo, part).with_columns(repo=pl.lit(repo)) for repo, part in parts).collect()
         for table in ("api_links", "unlinked_calls")
     )
-    stored = _store(lake, PROJECT_EDGES, sorted({repo for repo, _ in parts}), graph_tables(links, unlinked))
-    write_layer(lake, Layer(PROJECT_EDGES, _ALL, stored, outlives_members=True))
+    _publish(lake, PROJECT_EDGES, _ALL, sorted({repo for repo, _ in parts}), graph_tables(links, unlinked), {})
 
 
-def _store(lake: Lake, scope: str, repos: list[str], tables: Tables) -> dict[str, str]:
-    """Each repository's rows, under an id that follows from them, so that equal rows are stored once."""
-    parts = {}
-    for repo in repos:
-        own = {name: frame.filter(repo=repo) for name, frame in tables.items()}
-        parts[repo] = key(scope, *(frame.write_ndjson() for frame in own.values()))
-        if not has_part(lake, scope, repo, parts[repo]):
-            store_part(lake, scope, repo, parts[repo], own)
-    return parts
+def _publish(lake: Lake, scope: str, name: str, repos: list[str], tables: Tables, members: dict[str, str]) -> None:
+    """Publish each repository's rows as a part whose id is their hash, so that equal rows are stored once."""
+    rows = {repo: {table: frame.filter(repo=repo) for table, frame in tables.items()} for repo in repos}
+    parts = {repo: key(scope, *(frame.write_ndjson() for frame in own.values())) for repo, own in rows.items()}
+    publish_layer(lake, Layer(scope, name, parts, members, outlives_members=True), rows.__getitem__)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pipeline.identity import edge_hash
+from pipeline.hash_columns import edge_hash
 from pipeline.lake.frames import schema_of
 from pipeline.projects.backend import Backend
 from pipeline.projects.endpoints import AMBIGUOUS, link_calls

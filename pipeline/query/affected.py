@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.history import chosen_repositories
+from pipeline.query.history.moments import chosen_repositories
 from pipeline.query.symbols import Answer, Seed, ask, constructions, find_symbol, hidden_uses, with_members
 
 COLUMNS = ["section", "depth", "repo", "symbol", "kind", "path", "line", "edge_type", "via", "confidence", "site"]

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from extractors.text import NotSourceError, decode
+from pipeline.credentials import without_credentials
 from pipeline.errors import CodelakeError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.connection import Connection
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 from pipeline.query.symbols import ask
-from pipeline.sources.credentials import without_credentials
 from pipeline.sources.mirror import mirror_folder
 from pipeline.sources.origin import Origin, is_remote, locate
 

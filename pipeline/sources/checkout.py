@@ -1,13 +1,13 @@
 """Asks git which files of a working tree it tracks, and which of the others it ignores."""
 
 import os
-import subprocess
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
 from extractors.paths import folders_above
 from pipeline.errors import InputError
+from pipeline.processes import Process
 from pipeline.sources.git import KINDS, Git
 from pipeline.sources.tree import Kind
 
@@ -20,7 +20,7 @@ class Checkout:
 
     def __init__(self, folder: Path, prefix: str = "") -> None:
         self._git, self._prefix = Git(folder), prefix
-        self._asked: subprocess.Popen[bytes] | None = None
+        self._check_ignore: Process | None = None
         self.tracked: dict[str, Kind] = {}  # folders too, without a closing slash
         self.sparse: dict[str, set[str]] = defaultdict(set)  # by folder: the names that a sparse checkout may lack
         for line in self._git.run("ls-files", "--stage", "-t", "-z").split(b"\0")[:-1]:
@@ -44,15 +44,17 @@ class Checkout:
 
     def ignore_reason(self, path: str) -> str | None:
         """Why git would leave this path out if it were not tracked."""
-        self._asked = self._asked or self._git.start("check-ignore", "--stdin", "-z", "-v", "-n", "--no-index")
-        assert self._asked.stdin and self._asked.stdout
+        self._check_ignore = self._check_ignore or self._git.start(
+            "check-ignore", "--stdin", "-z", "-v", "-n", "--no-index"
+        )
+        assert self._check_ignore.stdin and self._check_ignore.stdout
         with suppress(BrokenPipeError):
             # After `./`, git reads no leading colon as a pathspec's magic.
-            self._asked.stdin.write(os.fsencode(f"./{path[len(self._prefix) :]}".rstrip("/")) + b"\0")
-            self._asked.stdin.flush()
+            self._check_ignore.stdin.write(os.fsencode(f"./{path[len(self._prefix) :]}".rstrip("/")) + b"\0")
+            self._check_ignore.stdin.flush()
         answer = b""
         while answer.count(b"\0") < _FIELDS:
-            if not (more := os.read(self._asked.stdout.fileno(), 2**16)):
+            if not (more := os.read(self._check_ignore.stdout.fileno(), 2**16)):
                 raise InputError(f"git check-ignore failed in {self._git.folder}: see that `git status` works there")
             answer += more
         origin, _, pattern = answer.decode(errors="replace").split("\0")[:3]
@@ -67,5 +69,5 @@ class Checkout:
         )
 
     def close(self) -> None:
-        if self._asked:
-            self._asked.communicate()
+        if self._check_ignore:
+            self._check_ignore.communicate()

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pipeline.credentials import without_credentials
 from pipeline.errors import InputError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.store import Lake
-from pipeline.sources.credentials import without_credentials
 from pipeline.sources.origin import default_name, is_remote, normal_subfolder
 
 

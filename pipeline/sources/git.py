@@ -8,14 +8,15 @@ conversion and signature checks.
 
 import os
 import re
-import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from pipeline import processes
 from pipeline.errors import InputError
 from pipeline.sources.tree import Kind
 
@@ -73,9 +74,11 @@ class Entry(NamedTuple):
 class Git:
     folder: Path  # a working tree's top, or a bare repository
 
-    def start(self, *words: str) -> subprocess.Popen[bytes]:
-        """A command that answers requests until its input is closed."""
-        return self._start(words, self._environment, subprocess.PIPE, subprocess.DEVNULL)
+    def start(self, *words: str) -> processes.Process:
+        """Start a command that answers requests until its input is closed, such as `cat-file --batch-command`."""
+        command, env = self._command(words), self._environment
+        with self._explaining_start_errors(words[0]):
+            return processes.start(command, env=env, stdin=processes.PIPE, stderr=processes.DEVNULL)
 
     def run(self, *words: str) -> bytes:
         return self._run(words, self._environment)
@@ -95,24 +98,24 @@ class Git:
         off = {f"{driver}.{name}": value for driver in sorted(filters) for name, value in _FILTER_OFF.items()}
         return environment(off) | _NO_TRANSPORT
 
-    def _start(self, words: tuple[str, ...], env: dict[str, str], stdin: int, stderr: int) -> subprocess.Popen[bytes]:
+    def _command(self, words: tuple[str, ...]) -> list[str]:
         literal = [] if words[0] == "check-ignore" else ["--literal-pathspecs"]  # which that command refuses
-        command = ["git", "-C", str(self.folder), "--no-pager", *literal, *words]
+        return ["git", "-C", str(self.folder), "--no-pager", *literal, *words]
+
+    @contextmanager
+    def _explaining_start_errors(self, subcommand: str) -> Iterator[None]:
         try:
-            return subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=env)
+            yield
         except FileNotFoundError as error:
             raise GitError(f"git is not on PATH: install it to read {self.folder}", NOT_INSTALLED) from error
         except (ValueError, OSError) as error:  # a user's revision may hold a NUL, or be too long for a command
-            raise GitError(f"git {words[0]} cannot be started: {error}", str(error)) from error
+            raise GitError(f"git {subcommand} cannot be started: {error}", str(error)) from error
 
     def _run(self, words: tuple[str, ...], env: dict[str, str]) -> bytes:
-        with self._start(words, env, subprocess.DEVNULL, subprocess.PIPE) as process:
-            try:
-                output, errors = process.communicate()
-            finally:
-                process.kill()
-        if process.returncode:
-            cause = failure_cause(errors, process.returncode)
+        with self._explaining_start_errors(words[0]):
+            exit_code, output, errors = processes.run(self._command(words), env=env)
+        if exit_code:
+            cause = failure_cause(errors, exit_code)
             raise GitError(f"git {words[0]} failed in {self.folder}: {cause}", cause)
         return output
 

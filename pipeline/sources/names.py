@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from pipeline.credentials import without_credentials
 from pipeline.errors import CodelakeError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
@@ -18,7 +19,6 @@ from pipeline.lake.config import Source, read_config
 from pipeline.lake.refs import Place, Ref, latest_ref
 from pipeline.lake.store import Lake
 from pipeline.sources import branches
-from pipeline.sources.credentials import without_credentials
 from pipeline.sources.git import Git
 from pipeline.sources.origin import Origin, is_remote, locate, normal_subfolder, plain_url
 from pipeline.sources.repository import find_repository

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from pipeline.credentials import without_credentials
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.config import Source
 from pipeline.lake.refs import Place, current_refs
 from pipeline.lake.store import Lake
 from pipeline.sources import branches
-from pipeline.sources.credentials import without_credentials
 from pipeline.sources.git import Git
 from pipeline.sources.mirror import mirror
 from pipeline.sources.repository import find_repository, has_folder, has_git_entry, landmarks

@@ -4,11 +4,10 @@ import os
 import re
 import selectors
 import signal
-import subprocess
 import time
-from contextlib import suppress
 from pathlib import Path
 
+from pipeline import processes
 from pipeline.errors import InputError
 from pipeline.sources.git import GitError, environment, failure_cause
 
@@ -27,14 +26,8 @@ def run_transport(folder: Path, *words: str) -> bytes:
     variables = environment(_SETTINGS) | _NO_PROMPT
     variables.pop("SSH_ASKPASS", None)  # a desktop's dialog, which git also opens for HTTP
     try:
-        process = subprocess.Popen(
-            ["git", "-C", str(folder), *words],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=variables,
-            start_new_session=True,  # without a terminal, neither ssh nor a credential helper can ask on it
-        )
+        # In a new session there is no terminal on which ssh or a credential helper could ask.
+        process = processes.start(["git", "-C", str(folder), *words], env=variables, new_session=True)
     except FileNotFoundError as error:
         raise InputError("git is not on PATH: install it") from error
     with process:
@@ -42,8 +35,7 @@ def run_transport(folder: Path, *words: str) -> bytes:
             output, errors = _read_until_exit(process)
         finally:
             if process.poll() is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                processes.signal_group(process.pid, signal.SIGKILL)
     if process.returncode:
         lines = (line for line in errors.splitlines() if line.strip() and not _PROGRESS.match(line))
         cause = failure_cause(b"\n".join(lines), process.returncode)
@@ -51,7 +43,7 @@ def run_transport(folder: Path, *words: str) -> bytes:
     return output
 
 
-def _read_until_exit(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
+def _read_until_exit(process: processes.Process) -> tuple[bytes, bytes]:
     """Git's exit ends the wait, since a shared ssh connection may keep the pipes open."""
     assert process.stdout and process.stderr
     received = {pipe.fileno(): bytearray() for pipe in (process.stdout, process.stderr)}

@@ -1,6 +1,7 @@
-"""Lists the files of a folder or a commit, hashes their content, and derives the build's id."""
+"""Stage 1: lists the files of a folder or a commit, hashes their content, and derives the build's id."""
 
 import hashlib
+import logging
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -9,17 +10,21 @@ import msgspec
 
 from extractors import registry
 from extractors.paths import folders_above
+from pipeline.build.draft import Draft, Job, Listed
+from pipeline.build.fingerprint import code_hash, fingerprint, pipeline_version, profile
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
+from pipeline.processes import start_spare_child
 from pipeline.sources.commit_tree import source_entries
 from pipeline.sources.git import Entry, Git
 from pipeline.sources.imported_folders import is_imported, suspect_imports
 from pipeline.sources.repository import refuse_lost_index
 from pipeline.sources.tree import Tree, files_above
+from pipeline.sources.trust import refuse_untrusted_settings
 from pipeline.sources.walk import SPARSE, Found, Rules, Walk
-from pipeline.stages.draft import Draft, Job, Listed
-from pipeline.stages.profile import enrichment_profile, fingerprint, pipeline_version, profile
+
+log = logging.getLogger(__name__)
 
 MAX_FILE_BYTES = 4 * 2**20
 
@@ -37,9 +42,9 @@ def run(draft: Draft) -> None:
         listing.add(walk.start())
         above = tree.files_among(files_above(job.subfolder)) if walk.belongs_to_parent else []
         listing.add(Found(path) for path in above if registry.matching(path))  # the repository's CODEOWNERS
-        _take_back_imported_folders(draft, walk, listing)
+        _include_imported_folders(draft, walk, listing)
     for path, data in walk.ignore_files.items():
-        listing.remember(path, None, data)
+        listing.hash_content(path, None, data)
     state.files = sorted(listing.files.values(), key=lambda listed: listed.path)
     settled = {path: hashes for path, hashes in listing.hashes.items() if hashes[0]}
     if settled != known:
@@ -47,9 +52,24 @@ def run(draft: Draft) -> None:
     if any(listed.reason == SPARSE for listed in state.files):
         state.notes.append("this is a sparse checkout, so the graph is partial: `--branch` reads all files from git")
     state.commit = job.commit if job.folder is None or _equals_commit(committed, listing, above) else None
-    state.profile = profile(job) | enrichment_profile(draft)
+    state.profile = profile(job) | _enrichment_profile(draft)
     state.build_id = key(fingerprint(state.profile), msgspec.json.encode(state.files).decode())
     state.counts["files"] = len(state.files)
+    log.info("listed %d files of %s for the build %s", len(state.files), job.repo, state.build_id)
+
+
+def _enrichment_profile(draft: Draft) -> dict[str, str]:
+    """What enrichment adds to the profile, such as the versions of the language servers that these files need."""
+    if not draft.job.source.is_enriched:
+        return {}
+    from pipeline.enrich import chosen_enrichers
+
+    if draft.job.source.enrich or draft.job.source.full:
+        refuse_untrusted_settings(draft.lake, (draft.job.folder, draft.job.git))
+    settings = {"enrichment": code_hash("pipeline/enrich")}
+    for setting, enricher in chosen_enrichers(draft.job.source).items():
+        settings |= {f"{setting}.{name}": value for name, value in enricher.profile(draft).items()}
+    return settings
 
 
 def _rules(job: Job) -> Rules:
@@ -62,6 +82,8 @@ def _object_format(job: Job) -> str:
 
 
 class _Listing:
+    """The files found so far. A file is hashed again only if its size or timestamps have changed."""
+
     def __init__(self, tree: Tree, job: Job, known: Hashes) -> None:
         self.tree = tree
         self.job = job
@@ -91,18 +113,24 @@ class _Listing:
             if known and known[0] == signature and path not in self.job.reread:
                 self.hashes[path] = known
             else:
-                self.remember(path, signature, self.tree.read(path))
+                self.hash_content(path, signature, self.tree.read(path))
+                if known and known[1] != self.hashes[path][1]:
+                    # An edited file means a new build, so its child process can start to load already.
+                    start_spare_child("pipeline.build.extraction_worker", "pipeline.build.resolver_process")
         except OSError as error:
             return Listed(path, "failed", f"unreadable: {error.strerror}", language)
         return Listed(path, "indexed", None, language, self.hashes[path][1], size, requested)
 
-    def remember(self, path: str, signature: str | None, data: bytes) -> None:
+    def hash_content(self, path: str, signature: str | None, data: bytes) -> None:
         blob = hashlib.new(_object_format(self.job), b"blob %d\0" % len(data) + data, usedforsecurity=False)
         self.hashes[path] = signature or "", hashlib.sha256(data).hexdigest(), blob.hexdigest()
 
 
-def _take_back_imported_folders(draft: Draft, walk: Walk, listing: _Listing) -> None:
-    """A folder that is taken back may import from another, so this repeats until none is."""
+def _include_imported_folders(draft: Draft, walk: Walk, listing: _Listing) -> None:
+    """Include the skipped folders, such as `vendor/`, that the repository's own code imports from.
+
+    A folder that is included may itself import from another, so this repeats until nothing is added.
+    """
     if not walk.doubtful:
         return
     cache, cache_key = Cache(draft.lake, "imports"), key(draft.job.repo, pipeline_version())
@@ -128,12 +156,12 @@ def _take_back_imported_folders(draft: Draft, walk: Walk, listing: _Listing) -> 
 def _imports_of(tree: Tree, path: str) -> list[str]:
     try:
         return suspect_imports(tree.read(path))
-    except OSError:  # it went since it was hashed, which extraction reports
+    except OSError:  # deleted since it was hashed, which extraction reports
         return []
 
 
 def _committed_entries(job: Job) -> dict[str, Entry]:
-    """What a working tree's commit holds of the source."""
+    """The source's files in the commit that a working tree has checked out."""
     if job.folder is None or not job.git or not job.commit:
         return {}
     git = Git(Path(job.git))

@@ -1,31 +1,25 @@
-"""A draft in; a published build out: seal it, add its layers, move the refs, link, write the catalog, collect."""
+"""Stage 6: commits the draft as a build, adds its layers, moves the refs, updates the catalog, and runs gc."""
 
 from datetime import UTC, datetime
 
+from pipeline.build.draft import Draft
+from pipeline.build.layers import timeline
+from pipeline.build.layers.authorship import authorship_layer
+from pipeline.build.layers.cross_repo import link_repositories
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.catalog import write_catalog
-from pipeline.lake.checksums import record_checksums
-from pipeline.lake.collection import collect
+from pipeline.lake.gc.collect import collect, unmark_refs
 from pipeline.lake.refs import COMMITS, CURRENT, DAYS, Build, Ref, current_refs, planning_time, read_ref, write_ref
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.lake.store import Lake
-from pipeline.stages import timeline
-from pipeline.stages.authorship import authorship_layer
-from pipeline.stages.cross_repo import link_repositories
-from pipeline.stages.draft import Draft
 
 
 def run(draft: Draft) -> None:
     lake, job = draft.lake, draft.job
-    build = draft.stored_build()
-    if build is None:
-        from pipeline.stages.sealing import seal  # imports Polars, which an unchanged repository never needs
-
-        build = seal(draft)
+    unmark_refs(lake, job.repo, job.day, draft.state.commit)
+    build = draft.stored_build() or _commit(draft)
     with draft.timed("authorship"):
         authors = authorship_layer(draft, build)
-        for part in authors:
-            record_checksums(lake, AUTHORSHIP, job.repo, part)
     ref = _ref(draft, build, {AUTHORSHIP: authors})
     with draft.timed("events"):
         moves_day = "day" in job.refs and not _is_superseded(draft, ref, f"{DAYS}/{ref.day}")
@@ -38,6 +32,21 @@ def run(draft: Draft) -> None:
         write_catalog(lake)
     with draft.timed("collect"):
         collect(lake, job.repo)
+
+
+def _commit(draft: Draft) -> Build:
+    # These import Polars, which an unchanged run never needs.
+    from pipeline.build.commit import commit_build, quarantine_invalid_rows
+    from pipeline.stages import fts, snapshot
+
+    for table in ("merkle", "postings"):
+        draft.tables.read(table)  # raises if an earlier stage has not run
+    with draft.timed("validate"):
+        if quarantine_invalid_rows(draft):
+            snapshot.run(draft)
+            fts.run(draft)
+    with draft.timed("write"):
+        return commit_build(draft)
 
 
 def _ref(draft: Draft, build: Build, layers: dict[str, list[str]]) -> Ref:
@@ -93,7 +102,7 @@ def _is_superseded(draft: Draft, ref: Ref, name: str) -> bool:
 
 
 def refuse_shared_url(lake: Lake, repo: str, url: str) -> None:
-    """Node hashes start from the URL, so two repositories with one URL would share them."""
+    """Two repositories must not have one URL: it is part of every node hash, so their hashes would collide."""
     for other in current_refs(lake):
         if other.url == url and other.repo != repo:
             raise UsageError(f"{other.repo} already has the URL {url}: pass --repo {other.repo}, or another --url")

@@ -3,8 +3,8 @@
 import polars as pl
 
 from pipeline.bm25 import Field, build_index
-from pipeline.stages.draft import Draft
-from pipeline.stages.memo import Memo
+from pipeline.build.column_cache import ColumnCache
+from pipeline.build.draft import Draft
 
 FIELDS = {
     "name": Field(weight=5.0, length_penalty=0.3),
@@ -29,7 +29,7 @@ def run(draft: Draft) -> None:
             path=pl.col("path").str.replace(r"\.\w+$", ""),
         )
     )
-    postings, terms = build_index(documents, "node_id", FIELDS, read=Memo(draft).words)
+    postings, terms = build_index(documents, "node_id", FIELDS, read=ColumnCache(draft).words)
     draft.tables.write("postings", postings)
     draft.tables.write("terms", terms)
 

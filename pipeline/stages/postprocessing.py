@@ -1,13 +1,14 @@
-"""Facts in; `files`, `nodes`, `edges` and the other tables of the graph out: resolve, then derive.
+"""Stage 3: builds the graph from the facts. It resolves references, enriches, derives edges, and writes the tables.
 
-What needs Polars is imported late, so that it loads while another process already resolves.
+Modules that need Polars are imported late, so that Polars loads while the resolver's process is already working.
 """
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from pipeline.stages import extraction, programs
-from pipeline.stages.draft import Draft
+from pipeline.build import resolving
+from pipeline.build.draft import Draft
+from pipeline.stages import extraction
 
 if TYPE_CHECKING:
     from pipeline.graph import Graph
@@ -20,19 +21,19 @@ def run(draft: Draft) -> None:
     if kept := draft.job.source.edge_types:
         graph = replace(graph, edges=graph.edges_of(*kept))
     with draft.timed("hash"):
-        from pipeline.stages.graph_tables import write_files, write_graph
-        from pipeline.stages.masked_names import with_masked_names
-        from pipeline.stages.memo import Memo
+        from pipeline.build.column_cache import ColumnCache
+        from pipeline.build.graph_tables import write_files, write_graph
+        from pipeline.build.masked_names import with_masked_names
 
         write_files(draft.tables, draft.state.files, draft.job.url)
-        write_graph(draft.tables, with_masked_names(graph), draft.job.url, Memo(draft))
+        write_graph(draft.tables, with_masked_names(graph), draft.job.url, ColumnCache(draft))
 
 
 def _resolve(draft: Draft) -> "Graph":
-    if draft.facts is None:
+    if draft.facts is None:  # extraction ran in another process, and left the facts in the cache
         extraction.run(draft)
     facts, draft.facts = draft.facts or {}, None
-    return programs.resolve(draft, facts)
+    return resolving.resolve(draft, facts)
 
 
 def _derive(draft: Draft, graph: "Graph") -> "Graph":
@@ -50,4 +51,4 @@ def _enrich_and_derive(draft: Draft, graph: "Graph") -> "Graph":
 
     with draft.timed("enrich"):
         graph = enrich(draft, graph)
-    return with_best_provenance(_derive(draft, graph))  # a pass may derive what the evidence has stated
+    return with_best_provenance(_derive(draft, graph))  # a pass may derive an edge that enrichment has added

@@ -2,22 +2,23 @@
 
 import polars as pl
 
-from pipeline.identity import digest, digest_column
-from pipeline.stages.draft import Draft
-from pipeline.stages.memo import Memo, computed
+from pipeline.build.column_cache import ColumnCache, computed
+from pipeline.build.draft import Draft
+from pipeline.hash_columns import digest_column
+from pipeline.identity import digest
 
 GROUP_PREFIX, PACKAGE_PREFIX, ROOT_PREFIX, BODIES_PREFIX = "group", "package", "root", "bodies"
 
 
 def run(draft: Draft) -> None:
     nodes = draft.tables.read("nodes")
-    tree = merkle_tree(nodes, draft.tables.read("edges"), Memo(draft))
+    tree = merkle_tree(nodes, draft.tables.read("edges"), ColumnCache(draft))
     draft.tables.write("merkle", tree)
     root = tree["hash"][-1]
     draft.state.roots = {"merkle_root": root, "snapshot_hash": digest("snapshot", root), "body_root": body_root(nodes)}
 
 
-def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame, memo: Memo | None = None) -> pl.DataFrame:
+def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame, memo: ColumnCache | None = None) -> pl.DataFrame:
     """Groups, then packages, then the root."""
     hashes = pl.col("edge_hash")
     members = (

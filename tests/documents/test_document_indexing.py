@@ -7,7 +7,7 @@ import dagster as dg
 import pytest
 
 from assets.definitions import definitions
-from pipeline.documents import gathering, layer
+from pipeline.documents import gathering
 from pipeline.documents.model import Model, load_model, model_files
 from pipeline.lake.config import Documents, Entities
 from pipeline.lake.schema import tables_of
@@ -110,7 +110,7 @@ def test_a_run_that_dies_before_publishing_changes_nothing(notes, monkeypatch):
     before = tables(notes)
     notes.write({"cats.md": None, "owls.md": "Owls hoot."})
     with monkeypatch.context() as patch:
-        patch.setattr(layer, "write_layer", lambda *_: sys.exit(9))
+        patch.setattr("pipeline.lake.layers.write_json", lambda *_: sys.exit(9))
         assert notes.attempt("docs", "index").code == 9
     assert tables(notes) == before
     notes.run("docs", "index")

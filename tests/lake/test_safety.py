@@ -11,27 +11,15 @@ from tests.workspace import DIGEST
 OLD, NEW = {"a.py": "def old(): old()"}, {"a.py": "def new(): new()", "b.py": "import a\na.new()"}
 
 PRELUDE = """
-import os, resource, sys, time
+import logging, resource, sys
 from pipeline.cli import main
-def hang(*_):
-    print("ready", file=sys.stderr, flush=True)
-    time.sleep(600)
-"""
-BUSY_WORKER = """
-from pipeline.stages import pool
-serve = "from pipeline.stages import worker; import time; worker.extract = lambda *_: time.sleep(600); worker.serve()"
-pool._COMMAND, reply = (sys.executable, "-P", "-c", serve), pool.receive
-pool.receive = lambda stream: print("ready", file=sys.stderr, flush=True) or reply(stream)
-"""
-BUSY_RESOLVER = """
-from pipeline.resolve.parallel import map_shares
-from pipeline.stages import postprocessing
-postprocessing.run = lambda _: map_shares(hang, [[], []])
+from tests.child_functions import hang, hang_in_two_shares, log
+log.addHandler(logging.StreamHandler())
 """
 POINTS = {
-    "worker": BUSY_WORKER,
-    "resolver": BUSY_RESOLVER,
-    "moved in": "from pipeline.stages import sealing; sealing.write_build = hang",
+    "worker": "from pipeline.build import extraction_pool; extraction_pool.extract_files = hang",
+    "resolver": "from pipeline.build import resolving; resolving.resolve_languages = hang_in_two_shares",
+    "moved in": "from pipeline.build import commit; commit.write_build = hang",
 }
 
 

@@ -1,8 +1,10 @@
-"""After an edit, only the files that it can reach are answered again, and the graph is that of a cold build."""
+"""After an edit, only the files that it can affect are resolved again, and the graph equals that of a cold build."""
+
+import logging
 
 import pytest
 
-from pipeline.resolve import resolution
+from tests.child_functions import resolved_paths
 from tests.workspace import DIGEST, Workspace
 
 PYTHON = {
@@ -20,7 +22,7 @@ TYPESCRIPT = {
 
 
 @pytest.mark.parametrize(
-    ("files", "path", "old", "new", "reached"),
+    ("files", "path", "old", "new", "invalidated"),
     [
         (PYTHON, "things.py", "class A", "# A comment\n\nclass A", {"things.py"}),
         (PYTHON, "things.py", "class A", "def first(): ...\nclass A", {"things.py"}),
@@ -34,19 +36,11 @@ TYPESCRIPT = {
         (TYPESCRIPT, "all.ts", "new A()", "new B()", {"all.ts", "any.ts"}),
     ],
 )
-def test_an_edit_reaches_the_files_that_it_can_change(space, monkeypatch, files, path, old, new, reached):
+def test_an_edit_invalidates_the_files_that_it_can_change(space, caplog, files, path, old, new, invalidated):
     space.index(files)
-    answered, answer = space.folder / "answered", resolution.resolve_references
-    answered.mkdir()
-
-    def spy(evaluator, unit):  # it runs in another process
-        (answered / unit.path).touch()
-        return answer(evaluator, unit)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(resolution, "resolve_references", spy)
+    with caplog.at_level(logging.DEBUG, "pipeline"):
         space.index({path: files[path].replace(old, new)})
-    assert {file.name for file in answered.iterdir()} == reached
+    assert resolved_paths(caplog.records).keys() == invalidated
     cold = Workspace(space.folder)
     cold.lake = space.folder / "cold"
     cold.index()

@@ -1,21 +1,13 @@
-import sys
-
 import pytest
 
 from extractors import registry
 from extractors.extract import extract
+from pipeline.build import extraction_pool
 from pipeline.sources.tree import Folder
-from pipeline.stages import pool
+from tests.child_functions import extract_but_die_on_poison
 from tests.workspace import DIGEST
 
 CAFE = '"""Crêpes à la maison."""\n\n\ndef préparer():\n    """Mélanger."""\n\n\ndef servir():\n    préparer()\n'
-DYING_WORKER = """
-import os
-from pipeline.stages import worker
-real = worker.extract
-worker.extract = lambda name, *rest, **more: os._exit(1) if name == "poison.py" else real(name, *rest, **more)
-worker.serve()
-"""
 
 
 def statuses(space):
@@ -70,7 +62,7 @@ def test_the_watchdog_cancels_a_stalled_parse():
 
 def test_a_dead_worker_costs_one_file_until_the_next_run(space, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pool, "_COMMAND", (sys.executable, "-c", DYING_WORKER))
+        patch.setattr(extraction_pool, "extract_files", extract_but_die_on_poison)
         space.index({"a.py": "a = 11111", "poison.py": "b = 222", "z.py": "c = 3"}, "--workers", 1)
     assert statuses(space) == {
         "a.py": ("indexed", None),

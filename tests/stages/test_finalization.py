@@ -1,6 +1,6 @@
 import polars as pl
 
-from pipeline import derive, frameworks
+from pipeline import derive
 from pipeline.graph import Addition, as_edges
 from tests.workspace import DIGEST
 
@@ -55,12 +55,14 @@ def test_timings_reach_stderr_and_a_table(space):
     assert all(stage in err for stage in stages)
 
 
-def test_a_faulty_overlay_costs_only_its_own_findings(space, monkeypatch):
-    def find_nothing(code, findings):
-        raise KeyError("odd")
+def test_a_fault_in_the_quarantine_is_reported_and_the_build_is_published(space, monkeypatch):
+    fault = pl.DataFrame({"table_name": ["find_nothing"], "reason": "KeyError: 'odd'", "row": "{}"})
 
-    monkeypatch.setattr(frameworks, "OVERLAYS", (find_nothing,))
-    assert "find_nothing stopped early" in space.index({"a.py": CALLING}).err
+    def faulty(graph):
+        return Addition(tables={"quarantine": fault})
+
+    monkeypatch.setattr(derive, "PASSES", (*derive.PASSES, faulty))
+    assert "find_nothing stopped early: KeyError: 'odd'" in space.index({"a.py": CALLING}).err
     assert space.sql("SELECT table_name FROM quarantine") == [("find_nothing",)]
     assert space.edges("calls") == {("a.py::a", "a.py::b")}
 

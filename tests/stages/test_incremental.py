@@ -4,6 +4,7 @@ Each language's resolver fixtures form one repository, which is edited at random
 `CODELAKE_TEST_SEEDS=50` tries more seeds.
 """
 
+import logging
 import os
 import re
 import shutil
@@ -14,12 +15,12 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from pipeline.build import column_cache, resolving
 from pipeline.lake.frames import scan
 from pipeline.lake.refs import read_ref
 from pipeline.lake.schema import tables_of
 from pipeline.lake.store import Lake
-from pipeline.resolve import parallel, resolution
-from pipeline.stages import memo
+from tests.child_functions import resolve_in_small_shares, resolved_paths
 from tests.stages.mutations import MUTATIONS
 from tests.workspace import Workspace
 
@@ -55,36 +56,31 @@ def cold_tables(space):
     return tables(cold)
 
 
-def index_with_every_cache(space, files):
-    """The paths that were resolved afresh, and the number of nodes that were hashed afresh."""
-    log, hashed = space.folder / "resolved.log", []
-    log.write_text("")
-    answer, computed = resolution.resolve_references, memo.computed
-
-    def logged_answer(evaluator, unit):  # it runs in other processes too
-        with log.open("a") as file:
-            file.write(f"{unit.path}\n")
-        return answer(evaluator, unit)
+def index_with_every_cache(space, caplog, files):
+    """Returns the share of each path that was resolved again, and the number of nodes that were hashed again."""
+    hashed, computed = [], column_cache.computed
+    caplog.clear()
 
     def counted(frame, value):
         if value.meta.output_name() == "node_hash":
             hashed.append(frame.height)
         return computed(frame, value)
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(resolution, "resolve_references", logged_answer)
-        patch.setattr(memo, "computed", counted)
-        patch.setattr(memo, "MIN_ROWS", 1)
-        patch.setattr(parallel, "MIN_SHARE", 1)
+    with pytest.MonkeyPatch.context() as patch, caplog.at_level(logging.DEBUG, "pipeline"):
+        patch.setattr(resolving, "resolve_languages", resolve_in_small_shares)
+        patch.setattr(column_cache, "computed", counted)
+        patch.setattr(column_cache, "MIN_ROWS", 1)
         space.index({path: text.encode() for path, text in files.items()}, "--workers", 2)
-    return set(log.read_text().splitlines()), sum(hashed)
+    return resolved_paths(caplog.records), sum(hashed)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_an_incremental_build_equals_a_cold_one(space, language, seed):
+def test_an_incremental_build_equals_a_cold_one(space, caplog, language, seed):
     random, files = Random(f"{language} {seed}"), fixture_files(language)
-    sources, all_hashed = index_with_every_cache(space, files)
+    shares, all_hashed = index_with_every_cache(space, caplog, files)
+    sources = set(shares)
+    assert set(shares.values()) == {1, 2}
     before = tables(space)
     names = set(before["nodes"].filter(pl.col("path").is_in(sources))["name"])
     paths = sorted(path for path in sources if files[path].strip())
@@ -96,7 +92,7 @@ def test_an_incremental_build_equals_a_cold_one(space, language, seed):
             break
         (path,), mutate = random.choices(paths, sizes), random.choice(MUTATIONS)
         files[path] = mutate(files[path], names, random)
-        resolved, hashed = index_with_every_cache(space, {path: files[path]})
+        resolved, hashed = index_with_every_cache(space, caplog, {path: files[path]})
         after = tables(space)
         for name, cold in cold_tables(space).items():
             try:
@@ -104,7 +100,7 @@ def test_an_incremental_build_equals_a_cold_one(space, language, seed):
             except AssertionError as error:
                 pytest.fail(f"`{name}` differs after edit {number}, {mutate.__name__} in {path}: {error}")
         changed = not after["merkle"].equals(before["merkle"])
-        reuses += changed and path in resolved and resolved < sources and hashed < all_hashed / 2
+        reuses += changed and path in resolved and resolved.keys() < sources and hashed < all_hashed / 2
         before = after
 
     assert reuses >= MIN_REUSES

@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 
 from pipeline import indexing
+from pipeline.build.draft import Draft
 from pipeline.errors import InputError
 from pipeline.lake.config import Source
 from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
-from pipeline.stages.draft import Draft
 
 
 def begin(space, days_ago, stages):
@@ -18,7 +18,7 @@ def begin(space, days_ago, stages):
     day = indexing.today(lake) - timedelta(days_ago)
     draft = Draft.start(lake, "stopped", indexing.plan_day(lake, "shop", Source(str(space.repo)), day))
     for stage in stages:
-        draft.run(stage)
+        indexing.run_stage(draft, stage)
     draft.save()
     return day
 
@@ -26,7 +26,7 @@ def begin(space, days_ago, stages):
 def resume(space, stages):
     draft = Draft.resume(Lake.open(space.lake), "shop", "stopped")
     for stage in stages:
-        draft.run(stage)
+        indexing.run_stage(draft, stage)
     return draft
 
 

@@ -23,9 +23,9 @@ def backfill(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Build a range of days without Dagster. Each comes from its last commit."""
+    from pipeline import backfill as filling
     from pipeline.lake.refs import read_ref
     from pipeline.lake.store import Lake
-    from pipeline.sources import backfill as filling
 
     opened = Lake.open(lake)
     days = filling.days_between(opened, _day(first), None if last is None else _day(last))

@@ -19,7 +19,7 @@ def gc(
 ) -> None:
     """Remove what the retention in codelake.toml no longer keeps."""
     from pipeline.cli.output import note, show
-    from pipeline.lake.collection import collect_all
+    from pipeline.lake.gc.collect import collect_all
     from pipeline.lake.store import Lake
 
     sweep = collect_all(Lake.open(lake), dry_run=dry_run)

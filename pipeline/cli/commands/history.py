@@ -70,9 +70,9 @@ def prove(
     """Print a proof, as JSON, that a build has an edge or lacks it."""
     import msgspec
 
-    from pipeline.lake.history import refs_at
     from pipeline.lake.refs import CURRENT
     from pipeline.lake.store import Lake
+    from pipeline.query.history.moments import refs_at
     from pipeline.query.history.proving import prove
 
     opened = Lake.open(lake)

@@ -42,8 +42,8 @@ def index(
     from msgspec.structs import replace
 
     from pipeline import indexing
+    from pipeline.build.draft import python_gc_paused
     from pipeline.cli.reporting import ProgressLine, report
-    from pipeline.stages.draft import without_collection
 
     given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
     given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full, no_enrich)
@@ -51,7 +51,7 @@ def index(
     origin = indexing.checked_origin(opened, name, source)
     job = indexing.plan_now(opened, name, source, commit, origin)
     job = replace(job, workers=workers or job.workers, reread=_inside(job.folder, files))
-    with opened.repo_lock(name), without_collection():  # also between the stages
+    with opened.repo_lock(name), python_gc_paused():  # also between the stages
         flags.claim_name(opened, name, origin, is_chosen=repo is not None, moves_current=not commit)
         report(indexing.index(opened, job, ProgressLine()))
 

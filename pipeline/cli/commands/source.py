@@ -34,9 +34,9 @@ def add(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Add a repository to codelake.toml."""
-    from pipeline.sources.credentials import without_credentials
+    from pipeline.credentials import without_credentials
+    from pipeline.source_list import add_source
     from pipeline.sources.origin import is_remote, locate
-    from pipeline.sources.roster import add_source
 
     given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
     given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full)
@@ -57,7 +57,7 @@ def remove(
 ) -> None:
     """Take a repository out of codelake.toml. Its builds stay in the lake."""
     from pipeline.lake.store import Lake
-    from pipeline.sources.roster import remove_source
+    from pipeline.source_list import remove_source
 
     remove_source(Lake.open(lake), repo)
     note(f"{repo} is no longer a source; its builds stay in the lake")
@@ -66,6 +66,6 @@ def remove(
 def list_(style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
     """List the sources. Each has the day and commit of its current build."""
     from pipeline.lake.store import Lake
-    from pipeline.sources.roster import COLUMNS, list_sources
+    from pipeline.source_list import COLUMNS, list_sources
 
     show((COLUMNS, list_sources(Lake.open(lake))), style)

@@ -10,7 +10,7 @@ from pipeline.cli.output import note
 from pipeline.errors import UsageError
 
 if TYPE_CHECKING:
-    from pipeline.stages.draft import Draft
+    from pipeline.build.draft import Draft
 
 
 def register(app: Typer) -> None:

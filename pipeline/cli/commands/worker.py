@@ -1,8 +1,6 @@
 """`codelake worker`."""
 
-import os
 import signal
-import sys
 from typing import Annotated
 
 from typer import Option, Typer
@@ -26,10 +24,10 @@ def worker(
     """Take runs from `codelake up --cluster`. It does one at a time, until Ctrl-C."""
     from pipeline.cli.supervisor import service_stop_signals
     from pipeline.lake.store import Lake
+    from pipeline.processes import become
 
     join_cluster(broker, database)
-    settings = {"CODELAKE_LAKE": str(Lake.open(lake).root), "PYTHONSAFEPATH": "1"}
+    settings = {"CODELAKE_LAKE": str(Lake.open(lake).root)}
     for number in service_stop_signals():
         signal.signal(number, signal.SIG_DFL)  # an ignored signal would be lost while the worker loads
-    # By name, because the pipeline does not import Dagster; in place, so that signals reach it.
-    os.execve(sys.executable, [sys.executable, "-m", "assets.cluster.worker", str(lease)], os.environ | settings)
+    become("assets.cluster.worker", str(lease), env=settings)  # by name, because the pipeline does not import Dagster

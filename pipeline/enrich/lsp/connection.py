@@ -4,21 +4,21 @@ import asyncio
 import logging
 import os
 import signal
-import sys
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-import psutil
 from cattrs import Converter
 from pygls.client import JsonRPCClient
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMessage, default_converter
 
-from pipeline.enrich.lsp import keeper
+from pipeline import processes
 from pipeline.enrich.lsp.servers import Server
 from pipeline.errors import InputError
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 _TICK_SECONDS = 0.05
@@ -71,9 +71,9 @@ class Connection(JsonRPCClient):
     async def supervise(self, talk: Callable[[], Coroutine[Any, Any, T]], scratch: str) -> T:
         """Start the server, hold the talk, and leave no process whatever happens."""
         command = [word.replace("{scratch}", scratch) for word in self.server.command]
+        log.info("starting the language server %s", self.name)  # not its arguments, which may hold a key
         await self.start_io(
-            sys.executable,
-            *("-I", "-S", keeper.__file__, str(os.getpid()), *command),
+            *processes.under_watchdog(command),
             cwd=self.folder,
             env=os.environ | {"TMPDIR": scratch},
             process_group=0,
@@ -161,11 +161,11 @@ class Connection(JsonRPCClient):
     async def _listen(self) -> None:
         """Until the server has ended. A pipe that nobody reads would block it."""
         assert self._server and self._server.stderr
-        while keeper.ENDED.encode() not in self._said and (chunk := await self._server.stderr.read(65536)):
+        while processes.PROGRAM_ENDED.encode() not in self._said and (chunk := await self._server.stderr.read(65536)):
             self._said = (self._said + chunk)[-8192:]
 
     def _fail_as_ended(self) -> NoReturn:
-        said, _, how = self._said.decode(errors="replace").partition(keeper.ENDED)
+        said, _, how = self._said.decode(errors="replace").partition(processes.PROGRAM_ENDED)
         lines = [" ".join(line.split()) for line in said.splitlines() if line.strip()]
         telling = next((line for line in lines if "error" in line.lower()), lines[-1] if lines else "")
         self.fail(f"died during {self._awaited} ({how.strip() or 'killed'}{f': {telling[:200]!r}' * bool(telling)})")
@@ -181,14 +181,9 @@ class Connection(JsonRPCClient):
     def _kill(self) -> None:
         assert self._server
         self._kill_strays()
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._server.pid, signal.SIGKILL)
+        processes.signal_group(self._server.pid, signal.SIGKILL)
 
     def _kill_strays(self) -> None:
         """Descendants that have left the process group."""
         assert self._server
-        with suppress(psutil.Error):
-            for child in psutil.Process(self._server.pid).children(recursive=True):
-                with suppress(psutil.Error, ProcessLookupError):
-                    if os.getpgid(child.pid) != self._server.pid:
-                        child.kill()
+        processes.kill_descendants(self._server.pid, except_group=self._server.pid)

@@ -1,12 +1,9 @@
-"""A lake and a query that nobody vouches for in; its rows out, from a process of its own.
+"""Runs an untrusted query in a child process, which is ended if it passes the limits on time or memory.
 
 DuckDB can neither interrupt one long call of a function nor count all that it allocates. A process can be ended.
 """
 
 import os
-import pickle
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -14,10 +11,11 @@ from functools import partial
 
 import psutil
 
-from pipeline.errors import CodelakeError, InputError
+from pipeline.errors import InputError
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
+from pipeline.processes import Child, ChildDiedError
 from pipeline.query.guard.checks import run_checked
 from pipeline.query.guard.limits import MIB, Limits
 
@@ -35,32 +33,22 @@ def run_guarded(lake: Lake, sql: str, limits: Limits, refs: list[Ref] | None = N
 
 def run_apart(lake: Lake, work: Work, limits: Limits, refs: list[Ref] | None = None) -> Result:
     """`work` must pickle."""
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", __name__],
-        input=pickle.dumps((lake, refs, work, limits)),
-        capture_output=True,
-        check=False,
-    )
-    if done.returncode == _OUT_OF_TIME:
-        raise limits.out_of_time()
-    if done.returncode == _OUT_OF_MEMORY:
-        raise limits.out_of_memory()
-    if done.returncode:
-        cause = done.stderr.strip().rpartition(b"\n")[2][:300]
-        raise InputError(f"the query's process ended with code {done.returncode} ({cause!r}): simplify the query")
-    outcome: Result | CodelakeError = pickle.loads(done.stdout)
-    if isinstance(outcome, CodelakeError):
-        raise outcome
-    return outcome
-
-
-def _answer(lake: Lake, refs: list[Ref] | None, work: Work, limits: Limits) -> Result | CodelakeError:
     try:
-        connection = Connection(lake, refs)
-        threading.Thread(target=_exit_past, args=(limits, _resident_bytes()), daemon=True).start()
-        return work(connection, limits)
-    except CodelakeError as error:
-        return error
+        with Child() as child:
+            return child.call(_run_query, lake, refs, work, limits)
+    except ChildDiedError as death:
+        if death.exit_code == _OUT_OF_TIME:
+            raise limits.out_of_time() from None
+        if death.exit_code == _OUT_OF_MEMORY:
+            raise limits.out_of_memory() from None
+        cause = f"code {death.exit_code} ({death.last_line!r})"
+        raise InputError(f"the query's process ended with {cause}: simplify the query") from death
+
+
+def _run_query(lake: Lake, refs: list[Ref] | None, work: Work, limits: Limits) -> Result:
+    connection = Connection(lake, refs)
+    threading.Thread(target=_exit_past, args=(limits, _resident_bytes()), daemon=True).start()
+    return work(connection, limits)
 
 
 def _exit_past(limits: Limits, bytes_at_start: int) -> None:
@@ -76,7 +64,3 @@ def _exit_past(limits: Limits, bytes_at_start: int) -> None:
 def _resident_bytes() -> int:
     """Not the peak of `getrusage`, which starts at that of the parent process."""
     return int(psutil.Process().memory_info().rss)
-
-
-if __name__ == "__main__":
-    pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from pipeline.build.layers.events import edge_changes, reading_builds
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.frames import scan
-from pipeline.lake.history import refs_at
 from pipeline.lake.refs import Build, Ref, read_build
 from pipeline.lake.store import Lake
-from pipeline.stages.events import edge_changes, reading_builds
+from pipeline.query.history.moments import refs_at
 
 _COLUMNS = ("repo", "what", "change", "kind", "name", "target", "path", "line")
 _VERSIONS = {"extractors": "the version of codelake's extractors", "pipeline": "the version of codelake's pipeline"}

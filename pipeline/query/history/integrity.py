@@ -7,12 +7,13 @@ from typing import NamedTuple, TypeVar
 
 import polars as pl
 
+from pipeline.build.fingerprint import fingerprint
 from pipeline.errors import InputError
-from pipeline.identity import digest, digest_column, edge_hash, node_hash
+from pipeline.hash_columns import digest_column, edge_hash, node_hash
+from pipeline.identity import digest
 from pipeline.lake.catalog import CATALOG_FILE, is_whole_catalog
 from pipeline.lake.checksums import matches_checksum
 from pipeline.lake.frames import declared, scan
-from pipeline.lake.history import chosen_repositories, refs_at
 from pipeline.lake.refs import (
     CURRENT,
     Build,
@@ -28,7 +29,7 @@ from pipeline.lake.refs import (
 from pipeline.lake.schema import tables_of
 from pipeline.lake.store import Lake, read_json
 from pipeline.lake.table import BUILD
-from pipeline.stages.profile import fingerprint
+from pipeline.query.history.moments import chosen_repositories, refs_at
 from pipeline.stages.snapshot import body_root, merkle_tree
 
 T = TypeVar("T")

@@ -1,8 +1,8 @@
 """A lake's refs in; its snapshots, from the latest, out."""
 
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.history import chosen_repositories, refs_at
 from pipeline.lake.store import Lake
+from pipeline.query.history.moments import chosen_repositories, refs_at
 
 
 def log(lake: Lake, repo: str | None = None, at: str | None = None) -> Result:

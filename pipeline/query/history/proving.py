@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from pipeline.build.layers.events import reading_builds
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.connection import Connection
 from pipeline.lake.frames import scan
@@ -11,7 +12,6 @@ from pipeline.lake.refs import Ref
 from pipeline.lake.store import Lake
 from pipeline.query.history.proof import End, Group, Proof, check
 from pipeline.query.symbols import find_symbol, hash_of
-from pipeline.stages.events import reading_builds
 from pipeline.vocabulary import EDGE_WEIGHTS
 
 Node = dict[str, Any]

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from pipeline.lake.connection import Connection
-from pipeline.lake.history import chosen_repositories
+from pipeline.query.history.moments import chosen_repositories
 from pipeline.web.layout import Arrow, Box, Diagram, lay_out
 from pipeline.web.reader import Reading, Row, Text, rows
 

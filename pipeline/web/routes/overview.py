@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from msgspec.structs import asdict
 from pydantic import BaseModel, Field
 
-from pipeline.lake.history import chosen_repositories
 from pipeline.lake.refs import DAYS, ref_keys
 from pipeline.lake.schema.projects import PROJECT
 from pipeline.query.documents import has_documents
+from pipeline.query.history.moments import chosen_repositories
 from pipeline.web.reader import Reading, Text, rows
 
 router = APIRouter(tags=["overview"])

@@ -6,14 +6,13 @@ from contextlib import contextmanager
 import polars as pl
 
 from pipeline.errors import InputError
-from pipeline.lake.frames import scan, store_part
-from pipeline.lake.schema.history import EVENTS
+from pipeline.lake.frames import scan
 from pipeline.lake.store import Lake
 
 
-def store_events(lake: Lake, repo: str, part: str, before: str, after: str) -> None:
-    events = edge_changes(lake, repo, before, after).with_columns(from_build=pl.lit(before), to_build=pl.lit(after))
-    store_part(lake, EVENTS, repo, part, {"edge_events": events})
+def event_tables(lake: Lake, repo: str, before: str, after: str) -> dict[str, pl.DataFrame]:
+    changes = edge_changes(lake, repo, before, after)
+    return {"edge_events": changes.with_columns(from_build=pl.lit(before), to_build=pl.lit(after))}
 
 
 def edge_changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFrame:

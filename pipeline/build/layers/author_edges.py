@@ -5,20 +5,17 @@ from collections.abc import Mapping
 import polars as pl
 
 from pipeline.graph import as_definitions
-from pipeline.identity import edge_hash, node_hash
-from pipeline.lake.frames import scan, store_part
-from pipeline.lake.schema.authorship import AUTHORSHIP
-from pipeline.lake.store import Lake
+from pipeline.hash_columns import edge_hash, node_hash
 from pipeline.sources.blame import Stretch
 from pipeline.vocabulary import CONFIDENCE
 
 _STRETCHES = {"path": pl.String, "line": pl.Int32, "count": pl.Int32, "symbol": pl.String, "name": pl.String}
 
 
-def store_authors(lake: Lake, repo: str, url: str, build: str, part: str, blamed: Mapping[str, list[Stretch]]) -> None:
+def author_tables(definitions: pl.LazyFrame, url: str, blamed: Mapping[str, list[Stretch]]) -> dict[str, pl.DataFrame]:
     rows = [(path, *stretch) for path, stretches in blamed.items() for stretch in stretches]
     stretches = pl.DataFrame(rows, schema=_STRETCHES, orient="row")
-    edges = main_authors(scan(lake, "definitions", repo, build), stretches)
+    edges = main_authors(definitions, stretches)
     names = (
         stretches.join(edges, on="symbol", how="semi")
         .group_by("symbol", "name")
@@ -36,7 +33,7 @@ def store_authors(lake: Lake, repo: str, url: str, build: str, part: str, blamed
         .with_columns(edge_hash())
         .sort("path", "line", "source_hash")
     )
-    store_part(lake, AUTHORSHIP, repo, part, {"author_nodes": authors, "author_edges": edges})
+    return {"author_nodes": authors, "author_edges": edges}
 
 
 def main_authors(definitions: pl.LazyFrame, stretches: pl.DataFrame) -> pl.DataFrame:

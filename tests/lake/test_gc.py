@@ -6,13 +6,14 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from pipeline import indexing
+from pipeline.build.draft import Draft
 from pipeline.identity import key
-from pipeline.lake.collection import collect
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import Layer, read_ref, write_layer
+from pipeline.lake.gc.collect import collect
+from pipeline.lake.layers import publish_layer
+from pipeline.lake.refs import Layer, read_ref
 from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
-from pipeline.stages.draft import Draft
 from tests.workspace import DIGEST
 
 HOUR, DAY = 3600, 86_400
@@ -98,10 +99,10 @@ def test_a_backfill_is_kept_from_when_it_was_made(space):
 def test_layers_and_drafts_keep_what_they_name(space, opening):
     member, reused, _, current = (build(space, number) for number in range(4))
     lake = Lake.open(space.lake)
-    write_layer(lake, Layer("project", "all", {}, {"shop": member}, outlives_members=True))
+    publish_layer(lake, Layer("project", "all", {}, {"shop": member}, outlives_members=True), dict)
     space.write(version(1))
     draft = Draft.start(lake, "night", indexing.plan_now(lake, "shop", Source(str(space.repo))))
-    draft.run("discovery")
+    indexing.run_stage(draft, "discovery")
     draft.save()
     retain(space, "grace_minutes = 0")
     space.run("gc")
@@ -156,7 +157,7 @@ def test_a_finalization_that_died_while_moving_tables_in_can_be_resumed(space):
     lake = Lake.open(space.lake, create=True)
     draft = Draft.start(lake, "night", indexing.plan_now(lake, "shop", Source(str(space.write(version(1))))))
     for stage in STAGES[:-1]:
-        draft.run(stage)
+        indexing.run_stage(draft, stage)
     draft.save()
     lake.move_in(draft.tables.folder, ["files", "nodes"], "shop", draft.state.build_id)
     resumed = Draft.resume(lake, "shop", "night")

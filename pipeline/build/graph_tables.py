@@ -3,12 +3,13 @@
 import polars as pl
 from msgspec.structs import astuple
 
+from pipeline.build.column_cache import ColumnCache
+from pipeline.build.draft import Listed
 from pipeline.graph import EDGE_TYPE, PROVENANCE, Graph, edge_id, from_rows
-from pipeline.identity import digest, digest_column, edge_hash, node_hash
+from pipeline.hash_columns import digest_column, edge_hash, node_hash
+from pipeline.identity import digest
 from pipeline.lake.frames import schema_of
 from pipeline.lake.staging import Staging
-from pipeline.stages.draft import Listed
-from pipeline.stages.memo import Memo
 
 
 def write_files(tables: Staging, files: list[Listed], url: str) -> None:
@@ -20,7 +21,7 @@ def write_files(tables: Staging, files: list[Listed], url: str) -> None:
     )
 
 
-def write_graph(tables: Staging, graph: Graph, url: str, memo: Memo) -> None:
+def write_graph(tables: Staging, graph: Graph, url: str, memo: ColumnCache) -> None:
     nodes = _nodes(graph)
     nodes = nodes.with_columns(memo.column(nodes, "id", node_hash(url)))
     tables.write("nodes", nodes)
@@ -51,7 +52,7 @@ def _nodes(graph: Graph) -> pl.DataFrame:
     )
 
 
-def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame, memo: Memo) -> None:
+def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame, memo: ColumnCache) -> None:
     def numbered(end: str) -> pl.Series:
         ends = graph.edges.select(id=end).join(
             nodes.select("id", "node_id"), on="id", how="left", maintain_order="left"

@@ -1,6 +1,7 @@
-"""Every file's packed facts in; the graph of their references, overlays and links out.
+"""Turns the facts of all files into a graph of definitions, resolved references and framework findings.
 
-A forked process resolves, in plain Python. Meanwhile this one loads Polars and tabulates what needs no answers.
+A child process resolves, in plain Python (see `resolver_process`). Meanwhile this process loads Polars and builds the
+frames of definitions, which need no resolution.
 """
 
 from collections import defaultdict
@@ -9,24 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 from extractors import registry
 from extractors.packed import Packed
+from pipeline.build.draft import Draft
+from pipeline.build.fact_cache import fact_key, stubs_of
+from pipeline.build.fingerprint import fingerprint
+from pipeline.build.resolution_cache import ResolutionCache
+from pipeline.build.resolver_process import LanguageFiles, ResolverJob, resolve_languages
 from pipeline.errors import InputError
-from pipeline.frameworks import apply_frameworks
-from pipeline.resolve.columns import to_columns
-from pipeline.resolve.evaluator import Evaluator
-from pipeline.resolve.forks import ChildDiedError, forked
-from pipeline.resolve.program import Program
-from pipeline.resolve.resolution import resolve_program
-from pipeline.resolve.rows import Rows
-from pipeline.stages.draft import Draft
-from pipeline.stages.kept_answers import KeptAnswers
-from pipeline.stages.stubs import stubs_of
+from pipeline.processes import ChildDiedError, reusable_child
 
 if TYPE_CHECKING:
     from pipeline.graph import Graph
 
 
 class _Files:
-    """References never cross from one language to another, so each is resolved by itself."""
+    """A build's facts, sorted into source code by language, outlines and manifests."""
 
     def __init__(self, draft: Draft, facts: Mapping[str, Packed]) -> None:
         self.languages = {listed.path: listed.language for listed in draft.state.files if listed.language}
@@ -35,7 +32,6 @@ class _Files:
             if packed.is_program:
                 sources[self.languages[path]][path] = packed
         self.sources = dict(sorted(sources.items()))
-        self.stubs = {name: stubs_of(draft.lake, name) for name in self.sources}
         others = {path: packed.unpack() for path, packed in facts.items() if not packed.is_program}
         self.outlines = {path: found for path, found in others.items() if found.definitions}
         self.manifests = {path: found.manifest for path, found in others.items() if found.manifest is not None}
@@ -47,28 +43,26 @@ class _Files:
 def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
     files = _Files(draft, facts)
     try:
-        with forked(_resolve_languages(draft, files)) as results:
-            return _tabulate(files, results)
-    except ChildDiedError:
+        with reusable_child() as child:
+            return _tabulate(files, child.stream_in_fork(resolve_languages, _resolver_job(draft, files, facts)))
+    except ChildDiedError as error:
         raise InputError(
-            f"the process that resolves {draft.job.repo} was killed, probably for want of memory:"
-            " try fewer --workers, or index subfolders apart"
-        ) from None
+            f"the process that resolves {draft.job.repo} was killed, probably because memory ran out:"
+            " try fewer --workers, or index subfolders separately"
+        ) from error
 
 
-def _resolve_languages(draft: Draft, files: _Files) -> Iterator[Any]:
-    """For each language its `Resolution`, and then its overlays' `Records`."""
-    kept = KeptAnswers(draft)
-    for name, sources in files.sources.items():
-        manifests = files.manifests_of[name]
-        program = Program(registry.language(name), sources, manifests, files.stubs[name])
-        evaluator = Evaluator(program)
-        rows = Rows(evaluator)
-        answers = resolve_program(evaluator, rows, draft.job.workers, kept.recall(name, sources, manifests))
-        resolution = to_columns(evaluator, rows, answers)
-        yield resolution
-        kept.keep(name, answers, manifests)
-        yield apply_frameworks(evaluator, rows, resolution.resolved, files.outlines)
+def _resolver_job(draft: Draft, files: _Files, facts: Mapping[str, Packed]) -> ResolverJob:
+    fact_keys = {listed.path: fact_key(listed) for listed in draft.state.files if listed.content_hash}
+    return ResolverJob(
+        languages=[
+            LanguageFiles(name, sources, files.manifests_of[name], stubs_of(draft.lake, name))
+            for name, sources in files.sources.items()
+        ],
+        outlines={path: facts[path] for path in files.outlines},
+        cache=ResolutionCache(draft.lake, draft.job.repo, fingerprint(draft.state.profile), fact_keys),
+        workers=draft.job.workers,
+    )
 
 
 def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
@@ -85,5 +79,6 @@ def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
     for name, sources in files.sources.items():
         references, ids = tabulate(registry.language(name), list_program(sources), next(results))
         parts += [references, tabulate_findings(next(results), ids)]
+    next(results, None)  # reads the end of the stream, after which the child can be reused
     code = pl.concat(part.definitions for part in parts)
     return Graph.of([*parts, resolve_links(files.outlines, files.languages, code, settled)], files.manifests)

@@ -16,11 +16,11 @@ from pathlib import Path
 from pipeline.errors import CodelakeError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Retention, read_config
-from pipeline.lake.leftovers import sweep_drafts, sweep_runs, sweep_shared
-from pipeline.lake.refs import COMMITS, DAYS, Ref, all_refs, days_around, read_layers, read_ref, ref_file
+from pipeline.lake.gc.sweep import DAY, HOUR, MINUTE, Sweep, changed_at, entries, names_in
+from pipeline.lake.gc.unused_files import sweep_drafts, sweep_runs, sweep_shared
+from pipeline.lake.refs import COMMITS, DAYS, Layer, Ref, all_refs, days_around, read_layers, read_ref, ref_file
 from pipeline.lake.schema import TABLES
 from pipeline.lake.store import Lake
-from pipeline.lake.sweep import DAY, HOUR, MINUTE, Sweep, changed_at, entries, names_in
 from pipeline.lake.table import BUILD
 
 _STAMP = ".collected"
@@ -49,13 +49,24 @@ def collect_all(lake: Lake, *, dry_run: bool = False) -> Sweep:
     return sweep
 
 
-def reprieve(lake: Lake, repo: str, day: str, commit: str | None) -> None:
-    """Call before publishing: what the refs and layers to be replaced name may carry a mark from before they did."""
+def unmark_refs(lake: Lake, repo: str, day: str, commit: str | None) -> None:
+    """Call this before publishing a build, to give the builds that it replaces a full grace period.
+
+    A build that was marked, and then published again, still carries its old mark.
+    """
     with suppress(CodelakeError):  # a damaged ref is for the writer to report or replace
         refs = [read_ref(lake, repo), read_ref(lake, repo, f"{COMMITS}/{commit}"), *days_around(lake, repo, day)]
-        named = [(repo, part) for ref in refs if ref for part in _parts(ref)]
-        for owner, part in [*named, *_named_by_layers(lake)]:
-            (_marks(lake, owner) / part).unlink(missing_ok=True)
+        _unmark(lake, [(repo, part) for ref in refs if ref for part in _parts(ref)])
+
+
+def unmark_layer(lake: Lake, layer: Layer) -> None:
+    """Call this before replacing or removing a layer, for the same reason as `unmark_refs`."""
+    _unmark(lake, [*layer.parts.items(), *layer.members.items()])
+
+
+def _unmark(lake: Lake, parts: list[tuple[str, str]]) -> None:
+    for repo, part in parts:
+        (_marks(lake, repo) / part).unlink(missing_ok=True)
 
 
 def _marks(lake: Lake, repo: str) -> Path:

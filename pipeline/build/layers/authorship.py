@@ -1,19 +1,24 @@
 """A build and its commit in; the layer of `authored_by` edges out, or a note that says why there is none."""
 
 import hashlib
+import logging
 from pathlib import Path
 
 from msgspec import Struct
 
+from pipeline.build.draft import Draft
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
+from pipeline.lake.checksums import record_checksums
+from pipeline.lake.layers import ensure_part
 from pipeline.lake.refs import Build, has_part
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.sources.blame import History, Stretch
 from pipeline.sources.commit_tree import source_entries
 from pipeline.sources.git import Git, GitError
-from pipeline.stages.draft import Draft
+
+log = logging.getLogger(__name__)
 
 
 class _Blamed(Struct):
@@ -34,6 +39,7 @@ def authorship_layer(draft: Draft, build: Build) -> list[str]:
     history = History(Git(Path(job.git)), job.commit, job.subfolder, working_tree=draft.state.commit is None)
     part = key(AUTHORSHIP, build.id, job.commit, _mailmap_on_disk(history))
     if has_part(draft.lake, AUTHORSHIP, job.repo, part):
+        record_checksums(draft.lake, AUTHORSHIP, job.repo, part)  # in case a run was killed just before it did
         return [part]
     if gap := history.gap():
         notes.append(f"no authorship: {gap}")
@@ -48,9 +54,11 @@ def authorship_layer(draft: Draft, build: Build) -> list[str]:
         path, error = min(failures.items())
         notes.append(f"no authorship for {len(failures)} of the files, such as {path}: {error.cause}")
         part = key(part, *sorted(failures))  # so that the next run tries them again
-    from pipeline.stages.author_edges import store_authors  # imports Polars
+    from pipeline.build.layers.author_edges import author_tables  # these import Polars
+    from pipeline.lake.frames import scan
 
-    store_authors(draft.lake, job.repo, job.url, build.id, part, stretches)
+    definitions = scan(draft.lake, "definitions", job.repo, build.id)
+    ensure_part(draft.lake, AUTHORSHIP, job.repo, part, lambda: author_tables(definitions, job.url, stretches))
     return [part]
 
 
@@ -77,6 +85,7 @@ def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], di
     history.check_commits(last.commit if last and touched is not None else None)
     if last and touched is not None:
         known = {path: old for path, old in last.files.items() if old[0] == hashes.get(path) and path not in touched}
+    log.info("blaming %d files; %d came from the cache", len(hashes) - len(known), len(known))
     failures = {}
     for path, found in history.blame(sorted(hashes.keys() - known.keys()), draft.job.workers).items():
         if isinstance(found, GitError):

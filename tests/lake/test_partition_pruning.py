@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import codelake
 from pipeline.lake.connection import Connection
-from pipeline.lake.narrowing import BY_REPOSITORY
+from pipeline.lake.partition_pruning import BY_REPOSITORY
 from pipeline.lake.store import Lake
 from pipeline.query.guard.limits import Limits
 from pipeline.query.guard.process import run_guarded

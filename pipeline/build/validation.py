@@ -58,7 +58,7 @@ def validate(tables: Staging) -> tuple[dict[str, pl.DataFrame], pl.DataFrame]:
     return kept, pl.concat(quarantined)
 
 
-def refusal(kept: dict[str, pl.DataFrame], quarantine: pl.DataFrame) -> str | None:
+def reason_to_refuse(kept: dict[str, pl.DataFrame], quarantine: pl.DataFrame) -> str | None:
     """Why a build must not be published, if it must not."""
     if kept["nodes"].is_empty():
         return "no file could be indexed"

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from pipeline.errors import InputError
 from pipeline.identity import key
-from pipeline.lake.checksums import record_checksums
-from pipeline.lake.refs import Ref, Step, days_around, has_part, read_build
+from pipeline.lake.layers import Tables, ensure_part
+from pipeline.lake.refs import Ref, Step, days_around, read_build
 from pipeline.lake.schema.history import EVENTS
 from pipeline.lake.store import Lake
 from pipeline.lake.table import BUILD
@@ -52,10 +52,11 @@ def _with_events(lake: Lake, before: Ref | None, ref: Ref, notes: list[str]) -> 
 
 
 def _events_layer(lake: Lake, repo: str, before: str, after: str) -> str:
-    part = key(EVENTS, before, after)
-    if not has_part(lake, EVENTS, repo, part):
-        from pipeline.stages.events import store_events  # imports Polars, which an unchanged repository never needs
+    def compute() -> Tables:
+        from pipeline.build.layers.events import event_tables  # imports Polars, which an unchanged run never needs
 
-        store_events(lake, repo, part, before, after)
-    record_checksums(lake, EVENTS, repo, part)
+        return event_tables(lake, repo, before, after)
+
+    part = key(EVENTS, before, after)
+    ensure_part(lake, EVENTS, repo, part, compute)
     return part

@@ -1,10 +1,10 @@
-"""Hashes and words that are kept from the last run equal those computed afresh."""
+"""Hashes and words that are cached from the last run equal those computed from scratch."""
 
 import shutil
 
 import pytest
 
-from pipeline.stages import memo
+from pipeline.build import column_cache
 from tests.workspace import DIGEST
 
 CHAIN = "".join(f"def step_{number}():\n    step_{number + 1}()\n" for number in range(100))
@@ -18,7 +18,7 @@ EDITS = {
 
 @pytest.fixture(autouse=True)
 def small_tables_too(monkeypatch):
-    monkeypatch.setattr(memo, "MIN_ROWS", 1)
+    monkeypatch.setattr(column_cache, "MIN_ROWS", 1)
 
 
 def hashes(space):
@@ -42,13 +42,13 @@ def test_an_edit_gives_the_hashes_of_a_cold_build(space, edited):
 
 def test_only_new_rows_are_hashed(space, monkeypatch):
     space.index({"chain.py": CHAIN})
-    heights, computed = {}, memo.computed
+    heights, computed = {}, column_cache.computed
 
     def counted(frame, value):
         heights[value.meta.output_name()] = frame.height
         return computed(frame, value)
 
-    monkeypatch.setattr(memo, "computed", counted)
+    monkeypatch.setattr(column_cache, "computed", counted)
     space.index({"chain.py": CHAIN + "def lonely(): ...\n"})
     assert heights["node_hash"] == 1
 

@@ -8,11 +8,10 @@ import polars as pl
 
 from extractors.facts import CLASS_KINDS, INTERFACE_KINDS
 from extractors.traversal import reachable
-from pipeline.identity import edge_hash
-from pipeline.lake.frames import scan, store_part
-from pipeline.lake.schema.cross_repo import CROSS_REPO
+from pipeline.build.layers.cross_repo_claims import SEPARATOR, Claim, Names
+from pipeline.hash_columns import edge_hash
+from pipeline.lake.frames import scan
 from pipeline.lake.store import Lake
-from pipeline.stages.cross_repo_claims import SEPARATOR, Claim, Names
 
 _PROVIDERS_HELD = 8  # a change to a library relinks all that import it, which should not each read it again
 _NAMED = {"language": pl.String, "symbol": pl.String}
@@ -104,9 +103,8 @@ class Linker:
         self.lake, self.builds = lake, builds
         self._provider = lru_cache(_PROVIDERS_HELD)(lambda repo: Provider(lake, repo, builds[repo]))
 
-    def store(self, repo: str, part: str, claims: list[Claim]) -> None:
-        tables = _links(_uses(self.lake, repo, self.builds[repo]), claims, self._provider)
-        store_part(self.lake, CROSS_REPO, repo, part, tables)
+    def tables(self, repo: str, claims: list[Claim]) -> dict[str, pl.DataFrame]:
+        return _links(_uses(self.lake, repo, self.builds[repo]), claims, self._provider)
 
 
 def _links(uses: pl.LazyFrame, claims: list[Claim], provider: Callable[[str], Provider]) -> dict[str, pl.DataFrame]:

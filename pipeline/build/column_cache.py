@@ -5,17 +5,17 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from pipeline.build.draft import Draft
+from pipeline.build.fingerprint import fingerprint
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.stages.draft import Draft
-from pipeline.stages.profile import fingerprint
 from pipeline.words import Words, updated, words_of
 
 MIN_ROWS = 5_000  # fewer are computed sooner than a file is read
 _STALE_SHARE = 0.02  # of the rows; with fewer new ones, the entry is not written again
 
 
-class Memo:
+class ColumnCache:
     def __init__(self, draft: Draft) -> None:
         self._cache = Cache(draft.lake, "columns")
         self._repo = draft.job.repo

@@ -1,20 +1,17 @@
-"""A build in the making: what was asked for, and what the stages have found so far."""
+"""The draft of a build, which the stages pass along: what was asked for, and what the stages have produced so far."""
 
 import gc
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from pipeline.errors import InputError
-from pipeline.lake.collection import reprieve
 from pipeline.lake.config import Source
 from pipeline.lake.refs import Build, Place, read_build
 from pipeline.lake.runs import Timing
@@ -24,7 +21,6 @@ from pipeline.lake.store import Lake, read_json, write_json
 from pipeline.sources.commit_tree import CommitTree
 from pipeline.sources.git import Git
 from pipeline.sources.tree import Folder, Tree
-from pipeline.stages.tether import tethered_forks
 
 if TYPE_CHECKING:
     from extractors.packed import Packed
@@ -34,6 +30,8 @@ _stage = ContextVar("stage", default="")
 
 
 class Job(Struct, frozen=True):
+    """What to build, and which refs to point at the result."""
+
     repo: str
     source: Source
     url: str
@@ -42,7 +40,7 @@ class Job(Struct, frozen=True):
     git: str | None  # the repository's top folder
     place: Place
     commit: str | None
-    refs: tuple[str, ...]  # which to move, of `current` and `day`; an exact commit always gets its own
+    refs: tuple[str, ...]  # `current`, `day`, both or neither; a build of an exact commit also gets that commit's ref
     workers: int
     reread: tuple[str, ...] = ()  # files to hash again whatever their timestamps say
     planned_at: str = ""
@@ -54,7 +52,7 @@ class Job(Struct, frozen=True):
 
 
 class Listed(Struct, array_like=True, gc=False):
-    """A row of `files`."""
+    """A file that discovery found. It becomes a row of the table `files`."""
 
     path: str
     status: str
@@ -66,6 +64,8 @@ class Listed(Struct, array_like=True, gc=False):
 
 
 class State(Struct):
+    """The part of a draft that is saved as JSON between Dagster's steps."""
+
     job: Job
     files: list[Listed] = []
     commit: str | None = None  # if the files are exactly a commit's
@@ -88,7 +88,7 @@ class Draft:
 
     @classmethod
     def start(cls, lake: Lake, name: str, job: Job, progress: Progress | None = None) -> "Draft":
-        """Hold the repository's lock from here on: whatever was left under this name is dropped."""
+        """Begin a draft, and drop any older one of this name. The caller holds the repository's lock."""
         draft = cls(lake, name, State(job), progress)
         draft.tables.discard()
         return draft
@@ -106,29 +106,20 @@ class Draft:
         return draft
 
     def save(self) -> None:
-        """Leave everything that a later stage needs in another process."""
+        """Write the draft to `work/`, so that another process can run the next stage."""
         self.tables.flush()
         write_json(self.tables.folder / STATE_FILE, self.state)
 
     def stored_build(self) -> Build | None:
-        """The same build from an earlier run, which leaves only the refs to move."""
+        """This build, if the lake already has it. Then only the refs are left to move."""
         return read_build(self.lake, self.job.repo, self.state.build_id) if self.state.build_id else None
 
-    def run(self, stage: str) -> None:
+    @contextmanager
+    def running(self, stage: str) -> Iterator[None]:
+        """Time a stage. The steps that are `timed` inside it are recorded under its name."""
         _stage.set(stage)
-        with self.timed(None), without_collection(), tethered_forks():
-            if stage == "finalization":
-                reprieve(self.lake, self.job.repo, self.job.day, self.state.commit)
-            if stage in ("discovery", "finalization") or not self.stored_build():
-                import_module(f"pipeline.stages.{stage}").run(self)
-
-    def run_together(self, stages: Sequence[str]) -> None:
-        """Stages that need nothing of each other. Polars works without Python's lock, so threads overlap them."""
-        *others, last = stages
-        with ThreadPoolExecutor() as threads:
-            outcomes = threads.map(self.run, others)
-            self.run(last)
-            list(outcomes)
+        with self.timed(None), python_gc_paused():
+            yield
 
     @contextmanager
     def timed(self, step: str | None) -> Iterator[None]:
@@ -150,12 +141,14 @@ class Draft:
         finally:
             tree.close()
         if job.folder is not None and not os.path.isdir(job.folder):  # its files would only count as unreadable
-            raise InputError(f"{job.folder} went during the run, so nothing was published: restore it, and run again")
+            raise InputError(
+                f"{job.folder} disappeared during the run, so nothing was published: restore it, and run again"
+            )
 
 
 @contextmanager
-def without_collection() -> Iterator[None]:
-    """Facts are millions of small objects without cycles, which the collector would scan again and again."""
+def python_gc_paused() -> Iterator[None]:
+    """Pause Python's cycle collector, which would scan millions of small facts again and again and free none."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

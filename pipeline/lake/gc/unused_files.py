@@ -9,10 +9,10 @@ from msgspec import Struct
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.config import Config, Retention
+from pipeline.lake.gc.sweep import DAY, HOUR, Sweep, changed_at, entries, files_below
 from pipeline.lake.refs import all_refs, current_refs, repositories
 from pipeline.lake.staging import STATE_FILE
 from pipeline.lake.store import Lake, read_json
-from pipeline.lake.sweep import DAY, HOUR, Sweep, changed_at, entries, files_below
 
 _CACHE_KEY = re.compile(r"[0-9a-f]{16,}")  # other files may be parts of a whole
 
@@ -62,7 +62,7 @@ def sweep_shared(lake: Lake, config: Config, sweep: Sweep) -> None:
 
 
 def _sweep_mirrors(lake: Lake, folders: list[Path], config: Config, sweep: Sweep) -> None:
-    from pipeline.sources.credentials import without_credentials
+    from pipeline.credentials import without_credentials
 
     try:
         unnamed = {folder.name for folder in folders if folder.suffix != ".part"}

@@ -1,0 +1,60 @@
+"""Validates a draft's tables and moves them into the lake as a build. No reader sees it until a ref names it."""
+
+import logging
+from collections import Counter
+
+import polars as pl
+
+from pipeline.build.draft import Draft
+from pipeline.build.fingerprint import fingerprint
+from pipeline.build.validation import reason_to_refuse, validate
+from pipeline.errors import InputError
+from pipeline.lake.refs import Build, write_build
+from pipeline.lake.schema import tables_of
+
+log = logging.getLogger(__name__)
+
+
+def quarantine_invalid_rows(draft: Draft) -> bool:
+    """Move invalid rows to the table `quarantine`, and return whether there were any. Too many fail the build."""
+    kept, quarantine = validate(draft.tables)
+    if problem := reason_to_refuse(kept, quarantine):
+        reasons = Counter(listed.reason for listed in draft.state.files if listed.reason).most_common(3)
+        seen = "; ".join(f"{count} x {reason}" for reason, count in reasons) or "it holds no files"
+        raise InputError(f"nothing was published for {draft.job.repo}: {problem} ({seen})")
+    faults = draft.tables.read("quarantine") if draft.tables.has("quarantine") else quarantine.clear()
+    draft.state.notes += [f"{name} stopped early: {reason}" for name, reason, _ in faults.iter_rows()]
+    draft.tables.write("quarantine", pl.concat([faults, quarantine]))
+    if quarantine.is_empty():
+        return False
+    draft.state.notes.append(f"{quarantine.height} invalid rows were left out: see the view `quarantine`")
+    for name in quarantine["table_name"].unique():
+        draft.tables.write(name, kept[name])
+    draft.tables.write("adjacency", _adjacency(kept["nodes"], kept["edges"]))
+    return True
+
+
+def commit_build(draft: Draft) -> Build:
+    """Move the tables in, and then write the build's manifest, which marks the build as complete."""
+    tables, state = draft.tables, draft.state
+    names = [table.name for table in tables_of()]
+    for name in names:
+        if not tables.has(name):
+            tables.write(name, None)
+    rows = {name: tables.read(name).height for name in names}
+    tables.flush()
+    draft.lake.move_in(tables.folder, names, draft.job.repo, state.build_id)
+    columns = {table.name: [column.name for column in table.columns] for table in tables_of()}
+    build = Build(state.build_id, fingerprint(state.profile), state.profile, rows=rows, columns=columns, **state.roots)
+    write_build(draft.lake, draft.job.repo, build)
+    log.info("committed the build %s of %s", build.id, draft.job.repo)
+    return build
+
+
+def _adjacency(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
+    return (
+        edges.join(nodes.select(source_hash="node_hash", source_id="node_id"), on="source_hash", maintain_order="left")
+        .join(nodes.select(target_hash="node_hash", target_id="node_id"), on="target_hash", maintain_order="left")
+        .drop("edge_hash", "source_hash", "target_hash")
+        .sort("target_id", maintain_order=True)
+    )

@@ -1,0 +1,42 @@
+"""The code that runs in an extraction worker: parses files into facts, within limits on time and nesting."""
+
+import gc
+import posixpath
+import signal
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple, NoReturn
+
+import msgspec
+
+from extractors import registry
+from extractors.extract import WATCHDOG_SECONDS, extract
+from extractors.packed import Packed
+
+MAX_FRAMES = 12_000  # about 3,000 levels of nesting
+
+
+class SourceFile(NamedTuple):
+    path: str
+    content: bytes
+    requested: bool  # parse it even if it looks generated
+
+
+def extract_files(files: list[SourceFile]) -> Iterator[bytes]:
+    """Yield each file's `Packed` facts, encoded as the cache stores them."""
+    signal.signal(signal.SIGPROF, _raise_timeout)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)  # ends the process
+    sys.setrecursionlimit(MAX_FRAMES)
+    gc.set_threshold(200_000)
+    for path, content, requested in files:
+        # The parser cancels itself after WATCHDOG_SECONDS. These timers stop a slow walk, and C code that hangs.
+        signal.setitimer(signal.ITIMER_PROF, WATCHDOG_SECONDS * 1.5)
+        signal.setitimer(signal.ITIMER_REAL, WATCHDOG_SECONDS * 12)
+        facts = extract(posixpath.basename(path), content, registry.matching(path), requested=requested)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        yield msgspec.msgpack.encode(Packed.of(facts))
+
+
+def _raise_timeout(*_: object) -> NoReturn:
+    raise TimeoutError

@@ -1,0 +1,52 @@
+"""The cache of extracted facts. It is keyed by content, so a file that is moved or reverted is not parsed again."""
+
+import posixpath
+from functools import cache
+from typing import TYPE_CHECKING
+
+from extractors import registry
+from extractors.packed import Packed
+from pipeline.build.fingerprint import extractor_version
+from pipeline.identity import key
+from pipeline.lake.cache import Cache
+from pipeline.lake.store import Lake
+
+if TYPE_CHECKING:
+    from pipeline.build.draft import Listed
+
+
+def fact_cache(lake: Lake) -> Cache:
+    return Cache(lake, f"facts/{extractor_version()}")
+
+
+def fact_key(listed: "Listed") -> str:
+    """A file's facts depend on its content and on its extractors, some of which also look at the file's name."""
+    extractors = registry.matching(listed.path)
+    name = "" if all(extractor.grammar for extractor in extractors) else posixpath.basename(listed.path)
+    return key(listed.content_hash or "", name, str(listed.requested), *(extractor.name for extractor in extractors))
+
+
+def stubs_of(lake: Lake, language: str) -> dict[str, Packed]:
+    """The facts of the stubs that describe a language's standard library, by module name.
+
+    They are cached because even loading the parser takes a noticeable part of a run that follows a small edit.
+    """
+    cached, name = fact_cache(lake), key("stubs", language)
+    stubs = cached.get(name, dict[str, Packed])
+    if stubs is None:
+        cached.put(name, stubs := _extract_stubs(language))
+    return stubs
+
+
+@cache
+def _extract_stubs(language: str) -> dict[str, Packed]:
+    from extractors.extract import extract
+
+    folder, stubs = registry.language(language).stubs, {}
+    for file in sorted(folder.glob("*.stub")) if folder else ():
+        facts = extract(file.stem, file.read_bytes(), registry.matching(file.stem)[:1])
+        if facts.status != "indexed":
+            raise AssertionError(f"{file}: {facts.reason}")
+        module = file.stem.rpartition(".")[0].replace("+", "/")
+        stubs["" if module == "_" else module] = Packed.of(facts)
+    return stubs

@@ -1,0 +1,87 @@
+"""Fingerprints everything but the files that decides a build's rows: settings, libraries and codelake's own code."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.identity import key
+
+if TYPE_CHECKING:
+    from pipeline.build.draft import Job
+
+# The distributions whose upgrade may change a row.
+EXTRACTOR_LIBRARIES = (
+    *("tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp", "tree_sitter_yaml"),
+    *("charset_normalizer", "graphql_core", "inflection", "pyjson5", "pyyaml", "sqlglot", "tinycss2"),
+)
+GRAPH_LIBRARIES = ("codeowners", "inflection", "pystemmer", "sqlglot")
+
+_ROOT = Path(__file__).parents[2]
+# The parts of `pipeline/` that cannot change a build's rows. All else is hashed, so a new package counts by default.
+# `enrich` is hashed separately, and only for the builds that use it.
+NOT_IN_FINGERPRINT = frozenset(
+    {"analysis", "cli", "documents", "enrich", "entities", "mcp", "projects", "query", "web"}
+    | {"api.py", "backfill.py", "source_list.py", "watching.py"}
+)
+
+
+def code_files(package: str, skip: Collection[str] = ()) -> list[str]:
+    """The source and data files of a package, without its entries that are named in `skip`."""
+    files = []
+    for entry in sorted(os.scandir(_ROOT / package), key=lambda entry: entry.name):
+        if entry.name not in skip and not entry.name.startswith((".", "__pycache__")):
+            files += code_files(f"{package}/{entry.name}") if entry.is_dir() else [entry.path]
+    return files
+
+
+def code_hash(package: str, skip: Collection[str] = ()) -> str:
+    """Hash a package's code. It serves as the version, so nobody has to remember to raise a number."""
+    digest = hashlib.sha256()
+    for path in code_files(package, skip):
+        with open(path, "rb", buffering=0) as file:
+            digest.update(file.read())
+    return digest.hexdigest()[:12]
+
+
+@cache
+def _installed() -> list[str]:
+    """The installed distributions, such as `pyyaml-6.0.2`. Listing folders is much faster than `importlib.metadata`."""
+    names = (name for folder in sys.path if os.path.isdir(folder) for name in sorted(os.listdir(folder)))
+    return [name.lower().removesuffix(".dist-info") for name in names if name.endswith(".dist-info")]
+
+
+def _versions(libraries: tuple[str, ...]) -> list[str]:
+    return [next((found for found in _installed() if found.startswith(f"{name}-")), name) for name in libraries]
+
+
+@cache
+def extractor_version() -> str:
+    python = "{}.{}".format(*sys.version_info)  # its `ast`, `tomllib` and Unicode tables read files too
+    return key(code_hash("extractors"), python, *_versions(EXTRACTOR_LIBRARIES))[:12]
+
+
+@cache
+def pipeline_version() -> str:
+    return key(code_hash("pipeline", NOT_IN_FINGERPRINT), *_versions(GRAPH_LIBRARIES))[:12]
+
+
+def profile(job: "Job") -> dict[str, str]:
+    """The settings and versions that a build records, and that its fingerprint is a hash of."""
+    source = job.source
+    return {
+        "url": job.url,
+        "subfolder": job.subfolder,  # the repository's CODEOWNERS names paths from its top
+        "exclude": ",".join(source.exclude),
+        "gitignore": str(source.gitignore).lower(),
+        "edge_types": ",".join(sorted(source.edge_types)),
+        "extractors": extractor_version(),
+        "pipeline": pipeline_version(),
+    }
+
+
+def fingerprint(settings: dict[str, str]) -> str:
+    return key(*(f"{name}={value}" for name, value in sorted(settings.items())))

@@ -1,0 +1,1 @@
+"""The layers that finalization adds to a build: authorship, edge events, and edges between repositories."""

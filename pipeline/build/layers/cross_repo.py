@@ -1,0 +1,66 @@
+"""Publishes the edges between repositories: one layer for each repository that imports from another in the lake.
+
+The result depends only on the current refs. Every run comes here after it has moved its ref, so the last of several
+concurrent runs sees them all.
+"""
+
+from pipeline.build.layers.cross_repo_claims import Claim, Names, claims_by_repository
+from pipeline.identity import key
+from pipeline.lake.cache import Cache
+from pipeline.lake.layers import publish_layer, remove_layer
+from pipeline.lake.refs import Layer, Ref, current_refs, has_part, read_build, read_layers
+from pipeline.lake.schema.cross_repo import CROSS_REPO
+from pipeline.lake.store import Lake
+
+
+def link_repositories(lake: Lake) -> None:
+    with lake.lock(CROSS_REPO):
+        refs = current_refs(lake)
+        builds = {ref.repo: ref.build for ref in refs if refs[1:] and read_build(lake, ref.repo, ref.build)}
+        stored = {
+            layer.name: layer
+            for layer in read_layers(lake, CROSS_REPO)
+            if all(has_part(lake, CROSS_REPO, *part) for part in layer.parts.items())
+        }
+        cache = Cache(lake, CROSS_REPO)
+        if builds and cache.get("settled", str) == _state(builds, stored):
+            return
+        claims = claims_by_repository({ref.repo: _names(lake, ref) for ref in refs if ref.repo in builds})
+        wanted = {repo: _layer(repo, own, builds) for repo, own in claims.items()}
+        for layer in read_layers(lake, CROSS_REPO):
+            if layer.name not in wanted:
+                remove_layer(lake, CROSS_REPO, layer.name)
+        _publish(lake, [layer for repo, layer in wanted.items() if stored.get(repo) != layer], claims, builds)
+        if builds:
+            cache.put("settled", _state(builds, wanted))
+
+
+def _state(builds: dict[str, str], layers: dict[str, Layer]) -> str:
+    """A hash of the builds and their layers. While it stays the same, there is nothing to link."""
+    return key(*map("=".join, builds.items()), *sorted(layer.parts[name] for name, layer in layers.items()))
+
+
+def _layer(repo: str, claims: list[Claim], builds: dict[str, str]) -> Layer:
+    members = {name: builds[name] for name in sorted({repo}.union(*(claim.providers for claim in claims)))}
+    return Layer(CROSS_REPO, repo, {repo: key(CROSS_REPO, repo, *map("=".join, members.items()))}, members)
+
+
+def _publish(lake: Lake, layers: list[Layer], claims: dict[str, list[Claim]], builds: dict[str, str]) -> None:
+    if layers:
+        from pipeline.build.layers.cross_repo_edges import Linker  # imports Polars
+
+        linker = Linker(lake, builds)
+        for layer in layers:
+            publish_layer(lake, layer, lambda repo: linker.tables(repo, claims[repo]))
+
+
+def _names(lake: Lake, ref: Ref) -> Names:
+    cache = Cache(lake, CROSS_REPO)
+    known = cache.get(key(ref.repo), tuple[str, Names])
+    if known and known[0] == ref.build:
+        return known[1]
+    from pipeline.build.layers.cross_repo_edges import read_names  # imports Polars
+
+    names = read_names(lake, ref.repo, ref.build)
+    cache.put(key(ref.repo), (ref.build, names))
+    return names

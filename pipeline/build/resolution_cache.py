@@ -1,0 +1,62 @@
+"""Caches each file's resolved references between runs, so that an edit resolves only the files that it affects."""
+
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import msgspec
+
+from extractors.packed import Packed
+from pipeline.build.fact_cache import fact_cache
+from pipeline.identity import key
+from pipeline.lake.cache import Cache
+from pipeline.lake.store import Lake
+from pipeline.resolve.resolution import Previous, ProgramResolution
+
+log = logging.getLogger(__name__)
+
+
+class _Entry(msgspec.Struct):
+    context: str  # see `ResolutionCache._context`
+    fact_keys: dict[str, str]
+    resolution: ProgramResolution
+
+
+@dataclass(frozen=True)
+class ResolutionCache:
+    """One entry for each language of a repository."""
+
+    lake: Lake
+    repo: str
+    fingerprint: str
+    fact_keys: dict[str, str]  # each file's key in the fact cache, by path
+
+    def load(self, language: str, paths: Collection[str], manifests: Collection[str]) -> Previous | None:
+        """The last run's resolution and the old facts of the files edited since, or None if nothing can be reused."""
+        entry = self._cache.get(key(self.repo, language), _Entry)
+        if entry is None:
+            log.info("resolving all %s files: no earlier resolution is cached", language)
+            return None
+        if entry.context != self._context(paths, manifests):
+            log.info("resolving all %s files: the list of files, a manifest, a setting or codelake changed", language)
+            return None
+        cache, old_facts = fact_cache(self.lake), {}
+        for path in (path for path in paths if entry.fact_keys[path] != self.fact_keys[path]):
+            if (facts := cache.get(entry.fact_keys[path], Packed)) is None:
+                log.info("resolving all %s files: the old facts of %s are not cached", language, path)
+                return None
+            old_facts[path] = facts.unpack()
+        log.info("%d of %d %s files changed since the cached resolution", len(old_facts), len(paths), language)
+        return Previous(entry.resolution, old_facts)
+
+    def save(self, language: str, resolution: ProgramResolution, manifests: Collection[str]) -> None:
+        keys = {path: self.fact_keys[path] for path in resolution.files}
+        self._cache.put(key(self.repo, language), _Entry(self._context(keys, manifests), keys, resolution))
+
+    @property
+    def _cache(self) -> Cache:
+        return Cache(self.lake, "answers")
+
+    def _context(self, paths: Collection[str], manifests: Collection[str]) -> str:
+        """A hash of everything but the source files' content that a resolution depends on."""
+        return key(self.fingerprint, *paths, *(self.fact_keys[path] + path for path in manifests))

@@ -1,0 +1,64 @@
+"""The code that runs in the resolver's process: resolves each language's references, then applies the frameworks.
+
+This process forks to spread the work over several cores. A fork of a process with running threads can hang, so nothing
+that this module imports may load Polars, DuckDB or pyarrow. An import contract in pyproject.toml checks that.
+"""
+
+import gc
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+from extractors import registry
+from extractors.packed import Packed
+from pipeline.build.resolution_cache import ResolutionCache
+from pipeline.frameworks import apply_frameworks
+from pipeline.resolve.columns import to_columns
+from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.program import Program
+from pipeline.resolve.resolution import resolve_program
+from pipeline.resolve.rows import Rows
+
+MAX_FRAMES = 40_000  # about 5,000 steps of inference in a row
+_STACK_BYTES = 256 * 2**20
+
+
+class LanguageFiles(NamedTuple):
+    """The files of one language. References never cross from one language to another."""
+
+    name: str
+    sources: dict[str, Packed]
+    manifests: dict[str, Any]
+    stubs: dict[str, Packed]
+
+
+class ResolverJob(NamedTuple):
+    languages: list[LanguageFiles]
+    outlines: Mapping[str, Packed]  # files that define things but are no programs, such as Dockerfiles
+    cache: ResolutionCache
+    workers: int
+
+
+def resolve_languages(job: ResolverJob) -> Iterator[Any]:
+    """Yield two results for each language: its resolved references, and then what the frameworks found."""
+    gc.disable()  # the resolver makes millions of objects, and this process exits without freeing them
+    sys.setrecursionlimit(MAX_FRAMES)
+    threading.stack_size(_STACK_BYTES)
+    results = _results(job)
+    with ThreadPoolExecutor(1) as deep_stack:  # only a new thread can be given a larger stack
+        while (result := deep_stack.submit(next, results, None).result()) is not None:
+            yield result
+
+
+def _results(job: ResolverJob) -> Iterator[Any]:
+    outlines = {path: packed.unpack() for path, packed in job.outlines.items()}
+    for name, sources, manifests, stubs in job.languages:
+        evaluator = Evaluator(Program(registry.language(name), sources, manifests, stubs))
+        rows = Rows(evaluator)
+        resolution = resolve_program(evaluator, rows, job.workers, job.cache.load(name, sources, manifests))
+        columns = to_columns(evaluator, rows, resolution)
+        yield columns
+        job.cache.save(name, resolution, manifests)
+        yield apply_frameworks(evaluator, rows, columns.resolved, outlines)

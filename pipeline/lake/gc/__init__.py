@@ -1,0 +1,1 @@
+"""Garbage collection: removes what the retention in codelake.toml no longer keeps. Start at `collect`."""
