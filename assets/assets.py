@@ -10,6 +10,7 @@ from assets.checks import CHECKS
 from assets.metadata import column_schemas, stage_metadata
 from assets.partitions import repo_and_day
 from assets.reporting import report_after
+from assets.run_log import logging_to_run
 from pipeline import indexing
 from pipeline.build.draft import Draft
 from pipeline.errors import CodelakeError, UsageError
@@ -52,7 +53,7 @@ def _stage_asset(
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
         repo, day = repo_and_day(context)
         try:
-            with lake.repo_lock(repo):
+            with logging_to_run(), lake.repo_lock(repo):
                 draft = Draft.resume(lake, repo, day.isoformat()) if after else _start(lake, repo, day)
                 result = _run(context, draft, stage)
         except indexing.NothingThatDayError as nothing:

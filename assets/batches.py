@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from assets.run_log import logging_to_run
 from pipeline.errors import CodelakeError
 
 AFTER_A_BATCH = (
@@ -28,7 +29,8 @@ def for_each(names: Iterable[str], work: Callable[[str], dict[str, int]], *, lab
     counts, problems = {}, []
     for name in names:
         try:
-            counts[name] = work(name)
+            with logging_to_run():
+                counts[name] = work(name)
         except CodelakeError as error:
             problems.append(f"{name}: {error}")
     if problems:
@@ -40,6 +42,7 @@ def for_each(names: Iterable[str], work: Callable[[str], dict[str, int]], *, lab
 def failing_plainly() -> Iterator[None]:
     """An error that a user can mend fails the run with its one line, and is not tried again."""
     try:
-        yield
+        with logging_to_run():
+            yield
     except CodelakeError as error:
         raise dg.Failure(str(error), allow_retries=False) from error

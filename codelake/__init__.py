@@ -36,6 +36,11 @@ def _unload_pipeline() -> dict[str, ModuleType]:
 
 
 with _own_pipeline():
+    from pipeline.errors import NEEDS_WSL
+
+    if sys.platform == "win32":
+        raise ImportError(NEEDS_WSL)
+
     from pipeline.api import CodeGraph
     from pipeline.api import connect as _connect
     from pipeline.errors import CodelakeError

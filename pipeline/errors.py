@@ -1,4 +1,9 @@
-"""Errors that a user can mend. Each is printed as one line that names the cause and the remedy."""
+"""Errors that a user can fix. Each is printed as one line that names the cause and the remedy."""
+
+import errno
+
+NEEDS_WSL = "Windows is not supported: run codelake inside WSL (`wsl --install` sets it up)"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class CodelakeError(Exception):
@@ -21,3 +26,13 @@ class LimitError(CodelakeError):
     """A stated limit was reached; there is no partial result."""
 
     exit_code = 4
+
+
+def describe_os_error(error: OSError) -> str:
+    """One line with the cause, and the remedy if there is one."""
+    if error.errno in _NO_ROOM:
+        return (
+            f"cannot write {error.filename or 'the output'} ({error.strerror}): make room, as with `codelake gc`,"
+            " and run again; what was published is intact"
+        )
+    return f"{error.strerror or error}: {error.filename}" if error.filename else str(error)

@@ -1,5 +1,6 @@
 """A working tree in; a new build out whenever a file that is indexed changes, until the process is stopped."""
 
+import logging
 import os
 import posixpath
 import time
@@ -11,12 +12,14 @@ import watchfiles
 
 from pipeline import indexing
 from pipeline.build.draft import Draft, Job, Listed, State
-from pipeline.errors import CodelakeError, InputError, UsageError
+from pipeline.errors import CodelakeError, InputError, UsageError, describe_os_error
 from pipeline.lake.config import Source
-from pipeline.lake.failures import explain
 from pipeline.lake.gc.collect import collect
 from pipeline.lake.store import Lake
+from pipeline.logs import masked
 from pipeline.sources.tree import IGNORE_FILES
+
+log = logging.getLogger(__name__)
 
 _ROUND_SECONDS = 60  # it looks this often even unprompted: to try a failed build again, and to collect
 _QUIET_MILLISECONDS = 100  # a burst of saves is one change
@@ -78,6 +81,7 @@ class Watcher:
                     built(draft)
                 last_failure = None
             except Exception as error:  # the next edit may mend it, whatever it was
+                log.error("the build failed", exc_info=True)
                 if (failure := _describe(error)) != last_failure:
                     failed(failure)
                 last_failure = failure
@@ -135,5 +139,9 @@ class Watcher:
 
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError):
-        return explain(error)
-    return str(error) if isinstance(error, CodelakeError) else f"the build failed with {error!r}"
+        return describe_os_error(error)
+    return (
+        str(error)
+        if isinstance(error, CodelakeError)
+        else f"the build failed with {masked(repr(error))} (--verbose shows the traceback)"
+    )

@@ -69,3 +69,7 @@ def in_fork(function):
 
 def has_open(path):
     return str(path) in {file.path for file in psutil.Process().open_files()}
+
+
+def throw_with_secrets(_):
+    raise KeyError(f"https://hunter{1}@example.test/shop with DB_PASSWORD=hunter{2}")

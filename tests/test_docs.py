@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 import typer.main
 
-from pipeline.cli import build_app
+from pipeline.cli.app import build_app
+from pipeline.cli.reference import reference_page
 from tests.compatibility.surface import commands
 from tests.workspace import Workspace
 
@@ -48,6 +49,10 @@ def test_the_schema_page_is_what_the_registry_generates(space):
     assert PAGES[ROOT / "docs/schema.md"] == space.run("schema").out, "run: codelake schema > docs/schema.md"
 
 
+def test_the_command_reference_is_what_the_commands_generate():
+    assert PAGES[ROOT / "docs/cli.md"] == reference_page(), "run: python -m pipeline.cli.reference > docs/cli.md"
+
+
 def test_every_view_column_and_macro_is_described(space):
     rows = space.rows("schema")
     assert {row["kind"] for row in rows} == {"view", "macro"}
@@ -55,11 +60,11 @@ def test_every_view_column_and_macro_is_described(space):
 
 
 def test_every_command_has_help_and_is_in_the_manual():
-    manual = "\n".join(PAGES.values())
+    manual = "\n".join(text for page, text in PAGES.items() if page.name != "cli.md")
     for name, command in commands(typer.main.get_command(build_app())):
         assert command.help, name
         assert name in manual or f"`{name.removeprefix('codelake ')}`" in manual, name
-        assert all(option.help for option in command.params if option.param_type_name == "option"), name
+        assert all(parameter.help for parameter in command.params), name
 
 
 def test_links_lead_somewhere_and_the_readme_reaches_every_page():

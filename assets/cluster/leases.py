@@ -17,6 +17,8 @@ from redis import Redis, RedisError
 from assets.instance import UNFINISHED, close_run
 from pipeline.cli.cluster import BROKER, TIMEOUT_SECONDS
 
+log = logging.getLogger(__name__)
+
 _RENEW_SECONDS = 1
 _WATCH_SECONDS = 3 * _RENEW_SECONDS
 _QUEUED = b"queued"
@@ -39,7 +41,7 @@ class Leases:
                 try:
                     self._redis.set(_key(run_id), b"taken", ex=seconds)
                 except RedisError as error:
-                    logging.warning("Cannot renew the lease of run %s: %s", run_id, error)
+                    log.warning("Cannot renew the lease of run %s: %s", run_id, error)
                 if released.wait(_RENEW_SECONDS):
                     return
 
@@ -71,7 +73,7 @@ def watch(instance: dg.DagsterInstance) -> None:
             for run_id in lapsed & before:
                 close_run(instance, run_id, "No worker answers for this run any more.")
         except Exception as error:  # the watch must outlast any outage of either server
-            logging.warning("Cannot check the workers' leases: %s", error)
+            log.warning("Cannot check the workers' leases: %s", error)
             lapsed = set()
         before = lapsed
         time.sleep(_WATCH_SECONDS)

@@ -23,7 +23,7 @@ from extractors.text import decode
 from pipeline import processes
 from pipeline.cli.cluster import BROKER
 from pipeline.cli.output import note
-from pipeline.cli.supervisor import service_stop_signals
+from pipeline.cli.signals import service_stop_signals
 
 WORKER_TAG = "codelake/worker"
 _POLL_SECONDS = 1

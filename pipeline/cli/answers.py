@@ -1,4 +1,4 @@
-"""The answers of `explain`, `tree` and `affected` in; text for people out, on stdout."""
+"""Prints the results of `explain`, `tree` and `affected` as text for people."""
 
 from itertools import groupby
 from typing import Any
@@ -61,7 +61,7 @@ def _evidence(row: Row) -> str:
 def draw_tree(rows: list[Row]) -> None:
     several = _has_several_repos(rows)
     lines, open_depths = [], set[int]()
-    for row in reversed(rows):  # from below, where it is known whether a sibling follows
+    for row in reversed(rows):  # bottom up, so that it is known whether a sibling follows
         depth = row["depth"]
         stems = "".join("│  " if level in open_depths else "   " for level in range(1, depth))
         branch = "" if not depth else "├─ " if depth in open_depths else "└─ "

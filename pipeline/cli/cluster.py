@@ -1,6 +1,6 @@
-"""The URLs of Redis and PostgreSQL in; checked, the environment that takes them to Dagster's processes out.
+"""Checks the URLs of Redis and PostgreSQL, and passes them to Dagster's processes in environment variables.
 
-A URL may hold a password, so no message repeats one and no file is given one.
+A URL may hold a password, so it is never printed or written to a file.
 """
 
 import os
@@ -28,7 +28,7 @@ _DRIVER = "postgresql+psycopg2"  # SQLAlchemy's default is another, which Dagste
 
 
 def join_cluster(broker: str | None, database: str | None) -> None:
-    """Processes started from here on belong to the cluster."""
+    """Check that both servers answer, and set the environment that makes later child processes use them."""
     if not all(map(find_spec, _EXTRA)):
         raise UsageError("several machines need the extra `cluster`: run `pip install 'codelake[cluster]'`")
     redis = _parse(broker, "--broker", BROKER, ("redis", "rediss"))
@@ -78,7 +78,7 @@ def _reach_postgres(url: SplitResult) -> None:
         psycopg2.connect(url._replace(scheme="postgresql").geturl(), connect_timeout=TIMEOUT_SECONDS).close()
     except psycopg2.OperationalError as error:
         raise _unreachable("PostgreSQL", url, error, "--database") from None
-    except (psycopg2.Error, ValueError):  # its words quote the URL
+    except (psycopg2.Error, ValueError):  # its message would quote the URL
         raise UsageError("the --database URL cannot be read: check its options, and write any % as %25") from None
 
 

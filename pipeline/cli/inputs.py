@@ -1,4 +1,4 @@
-"""A file's name, or `-` for stdin, in; its text out."""
+"""Reads the text of a file, or of stdin for `-`, up to a size limit."""
 
 import sys
 from contextlib import nullcontext

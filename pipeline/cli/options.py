@@ -1,10 +1,10 @@
-"""The options that commands share, and the connection that they lead to."""
+"""The options that many commands share."""
 
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Option
 
 if TYPE_CHECKING:
     from pipeline.lake.connection import Connection
@@ -25,20 +25,6 @@ AtOption = Annotated[
 ]
 OnlyRepoOption = Annotated[str | None, Option("--repo", help="Only this repository.")]
 LimitOption = Annotated[int, Option("--limit", min=1, help="The most rows to print.")]
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"codelake {version('codelake')}")
-        raise Exit
-
-
-def leading_options(
-    _: Annotated[bool, Option("--version", callback=_show_version, help="Show the release and exit.")] = False,
-) -> None:
-    """Those that stand before a command."""
 
 
 def connect(lake: Path, at: str | None = None) -> "Connection":

@@ -1,4 +1,4 @@
-"""Rows in; a table for people, or JSON or CSV for programs, on stdout."""
+"""Prints rows on stdout: as a table for people, or as JSON or CSV for programs."""
 
 import csv
 import json
@@ -37,7 +37,7 @@ def _text(value: Any) -> str:
 
 
 def write_csv(table: Table, out: TextIO) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """Write CSV. Text that a spreadsheet would run as a formula is prefixed with an apostrophe."""
 
     def cell(value: Any) -> str:
         return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else _text(value)

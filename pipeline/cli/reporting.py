@@ -1,4 +1,4 @@
-"""A run's progress and closing account, on stderr."""
+"""Prints a run's progress and its final summary on stderr."""
 
 import sys
 import time

@@ -16,7 +16,7 @@ class ServerLog:
         self._start = 0  # where this start's output begins
 
     def open(self) -> BinaryIO:
-        """In append mode, so that every process goes on at the start of the file once it is rotated."""
+        """Open in append mode, so that after a rotation every process continues at the start of the file."""
         self.rotate()
         output = self.path.open("ab")
         self._start = output.tell()
@@ -31,7 +31,7 @@ class ServerLog:
                 self._start = 0
 
     def last_line(self) -> str:
-        """Of this start; empty if it wrote nothing."""
+        """The last line written since `open`, or an empty string."""
         with suppress(OSError), self.path.open("rb") as log:
             log.seek(max(self._start, log.seek(0, os.SEEK_END) - _TAIL_BYTES))
             return log.read().decode(errors="replace").strip().rpartition("\n")[2]

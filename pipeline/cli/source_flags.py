@@ -1,4 +1,4 @@
-"""The flags that `index`, `watch` and `source add` share, and the source that they lead to."""
+"""The flags that `index`, `watch` and `source add` share, and the `Source` that they describe."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,23 +14,31 @@ if TYPE_CHECKING:
     from pipeline.sources.origin import Origin
 
 LocationArgument = Annotated[str, Argument(metavar="PATH|URL", help="A folder, or a git URL.")]
-RepoOption = Annotated[str | None, Option("--repo", help="Its name in the lake; by default the folder's.")]
+RepoOption = Annotated[
+    str | None, Option("--repo", help="The repository's name in the lake; by default the folder's name.")
+]
 UrlOption = Annotated[
-    str | None, Option("--url", help="Its identity in hashes; by default from go.mod, the git remote or the path.")
+    str | None,
+    Option(
+        "--url", help="The URL that identifies it in node hashes; by default from go.mod, the git remote or the path."
+    ),
 ]
 BranchOption = Annotated[str | None, Option("--branch", help="Read this branch's commits, not the working tree.")]
 SubfolderOption = Annotated[str | None, Option("--subfolder", help="Index only this folder of the repository.")]
 ExcludeOption = Annotated[
     list[str] | None, Option("--exclude", metavar="PATTERN", help="Leave out a gitignore-style pattern; repeatable.")
 ]
-NoGitignoreOption = Annotated[bool, Option("--no-gitignore", help="Do not honour .gitignore files.")]
+NoGitignoreOption = Annotated[bool, Option("--no-gitignore", help="Also read what .gitignore excludes.")]
 SkipBlameOption = Annotated[bool, Option("--skip-blame", help="Leave out authorship from git blame.")]
 EdgeTypesOption = Annotated[str | None, Option("--edge-types", metavar="A,B", help="Keep only these edge types.")]
 EnrichOption = Annotated[
-    bool, Option("--enrich", help="Ask language servers, which may run the repository's build scripts.")
+    bool, Option("--enrich", help="Check edges with language servers, which may run the repository's build scripts.")
 ]
 EnrichConcurrencyOption = Annotated[
-    int | None, Option("--enrich-concurrency", min=1, max=256, help="Open requests to a language server; by default 8.")
+    int | None,
+    Option(
+        "--enrich-concurrency", min=1, max=256, help="The most requests in flight to a language server; by default 8."
+    ),
 ]
 ScipOption = Annotated[Path | None, Option("--scip", metavar="FILE", help="Take edges from this SCIP index.")]
 FullOption = Annotated[bool, Option("--full", help="Take Go's edges from the Go toolchain.")]
@@ -72,7 +80,10 @@ def enrichment_settings(
 
 
 def choose_source(lake: Path, location: str, repo: str | None, given: dict[str, Any]) -> tuple["Lake", str, "Source"]:
-    """The flags go over what codelake.toml says of the same place. A mistake in them creates no lake."""
+    """Open the lake, and return it with the source's name and settings. Flags override codelake.toml.
+
+    The location and the name are checked first, so that a typo does not create a lake.
+    """
     from pipeline.lake.store import Lake, valid_name
     from pipeline.sources.choice import absolute_location, configured_source
     from pipeline.sources.trust import trust_if_harmless
@@ -85,7 +96,7 @@ def choose_source(lake: Path, location: str, repo: str | None, given: dict[str, 
 
 
 def claim_name(lake: "Lake", name: str, origin: "Origin", *, is_chosen: bool, moves_current: bool = True) -> None:
-    """Only a name that the user has chosen with `--repo` may pass from other code to this source."""
+    """Refuse a name that belongs to other code, unless the user chose it with `--repo`."""
     from pipeline.sources.names import other_holder, remember_checkout
 
     if holder := other_holder(lake, name, origin, moves_current=moves_current):

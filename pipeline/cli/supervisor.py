@@ -1,4 +1,4 @@
-"""A lake and a port in; Dagster running as one process group until a signal ends all of it.
+"""Runs Dagster for `codelake up`, as one process group that a stop signal ends completely.
 
 Dagster is started by its module's name, because the pipeline does not import it.
 """
@@ -12,28 +12,27 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline import processes
-from pipeline.cli import STOP_SIGNALS
 from pipeline.cli.output import note
 from pipeline.cli.server_log import ServerLog
+from pipeline.cli.signals import recorded_stop_signals
 from pipeline.errors import InputError
 from pipeline.lake.orchestrator import claim_dagster_home
 from pipeline.lake.store import Lake
 from pipeline.sources.trust import refuse_untrusted_settings
 
 HOST = "127.0.0.1"
-_UNDER_NOHUP = (signal.SIGHUP, signal.SIG_IGN)
 _GRACE_SECONDS = 4
 _POLL_SECONDS = 0.2
 
 
 def serve(lake: Lake, port: int) -> None:
     refuse_untrusted_settings(lake)
-    with claim_dagster_home(lake) as home, _stop_requests() as stops:
+    with claim_dagster_home(lake) as home, recorded_stop_signals() as stops:
         _refuse_busy_port(port)
         log = ServerLog(home / "server.log")
         note(f"starting Dagster; its log is {log.path}")
         with _process_group(lake, home, port, log) as server:
-            _wait(lambda: bool(stops) or server.poll() is not None or _answers(port))
+            _wait(lambda: bool(stops) or server.poll() is not None or _is_listening(port))
             if not stops and server.poll() is None:
                 note(f"Dagster is at http://{HOST}:{port}; Ctrl-C stops it")
             while not stops and server.poll() is None:
@@ -42,28 +41,6 @@ def serve(lake: Lake, port: int) -> None:
             last_line = log.last_line()
         if not stops:
             raise InputError(f"Dagster stopped: {last_line or f'exit code {server.returncode}'} (see {log.path})")
-
-
-def service_stop_signals() -> list[signal.Signals]:
-    """The signals that stop `up` and `worker`: all but SIGHUP under nohup, even if they were inherited as ignored.
-
-    A script's `&` ignores SIGINT, and Dagster copies SIGINT's handler to SIGTERM, so the children could not be stopped.
-    Once a signal has a handler here, children start with its default.
-    """
-    return [number for number in STOP_SIGNALS if (number, signal.getsignal(number)) != _UNDER_NOHUP]
-
-
-@contextmanager
-def _stop_requests() -> Iterator[list[int]]:
-    """Signals are only noted, so that a second Ctrl-C cannot cut the clean-up short."""
-    received: list[int] = []
-    heeded = service_stop_signals()
-    before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in heeded}
-    try:
-        yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 @contextmanager
@@ -97,6 +74,6 @@ def _refuse_busy_port(port: int) -> None:
         raise InputError(f"cannot listen on port {port} ({cause}): choose another with --port") from error
 
 
-def _answers(port: int) -> bool:
+def _is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex((HOST, port)) == 0

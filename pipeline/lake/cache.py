@@ -1,5 +1,6 @@
 """What saves work and is safe to delete: facts by content, and content hashes by file signature."""
 
+import logging
 import os
 import time
 import zlib
@@ -9,6 +10,8 @@ from typing import TypeVar
 import msgspec
 
 from pipeline.lake.store import Lake, replace_file
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 _TOUCH_SECONDS = 3600
@@ -46,7 +49,10 @@ class Cache:
                 recorded, encoded = file.read(_CHECKSUM_BYTES), file.read()
         except OSError:
             return b""
-        return encoded if recorded == _checksum(key, encoded) else b""
+        if recorded != _checksum(key, encoded):
+            log.warning("ignoring the damaged cache entry %s", self._prefix + key)
+            return b""
+        return encoded
 
     def put(self, key: str, value: object) -> None:
         self.put_encoded(key, msgspec.msgpack.encode(value))

@@ -1,5 +1,6 @@
 """A lake's folder: where things are, atomic replacement of small files, and the locks."""
 
+import logging
 import os
 import re
 import shutil
@@ -16,6 +17,8 @@ from pipeline.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
@@ -155,7 +158,14 @@ class Lake:
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Wait for a lock, which the system frees when its holder dies. Take a repository's first."""
-        with self._file_lock(name):
+        lock = self._file_lock(name)
+        try:
+            held = lock.acquire(blocking=False)
+        except TimeoutError:
+            log.info("waiting for the lock %s, which another writer holds", name)
+            held = lock.acquire()
+            log.info("got the lock %s", name)
+        with held:
             yield
 
     @contextmanager

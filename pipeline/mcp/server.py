@@ -11,8 +11,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from pipeline.errors import CodelakeError
-from pipeline.lake.failures import explain
+from pipeline.errors import CodelakeError, describe_os_error
 from pipeline.mcp.answers import clip
 from pipeline.mcp.tools import Tools
 
@@ -51,6 +50,6 @@ def _with_readable_errors(tool: Callable[..., str]) -> Callable[..., str]:
         except CodelakeError as error:
             raise ToolError(clip(str(error), _MAX_ERROR_CHARACTERS)) from error
         except OSError as error:
-            raise ToolError(clip(explain(error), _MAX_ERROR_CHARACTERS)) from error
+            raise ToolError(clip(describe_os_error(error), _MAX_ERROR_CHARACTERS)) from error
 
     return call

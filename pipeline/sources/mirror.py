@@ -1,5 +1,6 @@
 """Keeps a bare copy of a git URL in the lake's cache, fetched with the user's own git credentials."""
 
+import logging
 import os
 import re
 import shutil
@@ -10,6 +11,8 @@ from pipeline.identity import key
 from pipeline.lake.store import Lake
 from pipeline.sources.git import Git, GitError
 from pipeline.sources.transport import run_transport
+
+log = logging.getLogger(__name__)
 
 _DEFAULT_BRANCH = re.compile(rb"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
 _CLONE_SETTING = re.compile(
@@ -31,8 +34,10 @@ def mirror(lake: Lake, url: str, *, refresh: bool) -> Path:
     with lake.lock(f"mirror-{folder.name}"):
         try:
             if folder.is_dir() and _is_as_cloned(folder):
+                log.info("fetching %s", url)
                 _fetch(url, folder)
             else:
+                log.info("cloning %s", url)
                 lake.make_cache()
                 _clone(url, folder)
         except GitError as error:

@@ -13,8 +13,7 @@ from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse, Red
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from pipeline.errors import CodelakeError, InputError, LimitError, UsageError
-from pipeline.lake.failures import explain
+from pipeline.errors import CodelakeError, InputError, LimitError, UsageError, describe_os_error
 from pipeline.query.reader import Reader
 from pipeline.web.access import Access
 from pipeline.web.highlight import highlight
@@ -94,6 +93,6 @@ def _problem(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return JSONResponse({"detail": f"{first['loc'][-1]!a}: {first['msg']}"}, 400)
-    detail = explain(error) if isinstance(error, OSError) else str(error)
+    detail = describe_os_error(error) if isinstance(error, OSError) else str(error)
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 409)
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)

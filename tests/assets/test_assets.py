@@ -67,6 +67,15 @@ def shop(space):
     return space
 
 
+def test_the_pipelines_log_records_reach_the_runs_log(shop):
+    instance = dg.DagsterInstance.ephemeral()
+    job = load(shop).resolve_job_def("build_day")
+    run = job.execute_in_process(partition_key=partition_key("shop", date(2024, 1, 1)), instance=instance)
+    said = "\n".join(entry.user_message for entry in instance.all_logs(run.run_id))
+    assert "resolving all python files" in said and "pointed shop/days/2024-01-01" in said
+    assert "git -C" not in said
+
+
 def test_the_asset_graph(shop):
     graph = load(shop).resolve_asset_graph()
     assert {node.key.path[0]: sorted(key.path[0] for key in node.parent_keys) for node in graph.asset_nodes} == {

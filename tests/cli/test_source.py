@@ -77,9 +77,9 @@ def test_credentials_are_neither_stored_nor_printed(hosted, user):
     url = f"https://{user}@example.test/shop"
     outcomes = [
         hosted.run("source", "add", url, "--url", f"{url}?token=hunter2"),
-        hosted.run("index", url),
+        hosted.run("index", url, "--verbose"),
         hosted.run("source", "list"),
-        hosted.attempt("source", "add", f"{url}-missing"),
+        hosted.attempt("source", "add", f"{url}-missing", "--verbose"),
     ]
     assert outcomes[-1].code == 3 and "cannot fetch https://example.test/shop-missing" in outcomes[-1].err
     assert "hunter2" not in repr(outcomes)

@@ -16,7 +16,7 @@ import typer.main
 import codelake
 from assets.definitions import definitions
 from pipeline import errors
-from pipeline.cli import build_app
+from pipeline.cli.app import build_app
 from pipeline.lake.config import Config
 from pipeline.lake.store import Lake
 from pipeline.mcp.server import build_server

@@ -161,7 +161,7 @@ def test_a_finalization_that_died_while_moving_tables_in_can_be_resumed(space):
     draft.save()
     lake.move_in(draft.tables.folder, ["files", "nodes"], "shop", draft.state.build_id)
     resumed = Draft.resume(lake, "shop", "night")
-    resumed.run("finalization")
+    indexing.run_stage(resumed, "finalization")
     assert resumed.stored_build().rows["files"] == 1 and space.edges("calls") == {("a.py::f1", "a.py::f1")}
 
 

@@ -1,1 +1,1 @@
-"""One module for each group of commands; each has `register(app)`."""
+"""The commands, which `pipeline.cli.app` lists. Each imports what it needs inside its function, to start faster."""

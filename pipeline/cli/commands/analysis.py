@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, LakeOption, OnlyRepoOption, connect
 from pipeline.cli.output import show, write_csv
@@ -27,11 +27,6 @@ class GraphFormat(StrEnum):
     NEO4J = "neo4j"
 
 
-def register(app: Typer) -> None:
-    for command in (report, export, schema):
-        app.command()(command)
-
-
 def report(
     repo: OnlyRepoOption = None,
     limit: Annotated[int, Option("--limit", min=1, help="The most rows in each section.")] = 10,
@@ -39,12 +34,15 @@ def report(
     at: AtOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Describe each repository in Markdown. It shows god nodes, communities, import cycles and questions to ask."""
+    """Write an overview of each repository in Markdown.
+
+    It shows the most connected symbols, communities, import cycles, and questions to ask.
+    """
     from pipeline.analysis.layer import analysis_of
     from pipeline.query.report import report
 
     connection = connect(lake, at)
-    pages = [report(ref, analysis_of(connection.lake, ref), limit) for ref in _chosen(connection, repo)]
+    pages = [report(ref, analysis_of(connection.lake, ref), limit) for ref in _chosen_refs(connection, repo)]
     _write((line for page in pages for line in page), output)
 
 
@@ -58,19 +56,24 @@ def export(
     edge_types: Annotated[
         list[str] | None, Option("--edge-type", help="Only edges of this type, and their ends; may be repeated.")
     ] = None,
-    min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out edges that are less sure.")] = 0.0,
+    min_confidence: Annotated[
+        float, Option(min=0, max=1, help="Leave out edges that are below this confidence.")
+    ] = 0.0,
     tests: Annotated[bool, Option(help="Whether to include test code.")] = True,
     external: Annotated[bool, Option(help="Whether to include external names.")] = True,
     at: AtOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Write the graph, or a part of it, for other tools. NetworkX, Gephi, Graphviz, Mermaid and Neo4j read it."""
+    """Export the graph, or a part of it, for other tools.
+
+    NetworkX, Gephi, Graphviz, Mermaid and Neo4j read its formats.
+    """
     from pipeline.query import export
 
     if style == GraphFormat.NEO4J and output is None:
-        raise UsageError("neo4j is two files: name their folder with --output")
+        raise UsageError("the neo4j format writes two files: name their folder with --output")
     connection = connect(lake, at)
-    _chosen(connection, repo)
+    _chosen_refs(connection, repo)
     folder = posixpath.normpath(under or ".")
     types = [name.strip().lower() for listed in edge_types for name in listed.split(",")] if edge_types else None
     selection = export.Selection(repo, None if folder == "." else folder, types, min_confidence, tests, external)
@@ -93,7 +96,7 @@ def export(
 
 def schema(
     style: Annotated[
-        Format | None, Option("--format", case_sensitive=False, help="Print rows in place of Markdown.")
+        Format | None, Option("--format", case_sensitive=False, help="Print rows instead of Markdown.")
     ] = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
@@ -109,7 +112,7 @@ def schema(
         _write(schema_page(connection), None)
 
 
-def _chosen(connection: "Connection", repo: str | None) -> "list[Ref]":
+def _chosen_refs(connection: "Connection", repo: str | None) -> "list[Ref]":
     refs = connection.catalog.refs
     if not refs:
         raise UsageError("no build is current: run `codelake index PATH`")

@@ -4,25 +4,23 @@ from collections import Counter
 from datetime import date
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption
 from pipeline.cli.output import note, show
 from pipeline.errors import InputError, UsageError
 
 
-def register(app: Typer) -> None:
-    app.command()(backfill)
-
-
 def backfill(
     first: Annotated[str, Option("--from", metavar="DAY", help="The first day, like 2024-01-31.")],
     last: Annotated[str | None, Option("--to", metavar="DAY", help="The last day; by default yesterday.")] = None,
-    repos: Annotated[list[str] | None, Argument(metavar="[REPO]...", help="Sources; by default all.")] = None,
+    repos: Annotated[
+        list[str] | None, Argument(metavar="[REPO]...", help="The sources to build; by default all.")
+    ] = None,
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Build a range of days without Dagster. Each comes from its last commit."""
+    """Build a range of past days without Dagster. Each day is built from its last commit."""
     from pipeline import backfill as filling
     from pipeline.lake.refs import read_ref
     from pipeline.lake.store import Lake
@@ -48,7 +46,7 @@ def _day(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError as error:
-        raise UsageError(f"{text!r} is no day: write it like 2024-01-31") from error
+        raise UsageError(f"{text!r} is not a date: write it like 2024-01-31") from error
 
 
 def _short(digest: str | None) -> str | None:

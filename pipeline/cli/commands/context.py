@@ -2,18 +2,13 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, LimitOption, connect
 from pipeline.cli.output import note, show
 
 TaskArgument = Annotated[str, Argument(help="What you want to do or understand, in plain words.")]
 _DEFAULT_ROWS, _ROWS_UNDER_BUDGET = 20, 500
-
-
-def register(app: Typer) -> None:
-    for command in (context, query):
-        app.command()(command)
 
 
 def context(
@@ -24,7 +19,7 @@ def context(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Rank the definitions that a task needs."""
+    """List the definitions that matter most for a task."""
     from pipeline.query.context import context, within_budget
 
     ranked = context(connect(lake, at), task, limit or (_ROWS_UNDER_BUDGET if budget else _DEFAULT_ROWS))
@@ -41,7 +36,7 @@ def query(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show what `context` ranks, with the edges between the rows."""
+    """Show the definitions for a task, and their edges. It ranks them as `context` does."""
     from pipeline.query.context import context_graph
 
     show(context_graph(connect(lake, at), task, limit), style)

@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from pipeline.cli.inputs import read_text
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, connect
@@ -14,23 +14,20 @@ from pipeline.errors import UsageError
 _MAX_NESTING = 32
 
 
-def register(app: Typer) -> None:
-    app.command()(cypher)
-
-
 def cypher(
     query: Annotated[str | None, Argument(help="A read-only Cypher query; `-` reads stdin.")] = None,
     file: Annotated[str | None, Option("--file", metavar="PATH", help="Read the query from a file.")] = None,
     pairs: Annotated[
-        list[str] | None, Option("--param", metavar="NAME=VALUE", help="A parameter: JSON, or else plain text.")
+        list[str] | None, Option("--param", metavar="NAME=VALUE", help="A query parameter, as JSON or plain text.")
     ] = None,
     params: Annotated[
-        str | None, Option("--params", metavar="JSON|PATH", help="Parameters: a JSON object, its file, or `-`.")
+        str | None,
+        Option("--params", metavar="JSON|PATH", help="A JSON object of parameters, a file with one, or `-`."),
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Print the SQL and do not run it.")] = False,
-    seconds: Annotated[float, Option("--timeout", min=0.001, max=86_400, help="The most seconds to run.")] = 5,
-    rows: Annotated[int, Option("--max-rows", min=1, help="The most rows in the result.")] = 10_000,
-    memory: Annotated[int, Option("--max-memory", min=16, max=2**30, help="The most memory, in MiB.")] = 256,
+    seconds: Annotated[float, Option("--timeout", min=0.001, max=86_400, help="The time limit, in seconds.")] = 5,
+    rows: Annotated[int, Option("--max-rows", min=1, help="Fail if the result has more rows.")] = 10_000,
+    memory: Annotated[int, Option("--max-memory", min=16, max=2**30, help="The memory limit, in MiB.")] = 256,
     depth: Annotated[int, Option("--max-depth", min=1, max=10**6, help="The longest variable-length path.")] = 32,
     paths: Annotated[int, Option("--max-paths", min=1, help="The most paths that one `*` expands.")] = 1_000_000,
     at: AtOption = None,

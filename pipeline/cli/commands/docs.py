@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from pipeline.cli.commands.entities import follow_documents
+from pipeline.cli.commands.entities import update_entities
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption, LimitOption
 from pipeline.cli.output import note, show
 from pipeline.display import printable
@@ -27,13 +27,6 @@ ExtOption = Annotated[list[str] | None, Option("--ext", metavar="md,pdf", help="
 SinceOption = Annotated[str | None, Option("--since", metavar="7d|12h|DATE", help="Only files changed since then.")]
 
 
-def register(app: Typer) -> None:
-    group = Typer(help="Search documents and notes by meaning and by words.", no_args_is_help=True)
-    for command in (add, remove, dirs, index, prune, search):
-        group.command()(command)
-    app.add_typer(group, name="docs")
-
-
 def _open(lake: Path) -> "Lake":
     from pipeline.lake.store import Lake
 
@@ -49,7 +42,7 @@ def add(
     ext: ExtOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Watch folders: `docs index` and the nightly run read them."""
+    """Add folders of documents to the lake. `docs index` and the nightly run read them."""
     from pipeline.documents.folders import add_folder, watchable
     from pipeline.lake.store import Lake
     from pipeline.sources.trust import trust_if_harmless
@@ -70,7 +63,7 @@ def remove(folder: Annotated[Path, Argument(help="A watched folder.")], lake: La
 
     path, dropped = remove_folder(opened, folder)
     note(f"no longer watching {path}; documents dropped: {len(dropped):,}")
-    follow_documents(opened)
+    update_entities(opened)
 
 
 def dirs(style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
@@ -84,14 +77,21 @@ def index(
     glob: GlobOption = None,
     ext: ExtOption = None,
     since: SinceOption = None,
-    chunk_size: Annotated[int | None, Option(help="The most tokens in a chunk (512 at first); kept.")] = None,
-    chunk_overlap: Annotated[int | None, Option(help="The tokens that chunks share (50 at first); kept.")] = None,
+    chunk_size: Annotated[
+        int | None, Option(help="The most tokens in a chunk; at first 512. Saved for later runs.")
+    ] = None,
+    chunk_overlap: Annotated[
+        int | None, Option(help="The tokens that neighbouring chunks share; at first 50. Saved for later runs.")
+    ] = None,
     model: Annotated[
-        str | None, Option(metavar="NAME|FOLDER", help="An ONNX embedding model, on the hub or in a folder; kept.")
+        str | None,
+        Option(
+            metavar="NAME|FOLDER", help="An ONNX embedding model on Hugging Face or in a folder. Saved for later runs."
+        ),
     ] = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Read what is new or changed in the watched folders. Filters choose among the new files."""
+    """Index what is new or changed in the watched folders. The filters apply only to new files."""
     opened = _open(lake)
     from pipeline.cli.reporting import ProgressLine
     from pipeline.documents.folders import change_settings, watched
@@ -103,7 +103,7 @@ def index(
         raise UsageError(f"no folder is watched: {_FIRST_STEP}")
     change_settings(opened, model=model, chunk_size=chunk_size, chunk_overlap=chunk_overlap)
     _report(opened, index_documents(opened, newcomers, ProgressLine("embedding", "windows")))
-    follow_documents(opened)
+    update_entities(opened)
 
 
 def _report(lake: "Lake", account: "Account") -> None:
@@ -129,10 +129,10 @@ def _list(lines: list[str], view: str) -> None:
 
 
 def prune(
-    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would go.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only list what would be dropped.")] = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Drop the documents whose files are gone. Those of missing folders go too."""
+    """Drop the documents whose files are gone. This includes those in folders that are missing."""
     opened = _open(lake)
     from pipeline.documents.indexing import prune_documents
 
@@ -141,14 +141,14 @@ def prune(
         print(printable(path))
     note(f"documents {'that would be ' * dry_run}dropped: {len(dropped):,}")
     if dropped and not dry_run:
-        follow_documents(opened)
+        update_entities(opened)
 
 
 def search(
     text: Annotated[str, Argument(help="A question, or words.")],
     dense: Annotated[bool, Option("--dense", help="Rank by meaning (the default).")] = False,
     bm25: Annotated[bool, Option("--bm25", help="Rank by the words themselves; needs no model.")] = False,
-    hybrid: Annotated[bool, Option("--hybrid", help="Fuse both rankings.")] = False,
+    hybrid: Annotated[bool, Option("--hybrid", help="Combine both rankings.")] = False,
     glob: GlobOption = None,
     ext: ExtOption = None,
     since: SinceOption = None,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption, LimitOption, connect
 from pipeline.cli.output import note, show
@@ -20,16 +20,8 @@ Depth = Annotated[int, Option("--depth", min=1, max=100, help="The most relation
 _FEW = 5
 
 
-def register(app: Typer) -> None:
-    group = Typer(help="Browse the people and things that the documents name.", no_args_is_help=True)
-    for name, command in (("list", list_all), ("show", show_one), ("pages", pages)):
-        group.command(name)(command)
-    app.add_typer(group, name="entities")
-    app.command()(ask)
-
-
-def follow_documents(lake: "Lake") -> None:
-    """For the commands that change the documents."""
+def update_entities(lake: "Lake") -> None:
+    """Bring the entities up to date after a command has changed the documents."""
     if is_installed():
         from pipeline.cli.reporting import ProgressLine
         from pipeline.entities.layer import index_entities
@@ -56,7 +48,7 @@ def show_one(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show the relations around an entity. Each has its sentence and place."""
+    """Show an entity's relations. Each comes with the sentence and the place that state it."""
     from pipeline.query.entities.lookup import find_entity, in_code, mentions, neighbourhood
 
     connection = connect(lake)
@@ -76,7 +68,8 @@ def show_one(
 
 
 def pages(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where the pages go.")], lake: LakeOption = DEFAULT_LAKE
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder to write the pages to.")],
+    lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Write a Markdown page for each entity. A page that a person wrote or edited stays as it is."""
     from pipeline.query.entities.pages import write_pages
@@ -94,7 +87,10 @@ def ask(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Quote what the documents say about a question. Relations of the entities it names come first, then passages."""
+    """Quote what the documents say about a question.
+
+    It lists the relations of the entities that the question names, and then matching passages.
+    """
     from pipeline.documents import require_extra
     from pipeline.query.entities.ask import ask
     from pipeline.query.entities.lookup import has_entities

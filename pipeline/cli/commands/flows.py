@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from pipeline.cli.options import DEFAULT_LAKE, Format, LakeOption, connect
 from pipeline.cli.output import note, show
@@ -24,12 +24,11 @@ class Style(StrEnum):
     CSV = "csv"
 
 
-def register(app: Typer) -> None:
-    app.command()(flows)
-
-
 def flows(
-    view: Annotated[View, Argument(help="Endpoint to table, page to page, or page to table.", case_sensitive=False)],
+    view: Annotated[
+        View,
+        Argument(help="backend: endpoint to table; frontend: page to page; full: page to table.", case_sensitive=False),
+    ],
     project: Annotated[str, Argument(help="A project that `codelake link` has linked.")],
     depth: Annotated[int | None, Option("--depth", min=1, max=10_000, help="The most levels below an app.")] = None,
     style: Annotated[Style, Option("--format", case_sensitive=False, help="How to print the steps.")] = Style.TREE,

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from pipeline.cli.inputs import read_text
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, LimitOption, OnlyRepoOption
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 _NAME_HELP = "A name, symbol, qualified name, file, `path::symbol` or node hash."
 
 
-def register(app: Typer) -> None:
-    for command in (log, diff, prove, verify):
-        app.command()(command)
-
-
 def log(
     repo: OnlyRepoOption = None,
     limit: LimitOption = 50,
@@ -29,7 +24,7 @@ def log(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """List the days and commits that were built, from the latest."""
+    """List the days and commits that were built, newest first."""
     from pipeline.lake.store import Lake
     from pipeline.query.history.log import log
 
@@ -41,7 +36,7 @@ def log(
 
 def diff(
     before: Annotated[str, Argument(metavar="A", help="A day, commit or revision.")],
-    after: Annotated[str, Argument(metavar="B", help="Another; by default the current build.")] = "current",
+    after: Annotated[str, Argument(metavar="B", help="The day, commit or revision to compare it with.")] = "current",
     repo: OnlyRepoOption = None,
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
@@ -67,7 +62,7 @@ def prove(
     at: AtOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Print a proof, as JSON, that a build has an edge or lacks it."""
+    """Prove that a build has an edge, or lacks it. The proof is JSON, and `verify --proof` checks it."""
     import msgspec
 
     from pipeline.lake.refs import CURRENT
@@ -86,13 +81,15 @@ def verify(
     proof: Annotated[
         Path | None, Option(metavar="FILE", help="Check this proof instead, without a lake; `-` reads stdin.")
     ] = None,
-    snapshot: Annotated[str | None, Option(metavar="HASH", help="The snapshot hash that you trust.")] = None,
+    snapshot: Annotated[
+        str | None, Option(metavar="HASH", help="The trusted snapshot hash to check the proof against.")
+    ] = None,
     repo: OnlyRepoOption = None,
     at: AtOption = None,
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Check the lake, or a proof. It recomputes hashes and roots, and names each damaged or missing file."""
+    """Check the lake for damage, or check a proof. It recomputes the hashes, and names each damaged or missing file."""
     if proof is None and snapshot is None:
         _verify_lake(lake, repo, at, style)
     elif proof is None or snapshot is None:

@@ -3,15 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from pipeline.cli import source_flags as flags
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 from pipeline.errors import UsageError
-
-
-def register(app: Typer) -> None:
-    app.command()(index)
 
 
 def index(
@@ -20,9 +16,11 @@ def index(
     url: flags.UrlOption = None,
     branch: flags.BranchOption = None,
     subfolder: flags.SubfolderOption = None,
-    commit: Annotated[str | None, Option(metavar="REV", help="Build this commit; `current` stays.")] = None,
+    commit: Annotated[
+        str | None, Option(metavar="REV", help="Build this commit, and leave the current build as it is.")
+    ] = None,
     files: Annotated[
-        str | None, Option(metavar="A,B", help="Files known to have changed: read again whatever their timestamps.")
+        str | None, Option(metavar="A,B", help="Read these files again even if their timestamps are unchanged.")
     ] = None,
     exclude: flags.ExcludeOption = None,
     no_gitignore: flags.NoGitignoreOption = False,
@@ -34,7 +32,7 @@ def index(
     full: flags.FullOption = False,
     no_enrich: flags.NoEnrichOption = False,
     workers: Annotated[
-        int | None, Option(min=1, max=256, help="Processes that parse and resolve; by default one a core.")
+        int | None, Option(min=1, max=256, help="Processes that parse and resolve; by default one for each core.")
     ] = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
@@ -50,13 +48,13 @@ def index(
     opened, name, source = flags.choose_source(lake, location, repo, given)
     origin = indexing.checked_origin(opened, name, source)
     job = indexing.plan_now(opened, name, source, commit, origin)
-    job = replace(job, workers=workers or job.workers, reread=_inside(job.folder, files))
-    with opened.repo_lock(name), python_gc_paused():  # also between the stages
+    job = replace(job, workers=workers or job.workers, reread=_paths_inside(job.folder, files))
+    with opened.repo_lock(name), python_gc_paused():  # also paused between the stages
         flags.claim_name(opened, name, origin, is_chosen=repo is not None, moves_current=not commit)
         report(indexing.index(opened, job, ProgressLine()))
 
 
-def _inside(folder: str | None, files: str | None) -> tuple[str, ...]:
+def _paths_inside(folder: str | None, files: str | None) -> tuple[str, ...]:
     if files is None:
         return ()
     if folder is None:

@@ -2,21 +2,17 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 from pipeline.cli.output import note
 from pipeline.errors import UsageError
 
 
-def register(app: Typer) -> None:
-    app.command()(link)
-
-
 def link(
     project: Annotated[str, Argument(help="The project's name.")],
-    repos: Annotated[list[str] | None, Argument(help="Its repositories; if none, those on record.")] = None,
-    remove: Annotated[bool, Option("--remove", help="Forget the project. Its repositories stay.")] = False,
+    repos: Annotated[list[str] | None, Argument(help="Its repositories; by default those in codelake.toml.")] = None,
+    remove: Annotated[bool, Option("--remove", help="Remove the project, but not its repositories.")] = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Join repositories into a project. Their HTTP calls are linked to routes, and their flows are traced."""

@@ -1,12 +1,6 @@
 """`codelake mcp`."""
 
-from typer import Typer
-
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
-
-
-def register(app: Typer) -> None:
-    app.command()(mcp)
 
 
 def mcp(lake: LakeOption = DEFAULT_LAKE) -> None:

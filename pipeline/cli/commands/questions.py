@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from pipeline.cli.answers import draw_affected, draw_explanation, draw_tree
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, connect
@@ -16,15 +16,10 @@ if TYPE_CHECKING:
 
 Name = Annotated[str, Argument(help="A name, symbol, qualified name, file or `path::symbol`.")]
 Depth = Annotated[int, Option("--depth", min=1, max=1000, help="The most edges to follow in a row.")]
-MinConfidence = Annotated[float, Option("--min-confidence", min=0, max=1, help="Follow no edge that is less sure.")]
+MinConfidence = Annotated[float, Option("--min-confidence", min=0, max=1, help="Ignore edges below this confidence.")]
 
 
-def register(app: Typer) -> None:
-    for command in (callers, callees, explain, path, tree, affected):
-        app.command()(command)
-
-
-def _tell(answer: "Answer", style: Format, draw: Callable[[list[dict[str, Any]]], None] | None = None) -> None:
+def _print_answer(answer: "Answer", style: Format, draw: Callable[[list[dict[str, Any]]], None] | None = None) -> None:
     if draw and style is Format.TABLE:
         draw(answer.result.records())
     else:
@@ -45,7 +40,7 @@ def callers(
     """List what calls a symbol, and where."""
     from pipeline.query.traversal import callers
 
-    _tell(callers(connect(lake, at), name, depth, min_confidence), style)
+    _print_answer(callers(connect(lake, at), name, depth, min_confidence), style)
 
 
 def callees(
@@ -59,7 +54,7 @@ def callees(
     """List what a symbol calls, and where."""
     from pipeline.query.traversal import callees
 
-    _tell(callees(connect(lake, at), name, depth, min_confidence), style)
+    _print_answer(callees(connect(lake, at), name, depth, min_confidence), style)
 
 
 def explain(
@@ -74,7 +69,7 @@ def explain(
     """Show a symbol's source, owners and edges. Each edge comes with its evidence."""
     from pipeline.query.explain import explain
 
-    _tell(explain(connect(lake, at), name, min_confidence, limit, lines), style, draw_explanation)
+    _print_answer(explain(connect(lake, at), name, min_confidence, limit, lines), style, draw_explanation)
 
 
 def path(
@@ -86,10 +81,10 @@ def path(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show a shortest chain by which one symbol depends on another."""
+    """Show how one symbol depends on another. It prints a shortest chain of edges."""
     from pipeline.query.traversal import path
 
-    _tell(path(connect(lake, at), origin, goal, depth, min_confidence), style)
+    _print_answer(path(connect(lake, at), origin, goal, depth, min_confidence), style)
 
 
 def tree(
@@ -104,7 +99,7 @@ def tree(
     """Draw the tree of calls below a symbol."""
     from pipeline.query.traversal import tree
 
-    _tell(tree(connect(lake, at), name, depth, min_confidence, up=up), style, draw_tree)
+    _print_answer(tree(connect(lake, at), name, depth, min_confidence, up=up), style, draw_tree)
 
 
 def affected(
@@ -120,7 +115,7 @@ def affected(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show what a change may reach. It lists code by depth, routes, pages, tests and owners."""
+    """Show what a change may affect. It lists code by depth, and then routes, pages, tests and owners."""
     from pipeline.query.affected import affected
 
     connection = connect(lake, at)
@@ -129,4 +124,4 @@ def affected(
 
         diff = patch_text(sys.stdin.buffer.read()) if diff == "-" else git_diff(connection, diff, repo)
     answer = affected(connection, names or (), diff, depth, min_confidence, repo)
-    _tell(answer, style, partial(draw_affected, limit=limit))
+    _print_answer(answer, style, partial(draw_affected, limit=limit))

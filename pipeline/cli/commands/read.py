@@ -2,16 +2,11 @@
 
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument
 
 from pipeline.cli.inputs import read_text
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, FormatOption, LakeOption, LimitOption, connect
 from pipeline.cli.output import show
-
-
-def register(app: Typer) -> None:
-    for command in (sql, search, status):
-        app.command()(command)
 
 
 def sql(

@@ -2,23 +2,19 @@
 
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 from pipeline.cli.output import note
 
 
-def register(app: Typer) -> None:
-    app.command()(serve)
-
-
 def serve(
     port: Annotated[int, Option(min=0, max=65535, help="The port; 0 takes a free one.")] = 8765,
-    host: Annotated[str, Option(help="The address to listen on. Beyond loopback, it needs a token.")] = "127.0.0.1",
+    host: Annotated[str, Option(help="The address to listen on. Any but loopback needs --token.")] = "127.0.0.1",
     token: Annotated[str | None, Option(envvar="CODELAKE_TOKEN", help="A secret that every visitor must give.")] = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Explore the lake in a browser, read-only, until Ctrl-C."""
+    """Explore the lake in a browser. The server is read-only, and runs until Ctrl-C."""
     from pipeline.lake.store import Lake
     from pipeline.web.access import Access
     from pipeline.web.server import address_of, listen, run

@@ -2,19 +2,11 @@
 
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument
 
 from pipeline.cli import source_flags as flags
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption
 from pipeline.cli.output import note, show
-
-
-def register(app: Typer) -> None:
-    group = Typer(help="Choose the repositories that Dagster builds every night.", no_args_is_help=True)
-    group.command()(add)
-    group.command()(remove)
-    group.command("list")(list_)
-    app.add_typer(group, name="source")
 
 
 def add(
@@ -64,7 +56,7 @@ def remove(
 
 
 def list_(style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
-    """List the sources. Each has the day and commit of its current build."""
+    """List the sources, with the day and commit of each one's current build."""
     from pipeline.lake.store import Lake
     from pipeline.source_list import COLUMNS, list_sources
 

@@ -1,16 +1,10 @@
 """`codelake trust`."""
 
-from typer import Typer
-
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 
 
-def register(app: Typer) -> None:
-    app.command()(trust)
-
-
 def trust(lake: LakeOption = DEFAULT_LAKE) -> None:
-    """Let a lake's settings start programs. Read its codelake.toml first."""
+    """Allow a lake's settings to start programs. Read its codelake.toml before you run this."""
     from pipeline.cli.output import note
     from pipeline.lake.store import Lake
     from pipeline.sources import trust

@@ -3,25 +3,21 @@
 import os
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from pipeline.cli.cluster import BROKER, CLUSTER, DATABASE, BrokerOption, DatabaseOption, join_cluster
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 from pipeline.errors import UsageError
 
 
-def register(app: Typer) -> None:
-    app.command()(up)
-
-
 def up(
     port: Annotated[int, Option(min=1, max=65535, help="The web server's port, on loopback.")] = 3000,
-    cluster: Annotated[bool, Option("--cluster", help="Leave the runs to `codelake worker`s.")] = False,
+    cluster: Annotated[bool, Option("--cluster", help="Send the runs to `codelake worker` processes.")] = False,
     broker: BrokerOption = None,
     database: DatabaseOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Run Dagster's web server and daemon until Ctrl-C. The nightly schedule is on."""
+    """Run Dagster, which builds every source each night. It starts the web server and the daemon, until Ctrl-C."""
     from pipeline.cli.supervisor import serve
     from pipeline.lake.config import read_config
     from pipeline.lake.store import Lake

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Typer
+from typer import Argument
 
 from pipeline.cli import source_flags as flags
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
@@ -11,10 +11,6 @@ from pipeline.errors import UsageError
 
 if TYPE_CHECKING:
     from pipeline.build.draft import Draft
-
-
-def register(app: Typer) -> None:
-    app.command()(watch)
 
 
 def watch(
@@ -32,14 +28,14 @@ def watch(
     no_enrich: flags.NoEnrichOption = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Index a working tree, and again whenever it changes."""
+    """Index a working tree again whenever it changes."""
     from pipeline.sources.origin import is_remote, locate
     from pipeline.watching import Watcher
 
     if is_remote(folder):
         raise UsageError("a git URL has no working tree to watch: name a folder, or schedule it with `codelake up`")
     given = flags.source_settings(url, None, subfolder, exclude, no_gitignore, edge_types, skip_blame)
-    # Without a SCIP index, since an edit outdates it.
+    # A SCIP index is not offered, because the first edit would make it stale.
     given |= flags.enrichment_settings(enrich, enrich_concurrency, None, full, no_enrich)
     opened, name, source = flags.choose_source(lake, folder, repo, given)
     flags.claim_name(opened, name, locate(opened, source), is_chosen=repo is not None)

@@ -3,14 +3,10 @@
 import signal
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from pipeline.cli.cluster import BrokerOption, DatabaseOption, join_cluster
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption
-
-
-def register(app: Typer) -> None:
-    app.command()(worker)
 
 
 def worker(
@@ -21,8 +17,8 @@ def worker(
     ] = 30,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Take runs from `codelake up --cluster`. It does one at a time, until Ctrl-C."""
-    from pipeline.cli.supervisor import service_stop_signals
+    """Execute runs for `codelake up --cluster`. It takes one run at a time, until Ctrl-C."""
+    from pipeline.cli.signals import service_stop_signals
     from pipeline.lake.store import Lake
     from pipeline.processes import become
 

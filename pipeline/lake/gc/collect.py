@@ -4,11 +4,12 @@
 has been so. Without a mark the wait starts again, so losing one is always safe.
 """
 
+import logging
 import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
@@ -23,6 +24,8 @@ from pipeline.lake.schema import TABLES
 from pipeline.lake.store import Lake
 from pipeline.lake.table import BUILD
 
+log = logging.getLogger(__name__)
+
 _STAMP = ".collected"
 _IDLE = 2 * DAY  # a repository with nightly runs collects itself sooner
 _IDLE_AT_ONCE = 2
@@ -33,13 +36,21 @@ def collect(lake: Lake, repo: str, *, every: float = HOUR) -> None:
 
     Its build is published by now, so nothing here may fail it; `codelake gc` reports what stands in the way.
     """
-    with suppress(OSError, CodelakeError):
+    with _logging_failure():
         if _is_due(_marks(lake, repo) / _STAMP, every):
             with lake.repo_lock(repo):
                 _collect_repository(lake, repo, read_config(lake).retention, Sweep(lake.root), writing=True)
-    with suppress(OSError, CodelakeError):
+    with _logging_failure():
         if _is_due(lake.root / "gc" / _STAMP, DAY):
             _collect_lake(lake, Sweep(lake.root), writer=repo)
+
+
+@contextmanager
+def _logging_failure() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, CodelakeError) as error:
+        log.warning("gc was skipped: %s", error)
 
 
 def collect_all(lake: Lake, *, dry_run: bool = False) -> Sweep:
@@ -134,6 +145,8 @@ def _collect_repository(lake: Lake, repo: str, retention: Retention, sweep: Swee
     if not sweep.dry_run:
         write_catalog(lake)  # one that a kill left behind its refs still names older builds
     _sweep_tables(lake, repo, named, released, retention.grace_minutes * MINUTE, sweep)
+    removed = ", ".join(f"{count} {kind}" for (owner, kind), count in sweep.counts.items() if owner == repo)
+    log.info("gc of %s: %s to remove", repo, removed or "nothing")
 
 
 def _expired(refs: dict[str, Ref], retention: Retention, sweep: Sweep) -> set[str]:

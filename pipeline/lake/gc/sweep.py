@@ -1,5 +1,6 @@
 """Files and folders in; their removal, and an account of it by kind, out."""
 
+import logging
 import os
 import shutil
 import time
@@ -9,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+
+log = logging.getLogger(__name__)
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 
@@ -43,6 +46,7 @@ class Sweep:
         if not all(map(self.may_change, paths)):
             return
         self.counts[repo, kind] += 1
+        log.debug("%s %s (%s)", "would remove" if self.dry_run else "removing", paths[0], kind)
         for path in paths:
             self.sizes[repo, kind] += sum(found.st_size for found in _stats(files_below(path)))
             if self.dry_run:
