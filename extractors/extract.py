@@ -1,5 +1,6 @@
-"""A file's bytes and its extractors in, facts out. Bad input gives a status and a reason, never an error."""
+"""Runs a file's extractors and returns its facts. Bad input gives a status and a reason, and never raises."""
 
+import logging
 import re
 import time
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from extractors.text import MalformedError, NotSourceError, decode, stray_charac
 
 WATCHDOG_SECONDS = 10.0
 
+_log = logging.getLogger(__name__)
 _LINE = re.compile(r"\bline (\d{1,9})")
 
 
@@ -24,9 +26,10 @@ def extract(
     *,
     requested: bool = False,
 ) -> Facts:
-    """How deep a file may nest follows from the caller's recursion limit.
+    """Read one file. Its signatures, docs and reason are masked.
 
-    A `requested` file is read even if it is generated or minified.
+    A `requested` file is read even if it is generated or minified. The caller's recursion limit decides how deeply a
+    file may nest.
     """
     facts = _read(name, data, extractors, seconds, requested)
     facts.reason = facts.reason and mask(facts.reason, Style.CODE)  # a parser's message may quote the file
@@ -52,7 +55,8 @@ def _read(name: str, data: bytes, extractors: Iterable[Extractor], seconds: floa
         return Facts("failed", f"timeout: not parsed within {seconds:g} s")
     except RecursionError:
         return Facts("failed", "nested too deeply")
-    except Exception as error:  # one odd file must not end a run, and its row shows the fault
+    except Exception as error:  # one odd file must not end the run; its row in `files` shows the error
+        _log.debug("an extractor failed on %s", name, exc_info=True)
         return Facts("failed", f"extractor fault: {type(error).__name__}: {error}"[:300])
     if facts.status == "indexed" and not facts.definitions and facts.manifest is None:
         return Facts("skipped", "its content is in no format that an extractor reads")
@@ -62,7 +66,10 @@ def _read(name: str, data: bytes, extractors: Iterable[Extractor], seconds: floa
 
 
 def _with_likely_cause(reason: str, text: str) -> str:
-    """No parser says that a character only looks right. It may notice one on the line after."""
+    """Add a hint if the error's line holds a look-alike character, such as a no-break space.
+
+    The line before it is checked too, since a parser may notice the problem late.
+    """
     if not (line := _LINE.search(reason)):
         return reason
     number = int(line[1])

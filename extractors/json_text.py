@@ -1,4 +1,4 @@
-"""JSON as people write it, with comments and trailing commas, in; its value out, or a mistake with its line."""
+"""Parses JSON that may have comments and trailing commas, and reports errors with their line."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ _UNCLOSED = re.compile(r"Unclosed b'(array|object|string|comment)'")
 
 
 def json_value(text: str, max_depth: int) -> Any:
-    """Raises `ValueError`."""
+    """The parsed value. Raises `ValueError` with a message for the user."""
     try:
         return pyjson5.decode(text, max_depth)
     except pyjson5.Json5Exception as error:

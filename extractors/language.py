@@ -1,4 +1,4 @@
-"""What a language tells the one resolver about itself: a small description, and how modules are named."""
+"""Defines what a language tells the resolver about itself: its rules (`Language`) and its modules (`Layout`)."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,13 +12,14 @@ if TYPE_CHECKING:
 
 
 class Layout:
-    """Paths and manifests in, modules out. By default each file is a module and a package of its own.
+    """Knows which module each file belongs to, and which module an import names.
 
-    A module is known by a key. Files with one key pool their top-level definitions. Namespaces and
-    stubs have their dotted name as key, and the root namespace has the empty one.
+    A module is identified by a key, and files with the same key share their top-level definitions. By default each file
+    is its own module and package. The key of a namespace or stub is its dotted name, and that of the root namespace is
+    empty.
     """
 
-    hides_files = False  # whether `sees` can be false; asking it costs time
+    hides_files = False  # whether `sees` can return False; if not, the resolver saves the calls
 
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         self.sources = sources
@@ -29,15 +30,15 @@ class Layout:
         return path
 
     def package(self, path: str, namespace: str) -> str:
-        """The `package` of node identity: different things with one symbol must differ in it."""
+        """The `package` part of a node's identity. Different things with the same symbol must differ in it."""
         return path
 
     def qualifier(self, path: str, namespace: str) -> str:
-        """What stands before the symbol in `qualified_name`: the name that other code imports."""
+        """The start of `qualified_name`, before the symbol: the name by which other code imports the module."""
         return namespace or path
 
     def is_served(self, path: str) -> bool:
-        """Whether a path that looks like a test's is a URL that a framework serves, as `app/test/page.tsx` is."""
+        """Whether a path that looks like a test's is really a URL that a framework serves, like `app/test/page.tsx`."""
         return False
 
     def find(self, importer: str, specifier: str) -> str | None:
@@ -45,15 +46,15 @@ class Layout:
         return None
 
     def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
-        """Like `find`, for configuration that can leave a choice: an import with several candidates is ambiguous.
+        """Like `find`, where the configuration may allow several modules. An import with several is ambiguous.
 
-        `form` is what the walker noted of how the import is written, such as `require`.
+        `form` says how the import is written, such as `require`. The walker sets it in `ex.Module`.
         """
         found = self.find(importer, specifier)
         return () if found is None else (found,)
 
     def outside(self, importer: str, specifier: str) -> str | None:
-        """The name of a namespace or external module; None if the import can only be a broken one."""
+        """The name of the namespace or external module for an import that `find` lacks. None if it must be broken."""
         return specifier
 
     def child(self, module: str, name: str) -> str | None:
@@ -65,7 +66,10 @@ class Layout:
         return ()
 
     def built_with(self, importer: str, path: str) -> bool:
-        """Whether a file is compiled together with the importer. Among namesakes, those in such files win."""
+        """Whether a file is compiled together with the importer.
+
+        Of definitions with one name, those in such files win.
+        """
         return True
 
     def sees(self, importer: str, path: str) -> bool:
@@ -73,7 +77,7 @@ class Layout:
         return True
 
     def precedence(self, importer: str, path: str) -> int:
-        """Among namesakes that are built with the importer, those with the lowest number win."""
+        """Ranks definitions with one name that are all built with the importer. The lowest number wins."""
         return 0
 
     def reaches(self, path: str, other: str) -> bool:
@@ -85,7 +89,7 @@ class Layout:
         return ()
 
     def undefined(self, name: str, wildcards: Sequence[str], *, called: bool) -> str:
-        """The external name of what nothing defines, given the packages and classes that the file imports whole."""
+        """The external name for a name that nothing defines, given the file's wildcard imports."""
         return name
 
     def provides(self) -> Mapping[str, str]:
@@ -95,44 +99,45 @@ class Layout:
 
 @dataclass(frozen=True)
 class Language:
-    """How one language differs from the engine's defaults."""
+    """How to walk one language's files, and where its rules differ from the resolver's defaults."""
 
     name: str
     walker: type["FactWriter"]  # the state of a walk over one file
     handlers: "Handlers[Any]"  # what the walk does at each type of syntax node
     layout: type[Layout]
     is_test: Callable[[str], bool]  # by path; `Flag.TEST` marks single definitions
-    stubs: Path | None = None  # `<module>.<suffix>.stub` files: typed outlines of the standard library
-    read_manifest: Callable[[str, str], Any] | None = None  # (file name, text) -> plain data; ValueError
-    respell: Callable[[str], str] | None = None  # valid code that the grammar rejects, as it accepts it; offsets stay
-    misread: Callable[[str], bool] = lambda text: False  # it needs respelling, though it parses without an error
+    stubs: Path | None = None  # a folder of `<module>.<suffix>.stub` files that declare the standard library
+    read_manifest: Callable[[str, str], Any] | None = None  # takes a file's name and text; may raise `ValueError`
+    # Rewrites valid code that the grammar cannot parse into code that it can, keeping all byte offsets.
+    respell: Callable[[str], str] | None = None
+    misread: Callable[[str], bool] = lambda text: False  # whether to `respell` a file that parsed without an error
 
     # Scopes
     prelude: tuple[str, ...] = ()  # modules whose names need no import; the first holds the built-in types
-    builtins: frozenset[str] | None = None  # None: a name that nothing defines is external
+    builtins: frozenset[str] | None = None  # if None, any name that nothing defines is taken to be external
     implicit_self: bool = False  # a bare name may be a member of an enclosing class
-    open_nesting: bool = False  # a bare name is any enclosing class's own, else the innermost's inherited one
+    open_nesting: bool = False  # as in Ruby: first each enclosing class's own names, then inherited ones
     explicit_exports: bool = False  # only exported bindings are seen from other modules
     outer_namespaces: bool = False  # code in `A.B` sees the names of `A`
     wildcard_hides: str | None = None  # a wildcard import leaves out names with this prefix
     module_value: str | None = None  # the export that a module stands for when it is used as a value
 
     # Members
-    ancestry: Literal["c3", "breadth", "mixins"] = "c3"  # the last is C3 with mixins before the superclass
+    ancestry: Literal["c3", "breadth", "mixins"] = "c3"  # the order of bases; `mixins` is C3 with mixins first
     root_class: str | None = None  # the built-in type whose members every object has
     separate_statics: bool = False  # a class and its instances do not see each other's members
     separate_fields: bool = False  # a field and a method may share a name
-    bare_bases: frozenset[str] = frozenset()  # external bases that lend no members
+    bare_bases: frozenset[str] = frozenset()  # external bases that are known to add no members
     free_type_variables: bool = False  # a class is generic in the type variables that its bases mention
     structural: bool = False  # a type implements an interface by having its methods
 
     # Calls
     constructors: tuple[str, ...] = ()  # names of constructors, besides definitions of that kind
-    new_method: str | None = None  # a class method that constructs
+    new_method: str | None = None  # the class method that makes an instance, as Ruby's `new` does
     calls_construct: bool = False  # calling a capitalised external name makes an instance of it
     overloads: bool = False  # same-named methods are different nodes, told apart by their arguments
-    calls_convert: bool = False  # calling a type by its name converts a value, which only refers to the type
-    multiple_results: bool = False  # the first result of an external call is named as the call is
+    calls_convert: bool = False  # `T(x)` is a conversion, which refers to the type and does not call it
+    multiple_results: bool = False  # an external call's first result gets the same external name as the call
     variadic_last: bool = False  # a variadic overload is tried only if no other fits
     generics_fit_exactly: bool = False  # a type parameter fits an argument better than its ancestors do
     target_typed: frozenset[str] = frozenset()  # types of expressions that no type parameter is inferred from
@@ -141,17 +146,17 @@ class Language:
     conversions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     not_nullable: frozenset[str] = frozenset()
 
-    # Members that syntax calls
+    # The members that syntax such as `a()` and `a[b]` calls
     call_member: str | None = None
     index_member: str | None = None
-    delegate_member: str | None = None  # a wrapper lends the members of this member's result
+    delegate_member: str | None = None  # a wrapper also has the members of this member's result, as by `Deref`
     get_member: str | None = None  # a field whose value has this member yields the member's result
 
-    # Built-in types that the engine makes values of
+    # The names of the built-in types that the resolver needs
     string: str = "string"
     tuple_type: str | None = None
     array: str | None = None  # may be passed whole to a variadic parameter
-    channel: str | None = None  # only what holds one can be sent to or received from
+    channel: str | None = None  # sends and receives give edges only to values of this type
     future: str | None = None
-    void: str | None = None  # given this, what a lambda returns also tells overloads apart
+    void: str | None = None  # if set, a lambda's result also helps to choose an overload
     nulls: frozenset[str] = frozenset()  # left out of unions, and accepted by any parameter

@@ -1,6 +1,7 @@
-"""A file's facts in, the same as bytes out: the form in which they leave a worker and rest in the cache.
+"""Packs a file's facts into bytes, for sending from a worker and for the cache.
 
-Each reader unpacks only what it needs, since making the objects costs more than most readers do with them.
+The parts are packed separately, so that a reader unpacks only what it needs. Creating the objects costs more than most
+readers' work with them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -50,7 +51,7 @@ class Packed(Struct, array_like=True, frozen=True, gc=False):
 
 
 class _Expressions(Sequence[Expression]):
-    """Unpacked when first read: they are half of all facts, and after an edit most files' are never needed."""
+    """Unpacks the expressions on first use. They are half of all facts, and an incremental run needs few of them."""
 
     def __init__(self, packed: Packed) -> None:
         self._packed = packed

@@ -1,4 +1,4 @@
-"""Questions about repository-relative paths, which always use `/`."""
+"""Compares and takes apart paths. They are relative to the repository's root and always use `/`."""
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +15,7 @@ def folders_above(path: str) -> Iterator[str]:
 
 
 def nearest(candidates: Sequence[T], path: str, path_of: Callable[[T], str]) -> list[T]:
-    """The candidates that share the most leading folders, or the very file, with `path`."""
+    """The candidates that have the longest leading part of their path in common with `path`."""
     if len(candidates) < 2:
         return list(candidates)
     own = path.split("/")

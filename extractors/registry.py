@@ -1,4 +1,4 @@
-"""A path in, the extractors that read it out. Matching is by name alone and loads no extractor."""
+"""Lists all extractors, and picks those for a file by its path. An extractor's module is imported only when it runs."""
 
 import re
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Extractor:
-    """`module.function(extractor, source, facts)` adds to the facts of each file whose `/name` ends in `pattern`."""
+    """Reads each file whose `/name` ends in `pattern`, by calling `module.function(extractor, source, facts)`."""
 
     name: str
     language: str  # what `files.language` says
@@ -22,14 +22,14 @@ class Extractor:
     module: str
     function: str = "extract"
     grammar: str | None = None
-    place: str = ""  # a pattern that the file's `/path` must also hold
+    place: str = ""  # a second pattern, which must match somewhere in the file's `/path`
 
     def run(self, source: "Source", facts: "Facts") -> None:
         getattr(import_module(self.module), self.function)(self, source, facts)
 
 
 def _code(language: str, grammars: dict[str, str], manifests: str | None = None) -> list[Extractor]:
-    """A language: the file suffixes of each of its grammars, and the names of its manifests."""
+    """The extractors of a language, given the file suffixes for each of its grammars and its manifests' names."""
     found = [
         Extractor(f"{language}/{grammar}", language, rf"\.(?:{suffixes})", "extractors.code", grammar=grammar)
         for grammar, suffixes in grammars.items()
@@ -41,7 +41,7 @@ def _code(language: str, grammars: dict[str, str], manifests: str | None = None)
 
 
 def _format(name: str, pattern: str, language: str | None = None, place: str = "") -> Extractor:
-    """A module of `extractors.infra`. Of those that share a suffix, each knows its files by their content."""
+    """The extractor in a module of `extractors.infra`. If several share a suffix, each checks the file's content."""
     return Extractor(name, language or name, pattern, f"extractors.infra.{name}", place=place)
 
 

@@ -1,4 +1,4 @@
-"""Spells the head of a declaration without its comments and literal values, which may hold secrets."""
+"""Builds a declaration's signature without its comments and literal values, which may hold secrets."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _OTHER_TEXT = frozenset(
     }
 )
 _LONG_NUMBER = re.compile(rb"(?:0[xX](?:_?[\da-fA-F]){6}|\d(?:_?\d){5})[\w.]*")
-# In these a string is a type, as in `cart: "Cart"` or `mode: "r" | "w"`, until a call's arguments begin.
+# Inside these nodes a string is a type, as in `cart: "Cart"` or `mode: "r" | "w"`, unless it is a call's argument.
 _TYPES = frozenset({"type", "literal_type", "extern_modifier"})
 _ARGUMENTS = frozenset({"argument_list", "arguments"})
 _ANNOTATED = re.compile(rb"(?:\w+\.)?Annotated\[\s*")
@@ -31,16 +31,16 @@ _EMPTY_BYTES = 2
 
 
 def signature_text(source: bytes, node: Node, start: int, end: int) -> str:
-    """The source between two offsets on one line. `node` is at or around `start`.
+    """The source between two offsets, on one line. `node` is at or around `start`.
 
-    A string reads `"..."`. A symbol, a regular expression, markup or a number of six digits or more reads `...`.
+    A string becomes `"..."`. A symbol, a regular expression, markup or a number of six digits or more becomes `...`.
     """
     pieces, at = [], start
     if _MAY_HOLD_LITERAL.search(source, start, end):
         while node.parent and not node.start_byte <= start <= end <= node.end_byte:
             node = node.parent
-        for hidden, stand_in in _hidden(source, node, start, end, is_type=False):
-            pieces += [source[at : hidden.start_byte], stand_in]
+        for hidden, replacement in _hidden(source, node, start, end, is_type=False):
+            pieces += [source[at : hidden.start_byte], replacement]
             at = hidden.end_byte
     return " ".join(b"".join([*pieces, source[at:end]]).decode(errors="replace").split())
 
@@ -48,7 +48,7 @@ def signature_text(source: bytes, node: Node, start: int, end: int) -> str:
 def _hidden(
     source: bytes, node: Node, start: int, end: int, *, is_type: bool, values_from: int | None = None
 ) -> Iterator[tuple[Node, bytes]]:
-    """Each node to leave out, with what stands in for it. From the offset `values_from`, nothing is a type."""
+    """Each node to leave out, with its replacement. After the offset `values_from`, nothing counts as a type."""
     name = node.child_by_field_name("name")
     if node.type in ("generic_type", "subscript") and (annotated := _ANNOTATED.match(source, node.start_byte)):
         # Only the first argument of Python's `Annotated[str, "x"]` is a type.

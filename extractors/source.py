@@ -1,4 +1,4 @@
-"""One file's text, parsed at most once a grammar however many extractors read it."""
+"""Holds one file's text, and parses it at most once for each grammar, however many extractors read it."""
 
 import time
 from collections.abc import Callable
@@ -31,7 +31,7 @@ class Source:
         self._parsed: dict[object, Any] = {}
 
     def once(self, parse: Callable[["Source"], T]) -> T:
-        """Share a parse that is not tree-sitter's."""
+        """Call `parse` once for this file, and give later callers the same result or error."""
         if parse not in self._parsed:
             try:
                 self._parsed[parse] = parse(self)
@@ -47,17 +47,20 @@ class Source:
         return self._trees[grammar_name]
 
     def _parse(self, grammar_name: str) -> Tree:
-        data = self.data  # the tree keeps `read`, and the collector cannot see a cycle through a tree
+        # The tree keeps `read` alive. If `read` held `self`, that would be a cycle that the garbage collector cannot
+        # see.
+        data = self.data
 
         def read(offset: int, _: object) -> bytes:
             return data[offset : offset + _CHUNK_BYTES]
 
         earliest = time.monotonic() + self.deadline - time.thread_time()
 
-        def overdue(*_: object) -> bool:  # the CPU clock costs a system call, and never runs ahead of the wall's
+        # Reading the CPU clock is a system call, so check the wall clock first: it is never behind.
+        def overdue(*_: object) -> bool:
             return time.monotonic() > earliest and time.thread_time() > self.deadline
 
         try:
             return Parser(grammar(grammar_name)).parse(read, progress_callback=overdue)
-        except (ValueError, SystemError):  # the second, if a signal's handler raises inside `overdue`
+        except (ValueError, SystemError):  # `SystemError` if a signal's handler raises inside `overdue`
             raise TimeoutError from None

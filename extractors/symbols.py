@@ -1,15 +1,18 @@
-"""Definitions in, each one's `symbol` and `namespace` out: unique in its file unless it is the same thing."""
+"""Gives each definition its `symbol` and `namespace`.
+
+Different things in one file get different symbols: `Cart.add(int)` and `Cart.add(String)`, or `run` and `run#2`.
+"""
 
 from collections import defaultdict
 
 from extractors.facts import FUNCTION_KINDS, Definition, Flag
 
-# The scopes of these hidden kinds are open: the same name in two of them is one thing, as under `#if`.
+# The same name in two hidden scopes of these kinds is one thing, for example in two branches of an `#if`.
 _OPEN_KINDS = ("impl", "namespace")
 
 
 def name_symbols(definitions: list[Definition]) -> None:
-    """Name level by level, since a member's symbol starts with its parent's final one."""
+    """Name the definitions level by level, since a member's symbol starts with its parent's final symbol."""
     children: dict[int, list[int]] = defaultdict(list)
     for index, definition in enumerate(definitions[1:], 1):
         children[definition.parent].append(index)
@@ -17,7 +20,7 @@ def name_symbols(definitions: list[Definition]) -> None:
     while level:
         namesakes: dict[tuple[str, str], list[Definition]] = defaultdict(list)
         following: list[int] = []
-        for index in level:  # grows: what a hidden scope holds is named beside it
+        for index in level:  # the list grows: a hidden scope's children are named on the same level
             definition = definitions[index]
             _name(definition, definitions[definition.parent])
             if definition.flags & Flag.HIDDEN:
@@ -45,16 +48,17 @@ def _dotted(outer: str, name: str) -> str:
 
 
 def _tell_apart(group: list[Definition], definitions: list[Definition]) -> None:
+    """Add variants, and then numbers, to the symbols of definitions that have the same one."""
     by_kind: dict[str, list[Definition]] = defaultdict(list)
     for definition in group:
         by_kind["function" if definition.kind in FUNCTION_KINDS else definition.kind].append(definition)
     for same_kind in by_kind.values():
         suffixed = len({definition.variant for definition in same_kind}) > 1
-        homes: dict[str, dict[int, int]] = defaultdict(dict)
+        scope_numbers: dict[str, dict[int, int]] = defaultdict(dict)
         for definition in sorted(same_kind, key=lambda definition: definition.start_line):
             parent = definitions[definition.parent]
             closed = parent.flags & (Flag.HIDDEN | Flag.PARTIAL) == Flag.HIDDEN and parent.kind not in _OPEN_KINDS
-            numbers = homes[definition.variant]
+            numbers = scope_numbers[definition.variant]
             number = numbers.setdefault(definition.parent if closed else -1, len(numbers) + 1)
             if suffixed and definition.variant.endswith("."):
                 definition.symbol = _dotted(parent.symbol, definition.variant + definition.name)

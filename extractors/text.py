@@ -1,4 +1,4 @@
-"""Decodes a file's bytes, and names the characters that only look right."""
+"""Decodes a file's bytes, and finds look-alike characters that cause syntax errors."""
 
 import codecs
 import math
@@ -15,17 +15,18 @@ _STRAY = (
 
 
 class NotSourceError(Exception):
-    """The file is skipped; the message is its reason."""
+    """Gives the file the status `skipped`. The message is stored as the reason."""
 
 
 class MalformedError(Exception):
-    """The file has failed; the message is its reason."""
+    """Gives the file the status `failed`. The message is stored as the reason."""
 
 
 def decode(data: bytes) -> str:
     """Text with `\\n` line ends and no byte order mark."""
-    data = data.removeprefix(codecs.BOM_UTF8)  # also where a later byte is not UTF-8
-    # Every reading is let through and ours is the order of preference: judged by looks, valid UTF-8 can lose.
+    data = data.removeprefix(codecs.BOM_UTF8)  # even if the rest is not UTF-8
+    # Accept every encoding that can decode the bytes, and choose by our own order. The library's scoring can prefer
+    # another encoding to valid UTF-8.
     readings = charset_normalizer.from_bytes(
         data, steps=1, chunk_size=16, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
     )
@@ -36,5 +37,5 @@ def decode(data: bytes) -> str:
 
 
 def stray_character(text: str) -> str:
-    """To follow a syntax error: what a word processor or web page may have left in the text, if anything."""
+    """A hint to append to a syntax error if the text holds a character from a word processor or web page."""
     return next((f"; it holds {name}" for characters, name in _STRAY if any(c in text for c in characters)), "")

@@ -1,4 +1,4 @@
-"""Walks a directed graph breadth first. A function gives each item's successors."""
+"""Walks a directed graph breadth first, given a function that returns each item's successors."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
@@ -7,7 +7,7 @@ T = TypeVar("T", bound=Hashable)
 
 
 def levels(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> Iterator[list[T]]:
-    """The starts, then what follows them, and so on. Each item comes once."""
+    """Yield the starts, then their successors, and so on. Each item is yielded once."""
     level = list(dict.fromkeys(starts))
     seen = set(level)
     while level:

@@ -1,1 +1,4 @@
-"""One module for each format that is no programming language."""
+"""Extractors for formats that are not programming languages, such as Dockerfiles, Kubernetes manifests and SQL.
+
+Each one defines nodes, offers keys and adds links through an `outline.Outline`.
+"""

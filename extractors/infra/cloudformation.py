@@ -1,12 +1,12 @@
-"""A CloudFormation or SAM template in, as YAML or JSON; its entries out, linked by their intrinsic functions."""
+"""Reads CloudFormation and SAM templates, in YAML or JSON, and links their entries by `Ref` and similar functions."""
 
 import re
 from collections.abc import Iterator
 
 from extractors.facts import Facts, Key, Link
-from extractors.infra.actions import masked_documents
 from extractors.infra.containers import set_variable, use_image
 from extractors.infra.data import MISSING, Item
+from extractors.infra.go_templates import template_documents
 from extractors.infra.lambdas import link_handler
 from extractors.infra.outline import Outline
 from extractors.registry import Extractor
@@ -25,14 +25,14 @@ _CHANNEL_ARN = re.compile(r"arn:[\w-]+:(?:sqs|sns|kinesis):.*[:/]([\w.-]+)")
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     if facts.format or "AWS::" not in source.text or not _MARK.search(source.text):
         return
-    for template in masked_documents(source)[:1]:
+    for template in template_documents(source)[:1]:
         if any("::" in resource["Type"].text for resource in template["Resources"].fields.values()):
             facts.format = "cloudformation"
             Stack(Outline(source, facts), template).link()
 
 
 def _argument(item: Item, function: str) -> Item:
-    """What an intrinsic function is given, in its short or its long form."""
+    """The argument of an intrinsic function, in its short (`!Sub`) or long (`Fn::Sub`) form."""
     if item.tag == f"!{function}":
         return item
     return item[function if function in ("Ref", "Condition") else f"Fn::{function}"]
@@ -67,7 +67,7 @@ def _mentions(value: Item) -> Iterator[tuple[str, str, int]]:
 
 
 class Stack:
-    """Making one defines a template's entries."""
+    """One template. The constructor defines its entries, and `link` adds the links between them."""
 
     def __init__(self, outline: Outline, template: Item, *, is_whole: bool = True) -> None:
         self.outline, self.template = outline, template
@@ -116,8 +116,11 @@ class Stack:
         origins = (self.template["Resources"][name[:size]] for size in range(1, min(len(name), 255)))
         return name.startswith("Serverless") or any("::Serverless::" in origin["Type"].text for origin in origins)
 
-    def reach(self, owner: int, edge_type: str, value: Item) -> None:
-        """Link to the resources that `value` names, and for messages also to the topic that programs know."""
+    def link_resources(self, owner: int, edge_type: str, value: Item) -> None:
+        """Link to the resources that `value` names.
+
+        For a queue or topic, also link to the `topic` node that code uses.
+        """
         channels = [(arn[1], item.line) for item in value.walk() if (arn := _CHANNEL_ARN.fullmatch(item.text))]
         for name, line in self._named(value):
             self.outline.link(Link(owner, edge_type, line, name, (self.key(name),)))
@@ -130,16 +133,16 @@ class Stack:
         for name, line, value in variables.entries():
             if not name.startswith("Fn::"):
                 set_variable(self.outline, owner, name, line)
-            self.reach(owner, "connects_to", value)
+            self.link_resources(owner, "connects_to", value)
 
     def permissions(self, owner: int, policies: Item) -> None:
-        """Being allowed to send to a queue is all that a template says of publishing."""
+        """Add `publishes` links. A permission to send is the only sign of publishing that a template has."""
         for item in policies.walk():
             for policy in _SENDING_POLICIES:
-                self.reach(owner, "publishes", item[policy])
+                self.link_resources(owner, "publishes", item[policy])
             actions = (action.text.lower() for action in item["Action"].one_or_many())
             if item["Effect"].text == "Allow" and any(action.startswith(_SENDING_ACTIONS) for action in actions):
-                self.reach(owner, "publishes", item["Resource"])
+                self.link_resources(owner, "publishes", item["Resource"])
 
     def _named(self, value: Item) -> list[tuple[str, int]]:
         found = _mentions(value)
@@ -173,11 +176,11 @@ class Stack:
             use_image(self.outline, index, _literal(container["Image"]), container["Image"].line)
             for variable in (*container["Environment"].items, *container["Secrets"].items):
                 set_variable(self.outline, index, _literal(variable["Name"]), variable["Name"].line)
-                self.reach(index, "connects_to", variable["Value"])
+                self.link_resources(index, "connects_to", variable["Value"])
 
     def _subscribe(self, subscriber: Item, channel: Item) -> None:
         for name, _ in self._named(subscriber):
-            self.reach(self.resources[name], "subscribes", channel)
+            self.link_resources(self.resources[name], "subscribes", channel)
 
     def _function(self, index: int, properties: Item, defaults: Item) -> None:
         handler, runtime = (properties[field] or defaults[field] for field in ("Handler", "Runtime"))
@@ -190,8 +193,8 @@ class Stack:
         self.depend(index, defaults)
         for event in properties["Events"].fields.values():
             for field in _EVENT_SOURCES:
-                self.reach(index, "subscribes", event["Properties"][field])
+                self.link_resources(index, "subscribes", event["Properties"][field])
         self.permissions(index, properties["Policies"])
         for role, _ in self._named(properties["Role"]):
             self.permissions(index, self.template["Resources"][role]["Properties"]["Policies"])
-        self.reach(index, "publishes", properties["DeadLetterQueue"] or properties["DeadLetterConfig"])
+        self.link_resources(index, "publishes", properties["DeadLetterQueue"] or properties["DeadLetterConfig"])

@@ -1,4 +1,4 @@
-"""A CODEOWNERS file, in GitHub's or GitLab's form, in; its rules out, as plain data in `Facts.manifest`."""
+"""Parses a GitHub or GitLab CODEOWNERS file into a list of rules, which it stores in `Facts.manifest`."""
 
 import re
 from typing import TypedDict
@@ -48,6 +48,6 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
 
 
 def _owners(words: list[str]) -> list[str]:
-    """In lower case, as both hosts compare them."""
+    """The owners before any comment, in lower case, since GitHub and GitLab ignore case."""
     comment = next((index for index, word in enumerate(words) if word.startswith("#")), len(words))
     return sorted({word.lower() for word in words[:comment] if _OWNER.fullmatch(word)})

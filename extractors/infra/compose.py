@@ -1,12 +1,12 @@
-"""A Compose file in; its services, networks, volumes, configs and secrets out, linked within their project."""
+"""Reads a Compose file's services, networks, volumes, configs and secrets, and links them within their project."""
 
 import posixpath
 import re
 
 from extractors.facts import FILE, Facts, Key, Link
-from extractors.infra.actions import masked_documents
 from extractors.infra.containers import host_digest, hosts, set_variable, use_image, with_defaults
 from extractors.infra.data import Item
+from extractors.infra.go_templates import template_documents
 from extractors.infra.outline import Outline
 from extractors.registry import Extractor
 from extractors.source import Source
@@ -21,7 +21,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     by_name = _NAME.fullmatch(source.name)
     if facts.format or not (by_name or (_SERVICES.search(source.text) and _RUNS.search(source.text))):
         return
-    for document in masked_documents(source)[:1]:
+    for document in template_documents(source)[:1]:
         services = document["services"]
         runs = any(service["image"].text or service["build"] for service in services.fields.values())
         if not (runs or (by_name and (services.fields or any(document[key] for key in ("include", *_SECTIONS))))):
@@ -48,8 +48,8 @@ def _service(outline: Outline, name: str, line: int, service: Item) -> None:
     keys += [Key("compose host", host_digest(host), ".") for host in known_as]
     signature = with_defaults(f"ports {', '.join(ports)}") if ports else ""
     index = outline.define("compose_service", name, line, service.end_line, signature=signature, keys=keys)
-    _neighbours(outline, index, service)
-    _origin(outline, index, service)
+    _link_dependencies(outline, index, service)
+    _link_image_and_base(outline, index, service)
     variables = [(key, at, value.text) for key, at, value in service["environment"].entries()]
     for item in service["environment"].items:
         variable, _, text = item.text.partition("=")
@@ -62,17 +62,17 @@ def _service(outline: Outline, name: str, line: int, service: Item) -> None:
 
 
 def _names(item: Item) -> list[tuple[str, int]]:
-    """Of a mapping, a list of `name:more`, or a list of mappings with a `source`."""
+    """The names and lines in a mapping, a list of `name:more`, or a list of mappings with a `source`."""
     listed = [((one["source"] or one).text.partition(":")[0], one.line) for one in item.items]
     return [*listed, *item.key_lines.items()]
 
 
-def _neighbours(outline: Outline, index: int, service: Item) -> None:
+def _link_dependencies(outline: Outline, index: int, service: Item) -> None:
     fields = {"depends_on": "depends_on", "volumes_from": "depends_on", "links": "connects_to"} | _SECTIONS
     for field, edge_type in fields.items():
         space = f"compose {field if field in _SECTIONS else 'services'}"
         for name, line in _names(service[field]):
-            if re.fullmatch(r"\w[\w.-]*", name):  # not a host's path, nor computed
+            if re.fullmatch(r"\w[\w.-]*", name):  # not a path on the host, and not computed
                 link = Link(index, edge_type, line, name, (Key(space, name, "."),), backwards=edge_type == "configures")
                 link.optional = (field, name) in (("networks", "default"), ("volumes_from", "container"))
                 outline.link(link)
@@ -81,7 +81,7 @@ def _neighbours(outline: Outline, index: int, service: Item) -> None:
         outline.link(Link(index, "connects_to", mode.line, name, (Key("compose services", name, "."),)))
 
 
-def _origin(outline: Outline, index: int, service: Item) -> None:
+def _link_image_and_base(outline: Outline, index: int, service: Item) -> None:
     build, image, extends = service["build"], service["image"], service["extends"]
     # Beside `build`, `image` names what is built.
     use_image(outline, index, image.text, image.line, "references" if build else "depends_on")
@@ -99,6 +99,6 @@ def _file(outline: Outline, owner: int, edge_type: str, path: str, line: int) ->
 
 
 def _local(written: str) -> str:
-    """Empty for a path that is absolute or computed, and for a URL, which may hold a token."""
+    """A relative path. It is empty if absolute or computed, or if it is a URL, which may hold a token."""
     path = with_defaults(written)
     return "" if re.search(r"^/|[:$]", path) else path

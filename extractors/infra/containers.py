@@ -1,4 +1,4 @@
-"""What a deployed thing is given in; its links to variables, images and hosts out. No value is kept."""
+"""Links a container or function to its environment variables, image and hosts. No variable's value is stored."""
 
 import hashlib
 import re
@@ -19,14 +19,14 @@ def set_variable(outline: Outline, owner: int, name: str, line: int) -> None:
 
 
 def use_image(outline: Outline, owner: int, reference: str, line: int, edge_type: str = "depends_on") -> None:
-    """An image whose name is computed gets no node."""
+    """Link to an image, without its tag or digest. An image whose name is computed gets no node."""
     name = re.sub(r":[^/]*$", "", with_defaults(reference).partition("@")[0])
     if re.fullmatch(r"[\w./:-]+", name):
         outline.link(Link(owner, edge_type, line, name, otherwise=("image", name)))
 
 
 def with_defaults(text: str) -> str:
-    """`${NAME:-default}` as it reads where `NAME` is not set."""
+    """Replace each `${NAME:-default}` with its default."""
     return _DEFAULT.sub(r"\1", text)
 
 
@@ -40,5 +40,5 @@ def hosts(variable: str, value: str) -> Iterator[str]:
 
 
 def host_digest(host: str) -> str:
-    """A host is part of a variable's value, so keys hold this in its place."""
+    """A hash to use in keys instead of the host, since a host is part of a variable's value."""
     return hashlib.sha256(host.lower().encode(errors="replace")).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""A CSS or SCSS file in; its selectors, custom properties and Sass members out, linked to what they use."""
+"""Reads the selectors, custom properties and Sass members of a CSS or SCSS file, and links them to what they use."""
 
 import posixpath
 import re
@@ -15,7 +15,7 @@ from extractors.source import Source
 
 Token: TypeAlias = Any  # tinycss2 has no type annotations
 MAX_LOAD_PATH_DEPTH = 6
-MAX_SELECTORS = 64  # a rule's, which `&-suffix` multiplies at each level
+MAX_SELECTORS = 64  # for one rule; `&-suffix` multiplies them at each level of nesting
 
 _LINE_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|/\*(?s:.*?)(?:\*/|\Z)|url\([^)"'\n]*\))|//.*""")
 # CSS reads the escape of a surrogate as U+FFFD. tinycss2 keeps it, and such text cannot be stored.
@@ -49,10 +49,10 @@ class _Reader:
         self.unprefixed: list[str] = []  # modules used `as *`
 
     def block(self, tokens: list[Token], end: int, owners: list[int], outer: list[str], bound: frozenset[str]) -> None:
-        """`outer` holds the selectors that `&` stands for, and `bound` the local Sass variables."""
+        """Read a block. `outer` holds the selectors that `&` stands for, and `bound` the local Sass variables."""
         for head, body, last in _statements(tokens, end):
             inner_owners, inner_outer, inner_bound = owners, outer, bound
-            line, words = head[0].source_line, _solid(head)
+            line, words = head[0].source_line, _without_whitespace(head)
             if head[0].type == "at-keyword":
                 inner_owners, inner_bound = self._at_rule(head, last, owners, bound)
             elif head[0] == "$" and len(words) > 2 and words[1].type == "ident" and words[2] == ":":
@@ -81,8 +81,8 @@ class _Reader:
     def _at_rule(
         self, head: list[Token], last: int, owners: list[int], bound: frozenset[str]
     ) -> tuple[list[int], frozenset[str]]:
-        """Returns the owners and the local variables of its block."""
-        keyword, line, words = head[0].lower_value, head[0].source_line, _solid(head[1:])
+        """Read an at-rule, and return the enclosing definitions and the local variables for its block."""
+        keyword, line, words = head[0].lower_value, head[0].source_line, _without_whitespace(head[1:])
         name = (getattr(words[0], "name", "") or _word(words[0])) if words else ""
         if keyword in ("import", "use", "forward"):
             self._load(keyword, words)
@@ -113,7 +113,11 @@ class _Reader:
 
     def _load(self, keyword: str, words: list[Token]) -> None:
         for word in words if keyword == "import" else words[:1]:
-            token = next(iter(_solid(word.arguments)), word) if getattr(word, "lower_name", "") == "url" else word
+            token = (
+                next(iter(_without_whitespace(word.arguments)), word)
+                if getattr(word, "lower_name", "") == "url"
+                else word
+            )
             if token.type not in ("string", "url") or not token.value:
                 continue
             path, line = token.value, token.source_line
@@ -144,7 +148,7 @@ class _Reader:
             line = token.source_line
             namespace = _word(tokens[at - 2]) if at > 1 and tokens[at - 1] == "." else ""
             if token.type == "function":
-                arguments = _solid(token.arguments)
+                arguments = _without_whitespace(token.arguments)
                 if token.lower_name != "var":
                     self._use_member(owners, "function", namespace, token.name, line)
                 elif arguments and (name := _word(arguments[0])) and arguments[1:2] in ([], [","]):
@@ -160,7 +164,10 @@ class _Reader:
                     self._use_member(owners, "variable", namespace, f"${name}", line)
 
     def _use_member(self, owners: list[int], kind: str, namespace: str, name: str, line: int) -> None:
-        """A namespace names a module; a bare name lives in the one scope that `@import` shares."""
+        """Link to a Sass member.
+
+        `a.b` is looked up in the module `a`, and a bare name in the global scope of `@import`.
+        """
         module = self.namespaces.get(namespace, "")
         if not self.places or _REMOTE.match(module):
             return
@@ -174,7 +181,7 @@ class _Reader:
         self._link(owners, edge_type, line, written, *keys, optional=kind == "function" and not namespace)
 
     def _member(self, kind: str, name: str, line: int, last: int) -> int:
-        """A folder's index is taken to forward the files beside it."""
+        """Define a Sass member. A folder's index file is assumed to forward the files beside it."""
         member = _member_name(kind, name)
         keys = [Key("sass", member, place) for place in (Key.ANYWHERE, Key.THIS_FILE, *self.places)]
         return self.outline.define(kind, name, line, last, keys=[*keys, Key("sass.beside", member, ".")])
@@ -183,7 +190,7 @@ class _Reader:
         return self._global(_SELECTOR_KINDS[name[0]], name, name[1:], line, last)
 
     def _global(self, kind: str, symbol: str, name: str, line: int, last: int) -> int:
-        """Many rules may set one thing, which is one node and is offered once."""
+        """Define a selector or custom property. Many rules may set the same one, but its key is offered only once."""
         keys = [] if symbol in self.offered else [Key("css", symbol)]
         self.offered.add(symbol)
         return self.outline.define(kind, symbol, line, last, name=name, keys=keys)
@@ -215,7 +222,7 @@ def _statements(tokens: list[Token], end: int) -> Iterator[tuple[list[Token], li
 
 
 def _selectors(head: list[Token], outer: list[str]) -> tuple[list[_Selector], list[str], list[str]]:
-    """The selectors that a rule names, the last of each of its alternatives, and those that end one."""
+    """Return the selectors that a rule names, the last in each comma-separated part, and those at a part's very end."""
     named: list[_Selector] = []
     subjects: list[str] = []
     endings: list[str] = []
@@ -246,7 +253,7 @@ def _selectors(head: list[Token], outer: list[str]) -> tuple[list[_Selector], li
     return named, [*subjects, *latest][:MAX_SELECTORS], [*endings, *ending][:MAX_SELECTORS]
 
 
-def _solid(tokens: Sequence[Token]) -> list[Token]:
+def _without_whitespace(tokens: Sequence[Token]) -> list[Token]:
     return [token for token in tokens if token.type != "whitespace"]
 
 
@@ -256,12 +263,12 @@ def _word(token: Token) -> str:
 
 def _variables(tokens: Sequence[Token]) -> set[str]:
     """The variables that a list of parameters declares, without those in their defaults."""
-    words = [",", *_solid(tokens)]
+    words = [",", *_without_whitespace(tokens)]
     return {f"${_word(words[at + 2])}" for at in range(len(words) - 2) if words[at : at + 2] == [",", "$"]}
 
 
 def _member_name(kind: str, name: str) -> str:
-    """To Sass, a hyphen and an underscore are one character."""
+    """A member's name in keys. Sass treats hyphens and underscores as the same character."""
     return f"{kind} {name.replace('_', '-')}"
 
 
@@ -271,5 +278,8 @@ def _module_path(path: str) -> str:
 
 
 def _load_paths(path: str) -> list[str]:
-    """Where a path may start. Load paths are set outside the file, and are mostly a folder above it."""
+    """The folders that an import may start from.
+
+    Load paths are set elsewhere, and are usually folders above the file.
+    """
     return ["./" + "../" * depth for depth in range(1 if path.startswith(".") else MAX_LOAD_PATH_DEPTH)]

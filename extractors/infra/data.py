@@ -1,4 +1,4 @@
-"""YAML or JSON text in, one tree of items with line numbers out. Every scalar stays text, so `on:` is a key."""
+"""Parses YAML or JSON into a tree of items with line numbers. Scalars stay text, so the key `on:` is not a boolean."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _OLD_BREAKS = re.compile("[\x85\u2028\u2029]")  # line ends to libyaml, but not 
 
 @dataclass(slots=True, eq=False)
 class Item:
-    """A mapping, sequence or scalar. Asking for what is not there gives an empty, false item."""
+    """A mapping, sequence or scalar. Looking up a missing key gives an empty item, which is false."""
 
     line: int = 0
     end_line: int = 0
@@ -44,11 +44,11 @@ class Item:
 
     @property
     def is_true(self) -> bool:
-        """In any of the spellings of YAML 1.1."""
+        """Whether it is true in any of YAML 1.1's spellings."""
         return self.text.lower() in ("true", "yes", "y", "on")
 
     def one_or_many(self) -> list["Item"]:
-        """For places that take a value or a list of them."""
+        """The items of a setting that takes either one value or a list."""
         return self.items or ([self] if self else [])
 
     def entries(self) -> Iterator[tuple[str, int, "Item"]]:
@@ -56,7 +56,7 @@ class Item:
         return ((key, self.key_lines[key], value) for key, value in self.fields.items())
 
     def walk(self) -> Iterator["Item"]:
-        """Itself and everything below it."""
+        """This item and everything below it."""
         pending = [self]
         while pending:
             item = pending.pop()
@@ -77,7 +77,7 @@ def _from_yaml(source: Source) -> list[Item]:
 
 
 def parse_yaml(text: str) -> list[Item]:
-    """Built from events, so that neither aliases nor nesting can cost more than their limits."""
+    """Parse YAML from the parser's events, which lets it enforce the limits on nesting and on aliases."""
     anchors: dict[str, Item] = {}
     stack: list[tuple[Item, list[Item], str | None]] = [(Item(), [], None)]
     written = 0
@@ -151,7 +151,7 @@ def _fill(item: Item, children: list[Item], *, is_mapping: bool) -> None:
 
 
 def _from_json(source: Source) -> list[Item]:
-    """`json_value` judges the text; the syntax tree gives the lines."""
+    """Parse JSON twice: `json_value` checks it, and tree-sitter gives the line numbers."""
     try:
         json_value(source.text, MAX_DEPTH)
     except ValueError as error:

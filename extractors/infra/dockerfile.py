@@ -1,4 +1,4 @@
-"""A Dockerfile in; its stages and ports out, linked to their images, stages, variables and files.
+"""Parses a Dockerfile into stages and ports, and links each stage to the images, stages, variables and files it uses.
 
 The tree-sitter grammar fails on here-documents and on comments inside an instruction, so lines are joined here.
 """
@@ -42,7 +42,7 @@ class _Instruction(NamedTuple):
     end_line: int
 
     def words(self) -> list[str]:
-        """Of the shell form or the JSON form."""
+        """The instruction's words, in its shell form or its JSON form."""
         if self.text.startswith("["):
             return _JSON_STRING.findall(self.text)
         return [word.replace('"', "").replace("'", "") for word in _WORD.findall(self.text)]
@@ -78,14 +78,14 @@ def _instructions(text: str) -> Iterator[_Instruction]:
         keyword, rest, *_ = *"".join(parts).split(None, 1), ""
         keyword, parts, end = keyword.upper(), [], number
         for marker in _HERE_DOCUMENT.findall(rest) if keyword in ("RUN", "COPY", "ADD") else ():
-            if last_seen.get(marker, 0) > end:  # else it is a shift, or quoted
+            if last_seen.get(marker, 0) > end:  # otherwise the `<<` is a shift, or is quoted
                 end = next(at for at, body in lines if body.strip() == marker)
         flags = flagged[0] if (flagged := _FLAGS.match(rest)) else ""
         yield _Instruction(keyword, flags, rest[len(flags) :], start, end)
 
 
 def _expand(text: str, values: dict[str, str]) -> str:
-    """Text that would grow too long stays as written."""
+    """Replace variables with their values, unless the text would grow too long."""
     if sum(len(values.get(bare or braced, "")) for bare, braced, _ in _VARIABLE.findall(text)) > MAX_EXPANDED:
         return text
     return _VARIABLE.sub(lambda found: values.get(found[1] or found[2]) or found[3] or found[0], text)
@@ -118,11 +118,11 @@ class _Build:
             owners.append(self.outline.define("stage", name, stage[0].line, stage[-1].end_line, keys=keys))
         for number, (owner, stage) in enumerate(zip(owners, stages, strict=True)):
             scripts = Scripts(self.outline, owner, self.source.deadline)
-            self._origin(scripts, _expand(stage[0].words()[0], self.arguments), stage[0].line, number)
+            self._link_stage_or_image(scripts, _expand(stage[0].words()[0], self.arguments), stage[0].line, number)
             self._stage(scripts, stage[1:])
 
-    def _origin(self, scripts: Scripts, written: str, line: int, visible: int) -> None:
-        """One of the first `visible` stages, or else an image."""
+    def _link_stage_or_image(self, scripts: Scripts, written: str, line: int, visible: int) -> None:
+        """Link to the stage that `written` names, if it is among the first `visible`, or else to an image."""
         if self.numbers.get(written.lower(), visible) < visible:
             key = Key("dockerfile.stage", written.lower(), Key.THIS_FILE)
             self.outline.link(Link(scripts.owner, "depends_on", line, written, (key,)))
@@ -139,7 +139,7 @@ class _Build:
             keyword, line = instruction.keyword, instruction.line
             origins = _FROM_FLAG.findall(instruction.flags)
             for origin in origins:
-                self._origin(scripts, _expand(origin, values), line, len(self.numbers))
+                self._link_stage_or_image(scripts, _expand(origin, values), line, len(self.numbers))
             if keyword in ("ARG", "ENV"):
                 for name in _assign(instruction, values, self.arguments):
                     if keyword == "ENV":
@@ -171,7 +171,7 @@ class _Build:
 
 
 def _copied_from(path: str, copied: dict[str, str]) -> Iterator[str]:
-    """Where in the context a file of the image may come from, most specific first."""
+    """The paths in the build context that a file in the image may have been copied from, most specific first."""
     target = path[:MAX_VALUE]
     while True:
         if target in copied:

@@ -1,4 +1,4 @@
-"""A GitHub workflow or `action.yml` in; the workflow, its jobs or the action out, linked to what they use and run."""
+"""Reads a GitHub workflow's jobs or an `action.yml`, and links them to what they use and run."""
 
 import re
 from dataclasses import replace
@@ -63,7 +63,7 @@ def _job(job: Item, folder: Item, scripts: Scripts) -> None:
     scripts.variables(job["container"]["env"])
     environment = job["environment"]["name"] or job["environment"]
     if environment.text and "$" not in environment.text:
-        scripts.shared("deploys", environment.line, "environment", environment.text)
+        scripts.link_shared("deploys", environment.line, "environment", environment.text)
     _uses(job, _ROOT_FROM_WORKFLOW, scripts)
     _steps(job["steps"], _ROOT_FROM_WORKFLOW, folder, scripts)
 
@@ -100,7 +100,7 @@ def _uses(step: Item, root: str, scripts: Scripts) -> None:
         keys = (Key("github.uses", "", f"{root}/{name}".replace("//", "/")),)
         scripts.outline.link(Link(scripts.owner, "depends_on", uses.line, name, keys))
     elif name:
-        scripts.shared("depends_on", uses.line, "dependency", name)
+        scripts.link_shared("depends_on", uses.line, "dependency", name)
     if name == "docker/build-push-action":
         path = inputs["file"].text or f"{inputs['context'].text or '.'}/Dockerfile"
         scripts.files("depends_on", Command([], uses.line, root), path)

@@ -1,4 +1,4 @@
-"""A GitLab pipeline, or a file that one includes, in; its stages and jobs out, linked to what they need and run."""
+"""Reads the stages and jobs of a GitLab pipeline or included file, and links them to what they need and run."""
 
 import posixpath
 import re
@@ -13,7 +13,7 @@ from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError
 
-_SIGN = re.compile(r"^(?: +(?:script|extends|trigger|local):|\.[\w-]+:|stages:| *- local:)", re.MULTILINE)
+_MARK = re.compile(r"^(?: +(?:script|extends|trigger|local):|\.[\w-]+:|stages:| *- local:)", re.MULTILINE)
 _GLOBAL = re.compile(r"stages|include|variables|default|workflow|spec|image|services|cache|(?:before|after)_script")
 _JOB_KEYWORD = re.compile(
     r"(?:before_|after_)?script|allow_failure|artifacts|cache|coverage|dast_configuration|dependencies|environment"
@@ -25,7 +25,7 @@ _JOB_KEYWORD = re.compile(
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     is_named = "gitlab-ci" in source.name.lower()
-    if not is_named and (facts.definitions or not _SIGN.search(source.text)):
+    if not is_named and (facts.definitions or not _MARK.search(source.text)):
         return
     try:
         root = [Item(), *documents(source)][-1]  # a component's `spec` comes first
@@ -43,14 +43,16 @@ def _jobs(root: Item) -> Iterator[tuple[str, int, Item]]:
 
 
 def _is_fragment(root: Item) -> bool:
-    """An included file may have any name, so all of it must be spelled like a pipeline."""
-    telling = any("local" in include for include in root["include"].one_or_many())
+    """Whether a file looks like part of a pipeline. An included file may have any name, so all its keys must fit."""
+    has_pipeline_key = any("local" in include for include in root["include"].one_or_many())
     for name, value in root.fields.items():
         is_job = bool(value.fields) and all(map(_JOB_KEYWORD.fullmatch, value.fields))
         if not (is_job or name.startswith(".") or _GLOBAL.fullmatch(name)):
             return False
-        telling |= is_job and (name.startswith(".") or any(key in value for key in ("script", "extends", "trigger")))
-    return telling
+        has_pipeline_key |= is_job and (
+            name.startswith(".") or any(key in value for key in ("script", "extends", "trigger"))
+        )
+    return has_pipeline_key
 
 
 def _script_lines(item: Item) -> Iterator[Item]:
@@ -87,21 +89,25 @@ class _Pipeline:
         self._settings(owner, job)
         self._include(owner, job["trigger"]["include"])
         if (project := job["trigger"]["project"] or job["trigger"]).text:
-            self._outside(owner, "depends_on", project)
+            self._link_external(owner, "depends_on", project)
         for base in job["extends"].one_or_many():
-            self._named(owner, "extends", "gitlab.job", base)
+            self._link_by_name(owner, "extends", "gitlab.job", base)
         for need in (*job["needs"].one_or_many(), *job["dependencies"].items):
             if "project" in need:
-                self._outside(owner, "depends_on", need["project"])
+                self._link_external(owner, "depends_on", need["project"])
             elif "pipeline" not in need and job["needs"].tag != "!reference":
-                self._named(owner, "depends_on", "gitlab.job", need["job"] or need, need["optional"].text == "true")
+                self._link_by_name(
+                    owner, "depends_on", "gitlab.job", need["job"] or need, need["optional"].text == "true"
+                )
         stage = job["stage"]
-        self._named(
+        self._link_by_name(
             owner, "member_of", "gitlab.stage", stage, stage.text in (".pre", "build", "test", "deploy", ".post")
         )
         for item in job.walk():
             if item.tag == "!reference" and item.items:
-                self._named(owner, "references", "gitlab.job", item.items[0], not item.items[0].text.startswith("."))
+                self._link_by_name(
+                    owner, "references", "gitlab.job", item.items[0], not item.items[0].text.startswith(".")
+                )
 
     def _settings(self, owner: int, job: Item) -> None:
         scripts = Scripts(self.outline, owner, self.source.deadline)
@@ -112,25 +118,25 @@ class _Pipeline:
         scripts.read_items(_script_lines(job["after_script"]), "/")
         environment = job["environment"]["name"] or job["environment"]
         if environment.text and "$" not in environment.text and job["environment"]["action"].text in ("", "start"):
-            scripts.shared("deploys", environment.line, "environment", environment.text)
+            scripts.link_shared("deploys", environment.line, "environment", environment.text)
 
     def _include(self, owner: int, includes: Item) -> None:
         for include in includes.one_or_many():
             outside = include["project"] or include["template"] or include["component"] or include["remote"]
             local = include["local"] or include
             if outside or "://" in local.text:
-                self._outside(owner, "imports", outside or local)
+                self._link_external(owner, "imports", outside or local)
             elif local.text:
                 place = "/" + local.text.lstrip("/")
                 key = Key("gitlab.files", posixpath.normpath(place)[1:]) if "*" in place else Key("file", "", place)
                 merges = owner == FILE  # a job's `trigger` starts a pipeline with names of its own
                 self.outline.link(Link(owner, "imports", local.line, local.text, (key,), many=True, merges=merges))
 
-    def _outside(self, owner: int, edge_type: str, written: Item) -> None:
+    def _link_external(self, owner: int, edge_type: str, written: Item) -> None:
         name = without_secrets(written.text).partition("@")[0]
         self.outline.link(Link(owner, edge_type, written.line, name, otherwise=("dependency", name)))
 
-    def _named(self, owner: int, edge_type: str, space: str, name: Item, optional: bool = False) -> None:
+    def _link_by_name(self, owner: int, edge_type: str, space: str, name: Item, optional: bool = False) -> None:
         if name.text:
             keys = (Key(space, name.text, Key.THIS_FILE),)
             self.outline.link(Link(owner, edge_type, name.line, name.text, keys, optional=optional))

@@ -1,4 +1,4 @@
-"""A tree-sitter node of a format in; its text, lines, comment and syntax errors out."""
+"""Reads the text, lines, comments and syntax errors of tree-sitter nodes, for the formats that have a grammar."""
 
 from tree_sitter import Node
 

@@ -1,4 +1,4 @@
-"""A GraphQL schema or document in; its types, fields, operations and fragments out, linked to what they name."""
+"""Reads GraphQL's types, fields, operations and fragments, and links them to what they name."""
 
 from graphql import GraphQLSyntaxError, parse, print_ast
 from graphql.language import ast
@@ -69,7 +69,10 @@ class _Reader:
             self._select(owner, node.selection_set, node.operation.value.title())
 
     def _type(self, node: ast.TypeDefinitionNode | ast.TypeExtensionNode) -> None:
-        """An extension is no node: its edges start at the type, wherever that is defined."""
+        """Read a type or an extension.
+
+        An extension is not a node: its edges start at the type, wherever that is defined.
+        """
         name, owner, key = node.name.value, FILE, Key("graphql", node.name.value)
         origin: tuple[Key, ...] = (key,)
         if isinstance(node, ast.TypeDefinitionNode):
@@ -99,7 +102,10 @@ class _Reader:
         return index
 
     def _select(self, owner: int, selections: ast.SelectionSetNode | None, type_name: str | None) -> None:
-        """Below a field, the type is the schema's to say, so only fragments are followed there."""
+        """Link a selection to its fields and fragments.
+
+        Below a field the type is not known here, so only fragments count.
+        """
         for node in selections.selections if selections else ():
             line = self._line(node)
             if isinstance(node, ast.FragmentSpreadNode):

@@ -1,11 +1,11 @@
-"""The files of a Helm chart in; the chart, its values and named templates out, and what each template uses."""
+"""Reads a Helm chart, its values and its named templates, and links each template to what it uses."""
 
 import re
 from collections.abc import Iterator
 
 from extractors.facts import FILE, Facts, Key, Link
-from extractors.infra.actions import Action, masked_documents, scan
 from extractors.infra.data import Item
+from extractors.infra.go_templates import Action, scan, template_documents
 from extractors.infra.outline import Outline
 from extractors.registry import Extractor
 from extractors.source import Source
@@ -27,7 +27,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     if facts.format:  # a template, whatever its name
         return
     stem = source.name.lower().rpartition(".")[0]
-    for document in masked_documents(source)[:1]:
+    for document in template_documents(source)[:1]:
         if stem.startswith("values") and "apiVersion" not in document:
             facts.format = "helm"
             _values(Outline(source, facts), document, (), FILE, is_default=stem == "values")
@@ -56,7 +56,7 @@ def _chart(outline: Outline, chart: Item) -> None:
 
 
 def _subchart(dependency: Item) -> tuple[str, str, str, list[tuple[str, str]]]:
-    """Its name, alias and folder, and each imported value's path in the subchart and in the parent."""
+    """A subchart's name, alias and folder, and each imported value's path in the subchart and in the parent."""
     repository = dependency["repository"].text
     folder = repository.removeprefix("file://") if repository.startswith("file://") else ""
     imports = [
@@ -88,7 +88,7 @@ def _values(outline: Outline, values: Item, above: Path, parent: int, *, is_defa
 
 def _template(outline: Outline, actions: list[Action]) -> None:
     ends = _block_ends(outline, actions)
-    blocks: list[tuple[int, Path | None]] = [(FILE, None)]  # the acting definition, and the value that `.` is
+    blocks: list[tuple[int, Path | None]] = [(FILE, None)]  # the enclosing definition, and the value that `.` is
     for action in actions:
         if not action.words:
             continue

@@ -1,13 +1,13 @@
-"""Kubernetes manifests in; their objects out, linked by label selector and by name within a namespace."""
+"""Reads Kubernetes objects, and links them by label selector and by name within a namespace."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from extractors.facts import Facts, Key, Link
-from extractors.infra.actions import OPEN, masked_documents, unmasked
 from extractors.infra.containers import host_digest, hosts, set_variable, use_image
 from extractors.infra.data import MISSING, Item
+from extractors.infra.go_templates import OPEN, template_documents, with_actions
 from extractors.infra.outline import Outline
 from extractors.registry import Extractor
 from extractors.source import Source
@@ -35,11 +35,11 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
         return
     in_chart = facts.format == "helm"
     try:
-        found = list(_objects(masked_documents(source, is_template=in_chart)))
+        found = list(_objects(template_documents(source, is_template=in_chart)))
     except NotSourceError as reason:
         if not in_chart:
             raise
-        Outline(source, facts).partial(str(reason))  # its actions are indexed all the same
+        Outline(source, facts).partial(str(reason))  # the Helm extractor has still read its actions
         return
     if not found:
         return
@@ -66,18 +66,18 @@ class _Object:
         self.outline, self.item, self.kind = outline, item, item["kind"].text
         namespace, name = item["metadata"]["namespace"].text, _name(item)
         self.namespace = namespace or "default"
-        symbol = unmasked("/".join(filter(None, (namespace, self.kind, name))))
+        symbol = with_actions("/".join(filter(None, (namespace, self.kind, name))))
         seen[symbol] += 1
         self.role = _KINDS.get(self.kind, "k8s_resource")
-        if self.kind == "Service" and "template" in item["spec"]:  # Knative's runs pods itself
+        if self.kind == "Service" and "template" in item["spec"]:  # a Knative Service runs pods itself
             self.role = "k8s_workload"
         self.index = outline.define(
             self.role,
             symbol if seen[symbol] == 1 else f"{symbol}#{seen[symbol]}",
             item.line,
             item.end_line,
-            name=unmasked(name),
-            signature=unmasked(f"{item['apiVersion'].text} {self.kind}"),
+            name=with_actions(name),
+            signature=with_actions(f"{item['apiVersion'].text} {self.kind}"),
             keys=[self._key(self.kind, name)],
         )
         if self.kind == "Service":
@@ -96,7 +96,7 @@ class _Object:
         elif self.role == "k8s_resource":
             self._other(spec)
         else:
-            # Keys in capitals are there for `envFrom`, which names none of them.
+            # A key in capitals is probably an environment variable for `envFrom`, which does not list them.
             for field in ("data", "stringData"):
                 for name, line, _ in self.item[field].entries():
                     if re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
@@ -112,14 +112,14 @@ class _Object:
 
     def _refer(self, edge_type: str, kind: str, name: Item, namespace: str = "", *, optional: bool = False) -> None:
         if name.text:
-            key, written = self._key(kind, name.text, namespace), unmasked(f"{kind}/{name.text}")
+            key, written = self._key(kind, name.text, namespace), with_actions(f"{kind}/{name.text}")
             link = Link(self.index, edge_type, name.line, written, (key,), backwards=edge_type == "configures")
             link.optional = optional
             self.outline.link(link)
 
     def _labels(self, labels: Item) -> dict[str, Key]:
         written = [f"{label}={value.text}" for label, value in labels.fields.items()]
-        return {unmasked(label): self._key("label", label) for label in written}
+        return {with_actions(label): self._key("label", label) for label in written}
 
     def _select(self, edge_type: str, selector: Item) -> None:
         if labels := self._labels(selector):

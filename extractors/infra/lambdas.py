@@ -1,4 +1,4 @@
-"""A Lambda function's handler string in, the link to its code out."""
+"""Links a cloud function to the code that its handler string names, such as `app.main.handler`."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from extractors.infra.outline import Outline
 
 
 def link_handler(outline: Outline, function: int, handler: str, line: int, folder: str, runtime: str) -> None:
-    """`folder` holds the function's code, and is relative to the file."""
+    """Add the `calls` link. `folder` holds the function's code, and is relative to the current file."""
     if re.fullmatch(r"[\w./:@-]+", handler):
         keys = _keys(handler, folder or ".", runtime)
         outline.link(Link(function, "calls", line, handler, tuple(keys)))

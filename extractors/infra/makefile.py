@@ -1,6 +1,6 @@
-"""A Makefile in; its targets out, linked to their prerequisites and to what their recipes run.
+"""Reads a Makefile's targets, and links them to their prerequisites and to what their recipes run.
 
-Make has no grammar apart from expansion, so this reads it as make does: a logical line at a time.
+Make's syntax depends on variable expansion, so no grammar fits it. Like make, this reads one logical line at a time.
 """
 
 import re
@@ -45,7 +45,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, int, str]]:
-    """First line, last line and text, without the bodies of `define`."""
+    """The first line, last line and text of each logical line, leaving out the bodies of `define`."""
     parts, depth = list[str](), 0
     for number, line in enumerate(f"{text}\n".split("\n"), 1):
         parts.append(line.removesuffix("\\"))
@@ -61,8 +61,8 @@ def _logical_lines(text: str) -> Iterator[tuple[int, int, str]]:
         parts = []
 
 
-def _masked(text: str) -> str:
-    """The text with every `$(...)` blanked, so that what stands inside one separates nothing."""
+def _blanked(text: str) -> str:
+    """The text with every `$(...)` filled with `$`, so that a space or colon inside one is not taken as a separator."""
     pieces, depth, start = [], 0, 0
     for bracket in _BRACKET.finditer(text):
         if bracket[0] in ")}":
@@ -79,7 +79,7 @@ def _masked(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return [text[word.start() : word.end()] for word in re.finditer(r"[^\s|]+", _masked(text))]
+    return [text[word.start() : word.end()] for word in re.finditer(r"[^\s|]+", _blanked(text))]
 
 
 class _Makefile:
@@ -104,8 +104,8 @@ class _Makefile:
                 comments = [*comments[-20:], comment] if comment and not code else []
 
     def _statement(self, code: str, line: int, end_line: int, doc: str) -> _Rule | None:
-        mask, (first, *rest) = _masked(code), _words(code) or [""]
-        if not (operator := _OPERATOR.search(mask)):
+        blanked, (first, *rest) = _blanked(code), _words(code) or [""]
+        if not (operator := _OPERATOR.search(blanked)):
             if first in ("include", "-include", "sinclude"):
                 self._include(rest, line, optional=first != "include")
             elif first == "export":
@@ -117,8 +117,8 @@ class _Makefile:
         if operator[0].endswith("="):
             self._assign(names, operator[0], after.strip(), line)
             return None
-        head = mask[operator.end() :].partition(";")[0]
-        if "=" in head:  # a variable of these targets
+        head = blanked[operator.end() :].partition(";")[0]
+        if "=" in head:  # a target-specific variable
             return None
         prerequisites = _words(after[head.rfind(":") + 1 : len(head)])
         rule = _Rule(names, prerequisites, line, end_line, doc)
@@ -143,7 +143,7 @@ class _Makefile:
             self.outline.link(Link(FILE, "configures", line, name, otherwise=("env_var", name)))
 
     def _expand(self, text: str) -> str:
-        """Plain variables only: functions stay as written, and so does what would grow too long."""
+        """Expand plain variables. Functions stay as written, and so does text that would grow too long."""
         for _ in range(MAX_EXPANSIONS):
             if sum(len(self.values.get(name, "")) for name in _VARIABLE.findall(text)) > MAX_VALUE:
                 break
@@ -171,7 +171,7 @@ class _Makefile:
         default = self.values.get(".DEFAULT_GOAL") or next((n for n in rules_of if n[0] != "." and "%" not in n), None)
         for name, rules in rules_of.items():
             main = next((rule for rule in rules if rule.recipe), rules[0])
-            answers = {name, *_words(self._expand(name)), *([""] if name == default else [])}
+            names = {name, *_words(self._expand(name)), *([""] if name == default else [])}
             target = self.outline.define(
                 "target",
                 name,
@@ -179,7 +179,7 @@ class _Makefile:
                 main.end_line,
                 signature=f"{'.PHONY ' * (name in phony)}{name}: {' '.join(main.prerequisites)}",
                 doc=next((rule.doc for rule in rules if rule.doc), ""),
-                keys=[Key("make.target", answer, Key.THIS_FILE) for answer in sorted(answers)],
+                keys=[Key("make.target", answer, Key.THIS_FILE) for answer in sorted(names)],
             )
             for rule in rules:
                 self._link(target, rule)
@@ -203,7 +203,7 @@ def _fits(name: str, pattern: str) -> bool:
 
 
 def _as_shell(recipe: str) -> str:
-    """What make would still expand becomes an unknown shell variable."""
+    """Turn a recipe into shell. Anything that make would still expand becomes an unknown shell variable."""
     recipe = recipe.replace("$$", "\0")
-    pieces = re.finditer(r"(\$+)|[^$]+", _masked(recipe))
+    pieces = re.finditer(r"(\$+)|[^$]+", _blanked(recipe))
     return "".join("${_}" if piece[1] else piece[0] for piece in pieces).replace("\0", "$")

@@ -1,4 +1,4 @@
-"""A MyBatis mapper in; a link from the method of each statement to the tables that its SQL names out."""
+"""Reads a MyBatis mapper, and links each statement's Java method to the tables that its SQL names."""
 
 import re
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
 
 
 def _text(element: _Element, fragments: dict[str, _Element], included: set[str]) -> Iterator[str]:
-    """With every branch of its conditions, and each fragment once."""
+    """A statement's SQL, with every branch of its conditions and each included fragment once."""
     for part in element.content:
         if isinstance(part, str):
             yield part

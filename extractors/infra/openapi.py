@@ -1,6 +1,6 @@
-"""An OpenAPI description, a JSON Schema or a part of one in; endpoints and schemas out, with a link for each `$ref`.
+"""Reads the endpoints and schemas of an OpenAPI description, a JSON Schema or a part of one, and links each `$ref`.
 
-A reference is never followed, only matched against the pointers that files offer, so a cycle costs nothing.
+A `$ref` is never followed, only matched against the pointers that files offer, so cycles do no harm.
 """
 
 import re
@@ -22,7 +22,7 @@ _DECLARED = re.compile(
     r"""|\$schema["']? *: *["']?https?://json-schema\.org)""",
     re.MULTILINE,
 )
-_SIGN = re.compile(r"""\$ref|json-schema\.org|(?:openapi|swagger|responses|enum|schema)["']? *:|: *["']?object\b""")
+_MARK = re.compile(r"""\$ref|json-schema\.org|(?:openapi|swagger|responses|enum|schema)["']? *:|: *["']?object\b""")
 _METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
 _TYPES = frozenset({"object", "array", "string", "integer", "number", "boolean"})
 _SCHEMA_GROUPS = ("schemas", "definitions", "$defs")
@@ -43,7 +43,7 @@ _NAMING = frozenset({"properties", "patternProperties", "examples", *_SCHEMA_GRO
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
-    if facts.definitions or not _SIGN.search(source.text):
+    if facts.definitions or not _MARK.search(source.text):
         return
     try:
         root = next(iter(documents(source)), MISSING)
@@ -67,7 +67,7 @@ def _is_schema(item: Item) -> bool:
 
 
 def _is_part(item: Item) -> bool:
-    """A path, operation, parameter or response that stands in a file of its own."""
+    """Whether the item is a path, operation, parameter or response, which may stand in a file of its own."""
     return (
         any("responses" in item[method] or "$ref" in item[method] for method in _METHODS)
         or any(code.isdigit() for code in item["responses"].fields)
@@ -176,7 +176,10 @@ class _Description:
         return self.owners[pointer]
 
     def _walk(self, item: Item, pointer: str, owner: int, keyword: str) -> None:
-        """`keyword` is the key that holds the item, unless an author chose that key."""
+        """Find the references below an item.
+
+        `keyword` is the item's key, or empty if the key is a name such as a property's.
+        """
         if (owner := self.owners.get(pointer, owner)) < 0:  # a path's parameters, which its operations have read
             return
         for index, inner in enumerate(item.items if keyword != "examples" else ()):

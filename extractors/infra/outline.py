@@ -1,4 +1,4 @@
-"""The facts of a file that is no program: its definitions, the keys that they answer to, and their links."""
+"""Collects the facts of a file that is not a program: its definitions, the keys that they offer, and their links."""
 
 import hashlib
 from collections.abc import Iterable
@@ -9,11 +9,11 @@ from extractors.text import MalformedError
 
 MAX_SIGNATURE = 400
 MAX_DOC = 2000
-MAX_FACTS = 250_000  # definitions, and links; variables and aliases can multiply both
+MAX_FACTS = 250_000  # for definitions and for links, since variables and aliases can multiply both
 
 
 class Outline:
-    """Making one gives the file its node. Several extractors of one file add to the same facts."""
+    """Adds to one file's facts, starting with the file's own node. Several extractors may add to the same facts."""
 
     def __init__(self, source: Source, facts: Facts) -> None:
         self.facts = facts
@@ -50,7 +50,7 @@ class Outline:
         return index
 
     def _hash_of(self, start_line: int, end_line: int) -> str:
-        """Remembered, since a file on one line has all its definitions there."""
+        """The hash of some lines. It is cached, since all definitions of a one-line file have the same lines."""
         if (start_line, end_line) not in self._hashes:
             text = "\n".join(self._lines[start_line - 1 : end_line])
             self._hashes[start_line, end_line] = hashlib.sha256(text.encode(errors="replace")).hexdigest()
@@ -65,6 +65,6 @@ class Outline:
         self.facts.links.append(link)
 
     def partial(self, reason: str) -> None:
-        """Say that some of the file could not be read."""
+        """Record that part of the file could not be read."""
         if self.facts.status == "indexed":
             self.facts.status, self.facts.reason = "partial", reason[:300]

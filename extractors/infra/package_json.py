@@ -1,4 +1,4 @@
-"""A `package.json` in; the package and its scripts out, linked to its dependencies and entry points."""
+"""Reads the package and scripts of a `package.json`, and links them to dependencies and entry points."""
 
 import re
 
@@ -16,7 +16,7 @@ _ALIAS = re.compile(r"(?:npm|workspace):(@?[a-z][^@]*)(?:@.*)?")
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
-    """Leaves `facts.format` alone: the TypeScript layout finds its manifests by the file's language."""
+    """Read the file. `facts.format` stays unset, since the TypeScript layout finds its manifests by language."""
     if facts.status == "failed" or not source.text.strip():
         return
     root, outline = next(iter(documents(source)), Item()), Outline(source, facts)
@@ -41,7 +41,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
 
 
 def _dependency(package: int, name: str, line: int, version: str) -> Link:
-    """The layout says which package of the repository, if any, the key stands for."""
+    """The link for a dependency. `layouts/npm.py` decides whether it leads to a package of the repository."""
     published = alias[1] if (alias := _ALIAS.fullmatch(version)) else name
     keys = (Key("npm.dependency", name),)
     return Link(package, "depends_on", line, published, keys, otherwise=("dependency", published))

@@ -1,4 +1,4 @@
-"""A `.proto` file in; its services, RPCs, messages and enums out, linked to the types and files that they name."""
+"""Reads the services, RPCs, messages and enums of a `.proto` file, and links them to the types and files they name."""
 
 import posixpath
 
@@ -62,7 +62,10 @@ class _Reader:
             self.read(node, index, inner)
 
     def _refer(self, node: Node, owner: int, nesting: list[str]) -> None:
-        """A name is sought in each enclosing scope, innermost first; a leading dot starts at the top."""
+        """Link to a type.
+
+        Its name is looked up in each enclosing scope, innermost first, unless it starts with a dot.
+        """
         name = "".join(text_of(node).split())
         scope = [] if name.startswith(".") else [*self.package, *nesting]
         names = (".".join([*scope[:depth], name.lstrip(".")]) for depth in range(len(scope), -1, -1))
@@ -71,7 +74,10 @@ class _Reader:
         self.outline.link(Link(owner, "references", first_line(node), name, keys, optional=is_standard))
 
     def _import(self, node: Node) -> None:
-        """The compiler's import roots are not known: try each folder above, then the file's package as a path."""
+        """Link an import.
+
+        The compiler's import roots are not known, so try each folder above, and then package names.
+        """
         for path in (text_of(string)[1:-1] for string in children(node, "string")):
             above = [Key("file", "", f"./{'../' * depth}{path}") for depth in range(MAX_IMPORT_ROOT_DEPTH)]
             keys = (*above, Key("proto.file", path))

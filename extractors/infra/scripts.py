@@ -1,4 +1,4 @@
-"""The shell script of a job, target or stage in; links out to what it runs, builds, tests and deploys."""
+"""Links a job, target or stage to what its shell commands run, build, test and deploy."""
 
 import posixpath
 import re
@@ -44,7 +44,7 @@ class Scripts:
             self.command(command)
 
     def read_items(self, items: Iterable[Item], folder: str | None) -> None:
-        """YAML scalars that one shell runs in turn."""
+        """Read YAML scalars that one shell runs in turn."""
         texts, lines = [], list[int]()
         for item in items:
             texts.append(text := item.text.rstrip("\n"))
@@ -57,7 +57,7 @@ class Scripts:
     def command(self, command: Command) -> None:
         program = posixpath.basename(command.words[0])
         if _PROGRAM.fullmatch(program) and not _BUILT_IN.fullmatch(program):
-            self.shared("executes_process", command.line, "process", program)
+            self.link_shared("executes_process", command.line, "process", program)
         if _INTERPRETER.fullmatch(program) and command.words[1:2] == ["-m"] and command.words[2:]:
             module = command.words[2].replace(".", "/")
             self.files("executes_process", command, f"{module}.py", f"{module}/__main__.py")
@@ -73,13 +73,14 @@ class Scripts:
             self._package_script(program, command.moved(*_NPM_FOLDER))
         elif program in ("run-s", "run-p", "npm-run-all"):
             for name in command.operands():
-                self._to("calls", command, [("npm.script", name, command.folder)])
+                self._link("calls", command, [("npm.script", name, command.folder)])
         elif program in ("docker", "podman"):
             self._docker(command)
         self._tests(program, command)
         self._deployment(program, command)
 
-    def shared(self, edge_type: str, line: int, kind: str, name: str) -> None:
+    def link_shared(self, edge_type: str, line: int, kind: str, name: str) -> None:
+        """Link to a node that exists once in the repository, such as a program or an environment."""
         self.outline.link(Link(self.owner, edge_type, line, name, otherwise=(kind, name)))
 
     def image(self, written: Item) -> None:
@@ -90,11 +91,11 @@ class Scripts:
             set_variable(self.outline, self.owner, name, line)
 
     def files(self, edge_type: str, command: Command, *paths: str) -> None:
-        """To the first of the paths that is a file."""
-        self._to(edge_type, command, [("file", "", command.place(path)) for path in paths])
+        """Link to the first of the paths that is a file."""
+        self._link(edge_type, command, [("file", "", command.place(path)) for path in paths])
 
-    def _to(self, edge_type: str, command: Command, keys: Iterable[tuple[str, str, str | None]]) -> None:
-        """Optional, because a script may name what an earlier command makes."""
+    def _link(self, edge_type: str, command: Command, keys: Iterable[tuple[str, str, str | None]]) -> None:
+        """Add an optional link, since a script may name a file that an earlier command creates."""
         if known := tuple(Key(space, name, place) for space, name, place in keys if place is not None):
             passive = edge_type.endswith("_by")
             self.outline.link(
@@ -105,7 +106,7 @@ class Scripts:
         files = command.options("-f", "--file") or _MAKEFILES
         words = command.operands("-C", "--directory", "-f", "--file", "-I", "-o", "-W")
         for goal in [word for word in words if "=" not in word and not word.isdigit()] or [""]:
-            self._to("calls", command, [("make.target", goal, command.place(file)) for file in files])
+            self._link("calls", command, [("make.target", goal, command.place(file)) for file in files])
 
     def _package_script(self, program: str, command: Command) -> None:
         if "--" in command.words:
@@ -122,9 +123,9 @@ class Scripts:
             return
         for package in packages:
             keys = ("npm.script", f"{package} {words[0]}", ""), ("npm.script", words[0], command.place(package))
-            self._to("calls", command, keys)
+            self._link("calls", command, keys)
         if not packages:
-            self._to("calls", command, [("npm.script", words[0], command.folder)])
+            self._link("calls", command, [("npm.script", words[0], command.folder)])
             if words[0] == "test":
                 self.files("tested_by", command, "package.json")
 
@@ -156,17 +157,17 @@ class Scripts:
             path = written.partition("::")[0].removesuffix("...") or "."
             place = command.place(posixpath.dirname(path) if path.endswith((".csproj", ".sln")) else path)
             space = "tests.here" if language == "go" and not written.endswith("...") else "tests"
-            self._to("tested_by", command, [("file", "", place), (space, language, place)])
+            self._link("tested_by", command, [("file", "", place), (space, language, place)])
 
     def _deployment(self, program: str, command: Command) -> None:
         words = command.operands()
         if program in ("kubectl", "oc") and {"apply", "create", "replace"}.intersection(words):
             for place in map(command.place, command.options("-f", "--filename", "-k", "--kustomize")):
-                self._to("deployed_by", command, [("file", "", place), ("folder", "", place)])
+                self._link("deployed_by", command, [("file", "", place), ("folder", "", place)])
         elif program == "helm" and {"install", "upgrade"}.intersection(words):
             self.files("deployed_by", command, *(f"{word}/Chart.yaml" for word in reversed(words[2:])))
         elif program in ("terraform", "tofu") and "apply" in words:
-            self._to("deployed_by", command, [("terraform.file", "", command.moved("-chdir").folder)])
+            self._link("deployed_by", command, [("terraform.file", "", command.moved("-chdir").folder)])
         elif program in ("serverless", "sls") and "deploy" in words:
             paths = command.options("-c", "--config") or ["serverless.yml", "serverless.yaml"]
             self.files("deployed_by", command, *paths)

@@ -1,4 +1,4 @@
-"""A Serverless Framework file in; its service, functions and resources out, linked to code, variables and topics."""
+"""Reads a Serverless Framework service, its functions and resources, and links them to code, variables and topics."""
 
 import re
 from dataclasses import replace
@@ -13,7 +13,7 @@ from extractors.source import Source
 
 _SELF = re.compile(r"\$\{self:([\w.-]+)\}")
 _FILE = re.compile(r"\$\{file\(([\w./-]+)\)")
-_MAX_ROUNDS, _MAX_LENGTH = 5, 1000  # variables may name each other in a circle
+_MAX_ROUNDS, _MAX_LENGTH = 5, 1000  # variables may refer to each other in a cycle
 # An event, and its field that gives a topic's bare name.
 _EVENTS = {"sqs": "", "stream": "", "sns": "topicName", "kafka": "topic", "msk": "topic", "rabbitmq": "queue"}
 
@@ -43,7 +43,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
 
 
 def _merged(section: Item, depth: int) -> Item:
-    """A section may be a list of its parts."""
+    """Merge a section that is written as a list of parts."""
     if not section.items:
         return section
     whole, parts = Item(), dict[str, list[Item]]()
@@ -57,7 +57,7 @@ def _merged(section: Item, depth: int) -> Item:
 
 
 def _expanded(item: Item, document: Item) -> Item:
-    """With `${self:a.b}` replaced by what the file says there."""
+    """Replace each `${self:a.b}` with the file's value at that path."""
 
     def look_up(variable: re.Match[str]) -> Item:
         found = document
@@ -86,7 +86,7 @@ def _function(stack: Stack, index: int, function: Item, document: Item) -> None:
     for event in function["events"].items:
         for kind, field in _EVENTS.items():
             source = _expanded(event[kind], document)
-            stack.reach(index, "subscribes", _expanded(source["arn"], document) or source)
+            stack.link_resources(index, "subscribes", _expanded(source["arn"], document) or source)
             topic = _expanded(source[field], document) or source
             if field and not topic.tag and re.fullmatch(r"[\w.-]+", topic.text):
                 stack.outline.link(Link(index, "subscribes", topic.line, topic.text, otherwise=("topic", topic.text)))

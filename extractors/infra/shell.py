@@ -1,4 +1,4 @@
-"""A shell script in; its simple commands out, each with its line and the folder that it runs in."""
+"""Parses a shell script into simple commands, each with its line and the folder that it runs in."""
 
 import posixpath
 import re
@@ -21,7 +21,7 @@ _TWO_WORD_WRAPPERS = frozenset(
 class Command(NamedTuple):
     words: list[str]
     line: int
-    folder: str | None  # a `Key.place`; None where only running the script would tell
+    folder: str | None  # in the form of `Key.place`; None if it is only known at run time
 
     def place(self, path: str) -> str | None:
         return inside(self.folder, path)
@@ -32,17 +32,17 @@ class Command(NamedTuple):
         return apart + [value for name, _, value in (w.partition("=") for w in self.words) if value and name in names]
 
     def operands(self, *valued: str) -> list[str]:
-        """The arguments that are no options, given the options that take a value."""
+        """The arguments that are not options. `valued` lists the options that take a value."""
         pairs = zip(self.words, self.words[1:], strict=False)
         return [word for before, word in pairs if before not in valued and not word.startswith("-")]
 
     def moved(self, *names: str) -> "Command":
-        """In the folder that one of these options names."""
+        """The same command, run in the folder that one of these options names."""
         return self._replace(folder=self.place(next(iter(self.options(*names)), ".")))
 
 
 def inside(folder: str | None, path: str) -> str | None:
-    """The place of a path, unless it is computed or lies outside the repository."""
+    """Join a path to a folder. The result is None if the path is computed or absolute, or the folder is unknown."""
     if folder is None or path.startswith("/") or _COMPUTED.search(path):
         return None
     return posixpath.normpath(posixpath.join(folder, path))

@@ -1,4 +1,4 @@
-"""A SQL script in; its tables, columns, views and routines out, linked by foreign keys and by what they use."""
+"""Reads a SQL script's tables, columns, views and routines, and links them by foreign keys and by what they use."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,8 +21,8 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     reader = _Reader(outline, script)
     reader.read(script.words)
     reader.tell_overloads_apart()
-    if script.fault:
-        outline.partial(script.fault)
+    if script.error:
+        outline.partial(script.error)
 
 
 class _Reader:
@@ -60,7 +60,7 @@ class _Reader:
         rest, is_routine = statement[at:], kind in ROUTINES.values()
         listed = items(rest[0].inner) if key_at(rest, 0) == "(" else []
         spaces = ["sql.routine", f"sql.routine.{self.script.hint}"] if is_routine else ["sql"]
-        keys = [key for space in spaces for key in self._offered(space, name) if kind != "trigger"]
+        keys = [key for space in spaces for key in self._offered_keys(space, name) if kind != "trigger"]
         first, last = statement[0], statement[-1]
         owner = self.outline.define(
             kind, ".".join(name), first.line, last.end_line, name=name[-1], doc=first.comment, keys=keys
@@ -96,11 +96,11 @@ class _Reader:
                 action, adding = action[keys.index("ADD") + 1 :], True
             elif keys[0] == "RENAME" and key_at(action, 1) in ("TO", "AS") and (new := name_at(action, 2)[0]):
                 renamed, line = (*table[:-1], new[-1]), action[0].line
-                offered = self._offered("sql", renamed)
+                offered = self._offered_keys("sql", renamed)
                 owner = self.outline.define("table", ".".join(renamed), line, line, name=new[-1], keys=offered)
                 self._refer(owner, "depends_on", table, line)
                 continue
-            elif not (adding and self.script.dialect == "tsql"):  # there, one ADD takes a list
+            elif not (adding and self.script.dialect == "tsql"):  # in T-SQL, one ADD takes a list
                 continue
             action = action[key_at(action, 0) == "COLUMN" :]
             action = action[3:] if key_at(action, 0) == "IF" else action
@@ -108,8 +108,8 @@ class _Reader:
                 self._element(table, FILE, item)
 
     def _element(self, table: Name, owner: int, item: list[Word]) -> None:
-        """A column or constraint. `owner` is the file where the table is only altered here."""
-        origin = self._sought("sql", table) if owner == FILE else ()
+        """Read a column or constraint. `owner` is the file if this file only alters the table."""
+        origin = self._lookup_keys("sql", table) if owner == FILE else ()
         columns: list[str] = []
         if _is_column(item):
             name, line = item[0].name, item[0].line
@@ -121,7 +121,7 @@ class _Reader:
                 name=name,
                 parent=owner,
                 signature=_declaration(item[:2]),
-                keys=self._offered("sql", table, name),
+                keys=self._offered_keys("sql", table, name),
             )
             if origin:
                 self.outline.link(Link(column, "contains", line, ".".join(table), origin, backwards=True))
@@ -132,19 +132,22 @@ class _Reader:
                 schema, written = self._schema_of(table), ".".join(target)
                 if not target:
                     continue
-                keys = self._sought("sql", target, schema)
+                keys = self._lookup_keys("sql", target, schema)
                 self.outline.link(Link(owner, "references", word.line, written, keys, origin=origin))
                 for own, other in zip(columns or _names(item, at - 1), _names(item, after), strict=False):
-                    keys, start = self._sought("sql", target, schema, other), self._sought("sql", table, "", own)
+                    keys, start = (
+                        self._lookup_keys("sql", target, schema, other),
+                        self._lookup_keys("sql", table, "", own),
+                    )
                     link = Link(owner, "references", word.line, f"{written}.{other}", keys, optional=True, origin=start)
                     self.outline.link(link)
 
     def _uses(self, owner: int, words: list[Word], schema: str, *, optional: bool = False) -> None:
-        # One dialect's built-in function is often another's home-made one.
+        # A function that is built into one dialect is often user-defined in another, so the dialect is in the key.
         spaces = [f"sql.routine.{self.script.hint}", "sql.routine."] if self.script.hint else ["sql.routine"]
         for is_call, name, line in uses(words):
             if is_call:
-                keys = tuple(key for space in spaces for key in self._sought(space, name, schema))
+                keys = tuple(key for space in spaces for key in self._lookup_keys(space, name, schema))
                 self.outline.link(Link(owner, "calls", line, ".".join(name), keys, optional=True))
             else:
                 self._refer(owner, "depends_on", name, line, schema, optional=optional)
@@ -152,18 +155,20 @@ class _Reader:
     def _refer(self, owner: int, edge: str, name: Name, line: int, schema: str = "", *, optional: bool = False) -> None:
         if written := ".".join(name):
             optional = optional or written.lower().startswith(_SYSTEM)
-            self.outline.link(Link(owner, edge, line, written, self._sought("sql", name, schema), optional=optional))
+            self.outline.link(
+                Link(owner, edge, line, written, self._lookup_keys("sql", name, schema), optional=optional)
+            )
 
     def _schema_of(self, name: Name) -> str:
         schema = name[-2].lower() if len(name) > 1 else self.schema
         return "" if schema in _DEFAULT_SCHEMAS else schema
 
-    def _offered(self, space: str, name: Name, column: str = "") -> list[Key]:
+    def _offered_keys(self, space: str, name: Name, column: str = "") -> list[Key]:
         schemas = [self._schema_of(name), "*", *([""] if len(name) == 1 else [])]
         return list(_keys(space, schemas, name, column))
 
-    def _sought(self, space: str, name: Name, schema: str = "", column: str = "") -> tuple[Key, ...]:
-        """A bare name is sought in its user's schema, then the default one, then any: the search path is not known."""
+    def _lookup_keys(self, space: str, name: Name, schema: str = "", column: str = "") -> tuple[Key, ...]:
+        """The keys to look a name up by. The search path is not known, so try `schema`, the default, and then any."""
         schemas = [self._schema_of(name)] if len(name) > 1 else [schema or self._schema_of(name), "", "*"]
         return tuple(_keys(space, schemas, name, column))
 
@@ -173,7 +178,7 @@ def _keys(space: str, schemas: list[str], name: Name, column: str) -> Iterator[K
 
 
 def _is_column(item: list[Word]) -> bool:
-    """`key text` is a column, and `KEY by_name (name)` is not."""
+    """Whether an item of a table is a column: `key text` is one, and `KEY by_name (name)` is not."""
     if not item[0].name or item[0].key in _CONSTRAINTS:
         return False
     if item[0].key in _CONSTRAINTS_OR_COLUMNS:

@@ -1,4 +1,4 @@
-"""A SQL script in, its statements out as words and bracketed groups.
+"""Splits a SQL script into statements, which are lists of words and bracketed groups.
 
 sqlglot's tokenizers know each dialect's strings, quoted names and comments. Its parser is not used, because it
 gives up on procedural bodies and on much of what dump tools write.
@@ -38,12 +38,12 @@ _VERSIONED_COMMENT = re.compile(r"/\*!\d*(.*?)(?:\*/|\Z)", re.DOTALL)
 
 @dataclass(slots=True)
 class Word:
-    """`key` is the upper-case text of a bare word or sign, `(` for a group, and empty for what is quoted."""
+    """A token or a bracketed group. `key` is its upper-case text, `(` for a group, or empty if it is quoted."""
 
     key: str
     line: int
     end_line: int
-    name: str = ""  # if it can be one
+    name: str = ""  # its text, if it can be a name
     string: str = ""
     comment: str = ""
     inner: list["Word"] = field(default_factory=list)
@@ -51,8 +51,8 @@ class Word:
 
 class Script:
     def __init__(self, text: str, deadline: float) -> None:
-        """The dialect that the text hints at is tried first, then each other one."""
-        self.fault, self._deadline = "", deadline
+        """Tokenize the text. The dialect that it hints at is tried first, and then the others."""
+        self.error, self._deadline = "", deadline
         text = _ROWS.sub(lambda found: found[1] + " " + "\n" * found[2].count("\n"), text)
         self.hint = next((name for name, hint in _HINTS.items() if hint.search(text)), "")
         hinted = self.hint or "postgres"
@@ -65,14 +65,14 @@ class Script:
                 continue
         self.dialect, self._text = hinted, _as_sent(text, hinted)
         self.words = self._words(self._text, 1, strict=False)
-        self.fault = f"a quote or comment is never closed after line {self.words[-1].end_line if self.words else 1}"
+        self.error = f"a quote or comment is never closed after line {self.words[-1].end_line if self.words else 1}"
 
     def body(self, quoted: Word) -> list[Word]:
         """The words of a routine that is written as a string."""
         return self._words(quoted.string, quoted.line, strict=False)
 
     def statements(self, words: list[Word]) -> Iterator[list[Word]]:
-        """A routine holds semicolons, and other statements may lack theirs."""
+        """Split words into statements. A routine may hold semicolons, and other statements may lack them."""
         batches = self.dialect == "tsql" and _BATCH_END in self._text
         start, depth, in_routine = 0, 0, False
         for at, word in enumerate(words):
@@ -125,7 +125,7 @@ class Script:
 
     def _close(self, open_groups: list[Word]) -> None:
         if len(open_groups) > 1:
-            self.fault = self.fault or f"a bracket opened at line {open_groups[1].line} is not closed in its statement"
+            self.error = self.error or f"a bracket opened at line {open_groups[1].line} is not closed in its statement"
             del open_groups[1:]
 
 
@@ -134,7 +134,7 @@ def key_at(words: list[Word], at: int) -> str:
 
 
 def subject(words: list[Word], start: int) -> tuple[str, int]:
-    """The kind of thing that a CREATE or ALTER is about, if it is one that has nodes, and where its name starts."""
+    """The kind of node that a CREATE or ALTER is about, if any, and the position where its name starts."""
     for at in range(start + 1, min(len(words), start + 20)):
         if words[at].key in _KINDS:
             return _KINDS[words[at].key], at + 1
@@ -154,7 +154,7 @@ def _nesting(words: list[Word], at: int) -> int:
 
 
 def _as_sent(text: str, dialect: str) -> str:
-    """The text without client commands, with one mark for each way of ending a batch, and with its lines kept."""
+    """The text as a server would get it: without client commands, and with one mark for a batch's end. Lines stay."""
     if dialect == "postgres":
         return _CLIENT_TEXT.sub(lambda found: "\n" * found[0].count("\n"), text)
     if dialect == "tsql":
@@ -168,5 +168,5 @@ def _as_sent(text: str, dialect: str) -> str:
 
 @cache
 def _tokenizer(dialect: str) -> type[Tokenizer]:
-    """Left as it is, a tokenizer makes one string of all that follows a word such as CALL or END."""
+    """A dialect's tokenizer without `COMMANDS`, which would make one string of all that follows CALL or END."""
     return type("ScriptTokenizer", (Dialect.get_or_raise(dialect).tokenizer_class,), {"COMMANDS": set()})

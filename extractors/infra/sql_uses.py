@@ -1,4 +1,4 @@
-"""The words of a SQL statement in; the tables that it reads or writes and the routines that it calls out."""
+"""Finds the tables that a SQL statement reads or writes, and the routines that it calls."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ _NO_CALL = frozenset({"AS", "IN", "VALUES", "EXISTS", "AND", "OR", "NOT", "ON", 
 
 
 def name_at(words: list[Word], at: int) -> tuple[Name, int]:
-    """The dotted name that starts here, or none, and the position after it."""
+    """The dotted name at a position, which is empty if there is none, and the position after it."""
     while key_at(words, at) in ("IF", "NOT", "EXISTS", "ONLY"):
         at += 1
     parts: list[str] = []
@@ -35,7 +35,7 @@ def name_at(words: list[Word], at: int) -> tuple[Name, int]:
 
 
 def items(words: list[Word]) -> list[list[Word]]:
-    """What stands between commas."""
+    """Split words at commas."""
     found: list[list[Word]] = [[]]
     for word in words:
         if word.key == ",":
@@ -46,7 +46,7 @@ def items(words: list[Word]) -> list[list[Word]]:
 
 
 def uses(words: list[Word]) -> Iterator[Use]:
-    """Names that the statement makes itself, such as those of WITH, are left out."""
+    """The tables and routines that a statement uses, without names that it defines itself, as with WITH."""
     own = set(_own_names(words))
     for is_call, name, line in _mentions(words, in_tables=False):
         if len(name) > 1 or name[0].lower() not in own:

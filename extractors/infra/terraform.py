@@ -1,4 +1,4 @@
-"""A `.tf` or `.tfvars` file in; its blocks out, each linked to what its expressions name in the same folder."""
+"""Reads the blocks of a `.tf` or `.tfvars` file, and links each to what its expressions name in the same folder."""
 
 import re
 from collections.abc import Iterator
@@ -111,7 +111,7 @@ class _Reader:
                     self._dependency(FILE, first_line(value), address)
 
     def _providers(self, owner: int, settings: dict[str, Node]) -> None:
-        """A provider may be configured by the calling module, so none need be found."""
+        """Link to providers. The links are optional, since the calling module may configure the provider."""
         for setting in ("provider", "providers"):
             if value := settings.get(setting):
                 for chosen in [entry for _, entry in _entries(value)] or [value]:
@@ -121,7 +121,7 @@ class _Reader:
                         self.outline.link(Link(owner, "depends_on", line, symbol, (_key(symbol),), optional=True))
 
     def _walk(self, node: Node, owner: int, bound: frozenset[str]) -> None:
-        """`bound` holds the names of the loops around the node."""
+        """Link to whatever the expressions below a node name. `bound` holds the variables of the loops around it."""
         inner = bound
         if node.type in ("block", "attribute"):
             heading = _heading(node)
@@ -154,7 +154,7 @@ class _Reader:
             self.outline.link(Link(owner, "depends_on", line, ".".join(path[:3]), (output,), via=via))
 
     def _environment(self, node: Node, name: str, owner: int) -> None:
-        """The variables that a function or container is given, in the shapes that the large providers use."""
+        """Link to the environment variables of a function or container, in the forms that the large providers use."""
         given: list[tuple[str, Node]] = []
         if name in _ENVIRONMENTS and node.type == "attribute":
             given = list(_entries(node.named_children[-1]))
@@ -171,7 +171,7 @@ def _key(symbol: str, place: str = ".") -> Key:
 
 
 def _members(node: Node, *types: str) -> list[Node]:
-    """What a file or block holds directly, also where a syntax error has swallowed its body."""
+    """The direct members of a file or block, even if a syntax error has wrapped them in an error node."""
     inner = [member for body in children(node, "body", "ERROR") for member in _members(body, *types)]
     return [*children(node, *types), *inner]
 

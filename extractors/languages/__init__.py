@@ -1,1 +1,4 @@
-"""One folder a language: its walker, how its modules are named, and stubs of its standard library."""
+"""The programming languages. Each folder has a walker, a layout, and stubs of the standard library.
+
+docs/languages/adding.md describes the shape that they share.
+"""

@@ -1,4 +1,4 @@
-"""Matches paths against the wildcard patterns of build files, in time that no pattern can make exponential."""
+"""Matches paths against the wildcard patterns of build files. It never backtracks, so no pattern can make it slow."""
 
 import re
 from functools import lru_cache
@@ -37,7 +37,7 @@ def _tokens(pattern: str) -> list[str]:
 
 
 def without_braces(pattern: str) -> list[str]:
-    """`{apps,libs}/*` as `apps/*` and `libs/*`."""
+    """Expand `{apps,libs}/*` to `apps/*` and `libs/*`."""
     done, pending = list[str](), [pattern]
     while pending and len(done) + len(pending) <= _MAX_ALTERNATIVES:
         current = pending.pop()

@@ -1,6 +1,7 @@
-"""A lookup in what may be the environment in, a site for it out. Other subscripts have no site, as they are many.
+"""Records lookups such as `os.environ["PORT"]`, so that a later pass can find the environment variables in use.
 
-The site's expression is the pair of the table and the key, so that it never resolves to an edge of its own.
+Other subscripts are not recorded, since there are so many. The reference's expression is the pair of the table and the
+key, so it never resolves to an edge by itself.
 """
 
 from tree_sitter import Node
@@ -9,7 +10,7 @@ from extractors import expressions as ex
 from extractors.facts import Role
 from extractors.writer import FactWriter
 
-READS, WRITES = "<lookup>", "<lookup>="  # the sites' names, which no definition can have
+READS, WRITES = "<lookup>", "<lookup>="  # the names of these references; no definition can have them
 _TABLES = frozenset({"environ", "env", "ENV", "Configuration", "configuration", "_configuration", "config", "_config"})
 
 

@@ -20,7 +20,7 @@ def text_at(value: Any, *keys: str) -> str | None:
 
 
 def texts_at(value: Any, *keys: str) -> list[str]:
-    """For a setting that takes a string or a list of them."""
+    """The strings of a setting that takes either one string or a list."""
     found = value_at(value, *keys)
     return [item for item in (found if isinstance(found, list) else [found]) if isinstance(item, str)]
 
@@ -43,13 +43,13 @@ def xml_root(text: str) -> ElementTree.Element:
 
 
 def joined(folder: str, *paths: str) -> str:
-    """Paths as a build file writes them, from the repository's root. The root itself is the empty string."""
+    """Join paths from a build file to a folder, giving a path from the repository's root. The root itself is empty."""
     path = posixpath.normpath(posixpath.join(folder, *(path.replace("\\", "/") for path in paths)))
     return "" if path == "." else path
 
 
 def below(folder: str, path: str) -> str | None:
-    """The rest of the path if the folder holds it or is it."""
+    """The path relative to the folder, or None if it is not inside it."""
     if not folder or path == folder:
         return path[len(folder) :]
     return path[len(folder) + 1 :] if path.startswith(f"{folder}/") else None

@@ -10,7 +10,7 @@ _Order = tuple[tuple[int, ...], bool, list[tuple[bool, int, str]]]  # numbers, i
 
 
 def satisfies(version: str, requirement: str, *, bare: str = "=") -> bool:
-    """`bare` is the operator that a lone version implies: `=` for npm and `^` for Cargo."""
+    """Whether the version meets the requirement. `bare` is the default operator: `=` for npm and `^` for Cargo."""
     if requirement.strip() in ("", "*"):
         return True
     own = re.fullmatch(_VERSION, version.strip())
@@ -46,7 +46,7 @@ def _compares(version: _Order, operator: str, numbers: tuple[int, ...], tag: str
 
 
 def _numbers(parts: tuple[str | None, ...]) -> tuple[int, ...]:
-    """Those before the first wildcard or missing part."""
+    """A version's numbers, up to the first wildcard or missing part."""
     numbers = []
     for part in parts:
         if not part or not part.isdecimal():

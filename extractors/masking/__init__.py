@@ -1,8 +1,8 @@
-"""Masks the secrets in text that is about to be stored. Signatures, docs, names, URLs and documents all come here.
+"""Masks the secrets in text that is about to be stored: signatures, docs, names, URLs and documents.
 
 Take `- {name: DB_PASSWORD, value: hunter2}`. `mentions` finds `DB_PASSWORD`, which `names` judges by its words to be
 a secret's name. `records` sees that it labels a record and finds the record's `value`. `settings` reads `hunter2`
-there, and `values` checks that it is no reference such as `${PASSWORD}`. Its span becomes `***`.
+there, and `values` checks that it is not a reference such as `${PASSWORD}`. Its span becomes `***`.
 
 Each of these modules gives spans to mask:
 
@@ -33,7 +33,7 @@ def mask(text: str, style: Style) -> str:
 
 
 def secret_spans(text: str, style: Style) -> list[Span]:
-    """In order and apart. None crosses a line end, so masking keeps each line's number."""
+    """The spans to mask, sorted and without overlaps. None crosses a line end, so masking keeps line numbers."""
     found = [*shapes.spans(text)]
     if style is Style.VALUES:
         found += blocks.every_value(text)

@@ -1,4 +1,4 @@
-"""Finds the secrets that are known by where they stand: below a secret's name, or in a Kubernetes Secret."""
+"""Finds secrets by their position: in a block below a secret's name, or in a Kubernetes Secret."""
 
 import re
 from collections.abc import Iterator
@@ -14,10 +14,10 @@ from extractors.masking.values import Span, Style, is_reference, is_secret
 
 # Below a secret's name
 
-_MAX_NESTING = 4  # a block inside so many others is masked whole, so that the blocks inside it need no reading
+_MAX_NESTING = 4  # a block this deep is masked whole, which limits how often text is read again
 _OPENS_BRACKET = re.compile(r"(?:\n[ \t]*|(?:new ?)?(?:\[\]\w+|\w*\[\] ?))?(?=\[|\{(?!\{))")  # also `[]string{`
 _OPENS_LINES = re.compile(r"(?P<text>[|>][-+\d]*)?[ \t]*(?:#.*)?$", re.MULTILINE)
-_OPENS_SECTION = re.compile(r"\]\]?(?>\s|[#;].*)++[\"']?[\w.-]++[\"']?[ \t]*[=:]")  # unlike an attribute of C#
+_OPENS_SECTION = re.compile(r"\]\]?(?>\s|[#;].*)++[\"']?[\w.-]++[\"']?[ \t]*[=:]")  # not a C# attribute
 _OPENS_VARIABLE = re.compile(r"\"[ \t]*(?=\{)")
 _ONE_WORD = re.compile(r"\S+(?: +#.*)?")
 
@@ -58,7 +58,7 @@ def _block_of(mention: Mention) -> Block | None:
 
 
 def _without_sentences(block: Block, mention: Mention) -> Block:
-    """Outside configuration, the lines below `credentials:` may describe them."""
+    """Drop the entries that are sentences. Outside configuration, the lines below `credentials:` may be prose."""
     if mention.style is Style.CONFIG:
         return block
     kept = [entry for entry in block.entries if entry.is_literal or _ONE_WORD.fullmatch(mention.text, *entry.span)]
@@ -66,12 +66,12 @@ def _without_sentences(block: Block, mention: Mention) -> Block:
 
 
 def _secrets_in(block: Block, mention: Mention) -> Iterator[Entry]:
-    """A block that has settings, as a service named `auth` has its `image`, describes a thing and is no secret."""
+    """The entries to mask. A block with settings, like a service `auth` with an `image`, is not secret as a whole."""
     has_settings = any(names.is_setting(key) for entry in block.entries for key in entry.keys)
     is_all_secret = names.holds_only_secrets(mention.name) or (names.ends_in_secret(mention.name) and not has_settings)
     entries = block.entries
     if names.is_login(mention.name) and len(entries) == 2 and not (entries[0].keys or entries[1].keys):
-        entries = entries[1:]  # the user stays
+        entries = entries[1:]  # keep the user name
     for entry in entries:
         if not entry.keys or names.is_value_field(entry.keys[0]):
             secrecy = Secrecy.CERTAIN
@@ -117,5 +117,5 @@ _HCL_VALUE = re.compile(
 
 
 def every_value(text: str) -> Iterator[Span]:
-    """Of Terraform's variables, in HCL or JSON."""
+    """Every string and long number in a file of Terraform variables, in HCL or JSON."""
     return (found.span(group) for found in _HCL_VALUE.finditer(text) for group in (1, 3, 4) if found[group])

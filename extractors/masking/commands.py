@@ -1,4 +1,4 @@
-"""Finds the passwords that known programs take without a telling name, as in `redis-cli -a x`."""
+"""Finds the passwords that known programs take in short options, as in `redis-cli -a x`."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from extractors.masking.names import Secrecy
 from extractors.masking.values import Span, is_secret
 
-# Arguments are parted by spaces, a continued line, the commas of a list or the dashes of a YAML sequence.
+# Arguments are separated by spaces, a continued line, the commas of a list or the dashes of a YAML sequence.
 NEXT_ARGUMENT = r"[\"']?(?:,\s{0,80}+(?=[\"']|\w++[,\]])|[ \t]*+\n[ \t]*+- +|[ \t]++(?:\\\n[ \t]*+)?)"
 ARGUMENT = r"(?P<quote>[\"'])?(?!-)(?P<argument>(?(quote)(?>(?!(?P=quote))[^\n])++|[^\s\"'`]++))"
 

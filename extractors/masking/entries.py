@@ -7,9 +7,9 @@ from extractors.masking.values import Span, read_string
 
 
 class Entry(NamedTuple):
-    keys: tuple[str, ...]  # the outermost and the innermost key within the block; none for an item of its own list
+    keys: tuple[str, ...]  # its outermost and innermost key within the block; empty for a direct list item
     span: Span
-    is_literal: bool  # in quotes, or a line of a YAML text
+    is_literal: bool  # it is quoted, or is a line of a YAML block scalar
 
 
 class Block(NamedTuple):
@@ -30,7 +30,7 @@ _END_OF_SECTION = re.compile(r"\[\[?[\w.\"' -]+\]\]?\s*(?:#.*)?$|```|~~~")
 
 
 def between_brackets(text: str, at: int) -> Block:
-    """From an opening bracket. A block that is never closed ends with its paragraph."""
+    """Read the block that starts at an opening bracket. If it is never closed, it ends with its paragraph."""
     entries: list[Entry] = []
     outer: list[tuple[str, ...]] = []  # for each open bracket, the keys that lead to it
     keys: tuple[str, ...] = ()
@@ -58,14 +58,14 @@ def between_brackets(text: str, at: int) -> Block:
 
 
 def indented(text: str, at: int, column: int, *, is_text: bool = False) -> Block:
-    """The lines after an offset that belong to a key in this column. With column -1, those of a TOML or INI section."""
+    """Read the lines after `at` that are indented below a key in `column`. With -1, read a TOML or INI section."""
     entries: list[Entry] = []
     parents: list[tuple[int, tuple[str, ...]]] = [(-1, ())]  # the indent and keys of each key whose value goes on
     text_below, at = column if is_text else None, text.find("\n", at)
     while at >= 0 and (line := _LINE.match(text, at)):
         indent, content = len(line[1]), line[2].rstrip()
         start, end = line.start(2), line.start(2) + len(content)
-        if not content or content.startswith("{{"):  # Helm's, which stand at any depth
+        if not content or content.startswith("{{"):  # Helm's actions may have any indentation
             pass
         elif text_below is not None and indent > text_below:
             entries.append(Entry(parents[-1][1], (start, end), True))

@@ -18,6 +18,8 @@ _SECTION = re.compile(r"\[([\w.-]+)\]\s*")
 
 
 class Mention(NamedTuple):
+    """One place in a text where a secret's name occurs."""
+
     text: str
     style: Style
     name: str
@@ -52,8 +54,8 @@ def find_mentions(text: str, lowered: str, style: Style) -> list[Mention]:
 
 
 def _owner_of_key(earlier: str, later: str) -> str | None:
-    """`key` alone says little. Its owner is the word before it, as in "API key", or the mapping that it is in."""
-    if (word := _WORD_BEFORE.search(earlier[-21:])) and word[1].lower() in names.LOCKS:
+    """The word that says what a bare `key` is for: the one before it, as in "API key", or the mapping around it."""
+    if (word := _WORD_BEFORE.search(earlier[-21:])) and word[1].lower() in names.SECRET_KEY_WORDS:
         return word[1]
     if not later.lstrip("\"' ").startswith((":", "=")):
         return None

@@ -1,4 +1,4 @@
-"""Judges by its words whether a name, such as `DB_PASSWORD`, `sortKey` or `token_url`, is that of a secret."""
+"""Decides from its words whether a name, such as `DB_PASSWORD`, `sortKey` or `token_url`, is the name of a secret."""
 
 import re
 from enum import IntEnum
@@ -25,12 +25,12 @@ _SECRET = re.compile(r"(?:secret|token|credential)s?$|^(?:creds|salt)$")
 _NOT_PASSWORDS = word_set("bypass compass encompass surpass overpass underpass lowpass highpass bandpass multipass")
 _AUTHORIZATION = word_set("auth authorization masterauth basicauth")
 
-# Before `key`, these say that it unlocks something.
-LOCKS = word_set(
+# These words make a following `key` a secret, as in `api_key`.
+SECRET_KEY_WORDS = word_set(
     "api access secret private signing encryption master license account client app auth session ssh jwt subscription"
 )
-# Before `key` or `tokens`, these say that it does not. Any other word, such as a provider's name, says that it may.
-_NOT_LOCKS = word_set(
+# These make a following `key` or `tokens` harmless, as in `sort_key`. Any other word may be a provider's name.
+_HARMLESS_KEY_WORDS = word_set(
     "sort order group primary foreign unique composite partition range shard row column index lookup search query cache"
     " routing idempotency public pub map dict object item entry record node parent child field attribute attr property"
     " prop tag label header metadata context config setting option param data state translation message locale title"
@@ -38,8 +38,8 @@ _NOT_LOCKS = word_set(
     " contains this input output prompt completion total with body parameter route mutation i18n flag url operation"
     " configuration test"
 )
-# A name that starts with one of these counts or tests, as `max_token` does.
-_QUESTIONS = word_set("max min num is has")
+# A name that starts with one of these is a count or a test, such as `max_token`.
+_COUNTS_AND_TESTS = word_set("max min num is has")
 _FETCHES = word_set("get read load fetch find require delete remove")
 # A name that ends in one of these is a setting about a secret, as `secretName` is.
 _SETTINGS = word_set(
@@ -49,9 +49,9 @@ _SETTINGS = word_set(
     " required optional external version algorithm issuer audience realm scope region message error title description"
     " summary hint placeholder image hasher validator"
 )
-# So is `TOKEN_URL`, but among `secrets` a `db_url` is one of them.
+# These endings are settings too, as in `TOKEN_URL`. But inside a block of `secrets`, a `db_url` is a secret.
 _ADDRESSES = word_set("url uri endpoint address addr domain email username")
-# So is `AUTH_USER`, but after `password` these say whose it is.
+# These endings are settings too, as in `AUTH_USER`. But after `password` they only say whose password it is.
 _PARTIES = word_set("user server host service provider source target build")
 _VALUE_FIELDS = word_set("value default data plaintext")
 
@@ -69,18 +69,20 @@ def secrecy_of(name: str) -> Secrecy:
     has_password = any(map(_is_password, words))
     if not found or (is_setting(name) and not (has_password and words[-1] in _PARTIES)):
         return Secrecy.NONE
-    return Secrecy.POSSIBLE if words[0] in _QUESTIONS and not has_password else found
+    return Secrecy.POSSIBLE if words[0] in _COUNTS_AND_TESTS and not has_password else found
 
 
 def _secrecy_of_word(words: tuple[str, ...], at: int) -> Secrecy:
     word, is_last = words[at], at == len(words) - 1
     if word in ("key", "keys", "tokens"):
-        is_certain = at > 0 and words[at - 1] not in _NOT_LOCKS and (is_last or words[at - 1] in LOCKS)
+        is_certain = (
+            at > 0 and words[at - 1] not in _HARMLESS_KEY_WORDS and (is_last or words[at - 1] in SECRET_KEY_WORDS)
+        )
     elif word in _AUTHORIZATION:
         is_certain = is_last
     elif word in ("pass", "pin"):
         is_certain = word == "pass" and (is_last or at > 0)  # not `pass_through`
-    elif _is_password(word) or _SECRET.search(word) or word.removesuffix("s").rpartition("key")[0] in LOCKS:
+    elif _is_password(word) or _SECRET.search(word) or word.removesuffix("s").rpartition("key")[0] in SECRET_KEY_WORDS:
         is_certain = True
     else:
         return Secrecy.POSSIBLE if word.endswith("key") else Secrecy.NONE
@@ -100,7 +102,7 @@ def is_setting(name: str) -> bool:
 
 
 def is_description(name: str) -> bool:
-    """Whether it is a setting whose value is no secret even in a block of secrets."""
+    """Whether the name is a setting, such as `type` or `file`, that is harmless even in a block of secrets."""
     words = [word for word in words_of(name) if word not in ("at", "in")]  # as in `expires_at`
     return bool(words) and not _SETTINGS.isdisjoint((words[-1], words[-1].removesuffix("s")))
 
@@ -111,24 +113,24 @@ def is_value_field(name: str) -> bool:
 
 
 def takes_secret(function: str) -> bool:
-    """True of `setPassword`. The argument of `get_secret` names a secret, and that of `pressKey` is none."""
+    """Whether a function's argument is a secret. True for `setPassword`, but not for `get_secret` or `pressKey`."""
     words = words_of(function)
-    if words[-1] in ("key", "keys") and LOCKS.isdisjoint(words):
+    if words[-1] in ("key", "keys") and SECRET_KEY_WORDS.isdisjoint(words):
         return words[0] == "set"
-    return words[0] not in _QUESTIONS | _FETCHES and function != "getpass"
+    return words[0] not in _COUNTS_AND_TESTS | _FETCHES and function != "getpass"
 
 
 def is_login(name: str) -> bool:
-    """Whether it stands for a user and a password together."""
+    """Whether the name stands for a user name and a password together."""
     return last_word(name) in ("auth", "credential", "credentials", "creds")
 
 
 def ends_in_secret(name: str) -> bool:
-    """Unlike `token-service` or `--password-prompt`."""
+    """Whether the last word is the secret one. False for `token-service` and `--password-prompt`."""
     return bool(secrecy_of(last_word(name)))
 
 
 def holds_only_secrets(name: str) -> bool:
-    """True of `secrets` and `password`. An `auth`, a `token` or a `secret` may be a service or a volume."""
+    """Whether all values below the name are secrets, as below `secrets`. An `auth` or `token` may be a service."""
     word = last_word(name)
     return ends_in_secret(name) and (word.endswith("s") or _is_password(word))

@@ -17,7 +17,7 @@ def is_label(mention: Mention) -> bool:
 
 
 def value_field(mention: Mention) -> Mention | None:
-    """If the name labels a record, the record's `value` as a mention of that name."""
+    """If the name labels a record, return the record's `value` key as if it were a mention of that name."""
     if not is_label(mention):
         return None
     text, gap = mention.text, mention.followed_by(_VALUE_FOLLOWS)
@@ -28,7 +28,7 @@ def value_field(mention: Mention) -> Mention | None:
 
 
 def _extent_of_record(mention: Mention) -> Span:
-    """The braces or the tag around the name on its line, or else the lines that are indented as it is."""
+    """The span of the record: the braces or tag around the name, or else the lines with its indentation."""
     text, line_start = mention.text, mention.start - len(mention.before)
     opened = max(unclosed(mention.before, "{", "}"), unclosed(mention.before, "<", ">"))
     if opened < 0:

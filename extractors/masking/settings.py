@@ -1,6 +1,6 @@
-"""Finds the one value that is given to a secret's name: by an assignment, a call, an option, a record or a sentence.
+"""Finds the value that a secret's name is given by an assignment, a call, an option, a record or a sentence.
 
-Each rule takes a mention and gives the spans to mask, or None if the text there is not of its form.
+Each rule takes a mention and returns the spans to mask, or None if the text there has another form.
 """
 
 import re
@@ -59,7 +59,8 @@ _REST_OF_ITEM = re.compile(r"[^\n]*[^\s\"']")
 _REST_OF_FIELD = re.compile(r"[^\s;\"'`=]++(?> [^\s;\"'`=]++)++(?=;)")
 _NUMBER = re.compile(r"\d{4,}+(?=[,;)]*+[ \t]*+$|[,;)]++\s|\)| +(?:#|//))", re.MULTILINE)
 _NO_MORE_WORDS = re.compile(r"[ \t]*+(?:\([^()\n]{0,80}\)\.?[ \t]*+)?(?:$|[,}#|]|//|[-\u2013\u2014] )", re.MULTILINE)
-# After `=` any call is code. After `:` only what `Summer(2024)` is not: a method, a generic type or a role of Sphinx.
+# After `=`, any call is code. After `:`, a password such as `Summer(2024)` looks like one, so only a method call, a
+# generic type or a Sphinx role counts.
 _CALL = re.compile(r"[\w.]*+[(\[](?!\d{2})")
 _PLAINLY_CODE = re.compile(
     r"\w+(?:(?:\.|::)\w+)+[(\[]|[a-zA-Z_]+(?:\(\)|[(\[][\"']|<.*>)|(?i:optional|union|list|dict|annotated)\[|:\w+:`"
@@ -181,7 +182,7 @@ def _call(mention: Mention) -> Found:
 
 
 def _arguments(mention: Mention, at: int) -> list[Span]:
-    """The strings among a call's first plain arguments, or in a tuple. The user in `("ann", "x")` stays."""
+    """The secret strings among the leading arguments of a call or tuple. The user in `("ann", "x")` is kept."""
     text, arguments = mention.text, []
     gap = _SPACE.match(text, at)
     while gap:

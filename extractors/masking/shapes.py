@@ -1,4 +1,4 @@
-"""Finds the secrets that are known by their shape, whatever they are called."""
+"""Finds secrets by their shape, whatever they are called: tokens, private keys and passwords in URLs."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ _PREFIXES = (
     "gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt)-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|sk-|npm_|pypi-|hf_"
     r"|AIza|ya29\.|GOCSPX-|SG\.|shp(?:at|ca|pa|ss)_|do[opr]_v1_|hv[sb]\.|dckr_pat_|AGE-SECRET-KEY-1"
 )
-# Text without a match of this holds no shape. Polars reads it too.
+# Text that does not match this has none of the shapes. Polars uses the pattern too, so it must suit both engines.
 HINT = rf"://|@tcp\(|@unix\(|jdbc:|-----BEGIN|{_PREFIXES}|AKIA|ASIA|eyJ|Bearer "
 
 _HINT = re.compile(HINT)
@@ -23,14 +23,14 @@ _SHAPE = re.compile(
             r"\b(A[KS]IA[A-Z0-9]{16})\b",
             r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+)",
             r"Bearer ((?=[\w.~+/-]{0,200}?\d)[\w.~+/=-]{10,}+)",
-            # A private key ends with its text, which a limit may have cut short.
+            # A private key may lack its END line, if the text was cut short.
             r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----((?>[^-]|-(?!----))*+)",
             r"jdbc:oracle:\w{1,10}:[^\s/@:]{1,100}+/(\S{1,200})@",
             # A token may stand in the place of the user.
             r"(?:(?<=http)|(?<=https))://((?=[\w-]{0,200}?\d)[\w-]{16,200}+(?::[^\s@]{0,200})?)@",
             # A password may hold a bare `@` or `/`. Digits alone after the colon are a port.
             r"://[^\s/:@\"'<>]{0,200}+:(?!\d+(?:[/?#]|$))([^\s\"'<>]{1,500})@(?=[\w\[${%-])",
-            # So may a user hold an `@`. Then a `/` starts a path, as in `ssh://git@host:team/repo@v1`.
+            # A user name may hold an `@` too. Then a `/` starts a path, as in `ssh://git@host:team/repo@v1`.
             r"://[^\s/:\"'<>]{0,200}+:([^\s/\"'<>]{1,500})@(?=[\w\[${%-])",
         )
     )
@@ -83,16 +83,16 @@ def is_token(segment: str) -> bool:
 
 
 def _reads_as_words(text: str) -> bool:
-    """Most of it lies in runs that can be spoken, and it has at most two numbers."""
+    """Whether most of the text is pronounceable words, with at most two numbers."""
     spoken = sum(len(word) for word in _WORD.findall(text) if _VOWEL.search(word) and not _CONSONANTS.search(word))
     return spoken >= _SPOKEN_SHARE * len(text) and len(re.findall(r"\d+", text)) <= 2
 
 
 def without_tokens(path: str) -> str:
-    """A URL's path with `{secret}` for each token, so that a route and the calls to it still read the same."""
+    """Replace each token in a URL's path with `{secret}`, so that a route and the calls to it still match."""
     return "/".join("{secret}" if is_token(segment) else segment for segment in path.split("/"))
 
 
 def without_secrets(url: str) -> str:
-    """A URL that is stored as a name: without user, password, query and fragment."""
+    """Remove the user, password, query and fragment from a URL that will be stored as a name."""
     return _CREDENTIALS.sub("", re.split(r"[?#]", url, maxsplit=1)[0], count=1)

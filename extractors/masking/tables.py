@@ -1,4 +1,4 @@
-"""Finds the secrets in tables whose cells are parted by `|`: in the row or the column that a secret's name heads."""
+"""Finds secrets in tables with `|` between the cells: in the row or column that has a secret's name as its heading."""
 
 import re
 from collections.abc import Iterator

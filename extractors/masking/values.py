@@ -14,10 +14,10 @@ class Style(Enum):
     """What kind of text it is, which decides what counts as a value."""
 
     NAME = "name"  # such as the script `token:create`: only shapes count
-    CODE = "code"  # a value is a literal
-    PROSE = "prose"  # or a lone word, unlike the sentence in `token: the token to send`
-    CONFIG = "config"  # or the rest of the line
-    VALUES = "values"  # a file of nothing but a deployment's values: every one counts
+    CODE = "code"  # a value must be a literal
+    PROSE = "prose"  # a value may also be a single word, but not a sentence as in `token: the token to send`
+    CONFIG = "config"  # a value may also be the rest of the line
+    VALUES = "values"  # a file of deployment values, such as `.tfvars`: all of them are masked
 
 
 class Strings(NamedTuple):
@@ -47,7 +47,7 @@ _LETTERS_AROUND_DIGIT = re.compile(r"\d[A-Za-z]|[A-Za-z]\d{3}")
 
 
 def is_reference(value: str) -> bool:
-    """Whether it stands for a secret that is kept elsewhere, as `${DB_PASSWORD}` does."""
+    """Whether the value only refers to a secret that is kept elsewhere, as `${DB_PASSWORD}` does."""
     return bool(_REFERENCE.fullmatch(value))
 
 
@@ -108,7 +108,7 @@ def read_string(text: str, at: int) -> Strings | None:
 
 
 def read_concatenation(text: str, at: int) -> Strings | None:
-    """Reads `"a" + "b"` and `"a" "b"` as one value, and so `'it''s'` too."""
+    """Read a string with any that are joined to it: `"a" + "b"`, `"a" "b"` or `'it''s'`."""
     if not (first := read_string(text, at)):
         return None
     spans, end = first

@@ -43,7 +43,7 @@ def test_a_file_saved_on_windows_gives_the_same_facts_and_no_secret(path):
         ("data.json", '{"kind": "object", "responses": []}', "skipped", "no format"),
     ],
 )
-def test_bad_and_foreign_files_have_a_reason(path, text, status, reason):
+def test_broken_and_unrelated_files_have_a_reason(path, text, status, reason):
     facts = read(path, text)
     assert facts.status == status
     assert reason in facts.reason

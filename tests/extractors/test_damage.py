@@ -1,4 +1,4 @@
-"""Damaged, odd and self-multiplying files get a row with a reason, and never cost the build."""
+"""Damaged files, and files that expand hugely, get a row with a reason and never fail the build."""
 
 import posixpath
 from random import Random
@@ -26,7 +26,7 @@ def facts_of(path, content):
     return extract(posixpath.basename(path), data, matching(path))
 
 
-def test_no_damage_is_a_fault_of_an_extractor():
+def test_damaged_files_do_not_crash_an_extractor():
     random = Random(0)
     for path, text in [*SAMPLES.items()] * 3:
         facts = facts_of(path, text := damaged(text, random))
@@ -104,7 +104,7 @@ def test_yaml_that_fails_names_the_cause(more, reason):
     ],
     ids=range(8),
 )
-def test_a_syntax_error_names_its_line_and_a_character_that_only_looks_right(path, text, reason):
+def test_a_syntax_error_names_its_line_and_any_look_alike_character(path, text, reason):
     assert reason in facts_of(path, text).reason
 
 

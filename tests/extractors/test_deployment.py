@@ -1,4 +1,4 @@
-"""Deployment files as JSON, as users save them, and broken."""
+"""Deployment files that are written as JSON, saved on Windows, or broken."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What Rust's nodes say of themselves. Edges are in tests/resolve/fixtures/rust."""
+"""The docs, signatures and visibility of Rust nodes. Edges are in tests/resolve/fixtures/rust."""
 
 SOURCE = b"""//! Tides.
 /// Height in metres.

@@ -60,14 +60,14 @@ def test_bad_input_has_a_reason_and_keeps_what_can_be_read(name, text, status, r
 @pytest.mark.parametrize("name", SAMPLES)
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.data())
-def test_a_file_with_words_missing_or_moved_is_no_fault_of_ours(name, data):
+def test_a_file_with_words_missing_or_moved_does_not_crash_its_extractor(name, data):
     words = st.lists(st.sampled_from(SAMPLES[name].split()), max_size=6)
     cut = data.draw(st.integers(0, len(SAMPLES[name])))
     text = SAMPLES[name][:cut] + " ".join(data.draw(words))
     assert "extractor fault" not in (facts_of(name, text.encode()).reason or "")
 
 
-def test_an_alteration_or_extension_acts_from_the_thing_in_the_other_file(space):
+def test_an_alteration_or_extension_has_its_edges_start_at_the_original_definition(space):
     space.index(
         {
             "1.sql": "CREATE TABLE a (id int); CREATE TABLE b (a_id int);",

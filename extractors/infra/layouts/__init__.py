@@ -1,7 +1,8 @@
-"""Settles the links that depend on how several files are put together: a Kustomize build, a chart and its subcharts.
+"""Finds the targets of links that depend on how files are put together, as in a Kustomize build or a Helm chart.
 
-An extractor sees one file, so its links ask for keys, which the nearest file answers. Where the repository's own
-configuration says which files belong together, a module here names the targets instead.
+An extractor sees only one file, so a link normally goes to the nearest definition that offers its key. Where the
+repository's configuration says which files belong together, a module here picks the targets instead. The code calls
+that settling the link.
 """
 
 from collections.abc import Mapping
@@ -13,7 +14,10 @@ from extractors.infra.layouts.settled import Settled
 
 
 def settle_links(outlines: Mapping[str, Facts], manifests: Mapping[str, Mapping[str, Any]]) -> Settled:
-    """`manifests` are by language. The outlines are changed where another file says what they are, as with a patch."""
+    """The targets of all links that a layout decides. `manifests` are by language.
+
+    This also changes the `outlines` where another file says what they are: a Kustomize patch file becomes a patch.
+    """
     settled = npm.settle(outlines, manifests.get("typescript", {}))
     for layout in (compose, gitlab_ci, helm, kustomize):
         settled |= layout.settle(outlines)

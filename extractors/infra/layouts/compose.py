@@ -33,7 +33,7 @@ def settle(outlines: Mapping[str, Facts]) -> Settled:
         return {}
 
     def groups(path: str) -> Iterator[list[str]]:
-        """A name is sought in the file, in what it includes, in what includes it, and then in the files beside it."""
+        """Where to look for a name: the file, what it includes, what includes it, and then the files beside it."""
         yield from levels([path], includes.__getitem__)
         if includers[path]:
             yield from levels(reachable([path], includers.__getitem__), includes.__getitem__)

@@ -8,7 +8,7 @@ from extractors.languages import globs
 
 
 def settle(outlines: Mapping[str, Facts]) -> Settled:
-    """Unlike a shell's, GitLab's `ci/**/*.yml` takes only the files in the subfolders of `ci`."""
+    """Expand the wildcards. Unlike in a shell, `ci/**/*.yml` matches only the files in subfolders of `ci`."""
     pipelines = [path for path, facts in outlines.items() if facts.format == "gitlab_ci"]
     return {
         (path, index): [

@@ -16,7 +16,7 @@ Path = tuple[str, ...]
 
 _STEP = re.compile(r'"[^"]*"|[^.]+')
 _GLOBAL = ("global",)
-_MAX_NAMES = 100  # of one value in a chart above it; each level of aliases can double them
+_MAX_NAMES = 100  # the paths that one value may have in a parent chart; each level of aliases can double them
 
 
 @dataclass(eq=False)
@@ -88,7 +88,7 @@ def _charts(files: Mapping[str, Facts]) -> dict[str, _Chart]:
 
 
 def _templates(chart: _Chart, name: str, path: str) -> list[Target]:
-    """Named templates are shared by all the charts of a release, and by no others."""
+    """Find a named template. They are shared by all the charts of a release, and by no others."""
 
     def groups() -> Iterator[list[_Chart]]:
         yield from levels([chart], _Chart.below)
@@ -104,13 +104,13 @@ def _values(chart: _Chart, link: Link, file: str) -> list[Target]:
         own = chart.values.get(path)
         return [own] if own and own[0] != file else _overridden(chart, path)
     defaults = [chart.values[path]] if path in chart.values else []
-    if path[:1] == _GLOBAL:  # it passes down from a parent, and never up
-        return [*defaults, *_given(chart, path)] or _leaf(chart, path, 1)
-    return defaults or _overridden(chart, path) or _given(chart, path) or _leaf(chart, path, 1)
+    if path[:1] == _GLOBAL:  # a global value passes down from a parent, and never up
+        return [*defaults, *_set_by_parents(chart, path)] or _leaf(chart, path, 1)
+    return defaults or _overridden(chart, path) or _set_by_parents(chart, path) or _leaf(chart, path, 1)
 
 
 def _overridden(chart: _Chart, path: Path) -> list[Target]:
-    """The defaults of subcharts that a chart's value stands for."""
+    """The subcharts' defaults that a chart's value overrides."""
 
     def inward(place: tuple[_Chart, Path]) -> Iterator[tuple[_Chart, Path]]:
         one, steps = place
@@ -124,10 +124,10 @@ def _overridden(chart: _Chart, path: Path) -> list[Target]:
     return [one.values[steps] for one, steps in reachable([(chart, path)], inward)[1:] if steps in one.values]
 
 
-def _given(chart: _Chart, path: Path) -> list[Target]:
+def _set_by_parents(chart: _Chart, path: Path) -> list[Target]:
     """Where the charts that use this one set a value for it."""
     found, places, seen = list[Target](), [(chart, [path])], {chart}
-    for one, paths in places:  # grows
+    for one, paths in places:  # the list grows during the loop
         unset: dict[_Chart, list[Path]] = defaultdict(list)
         for key, parent in (pair for pair in one.parents if pair[1] not in seen):
             for outer in (*((key, *steps) for steps in paths), *(steps for steps in paths if steps[:1] == _GLOBAL)):

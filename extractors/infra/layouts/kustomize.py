@@ -16,7 +16,7 @@ from extractors.traversal import levels, reachable
 
 _SPACE = "kubernetes "
 _LABEL, _HOST = f"{_SPACE}label", f"{_SPACE}host"
-_MAX_COPIES = 20  # of the repository's objects in one build; each level of overlays can double them
+_MAX_COPIES = 20  # how often one build may hold all the objects; each level of overlays can double them
 
 _Name = tuple[str, str]  # a key's space, and its `namespace/name`
 _Table = dict[_Name, set[Target]]
@@ -93,7 +93,7 @@ class _Builds:
                 yield (offer.key.space, offer.key.name), (path, offer.definition)
 
     def _find_patches(self) -> Iterator[tuple[_Build, Target, dict[str, Any]]]:
-        """Each patch with what it selects. An object in a patch file amends another, so it answers to no name."""
+        """Each patch with its selector. An object in a patch file only amends another, so its keys are removed."""
         resources, objects = set(self._owners), dict[str, list[tuple[_Name, Target]]]()
         for build in self._builds:
             yield from ((build, (build.path, index), target) for index, target in build.settings["inline_patches"])
@@ -142,7 +142,7 @@ class _Builds:
     # Matching
 
     def _targets(self, path: str, link: Link) -> list[Target]:
-        """In the file's own build, else in the builds that use it, else in what is deployed beside them."""
+        """Look in the file's own build, then in the builds that use it, then in the rest of the repository."""
         for level in self._users(path):
             if each := [found for build in level if (found := self._in_build(build, path, link.keys))]:
                 link.many |= all(len(found) == 1 for found in each)  # each overlay brings its own
@@ -162,7 +162,10 @@ class _Builds:
         return set()
 
     def _beside(self, path: str, keys: Iterable[Key]) -> set[Target]:
-        """Another overlay of the same base is an alternative to this one, so its objects do not count."""
+        """Look in the rest of the repository.
+
+        Another overlay of the same base is an alternative, so it does not count.
+        """
         parts = set[_Build]().union(*(self._parts(build) for level in self._users(path) for build in level))
 
         def offering(key: Key) -> set[Target]:
@@ -174,7 +177,7 @@ class _Builds:
         return set.intersection(*map(offering, keys))
 
     def _patched(self, build: _Build, selector: dict[str, Any]) -> list[Target]:
-        """A component's patches apply to the builds that use it."""
+        """The objects that a patch selects. A component's patches apply to the builds that use it."""
         if selector.get("by_label"):
             return []
         key = Key(_SPACE + selector["kind"], f"{selector['namespace'] or 'default'}/{selector['name']}")
@@ -203,7 +206,7 @@ def _selected(table: _Table, key: Key, selector: dict[str, Any]) -> set[Target]:
 
 
 def _fits(regex: str, text: str) -> bool:
-    """A target's fields are regular expressions. Alternatives and `.*` are understood, and none is ever run."""
+    """Match a selector's regular expression without running it. Only alternatives, `.*` and `.+` are understood."""
     if regex in ("", text):
         return True
     alternatives = regex.strip("^$").removeprefix("(").removesuffix(")").split("|")

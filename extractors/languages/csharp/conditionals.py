@@ -1,4 +1,4 @@
-"""Source with `#if` blocks in, a tree of all their branches out. The grammar alone reads only each first branch."""
+"""Parses all branches of C#'s `#if` blocks. The grammar by itself reads only the first branch of each."""
 
 import re
 import time
@@ -10,13 +10,16 @@ from extractors.source import Source
 
 _SECONDS = 5.0
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)
-_ASIDE = re.compile(rb"(?:^|[ \t])(?://|#).*", re.MULTILINE)
+_COMMENT_OR_DIRECTIVE = re.compile(rb"(?:^|[ \t])(?://|#).*", re.MULTILINE)
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _MAX_NESTING = 20
 
 
 def with_all_branches(source: bytes, root: Node) -> Node:
-    """Positions stay as they are. A branch that is only part of a statement or declaration is left out."""
+    """Parse the file again with its directives blanked out, which keeps positions.
+
+    If a branch is only part of a statement or declaration, the block's later branches are left out.
+    """
     if root.has_error or b"#el" not in source:
         return root
     text = bytearray(source)
@@ -42,6 +45,6 @@ def _blank(text: bytearray, start: int, end: int) -> None:
 
 
 def _is_whole(branch: bytes) -> bool:
-    code = _ASIDE.sub(b"", branch).strip()
+    code = _COMMENT_OR_DIRECTIVE.sub(b"", branch).strip()
     balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
     return balanced and code[-1:] in b";}" and not code.startswith((b"=", b".", b"{", b":", b"?"))

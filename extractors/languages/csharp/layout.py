@@ -1,4 +1,4 @@
-"""Paths and MSBuild files in; each file's project, its package, and the usings that its project adds out."""
+"""Finds each C# file's project and package, and the usings that its project adds."""
 
 import posixpath
 import re
@@ -20,17 +20,17 @@ def is_test(path: str) -> bool:
 
 
 class CSharpLayout(Layout):
-    """A file belongs to the nearest project above it. The project is the module that pools `global using`s."""
+    """A file belongs to the nearest project above it. A project is one module, so its files share `global using`s."""
 
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
         self._projects = Projects(manifests, sources)
         self._project_of = self._projects.home
         self.hides_files = len(self._projects.paths) > 1
-        self._set_apart = dict(self._namesakes())
+        self._package_suffixes = dict(self._find_package_suffixes())
 
-    def _namesakes(self) -> Iterator[tuple[tuple[str, str], str]]:
-        """What tells apart the files of one project that give different types one name, as `Id` and `Id<T>`."""
+    def _find_package_suffixes(self) -> Iterator[tuple[tuple[str, str], str]]:
+        """Suffixes for the `package` of files in one project whose different types share a name: `Id` and `Id<T>`."""
         homes: dict[tuple[str, str, str], dict[str, str]] = defaultdict(dict)
         for path in sorted(self.sources):
             for found in _outermost(self.sources[path]):
@@ -45,7 +45,7 @@ class CSharpLayout(Layout):
 
     def package(self, path: str, namespace: str) -> str:
         project = self._project_of[path][: -len(".csproj")]
-        return ":".join(filter(None, (project, namespace, self._set_apart.get((path, namespace))))) or "global"
+        return ":".join(filter(None, (project, namespace, self._package_suffixes.get((path, namespace))))) or "global"
 
     def qualifier(self, path: str, namespace: str) -> str:
         return namespace
@@ -67,7 +67,7 @@ class CSharpLayout(Layout):
         return importer not in self.sources or path not in self.sources or bool(self._projects.uses(importer, path))
 
     def provides(self) -> Mapping[str, str]:
-        """Its namespaces, but not the platform's that it only adds to."""
+        """The repository's namespaces, without platform namespaces such as `System` that it only adds to."""
         own = {posixpath.basename(project).partition(".")[0] for project in self._projects.paths}
         foreign = {"", "System", "Microsoft"} - own
         return {

@@ -21,7 +21,7 @@ _MAX_VALUE = 2000  # a property may repeat itself, and so double at each step
 
 
 def read_manifest(name: str, text: str) -> dict[str, Any]:
-    """`steps` has each property, import and item in order, as its tag, its attributes and the conditions around it."""
+    """Read an MSBuild file. `steps` lists each property, import and item as its tag, attributes and conditions."""
     root = xml_root(text)
     sdks = [root.get("Sdk", ""), *(sdk.get("Name", "") for sdk in root.iterfind("Sdk"))]
     return {"sdks": [sdk.partition("/")[0] for sdk in sdks if sdk], "steps": list(_steps(root, []))}
@@ -45,11 +45,11 @@ def _steps(parent: Element, outer: list[str]) -> Iterator[tuple[str, dict[str, s
 class Item(NamedTuple):
     kind: str
     attributes: dict[str, str]  # by lower-case name; what could not be expanded still has its `$(`
-    is_certain: bool  # no condition on it is in doubt
+    is_certain: bool  # all its conditions are known to hold
 
 
 class Evaluation:
-    """Properties and imports come first, in order. Items follow, and see the final properties."""
+    """Evaluates a project as MSBuild does: properties and imports in order, then items with the final properties."""
 
     def __init__(self, project: str, manifests: Mapping[str, Any]) -> None:
         """`manifests` are by lower-case path, since MSBuild's files are mostly written on Windows."""
@@ -76,7 +76,7 @@ class Evaluation:
                 yield Item(kind, expanded, None not in outcomes)
 
     def paths(self, written: str) -> list[str]:
-        """An item's paths start from the project's folder, whichever file states them."""
+        """Split an item's list of paths. They are relative to the project's folder, whichever file states them."""
         return [_located(self._folder, one.strip()) for one in written.split(";") if one.strip()]
 
     def _import(self, file: str | None, outer: list[str]) -> None:
@@ -129,7 +129,10 @@ class Evaluation:
         return expanded if len(expanded) <= max(_MAX_VALUE, len(text)) else "$()"
 
     def _holds(self, condition: str, file: str) -> bool | None:
-        """None if it depends on more than the files say, such as the target framework."""
+        """Whether a condition holds.
+
+        None if it depends on something outside the files, such as the target framework.
+        """
         if condition.startswith("not "):
             return None if (inner := self._holds(condition[4:], file)) is None else not inner
         alternatives = [

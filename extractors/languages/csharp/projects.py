@@ -22,7 +22,7 @@ _WEB_USINGS = [
 
 @dataclass(eq=False)
 class _Project:
-    references: dict[str, bool] = field(default_factory=dict)  # each with whether it passes on to its own users
+    references: dict[str, bool] = field(default_factory=dict)  # each with whether it is transitive
     assemblies: list[str] = field(default_factory=list)  # referenced by name
     usings: list[tuple[str, str]] = field(default_factory=list)  # a name (`*` for all) and its meaning
     is_transitive: bool = True
@@ -30,7 +30,7 @@ class _Project:
 
 
 class Projects:
-    """Paths are compared in lower case, as on Windows."""
+    """The repository's C# projects. Paths are compared in lower case, as on Windows."""
 
     def __init__(self, manifests: Mapping[str, Any], sources: Collection[str]) -> None:
         self.paths = sorted(path for path in manifests if path.lower().endswith(".csproj"))
@@ -51,7 +51,7 @@ class Projects:
         lowered = {path.lower(): manifest for path, manifest in sorted(manifests.items())}
         for path in self.paths:
             self._evaluate(path.lower(), Evaluation(path, lowered), lowered[path.lower()]["sdks"])
-        self._reach = cache(self._find_reach)
+        self._visible = cache(self._find_visible)
 
     def uses(self, importer: str, path: str) -> bool | None:
         """Whether a project that compiles the importer can use the file's types; None if the files do not say."""
@@ -60,8 +60,8 @@ class Projects:
             return True if self.home[importer] == self.home[path] else None
         is_certain = bool(owners or self.home[path])
         for user in users:
-            reached, is_complete = self._reach(user)
-            if not reached.isdisjoint(owners):
+            visible, is_complete = self._visible(user)
+            if not visible.isdisjoint(owners):
                 return True
             is_certain &= is_complete
         return False if is_certain else None
@@ -130,18 +130,18 @@ class Projects:
             if globs.matches(pattern, self._sorted[at]):
                 yield self._sorted[at]
 
-    def _find_reach(self, start: str) -> tuple[set[str], bool]:
-        """The projects whose types one can use, and whether there can be no others."""
+    def _find_visible(self, start: str) -> tuple[set[str], bool]:
+        """The projects whose types a project can use, and whether that list is known to be complete."""
 
         def referenced(path: str) -> list[str]:
             project = self._projects[path]
             others = [other for other, passes_on in project.references.items() if passes_on or path == start]
             return others + [other for name in project.assemblies for other in self._named.get(name, ())]
 
-        reached = set(
+        visible = set(
             reachable([start], referenced) if self._projects[start].is_transitive else [start, *referenced(start)]
         )
-        return reached, all(self._projects[path].is_complete for path in reached)
+        return visible, all(self._projects[path].is_complete for path in visible)
 
 
 def _excluded(item: Item) -> str:

@@ -12,7 +12,7 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import CLASS_KINDS, FILE, Role
 from extractors.languages.go.expressions import is_text, on_identifier, on_selector_expression, selection
-from extractors.languages.go.types import PACKAGE_CALLED, PREDECLARED_TYPES, item_of, type_of
+from extractors.languages.go.types import BY_PACKAGE_NAME, PREDECLARED_TYPES, item_of, type_of
 from extractors.languages.go.walker import GoWalker
 
 _VERB = re.compile(r"%[-+# 0-9.]*[a-zA-Z]")
@@ -79,7 +79,7 @@ def _sprintf_template(walker: GoWalker, callee: int, arguments: list[int]) -> in
     if type(named) is not ex.Member or named.name != "Sprintf" or not arguments:
         return UNKNOWN
     owner, pattern = walker.expressions[named.owner], ex.text_of(walker.expressions[arguments[0]])
-    fmt = ex.Module(f"{PACKAGE_CALLED}fmt")
+    fmt = ex.Module(f"{BY_PACKAGE_NAME}fmt")
     from_fmt = type(owner) is ex.First and walker.expressions[owner.alternatives[0]] == fmt
     if not from_fmt or not pattern or "%%" in pattern:
         return UNKNOWN

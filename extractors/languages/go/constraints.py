@@ -1,4 +1,4 @@
-"""Build constraints: a file's name and `//go:build` line in, the builds that it belongs to out."""
+"""Evaluates Go's build constraints, which come from a file's name and its `//go:build` line."""
 
 import posixpath
 import re
@@ -21,13 +21,13 @@ Build = frozenset[str]  # the tags that are set
 
 
 def constraint_of(path: str, written: str) -> str:
-    """One expression for what is written in the file and what its name says."""
+    """Combine the file's `//go:build` expression with what its name implies, as in `net_linux.go`."""
     suffix = _SUFFIX.search(posixpath.basename(path))
     return " && ".join(f"({part})" for part in (written, *(suffix.groups() if suffix else ())) if part)
 
 
 def from_plus_build(line: str) -> str:
-    """The older `// +build` form, in which a space is "or" and a comma is "and"."""
+    """Translate the older `// +build` form, in which a space is "or" and a comma is "and"."""
     return f"({' || '.join(line.split()).replace(',', ' && ')})"
 
 

@@ -40,7 +40,7 @@ def on_package_clause(walker: GoWalker, node: Node) -> int:
 
 
 def on_import_spec(walker: GoWalker, node: Node) -> int:
-    """An import without an alias is bound to the empty name, and found through `PACKAGE_CALLED`."""
+    """An import without an alias is bound to the empty name, and found through `BY_PACKAGE_NAME`."""
     path, alias = walker.field_text(node, "path")[1:-1], walker.field_text(node, "name")
     if path:
         module = walker.refer(Role.IMPORT, walker.add(ex.Module(path)), node, path)

@@ -1,4 +1,4 @@
-"""Go's packages: which folder an import path names, what it is called, and which files are built together."""
+"""Finds the folder and name of an imported Go package, and which files are built together."""
 
 import posixpath
 import re
@@ -12,7 +12,7 @@ from extractors.facts import FILE, Facts
 from extractors.language import Layout
 from extractors.languages.go.constraints import constraint_of, first_build, holds
 from extractors.languages.go.modules import Modules, splits
-from extractors.languages.go.types import PACKAGE_CALLED
+from extractors.languages.go.types import BY_PACKAGE_NAME
 from extractors.languages.settings import joined
 from extractors.paths import folders_above
 
@@ -26,27 +26,27 @@ _STANDARD = re.compile(
 
 
 def _likely_names(path: str) -> list[str]:
-    """What a package outside the repository may call itself, by convention; likeliest first."""
+    """The names that an external package may have by convention, most likely first."""
     last, stem = posixpath.basename(path), posixpath.basename(_VERSION.sub("", path))
     words = [word for word in re.split(r"[-.]", stem) if word != "go"]
     return [last, stem, "".join(words), *reversed(words), stem.replace("-", "_"), stem.replace("-", ""), stem + last]
 
 
 class GoLayout(Layout):
-    """A module's key is its folder and its package clause, so an external test package stands apart."""
+    """A module's key is its folder and package name, so an external test package is a module of its own."""
 
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
         self._importable = self._find_importable()
         self._module_at = {posixpath.dirname(p): found["module"] for p, found in manifests.items() if found["module"]}
-        if "" not in self._module_at and (root := self._unwritten_module()):
+        if "" not in self._module_at and (root := self._guess_module()):
             self._module_at[""] = root
         self._modules = Modules(manifests, self._module_at)
         self._folders = cache(self._find_folders)
         self._named_imports = cache(self._name_imports)
-        self._constraint = cache(lambda path: constraint_of(path, self._written(path)))
+        self._constraint = cache(lambda path: constraint_of(path, self._build_constraint(path)))
 
-    def _clause(self, path: str) -> str:
+    def _package_name(self, path: str) -> str:
         return self.sources[path].definitions[FILE].name
 
     def _imports(self, path: str) -> list[tuple[str, str]]:
@@ -56,19 +56,22 @@ class GoLayout(Layout):
         return [(alias, module.specifier) for alias, module in bound if type(module) is ex.Module]
 
     def _find_importable(self) -> dict[str, str]:
-        """Each folder's package clause. Generators and external tests may lie beside the package's files."""
+        """The name of the importable package in each folder.
+
+        Generators and external tests there may have other names.
+        """
         best: dict[str, tuple[bool, bool, str]] = {}
         for path in self.sources:
-            folder, clause = posixpath.dirname(path), self._clause(path)
-            claim = (path.endswith("_test.go"), clause == "main" or "ignore" in self._written(path), clause)
-            best[folder] = min(claim, best.get(folder, claim))
-        return {folder: claim[-1] for folder, claim in best.items()}
+            folder, clause = posixpath.dirname(path), self._package_name(path)
+            rank = (path.endswith("_test.go"), clause == "main" or "ignore" in self._build_constraint(path), clause)
+            best[folder] = min(rank, best.get(folder, rank))
+        return {folder: rank[-1] for folder, rank in best.items()}
 
-    def _written(self, path: str) -> str:
+    def _build_constraint(self, path: str) -> str:
         return self.sources[path].definitions[FILE].variant
 
-    def _unwritten_module(self) -> str | None:
-        """Without a go.mod, the root's import path is the prefix under which the files import the most folders."""
+    def _guess_module(self) -> str | None:
+        """Without a `go.mod`, guess the root's import path: the prefix under which the most folders are imported."""
         loose = [path for path in self.sources if not any(f in self._module_at for f in folders_above(path))]
         imported = {name for path in loose for _, name in self._imports(path)}
         votes = Counter(
@@ -81,10 +84,10 @@ class GoLayout(Layout):
         return votes[0][0] if votes and (len(votes) == 1 or votes[0][1] > votes[1][1]) else None
 
     def module(self, path: str) -> str:
-        return f"{posixpath.dirname(path)}:{self._clause(path)}"
+        return f"{posixpath.dirname(path)}:{self._package_name(path)}"
 
     def qualifier(self, path: str, namespace: str) -> str:
-        folder, clause = posixpath.dirname(path), self._clause(path)
+        folder, clause = posixpath.dirname(path), self._package_name(path)
         root = next((above for above in folders_above(path) if above in self._module_at), None)
         name = (folder or clause) if root is None else joined(self._module_at[root], folder[len(root) :].lstrip("/"))
         return f"{name}_test" if clause.endswith("_test") and not name.endswith("_test") else name
@@ -99,24 +102,24 @@ class GoLayout(Layout):
         return None if path is None or path.startswith(".") else path
 
     def _import_path(self, importer: str, specifier: str) -> str | None:
-        if specifier.startswith(PACKAGE_CALLED):
-            return self._named_imports(importer).get(specifier.removeprefix(PACKAGE_CALLED))
+        if specifier.startswith(BY_PACKAGE_NAME):
+            return self._named_imports(importer).get(specifier.removeprefix(BY_PACKAGE_NAME))
         return specifier
 
     def _name_imports(self, importer: str) -> dict[str, str]:
-        claims: list[tuple[int, str, str]] = []
+        ranked: list[tuple[int, str, str]] = []
         for path in (path for alias, path in self._imports(importer) if not alias):
             folders = self._folders(posixpath.dirname(importer), path)
             names = [self._importable[folder] for folder in folders] or _likely_names(path)
-            claims += [(doubt, name, path) for doubt, name in enumerate(names)]
-        return {name: path for _, name, path in sorted(claims, reverse=True)}
+            ranked += [(rank, name, path) for rank, name in enumerate(names)]
+        return {name: path for _, name, path in sorted(ranked, reverse=True)}
 
     def _find_folders(self, start: str, path: str) -> list[str]:
         found = ([folder for folder in places if folder in self._importable] for places in self._places(start, path))
         return next(filter(None, found), [])
 
     def _places(self, start: str, path: str) -> Iterator[list[str]]:
-        """Groups of folders to try in order. Those of one group have an equal claim."""
+        """Groups of folders to try in order. Those in one group have equal priority."""
         if path.startswith("."):
             yield [joined(start, path)]
             return
@@ -136,7 +139,7 @@ class GoLayout(Layout):
         return {
             self.qualifier(path, ""): self.module(path)
             for path in sorted(self.sources, reverse=True)
-            if self._clause(path) == self._importable[posixpath.dirname(path)] != "main"
+            if self._package_name(path) == self._importable[posixpath.dirname(path)] != "main"
             and not path.endswith("_test.go")
             and not {"internal", "testdata"} & set(path.split("/"))
             and any(folder in self._module_at for folder in folders_above(path))

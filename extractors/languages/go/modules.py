@@ -15,7 +15,10 @@ _LOCAL = re.compile(r"\.\.?(?:[/\\]|$)")
 
 
 def read_manifest(name: str, text: str) -> dict[str, Any]:
-    """A replacement is a module, the version that it applies to, and a folder: None for a module from elsewhere."""
+    """Read `go.mod` or `go.work`.
+
+    Each `replace` entry is a module, the version that it applies to, and a folder, or None for a remote module.
+    """
     manifest: dict[str, Any] = {"module": None, "require": {}, "replace": [], "use": []}
     for verb, words in _directives(text):
         if verb == "module" and name == "go.mod":
@@ -71,14 +74,17 @@ class Modules:
             roots = build.folders.get(module)
             if roots is None:  # no file says where it comes from
                 roots = [] if build.is_complete else nearest(self._roots.get(module, []), f"{start}/", "{}/".format)
-            # A folder with a `go.mod` of its own is no part of the module around it.
+            # A folder with its own `go.mod` is not part of the module around it.
             yield [joined(root, rest) for root in roots if self._home(joined(root, rest)) == self._home(root)]
 
     def _home(self, folder: str) -> str | None:
         return next((above for above in folders_above(f"{folder}/") if above in self._module_at), None)
 
     def _find_build(self, home: str | None, work: str | None) -> _Build:
-        """Only the main modules' replacements count, and those of `go.work` overrule them."""
+        """Find each module's folders.
+
+        Only the main modules' replacements count, and those in `go.work` override them.
+        """
         mains = sorted(self._used[work]) if work is not None else [] if home is None else [home]
         manifests = [(folder, self._mods[folder]) for folder in mains if folder in self._mods]
         versions: dict[str, set[str]] = defaultdict(set)
@@ -95,7 +101,7 @@ class Modules:
 
 
 def _replaced(manifests: list[tuple[str, Any]], versions: Mapping[str, set[str]]) -> dict[str, list[str]]:
-    """A replacement for the required version comes before one for any version."""
+    """The folders that `replace` gives each module. One for the required version wins over one for any version."""
     general: dict[str, set[str | None]] = defaultdict(set)
     exact: dict[str, set[str | None]] = defaultdict(set)
     for folder, manifest in manifests:

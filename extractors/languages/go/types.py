@@ -10,7 +10,7 @@ from extractors.facts import FILE, Parameter, Passing, Role
 from extractors.languages.go.walker import GoWalker
 
 # Starts a specifier that gives an imported package's name instead of its path. Only the layout knows those names.
-PACKAGE_CALLED = "="
+BY_PACKAGE_NAME = "="
 # Types and members of stubs/builtin.go.stub, and hidden members that the walker adds.
 SLICE, MAP, CHANNEL = "_slice", "_map", "_chan"
 ITEM, KEYS, CALL, UNDERLYING = "_item", "_keys", "$call", "$underlying"
@@ -37,7 +37,7 @@ def qualifier(walker: GoWalker, name: str) -> int:
     own = walker.add(ex.Name(FILE, name, Space.VALUE))
     if name in walker.import_aliases:
         return own
-    return walker.add(ex.First((walker.add(ex.Module(PACKAGE_CALLED + name)), own)))
+    return walker.add(ex.First((walker.add(ex.Module(BY_PACKAGE_NAME + name)), own)))
 
 
 def type_name(walker: GoWalker, node: Node | None) -> tuple[int, Node] | None:

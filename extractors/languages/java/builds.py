@@ -1,4 +1,4 @@
-"""A module of a Java build, as Maven and Gradle both describe it."""
+"""Describes a module of a Java build in a form that suits both Maven and Gradle."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from typing import NamedTuple
 class Dependency(NamedTuple):
     module: str  # its folder
     for_tests: bool = False  # only the tests have it
-    passes_on: bool = True  # those who depend on the module get it too
+    passes_on: bool = True  # it is transitive: modules that depend on this one get it too
     with_tests: bool = False  # the other module's test classes come with it
     exclusions: frozenset[str] = frozenset()  # modules that it must not bring
 

@@ -1,4 +1,4 @@
-"""Works out from Maven's and Gradle's files which sources are on the classpath of which, and in what order."""
+"""Works out each source set's classpath from the Maven and Gradle files."""
 
 import posixpath
 from collections import defaultdict
@@ -50,7 +50,7 @@ class Classpaths:
         return None if users and owners and all(is_complete for _, is_complete in classpaths) else UNKNOWN_POSITION
 
     def _find_classpath(self, user: _SourceSet) -> tuple[dict[_SourceSet, int], bool]:
-        """The position of each source set, depth first as Maven orders them, and whether there can be no others."""
+        """Each source set's position in Maven's depth-first order, and whether the list is known to be complete."""
         home, is_test = user
         order = dict.fromkeys([user, (home, False)])
         own = [one for one in self._modules[home].dependencies if is_test or not one.for_tests]

@@ -1,6 +1,7 @@
-"""Reads the plain declarations of Gradle's scripts, and works out each project's dependencies within the repository.
+"""Reads the plain declarations in Gradle scripts, and works out each project's dependencies within the repository.
 
-A script is a program. Where one may add dependencies in a way that is not read here, no project counts as complete.
+A script is a program, and only simple forms are understood. If one may add dependencies in another way, no project's
+list counts as complete.
 """
 
 import posixpath
@@ -25,13 +26,17 @@ _TOKEN = re.compile(
     rf"|\b(?P<configuration>\w++)[ \t(]++(?P<fixtures>testFixtures\s*\(\s*)?{_PROJECT}"
     r"|(?P<unread>\bproject\s*\(|\bprojects\.|\bfindProject\b)|[{}]"
 )
-# Plugins of the build's own, other builds' modules and moved sources can each bring classes that no line here names.
+# Signs that a build may have classes that are not found here: its own plugins, included builds or moved sources.
 _OPAQUE = re.compile(r"\bincludeBuild\b|[sS]rcDir|\bsubstitute\b|gradle-plugin|kotlin-dsl|\bbuildFileName\b|\.name\s*=")
 _OWN_NAME = re.compile(r"\brootProject\.name\s*=")
 
 
 def read_script(name: str, text: str) -> dict[str, Any]:
-    """A dependency is the project that has it (`` for the script's own), a configuration, and the project named."""
+    """Read a Gradle script.
+
+    Each dependency is its owner (empty for the script's own project), its configuration, the project that it names, and
+    whether test fixtures come with it.
+    """
     text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text)
     script: dict[str, Any] = {"is_opaque": bool(_OPAQUE.search(_OWN_NAME.sub("", text))), "dependencies": []}
     if name.startswith("settings."):
@@ -56,7 +61,7 @@ def _absolute(path: str) -> str:
 
 
 def modules(scripts: Mapping[str, Any]) -> dict[str, BuildModule]:
-    """By folder. A build is the folder of a settings script, with all the scripts below it."""
+    """The modules of all builds, by folder. A build is a settings script with all the scripts below it."""
     settings = {posixpath.dirname(path): script for path, script in scripts.items() if "included" in script}
     builds: dict[str, dict[str, Any]] = defaultdict(dict)
     for path, script in scripts.items():
@@ -109,7 +114,7 @@ def _users(owner: str, home: str, folders: Mapping[str, str]) -> set[str]:
 
 
 def _dependency(target: str, configuration: str, with_fixtures: bool) -> Iterator[Dependency]:
-    """Only `api` dependencies are on the compile classpath of a project's users. An unknown kind may be one."""
+    """The dependency for a configuration. `api` is transitive, and so is assumed of any unknown configuration."""
     if not configuration.lower().endswith(("runtimeonly", "annotationprocessor")):
         is_private = configuration.lower().endswith(("implementation", "compileonly"))
         for_tests = configuration.startswith("test") and not configuration.startswith("testFixtures")

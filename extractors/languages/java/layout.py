@@ -1,4 +1,4 @@
-"""Java's files in, their packages out; and the home of a name that no file of the repository defines."""
+"""Finds each Java file's package and classpath, and the library that an undefined name comes from."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from extractors.languages.java.libraries import PACKAGES_OF
 
 
 class JavaLayout(Layout):
-    """A package is a namespace. Identity stays with the file, as two build modules may declare one class."""
+    """A package is a namespace. A node's `package` is its file, since two build modules may declare the same class."""
 
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
@@ -35,7 +35,7 @@ class JavaLayout(Layout):
         return {package: package for path in self.sources if (package := self._package_of(path))}
 
     def undefined(self, name: str, wildcards: Sequence[str], *, called: bool) -> str:
-        """Methods and constants come from static imports, and types from packages."""
+        """Guess which wildcard import supplies a name: a static one for methods and constants, a package for types."""
         known = [home for home in PACKAGES_OF.get(name, ()) if home == "java.lang" or home in wildcards]
         if not (called or name[:1].isupper()):
             return name

@@ -1,4 +1,4 @@
-"""Which well-known package or class declares a name, for files with several wildcard imports."""
+"""Lists the names that well-known packages and classes declare, to choose among a file's wildcard imports."""
 
 _JAX_RS = """GET POST PUT PATCH DELETE HEAD OPTIONS Path ApplicationPath PathParam QueryParam HeaderParam FormParam
     Consumes Produces"""

@@ -20,7 +20,7 @@ _MAX_EXPANSIONS = 8
 
 
 def read_pom(text: str) -> dict[str, Any]:
-    """The dependencies of every profile count, since any may be active."""
+    """Read a `pom.xml`. The dependencies of every profile count, since any may be active."""
     root = xml_root(text)
     owners, parent = [root, *root.iterfind("profiles/profile")], root.find("parent")
     return {
@@ -107,7 +107,7 @@ class Reactor:
         return self._expanded(folder, entry["groupId"]), self._expanded(folder, entry["artifactId"])
 
     def _identity(self, folder: str, entry: dict[str, Any]) -> tuple[str, ...]:
-        """A module's jar and its test jar are two dependencies, and are managed apart."""
+        """What identifies a dependency. A module's jar and its test jar are different ones."""
         kind = entry["type"] or "jar"
         return *self._name(folder, entry), kind, entry["classifier"] or ("tests" if kind == "test-jar" else "")
 
@@ -157,5 +157,5 @@ def _may_equal(one: str, other: str) -> bool:
 
 
 def _accepts(wanted: str, version: str) -> bool:
-    """Another version of a module is downloaded, not built. A range is taken to hold the module's."""
+    """Whether a dependency's version means the local module. Any range is assumed to include it."""
     return _may_equal(wanted, version) or wanted.startswith(("[", "(")) or wanted in ("LATEST", "RELEASE")

@@ -1,4 +1,4 @@
-"""Python's modules: which folders are import roots, and which file an import names."""
+"""Finds Python's import roots, and the file that an import names."""
 
 import posixpath
 from collections import defaultdict
@@ -32,7 +32,7 @@ class _Project:
 
 
 class PythonLayout(Layout):
-    """A module's key is its file's path; a namespace package's is one of its folders with a trailing `/`."""
+    """A module's key is its file's path. A namespace package's key is one of its folders, with a trailing `/`."""
 
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
@@ -44,7 +44,7 @@ class PythonLayout(Layout):
         roots = [root for project in self._projects.values() for root in project.roots]
         self._project_roots = {root.folder for root in roots if not root.package}
         self._mounted = {root.folder: root.package for root in reversed(roots) if root.package}
-        self._offering = self._find_offering()
+        self._projects_with = self._index_projects()
         self._top_level: dict[str, list[_Root]] = defaultdict(list)
         for package in sorted(self._packages):
             if package and posixpath.dirname(package) not in self._packages:
@@ -70,7 +70,7 @@ class PythonLayout(Layout):
             project.roots = [root for root in dict.fromkeys(project.roots) if root.folder in self._folders]
         return dict(sorted(projects.items()))
 
-    def _find_offering(self) -> dict[str, list[_Project]]:
+    def _index_projects(self) -> dict[str, list[_Project]]:
         """For each top-level name, the projects that have a module or folder of that name in a root."""
         names: dict[str, set[str]] = defaultdict(set)
         for path in (*self.sources, *self._folders):
@@ -111,36 +111,38 @@ class PythonLayout(Layout):
             folder = posixpath.dirname(folder)
         if levels < 0:
             return ()
-        found = self._at(folder, name)
+        found = self._module_at(folder, name)
         return (found,) if found else self._in_other_portions(folder, name) if name else ()
 
     def _find_absolute(self, folder: str, name: str) -> list[str]:
         """Look where Python would: beside a script or test, in its own project, and then in the other projects."""
         top = name.partition(".")[0]
         if top in MODULES:  # only the script's own folder comes before the standard library
-            found = self._at(folder, top) if folder not in self._packages else None
-            return list(filter(None, [self._at(folder, name)])) if found and not found.endswith("/") else []
+            found = self._module_at(folder, top) if folder not in self._packages else None
+            return list(filter(None, [self._module_at(folder, name)])) if found and not found.endswith("/") else []
         own = [self._projects[above] for above in folders_above(f"{folder}/") if above in self._projects]
         own_roots = [root for project in own for root in project.roots]
         roots = [_Root(above) for above in folders_above(f"{folder}/") if not above or above not in self._packages]
         roots += own_roots
-        if found := _first(self._under(root, name) for root in roots if self._is_regular(root, top)):
+        if found := _first(self._module_under(root, name) for root in roots if self._is_regular(root, top)):
             return [found]
-        if any(_is_package(key := self._under(root, top) or "") and key not in self._shared for root in own[0].roots):
+        if any(
+            _is_package(key := self._module_under(root, top) or "") and key not in self._shared for root in own[0].roots
+        ):
             return []  # a regular package of its own project hides every other package of that name
         # A folder without `__init__.py` is a package only if it holds what is asked for.
-        near = _first(self._under(root, name) for root in roots)
-        if near and any(self._under(root, name) == near for root in own_roots) and "." in name:
+        near = _first(self._module_under(root, name) for root in roots)
+        if near and any(self._module_under(root, name) == near for root in own_roots) and "." in name:
             return [near]
         return self._elsewhere(own, folder, name, near) or list(filter(None, [near]))
 
     def _elsewhere(self, own: list[_Project], folder: str, name: str, near: str | None) -> list[str]:
-        """In a project that the importer's requires, or failing that the nearest that has it.
+        """Look in the other projects: first those that the importer's project requires, then the nearest.
 
-        `near` is what a folder without `__init__.py` offers around the importer. Only a regular package beats it.
+        `near` is a match near the importer in a folder without `__init__.py`. Only a regular package wins over it.
         """
         top, requires = name.partition(".")[0], set[str]().union(*(project.requires for project in own))
-        others = [project for project in self._offering.get(top, ()) if project not in own]
+        others = [project for project in self._projects_with.get(top, ()) if project not in own]
         required = [project for project in others if project.names & requires]
         groups = [[project.roots for project in required]]
         if normalised(top) not in requires and top not in MODULES_OF_SOME_RELEASES:  # else it is installed
@@ -148,7 +150,9 @@ class PythonLayout(Layout):
         for regular in (True,) if near else (True, False):
             for group in groups:
                 keys = (
-                    _first(self._under(root, name) for root in roots if not regular or self._is_regular(root, top))
+                    _first(
+                        self._module_under(root, name) for root in roots if not regular or self._is_regular(root, top)
+                    )
                     for roots in group
                 )
                 if found := nearest(list(dict.fromkeys(filter(None, keys))), f"{folder}/", str):
@@ -161,15 +165,15 @@ class PythonLayout(Layout):
         """Whether a root has the top-level name as a module or a package, not as a mere folder."""
         if root.package:
             return root.package.partition(".")[0] == top
-        return not (self._at(root.folder, top) or "/").endswith("/")
+        return not (self._module_at(root.folder, top) or "/").endswith("/")
 
-    def _under(self, root: _Root, name: str) -> str | None:
+    def _module_under(self, root: _Root, name: str) -> str | None:
         package, path = root.package.replace(".", "/"), name.replace(".", "/")
         if (rest := below(package, path)) is not None:
-            return self._at(root.folder, rest)
+            return self._module_at(root.folder, rest)
         return f"{name}:/" if below(path, package) is not None else None
 
-    def _at(self, folder: str, name: str) -> str | None:
+    def _module_at(self, folder: str, name: str) -> str | None:
         stem = posixpath.join(folder, name.replace(".", "/")).rstrip("/")
         for suffix in _SUFFIXES if name else _SUFFIXES[::2][:2]:
             if (path := (stem + suffix).lstrip("/")) in self.sources:
@@ -180,17 +184,20 @@ class PythonLayout(Layout):
         return None if specifier.startswith(".") else specifier
 
     def child(self, module: str, name: str) -> str | None:
-        if module.endswith(":/"):  # a package that has no folder, above one that a manifest places
+        if module.endswith(":/"):  # a parent package without a folder, implied by a manifest
             found = self._absolute("", f"{module[:-2]}.{name}")
         elif module.endswith("/") or _is_package(module):
             folder = posixpath.dirname(module).strip("/")
-            found = [own] if (own := self._at(folder, name)) else self._in_other_portions(folder, name)
+            found = [own] if (own := self._module_at(folder, name)) else self._in_other_portions(folder, name)
         else:
             return None
         return found[0] if len(found) == 1 else None
 
     def _in_other_portions(self, folder: str, name: str) -> list[str]:
-        """What a package lacks in this folder may be in another: it is a namespace, or a manifest places the rest."""
+        """Look for a submodule in the package's other folders.
+
+        A namespace package or a manifest may give it several.
+        """
         for package in self._names_of(folder):
             dotted = f"{package}.{name}"
             is_open = folder not in self._packages or f"{folder}/__init__.py" in self._shared
@@ -215,7 +222,7 @@ class PythonLayout(Layout):
         ]
 
     def provides(self) -> Mapping[str, str]:
-        """The packages that stand directly in a project's root, or that a manifest places."""
+        """The packages directly in a project's root, and those that a manifest gives a folder."""
         provided = {}
         for path in sorted(self.sources, reverse=True):
             root, name = self._root_of(path), self.qualifier(path, "")

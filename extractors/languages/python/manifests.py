@@ -1,7 +1,7 @@
-"""Reads import roots and dependencies out of Python's build and test configuration.
+"""Reads import roots and dependencies from Python's build and test configuration.
 
-A manifest has `roots`, the folders that go on `sys.path`; `mounts`, the packages that have a folder of another name;
-and the project's `name` and `requires`. Paths start from the manifest's folder.
+A manifest has `roots` (the folders that go on `sys.path`), `mounts` (the packages whose folder has another name), and
+the project's `name` and `requires`. Paths are relative to the manifest's folder.
 """
 
 import configparser
@@ -42,7 +42,7 @@ def read_manifest(name: str, text: str) -> dict[str, Any]:
 
 
 def read_setup_script(extractor: Extractor, source: Source, facts: Facts) -> None:
-    """The literal arguments of `setup()` and `find_packages()`. The script is not run."""
+    """Read the literal arguments of `setup()` and `find_packages()`, without running the script."""
     roots, places, name, requires = list[str](), list[tuple[str, str]](), None, list[str]()
     pending = [source.tree("python").root_node]
     while pending:
@@ -61,7 +61,7 @@ def read_setup_script(extractor: Extractor, source: Source, facts: Facts) -> Non
 
 
 def read_package_init(extractor: Extractor, source: Source, facts: Facts) -> None:
-    """Notes a package that shares its name with others in the way of `pkgutil` or `pkg_resources`."""
+    """Note whether an `__init__.py` declares a namespace package with `pkgutil` or `pkg_resources`."""
     if ("extend_path" in source.text or "declare_namespace" in source.text) and _EXTENDS_PATH.search(source.text):
         facts.manifest = {"is_namespace": True}
 
@@ -78,7 +78,7 @@ def _manifest(
     *,
     is_project: bool = True,
 ) -> dict[str, Any]:
-    """`places` has the folder of each package by its dotted name, and of the root package by the empty one."""
+    """Build a manifest. `places` pairs each package's dotted name with its folder; the root package's name is empty."""
     roots, mounts = list(roots), {}
     for package, written in places:
         folder, tail = joined("", written), package.replace(".", "/")
@@ -99,7 +99,7 @@ def _from_ini(name: str, text: str) -> dict[str, Any]:
     config = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
     try:
         config.read_string(text)
-    except (configparser.Error, AttributeError) as error:  # the second, for a continued line without a key
+    except (configparser.Error, AttributeError) as error:  # `AttributeError` for a continued line without a key
         raise ValueError(str(error)) from error
 
     def setting(section: str, key: str) -> str:

@@ -1,6 +1,6 @@
-"""The names that come with Python 3.11 to 3.15.
+"""Lists the builtins and standard modules of Python 3.11 to 3.15.
 
-They are listed here, not asked of the interpreter, so that the graph does not depend on which Python builds it.
+They are not taken from the running interpreter, so that the graph does not depend on which Python builds it.
 """
 
 
@@ -8,7 +8,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Those of any release and platform, with what `site` adds and what every module has.
+# The builtins of any release and platform, with those that `site` adds and the globals that every module has.
 BUILTINS = _words("""
     ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError BrokenPipeError
     BufferError BytesWarning ChildProcessError ConnectionAbortedError ConnectionError ConnectionRefusedError
@@ -52,7 +52,7 @@ MODULES = _words("""
     webbrowser winreg winsound wsgiref xml xmlrpc zipapp zipfile zipimport zlib zoneinfo
 """)
 
-# Those that were added or removed along the way. A project may well have a module of its own by such a name.
+# The modules that only some releases have. A project may well have its own module with such a name.
 MODULES_OF_SOME_RELEASES = _words("""
     _android_support _apple_support _ast_unparse _bootsubprocess _colorize _compression _crypt _hmac _interpchannels
     _interpqueues _interpreters _ios_support _math_integer _msi _opcode_metadata _py_warnings _pydatetime _pylong

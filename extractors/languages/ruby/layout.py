@@ -1,4 +1,4 @@
-"""A repository's Ruby paths in; packages, and the file behind each `require`, out."""
+"""Finds each Ruby file's package, and the file that a `require` names."""
 
 import posixpath
 import re
@@ -12,16 +12,16 @@ from extractors.facts import Facts
 from extractors.language import Layout
 from extractors.paths import folders_above, nearest
 
-CONSTANT = "::"  # starts a specifier that is no file, but the dotted name of something external
+CONSTANT = "::"  # starts a specifier that is the dotted name of something external, not a file
 OWN = "main"  # the namespace of a file and of what it defines outside named classes and modules
 _LOAD_FOLDERS = ("lib", "test", "spec")
-_LOADED_UNASKED = re.compile(r"(^|/)(support|initializers)/")
+_LOADED_AUTOMATICALLY = re.compile(r"(^|/)(support|initializers)/")
 _TASKS = re.compile(r"(\.rake|(^|/)rakefile)$", re.IGNORECASE)
 _IN_TESTS = re.compile(r"(^|/)(tests?|spec)/")
 
 
 class RubyLayout(Layout):
-    """Every file pools into the root module, so `find` gives a file's path."""
+    """All files share the root module, as Ruby's constants are global. So `find` returns a file's path."""
 
     def __init__(self, sources: Mapping[str, Facts], manifests: Mapping[str, Any]) -> None:
         super().__init__(sources, manifests)
@@ -40,7 +40,7 @@ class RubyLayout(Layout):
         return ""
 
     def package(self, path: str, namespace: str) -> str:
-        """A class belongs to its application; whatever else stands at the top level, to its file."""
+        """A class belongs to its application. Any other top-level definition belongs to its file."""
         if namespace:
             return path
         return next((folder for folder in folders_above(path) if folder in self._applications), "")
@@ -73,12 +73,12 @@ class RubyLayout(Layout):
         }
 
     def reaches(self, path: str, other: str) -> bool:
-        """Nothing loads a script, and only Rake loads tasks: their functions are not everyone's."""
+        """A file's top-level functions are visible elsewhere only if something loads it. Only Rake loads tasks."""
         if _TASKS.search(other):
             return bool(_TASKS.search(path))
         if _IN_TESTS.search(other) and not _IN_TESTS.search(path):
             return False
-        return other in self._required or bool(_LOADED_UNASKED.search(other))
+        return other in self._required or bool(_LOADED_AUTOMATICALLY.search(other))
 
     def provides(self) -> Mapping[str, str]:
         """The files under each gem's `lib`, by the name that `require` takes."""

@@ -1,4 +1,4 @@
-"""Misparsed source in; the same out, with valid syntax that the grammar lacks respelt in as many bytes."""
+"""Rewrites valid Ruby that the grammar cannot parse. The result has the same length, so positions stay."""
 
 import re
 
@@ -16,7 +16,7 @@ def _filled(text: str, filler: str) -> str:
 
 
 def _without_inner_heredocs(lines: list[str]) -> list[str]:
-    """A heredoc in another's interpolation becomes an empty string."""
+    """Replace each heredoc inside another heredoc's interpolation with an empty string."""
     outer = inner = None  # the terminators that are awaited
     interpolates = False
     for number, line in enumerate(lines):

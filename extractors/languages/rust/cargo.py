@@ -22,7 +22,7 @@ Dependency = dict[str, Any]
 def read_manifest(name: str, text: str) -> dict[str, Any]:
     cargo = tomllib.loads(text)
     package, library, workspace = (table_at(cargo, key) for key in ("package", "lib", "workspace"))
-    # Of dependencies with one name the last wins: the plain one, and otherwise Linux's.
+    # If a dependency is listed twice, the last wins. So Linux comes after other platforms, and the plain table last.
     platforms = sorted(table_at(cargo, "target").items(), key=lambda item: not _is_foreign_target(item[0]))
     owners = [*(table for _, table in platforms), cargo]
     targets = [cargo.get(kind) for kind in ("bin", "test", "example", "bench")]
@@ -81,7 +81,7 @@ def _dependencies(tables: list[Any]) -> dict[str, Dependency]:
 
 
 class Packages:
-    """A package is known by its folder."""
+    """The repository's Cargo packages, each identified by its folder."""
 
     def __init__(self, manifests: Mapping[str, Any]) -> None:
         self.manifests = {posixpath.dirname(path): manifest for path, manifest in sorted(manifests.items())}
@@ -103,7 +103,10 @@ class Packages:
         return found
 
     def _patch(self, root: str, wanted: Dependency) -> str | None:
-        """Only the workspace's root may patch, and only with a version that the dependency accepts."""
+        """The local package that `[patch]` gives a dependency.
+
+        It must be in the workspace's root, and the version must fit.
+        """
         for patch in self.manifests[root]["patches"].get(wanted["source"], {}).values():
             home = joined(root, patch["path"]) if patch["path"] is not None else None
             if home is not None and home in self.manifests and patch["package"] == wanted["package"]:
@@ -113,7 +116,7 @@ class Packages:
         return None
 
     def _workspace_root(self, folder: str) -> str:
-        """A package outside any workspace is its own root."""
+        """The root of a package's workspace. A package outside any workspace is its own root."""
         if (stated := self.manifests[folder]["workspace_root"]) and joined(folder, stated) in self.manifests:
             return joined(folder, stated)
         for above in folders_above(f"{folder}/"):

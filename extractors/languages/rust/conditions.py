@@ -23,17 +23,17 @@ def all_of(*predicates: str) -> str:
 
 
 def is_foreign(predicate: str) -> bool:
-    """Whether it fails on Linux, whatever the features and flags."""
+    """Whether a predicate is false on Linux, whatever the features and flags."""
     return bool(predicate) and False in _operands(_TOKEN.finditer(predicate), None)
 
 
 def holds(predicate: str, features: Collection[str]) -> bool:
-    """With these features, and with no flag that only a build script or the command line would set."""
+    """Whether a predicate is true with these features. Flags from a build script or the command line are unset."""
     return all(_operands(_TOKEN.finditer(predicate), features))
 
 
 def _operands(tokens: Iterator[re.Match[str]], features: Collection[str] | None) -> list[bool | None]:
-    """The values up to the closing bracket. Without `features`, what they and the flags decide is None."""
+    """Evaluate up to the closing bracket. Without `features`, a value that depends on features or flags is None."""
     values: list[bool | None] = []
     for token in tokens:
         key, value, name, opens, closes = token.groups()

@@ -1,4 +1,4 @@
-"""Rust's crates and `mod` trees: Cargo manifests and `mod` declarations in, the file that a path's head names out.
+"""Builds Rust's crates and module trees from Cargo manifests and `mod`, and finds the file that a path starts at.
 
 The walker writes these specifiers:
 
@@ -10,8 +10,8 @@ The walker writes these specifiers:
     ?name                a crate, only if it is a declared dependency from outside the repository
     name!                a macro of the file's own crate
 
-A `mod` under a `cfg` or `cfg_attr` is also written with that predicate as its form. It then names its file only if the
-predicate holds on Linux with the package's default features.
+A `mod` under a `cfg` or `cfg_attr` also gets a specifier whose `form` is the predicate. That one names its file only
+if the predicate holds on Linux with the package's default features.
 """
 
 import posixpath
@@ -45,11 +45,11 @@ class RustLayout(Layout):
         self._crates = cache(self._visible_crates)
         self._package_of = cache(self._find_package)
         self._lineage = cache(self._find_lineage)
-        self._taken_whole = cache(lambda root: list(dict.fromkeys(self._find_taken_whole(root))))
+        self._macro_sources = cache(lambda root: list(dict.fromkeys(self._find_macro_sources(root))))
         self._parents: dict[str, tuple[str, list[str]]] = {}  # the declaring file, and the module names below it
         self._foreign: set[str] = set()
         for path in sorted(sources, key=lambda path: (not path.endswith("lib.rs"), path)):
-            self._adopt_children(path)
+            self._record_children(path)
         self._macros: dict[tuple[str, str], list[str]] = defaultdict(list)
         for path, facts in sources.items():
             for definition in facts.definitions:
@@ -67,13 +67,13 @@ class RustLayout(Layout):
         return root if root in self.sources else None
 
     def _find_package(self, path: str) -> str | None:
-        """A manifest may name a root outside its own folder."""
+        """The package of a file. A manifest may name a crate root outside its own folder."""
         around = next((folder for folder in folders_above(path) if self._packages.get(folder, {}).get("name")), None)
         return self._roots.get(self._lineage(path)[0]) if around is None else around
 
     # The tree of modules
 
-    def _adopt_children(self, path: str) -> None:
+    def _record_children(self, path: str) -> None:
         for expression in self.sources[path].expressions:
             if type(expression) is ex.Module and expression.specifier.startswith("./"):
                 child = self._declared(path, expression.specifier)
@@ -94,7 +94,7 @@ class RustLayout(Layout):
         return next((file for file in files if file in self.sources and file != path), None)
 
     def _parent(self, path: str) -> tuple[str, list[str]] | None:
-        """A file that no `mod` declares, as when a macro writes the declaration, is placed by its path."""
+        """The file that declares this one. If there is none, as when a macro writes the `mod`, its path decides."""
         if path in self._parents:
             return self._parents[path]
         folder, name = posixpath.split(path.removesuffix("/mod.rs").removesuffix(".rs"))
@@ -119,7 +119,7 @@ class RustLayout(Layout):
             levels -= len(names)
         return None
 
-    # Questions of the resolver
+    # What the resolver calls
 
     def qualifier(self, path: str, namespace: str) -> str:
         root, names = self._lineage(path)
@@ -147,15 +147,15 @@ class RustLayout(Layout):
         return self._crates_of(importer).get(specifier[2:]) if specifier.startswith("::") else None
 
     def _macro(self, root: str, name: str) -> str | None:
-        """A crate's own macro, or one of a crate that its root takes whole: by `*`, or by `#[macro_use]` as `!`."""
+        """Find a macro in a crate, or in the crates that its root imports by `*` or `#[macro_use]` (bound as `!`)."""
         roots = [root]
-        for crate in roots:  # grows
+        for crate in roots:  # the list grows during the loop
             if keys := set(self._macros.get((crate, name), ())):
                 return keys.pop() if len(keys) == 1 else None
-            roots += [found for found in self._taken_whole(crate) if found not in roots]
+            roots += [found for found in self._macro_sources(crate) if found not in roots]
         return None
 
-    def _find_taken_whole(self, root: str) -> Iterator[str]:
+    def _find_macro_sources(self, root: str) -> Iterator[str]:
         facts = self.sources[root]
         for binding in facts.bindings:
             if binding.name in ("*", "!") and binding.scope == FILE:

@@ -1,4 +1,4 @@
-"""Finds the bundlers' and frameworks' aliases that are in force in a folder, and applies them to a specifier."""
+"""Finds the bundlers' and frameworks' aliases that apply in a folder, and applies them to a specifier."""
 
 import posixpath
 import re
@@ -14,7 +14,7 @@ from extractors.paths import folders_above
 
 Purpose = Literal["build", "framework", "tests"]
 
-# A config in a folder of such a name is for the code beside that folder.
+# A config inside one of these folders, such as `app/build/webpack.js`, applies to the folder above.
 _TOOL_FOLDERS = re.compile(r"(?:(?:^|/)(?:configs?|build|webpack|rollup|vite|scripts|tools|tooling|internals))+$")
 
 
@@ -62,7 +62,7 @@ class Aliases:
                 self._tables["framework", folder].append(_Table(rules, []))
 
     def _framework_aliases(self, folder: str, tools: dict[str, Any]) -> Iterator[tuple[str, str]]:
-        """Those that a framework writes into a generated tsconfig, which a fresh clone lacks."""
+        """The aliases that a framework writes into a generated tsconfig, which a fresh clone lacks."""
         uses = self._workspaces.packages.get(folder, {}).get("dependencies", {})
         if "nuxt" in tools or "wxt" in tools:
             settings = tools["nuxt" if "nuxt" in tools else "wxt"]
@@ -95,7 +95,7 @@ class Aliases:
         return [root for table in tables for root in table.roots]
 
     def _in_force(self, purpose: Purpose, folder: str) -> Iterator[list[_Table]]:
-        """A test runner's config reaches the packages below it. A bundler's is for its own package."""
+        """The tables that apply in a folder, nearest first. Only a test runner's also apply to nested packages."""
         for above in folders_above(f"{folder}/") if self._tables else ():
             yield self._tables.get((purpose, above), [])
             if above in self._workspaces.packages and purpose != "tests":

@@ -1,8 +1,8 @@
-"""Reads the aliases that a bundler's, framework's or test runner's config states, without running it.
+"""Reads the aliases in a bundler's, framework's or test runner's config, without running it.
 
-The result is a list of groups, one for each table of aliases in the file. A group has `rules`, `roots` and
-`for_tests`. A rule is a pattern with at most one `*`, and its targets: none if they are computed. A target that starts
-with `CONFIG_FOLDER` or `WORKING_FOLDER` is a path; any other is a specifier that replaces the imported one.
+The result is a list of groups, one for each table of aliases in the file. A group has `rules`, `roots` and `for_tests`.
+A rule is a pattern with at most one `*` and a list of targets, which is empty if they are computed. A target that
+starts with `CONFIG_FOLDER` or `WORKING_FOLDER` is a path. Any other is a specifier that replaces the imported one.
 """
 
 import re
@@ -37,7 +37,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
 
 
 def aliases_in_json(data: dict[str, Any]) -> list[Group]:
-    """Of the keys `babel`, `jest` and `_moduleAliases`, as `package.json` has them."""
+    """The aliases under the keys `babel`, `jest` and `_moduleAliases` of a `package.json`."""
     module_aliases = _group(list(_alias_rules(table_at(data, "_moduleAliases"), "module-alias")))
     groups = [*_babel(value_at(data, "babel", "plugins")), _jest(table_at(data, "jest")), module_aliases]
     return [group for group in groups if group["rules"] or group["roots"]]
@@ -76,7 +76,7 @@ class _Config:
             self._manifest["framework"][key] = text_at(values.of(node)) or ""
 
     def _statement(self, node: Node) -> Iterator[Group]:
-        """`config.resolve.alias = {...}`, `alias["@"] = ...`, `alias.set("@", ...)` and their like."""
+        """Read aliases that code sets, as in `config.resolve.alias = {...}`, `alias["@"] = ...` or `alias.set(...)`."""
         values, (first, *_, last) = self._values, node.named_children * 2
         table: Any = None
         if node.type == "assignment_expression" and (member := _ALIAS_MEMBER.search(values.text(first)[-200:])):
@@ -131,13 +131,13 @@ def _alias_rules(table: Any, tool: str) -> Iterator[Rule]:
 
 
 def _anchored(target: str, tool: str) -> str:
-    """Some tools read a plain path from the project's folder, as Vite does one that starts with `/`."""
+    """Make a target relative to the project's folder where the tool does so, as Vite does for `/src`."""
     from_project = tool in ("svelte", "wxt", "module-alias") or (tool in ("babel", "nuxt") and target.startswith("."))
     return f"{WORKING_FOLDER}/{target}" if not is_path(target) and (from_project or target[:1] == "/") else target
 
 
 def _regex_rule(source: str, targets: list[str], *, replaces_all: bool) -> Iterator[Rule]:
-    """Only a regular expression that is plain text around one group is understood. It is never run."""
+    """Turn a regular expression into a rule without running it. It must be plain text around at most one group."""
     if not (parts := _SIMPLE_REGEX.fullmatch(source)):
         return
     before, after = (re.sub(r"\\(.)", r"\1", parts[number]) for number in (1, 3))

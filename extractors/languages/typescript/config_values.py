@@ -1,10 +1,11 @@
-"""Works out the values in a JavaScript config file that need no running: strings, paths, arrays and objects."""
+"""Evaluates the strings, paths, arrays and objects in a JavaScript config file, without running it."""
 
 from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
-CONFIG_FOLDER, WORKING_FOLDER = "<config>", "<cwd>"  # a path starts with one; facts do not know where their file is
+# Placeholders that start a path, since an extractor does not know which folder its file is in.
+CONFIG_FOLDER, WORKING_FOLDER = "<config>", "<cwd>"
 
 _OWN_FILE = f"{CONFIG_FOLDER}/config.js"
 _KNOWN = {
@@ -28,7 +29,7 @@ def is_path(text: str) -> bool:
 
 
 class ConfigValues:
-    """A value that is computed in any other way is None."""
+    """Evaluates nodes of one config file. A value that cannot be worked out is None."""
 
     def __init__(self, root: Node) -> None:
         self._steps = _STEPS_PER_BYTE * root.end_byte
@@ -62,7 +63,7 @@ class ConfigValues:
         return [self.of(part) for part in (_parts(node)[1:] if node.type == "ternary_expression" else [node])]
 
     def of(self, node: Node | None, bound: dict[str, Any] | None = None, depth: int = 0) -> Any:
-        """`bound` holds the arguments of the function that the node is in."""
+        """The value of a node. `bound` holds the arguments of the function that the node is in."""
         self._steps -= 1
         if node is None or depth > _MAX_DEPTH or self._steps < 0:
             return None

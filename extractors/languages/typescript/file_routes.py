@@ -25,7 +25,7 @@ class FileRoutes:
 
     @cached_property
     def next_roots(self) -> frozenset[str]:
-        """The folders of Next.js's own files, and the packages that depend on it or import it."""
+        """The roots of Next.js applications: folders with its config, and packages that depend on it or import it."""
         names = {path: posixpath.basename(path) for path in self._sources}
         roots = {
             posixpath.dirname(p) for p, name in names.items() if NEXT_CONFIG.fullmatch(name) or name == "next-env.d.ts"
@@ -43,7 +43,7 @@ class FileRoutes:
         return frozenset(roots | (users - libraries))
 
     def is_served(self, path: str) -> bool:
-        """For a path that looks like a test's: whether it only names a URL."""
+        """Whether a path that looks like a test's is really a page or route."""
         if _TEST_FILE.search(path) or path not in self._sources:
             return False
         folders = list(folders_above(path))
@@ -74,7 +74,7 @@ def _imports_next(facts: Facts) -> bool:
 
 
 def _exports_a_route(facts: Facts) -> bool:
-    """A page, plugin or router is exported, and nothing of a test runner is used."""
+    """Whether the file exports a page, plugin or router, and uses no test runner's globals."""
     exported = {binding.name for binding in facts.bindings if binding.exported}
     used = {found.name for found in facts.expressions if type(found) is ex.Name}
     own = {definition.name for definition in facts.definitions}

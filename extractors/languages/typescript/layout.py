@@ -29,7 +29,7 @@ _SOURCE_CONDITION = re.compile(r"source|src|development|\bdev\b|typescript|\bts\
 
 
 class _Loader(NamedTuple):
-    """How an import is loaded, which decides what it gets of a package."""
+    """How an import is loaded, which decides which of a package's entries it gets."""
 
     mode: str = ""  # `import` or `require`; empty if the files do not say what an `import` is compiled to
     resolution: str = ""  # the tsconfig's `moduleResolution`
@@ -43,7 +43,7 @@ class _Loader(NamedTuple):
 
 
 class _Origin(NamedTuple):
-    """All that resolution needs of an importing file. Most files of a folder share it."""
+    """What resolution needs to know about an importing file. Most files in a folder have the same."""
 
     folder: str
     configs: tuple[tuple[Config, ...], ...]
@@ -111,7 +111,7 @@ class TypeScriptLayout(Layout):
         return _Origin(folder, tuple(map(tuple, groups)), loader)
 
     def _compiled_mode(self, path: str, config: Config) -> str:
-        """Whether the file's `import` statements stay, or become calls of `require`."""
+        """`import` or `require`, by what the file's `import` statements compile to. Empty if nothing says."""
         if path.endswith((".cts", ".cjs", ".mts", ".mjs")):
             return "require" if path.endswith((".cts", ".cjs")) else "import"
         home = self._workspaces.package_of(posixpath.dirname(path))
@@ -126,7 +126,7 @@ class TypeScriptLayout(Layout):
     # Files
 
     def _file(self, path: str, loader: _Loader) -> str | None:
-        """A `.js` specifier means the TypeScript file that compiles to it, where there is one."""
+        """The source file for a path. A `.js` path means the TypeScript file that compiles to it, if there is one."""
         stem, suffix = posixpath.splitext(path)
         names = [(stem, source) for source in _SOURCES.get(suffix, ())]
         names += [(stem, suffix), *((path, added) for added in _SUFFIXES)]
@@ -135,17 +135,17 @@ class TypeScriptLayout(Layout):
         return next((file for file in files if file in self.sources), None)
 
     def _folder(self, path: str, loader: _Loader) -> str | None:
-        """A package that is named by its folder is entered by `main`. Its `exports` are a last resort."""
+        """The entry file of a folder. For a package that is `main`, with `exports` only as a last resort."""
         if path not in self._packages:
             return self._file(joined(path, "index"), loader)
         return self._entry(path, loader) or _first(self._in_package(path, ".", loader))
 
-    def _at(self, path: str, loader: _Loader) -> str | None:
+    def _file_or_folder(self, path: str, loader: _Loader) -> str | None:
         return self._file(path, loader) or self._folder(path, loader)
 
     def _relative(self, origin: _Origin, specifier: str) -> list[str]:
         path = joined(origin.folder, specifier)
-        find = self._folder if specifier.endswith(("/", ".")) else self._at
+        find = self._folder if specifier.endswith(("/", ".")) else self._file_or_folder
         if found := find(path, origin.loader):
             return [found]
         for group in origin.configs:
@@ -156,7 +156,7 @@ class TypeScriptLayout(Layout):
     # Bare specifiers
 
     def _find_bare(self, origin: _Origin, specifier: str) -> list[str]:
-        """A bundler's alias and a tsconfig's `paths` have equal rights: where they differ, the import is ambiguous."""
+        """Resolve a specifier that is not relative. If a bundler's alias and `paths` disagree, it is ambiguous."""
         mapped, aliased = self._mapped(origin, specifier), self._aliased("build", origin, specifier)
         if mapped or aliased is not None:
             files = _distinct((*mapped, *(aliased or ())))
@@ -166,41 +166,43 @@ class TypeScriptLayout(Layout):
         return (
             self._aliased("framework", origin, specifier)
             or self._installed(origin, specifier)
-            # What a test runner puts in the place of an installed package is a stand-in, not what the code means.
+            # A test runner's alias for an installed package is a mock, and not what the code means.
             or ([] if is_installed else self._aliased("tests", origin, specifier) or self._in_roots(origin, specifier))
         )
 
     def _mapped(self, origin: _Origin, specifier: str) -> list[str]:
         for group in origin.configs:
-            if files := _distinct(_first(self._at(p, origin.loader) for p in one.mapped(specifier)) for one in group):
+            if files := _distinct(
+                _first(self._file_or_folder(p, origin.loader) for p in one.mapped(specifier)) for one in group
+            ):
                 return files
         return []
 
     def _aliased(self, purpose: Purpose, origin: _Origin, specifier: str) -> list[str] | None:
-        """None if no alias with a known target fits."""
+        """The files that aliases lead to, or None if no alias with a known target fits."""
         tables = [targets for targets in self._aliases.applied(purpose, origin.folder, specifier) if targets]
         files = (next(filter(None, (self._target(origin, one) for one in targets)), []) for targets in tables)
         return _distinct(file for found in files for file in found) if tables else None
 
     def _target(self, origin: _Origin, target: Target) -> list[str]:
         if target.is_path:
-            return _distinct([self._at(joined("", target.text), origin.loader)])
+            return _distinct([self._file_or_folder(joined("", target.text), origin.loader)])
         if is_relative(target.text):  # the text is replaced, so it starts from the importing file
             return self._relative(origin, target.text)
         return self._installed(origin, target.text)
 
     def _in_roots(self, origin: _Origin, specifier: str) -> list[str]:
         roots = self._aliases.roots(origin.folder)
-        return _distinct([_first(self._at(joined(root, specifier), origin.loader) for root in roots)])
+        return _distinct([_first(self._file_or_folder(joined(root, specifier), origin.loader) for root in roots)])
 
     # Packages
 
     def _installed(self, origin: _Origin, specifier: str) -> list[str]:
-        """What Node itself would find."""
+        """The files that Node itself would find, without any aliases."""
         if specifier.startswith("#"):
             home, targets = self._imports_field(origin, specifier)
             if not targets or is_relative(targets[0]):
-                return _distinct([self._built(home, targets, origin.loader)])
+                return _distinct([self._source_of_targets(home, targets, origin.loader)])
             specifier = targets[0]
         name, subpath = split_package(specifier)
         homes = self._workspaces.imported(origin.folder, name)
@@ -222,21 +224,25 @@ class TypeScriptLayout(Layout):
             # Either it is not exported, or only under conditions that the repository does not say are set.
             other = "import" if loader.mode == "require" else "require"
             possible = [] if any(all(map(loader.meets, conditions)) for conditions, _ in listed) else listed
-            return _distinct(self._built(folder, [t], loader) for each, t in possible if t and other not in each)
+            return _distinct(
+                self._source_of_targets(folder, [t], loader) for each, t in possible if t and other not in each
+            )
         targets += [target for each, target in listed if target and any(map(_SOURCE_CONDITION.search, each))]
-        found = self._built(folder, targets, loader)
+        found = self._source_of_targets(folder, targets, loader)
         if found is None or ".d." in found:
-            plain = self._entry(folder, loader) if subpath == "." else self._built(folder, [subpath], loader)
+            plain = (
+                self._entry(folder, loader) if subpath == "." else self._source_of_targets(folder, [subpath], loader)
+            )
             found = plain if plain and (found is None or ".d." not in plain) else found
         return _distinct([found])
 
     def _entry(self, folder: str, loader: _Loader) -> str | None:
-        """Only bundlers read `module`."""
+        """A package's entry file by its `main` and similar fields. Only bundlers prefer `module`."""
         by_node = loader.mode == "require" or loader.resolution in ("node16", "nodenext")
         keys = ("source", "main", "types", "module") if by_node else ("source", "module", "main", "types")
-        return self._built(folder, [*filter(None, map(self._packages[folder].get, keys)), "index"], loader)
+        return self._source_of_targets(folder, [*filter(None, map(self._packages[folder].get, keys)), "index"], loader)
 
-    def _built(self, folder: str, targets: list[str], loader: _Loader) -> str | None:
+    def _source_of_targets(self, folder: str, targets: list[str], loader: _Loader) -> str | None:
         """The source of the first target that has one. A declaration file is the last choice."""
         files = _distinct(
             _first(self._file(p, loader) or self._file(joined(p, "index"), loader) for p in self._sources(folder, one))
@@ -245,7 +251,7 @@ class TypeScriptLayout(Layout):
         return _first(file for file in files if ".d." not in file) or _first(files)
 
     def _sources(self, folder: str, target: str) -> Iterator[str]:
-        """A manifest names built files, which are seldom committed: the target, then its likely sources."""
+        """The target, and then its likely sources. A manifest names built files, which are seldom committed."""
         path = joined(folder, target)
         yield path
         for config in self._tsconfigs.in_folder.get(folder, ()):

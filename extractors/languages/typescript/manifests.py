@@ -25,7 +25,7 @@ _LINKS_PACKAGES = re.compile(r"^[ \t]*link-workspace-packages[ \t]*=[ \t]*(\w+)"
 
 
 def read_manifest(name: str, text: str) -> dict[str, Any]:
-    if name == ".npmrc":  # it may hold tokens, so nothing else of it is kept
+    if name == ".npmrc":  # it may hold tokens, so only this setting is kept
         links = _LINKS_PACKAGES.search(text)
         return {"workspace": {"links": links[1] != "false"}} if links else {}
     if name == "pnpm-workspace.yaml":
@@ -43,7 +43,7 @@ def read_manifest(name: str, text: str) -> dict[str, Any]:
 
 
 def read_base_config(extractor: Extractor, source: Source, facts: Facts) -> None:
-    """A tsconfig may extend a JSON file of any name, so such a file is known by its keys."""
+    """Read a JSON file that has the keys of a tsconfig. A tsconfig may extend a file of any name."""
     if facts.manifest is not None or facts.definitions or facts.status != "indexed":
         return
     if '"compilerOptions"' not in source.text and '"extends"' not in source.text:
@@ -76,7 +76,10 @@ def _package(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _requirements(*tables: dict[str, str]) -> dict[str, str]:
-    """A URL may hold a token, and always means a package from elsewhere."""
+    """Merge tables of dependencies.
+
+    A URL is replaced by `url:`, since it may hold a token and is never a local package.
+    """
     return {
         name: "url:" if "://" in written and not written.startswith("file:") else written.strip()
         for table in tables
@@ -133,7 +136,7 @@ def _catalogs(data: Any) -> dict[str, dict[str, str]]:
 
 
 def _tsconfig(data: dict[str, Any]) -> dict[str, Any]:
-    """`settings` holds only what the file states. One that is `null` cancels the inherited one."""
+    """The file's own settings, without inherited ones. A setting that is `null` cancels the inherited one."""
     options, references = table_at(data, "compilerOptions"), data.get("references")
     settings: dict[str, Any] = {key: text_at(options, key) for key in _TEXT_OPTIONS if key in options}
     settings |= {key: texts_at(options, key) for key in _LIST_OPTIONS if key in options}

@@ -14,16 +14,17 @@ def is_relative(specifier: str) -> bool:
 
 
 def split_package(specifier: str) -> tuple[str, str]:
-    """A package's name, and the subpath as `exports` spells it."""
+    """Split `@a/b/c` into the package `@a/b` and the subpath `./c`."""
     steps = specifier.split("/")
     length = 2 if specifier.startswith("@") else 1
     return "/".join(steps[:length]), "/".join([".", *steps[length:]])
 
 
 def best_pattern(patterns: Collection[str], specifier: str, *, longest: bool) -> tuple[str, str] | None:
-    """The exact pattern or else that with the most text before its `*`, and what the `*` stands for.
+    """The pattern that fits the specifier best, and the text that its `*` matched.
 
-    Of equals, Node takes the `longest` and TypeScript the first.
+    An exact match wins, and then the longest text before the `*`. On a tie Node takes the `longest` pattern, and
+    TypeScript the first.
     """
     if specifier in patterns:
         return specifier, "*"

@@ -1,4 +1,4 @@
-"""Misparsed source in; the same out, with valid syntax that the grammar lacks respelt in as many bytes."""
+"""Rewrites valid TypeScript that the grammar parses wrongly. The result has the same length, so positions stay."""
 
 import re
 
@@ -10,15 +10,15 @@ _UNKNOWN_WORDS = re.compile(
     r"|(?<=[<,\s])(in out|in|out)(?= [A-Z]\w*( extends |[,>]| =))"  # variance
 )
 _USING_AS_NAME = re.compile(r"\busing(?=\??[:,.)\]])")
-# It reads the declaration `using file = open()` as an assignment.
-_USING_ANYWHERE = re.compile(r"using(?= [\w$]+(?: ?[:=] | of ))")  # opens with a literal, which is found fast
+# The grammar reads the declaration `using file = open()` as an assignment.
+_USING_ANYWHERE = re.compile(r"using(?= [\w$]+(?: ?[:=] | of ))")  # starts with a literal, for a fast search
 _USING = re.compile(rf"(?<![\w$.])(?:await )?{_USING_ANYWHERE.pattern}")
 # The grammar reads sql<Row>`...` as two comparisons.
 _TAG_ARGUMENTS = re.compile(r"<(?<=[\w)]<)(?:[\w\s<>\[\]{}|&,.:;?'\"]|\$(?!\{)){1,300}>(?=`)", re.ASCII)
 
 
 def misread(text: str) -> bool:
-    """Whether a tagged template has type arguments, or `using` declares a name. Prose can look like either."""
+    """Whether the text has a `using` declaration or a tagged template with type arguments, outside comments."""
     starts = [found.start() for found in _TAG_ARGUMENTS.finditer(text)] if ">`" in text else []
     starts += [found.start() for found in _USING_ANYWHERE.finditer(text)]
     lines = (text[max(0, start - 200) : start].rpartition("\n")[2].lstrip() for start in starts)

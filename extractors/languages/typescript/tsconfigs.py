@@ -44,7 +44,7 @@ class Config:
         return joined(base, path)
 
     def mapped(self, specifier: str) -> list[str]:
-        """Where `paths`, or failing a pattern there `baseUrl`, says to look."""
+        """Where to look for a specifier: by `paths`, or by `baseUrl` if no pattern fits."""
         stated_in, patterns = self.settings.get("paths", ("", {}))
         bases = self.places("baseUrl")
         if found := best_pattern(patterns, specifier, longest=False):
@@ -78,7 +78,7 @@ class Config:
 
 
 def _is_in(patterns: list[str], path: str) -> bool:
-    """A pattern that matches a folder takes all that is below it."""
+    """Whether a pattern matches the path, or a folder above it."""
     return any(
         globs.matches(pattern, path) or (not pattern.endswith("/*") and globs.matches(f"{pattern}/**", path))
         if "*" in pattern or "?" in pattern
@@ -105,9 +105,10 @@ class Tsconfigs:
                 self.in_folder[posixpath.dirname(path)].append(self._config(path))
 
     def _find_governing(self, path: str) -> list[list[Config]]:
-        """Groups of configs, to be asked in order. The configs of a group have an equal claim on the file.
+        """The configs for a file, as groups to try in order. Those in one group have equal priority.
 
-        A file that its nearest configs leave out, as tests often are, is still compiled by them when imported.
+        The nearest configs count even if they leave the file out, as they often do for tests, since they still compile
+        it when it is imported.
         """
         homes = [folder for folder in folders_above(path) if folder in self.in_folder]
         for home in homes:
@@ -116,7 +117,7 @@ class Tsconfigs:
         return [self.in_folder[homes[0]]] if homes else []
 
     def _holding(self, home: str, path: str) -> list[list[Config]]:
-        """The projects that the folder's main config refers to, else that config; then the others beside it."""
+        """The folder's configs that include the file: the main one or its referenced projects, then the others."""
         main = [config for config in self.in_folder[home] if posixpath.basename(config.path) in _MAIN]
         referred = [
             project
@@ -152,7 +153,7 @@ class Tsconfigs:
         return [config for config in configs if config in self._written]
 
     def _merge(self, path: str) -> Config:
-        """A config's own setting wins, and then that of the last config it extends which has one."""
+        """Merge a config with its bases. Its own settings win, and then those of later bases."""
         settings: dict[str, tuple[str, Any]] = {}
         waiting, seen = [path], set()
         while waiting:

@@ -21,7 +21,7 @@ _LAST_LINKING_PNPM = 8  # later versions fetch a plain version range from the re
 
 
 class Workspaces:
-    """A package is known by its folder."""
+    """The repository's npm packages, each identified by its folder."""
 
     def __init__(self, manifests: Mapping[str, Any]) -> None:
         self.packages: dict[str, Any] = {}
@@ -46,7 +46,7 @@ class Workspaces:
     def imported(self, folder: str, name: str) -> list[str]:
         """The packages that code in the folder may mean by the name."""
         home, declarer = self.package_of(folder), self.declarer(folder, name)
-        if name in NODE_MODULES:  # only a bundler takes a package of that name, and only one that is installed
+        if name in NODE_MODULES:  # a built-in module, unless a package of that name is a dependency
             return [] if declarer is None else self.installed(declarer, name)
         is_own = home is not None and self.packages[home]["name"] == name
         if home is not None and is_own and (declarer != home or self.packages[home]["exports"] is not None):
@@ -69,17 +69,17 @@ class Workspaces:
         if alias := _WORKSPACE.fullmatch(written):
             wanted = alias[1] or name
             return self._members(root, wanted) if root is not None else self._nearest(self._named[wanted], home)
-        if root is None:  # with no word of a workspace, only `*` suggests one
+        if root is None:  # without a declared workspace, only the range `*` suggests a local package
             return self._undeclared(home, name) if written == "*" and name not in NODE_MODULES else []
         if "pnpm" in settings and not settings.get("links", settings.get("pnpm_version", 99) <= _LAST_LINKING_PNPM):
             return []
-        if (alias := _REGISTRY_ALIAS.fullmatch(written)) and "pnpm" in settings:  # the others download an alias
+        if (alias := _REGISTRY_ALIAS.fullmatch(written)) and "pnpm" in settings:  # npm and Yarn download an alias
             name, written = alias[1], alias[2] or "*"
         members = self._members(root, name)
         return [member for member in members if satisfies(self.packages[member]["version"] or "", written)]
 
     def _undeclared(self, folder: str, name: str) -> list[str]:
-        """Workspace members are installed at the root, where all its packages find them."""
+        """The packages for a name that no `package.json` lists. Workspace members can all find each other."""
         named = self._named.get(name, []) if name else []
         if around := [home for home in named if below(home, folder) is not None]:
             return [max(around, key=len)]
@@ -96,7 +96,9 @@ class Workspaces:
         return [home for home in self._named.get(name, ()) if home == root or self._is_member(root, home)]
 
     def _find_root(self, home: str) -> str | None:
-        """The nearest workspace that has the package. pnpm's come first, since pnpm ignores `workspaces` fields."""
+        """The root of the nearest workspace that includes the package. pnpm's come first, since it ignores
+        `workspaces`.
+        """
         roots = [above for above in folders_above(f"{home}/") if self._patterns(above)]
         roots.sort(key=lambda root: "pnpm" not in self._settings[root])
         return next((root for root in roots if root == home or self._is_member(root, home)), None)

@@ -1,4 +1,4 @@
-"""The text of a Go template in; its `{{ actions }}` out, or the YAML that is left when they are masked."""
+"""Finds the `{{ actions }}` of a Go template, and replaces them with placeholders so that the rest parses as YAML."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from extractors.infra.data import Item, documents, parse_yaml
 from extractors.source import Source
 from extractors.text import MalformedError, NotSourceError
 
-OPEN, CLOSE = "⟦", "⟧"  # around a masked action; unlike braces, they are plain text to YAML
+OPEN, CLOSE = "⟦", "⟧"  # around a placeholder; unlike braces, they are plain text to YAML
 _WORD = re.compile(r'\}\}|"(?>[^"\\\n]|\\.)*+"?|`[^`]*+`?|[()|]|[^\s()|"`}]++')
 _COMMENT = re.compile(r"-?\s*+/\*")
 _SILENT = frozenset({"if", "else", "end", "range", "with", "define", "block", "fail", "break", "continue"})
@@ -40,8 +40,8 @@ def scan(text: str) -> Iterator[Action]:
         line += text.count("\n", start, end)
 
 
-def masked_documents(source: Source, *, is_template: bool = False) -> list[Item]:
-    """A file's documents, or a template's with its actions masked. Raises `NotSourceError` if that is no YAML."""
+def template_documents(source: Source, *, is_template: bool = False) -> list[Item]:
+    """A file's YAML documents, with placeholders for any actions. Raises `NotSourceError` if they do not parse."""
     if "{{" not in source.text or source.name.lower().endswith(".json"):
         return documents(source)
     if not is_template:
@@ -54,25 +54,28 @@ def masked_documents(source: Source, *, is_template: bool = False) -> list[Item]
             if not any("" in item for document in plain for item in document.walk()):
                 return plain
     try:
-        return parse_yaml(_masked(source.text))
+        return parse_yaml(_with_placeholders(source.text))
     except MalformedError as error:
         raise NotSourceError(f"a template that is not yet YAML: {error}") from error
 
 
-def _masked(text: str) -> str:
-    """Lines keep their numbers. An action's mask spells the action, so that equal actions give equal names."""
+def _with_placeholders(text: str) -> str:
+    """Replace the actions, keeping line numbers.
+
+    A placeholder holds the action's text, so equal actions still match.
+    """
     parts, end = [], 0
     for action in scan(text):
         words = action.words
         silent = not words or words[0] in _SILENT or words[1:2] in ([":="], ["="])
         spelled = re.sub(r"[^\w.|$-]+", "_", " ".join(words).replace('"', "").replace(" | ", "|"))
-        mask = "" if silent else OPEN + re.sub(r"\|s?quote$", "", spelled) + CLOSE
-        parts += [text[end : action.start], mask, "\n" * text.count("\n", action.start, action.end)]
+        placeholder = "" if silent else OPEN + re.sub(r"\|s?quote$", "", spelled) + CLOSE
+        parts += [text[end : action.start], placeholder, "\n" * text.count("\n", action.start, action.end)]
         end = action.end
     lines, in_labels = "".join((*parts, text[end:])).split("\n"), False
     for number, line in enumerate(lines):
         if whole := re.fullmatch(rf"\s*{OPEN}([^{OPEN}]*){CLOSE}\s*", line):
-            # It writes lines of its own. Among labels it stands for one label, so that selectors still match.
+            # An action alone on a line writes whole lines. Among labels it becomes one label, so selectors match.
             indent = re.search(r"\|n?indent_(\d\d?)$", whole[1])
             label = f"{' ' * int(indent[1])}{OPEN}{whole[1][: indent.start()]}{CLOSE}: ''" if indent else ""
             lines[number] = label if in_labels else ""
@@ -81,5 +84,6 @@ def _masked(text: str) -> str:
     return "\n".join(lines)
 
 
-def unmasked(text: str) -> str:
+def with_actions(text: str) -> str:
+    """Turn placeholders back into `{{ actions }}`."""
     return text.replace(OPEN, "{{").replace(CLOSE, "}}")
