@@ -1,1 +1,1 @@
-"""The Dagster face of the pipeline: assets, checks, partitions and schedules."""
+"""Runs the pipeline under Dagster: its assets, checks, partitions, schedules and sensors."""

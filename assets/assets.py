@@ -1,4 +1,4 @@
-"""The six stages as assets. Each calls one stage, and hands the draft to the next through the lake."""
+"""The six stages as Dagster assets. Each runs one stage, and saves the draft in the lake for the next."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -19,16 +19,16 @@ from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
 
 GROUP = "code_graph"
-# Discovery is the stage that reaches the source. The waits are 3, 9 and 21 seconds.
+# Only discovery fetches from the source, so only it is retried. The waits are 3, 9 and 21 seconds.
 FETCH_RETRIES = dg.RetryPolicy(max_retries=3, delay=3, backoff=dg.Backoff.EXPONENTIAL)
 
 _DESCRIPTIONS = {
     "discovery": "The files of the day's commit, with content hashes, and a reason for each that is skipped.",
-    "extraction": "Facts from every file whose content has not been parsed before.",
-    "postprocessing": "The graph: references resolved to edges, then the derivation passes.",
+    "extraction": "The definitions and references in each file. Only new content is parsed.",
+    "postprocessing": "The graph: references resolved to edges, and the edges derived from those.",
     "snapshot": "The Merkle tree over the edges, and the snapshot hash.",
-    "fts": "BM25 postings over names, paths, signatures and docs.",
-    "finalization": "The published build: validated, moved into the lake, and named by refs and the catalog.",
+    "fts": "The full-text index (BM25) of names, paths, signatures and docs.",
+    "finalization": "The published build: validated, moved into the lake, and visible to queries.",
 }
 
 
@@ -63,7 +63,7 @@ def _stage_asset(
             raise dg.Failure(str(error), allow_retries=not isinstance(error, UsageError)) from None
         else:
             yield result
-            if all(check.passed for check in result.check_results):  # the lake does not know of this failure yet
+            if all(check.passed for check in result.check_results):  # Dagster has not recorded a failed check yet
                 _report(context, lake, stage)
 
     return materialize

@@ -1,4 +1,4 @@
-"""What the assets without partitions share: they follow a batch of builds, and work through a list."""
+"""What the unpartitioned assets share: each runs once after a batch of builds, and works through a list of names."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ def batch_sensor(name: str, asset: str) -> dg.AutomationConditionSensorDefinitio
 
 
 def for_each(names: Iterable[str], work: Callable[[str], dict[str, int]], *, label: str) -> dg.MaterializeResult[None]:
-    """A failure holds up no other name. The counts that `work` returns are the metadata under `label`."""
+    """Run `work` for every name, even if some fail. The counts that it returns become the metadata under `label`."""
     counts, problems = {}, []
     for name in names:
         try:
@@ -39,8 +39,8 @@ def for_each(names: Iterable[str], work: Callable[[str], dict[str, int]], *, lab
 
 
 @contextmanager
-def failing_plainly() -> Iterator[None]:
-    """An error that a user can mend fails the run with its one line, and is not tried again."""
+def failing_without_retry() -> Iterator[None]:
+    """Copy log records to the run's log, and make an error that the user must fix fail the run without a retry."""
     try:
         with logging_to_run():
             yield

@@ -1,4 +1,4 @@
-"""A draft in; verdicts on it out. A blocking check that fails ends the run before anything is published."""
+"""The asset checks on a draft. A blocking check that fails ends the run before anything is published."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -78,17 +78,17 @@ def no_sudden_drop(draft: Draft) -> Verdict:
 
 
 CHECKS = (
-    Check("extraction", no_file_failed, "No file's status in the view `files` is `failed`.", blocking=False),
+    Check("extraction", no_file_failed, "No file has the status `failed` in the view `files`.", blocking=False),
     Check("postprocessing", has_nodes, "At least one file could be indexed."),
     Check(
         "postprocessing",
         rows_are_valid,
-        f"Rows that break a rule of their table number at most {MAX_QUARANTINED_SHARE:.0%} of the others.",
+        f"There are at most {MAX_QUARANTINED_SHARE:.0%} as many invalid rows as valid ones.",
     ),
     Check(
         "postprocessing",
         no_sudden_drop,
         f"Neither nodes nor edges fell by more than {MAX_DROP:.0%} since the nearest earlier day that is built.",
-        blocking=False,  # code does get deleted, and every later night would be held to the same old day
+        blocking=False,  # code does get deleted, and blocking would then fail every later night too
     ),
 )

@@ -1,4 +1,4 @@
-"""A lake in; everything that Dagster loads out. `defs` is the code location, for the lake in CODELAKE_LAKE."""
+"""Collects everything that Dagster loads. `defs` is the code location, for the lake in CODELAKE_LAKE."""
 
 import dagster as dg
 

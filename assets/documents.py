@@ -4,7 +4,7 @@ from collections import Counter
 
 import dagster as dg
 
-from assets.batches import failing_plainly
+from assets.batches import failing_without_retry
 from pipeline.documents import require_extra
 from pipeline.indexing import time_zone
 from pipeline.lake.config import read_config
@@ -23,21 +23,21 @@ def documents_asset(lake: Lake) -> dg.AssetsDefinition:
         group_name=DOCUMENTS,
     )
     def index(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
-        with failing_plainly():
+        with failing_without_retry():
             require_extra()
             from pipeline.documents.indexing import index_documents
 
-            account = index_documents(lake)
-        for folder in account.missing_folders:
+            summary = index_documents(lake)
+        for folder in summary.missing_folders:
             context.log.warning(f"{folder} is missing; its documents stay until `codelake docs prune`")
         return dg.MaterializeResult(
             metadata={
-                **Counter(entry.status for entry in account.entries),
-                "read": account.read,
-                "removed": account.removed,
-                "embedded": account.embedded,
-                "problems": {entry.path: entry.reason for entry in account.entries if entry.is_problem},
-                "missing_folders": dg.MetadataValue.json(account.missing_folders),
+                **Counter(entry.status for entry in summary.entries),
+                "read": summary.read,
+                "removed": summary.removed,
+                "embedded": summary.embedded,
+                "problems": {entry.path: entry.reason for entry in summary.entries if entry.is_problem},
+                "missing_folders": dg.MetadataValue.json(summary.missing_folders),
             }
         )
 
@@ -45,14 +45,14 @@ def documents_asset(lake: Lake) -> dg.AssetsDefinition:
 
 
 def nightly_documents(lake: Lake) -> dg.ScheduleDefinition:
-    """At the hour of `nightly`, whose job cannot hold it: documents have no repository and no day."""
+    """A schedule at the same time as `nightly`. It is separate because documents are not partitioned."""
 
     def request_run(_: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         return dg.RunRequest() if read_config(lake).documents.folders else dg.SkipReason("No folder is watched.")
 
     return dg.ScheduleDefinition(
         name="nightly_documents",
-        description="What is new, changed or gone in the watched folders.",
+        description="Indexes the changes in the watched folders of documents every night.",
         job=INDEX_DOCUMENTS,
         cron_schedule=read_config(lake).schedule.cron,
         execution_timezone=time_zone(lake).key,

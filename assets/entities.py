@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from assets.batches import AFTER_A_BATCH, batch_sensor, failing_plainly
+from assets.batches import AFTER_A_BATCH, batch_sensor, failing_without_retry
 from pipeline.documents.layer import published_part
 from pipeline.entities import INSTALL, is_installed
 from pipeline.lake.schema.documents import DOCUMENTS
@@ -28,7 +28,7 @@ def entities_asset(lake: Lake) -> dg.AssetsDefinition:
             return dg.MaterializeResult(metadata={"skipped": f"entities need more packages: {INSTALL}"})
         from pipeline.entities.layer import index_entities
 
-        with failing_plainly():
+        with failing_without_retry():
             return dg.MaterializeResult(metadata=index_entities(lake))
 
     return index

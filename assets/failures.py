@@ -1,4 +1,4 @@
-"""Finds, in Dagster's run history, the sources whose run for a recent day failed and has not been made good."""
+"""Finds the sources whose run for a recent day failed, and whose day has not been built since."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta

@@ -1,4 +1,4 @@
-"""Judges every source by every check, from the lake and the run history. No result depends on what ran last."""
+"""Evaluates every check for every source, from the lake and the run history, whichever run happened to be last."""
 
 from collections.abc import Callable
 from datetime import date, datetime, timedelta
@@ -23,7 +23,7 @@ _PATHS_SHOWN = 3
 
 
 class Health:
-    """The sources as they stand at one moment."""
+    """The state of all sources at one moment."""
 
     def __init__(self, instance: dg.DagsterInstance, lake: Lake, now: datetime) -> None:
         self._instance, self._lake = instance, lake
@@ -35,18 +35,18 @@ class Health:
 
     def problems(self, check: str) -> dict[str, str]:
         """Why each source that fails the check does so."""
-        judges: dict[str, Callable[[str], str | None]] = {
+        checks: dict[str, Callable[[str], str | None]] = {
             FRESH: self._stale,
             NO_RUN_FAILED: self._failed,
             no_file_failed.__name__: self._failed_files,
-            no_sudden_drop.__name__: self._shrunken,
+            no_sudden_drop.__name__: self._sudden_drop,
             has_nodes.__name__: partial(self._blocked, check),
             rows_are_valid.__name__: partial(self._blocked, check),
         }
         found = {}
         for repo in sorted(self._sources):
             try:
-                if problem := judges[check](repo):
+                if problem := checks[check](repo):
                     found[repo] = problem
             except (CodelakeError, OSError, pl.exceptions.PolarsError) as error:  # one source must not hide the others
                 found[repo] = f"cannot be checked: {error}"
@@ -73,7 +73,7 @@ class Health:
         more = f" and {len(paths) - _PATHS_SHOWN} more" if len(paths) > _PATHS_SHOWN else ""
         return f"failed on {latest.day}: {', '.join(paths[:_PATHS_SHOWN])}{more}"
 
-    def _shrunken(self, repo: str) -> str | None:
+    def _sudden_drop(self, repo: str) -> str | None:
         """Compares with each day back to the one before last night's, so that building today does not hide a drop."""
         if (latest := self._latest(repo)) is None:
             return None

@@ -1,4 +1,4 @@
-"""Dagster's home in; its settings written, and the runs that an earlier server left unfinished closed."""
+"""Writes Dagster's settings, and closes the runs that an earlier server left unfinished."""
 
 import json
 from pathlib import Path
@@ -72,6 +72,6 @@ def close_run(instance: dg.DagsterInstance, run_id: str, why: str) -> None:
 
 
 def fail_abandoned_runs(instance: dg.DagsterInstance) -> None:
-    """A run that died with its server would hold its repository's one slot for ever."""
+    """Fail the runs that died with their server. Each would otherwise block its repository's runs for ever."""
     for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED)):
         close_run(instance, run.run_id, "The server stopped during this run.")

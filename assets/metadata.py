@@ -1,4 +1,4 @@
-"""The table registry and a draft in; what Dagster shows of a stage out: columns, row counts and timings."""
+"""Builds the metadata that Dagster shows for each stage: columns, row counts and timings."""
 
 from collections import Counter
 from typing import Any
@@ -21,7 +21,7 @@ _WRITTEN = {
 
 
 def tables_written(stage: str) -> list[str]:
-    """Post-processing also writes every table of a build that no other stage claims."""
+    """The tables that a stage writes. Any table that is not listed for another stage belongs to postprocessing."""
     claimed = {name for names in _WRITTEN.values() for name in names}
     rest = sorted(table.name for table in tables_of() if table.name not in claimed)
     return [*_WRITTEN[stage], *(rest if stage == "postprocessing" else ())]
@@ -62,7 +62,7 @@ def stage_metadata(draft: Draft, stage: str, *, reused: bool) -> dict[str, Any]:
         "dagster/column_schema": _schema(tables[0]),
         "build": draft.state.build_id,
         "reused": reused,
-        **_particulars(draft, stage),
+        **_stage_details(draft, stage),
         **{f"rows/{name}": row_count(draft, name) for name in tables},
         **{
             f"seconds/{timing.step}" if timing.step else "seconds": float(timing.seconds)
@@ -72,7 +72,7 @@ def stage_metadata(draft: Draft, stage: str, *, reused: bool) -> dict[str, Any]:
     }
 
 
-def _particulars(draft: Draft, stage: str) -> dict[str, Any]:
+def _stage_details(draft: Draft, stage: str) -> dict[str, Any]:
     state, build = draft.state, draft.stored_build()
     if stage == "discovery":
         return {"url": draft.job.url, "commit": state.commit}

@@ -1,4 +1,4 @@
-"""codelake.toml in; the partitions, repository x day, out."""
+"""Defines the partitions from codelake.toml: one for each repository and day."""
 
 from datetime import date
 
@@ -29,7 +29,7 @@ def first_day(lake: Lake) -> date:
     except ValueError as error:
         raise InputError(f"codelake.toml has the first_day {text!r}: write it like 2024-01-31") from error
     if day > today(lake):
-        raise InputError(f"codelake.toml has the first_day {text}, which is still to come: name an earlier one")
+        raise InputError(f"codelake.toml has the first_day {text}, which is in the future: name an earlier one")
     return day
 
 

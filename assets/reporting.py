@@ -48,14 +48,14 @@ def lake_check(lake: Lake, spec: dg.AssetCheckSpec) -> dg.AssetChecksDefinition:
 def freshness_sensor(lake: Lake) -> dg.SensorDefinition:
     @dg.sensor(
         name="freshness",
-        description="Keeps every check's result true for all sources, also after a failed run and when nothing runs.",
+        description="Updates each check's result to cover all sources, even after a failed run or when nothing runs.",
         minimum_interval_seconds=20,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def report(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         if results := list(_new_results(context.instance, lake, _ALL_CHECKS)):
             return dg.SensorResult(asset_events=[*results])
-        return dg.SensorResult(skip_reason="The results are as they were.")
+        return dg.SensorResult(skip_reason="No result has changed.")
 
     return report
 
@@ -99,4 +99,4 @@ def _latest_materialization(
 
 
 def _summary(problems: dict[str, str]) -> str:
-    return f"Fails for {', '.join(problems)}." if problems else "Holds for every source."
+    return f"Fails for {', '.join(problems)}." if problems else "Passes for every source."

@@ -1,4 +1,4 @@
-"""codelake.toml's cron line and time zone in; one run a repository each night out."""
+"""The nightly schedule, which starts one run for each repository at the time that codelake.toml gives."""
 
 from collections.abc import Iterator
 
@@ -34,7 +34,7 @@ def nightly(lake: Lake) -> dg.ScheduleDefinition:
     try:
         return dg.ScheduleDefinition(
             name="nightly",
-            description="Each repository's finished day; today for a folder without git.",
+            description="Builds the previous day of each repository, or today for a folder without git history.",
             job=BUILD_DAY,
             cron_schedule=config.schedule.cron,
             execution_timezone=zone.key,

@@ -1,4 +1,4 @@
-"""A change to the sources or schedule in codelake.toml in; the code location loaded again out."""
+"""The sensor that reloads Dagster's code location when the sources or the schedule in codelake.toml change."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from pipeline.lake.store import Lake
 
 
 def _loaded_settings(lake: Lake) -> tuple[set[str], Schedule]:
-    """What definitions are made from. A run reads the rest of a source's settings when it starts."""
+    """The settings that the definitions depend on. A run reads a source's other settings when it starts."""
     config = read_config(lake)
     return set(config.sources), config.schedule
 
@@ -20,13 +20,13 @@ def reload_sensor(lake: Lake, load: Callable[[Lake], dg.Definitions]) -> dg.Sens
 
     @dg.sensor(
         name="settings",
-        description="Reloads the code location when codelake.toml has other sources or another schedule.",
+        description="Reloads the code location when the sources or the schedule in codelake.toml change.",
         minimum_interval_seconds=10,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def reload(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         if _loaded_settings(lake) == loaded:
-            return dg.SkipReason("The sources and the schedule are as loaded.")
+            return dg.SkipReason("The sources and the schedule have not changed.")
         load(lake)  # a mistake in the file fails this tick, and leaves the working definitions in place
         origin = context.code_location_origin
         if not isinstance(origin, GrpcServerCodeLocationOrigin):

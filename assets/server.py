@@ -13,7 +13,7 @@ from assets.instance import fail_abandoned_runs, write_settings
 from pipeline.api import default_lake
 from pipeline.cli.cluster import CLUSTER
 from pipeline.errors import CodelakeError
-from pipeline.lake.orchestrator import dagster_home
+from pipeline.lake.dagster_home import dagster_home
 from pipeline.processes import start_watchdog
 
 

@@ -1,4 +1,4 @@
-"""A small tree in; a lake of many repositories, each with a build for every day, out.
+"""Builds a lake of many repositories, each with a build for every day, from one small source tree.
 
 Every repository is a real build of the tree, with one more file that calls a library in another repository. Its past
 days have ids, records, refs, edge events and timings of their own, but their tables are hard links to that build's.

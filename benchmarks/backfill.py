@@ -1,4 +1,4 @@
-"""A git repository in; the time and storage of one backfill of its last commits, against a cold build of each, out.
+"""Measures the time and storage of backfilling a repository's last commits, against a cold build of each.
 
     python benchmarks/backfill.py PATH [--commits 30] [--skip-blame]
 

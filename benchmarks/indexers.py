@@ -1,4 +1,4 @@
-"""A git repository in; the time and memory of codelake and of the other indexers on PATH, beside the bare parse, out.
+"""Measures the time and memory of codelake, of the other indexers on PATH, and of parsing alone, on one repository.
 
     python benchmarks/indexers.py PATH [--tool NAME]... [--runs 3] [--edit FILE] [--cores 2]
 

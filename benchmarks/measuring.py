@@ -1,4 +1,4 @@
-"""A command in; its time on the clock and in CPU, and the memory of its processes as it ran, out. Linux only."""
+"""Runs a command and measures its wall time, its CPU time and the memory of its processes. Linux only."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""A lake in; the time of `callers`, `search` and a depth-3 `impact` out, warm and as whole commands.
+"""Times `callers`, `search` and a depth-3 `impact` on a lake, on a warm connection and as whole commands.
 
     python benchmarks/queries.py LAKE [--symbol NAME]... [--text WORDS]... [--runs 15]
 

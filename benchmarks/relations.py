@@ -1,4 +1,4 @@
-"""A lake and labelled sentences in; the precision and recall of its relations out.
+"""Measures the precision and recall of a lake's entity relations against labelled sentences.
 
     python benchmarks/relations.py LAKE LABELS
 

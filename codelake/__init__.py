@@ -1,4 +1,4 @@
-"""codelake's Python interface: `connect(lake)` opens a lake, and answers in Polars frames."""
+"""codelake's Python interface. `connect(lake)` opens a lake, whose queries return Polars frames."""
 
 import sys
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _ours: dict[str, ModuleType] = {}
 
 @contextmanager
 def _own_pipeline() -> Iterator[None]:
-    """Many notebooks have a `pipeline` of their own. It steps aside while ours loads, and keeps its name."""
+    """Import our `pipeline` package even if the user has a module of that name, and put theirs back afterwards."""
     found = find_spec("pipeline")
     if found and found.origin == str(_HOME / "pipeline" / "__init__.py"):
         yield

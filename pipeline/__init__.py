@@ -1,1 +1,1 @@
-"""The product, as plain functions over tables."""
+"""The indexer itself: the build stages, the lake, the queries and the command line. It does not depend on Dagster."""

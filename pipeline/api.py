@@ -1,4 +1,4 @@
-"""A lake's folder in, Polars frames out: what `import codelake` gives."""
+"""The Python interface behind `import codelake`: opens a lake, and returns query results as Polars frames."""
 
 import os
 from typing import Any, Self
@@ -43,7 +43,7 @@ class CodeGraph:
         catalog = self._connection.catalog
         stored = [candidate for candidate in TABLES.values() if candidate.view == table]
         if not stored or (SQL_FOLDER / "views" / f"{table}.sql").exists():
-            raise UsageError(f"{table!r} is no stored table: read it with frame(), or see `codelake schema`")
+            raise UsageError(f"{table!r} is not a stored table: read it with frame(), or see `codelake schema`")
         parts = [
             frames.scan(catalog.lake, own.name, repo, part).select(pl.lit(repo).alias("repo"), pl.all())
             for own in stored
@@ -68,7 +68,7 @@ class CodeGraph:
 
 
 def default_lake() -> Lake:
-    """The lake of a command without `--lake`."""
+    """The lake that a command uses when `--lake` is not given."""
     return Lake.open(os.environ.get("CODELAKE_LAKE") or DEFAULT_FOLDER)
 
 

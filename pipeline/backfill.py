@@ -1,4 +1,4 @@
-"""Sources and a range of days in; each day built from its commit, and an account of it, out."""
+"""Builds a range of past days without Dagster, each from its last commit, and reports how each day went."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -27,7 +27,7 @@ def days_between(lake: Lake, first: date, last: date | None) -> list[date]:
     now = indexing.today(lake)
     last = last or max(first, now - timedelta(1))
     if max(first, last) > now:
-        raise UsageError(f"{max(first, last)} is still to come: name a day up to {now}")
+        raise UsageError(f"{max(first, last)} is in the future: name a day up to {now}")
     if first > last:
         raise UsageError(f"--from {first} is after --to {last}: swap them")
     if (count := (last - first).days + 1) > MAX_DAYS:
@@ -36,7 +36,7 @@ def days_between(lake: Lake, first: date, last: date | None) -> list[date]:
 
 
 def chosen_sources(lake: Lake, repos: Sequence[str]) -> dict[str, Source]:
-    """Every source, if none is named."""
+    """The sources with these names, or all of them if no name is given."""
     sources = read_config(lake).sources
     if not sources:
         raise UsageError("the lake has no source to build: add one with `codelake source add PATH|URL`")
@@ -46,9 +46,12 @@ def chosen_sources(lake: Lake, repos: Sequence[str]) -> dict[str, Source]:
 
 
 def backfill(lake: Lake, repo: str, source: Source, days: Sequence[date]) -> Iterator[Day]:
-    """Oldest first, so that each day finds the facts and the blame of the day before. A failure stops no other day."""
+    """Build the days oldest first, so that each reuses the facts and blame of the day before.
+
+    A day that fails does not stop the others.
+    """
     try:
-        origin = indexing.checked_origin(lake, repo, source, scheduled=True)  # the one fetch
+        origin = indexing.checked_origin(lake, repo, source, scheduled=True)  # fetches once for all days
     except CodelakeError as error:
         yield from (Day(repo, day, "failed", note=str(error)) for day in days)
     else:

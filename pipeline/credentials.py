@@ -1,4 +1,4 @@
-"""Takes the user name and password out of a git URL, also where they are not percent-encoded."""
+"""Removes the user name and password from a git URL, even if they are not percent-encoded."""
 
 import re
 
@@ -10,7 +10,7 @@ _BARE_USER = re.compile(rf"[\w.@+-]+:.*@(?={_DOTTED_HOST}/|[\w.-]+:)|[\w.-]+:[^/
 
 
 def without_credentials(url: str) -> str:
-    """A location that can be stored and printed, and still be cloned: only an SSH user's name stays."""
+    """The URL in a form that is safe to store and print, and can still be cloned. An SSH user's name is kept."""
     scheme, separator, rest = url.partition("://")
     if not separator:
         return url[user.end() :] if (user := _BARE_USER.match(url)) else url

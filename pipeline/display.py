@@ -1,4 +1,4 @@
-"""Values from a lake in; what a terminal, a line of text or JSON can hold out."""
+"""Makes values from a lake safe to print on a terminal or to encode as JSON."""
 
 import math
 import re
@@ -10,12 +10,12 @@ LINE_BREAKING = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def printable(text: str) -> str:
-    """Indexed text must neither steer a terminal nor pass for another cell or row."""
+    """Escape control characters, so that indexed text can neither control a terminal nor fake another cell or row."""
     return LINE_BREAKING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def plain(value: Any) -> Any:
-    """A value that JSON can hold."""
+    """Convert a value to a type that JSON has."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float | Decimal):

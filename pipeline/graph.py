@@ -1,4 +1,4 @@
-"""The graph between resolution and storage: frames in which a node is a 64-bit id of its identity."""
+"""The graph in memory, between resolution and storage. It is a set of frames that refer to nodes by 64-bit ids."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -63,7 +63,7 @@ ANCESTRY = pl.Schema({"id": pl.UInt64(), "ancestor": pl.UInt64(), "rank": pl.Int
 
 
 def node_id(package: pl.Expr | None = None, symbol: pl.Expr | None = None, kind: pl.Expr | None = None) -> pl.Expr:
-    """A node's id follows from its identity, so any step can name a node without looking it up."""
+    """A node's id is a hash of its package, symbol and kind, so any step can compute it without a lookup."""
     given = {"package": package, "symbol": symbol, "kind": kind}
     fields = [pl.col(name) if value is None else value for name, value in given.items()]
     return pl.concat_str(fields, separator="\0").hash().alias("id")
@@ -76,7 +76,7 @@ def edge_id() -> pl.Expr:
 
 
 def from_rows(rows: Sequence[Sequence[Any]], schema: Mapping[str, Any]) -> pl.DataFrame:
-    """Polars takes columns several times faster than rows."""
+    """Build a frame from rows. They are transposed first, because Polars takes columns several times faster."""
     columns = zip(*rows, strict=True) if rows else [()] * len(schema)
     return pl.DataFrame(dict(zip(schema, map(list, columns), strict=True)), schema=schema)
 
@@ -88,7 +88,7 @@ def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
 
 
 def as_definitions(frame: pl.DataFrame) -> pl.DataFrame:
-    """Nodes from `package`, `symbol` and `kind`; the names default to the symbol."""
+    """Make definitions from `package`, `symbol` and `kind`. The names default to the symbol."""
     return conform(frame, DEFINITIONS).with_columns(
         node_id(),
         pl.col("name", "qualified_name").fill_null(pl.col("symbol")),
@@ -105,7 +105,7 @@ def as_edges(frame: pl.DataFrame, edge_type: str | None, provenance: str) -> pl.
 
 
 def first_sites(sites: pl.DataFrame) -> pl.DataFrame:
-    """One row an edge, given sites that are in the order of path, line and column."""
+    """Keep the first site of each edge. The sites must be sorted by path, line and column."""
     return sites.filter(edge_id().is_first_distinct())
 
 
@@ -131,7 +131,7 @@ class Graph:
     ancestry: pl.DataFrame
     tables: Mapping[str, pl.DataFrame]
     manifests: Mapping[str, Any]  # `Facts.manifest` by path
-    subfolder: str = ""  # the way to the source from the top of its repository
+    subfolder: str = ""  # the source's path from the top of its repository
 
     @classmethod
     def of(cls, parts: Iterable[Addition], manifests: Mapping[str, Any]) -> "Graph":

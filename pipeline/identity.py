@@ -1,4 +1,4 @@
-"""The fixed hashes: lower-case hex SHA-256 over UTF-8 fields joined by NUL."""
+"""The hashes that identify things in a lake: lower-case hex SHA-256 over UTF-8 fields joined by NUL."""
 
 import hashlib
 from collections.abc import Iterable
@@ -23,5 +23,5 @@ def key(*fields: str) -> str:
 
 
 def code_version(files: Iterable[Path]) -> str:
-    """The code that makes a layer is its version, so that no change can forget to outdate it."""
+    """Hash the code that makes a layer. It serves as the version, so nobody has to remember to raise a number."""
     return key(*(file.read_bytes().hex() for file in sorted(files)))

@@ -49,7 +49,7 @@ def today(lake: Lake) -> date:
 
 
 def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None, origin: Origin | None = None) -> Job:
-    """The source as it is now; or one revision of it, which then gets only its commit's ref."""
+    """Plan a build of the source as it is now, or of one revision. A revision moves only its commit's ref."""
     origin = origin or checked_origin(lake, repo, source)
     commit = origin.git.commit(revision or origin.tip) if origin.git else None
     if commit is None and (revision or origin.folder is None):
@@ -65,9 +65,9 @@ def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None,
 
 
 def plan_day(lake: Lake, repo: str, source: Source, day: date, origin: Origin | None = None) -> Job:
-    """The branch's last first-parent commit at the day's end. A folder without commits has only today.
+    """Plan a build of the branch's last first-parent commit of that day. A folder without commits has only today.
 
-    Without a branch, it is the default one. A URL is fetched, unless its `origin` is given.
+    A source that names no branch follows the default one. A URL is fetched, unless its `origin` is given.
     """
     origin, now = origin or checked_origin(lake, repo, source, scheduled=True), today(lake)
     tip = origin.tip_commit()
@@ -88,7 +88,7 @@ def plan_day(lake: Lake, repo: str, source: Source, day: date, origin: Origin | 
 
 
 def nightly_day(lake: Lake, source: Source, night: date) -> date:
-    """What the schedule builds on a date: the day that has ended, or that date for a folder without commits."""
+    """The day that the schedule builds on a date: the day before, or that date itself for a folder without commits."""
     with suppress(CodelakeError):  # a broken source fails its own run, not the schedule
         if not is_remote(source.location) and locate(lake, source, scheduled=True).tip_commit() is None:
             return night
@@ -96,8 +96,9 @@ def nightly_day(lake: Lake, source: Source, night: date) -> date:
 
 
 def checked_origin(lake: Lake, repo: str, source: Source, *, scheduled: bool = False) -> Origin:
+    """Check a source's settings and find its files. A git URL is fetched."""
     if unknown := sorted(set(source.edge_types) - EDGE_WEIGHTS.keys()):
-        raise UsageError(f"{unknown[0]!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
+        raise UsageError(f"unknown edge type {unknown[0]!r}: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
     origin = locate(lake, source, scheduled=scheduled)
     refuse_shared_url(lake, valid_name(repo), origin.url)
     return origin
@@ -121,9 +122,9 @@ def _job(repo: str, origin: Origin, day: date, commit: str | None, refs: tuple[s
 
 
 def index(lake: Lake, job: Job, progress: Progress | None = None) -> Draft:
-    """Run every stage under the repository's lock. The draft that is returned holds the run's account."""
+    """Run every stage under the repository's lock. The returned draft holds the run's counts, timings and notes."""
     with lake.repo_lock(job.repo):
-        if job.folder is not None:  # the files are read from here on, however long the lock took
+        if job.folder is not None:  # a working tree is read only now, however long the wait for the lock was
             job = replace(job, planned_at=planning_time())
         draft = Draft.start(lake, "index", job, progress)
         try:
@@ -157,4 +158,4 @@ def _run_together(draft: Draft, stages: Sequence[str]) -> None:
 def record_run(draft: Draft) -> None:
     finished_at = datetime.now(UTC).isoformat(timespec="milliseconds")
     write_run(draft.lake, Run(draft.job.repo, draft.state.build_id, finished_at, draft.state.timings))
-    write_catalog(draft.lake)  # a lake's first run gives the view `timings` its first file
+    write_catalog(draft.lake)  # the view `timings` can only be defined once it has a file

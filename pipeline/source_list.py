@@ -1,4 +1,4 @@
-"""The sources of codelake.toml, which the schedule builds: add one, remove one, list them."""
+"""Adds, removes and lists the sources in codelake.toml, which are the repositories that the schedule builds."""
 
 from contextlib import suppress
 from typing import Any
@@ -54,7 +54,7 @@ def _refuse_taken_url(lake: Lake, config: Config, name: str, url: str) -> None:
 def _url(lake: Lake, source: Source) -> str | None:
     with suppress(CodelakeError):
         return locate(lake, source, refresh=False, scheduled=True).url
-    return redacted(source).url  # a source that is out of reach must not keep others from being added
+    return redacted(source).url  # an unreachable source must not keep others from being added
 
 
 def remove_source(lake: Lake, name: str) -> None:

@@ -1,4 +1,4 @@
-"""The closed sets that edges are described with."""
+"""The edge types and provenances that exist, with their weights and confidences."""
 
 # Each edge type's share in the random walk behind `codelake context`.
 EDGE_WEIGHTS = {

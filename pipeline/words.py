@@ -1,4 +1,4 @@
-"""Distinct texts in; their lengths, their words and the words' stems out."""
+"""Splits texts into words for the search index, and stems the words."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ STOP_WORDS = "a an and are as at be by in into is it its of on or that the this 
 
 
 class Words(NamedTuple):
-    """A `text` and a `word_id` are hashes, so the words of different runs can be merged."""
+    """`text` and `word_id` are hashes of the content, so the results of different runs can be merged."""
 
     lengths: pl.DataFrame  # text, length in tokens
     occurrences: pl.DataFrame  # text, word_id
@@ -18,7 +18,7 @@ class Words(NamedTuple):
 
 
 def words_of(texts: pl.DataFrame) -> Words:
-    """`texts` has the columns `text` and `content`."""
+    """Split and stem texts, given as the columns `text` (a hash) and `content`."""
     read = texts.select("text", token=pl.col("content").str.extract_all(r"\w+"))
     tokens = read.explode("token").drop_nulls().with_columns(token_id=pl.col("token").hash())
     words = _split(tokens).with_columns(word_id=pl.col("word").hash())
@@ -32,7 +32,7 @@ def words_of(texts: pl.DataFrame) -> Words:
 
 
 def updated(known: Words, texts: pl.DataFrame) -> tuple[Words, int]:
-    """What `words_of` gives, in another order, and how many of the texts had to be read."""
+    """Like `words_of`, but reuses `known`, and the rows come in another order. Also returns how many texts were new."""
     text, word_id = pl.col("text"), pl.col("word_id")
     new = texts.join(known.lengths, on="text", how="anti")
     stays = ~text.is_in(known.lengths.join(texts, on="text", how="anti")["text"].implode())

@@ -45,7 +45,7 @@ def test_an_earlier_build(shop):
         assert graph.frame("files")["path"].to_list() == ["tax.py"]
 
 
-def test_mistakes_are_one_family(shop):
+def test_mistakes_share_one_base_class(shop):
     with pytest.raises(codelake.CodelakeError, match="no lake at"):
         codelake.connect(shop.folder / "nowhere")
     with codelake.connect(shop.lake) as graph:

@@ -1,4 +1,4 @@
-"""The lake and the environment in; Dagster's instance on a worker's machine out."""
+"""Opens the Dagster instance on a worker's machine."""
 
 import os
 
@@ -6,7 +6,7 @@ import dagster as dg
 from dagster._core.instance import InstanceRef
 
 from assets.instance import CLUSTER_SETTINGS
-from pipeline.lake.orchestrator import dagster_home
+from pipeline.lake.dagster_home import dagster_home
 from pipeline.lake.store import Lake
 
 
@@ -15,5 +15,8 @@ def cluster_instance() -> dg.DagsterInstance:
 
 
 def instance_ref(lake: Lake) -> InstanceRef:
-    """The lake's `dagster.yaml` is not read: it may be a single machine's, or name classes that a repository chose."""
+    """Build the settings without the lake's `dagster.yaml`.
+
+    That file may be a single machine's, or may name classes that an indexed repository chose.
+    """
     return InstanceRef.from_dir(str(dagster_home(lake)), config_filename=os.devnull, overrides=CLUSTER_SETTINGS)

@@ -1,4 +1,4 @@
-"""A run that Dagster's queue lets go in; a task in Celery's queue, and its lease, out."""
+"""Launches a Dagster run by creating its lease and putting a task in Celery's queue."""
 
 from functools import cached_property
 

@@ -1,7 +1,7 @@
-"""Which unfinished runs somebody still answers for, kept in Redis; the others are failed, so that Dagster retries them.
+"""Tracks which unfinished runs still have a live worker, with leases in Redis. The others are failed and retried.
 
-Celery cannot tell: the task of a killed worker stays STARTED for ever. A run's lease has no end while the run waits in
-the queue. The worker that takes it gives it one, and keeps moving that.
+Celery cannot tell, because the task of a killed worker stays STARTED for ever. A run's lease does not expire while the
+run waits in the queue. The worker that takes the run sets an expiry time, and keeps renewing it.
 """
 
 import logging
@@ -33,7 +33,7 @@ class Leases:
 
     @contextmanager
     def held(self, run_id: str, seconds: int) -> Iterator[None]:
-        """Renewed from a thread, so that a slow database does not look like a dead worker."""
+        """Hold a run's lease. A thread renews it, so that a slow database does not look like a dead worker."""
         released = threading.Event()
 
         def renew() -> None:
@@ -63,7 +63,7 @@ def _key(run_id: str) -> str:
 
 
 def watch(instance: dg.DagsterInstance) -> None:
-    """A lease must be missing twice running: it is not there yet as a run is launched, or just after Redis restarts."""
+    """Fail the runs whose lease is missing twice in a row. Once is normal during a launch or after Redis restarts."""
     leases = Leases()
     before: set[str] = set()
     while True:
@@ -71,7 +71,7 @@ def watch(instance: dg.DagsterInstance) -> None:
             runs = instance.get_runs(dg.RunsFilter(statuses=UNFINISHED))
             lapsed = {run.run_id for run in runs if leases.has_lapsed(run.run_id)}
             for run_id in lapsed & before:
-                close_run(instance, run_id, "No worker answers for this run any more.")
+                close_run(instance, run_id, "The run's worker stopped renewing its lease.")
         except Exception as error:  # the watch must outlast any outage of either server
             log.warning("Cannot check the workers' leases: %s", error)
             lapsed = set()

@@ -1,6 +1,6 @@
-"""One run in a process group that ends with its worker: `python -m assets.cluster.run RUN_ID`.
+"""Executes one run, in a process group that ends with its worker: `python -m assets.cluster.run RUN_ID`.
 
-A new process reads codelake.toml anew, returns its memory, and may crash without taking the worker along.
+A separate process reads the latest codelake.toml, frees its memory at the end, and can crash without ending the worker.
 """
 
 import signal

@@ -1,4 +1,4 @@
-"""What `codelake worker` becomes: `python -m assets.cluster.worker LEASE_SECONDS`. Tasks in; finished runs out."""
+"""The process behind `codelake worker`: takes runs from Celery's queue, and executes each in a child process."""
 
 import math
 import os
@@ -27,9 +27,9 @@ from pipeline.cli.signals import service_stop_signals
 
 WORKER_TAG = "codelake/worker"
 _POLL_SECONDS = 1
-_LAST_WORDS_SECONDS = 10  # for a process to end by itself once its run has
+_EXIT_SECONDS = 10  # for a process to end by itself once its run has
 _CELERY = {
-    # Together: a busy worker keeps no second run from an idle one.
+    # With both of these, a busy worker does not reserve a second run that an idle one could take.
     "task_acks_late": True,
     "worker_prefetch_multiplier": 1,
     "worker_enable_remote_control": False,
@@ -76,7 +76,7 @@ class Worker:
             note(f"{title}: {ended.status.name.lower() if ended else 'deleted'}")
 
     def _execute(self, instance: dg.DagsterInstance, run_id: str) -> str:
-        """What to record if the run's process leaves it unfinished."""
+        """Execute a run in a child process. Returns the reason to record if the run is left unfinished."""
         start_deadline = time.monotonic() + START_SECONDS
         with (
             tempfile.TemporaryFile() as log,
@@ -84,7 +84,7 @@ class Worker:
         ):
             try:
                 while not processes.has_ended(process, within=_POLL_SECONDS):
-                    if state.should_stop is not None or not self._goes_on(instance, run_id, process):
+                    if state.should_stop is not None or not self._should_continue(instance, run_id, process):
                         return f"The worker {self.name} was stopped during this run."
                     if time.monotonic() > start_deadline:
                         if _is_starting(instance, run_id):
@@ -93,17 +93,17 @@ class Worker:
             finally:
                 processes.signal_group(process.pid, signal.SIGKILL)
             log.seek(0)
-            last_words = decode(log.read().strip().rpartition(b"\n")[2])
-            return f"The run's process on {self.name} ended with code {process.returncode}: {last_words}"
+            last_line = decode(log.read().strip().rpartition(b"\n")[2])
+            return f"The run's process on {self.name} ended with code {process.returncode}: {last_line}"
 
-    def _goes_on(self, instance: dg.DagsterInstance, run_id: str, process: processes.Process) -> bool:
+    def _should_continue(self, instance: dg.DagsterInstance, run_id: str, process: processes.Process) -> bool:
         try:
             run = instance.get_run_by_id(run_id)
         except Exception as error:  # a short outage need not cost the run
             note(f"cannot reach PostgreSQL: {error}")
             return True
         if run and run.is_finished:
-            processes.has_ended(process, within=_LAST_WORDS_SECONDS)
+            processes.has_ended(process, within=_EXIT_SECONDS)
         return run is not None and not run.is_finished and run.status != dg.DagsterRunStatus.CANCELING
 
 

@@ -1,4 +1,4 @@
-"""Rows that are dear to hash or to split into words in; the result out, computed only for those the last run lacked."""
+"""Caches costly per-row results between runs: SHA-256 hashes, and the words of each text."""
 
 import zlib
 from collections.abc import Iterable
@@ -11,26 +11,26 @@ from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.words import Words, updated, words_of
 
-MIN_ROWS = 5_000  # fewer are computed sooner than a file is read
-_STALE_SHARE = 0.02  # of the rows; with fewer new ones, the entry is not written again
+MIN_ROWS = 5_000  # for fewer rows, computing is faster than reading the cache
+_STALE_SHARE = 0.02  # an entry is rewritten only when at least this share of the rows is new
 
 
 class ColumnCache:
     def __init__(self, draft: Draft) -> None:
         self._cache = Cache(draft.lake, "columns")
         self._repo = draft.job.repo
-        self._setting = key(fingerprint(draft.state.profile), pl.__version__)  # Polars' hashes may change
+        self._version = key(fingerprint(draft.state.profile), pl.__version__)  # Polars' hashes may change
 
     def column(self, frame: pl.DataFrame, keys: str, value: pl.Expr) -> pl.Series:
-        """`value` for each row. It must follow from the row's 64-bit key and the profile."""
+        """Compute `value` for each row, or take it from the cache. It must depend only on `keys` and the profile."""
         if frame.height < MIN_ROWS:
             return computed(frame, value)
         name = value.meta.output_name()
         entry = key(self._repo, name, keys)
-        if not (kept := self._read(entry)):
+        if not (cached := self._read(entry)):
             values = computed(frame, value)
         else:
-            (known,) = kept
+            (known,) = cached
             found = frame.select(keys).join(known.select(keys).with_row_index(), keys, "left", maintain_order="left")
             new = found["index"].is_null()
             fresh = computed(frame.filter(new), value)
@@ -44,27 +44,27 @@ class ColumnCache:
         if texts.height < MIN_ROWS:
             return words_of(texts)
         entry = key(self._repo, "words")
-        kept = self._read(entry)
-        words, fresh = updated(Words(*kept), texts) if kept else (words_of(texts), texts.height)
+        cached = self._read(entry)
+        words, fresh = updated(Words(*cached), texts) if cached else (words_of(texts), texts.height)
         if fresh >= _STALE_SHARE * texts.height:
             self._write(entry, words)
         return words
 
     def _read(self, entry: str) -> list[pl.DataFrame]:
-        setting, checksums = self._cache.get(entry, tuple[str, list[int]]) or ("", [])
-        if setting != self._setting:
+        version, checksums = self._cache.get(entry, tuple[str, list[int]]) or ("", [])
+        if version != self._version:
             return []
         encodings = [self._cache.get_encoded(f"{entry}-{number}") for number in range(len(checksums))]
         return list(map(pl.read_ipc, encodings)) if list(map(zlib.crc32, encodings)) == checksums else []
 
     def _write(self, entry: str, frames: Iterable[pl.DataFrame]) -> None:
-        """Each frame is an entry of its own, which is read without a copy."""
+        """Store each frame as an entry of its own, so that it can be read without a copy."""
         checksums = []
         for number, frame in enumerate(frames):
             encoded = frame.write_ipc(None).getvalue()
             self._cache.put_encoded(f"{entry}-{number}", encoded)
             checksums.append(zlib.crc32(encoded))
-        self._cache.put(entry, (self._setting, checksums))
+        self._cache.put(entry, (self._version, checksums))
 
 
 def computed(frame: pl.DataFrame, value: pl.Expr) -> pl.Series:

@@ -51,7 +51,7 @@ class Job(Struct, frozen=True):
         return self.place.subfolder
 
 
-class Listed(Struct, array_like=True, gc=False):
+class ListedFile(Struct, array_like=True, gc=False):
     """A file that discovery found. It becomes a row of the table `files`."""
 
     path: str
@@ -67,7 +67,7 @@ class State(Struct):
     """The part of a draft that is saved as JSON between Dagster's steps."""
 
     job: Job
-    files: list[Listed] = []
+    files: list[ListedFile] = []
     commit: str | None = None  # if the files are exactly a commit's
     profile: dict[str, str] = {}
     build_id: str = ""

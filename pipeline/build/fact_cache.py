@@ -12,14 +12,14 @@ from pipeline.lake.cache import Cache
 from pipeline.lake.store import Lake
 
 if TYPE_CHECKING:
-    from pipeline.build.draft import Listed
+    from pipeline.build.draft import ListedFile
 
 
 def fact_cache(lake: Lake) -> Cache:
     return Cache(lake, f"facts/{extractor_version()}")
 
 
-def fact_key(listed: "Listed") -> str:
+def fact_key(listed: "ListedFile") -> str:
     """A file's facts depend on its content and on its extractors, some of which also look at the file's name."""
     extractors = registry.matching(listed.path)
     name = "" if all(extractor.grammar for extractor in extractors) else posixpath.basename(listed.path)

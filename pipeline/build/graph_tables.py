@@ -1,10 +1,10 @@
-"""The graph in; its tables out, with hashes in place of ids, and sorted so that equal graphs give equal files."""
+"""Turns the graph into the lake's tables. Ids become hashes, and sorting makes equal graphs give equal files."""
 
 import polars as pl
 from msgspec.structs import astuple
 
 from pipeline.build.column_cache import ColumnCache
-from pipeline.build.draft import Listed
+from pipeline.build.draft import ListedFile
 from pipeline.graph import EDGE_TYPE, PROVENANCE, Graph, edge_id, from_rows
 from pipeline.hash_columns import digest_column, edge_hash, node_hash
 from pipeline.identity import digest
@@ -12,18 +12,18 @@ from pipeline.lake.frames import schema_of
 from pipeline.lake.staging import Staging
 
 
-def write_files(tables: Staging, files: list[Listed], url: str) -> None:
+def write_files(tables: Staging, files: list[ListedFile], url: str) -> None:
     columns = schema_of("files")
-    fields = {name: columns.get(name, pl.Boolean()) for name in Listed.__struct_fields__}
+    fields = {name: columns.get(name, pl.Boolean()) for name in ListedFile.__struct_fields__}
     frame = from_rows(list(map(astuple, files)), fields)
     tables.write(
         "files", frame.with_columns(file_hash=digest_column(digest(url), pl.col("path"), pl.col("content_hash")))
     )
 
 
-def write_graph(tables: Staging, graph: Graph, url: str, memo: ColumnCache) -> None:
+def write_graph(tables: Staging, graph: Graph, url: str, cache: ColumnCache) -> None:
     nodes = _nodes(graph)
-    nodes = nodes.with_columns(memo.column(nodes, "id", node_hash(url)))
+    nodes = nodes.with_columns(cache.column(nodes, "id", node_hash(url)))
     tables.write("nodes", nodes)
 
     def hashed(frame: pl.DataFrame, column: str) -> pl.DataFrame:
@@ -38,7 +38,7 @@ def write_graph(tables: Staging, graph: Graph, url: str, memo: ColumnCache) -> N
             frame = hashed(frame, column)
         order = [column for column, dtype in schema_of(name).items() if not dtype.is_nested()]
         tables.write(name, frame.sort(order))
-    _write_edges(tables, graph, nodes, memo)
+    _write_edges(tables, graph, nodes, cache)
 
 
 def _nodes(graph: Graph) -> pl.DataFrame:
@@ -52,7 +52,7 @@ def _nodes(graph: Graph) -> pl.DataFrame:
     )
 
 
-def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame, memo: ColumnCache) -> None:
+def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame, cache: ColumnCache) -> None:
     def numbered(end: str) -> pl.Series:
         ends = graph.edges.select(id=end).join(
             nodes.select("id", "node_id"), on="id", how="left", maintain_order="left"
@@ -72,7 +72,7 @@ def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame, memo: Colum
     tables.write("adjacency", edges.drop("edge_id", "provenance").sort("target_id", maintain_order=True))
     ends = {f"{end}_hash": nodes["node_hash"].gather(edges[f"{end}_id"]) for end in ("source", "target")}
     edges = edges.with_columns(**ends)
-    edges = edges.with_columns(memo.column(edges, "edge_id", edge_hash()))
+    edges = edges.with_columns(cache.column(edges, "edge_id", edge_hash()))
     tables.write("edges", edges)
     sites = graph.sites.select("path", "line", "col", edge_id()).drop_nulls("col")
     tables.write("sites", sites.join(edges.select("edge_hash", "edge_id"), on="edge_id", maintain_order="left"))

@@ -32,7 +32,7 @@ def with_masked_names(graph: Graph) -> Graph:
 
 
 def _with_new_ids(graph: Graph) -> Graph:
-    """A node's id follows from its name, so nodes whose names differed only in a secret become one."""
+    """Recompute the ids from the masked names. Nodes whose names differed only in a secret become one."""
     moved = graph.nodes.select(old="id", new=node_id()).filter(pl.col("old") != pl.col("new"))
 
     def renumbered(frame: pl.DataFrame) -> pl.DataFrame:
@@ -51,7 +51,7 @@ def _with_new_ids(graph: Graph) -> Graph:
 
 
 def _without_strings(name: pl.Expr) -> pl.Expr:
-    """A reference is named as it is written, and `client("key")()` is written with a string."""
+    """Blank out the strings in a reference's name, which is its source text and may be `client("key")()`."""
     return (
         pl.when(name.str.contains(r"""[(\[][^"'`]*["'`]"""))
         .then(name.str.replace_all(_STRING, '"..."'))
@@ -68,14 +68,17 @@ def _masked(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
 
 
 def _without_tokens(frame: pl.DataFrame, *columns: str, where: pl.Expr | bool = True) -> pl.DataFrame:
-    """The calls to `/hook/<token>` are stored with `{secret}` too, so they are still linked to it."""
+    """Mask tokens in URL paths. A call to `/hook/<token>` is masked in the same way, so it still matches its route."""
     return _rewritten(frame, frame.filter(where), columns, _MAY_HOLD_TOKEN, without_tokens)
 
 
 def _rewritten(
     frame: pl.DataFrame, rows: pl.DataFrame, columns: tuple[str, ...], hint: str, rewrite: Callable[[str], str]
 ) -> pl.DataFrame:
-    """The same frame if nothing changes. Polars finds the few suspects in `rows`, and only those reach Python."""
+    """Apply `rewrite` to the texts in `rows` that match `hint`. Returns the same frame object if nothing changes.
+
+    Polars finds the few candidates, so that only those pass through Python.
+    """
     suspects = [text for name in columns for text in rows[name].filter(rows[name].str.contains(hint)).unique()]
     changed = {text: new for text in suspects if (new := rewrite(text)) != text}
     return frame.with_columns(pl.col(*columns).replace(changed)) if changed else frame

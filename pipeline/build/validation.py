@@ -1,4 +1,4 @@
-"""A draft's tables in; the rows that break the registry's rules out, each with the rule that it breaks."""
+"""Checks a draft's tables against the registry's rules: no nulls, unique keys, known values, no dangling references."""
 
 from collections.abc import Iterator
 
@@ -42,7 +42,7 @@ def _rules(name: str, kept: dict[str, pl.DataFrame]) -> Iterator[tuple[str, pl.E
 
 
 def validate(tables: Staging) -> tuple[dict[str, pl.DataFrame], pl.DataFrame]:
-    """The tables without their bad rows, and the rows of `quarantine`."""
+    """Return the tables without their invalid rows, and those rows as the table `quarantine`."""
     kept: dict[str, pl.DataFrame] = {}
     quarantined = [declared("quarantine", None)]
     for name in CHECKED:
@@ -59,7 +59,7 @@ def validate(tables: Staging) -> tuple[dict[str, pl.DataFrame], pl.DataFrame]:
 
 
 def reason_to_refuse(kept: dict[str, pl.DataFrame], quarantine: pl.DataFrame) -> str | None:
-    """Why a build must not be published, if it must not."""
+    """Why the build must not be published, or None if it may be."""
     if kept["nodes"].is_empty():
         return "no file could be indexed"
     if quarantine.height > MAX_QUARANTINED_SHARE * sum(frame.height for frame in kept.values()):

@@ -16,7 +16,7 @@ from pipeline.cli.output import note
 from pipeline.cli.server_log import ServerLog
 from pipeline.cli.signals import recorded_stop_signals
 from pipeline.errors import InputError
-from pipeline.lake.orchestrator import claim_dagster_home
+from pipeline.lake.dagster_home import claim_dagster_home
 from pipeline.lake.store import Lake
 from pipeline.sources.trust import refuse_untrusted_settings
 

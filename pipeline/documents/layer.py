@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.lake.frames import declared, scan
 from pipeline.lake.gc.collect import collect
 from pipeline.lake.layers import publish_layer, writing_layers
-from pipeline.lake.refs import Layer, is_whole_part, read_layers
+from pipeline.lake.refs import Layer, is_complete_part, read_layers
 from pipeline.lake.schema.documents import DOCUMENTS, OWNER
 from pipeline.lake.store import Lake
 
@@ -20,7 +20,7 @@ _NAME = "all"
 def published_part(lake: Lake, scope: str = DOCUMENTS) -> str | None:
     """The id of what readers see, if it is stored whole."""
     parts = (layer.parts[OWNER] for layer in read_layers(lake, scope))
-    return next((part for part in parts if is_whole_part(lake, scope, OWNER, part)), None)
+    return next((part for part in parts if is_complete_part(lake, scope, OWNER, part)), None)
 
 
 def stored(lake: Lake, table: str, part: str | None) -> pl.LazyFrame:

@@ -1,9 +1,9 @@
-"""The optional step between resolution and the passes, in which compilers and language servers correct the graph.
+"""Enrichment: the optional step after resolution in which compilers and language servers correct the graph.
 
-A path is a module with two functions:
+An enricher is a module with two functions:
 
 - `profile(draft) -> dict[str, str]` runs in discovery, once the files are listed. It returns whatever else changes the
-  path's answers, such as a program's version, and raises if the path cannot run.
+  enricher's results, such as a program's version, and raises if the enricher cannot run.
 - `gather(workspace) -> Evidence` runs only if the build does not exist yet.
 """
 
@@ -12,8 +12,8 @@ from types import ModuleType
 
 from pipeline.lake.config import Source
 
-# The setting of `Source` that turns a path on, and its module. The weakest evidence is first, so better overrules it.
-PATHS = {
+# The setting of `Source` that turns each enricher on. The weakest comes first, so that better evidence overrides it.
+ENRICHERS = {
     "enrich": "pipeline.enrich.language_servers",
     "scip": "pipeline.enrich.scip",
     "full": "pipeline.enrich.go",
@@ -21,4 +21,4 @@ PATHS = {
 
 
 def chosen_enrichers(source: Source) -> dict[str, ModuleType]:
-    return {setting: import_module(module) for setting, module in PATHS.items() if getattr(source, setting)}
+    return {setting: import_module(module) for setting, module in ENRICHERS.items() if getattr(source, setting)}

@@ -1,4 +1,4 @@
-"""What a path of enrichment is given, and the one form in which it answers.
+"""The `Workspace` that an enricher is given, and the `Evidence` that it returns.
 
 A place is where a name starts. Lines and columns count from 1, and columns in UTF-8 bytes of the text that
 `Workspace.text` gives, as in the table `sites`.
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import polars as pl
 
 from extractors.text import decode
-from pipeline.build.draft import Draft, Listed
+from pipeline.build.draft import Draft, ListedFile
 from pipeline.errors import InputError
 from pipeline.graph import from_rows
 
@@ -26,44 +26,44 @@ NAMING_TYPES = (
 _NAME = re.compile(r"#?[\w$]+")
 
 
-class Answer(NamedTuple):
-    """The name at a place is defined at another. A place may have several answers.
+class Resolution(NamedTuple):
+    """Says that the name at one place is defined at another. A place may have several resolutions.
 
-    Without a `role`, an answer only judges our own sites at that place. With one, it also adds an edge where we have
-    no site: `calls` or `references` from the definition around the place, or `implements` from the type or method
+    Without a `role`, it only confirms or corrects our own sites at that place. With one, it also adds an edge where we
+    have no site: `calls` or `references` from the definition around the place, or `implements` from the type or method
     whose own name is at the place.
     """
 
     path: str
     line: int
     col: int
-    target_path: str | None  # None: outside the repository. A file that is not indexed makes it no answer.
+    target_path: str | None  # None means outside the repository. A target in a file that is not indexed is ignored.
     target_line: int | None = None
     target_col: int | None = None
     role: str | None = None
     target_name: str | None = None  # of a target outside, if it may differ from the name at the place
 
 
-ANSWERS = pl.Schema(
-    {name: pl.Int32() if name.endswith(("line", "col")) else pl.String() for name in Answer._fields},
+RESOLUTIONS = pl.Schema(
+    {name: pl.Int32() if name.endswith(("line", "col")) else pl.String() for name in Resolution._fields},
 )
 
 
 @dataclass(frozen=True)
 class Evidence:
     provenance: str
-    answers: pl.DataFrame  # `ANSWERS`
+    resolutions: pl.DataFrame  # `RESOLUTIONS`
 
     @classmethod
-    def of(cls, provenance: str, answers: Sequence[Answer]) -> "Evidence":
-        return cls(provenance, from_rows(answers, ANSWERS))
+    def of(cls, provenance: str, resolutions: Sequence[Resolution]) -> "Evidence":
+        return cls(provenance, from_rows(resolutions, RESOLUTIONS))
 
 
 @dataclass(frozen=True)
 class Workspace:
     draft: Draft  # for `job.source`, `lake` and `state.notes`
     folder: Path  # the working tree itself, or a temporary copy of the commit
-    files: dict[str, Listed]  # those that are in the graph, by path
+    files: dict[str, ListedFile]  # those that are in the graph, by path
     sites: pl.DataFrame  # `PLACE` and `resolved`: each place once, the unresolved ones first
     _lines: dict[str, list[str]] = field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""The repository's Go modules in; what go/types says of each name in the packages that compile out."""
+"""The enricher behind `--full`: asks go/types where each name is defined, in the Go packages that compile."""
 
 import codecs
 import hashlib
@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from pipeline.build.draft import Draft
-from pipeline.enrich.evidence import Answer, Evidence, Workspace
+from pipeline.enrich.evidence import Evidence, Resolution, Workspace
 from pipeline.enrich.go_toolchain import PROGRAM, GoError, Toolchain
 from pipeline.errors import InputError
 from pipeline.identity import key
@@ -58,29 +58,29 @@ def gather(workspace: Workspace) -> Evidence:
         state.notes.append("--full changes nothing: there are no Go files")
         return Evidence.of(_PROVENANCE, [])
     places = _Places(workspace, root)
-    answers: list[Answer] = []
+    resolutions: list[Resolution] = []
     checked: set[str | None] = set()
     problems: dict[str, str] = {}
     for report in _reports(root, _modules(root, paths)):
         if report.problem:
             problems.setdefault(report.package, " ".join(report.problem.replace(f"{root}/", "").split())[:300])
         checked.update(map(places.path, report.uses))
-        answers += places.answers(report)
-    told = [f"{package}: {problem}" for package, problem in problems.items()]
+        resolutions += places.resolutions(report)
+    messages = [f"{package}: {problem}" for package, problem in problems.items()]
     if not checked & paths:
-        cause = told[0] if told else "no Go file is built in a module with a go.mod"
+        cause = messages[0] if messages else "no Go file is built in a module with a go.mod"
         raise InputError(f"--full found no Go package that compiles ({cause}): see that `go vet ./...` runs")
     state.notes.append(f"Go checked {len(checked & paths):,} of {len(paths):,} files; any others keep their own edges")
-    state.notes += [f"does not compile: {problem}" for problem in told[:_NAMED_PROBLEMS]]
-    if len(told) > _NAMED_PROBLEMS:
-        state.notes.append(f"{len(told) - _NAMED_PROBLEMS:,} more Go packages do not compile")
+    state.notes += [f"does not compile: {problem}" for problem in messages[:_NAMED_PROBLEMS]]
+    if len(messages) > _NAMED_PROBLEMS:
+        state.notes.append(f"{len(messages) - _NAMED_PROBLEMS:,} more Go packages do not compile")
     if problems:  # the cause may lie outside the files, as a module not yet downloaded does: the next run asks again
         state.build_id = key(state.build_id, *sorted(problems), *sorted(filter(None, checked)))
-    return Evidence.of(_PROVENANCE, answers)
+    return Evidence.of(_PROVENANCE, resolutions)
 
 
 def _modules(root: Path, paths: set[str]) -> list[Path]:
-    """The modules that hold these files, without those that Go itself passes over. One may start above the root."""
+    """The modules that hold these files, except in folders that Go ignores. A module may start above the root."""
     found = set()
     for folder in {Path(path).parent for path in paths}:
         if not any(name == "testdata" or name.startswith(("_", ".")) for name in folder.parts):
@@ -120,7 +120,7 @@ def _reports(root: Path, modules: list[Path]) -> Iterator[Report]:
 
 
 class _Places:
-    """Go's places as ours."""
+    """Converts Go's positions to our paths, lines and columns."""
 
     def __init__(self, workspace: Workspace, root: Path) -> None:
         self._workspace = workspace
@@ -128,18 +128,18 @@ class _Places:
         self.path = cache(self._path)
         self._place = cache(self._find)
 
-    def answers(self, report: Report) -> Iterator[Answer]:
+    def resolutions(self, report: Report) -> Iterator[Resolution]:
         for file, uses in report.uses.items():
             for use in uses:
                 if not (place := self._find(Place(file, use.line, use.col, use.name))):
                     continue
                 if self.path(use.target.file) is None:
-                    yield Answer(*place, None)
+                    yield Resolution(*place, None)
                 elif target := self._place(use.target):
-                    yield Answer(*place, *target, use.role or None)
+                    yield Resolution(*place, *target, use.role or None)
         for implementer, interface in report.implements:
             if (place := self._place(implementer)) and (target := self._place(interface)):
-                yield Answer(*place, *target, "implements")
+                yield Resolution(*place, *target, "implements")
 
     def _path(self, file: str) -> str | None:
         """None for a file of a library."""

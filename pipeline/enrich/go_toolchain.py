@@ -1,4 +1,4 @@
-"""The `go` on PATH, run so that it fetches nothing, writes nothing into a repository, and ends in time."""
+"""Runs the `go` on PATH so that it downloads nothing, writes nothing into the repository, and has a time limit."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from pipeline import processes
 from pipeline.errors import InputError, LimitError
 
 OLDEST = (1, 19)
-QUESTION_SECONDS = 30
+QUERY_SECONDS = 30
 WORK_SECONDS = 600
 PROGRAM = Path(__file__).with_name("go_types.go")
 # What decides which files are built, and how they are read.
@@ -36,7 +36,7 @@ class Toolchain:
         self._go = os.path.abspath(found)
         self._environment = os.environ | _OFFLINE
         try:
-            self._settings: dict[str, str] = json.loads(self._ask(Path("/"), "env", "-json"))
+            self._settings: dict[str, str] = json.loads(self._query(Path("/"), "env", "-json"))
         except (GoError, ValueError) as error:
             raise InputError(f"{found} does not work as Go ({error}): mend it, or leave out --full") from error
         version = re.search(r"go(\d+)\.(\d+)", self._settings.get("GOVERSION", ""))
@@ -50,7 +50,7 @@ class Toolchain:
         return {name.lower(): self._settings.get(name, "") for name in SETTINGS}
 
     def build_program(self, scratch: Path) -> Path:
-        """With this toolchain, so that it knows the language of this toolchain's library."""
+        """Compile our type checker with the user's toolchain, so that it understands their standard library."""
         shutil.copyfile(PROGRAM, scratch / PROGRAM.name)
         host = {"GOOS": self._settings["GOHOSTOS"], "GOARCH": self._settings["GOHOSTARCH"], "CGO_ENABLED": "0"}
         plain = {"GOFLAGS": "-buildvcs=false", "GOWORK": "off"}
@@ -62,14 +62,16 @@ class Toolchain:
 
     def work_file(self, module: Path) -> Path | None:
         """The go.work that Go would use in this module."""
-        found = self._ask(module, "env", "GOWORK").decode().strip()
+        found = self._query(module, "env", "GOWORK").decode().strip()
         return None if found in ("", "off") else Path(found)
 
     def members(self, work: Path) -> set[Path]:
         return {(work.parent / use["DiskPath"]).resolve() for use in self._parsed(work).get("Use") or ()}
 
     def copy_of(self, work: Path, scratch: Path) -> Path:
-        """Go adds to the go.work.sum beside a go.work whenever it likes, unless the workspace is vendored."""
+        """Copy a go.work to `scratch`, because Go may write to the go.work.sum beside it unless the workspace is
+        vendored.
+        """
         if (work.parent / "vendor/modules.txt").exists():
             return work
         parsed = self._parsed(work)
@@ -95,13 +97,13 @@ class Toolchain:
         return self._run(checking, program.parent, WORK_SECONDS, {}, listing).splitlines()
 
     def _parsed(self, work: Path) -> dict[str, Any]:
-        return dict(json.loads(self._ask(Path("/"), "work", "edit", "-json", str(work))))
+        return dict(json.loads(self._query(Path("/"), "work", "edit", "-json", str(work))))
 
-    def _ask(self, folder: Path, *words: str) -> bytes:
-        return self._run([self._go, *words], folder, QUESTION_SECONDS, {})
+    def _query(self, folder: Path, *words: str) -> bytes:
+        return self._run([self._go, *words], folder, QUERY_SECONDS, {})
 
     def _run(self, command: list[str], folder: Path, seconds: float, more: dict[str, str], given: bytes = b"") -> bytes:
-        """Files in place of pipes, which a child's child could hold open."""
+        """Run a command and return its output. It uses files, not pipes, which a grandchild could hold open."""
         name = " ".join([Path(command[0]).stem, command[1]])
         with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
             stdin.write(given)

@@ -1,4 +1,4 @@
-// The output of `go list -json -deps -test` in; one line of JSON for each package that was asked for out.
+// Type-checks the packages that `go list -json -deps -test` gives on stdin, and prints a line of JSON for each requested one.
 //
 // The one argument is GOARCH. Dependencies are checked from source without their function bodies, so nothing of the repository is
 // compiled or run. This file must build with Go 1.19 and the standard library alone.

@@ -1,4 +1,4 @@
-"""The path of enrichment that asks each language's server for the definition at every site."""
+"""The enricher behind `--enrich`: asks each language's server for the definition at every site."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,22 +27,22 @@ def gather(workspace: "Workspace") -> "Evidence":
     from pipeline.enrich.evidence import Evidence
     from pipeline.enrich.lsp.definitions import ask_definitions
 
-    draft, answers = workspace.draft, []
+    draft, resolutions = workspace.draft, []
     assignments, _ = _assign(draft, workspace.files)
     # Dagster may run discovery in another process, and a server may have been replaced since.
-    promised = {name: value for name, value in draft.state.profile.items() if name.startswith("enrich.")}
+    expected = {name: value for name, value in draft.state.profile.items() if name.startswith("enrich.")}
     everything, _ = _assign(draft, [listed.path for listed in draft.state.files if listed.content_hash])
-    if promised != {f"enrich.{name}": version(server) for name, server, _ in everything}:
+    if expected != {f"enrich.{name}": version(server) for name, server, _ in everything}:
         raise InputError("the language servers changed during the run, so nothing was published: index again")
     for assignment in assignments:
-        answers += ask_definitions(assignment, workspace)
-    return Evidence.of("lsp_resolved", answers)
+        resolutions += ask_definitions(assignment, workspace)
+    return Evidence.of("lsp_resolved", resolutions)
 
 
 def _assign(draft: Draft, paths: Iterable[str]) -> tuple[list[Assignment], list[str]]:
     config, file = read_config(draft.lake), (draft.lake.root / FILE_NAME).absolute()
     runs_programs = config.language_servers or any(source.enrich for source in config.sources.values())
-    if runs_programs and draft.job.git and Git(Path(draft.job.git)).ask("ls-files", "--", str(file)):
+    if runs_programs and draft.job.git and Git(Path(draft.job.git)).try_run("ls-files", "--", str(file)):
         raise InputError(
             f"{file} is committed in the indexed repository, which must not choose what is run: use another --lake"
         )

@@ -1,20 +1,20 @@
-"""A graph and one path's evidence in; the graph with its sites confirmed, replaced and added to out."""
+"""Merges one enricher's evidence into the graph: it confirms our edges, replaces wrong ones, and adds missing ones."""
 
 from dataclasses import replace
 
 import polars as pl
 
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, INTERFACE_KINDS, VARIABLE_KINDS, Flag
+from pipeline.enrich.ancestry import corrected_ancestry
 from pipeline.enrich.evidence import NAMING_TYPES, PLACE, Evidence, Workspace
-from pipeline.enrich.lineage import mended_ancestry
 from pipeline.enrich.targets import defined_at, describe_nodes, locate
 from pipeline.graph import PROVENANCE, SITES, UNRESOLVED, Graph, as_edges, conform, first_sites
 from pipeline.vocabulary import CONFIDENCE
 
 _RELATION = ("source", "target", "edge_type")
 _ENRICHED = ("lsp_resolved", "scip_resolved", "compiler_resolved")
-_HOLDERS = (*VARIABLE_KINDS, "type")  # they stand for something else, which our resolver may have followed
-_QUESTION = (*PLACE, "actor", "edge_type")
+_INDIRECT_KINDS = (*VARIABLE_KINDS, "type")  # these stand for something else, which our resolver may have followed
+_REFERENCE = (*PLACE, "enclosing", "edge_type")
 
 _type, _kind = pl.col("edge_type"), pl.col("kind")
 _outside = pl.col("target_path").is_null()
@@ -23,25 +23,25 @@ _backwards = _type == "decorates"
 
 def merge(graph: Graph, evidence: Evidence, workspace: Workspace) -> Graph:
     nodes = describe_nodes(graph)
-    located = locate(evidence.answers, graph, nodes, workspace)
+    located = locate(evidence.resolutions, graph, nodes, workspace)
     implementing = pl.col("role").eq_missing("implements")
-    answers = located.filter(~implementing)
-    verdicts = _verdicts(answers)
+    resolutions = located.filter(~implementing)
+    unambiguous = _unambiguous(resolutions)
     sites, unresolved = graph.sites.with_row_index("row"), graph.unresolved.with_row_index("row")
 
-    ours = _ours(sites, nodes)
-    confirmed = _confirmed(ours, answers)
-    contradicted = _contradicted(ours.join(confirmed, on="row", how="anti"), verdicts, graph.ancestry)
+    ours = _our_sites(sites, nodes)
+    confirmed = _confirmed(ours, resolutions)
+    contradicted = _contradicted(ours.join(confirmed, on="row", how="anti"), unambiguous, graph.ancestry)
     open_ = unresolved.filter(_type.is_in(NAMING_TYPES)).select(
-        "row", *PLACE, "edge_type", actor="source", asked=pl.col("name").str.extract(r"^(#?[\w$]+)[^.:]*$")
+        "row", *PLACE, "edge_type", enclosing="source", wanted=pl.col("name").str.extract(r"^(#?[\w$]+)[^.:]*$")
     )
-    settled = open_.join(verdicts.filter(~_outside), on=PLACE).filter(pl.col("asked") == pl.col("word"), _fits())
-    unseen = verdicts.filter(~_outside).drop_nulls("role").join(_taken(ours, open_), on=PLACE, how="anti")
+    settled = open_.join(unambiguous.filter(~_outside), on=PLACE).filter(pl.col("wanted") == pl.col("word"), _fits())
+    unseen = unambiguous.filter(~_outside).drop_nulls("role").join(_known_places(ours, open_), on=PLACE, how="anti")
 
-    columns = (*_QUESTION, *nodes.columns)
-    asked = [contradicted.filter(~_outside), settled, _with_actors(unseen, graph)]
+    columns = (*_REFERENCE, *nodes.columns)
+    references = [contradicted.filter(~_outside), settled, _with_enclosing(unseen, graph)]
     found = [
-        _edges(pl.concat(part.select(columns) for part in asked), nodes),
+        _edges(pl.concat(part.select(columns) for part in references), nodes),
         _implementations(located.filter(implementing), graph, workspace),
     ]
     upgraded = pl.col("row").is_in(confirmed["row"].implode())
@@ -54,7 +54,7 @@ def merge(graph: Graph, evidence: Evidence, workspace: Workspace) -> Graph:
         pl.concat([conform(kept, SITES).join(added, on=(*PLACE, *_RELATION), how="anti", maintain_order="left"), added])
     ).sort(PLACE, maintain_order=True)
     lost = contradicted.filter(_outside).with_columns(
-        source="actor", name="word", reason=pl.lit("external"), candidates=pl.lit([], pl.List(pl.String))
+        source="enclosing", name="word", reason=pl.lit("external"), candidates=pl.lit([], pl.List(pl.String))
     )
     still_open = unresolved.join(settled, on="row", how="anti", maintain_order="left")
     return replace(
@@ -62,7 +62,7 @@ def merge(graph: Graph, evidence: Evidence, workspace: Workspace) -> Graph:
         sites=merged,
         edges=first_sites(merged),
         unresolved=pl.concat([conform(still_open, UNRESOLVED), conform(lost.sort("row"), UNRESOLVED)]),
-        ancestry=mended_ancestry(graph, merged),
+        ancestry=corrected_ancestry(graph, merged),
     )
 
 
@@ -83,62 +83,65 @@ def with_best_provenance(graph: Graph) -> Graph:
     return replace(graph, sites=promoted(graph.sites), edges=first_sites(promoted(graph.edges)))
 
 
-def _verdicts(answers: pl.DataFrame) -> pl.DataFrame:
-    """The places whose answers come to one node, or all lie outside. A constructor stands for its class as well."""
+def _unambiguous(resolutions: pl.DataFrame) -> pl.DataFrame:
+    """The places whose resolutions all lead to one node, or all lead outside. A constructor counts as its class."""
     is_class_of_another = pl.col("id").is_in(pl.col("constructs").implode()).over(PLACE).fill_null(value=False)
-    narrowed = answers.filter(~is_class_of_another)
+    remaining = resolutions.filter(~is_class_of_another)
     # A field is assigned in more places than those that define it.
     assignment = pl.col("id").is_null() & pl.col("target_path").is_in(
         pl.col("target_path").filter(_kind.is_in(VARIABLE_KINDS)).implode()
     ).over(PLACE).fill_null(value=False)
-    narrowed = narrowed.filter(~assignment)
+    remaining = remaining.filter(~assignment)
     return (
-        narrowed.filter(pl.struct("id", _outside).n_unique().over(PLACE) == 1, pl.col("id").is_not_null() | _outside)
+        remaining.filter(pl.struct("id", _outside).n_unique().over(PLACE) == 1, pl.col("id").is_not_null() | _outside)
         .sort("role", "target_path", "name", nulls_last=True)
         .unique(PLACE, keep="first")
     )
 
 
-def _ours(sites: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
-    """The sites that an answer can judge. An inferred edge leads past the name that is written, as to a handler."""
+def _our_sites(sites: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """The sites that evidence can check. Inferred edges are left out: their target is not the name that is written."""
     return (
         sites.filter(_type.is_in(NAMING_TYPES), pl.col("provenance") != "ast_inferred")
         .select(
             "row",
             *PLACE,
             _type.cast(pl.String),
-            actor=pl.when(_backwards).then("target").otherwise("source"),
+            enclosing=pl.when(_backwards).then("target").otherwise("source"),
             our_id=pl.when(_backwards).then("source").otherwise("target"),
         )
         .join(nodes.select(pl.all().name.prefix("our_")), on="our_id")
     )
 
 
-def _confirmed(ours: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
+def _confirmed(ours: pl.DataFrame, resolutions: pl.DataFrame) -> pl.DataFrame:
     same = (pl.col("our_id") == pl.col("id")) | (pl.col("our_id") == pl.col("constructs"))
-    # The class alone confirms any of its constructors, but not against an answer that picks an overload.
+    # A resolution to the class confirms any of its constructors, unless another one picks an overload.
     by_class = (pl.col("our_constructs") == pl.col("id")) & pl.col("constructs").is_null().all().over("row")
     external = _outside & (pl.col("our_kind") == "external") & (pl.col("our_name") == pl.col("name"))
-    return ours.join(answers, on=PLACE).filter(same | by_class | external).select("row").unique()
+    return ours.join(resolutions, on=PLACE).filter(same | by_class | external).select("row").unique()
 
 
-def _contradicted(ours: pl.DataFrame, verdicts: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
-    """Only a namesake contradicts: under another name, our edge leads to what the written one holds."""
-    namesake = pl.any_horizontal(
+def _contradicted(ours: pl.DataFrame, unambiguous: pl.DataFrame, ancestry: pl.DataFrame) -> pl.DataFrame:
+    """Our sites that the evidence shows to be wrong.
+
+    Only a target of the same name counts. If ours has another name, we followed a variable or alias to its value.
+    """
+    same_name = pl.any_horizontal(
         pl.col(our) == pl.col(their) for our in ("our_name", "our_written") for their in ("word", "name")
     )
-    followed = _kind.is_in(_HOLDERS) & ~pl.col("our_kind").is_in([*_HOLDERS, "method", "external"])
+    followed = _kind.is_in(_INDIRECT_KINDS) & ~pl.col("our_kind").is_in([*_INDIRECT_KINDS, "method", "external"])
     # For a field that a subclass sets again, a checker points to the ancestor that declares its type.
     declared = ancestry.select(our_parent="id", parent="ancestor", edge_type=pl.lit("accesses_field"))
     return (
-        ours.join(verdicts, on=PLACE)
+        ours.join(unambiguous, on=PLACE)
         .join(declared, on=declared.columns, how="anti")
-        .filter(namesake, pl.when(_outside).then(pl.col("our_kind") != "external").otherwise(~followed & _fits()))
+        .filter(same_name, pl.when(_outside).then(pl.col("our_kind") != "external").otherwise(~followed & _fits()))
     )
 
 
 def _fits() -> pl.Expr:
-    """Whether a node of the answer's kind can be the target of such an edge."""
+    """Whether a node of this kind can be the target of an edge of this type."""
     is_type = _kind.is_in([*CLASS_KINDS, "type"]) | pl.col("constructs").is_not_null()
     return (
         pl.when(_type.is_in(["extends", "implements", "throws"]))
@@ -149,25 +152,25 @@ def _fits() -> pl.Expr:
     )
 
 
-def _taken(ours: pl.DataFrame, open_: pl.DataFrame) -> pl.DataFrame:
+def _known_places(ours: pl.DataFrame, open_: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([ours.select(PLACE), open_.select(PLACE)])
 
 
-def _with_actors(unseen: pl.DataFrame, graph: Graph) -> pl.DataFrame:
-    """Each place acts from the innermost definition around it. A definition's own name is no reference to it."""
+def _with_enclosing(unseen: pl.DataFrame, graph: Graph) -> pl.DataFrame:
+    """Add the innermost definition around each place, which becomes the source of its edge."""
     spans = graph.definitions.join(unseen, on="path", how="semi").select(
         "path",
-        actor="id",
+        enclosing="id",
         size=pl.col("end_line") - pl.col("start_line"),
         rank=pl.when(_kind.is_in(FUNCTION_KINDS)).then(0).when(_kind == "file").then(2).otherwise(1),
         line=pl.int_ranges("start_line", pl.col("end_line") + 1, dtype=pl.Int32),
     )
-    actors = spans.explode("line").sort("size", "rank", "actor").unique(["path", "line"], keep="first")
-    return unseen.join(actors, on=["path", "line"]).with_columns(edge_type="role").filter(_fits())
+    enclosing_by_line = spans.explode("line").sort("size", "rank", "enclosing").unique(["path", "line"], keep="first")
+    return unseen.join(enclosing_by_line, on=["path", "line"]).with_columns(edge_type="role").filter(_fits())
 
 
-def _edges(asked: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
-    """The edge that our resolver would have made of each question, had it found this answer."""
+def _edges(references: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """The edges that our resolver would have made for these references, had it found these targets."""
 
     def is_interface(prefix: str) -> pl.Expr:
         return pl.col(f"{prefix}kind").is_in(INTERFACE_KINDS) | (pl.col(f"{prefix}flags") & Flag.PROTOCOL > 0)
@@ -176,14 +179,14 @@ def _edges(asked: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     is_field = _kind.is_in(["field", "property"]) | (pl.col("flags") & Flag.PROPERTY > 0)
     named = pl.when(_type == "calls").then(pl.coalesce("constructor", "id")).otherwise(pl.coalesce("constructs", "id"))
     return (
-        asked.join(constructors.select(id="constructs", constructor="id"), on="id", how="left")
-        .join(nodes.select(actor="id", actor_kind="kind", actor_flags="flags"), on="actor")
+        references.join(constructors.select(id="constructs", constructor="id"), on="id", how="left")
+        .join(nodes.select(enclosing="id", enclosing_kind="kind", enclosing_flags="flags"), on="enclosing")
         .with_columns(
-            source=pl.when(_backwards).then(named).otherwise("actor"),
-            target=pl.when(_backwards).then("actor").otherwise(named),
+            source=pl.when(_backwards).then(named).otherwise("enclosing"),
+            target=pl.when(_backwards).then("enclosing").otherwise(named),
             edge_type=pl.when(_type.is_in(["references", "accesses_field"]))
             .then(pl.when(is_field).then(pl.lit("accesses_field")).otherwise(pl.lit("references")))
-            .when((_type == "extends") & is_interface("") & ~is_interface("actor_"))
+            .when((_type == "extends") & is_interface("") & ~is_interface("enclosing_"))
             .then(pl.lit("implements"))
             .otherwise(_type),
         )
@@ -192,7 +195,10 @@ def _edges(asked: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
 
 
 def _implementations(located: pl.DataFrame, graph: Graph, workspace: Workspace) -> pl.DataFrame:
-    """A relation that the graph has keeps its type and its sites; the others are sited at the implementer's name."""
+    """The `implements`, `extends` and `overrides` edges that the evidence states.
+
+    One that the graph already has keeps its type and sites. A new one gets its site at the implementer's name.
+    """
     sources = defined_at(located.select(*PLACE, name="word"), graph, workspace).rename({"id": "source"})
     kinds = graph.nodes.select(source="id", source_kind="kind")
     between_types = _kind.is_in(CLASS_KINDS) & pl.col("source_kind").is_in(CLASS_KINDS)

@@ -1,4 +1,4 @@
-"""A SCIP index in; its occurrences and relationships as answers out, if it was made from the indexed files."""
+"""The enricher behind `--scip`: reads a SCIP index, after checking that it was made from the files being indexed."""
 
 import codecs
 import posixpath
@@ -10,13 +10,13 @@ from urllib.parse import unquote
 
 from extractors.paths import folders_above
 from pipeline.build.draft import Draft
-from pipeline.enrich.evidence import Answer, Evidence, Workspace
+from pipeline.enrich.evidence import Evidence, Resolution, Workspace
 from pipeline.enrich.scip_format import DEFINITION, FORWARD_DEFINITION, ScipFile
 from pipeline.enrich.scip_names import Mention, StaleError, mentions, name_of
 from pipeline.errors import InputError
 
 Place = tuple[str, int, int]
-Key = tuple[int, str]  # a symbol, after the number of its document if it is local to that
+Key = tuple[int, str]  # (the document's number for a local symbol, or else -1; the symbol)
 
 _PACKAGE = re.compile(r"(?:(?:[^ ]|  )+ ){4}")  # scheme, manager, name and version
 _SAMPLES = 5
@@ -32,16 +32,16 @@ def gather(workspace: Workspace) -> Evidence:
     index = ScipFile(_file(draft))
     if index.digest != draft.state.profile["scip.sha256"]:
         raise InputError(f"{index.file} changed while it was being read, so nothing was published: index again")
-    reading = _Reading(index, workspace)
+    reader = _IndexReader(index, workspace)
     paths = _paths(index, draft)
     for number, path in enumerate(paths):
-        reading.add(number, path)
-    if not reading.documents:
+        reader.add(number, path)
+    if not reader.documents:
         raise InputError(f"{index.file} covers none of the indexed files: it starts with {index.paths[0]!r}")
-    reading.check_aliases()
-    covered = {path for path, _ in reading.documents.values()}
+    reader.check_aliases()
+    covered = {path for path, _ in reader.documents.values()}
     draft.state.notes.append(f"the SCIP index covers {len(covered):,} of the indexed files")
-    return Evidence.of("scip_resolved", list({*reading.uses(), *reading.implementations()}))
+    return Evidence.of("scip_resolved", list({*reader.uses(), *reader.implementations()}))
 
 
 def _file(draft: Draft) -> Path:
@@ -80,7 +80,7 @@ def _paths(index: ScipFile, draft: Draft) -> list[str]:
     return moved(*max(shifts, key=fit))
 
 
-class _Reading:
+class _IndexReader:
     def __init__(self, index: ScipFile, workspace: Workspace) -> None:
         self.index = index
         self.workspace = workspace
@@ -114,7 +114,7 @@ class _Reading:
         )
 
     def check_aliases(self) -> None:
-        """A symbol of the repository goes by another name only where some file gives it that name."""
+        """Raise if a symbol appears under another name that no file declares as an alias, which means a stale index."""
         renamed = [(path, found) for path, all_found in self.documents.values() for found in all_found if found.renamed]
         aliases = {found.word for _, found in renamed if found.declares_alias}
         for path, found in renamed:
@@ -122,21 +122,23 @@ class _Reading:
             if found.word not in aliases and (-1, found.symbol) in self.definitions:
                 raise self._stale(path, f"line {found.line} has {found.word}, not {name_of(found.symbol)}")
 
-    def uses(self) -> Iterator[Answer]:
+    def uses(self) -> Iterator[Resolution]:
         for number, (path, found) in self.documents.items():
             for mention in found:
                 if mention.roles & (DEFINITION | FORWARD_DEFINITION):
                     continue
                 place, symbol = (path, mention.line, mention.col), mention.symbol
                 if targets := self.definitions.get(_key(number, symbol)):
-                    yield from (Answer(*place, *target, mention.edge_type) for target in targets)
+                    yield from (Resolution(*place, *target, mention.edge_type) for target in targets)
                 elif (package := _package(symbol)) and package not in self.packages:
-                    yield Answer(*place, None, target_name=name_of(symbol))
+                    yield Resolution(*place, None, target_name=name_of(symbol))
 
-    def implementations(self) -> Iterator[Answer]:
+    def implementations(self) -> Iterator[Resolution]:
         for implementer, implemented in self.implements:
             for place in self.definitions.get(implementer, ()):
-                yield from (Answer(*place, *target, "implements") for target in self.definitions.get(implemented, ()))
+                yield from (
+                    Resolution(*place, *target, "implements") for target in self.definitions.get(implemented, ())
+                )
 
     def _stale(self, path: str, reason: str) -> InputError:
         return InputError(f"{self.index.file} was made from other content: {path}: {reason}; run the indexer again")

@@ -1,4 +1,4 @@
-"""A SCIP file in; its messages out, with only the fields that codelake reads."""
+"""Decodes a SCIP file's protobuf messages, with only the fields that codelake reads."""
 
 import gzip
 import hashlib
@@ -64,7 +64,7 @@ class ScipFile:
         self.digest = hashlib.sha256(data).hexdigest()
         index = self._parse("Index", data)
         if not index.HasField("metadata") or not index.documents:
-            raise InputError(f"{file} is no SCIP index, or one without documents: check the indexer's output")
+            raise InputError(f"{file} is not a SCIP index, or has no documents: check the indexer's output")
         self.project_root: str = index.metadata.project_root
         self._documents = index.documents
         self.paths: list[str] = [self._parse("Heading", data).relative_path for data in index.documents]
@@ -76,7 +76,7 @@ class ScipFile:
         try:
             return message_types()[message].FromString(data)
         except DecodeError as error:
-            raise InputError(f"{self.file} is no SCIP index, or is cut short: make it again") from error
+            raise InputError(f"{self.file} is not a SCIP index, or is truncated: make it again") from error
 
 
 def span(occurrence: Any) -> tuple[int, int, int, int] | None:

@@ -1,4 +1,4 @@
-"""A SCIP document and the file's text in; its occurrences as names in that text out, unless the two differ."""
+"""Matches a SCIP document's occurrences with the names in the file's text, and notices when the index is stale."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,9 @@ _UNSTATED = (2, 1, 3)  # older indexers do not say, and most of them count as Ja
 _WORD = re.compile(r"[\w$]+")
 _IDENTIFIER = r"(?:`((?:[^`]|``)+)`|([\w+$-]+))"
 _LAST_DESCRIPTOR = re.compile(rf"(?:^|(?<=[ /#.:!)\]])){_IDENTIFIER}(?:[#.!]|\([\w+$-]*\)\.)$")
-_PRONOUNS = frozenset({"self", "Self", "this", "super", "base", "cls", "crate", "default", "constructor", "new", "var"})
+_KEYWORD_NAMES = frozenset(
+    {"self", "Self", "this", "super", "base", "cls", "crate", "default", "constructor", "new", "var"}
+)
 _BEFORE_ALIAS = re.compile(r"\b(?:as|import|import\s+type|using)\s+$")
 _AFTER_ALIAS = re.compile(r"\s*=\s*require\b")
 _ARGUMENTS = re.compile(r"(?:(?:::)?<[^()]{0,200}>|\?\.|!)?\(")
@@ -27,7 +29,7 @@ _ALONE = re.compile(r"(?:^|[{,])\s*\0\s*(?:[,}]|$)")
 
 
 class StaleError(Exception):
-    """The document was made from other text; the message says where that shows."""
+    """The document was made from a different version of the file. The message says where they differ."""
 
 
 class Mention(NamedTuple):
@@ -50,10 +52,13 @@ def name_of(symbol: str) -> str | None:
 
 
 def mentions(document: Any, text: str, *, marked: bool) -> list[Mention]:
-    """`marked` says that the file starts with a byte order mark, which only some indexers count."""
+    """The document's occurrences as names in the text.
+
+    `marked` says that the file starts with a byte order mark, which only some indexers count.
+    """
     lines = text.split("\n")
     if document.text and document.text.decode("utf-8-sig", "replace").splitlines() != text.splitlines():
-        raise StaleError("the index holds other text for it")
+        raise StaleError("the SCIP index was made from a different version of this file")
     importing = _import_lines(text)
     stated = document.position_encoding
     faults = []
@@ -99,7 +104,7 @@ def _mentions(
             continue
         if _MEMBER.search(symbol[-200:]) and _ALONE.search(f"{before[-200:]}\0{after[:40]}") and not defines:
             continue  # in `{ run }`, an indexer may name the field and leave out the variable that fills it
-        renamed = name is not None and bare != name and bare not in _PRONOUNS
+        renamed = name is not None and bare != name and bare not in _KEYWORD_NAMES
         alias = renamed and bool(_BEFORE_ALIAS.search(before[-40:]) or _AFTER_ALIAS.match(after))
         if renamed and not alias and defines:
             raise StaleError(f"line {row + 1} defines {word}, not {name}")

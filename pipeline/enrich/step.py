@@ -1,4 +1,4 @@
-"""A draft and its resolved graph in; the graph as the chosen paths correct it out."""
+"""Runs the chosen enrichers on a resolved graph, and merges their evidence into it."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -21,9 +21,9 @@ def enrich(draft: Draft, graph: Graph) -> Graph:
     files = {listed.path: listed for listed in draft.state.files if listed.status in ("indexed", "partial")}
     with _folder(draft) as folder:
         workspace = Workspace(draft, folder, files, _sites(graph))
-        for path in chosen_enrichers(draft.job.source).values():
-            graph = merge(graph, path.gather(workspace), workspace)
-        for name in files:  # answers about content that has changed since would land on the wrong names
+        for enricher in chosen_enrichers(draft.job.source).values():
+            graph = merge(graph, enricher.gather(workspace), workspace)
+        for name in files:  # raises if a file has changed, since evidence about it would land on the wrong names
             workspace.read(name)
     return with_best_provenance(graph)
 
@@ -55,7 +55,7 @@ def _folder(draft: Draft) -> Iterator[Path]:
 
 
 def _copy(tree: CommitTree, top: Path) -> None:
-    """Only plain files, so that nothing leads out of the copy."""
+    """Copy a commit's regular files. Links are left out, so that nothing leads out of the copy."""
     pending = [""]
     while pending:
         folder = pending.pop()

@@ -1,4 +1,4 @@
-"""Answers in places in; the same answers in nodes out."""
+"""Finds the graph's node for each place that an enricher gives as a definition."""
 
 import re
 
@@ -59,7 +59,7 @@ def defined_at(places: pl.DataFrame, graph: Graph, workspace: Workspace) -> pl.D
     innermost = around.filter(pl.Series(own, dtype=pl.Boolean)).filter(
         pl.col("start_line") == pl.col("start_line").max().over(PLACE)
     )
-    # Namesakes on one line, such as overloads, cannot be told apart: all of them are answers.
+    # Definitions of one name on one line, such as overloads, cannot be told apart, so all of them are kept.
     return innermost.filter(pl.col("end_line") == pl.col("end_line").min().over(PLACE)).select(*PLACE, "id").unique()
 
 
@@ -70,9 +70,11 @@ def _named_before(workspace: Workspace, path: str, name: str, start: int, line: 
     return re.search(rf"(?<![\w$.@\"']){re.escape(name)}\s*[(<\[=]", "\n".join(before)) is not None
 
 
-def locate(answers: pl.DataFrame, graph: Graph, nodes: pl.DataFrame, workspace: Workspace) -> pl.DataFrame:
-    """Each answer's `PLACE`, the `word` there, its `role` and `target_path`, and the columns of its node, if any."""
-    named = with_names(answers.filter(pl.col("path").is_in(list(workspace.files))).unique(), PLACE, "word", workspace)
+def locate(resolutions: pl.DataFrame, graph: Graph, nodes: pl.DataFrame, workspace: Workspace) -> pl.DataFrame:
+    """Each resolution's `PLACE`, the `word` there, its `role` and `target_path`, and its node's columns, if any."""
+    named = with_names(
+        resolutions.filter(pl.col("path").is_in(list(workspace.files))).unique(), PLACE, "word", workspace
+    )
     named = with_names(named, TARGET_PLACE, "found", workspace).with_columns(
         found=pl.when(pl.col("target_path").is_null()).then(pl.coalesce("target_name", "word")).otherwise("found")
     )
@@ -83,10 +85,10 @@ def locate(answers: pl.DataFrame, graph: Graph, nodes: pl.DataFrame, workspace: 
         .join(nodes, on="id", how="left")
         .with_columns(pl.col("name", "written").fill_null(pl.col("found")))
     )
-    return _meant(located).select(*PLACE, "word", "role", "target_path", *nodes.columns).unique()
+    return _without_extras(located).select(*PLACE, "word", "role", "target_path", *nodes.columns).unique()
 
 
-def _meant(located: pl.DataFrame) -> pl.DataFrame:
+def _without_extras(located: pl.DataFrame) -> pl.DataFrame:
     """Drop what a server offers beside the name's own definition: its type's signature, an inherited constructor."""
     group = (*PLACE, pl.col("role").eq_missing("implements"))
     word, constructs = pl.col("word"), pl.col("constructs")

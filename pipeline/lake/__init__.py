@@ -1,1 +1,1 @@
-"""All reading and writing of a lake. Only `frames` and `connection` import Polars or DuckDB."""
+"""Reads and writes a lake. Polars and DuckDB are slow to import, so the modules that every command needs avoid them."""

@@ -1,4 +1,4 @@
-"""What saves work and is safe to delete: facts by content, and content hashes by file signature."""
+"""The lake's cache. Everything in it only saves work, and is safe to delete."""
 
 import logging
 import os
@@ -27,7 +27,7 @@ class Cache:
 
     def __init__(self, lake: Lake, kind: str) -> None:
         self.folder = lake.cache / kind
-        self._prefix = os.path.join(self.folder, "")  # thousands of `Path`s show in the profile
+        self._prefix = os.path.join(self.folder, "")  # a string, because thousands of `Path` objects are slow
         lake.make_cache()
 
     def has(self, key: str) -> bool:
@@ -40,7 +40,7 @@ class Cache:
             return None
 
     def get_encoded(self, key: str) -> bytes:
-        """Empty for a miss."""
+        """The entry's bytes, or empty bytes for a miss."""
         try:
             with open(self._prefix + key, "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_mtime < time.time() - _TOUCH_SECONDS:

@@ -1,17 +1,18 @@
-"""Refs and layers in, the SQL that shows their tables out: `catalog.sql`, and the same for our connections.
+"""Generates the SQL that defines a lake's views and macros, both for `catalog.sql` and for our own connections.
 
-Tables' views come from the registry. The other views and the macros are the files in `sql/views` and
-`sql/macros`, one object a file, named like it. In those files `$files('glob')` stands for the lake's
-matching files; its first `*` is the repository.
-`$lake_is_here` is true, and fails where a saved `catalog.sql` is used from another folder, in which `$files` would only
-match nothing.
-`$edge_weights` stands for the rows of `EDGE_WEIGHTS`.
-`$stored('table')` stands for every stored part of a table, published or not, with its `repo` and `build`;
-`$visible('table')` for its published parts alone, without the other tables of its view.
+A table's view is generated from the registry. The other views and the macros are the files in `sql/views` and
+`sql/macros`, each named after the one object that it defines. Those files may use these placeholders:
 
-`$files` and `$stored` are patterns, not lists, so that the catalog does not grow with the lake's age. DuckDB lists all
-that a pattern matches before it filters, so the variable `HISTORY_REPO`, if set, narrows the pattern itself.
-Defining a view lists them too, so definitions are made while it names no repository.
+- `$files('glob')`: the lake's files that match. The first `*` is the repository.
+- `$stored('table')`: every stored part of a table, published or not, with its `repo` and `build`.
+- `$visible('table')`: only the published parts, without the other tables that share its view.
+- `$edge_weights`: the rows of `EDGE_WEIGHTS`.
+- `$lake_is_here`: true, or an error if a saved `catalog.sql` is used from another folder, where `$files` would
+  silently match nothing.
+
+`$files` and `$stored` become glob patterns, not lists, so that the catalog does not grow with the lake's age. DuckDB
+lists every file that a pattern matches before it filters, so the variable `HISTORY_REPO` can restrict the patterns to
+one repository. Defining a view also lists the files, so the variable is set to `NO_REPO` while views are defined.
 """
 
 import glob
@@ -83,7 +84,7 @@ class Catalog:
         return list(dict.fromkeys([*(table.view for table in TABLES.values()), *_sql_files()]))
 
     def statements(self, names: Iterable[str], done: set[str]) -> Iterator[tuple[str, str]]:
-        """The names that are in the catalog and not `done`, with their definitions, each after those it uses."""
+        """Yield (name, SQL) for each name that the catalog has and `done` lacks, with its dependencies first."""
         for name in names:
             if name in done:
                 continue
@@ -118,7 +119,7 @@ class Catalog:
         return f"SELECT repo, {names} FROM {source}"
 
     def _parquet(self, files: str, table: Table, *options: str) -> str:
-        """The files' rows with `repo` and `build`. A column that a file predates is null."""
+        """SQL that reads the files, with `repo` and `build`. A column that is newer than a file is null."""
         columns = (f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in table.columns)
         arguments = ", ".join([files, f"schema = MAP {{{', '.join(columns)}}}", *options])
         if "=" not in self.prefix:
@@ -165,13 +166,13 @@ def _nulls(table: Table) -> str:
 
 
 def mentioned(sql: str) -> list[str]:
-    """The words that may name an object. A macro counts only where it is called: `path` is also a column."""
+    """The words in some SQL that may name a view or macro. A macro must be called, since `path` is also a column."""
     called, macros = set(_CALLED.findall(sql.lower())), _macro_names()
     return [word for word in dict.fromkeys(_WORD.findall(sql.lower())) if word in called or word not in macros]
 
 
 def write_catalog(lake: Lake) -> None:
-    """Bring `catalog.sql` up to the refs. Every writer ends with this, which mends what a kill left."""
+    """Update `catalog.sql` to match the refs. Every writer ends with this, which also repairs it after a crash."""
     with lake.shared_lock():
         catalog = Catalog.of(lake, relative=True)
         header = f"-- codelake format {FORMAT_VERSION}. In this folder, run: duckdb -init catalog.sql\n"
@@ -184,8 +185,11 @@ def write_catalog(lake: Lake) -> None:
             replace_file(file, text)
 
 
-def is_whole_catalog(text: bytes) -> bool:
-    """Each release writes other SQL, so a catalog is judged by its own checksum. That of 0.1.0 has only its end."""
+def is_intact_catalog(text: bytes) -> bool:
+    """Check a catalog against its own checksum, since each release writes different SQL.
+
+    Release 0.1.0 wrote no checksum, so for its catalogs only the last line is checked.
+    """
     _, _, rest = text.partition(b"\n")
     line, _, body = rest.partition(b"\n")
     return line + b"\n" == _checksum_line(body) if line else body.endswith(_LAST_LINE.encode())

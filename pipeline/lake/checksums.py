@@ -1,4 +1,4 @@
-"""Stored tables in; each file's SHA-256 beside it, as `sha256sum -c` reads it, so that later damage shows."""
+"""Stores each table file's SHA-256 beside it, in the format of `sha256sum -c`, so that later damage can be found."""
 
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +18,7 @@ def _checksum_line(file: Path) -> bytes:
 
 
 def record_checksums(lake: Lake, scope: str, repo: str, part: str) -> None:
-    """A checksum is never rewritten: that would bless a file that was damaged since."""
+    """Write the checksums that are missing. An existing one is never rewritten, since that could hide damage."""
     files = (lake.table_file(table.name, repo, part) for table in tables_of(scope))
     lacking = [file for file in files if not _checksum_file(file).exists() and file.exists()]
     with ThreadPoolExecutor() as threads:
@@ -27,6 +27,6 @@ def record_checksums(lake: Lake, scope: str, repo: str, part: str) -> None:
 
 
 def matches_checksum(file: Path) -> bool | None:
-    """None if it has none, as a power cut may leave it."""
+    """Whether a file matches its checksum, or None if it has none, which can happen after a power cut."""
     recorded = _checksum_file(file).read_bytes() if _checksum_file(file).exists() else b""
     return recorded == _checksum_line(file) if recorded else None

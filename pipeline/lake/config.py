@@ -1,4 +1,4 @@
-"""`codelake.toml`: read into frozen settings, and edited without losing the user's comments."""
+"""Reads `codelake.toml` into frozen settings, and edits it without losing the user's comments."""
 
 import tomllib
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ class Source(Section, frozen=True):
 
 
 class LanguageServer(Section, frozen=True):
-    """Under the name of a built-in server, it replaces only the fields that it sets."""
+    """A server's settings. If it has the name of a built-in server, only the fields that it sets are replaced."""
 
     command: tuple[str, ...] | None = None
     extensions: dict[str, str] | None = None  # the protocol's language id by file suffix, such as `".rb" = "ruby"`
@@ -152,7 +152,7 @@ def read_config(lake: Lake) -> Config:
 
 @contextmanager
 def edit_config(lake: Lake) -> Iterator["TOMLDocument"]:
-    """The document, to change in place; it is saved only if it is still valid."""
+    """Yield the TOML document to change in place. It is saved afterwards, if it is still valid."""
     import tomlkit
 
     with lake.shared_lock():

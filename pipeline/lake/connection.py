@@ -1,4 +1,4 @@
-"""DuckDB over a lake's published builds."""
+"""A DuckDB connection with views over a lake's published builds."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -28,7 +28,7 @@ class Result(NamedTuple):
 
 
 class Connection:
-    """The builds that the refs named when it was opened. Views are made when a query first names them."""
+    """Sees the builds that the refs named when it was opened. Each view is created when a query first uses it."""
 
     def __init__(self, lake: Lake, refs: list[Ref] | None = None) -> None:
         self.lake = lake
@@ -36,12 +36,12 @@ class Connection:
         self.db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
         self.db.execute(SETTINGS)
         self._defined: set[str] = set()
-        self._comments: list[str] = []  # put off until a query can see them
+        self._comments: list[str] = []  # COMMENT statements, which are run only when a query can see them
         if refs is not None and len(refs) == 1:
-            self.narrow_history(refs[0].repo)
+            self.prune_history_to(refs[0].repo)
 
-    def narrow_history(self, repo: str | None) -> None:
-        """Have the views of refs, events and timings list one repository's files, not the whole lake's."""
+    def prune_history_to(self, repo: str | None) -> None:
+        """Restrict the views of refs, events and timings to one repository's files. None lifts the restriction."""
         self.db.execute(f"SET VARIABLE {HISTORY_REPO} = {'NULL' if repo is None else quote(repo)}")
 
     def define(self, sql: str | None = None) -> None:
@@ -66,28 +66,28 @@ class Connection:
     @contextmanager
     def _history_of(self, repo: str) -> Iterator[None]:
         before = self._history_repo()
-        self.narrow_history(repo)
+        self.prune_history_to(repo)
         try:
             yield
         finally:
-            self.narrow_history(before)
+            self.prune_history_to(before)
 
     def _history_repo(self) -> str | None:
         repo: str | None = self.db.execute(f"SELECT getvariable('{HISTORY_REPO}')::VARCHAR").fetchall()[0][0]
         return repo
 
-    def _may_narrow(self) -> bool:
-        """Not against the user's own choice, nor in their transaction: once that fails, nothing can be set back."""
+    def _may_prune(self) -> bool:
+        """False if the user has set the variable, or has opened a transaction: if that fails, it cannot be reset."""
         transactions = {self.db.execute("SELECT txid_current()").fetchall()[0] for _ in range(2)}
         return len(transactions) == 2 and self._history_repo() is None
 
     @contextmanager
     def ready_for(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[None]:
-        """Run the SQL on `db` and fetch its rows inside this."""
+        """Prepare the connection for some SQL. Run it on `db`, and fetch its rows, inside the `with` block."""
         with user_errors():
             self.define(sql)
             repo = only_repository(self.db, self.catalog, sql, parameters or {})
-            with self._history_of(repo) if repo and self._may_narrow() else nullcontext():
+            with self._history_of(repo) if repo and self._may_prune() else nullcontext():
                 yield
 
     def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Result:
@@ -100,6 +100,7 @@ class Connection:
 
 @contextmanager
 def user_errors() -> Iterator[None]:
+    """Turn DuckDB's errors into our one-line errors."""
     try:
         yield
     except duckdb.Error as error:

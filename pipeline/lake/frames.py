@@ -1,4 +1,4 @@
-"""Polars frames to and from the lake's Parquet, in the declared columns and types."""
+"""Reads and writes the lake's Parquet files as Polars frames, with the columns and types that the registry declares."""
 
 import io
 import tempfile
@@ -41,8 +41,8 @@ def declared(table: str, frame: pl.DataFrame | None) -> pl.DataFrame:
 
 
 def write_table(folder: Path, table: str, frame: pl.DataFrame | None) -> None:
-    """Write `folder/<table>/data.parquet` through to the disk, whole or not at all."""
-    encoded = io.BytesIO()  # Polars would report a full disk as an error of its own, without the cause's number
+    """Write `folder/<table>/data.parquet` atomically, and flush it to the disk."""
+    encoded = io.BytesIO()  # Polars would report a full disk with an error of its own, without the errno
     declared(table, frame).write_parquet(
         encoded, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP_ROWS
     )
@@ -50,7 +50,7 @@ def write_table(folder: Path, table: str, frame: pl.DataFrame | None) -> None:
 
 
 def scan(lake: Lake, table: str, repo: str, build: str) -> pl.LazyFrame:
-    """In today's columns. A table that the build predates is empty, and a column that it predates is null."""
+    """Read a stored table with today's columns. A table newer than the build is empty, and a newer column is null."""
     if predates(lake, TABLES[table], repo, build):
         return pl.LazyFrame(schema=schema_of(table))
     return pl.scan_parquet(

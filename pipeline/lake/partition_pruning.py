@@ -1,7 +1,7 @@
-"""A query in; the one repository whose past it reads out, if that is certain.
+"""Finds out whether a query reads the history of only one repository, so that the other partitions can be skipped.
 
-DuckDB lists the files of every repository and day before it applies `WHERE repo = 'shop'` to a view of history.
-Knowing the repository beforehand spares that. Where in doubt there is no answer, which costs only time.
+DuckDB lists the files of every repository and day before it applies `WHERE repo = 'shop'` to a history view. Knowing
+the repository in advance avoids that. When in doubt nothing is pruned, which only costs time.
 """
 
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ from pipeline.lake.refs import repositories
 from pipeline.lake.statements import statement
 from pipeline.lake.syntax import Part, name_of, parse, parts_of, with_names
 
-# In these a repository's rows follow from its own past alone. Not so in `projects`, whose members outdate each other.
+# Here a repository's rows depend only on its own history. In `projects` they also depend on the other members'.
 BY_REPOSITORY = frozenset(
     {"refs", "snapshots", "timings", "edge_events", "hotspots", "builds_at", "nodes_at", "edges_at", "snapshot_log"}
 )
@@ -24,6 +24,7 @@ _SOURCES = ("BASE_TABLE", "TABLE_FUNCTION")
 def only_repository(
     db: duckdb.DuckDBPyConnection, catalog: Catalog, sql: str, parameters: Mapping[str, Any]
 ) -> str | None:
+    """The one repository whose history the query reads, or None if that is not certain."""
     if BY_REPOSITORY.isdisjoint(mentioned(sql)):
         return None
     try:
@@ -43,7 +44,7 @@ def only_repository(
 
 
 def _repository_of(select: Part, parameters: Mapping[str, Any]) -> str | None:
-    """Of `FROM source WHERE repo = VALUE AND ...`, unless something renames, samples or numbers the rows first."""
+    """The VALUE of `FROM source WHERE repo = VALUE AND ...`, unless the rows are first renamed, sampled or numbered."""
     source = select["from_table"]
     is_altered = "sample" in select or source.keys() & {"sample", "column_name_alias"}
     if source["type"] not in _SOURCES or is_altered or source.get("with_ordinality") == "WITH_ORDINALITY":
@@ -59,7 +60,7 @@ def _repository_of(select: Part, parameters: Mapping[str, Any]) -> str | None:
 
 
 def _equalities(condition: Part) -> Iterator[tuple[Part, Part]]:
-    """The sides of each that must hold, both ways round."""
+    """Both sides of each equality that the condition requires, in both orders."""
     for part in condition["children"] if condition.get("type") == "CONJUNCTION_AND" else [condition]:
         if part.get("type") == "COMPARE_EQUAL":
             yield part["left"], part["right"]
@@ -67,7 +68,10 @@ def _equalities(condition: Part) -> Iterator[tuple[Part, Part]]:
 
 
 def _may_read_history(db: duckdb.DuckDBPyConnection, catalog: Catalog, sources: set[str], parts: list[Part]) -> bool:
-    """What the user has defined may read anything, and a name that is out of its WITH's scope may be such a view."""
+    """Whether other sources may read history too. A user's own view or macro may read anything.
+
+    A name from a WITH clause may also mean such a view, where it is used outside that clause's scope.
+    """
     defined = {name for (name,) in db.execute(statement("syntax/defined_names")).fetchall()} - set(catalog.names())
     functions = {part.get("function_name", "").lower() for part in parts}
     return (

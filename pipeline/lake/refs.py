@@ -1,4 +1,4 @@
-"""Builds' records, and the refs and layers that make stored tables visible to readers."""
+"""Reads and writes builds' manifests, and the refs and layer pointers that make stored tables visible to readers."""
 
 import logging
 import os
@@ -19,7 +19,7 @@ from pipeline.lake.table import BUILD, Table
 log = logging.getLogger(__name__)
 
 CURRENT, DAYS, COMMITS = "current", "days", "commits"
-# The tables of a layer's part that has no list of its own. This never grows.
+# Release 0.1.0 did not record which tables a layer part has. These are the ones that it knew; never add to them.
 UNLISTED_LAYER_TABLES = {
     "api_links", "author_edges", "author_nodes", "communities", "community_links", "community_members",
     "cross_repo_edges", "cross_repo_sites", "cross_repo_unresolved", "document_chunks", "document_edges",
@@ -31,7 +31,7 @@ UNLISTED_LAYER_TABLES = {
 
 
 class Build(Struct, frozen=True):
-    """Written after a build's last table, so it also says that the build is whole."""
+    """A build's manifest. It is written after the last table, so it also shows that the build is complete."""
 
     id: str
     fingerprint: str
@@ -44,17 +44,17 @@ class Build(Struct, frozen=True):
 
 
 class Place(Struct, frozen=True):
-    """Which code a source reads, wherever its copy lies."""
+    """Identifies the code that a source reads, independently of where its copy is on disk."""
 
     remote: str | None
     subfolder: str  # below the top of the git repository, or of the plain folder
     side_branch: str | None  # the one that was asked for, unless it is the default branch
     branch: str | None = None  # the one that was read, without `origin/`; None for a detached HEAD
-    commits: tuple[str, ...] = ()  # its tip and an older commit, by which the repository is known again
+    commits: tuple[str, ...] = ()  # its tip and an older commit, to recognise the repository by
 
 
 class Step(Struct, frozen=True):
-    """One of the builds that a day went through."""
+    """One of the builds that were published for a day."""
 
     build: str
     commit: str | None
@@ -62,6 +62,8 @@ class Step(Struct, frozen=True):
 
 
 class Ref(Struct, frozen=True):
+    """A named pointer to a build: `current`, `days/<day>` or `commits/<commit>`."""
+
     repo: str
     url: str
     location: str  # the folder or git URL that was read
@@ -85,20 +87,20 @@ class Ref(Struct, frozen=True):
 
 
 class Layer(Struct, frozen=True):
-    """Tables that depend on more than one build, or on none, with a pointer of their own."""
+    """The pointer to a set of tables that depend on several builds, or on none, and so cannot hang from one ref."""
 
     scope: str
     name: str
     parts: dict[str, str]  # the id stored under each `repo=`
     members: dict[str, str] = {}  # the build of each repository that it was made from
-    outlives_members: bool = False  # it stays visible, as outdated, when a member moves on
+    outlives_members: bool = False  # it stays visible, as outdated, when a member gets a newer build
 
     def is_outdated(self, refs: list[Ref]) -> bool:
         return not self.members.items() <= {ref.repo: ref.build for ref in refs}.items()
 
 
 def planning_time() -> str:
-    """Now, as `Ref.planned_at` spells it. Such times are compared as text."""
+    """The current time in the format of `Ref.planned_at`, which can be compared as text."""
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
@@ -111,7 +113,7 @@ def has_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
     return _has_tables(lake, (table.name for table in tables_of(scope)), repo, part)
 
 
-def is_whole_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
+def is_complete_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
     """Whether a layer's part still has every table that it was written with."""
     return _has_tables(lake, part_tables(lake, scope, repo, part), repo, part)
 
@@ -121,7 +123,7 @@ def _has_tables(lake: Lake, tables: Iterable[str], repo: str, part: str) -> bool
 
 
 def read_build(lake: Lake, repo: str, build: str) -> Build | None:
-    """None unless the build is stored whole."""
+    """The build's manifest, or None if the build or any of its tables is missing."""
     record = read_json(build_file(lake, repo, build), Build)
     return record if record and _has_tables(lake, record.rows, repo, build) else None
 
@@ -129,7 +131,7 @@ def read_build(lake: Lake, repo: str, build: str) -> Build | None:
 def predates(lake: Lake, table: Table, repo: str, part: str) -> bool:
     """Whether a build or a layer's part was written before this table existed, so that it reads as empty.
 
-    A file that was lost is another matter: reading it must fail.
+    This is False for a file that was lost, because reading that must fail.
     """
     file = lake.table_file(table.name, repo, part)
     if file.exists():
@@ -176,7 +178,7 @@ def _current_mark(lake: Lake, repo: str) -> Path:
 
 
 def has_had_current(lake: Lake, repo: str) -> bool:
-    """A repository that was only backfilled has no `current`, and has lost none."""
+    """Tells a lost `current` ref from one that never existed, as in a repository that was only backfilled."""
     return _current_mark(lake, repo).exists()
 
 
@@ -200,7 +202,7 @@ def ref_names(lake: Lake, repo: str) -> list[str]:
 
 
 def all_refs(lake: Lake, repo: str) -> dict[str, Ref]:
-    """By name. This opens each, so it takes longer as the repository ages."""
+    """Every ref of a repository, by name. It opens each file, so it gets slower as the history grows."""
     return {name: ref for name in ref_names(lake, repo) if (ref := read_ref(lake, repo, name))}
 
 

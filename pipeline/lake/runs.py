@@ -1,4 +1,4 @@
-"""Each run's timings, kept beside the builds because they differ from run to run."""
+"""Records each run's timings. They are stored outside the build, because they differ from run to run."""
 
 import os
 

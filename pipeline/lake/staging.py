@@ -1,4 +1,4 @@
-"""A build's tables between the stages: in memory for this process, and in `work/` for the next."""
+"""Holds a draft's tables between stages: in memory for this process, and in `work/` for other processes."""
 
 import shutil
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -41,7 +41,7 @@ class Staging:
         return self._frames[table]
 
     def recover(self, stored: dict[str, Path]) -> None:
-        """Take a copy of each of these tables that is stored there and missing here."""
+        """Copy back the tables that an interrupted commit had already moved into the lake."""
         for table, file in stored.items():
             if file.exists() and not self.has(table):
                 replace_file(self.folder / table / DATA_FILE, file.read_bytes())

@@ -1,4 +1,4 @@
-"""A name such as `questions/chain` in; the text of that file under `sql/` out."""
+"""Loads SQL statements from `sql/` by name, such as `questions/chain`."""
 
 from functools import cache
 

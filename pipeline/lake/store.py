@@ -1,4 +1,4 @@
-"""A lake's folder: where things are, atomic replacement of small files, and the locks."""
+"""A lake's folder: its layout, atomic replacement of files, and locks."""
 
 import logging
 import os
@@ -32,7 +32,7 @@ _OWN_ENTRIES = ("format", "codelake.toml", "locks")
 
 
 def valid_name(name: str, what: str = "repository") -> str:
-    """Names become folder names, partition values and Dagster keys."""
+    """Return the name if it is safe as a folder name, a partition value and a Dagster key."""
     if not _NAME.fullmatch(name) or name.lower() == "null":
         raise UsageError(
             f"{name!r} cannot be a {what} name: use up to 100 letters, digits, '.', '_' and '-',"
@@ -42,7 +42,7 @@ def valid_name(name: str, what: str = "repository") -> str:
 
 
 def replace_file(path: Path, *content: bytes, durable: bool = True) -> None:
-    """Readers see the old content or the new, whenever the writer dies."""
+    """Write a file atomically: readers see the old content or the new, even if the writer dies."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
     try:
@@ -103,13 +103,17 @@ class Lake:
     def _create(self, marker: Path) -> None:
         entries = [name for name in os.listdir(self.root) if not name.startswith(".")] if self.root.exists() else []
         if entries and not any(name in _OWN_ENTRIES for name in entries):
-            raise InputError(f"{self.root} holds other files and is no lake: name an empty or new folder with --lake")
+            raise InputError(
+                f"{self.root} holds other files and is not a lake: name an empty or new folder with --lake"
+            )
         replace_file(self.root / ".gitignore", b"*\n")
         replace_file(marker, f"{FORMAT_VERSION}\n".encode())
 
     @cached_property
     def cache(self) -> Path:
-        """It holds the code's string constants, so it is private. Each further user of a lake has one of their own."""
+        """The cache folder. It holds the code's string constants, so it is private, and each further user gets their
+        own.
+        """
         first = self.root / "cache"
         with suppress(OSError):
             if first.stat().st_uid != os.geteuid():
@@ -140,7 +144,9 @@ class Lake:
         return self.root / self.relative_folder(table, repo, build) / DATA_FILE
 
     def move_in(self, folder: Path, tables: Iterable[str], repo: str, build: str) -> None:
-        """Move `folder/<table>` to its place. What is there already has the same id, and so the same rows."""
+        """Move each `folder/<table>` into the lake. A table that is already there has the same id, and so the same
+        rows.
+        """
         for table in tables:
             place = self.table_file(table, repo, build).parent
             place.parent.mkdir(parents=True, exist_ok=True)
@@ -151,13 +157,13 @@ class Lake:
                     raise
                 if (place / DATA_FILE).exists():
                     shutil.rmtree(folder / table)
-                else:  # half removed: what is left describes a file that is gone
+                else:  # partly deleted: only the checksum of a missing file is left
                     shutil.rmtree(place)
                     (folder / table).rename(place)
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """Wait for a lock, which the system frees when its holder dies. Take a repository's first."""
+        """Wait for a lock, which is freed if its holder dies. To avoid deadlock, take a repository's lock first."""
         lock = self._file_lock(name)
         try:
             held = lock.acquire(blocking=False)
@@ -170,7 +176,7 @@ class Lake:
 
     @contextmanager
     def lock_if_free(self, name: str) -> Iterator[bool]:
-        """Whether the lock was had at once. It never waits, so it may be taken in any order."""
+        """Try to take a lock, and yield whether that worked. It never waits, so it cannot deadlock."""
         lock = self._file_lock(name)
         try:
             held = lock.acquire(blocking=False)
@@ -190,5 +196,5 @@ class Lake:
         return self.lock(f"repo-{repo}")
 
     def shared_lock(self) -> AbstractContextManager[None]:
-        """For `catalog.sql` and `codelake.toml`; held briefly."""
+        """The lock for `catalog.sql` and `codelake.toml`. Hold it only briefly."""
         return self.lock("lake")

@@ -1,4 +1,4 @@
-"""SQL in; DuckDB's own parse of it out, as plain dictionaries."""
+"""Parses SQL with DuckDB's own parser, and walks the resulting tree of dictionaries."""
 
 import json
 from collections.abc import Iterator
@@ -12,7 +12,10 @@ Part = dict[str, Any]
 
 
 def parse(db: duckdb.DuckDBPyConnection, sql: str) -> Part:
-    """Only queries have `statements`. Not by `extract_statements`, which runs part of a PRAGMA while it parses."""
+    """Parse SQL. Only a query's result has `statements`.
+
+    DuckDB's `extract_statements` is avoided, because it runs part of a PRAGMA while it parses.
+    """
     parsed: Part = json.loads(db.execute(statement("syntax/parse"), {"sql": sql}).fetchall()[0][0])
     return parsed
 
@@ -29,10 +32,10 @@ def parts_of(tree: Any) -> Iterator[Part]:
 
 
 def name_of(part: Part) -> str:
-    """Of a table or a table function."""
+    """The name of a table or table function."""
     return ".".join(part.get("function", part)["qualified_name"].get("path", ())).lower()
 
 
 def with_names(parts: list[Part]) -> set[str]:
-    """What the WITH clauses define, in any scope."""
+    """The names that WITH clauses define, in any scope."""
     return {entry["key"].lower() for part in parts for entry in part.get("cte_map", {}).get("map", ())}

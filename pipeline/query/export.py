@@ -38,7 +38,7 @@ class Subgraph(NamedTuple):
 
 def subgraph(connection: Connection, selection: Selection) -> Subgraph:
     if unknown := sorted(set(selection.edge_types or ()) - set(EDGE_WEIGHTS)):
-        raise UsageError(f"{unknown[0]!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
+        raise UsageError(f"unknown edge type {unknown[0]!r}: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
     place = {"repo": selection.repo, "under": selection.under}
     if selection.under and not connection.query(statement("export/has_path"), place).rows:
         raise UsageError(f"nothing is selected under {selection.under!r}: name a path from the repository's root")

@@ -1,4 +1,4 @@
-"""A repository's history in; who last changed each line of its files out."""
+"""Runs git blame to find who last changed each line."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.sources.git import Git, GitError
 from pipeline.sources.repository import damage
 
-Stretch = tuple[int, int, str, str]  # first line, number of lines, e-mail address, name
+BlamedRange = tuple[int, int, str, str]  # first line, number of lines, e-mail address, name
 
 _HUNK = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n(?:author (.*)\nauthor-mail <(.*)>\n)?", re.MULTILINE)
 
@@ -22,7 +22,7 @@ class History:
     subfolder: str  # paths are relative to it
     working_tree: bool  # blame the files on disk, whose uncommitted lines have no author
 
-    def gap(self) -> str | None:
+    def why_incomplete(self) -> str | None:
         """Why blame would be wrong here, or would need the network."""
         if self.git.is_shallow():
             return "this is a shallow clone: run `git fetch --unshallow`"
@@ -31,7 +31,10 @@ class History:
         return None
 
     def check_commits(self, checked: str | None) -> None:
-        """Blame passes over a commit that git has lost, and gives its lines to the next. `checked` is known whole."""
+        """Raise if git has lost a commit: blame would silently give its lines to the next one.
+
+        The history of `checked` is known to be complete, and is skipped.
+        """
         try:
             self.git.run("rev-list", "--quiet", self.commit, *([f"^{checked}"] if checked else []), "--")
         except GitError as error:
@@ -47,8 +50,8 @@ class History:
         paths = (os.fsdecode(path).lstrip("\n") for path in listing.split(b"\0"))
         return {path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix)}
 
-    def blame(self, paths: Iterable[str], workers: int) -> dict[str, list[Stretch] | GitError]:
-        """A file has an error only if its copy on disk is at fault. A history that git cannot read is raised."""
+    def blame(self, paths: Iterable[str], workers: int) -> dict[str, list[BlamedRange] | GitError]:
+        """Blame each file. A problem with a file on disk is returned for that file; unreadable history is raised."""
         paths = list(paths)
         pool = ThreadPoolExecutor(workers)
         try:
@@ -60,13 +63,13 @@ class History:
     def _prefix(self) -> str:
         return f"{self.subfolder}/" if self.subfolder else ""
 
-    def _blame(self, path: str) -> list[Stretch] | GitError:
+    def _blame(self, path: str) -> list[BlamedRange] | GitError:
         revision = () if self.working_tree else (self.commit,)
         # A user's `blame.ignoreRevsFile` names a file that a mirror lacks, and would give each user other authors.
         options = ("--incremental", "--no-textconv", "--no-ignore-revs-file", "--encoding=UTF-8")
         mailmap = ("-c", f"mailmap.blob={self.commit}:.mailmap")  # git adds the one on disk, if there is one
         try:
-            return _stretches(self.git.run(*mailmap, "blame", *options, *revision, "--", self._prefix + path))
+            return _ranges(self.git.run(*mailmap, "blame", *options, *revision, "--", self._prefix + path))
         except GitError as error:
             if not self.working_tree:
                 raise InputError(
@@ -77,13 +80,13 @@ class History:
             return error
 
 
-def _stretches(output: bytes) -> list[Stretch]:
-    """Git names a commit's author only the first time that it names the commit."""
+def _ranges(output: bytes) -> list[BlamedRange]:
+    """Parse `git blame --incremental`, which gives a commit's author only the first time that it lists the commit."""
     authors: dict[bytes, tuple[str, str]] = {}
-    stretches = []
+    ranges = []
     for commit, line, count, name, address in _HUNK.findall(output):
         if commit not in authors:
             authors[commit] = (address or name).decode(errors="replace").lower(), name.decode(errors="replace")
         if commit.strip(b"0"):
-            stretches.append((int(line), int(count), *authors[commit]))
-    return sorted(stretches)
+            ranges.append((int(line), int(count), *authors[commit]))
+    return sorted(ranges)

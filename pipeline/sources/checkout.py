@@ -37,9 +37,9 @@ class Checkout:
                     path = above
 
     def is_foreign(self) -> bool:
-        """The folder only lies in the repository: git ignores it, and tracks nothing in it."""
+        """Whether the folder is inside a repository but not part of it: git ignores it and tracks nothing in it."""
         return not self.tracked and bool(
-            self._git.ask("rev-parse", "--show-prefix") and self.ignore_reason(self._prefix)
+            self._git.try_run("rev-parse", "--show-prefix") and self.ignore_reason(self._prefix)
         )
 
     def ignore_reason(self, path: str) -> str | None:
@@ -61,7 +61,7 @@ class Checkout:
         return f"ignored by {self._name(origin)}" if pattern and not pattern.startswith("!") else None
 
     def _name(self, origin: str) -> str:
-        """Without a path of this machine."""
+        """The name of an ignore file to show in a reason, without any path that is specific to this machine."""
         if origin.endswith("info/exclude"):
             return ".git/info/exclude"
         return (

@@ -1,4 +1,4 @@
-"""Turns a location and flags into a repository's name and settings, with what codelake.toml says of that place."""
+"""Finds the repository's name and settings for a location on the command line, using codelake.toml and the flags."""
 
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,10 @@ def absolute_location(location: str) -> str:
 
 
 def configured_source(lake: Lake, location: str, repo: str | None, given: dict[str, Any]) -> tuple[str, Source]:
-    """Without `--branch`, a source that follows no branch comes before one that does."""
+    """The matching source in codelake.toml with the flags applied, or else a new one.
+
+    Without `--branch`, a source that names no branch is preferred.
+    """
     asked = Source(location, **given)
     sources = sorted(read_config(lake).sources.items(), key=lambda item: item[1].branch != asked.branch)
     for name, source in sources:

@@ -1,4 +1,4 @@
-"""A commit's files, read from git's objects."""
+"""Reads a commit's files from git's objects, without a checkout."""
 
 import posixpath
 import threading
@@ -33,7 +33,7 @@ class CommitTree:
         for path, entry in self._entries.items():
             folder, _, name = path.rpartition("/")
             self._children[folder].append((name, entry.kind))
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._objects = git.start("cat-file", "--batch-command")
 
     def entries(self, folder: str) -> Iterator[tuple[str, Kind]]:
@@ -43,12 +43,12 @@ class CommitTree:
         return [path for path in paths if path in self._entries and self._entries[path].kind == "file"]
 
     def stat(self, path: str) -> tuple[int, str | None]:
-        with self._turn:
+        with self._lock:
             return self._request("info", path), self._entries[path].blob
 
     def read(self, path: str) -> bytes:
         assert self._objects.stdout
-        with self._turn:
+        with self._lock:
             return self._objects.stdout.read(self._request("contents", path) + 1)[:-1]
 
     def _request(self, verb: str, path: str) -> int:

@@ -1,7 +1,7 @@
 """The built-in rules for folders: which hold dependencies or build output, and not the repository's own code.
 
-A name alone settles only `node_modules` and the like. `vendor` is also an ordinary word in a shop, and `build` often
-holds the scripts of a build, so for those the place and the content decide.
+The name alone decides only for `node_modules` and the like. `vendor` is also an ordinary word in a shop, and `build`
+often holds the scripts of a build, so for those the location and the content decide.
 """
 
 import re
@@ -13,7 +13,7 @@ from pipeline.sources.tree import Tree
 VENDOR_NAMES = ("vendor", "third_party")
 OUTPUT_NAMES = ("build", "dist", "target")
 
-# Hosts' settings, a segment of URLs, and the modules that Remix keeps to one side.
+# Hidden folders that are read: GitHub's and GitLab's settings, a URL segment, and Remix's one-sided modules.
 _KEPT_HIDDEN = frozenset({".github", ".gitlab", ".well-known", ".server", ".client"})
 _INSTALLED = frozenset({"node_modules", "__pycache__"})
 _BUNDLERS_GEMS = ("/vendor/bundle/ruby", "/vendor/bundle/jruby")
@@ -42,7 +42,7 @@ class Verdict(NamedTuple):
 
 
 def judge_folder(tree: Tree, path: str, siblings: Collection[str], *, at_root: bool, tracked: bool) -> Verdict | None:
-    """None for a folder to read. `at_root` says that it stands at the top of a project, with or without a manifest."""
+    """Why to skip a folder, or None to read it. `at_root` means that it is at the top of a project."""
     name = path.rpartition("/")[2]
     if name.startswith("."):
         return None if name in _KEPT_HIDDEN else Verdict("hidden folder")

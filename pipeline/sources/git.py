@@ -40,7 +40,7 @@ _URL_USER = re.compile(r"(?<=://)\S*@")  # a rewrite rule in the user's git sett
 
 
 def environment(settings: Mapping[str, str] = {}) -> dict[str, str]:
-    """The user's environment, with settings that overrule every configuration file."""
+    """The user's environment, plus git settings that override every configuration file."""
     variables = {name: value for name, value in os.environ.items() if not _DROPPED_VARIABLES.fullmatch(name)}
     count = variables.get("GIT_CONFIG_COUNT", "")
     number = int(count) if count.isdecimal() else 0
@@ -83,7 +83,7 @@ class Git:
     def run(self, *words: str) -> bytes:
         return self._run(words, self._environment)
 
-    def ask(self, *words: str) -> str | None:
+    def try_run(self, *words: str) -> str | None:
         """A command's output, or None if it fails."""
         try:
             return os.fsdecode(self.run(*words)).removesuffix("\n")
@@ -92,7 +92,7 @@ class Git:
 
     @cached_property
     def _environment(self) -> dict[str, str]:
-        """The user's own filters are off too: the repository's configuration can extend Git LFS's with commands."""
+        """Turns off every content filter, even the user's own: a repository can add commands to that of Git LFS."""
         names = os.fsdecode(self._run(("config", "--list", "--name-only", "-z"), environment())).split("\0")
         filters = {name.rpartition(".")[0] for name in names if name.startswith("filter.")}
         off = {f"{driver}.{name}": value for driver in sorted(filters) for name, value in _FILTER_OFF.items()}
@@ -128,17 +128,17 @@ class Git:
         return self.folder / os.fsdecode(self.run("rev-parse", "--git-path", name)[:-1])
 
     def is_shallow(self) -> bool:
-        return self.ask("rev-parse", "--is-shallow-repository") == "true"
+        return self.try_run("rev-parse", "--is-shallow-repository") == "true"
 
     def is_partial(self) -> bool:
-        is_promised = self.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
-        return bool(is_promised or self.ask("config", "--get", "extensions.partialClone"))
+        is_promised = self.try_run("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
+        return bool(is_promised or self.try_run("config", "--get", "extensions.partialClone"))
 
     def commit(self, revision: str) -> str | None:
-        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return self.try_run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
 
     def branch_ref(self, branch: str) -> str:
-        """A name as git should be asked for it, since git prefers a tag to a branch of the same name."""
+        """The full ref of a branch. With the short name, git would prefer a tag of the same name."""
         refs = (f"refs/heads/{branch}", f"refs/remotes/{branch}")
         return next((ref for ref in refs if self.commit(ref)), branch)
 

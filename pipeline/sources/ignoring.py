@@ -1,7 +1,7 @@
 """Matches paths against the patterns of an ignore file, by git's rules.
 
 A pattern is matched against the path itself, and not against the folders above it: a walk never enters an ignored
-folder, and a `!` that takes a folder back says nothing about the files in it.
+folder, and a `!` that re-includes a folder says nothing about the files in it.
 """
 
 import re
@@ -41,13 +41,13 @@ class Patterns:
 
     rules: list[Rule]
     folder: str  # the file's, with a closing slash unless it is the root
-    lead: str  # for a file above the root: the way from it down to the root
+    lead: str  # for a file above the root: the path from its folder down to the root
 
     @classmethod
     def of(cls, origin: str, lines: Iterable[str], folder: str = "", lead: str = "") -> "Patterns":
         rules = []
         for line in lines:
-            with suppress(ValueError, re.error):  # git passes over a pattern that it cannot read
+            with suppress(ValueError, re.error):  # git ignores a pattern that it cannot parse
                 rules += [rule] if (rule := _rule(origin, line)) else []
         return cls(rules[::-1], folder, lead)
 
@@ -55,7 +55,7 @@ class Patterns:
         is_folder, subject = path.endswith("/"), self._relative(path).removesuffix("/") + _END
         return next((r for r in self.rules if (is_folder or not r.folders_only) and r.regex.match(subject)), None)
 
-    def takes_back_below(self, folder: str) -> bool:
+    def reincludes_below(self, folder: str) -> bool:
         """Whether a `!` spells out a path inside this folder."""
         relative = self._relative(folder)
         literals = (_LITERAL_FOLDERS.match(rule.glob.lstrip("/")) for rule in self.rules if not rule.ignores)
@@ -66,7 +66,7 @@ class Patterns:
 
 
 def deciding_rule(path: str, files: Iterable[Patterns]) -> Rule | None:
-    """`files` come strongest first. A folder's path ends in `/`."""
+    """The first rule that matches. `files` are in order of precedence, and a folder's path ends in `/`."""
     return next(filter(None, (patterns.match(path) for patterns in files)), None)
 
 
@@ -83,18 +83,18 @@ def _rule(origin: str, line: str) -> Rule | None:
     regex, _ = GitIgnoreSpecPattern.pattern_to_regex(whole + "/*" * whole.endswith("/**") + _END)
     if regex is None:
         return None
-    regex = _without_retries(regex) if glob.count("*") > _FEW_STARS else regex
+    regex = _without_backtracking(regex) if glob.count("*") > _FEW_STARS else regex
     regex = _NEGATED_CLASS.sub("(?!/)[^", regex)  # in pathspec, `[!a]` matches a slash
     return Rule(origin, glob, not line.startswith("!"), text.endswith("/"), re.compile(regex, re.DOTALL))
 
 
-def _without_retries(regex: str) -> str:
-    """What stands between two `*`, or two `**`, is best matched at its first place; trying others is exponential."""
+def _without_backtracking(regex: str) -> str:
+    """Match the text between two wildcards at its first position only. Trying the others takes exponential time."""
 
-    def settled(text: str, wildcard: str, lazy: str, boundary: str = "") -> str:
+    def atomic(text: str, wildcard: str, lazy: str, boundary: str = "") -> str:
         first, *middle = text.split(wildcard)
         last = wildcard + middle.pop() if middle else ""
         return first + "".join(f"(?>{lazy}{part}{boundary})" for part in middle) + last
 
-    regex = _NAME.sub(lambda name: settled(name[0], "[^/]*", "[^/]*?"), regex)
-    return settled(regex, "(?:/.+)?", "(?:/.+?)??", "(?=/)")
+    regex = _NAME.sub(lambda name: atomic(name[0], "[^/]*", "[^/]*?"), regex)
+    return atomic(regex, "(?:/.+)?", "(?:/.+?)??", "(?=/)")

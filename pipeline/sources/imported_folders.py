@@ -31,7 +31,7 @@ _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 
 
 def suspect_imports(data: bytes) -> list[str]:
-    """The module paths in a file that hold one of the names."""
+    """The module paths that a file imports and that contain a name such as `vendor` or `build`."""
     from extractors.text import NotSourceError, decode
 
     try:
@@ -48,7 +48,7 @@ def suspect_imports(data: bytes) -> list[str]:
 
 
 def is_imported(tree: Tree, folder: str, imports: Iterable[tuple[str, str]]) -> bool:
-    """`imports` are pairs of a file and one of its `suspect_imports`."""
+    """Whether any import leads into the folder. `imports` are pairs of a file and one of its `suspect_imports`."""
     try:
         names = [name.lower() for name, _ in tree.entries(folder)]
     except OSError:
@@ -69,7 +69,7 @@ def is_imported(tree: Tree, folder: str, imports: Iterable[tuple[str, str]]) -> 
 
 
 def _is_module(importer: str, path: str, folder: str, names: list[str]) -> bool:
-    """The import ends with the folder's name."""
+    """Whether an import that ends with the folder's name can mean the folder itself."""
     suffix = posixpath.splitext(importer)[1].lower()
     stems = {posixpath.splitext(name)[0] for name in names if name.endswith(suffix)}
     if suffix in (".go", ".java", ".cs"):  # where a folder is a package by itself

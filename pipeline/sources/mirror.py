@@ -27,7 +27,7 @@ def mirror_folder(lake: Lake, url: str) -> Path:
 
 
 def mirror(lake: Lake, url: str, *, refresh: bool) -> Path:
-    """`url` holds no credentials. Without `refresh`, a copy that is there is taken as it is."""
+    """Clone or fetch a URL, which must hold no credentials. Without `refresh`, an existing copy is used as it is."""
     folder = mirror_folder(lake, url)
     if folder.is_dir() and not refresh:
         return folder
@@ -46,14 +46,17 @@ def mirror(lake: Lake, url: str, *, refresh: bool) -> Path:
 
 
 def _is_as_cloned(folder: Path) -> bool:
-    """A lake may come from elsewhere, and a fetch runs the ssh command and credential helper that its mirror names."""
-    settings = Git(folder).ask("--git-dir=.", "config", "--local", "--list", "--name-only")
+    """Whether the mirror has only the settings of a new clone.
+
+    A lake may come from someone else, and a fetch would run any ssh command or credential helper that its mirror names.
+    """
+    settings = Git(folder).try_run("--git-dir=.", "config", "--local", "--list", "--name-only")
     is_plain = settings and all(map(_CLONE_SETTING.fullmatch, settings.splitlines()))
     return bool(is_plain) and not os.path.lexists(folder / ".git")
 
 
 def _clone(url: str, folder: Path) -> None:
-    scratch = folder.with_suffix(".part")  # a clone that was cut short must not pass for a copy
+    scratch = folder.with_suffix(".part")  # an interrupted clone must not be taken for a complete one
     shutil.rmtree(scratch, ignore_errors=True)
     folder.parent.mkdir(exist_ok=True)
     run_transport(

@@ -28,9 +28,11 @@ _CHECKOUTS = "checkouts"  # the cache of the working trees that have had a name
 
 @dataclass(frozen=True)
 class _Holder:
+    """The code that currently has a name in the lake."""
+
     location: str
     url: str
-    place: Place | None  # unknown for a ref of 0.1.0, and for a source that is out of reach
+    place: Place | None  # unknown for a ref of 0.1.0, and for an unreachable source
     asked_branch: str | None  # as it was spelled; None for a working tree
     commits: tuple[str, ...] = ()  # newest first
 
@@ -62,7 +64,7 @@ class _Holder:
 
 
 def other_holder(lake: Lake, name: str, origin: Origin, *, moves_current: bool = True) -> str | None:
-    """What has this name now, unless that is the same code as `origin`."""
+    """Describe the code that has this name now. None if the name is free, or belongs to the same code as `origin`."""
     holder = _holder(lake, name, origin)
     if holder is None:
         return None
@@ -123,7 +125,10 @@ def _is_same_repository(holder: _Holder, origin: Origin) -> bool:
 
 
 def _is_same_location(holder: _Holder, origin: Origin) -> bool:
-    """The build of a working tree records the folder that was read; that of a commit, the location that was named."""
+    """Whether both read the same folder or URL.
+
+    A build of a working tree records the folder that was read, but a build of a commit records the location as given.
+    """
     subfolder = holder.place.subfolder if holder.place else None
     if is_remote(holder.location):
         return subfolder == origin.subfolder and holder.location == origin.source.location
@@ -148,7 +153,7 @@ def _has_commit_of(holder: _Holder, origin: Origin) -> bool:
 
 
 def _is_local_copy(holder: _Holder, origin: Origin) -> bool:
-    """A worktree, a clone by path or an unchanged copy. Shared history is not enough: a fork has that too."""
+    """Whether one is a worktree, local clone or unchanged copy of the other. A fork, with shared history, is not."""
     if holder.place is None or holder.git is None or origin.git is None:
         return False
     theirs, ours = holder.place.remote, origin.place.remote
@@ -189,7 +194,7 @@ def _is_same_branch(holder: _Holder, origin: Origin, moves_current: bool) -> boo
 
 
 def _is_copy_on_same_branch(holder: _Holder, git: Git, ours: Place, indexed_on: str | None) -> bool:
-    """For another clone or worktree, while the holder is still there. The default branch may take the name back."""
+    """Compare branches with a clone or worktree that still exists. The default branch can take the name back."""
     is_on = branches.checked_out(holder.git) if holder.git and not holder.asked_branch else None
     theirs = indexed_on or is_on
     if ours.branch and ours.branch in (is_on, branches.declared_default(git)):

@@ -1,4 +1,4 @@
-"""A source as the user wrote it in; where its files are, and its name and URL, out."""
+"""Locates a source: finds its files and its git repository, and derives its default name and its URL."""
 
 import os
 import posixpath
@@ -16,7 +16,7 @@ from pipeline.lake.store import Lake
 from pipeline.sources import branches
 from pipeline.sources.git import Git
 from pipeline.sources.mirror import mirror
-from pipeline.sources.repository import find_repository, has_folder, has_git_entry, landmarks
+from pipeline.sources.repository import find_repository, has_folder, has_git_entry, identifying_commits
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://|(?:[\w.-]+@)?(?:\w[\w.-]+|\[[^]/]+\]):(?!:)|[\w.-]+@\w:", re.IGNORECASE)
 _GO_MODULE = re.compile(rb'^[ \t]*module\s+"?([^\s"]+)', re.MULTILINE)
@@ -24,6 +24,8 @@ _GO_MODULE = re.compile(rb'^[ \t]*module\s+"?([^\s"]+)', re.MULTILINE)
 
 @dataclass(frozen=True)
 class Origin:
+    """A source that has been located on this machine."""
+
     asked: Source  # as the user wrote it
     source: Source  # with the location of a submodule that its subfolder is in, and the branch that a schedule follows
     root: Path  # the source's location on this machine; for a URL, its mirror
@@ -94,7 +96,7 @@ def locate(lake: Lake, source: Source, *, refresh: bool = True, scheduled: bool 
     subfolder = folder.relative_to(top).as_posix() if folder != top else ""
     if git is None:
         if source.branch:
-            raise InputError(f"{root} is no git repository, so it has no branch {source.branch!r}")
+            raise InputError(f"{root} is not a git repository, so it has no branch {source.branch!r}")
         place = Place(None, subfolder, None)
         url = _url(source, _existing(folder), None, place, "HEAD")
         return Origin(asked, source, root, folder, None, "HEAD", url, place)
@@ -106,8 +108,8 @@ def locate(lake: Lake, source: Source, *, refresh: bool = True, scheduled: bool 
         notes = () if branch == checked_out else (_ignored_checkout(followed, checked_out),)
     on_disk = None if source.branch or git.is_bare else _existing(folder)
     tip = git.branch_ref(source.branch) if source.branch else "HEAD"
-    remote = git.ask("config", "--get", "remote.origin.url")
-    place = Place(plain_url(remote) if remote else None, subfolder, side_branch, branch, landmarks(git, tip))
+    remote = git.try_run("config", "--get", "remote.origin.url")
+    place = Place(plain_url(remote) if remote else None, subfolder, side_branch, branch, identifying_commits(git, tip))
     url = _url(source, on_disk, git, place, tip)
     if asked.branch and not asked.url and (side_branch or _is_published(lake, f"{url}@{asked.branch}")):
         url = f"{url}@{asked.branch}"
@@ -157,12 +159,12 @@ def _ignored_checkout(followed: str, checked_out: str | None) -> str:
 
 
 def _is_published(lake: Lake, url: str) -> bool:
-    """A branch that became the default, or that 0.1.0 took for a side branch, keeps the URL that it has in the lake."""
+    """Whether the lake already uses this URL. If so it is kept, even for a branch that has since become the default."""
     return any(ref.url == url for ref in current_refs(lake))
 
 
 def _url(source: Source, on_disk: Path | None, git: Git | None, place: Place, tip: str) -> str:
-    """The user's; else from go.mod, else the git remote or the path, with the subfolder."""
+    """The URL that identifies the repository: the user's, or go.mod's module, or the git remote or path."""
     if source.url:
         return plain_url(source.url)
     module = _GO_MODULE.search(_go_manifest(on_disk, git, place.subfolder, tip).removeprefix(b"\xef\xbb\xbf"))
@@ -176,5 +178,7 @@ def _url(source: Source, on_disk: Path | None, git: Git | None, place: Place, ti
 def _go_manifest(on_disk: Path | None, git: Git | None, subfolder: str, tip: str) -> bytes:
     if on_disk and (on_disk / "go.mod").is_file():
         return (on_disk / "go.mod").read_bytes()
-    committed = git and git.ask("cat-file", "blob", "--end-of-options", f"{tip}:{posixpath.join(subfolder, 'go.mod')}")
+    committed = git and git.try_run(
+        "cat-file", "blob", "--end-of-options", f"{tip}:{posixpath.join(subfolder, 'go.mod')}"
+    )
     return os.fsencode(committed or "")

@@ -14,7 +14,7 @@ _RECENT_COMMITS = 100
 
 
 def find_repository(path: Path) -> Git | None:
-    """None only where the folder is in no repository."""
+    """The repository that a folder is in, or None if there is none. A damaged repository raises an error."""
     top = path if _looks_bare(path) else next(filter(has_git_entry, (path, *path.parents)), None)
     if top is None:
         return None
@@ -23,10 +23,10 @@ def find_repository(path: Path) -> Git | None:
         found = git.run("rev-parse", "--absolute-git-dir" if git.is_bare else "--show-toplevel")
     except GitError as error:
         raise _unreadable(top, error.cause) from None
-    # Git passes over a damaged `.git` and takes a repository further up; `core.worktree` may name any folder.
+    # Git skips a damaged `.git` and uses a repository further up; `core.worktree` may name any folder.
     if Path(os.fsdecode(found[:-1])) not in (top, top / ".git"):
         raise _unreadable(top, f"git takes it for a part of {os.fsdecode(found[:-1])}")
-    if top != path and Git(path).ask("rev-parse", "--git-dir") is None:  # beyond a mount point, or git's ceiling
+    if top != path and Git(path).try_run("rev-parse", "--git-dir") is None:  # beyond a mount point, or git's ceiling
         return None
     if git.commit("HEAD") is None and not _is_unborn(git):
         raise _unreadable(top, "HEAD names no commit that it has")
@@ -34,15 +34,15 @@ def find_repository(path: Path) -> Git | None:
 
 
 def has_git_entry(folder: Path) -> bool:
-    """A `.git` folder that holds no part of a repository is only a marker, or a mount point."""
+    """Whether a folder has a `.git`. An empty one does not count: it is only a marker or a mount point."""
     try:
         return not _PARTS.isdisjoint(os.listdir(folder / ".git"))
     except OSError:
         return os.path.lexists(folder / ".git")
 
 
-def landmarks(git: Git, tip: str) -> tuple[str, ...]:
-    """A revision's commit and an ancestor that outlasts a rebase, to know the repository by. Empty if it has none."""
+def identifying_commits(git: Git, tip: str) -> tuple[str, ...]:
+    """A revision's commit and an ancestor old enough to survive a rebase, to recognise the repository by."""
     words = ("--first-parent", f"--max-count={_RECENT_COMMITS}", "--end-of-options", tip, "--")
     try:
         commits = git.run("rev-list", *words).decode().split()
@@ -55,7 +55,7 @@ def landmarks(git: Git, tip: str) -> tuple[str, ...]:
 
 
 def has_folder(git: Git, commit: str, subfolder: str) -> bool:
-    """A tree that git has lost is damage, and not a folder that the commit lacks."""
+    """Whether a commit has a subfolder. If git has lost the tree, that raises an error."""
     try:
         listing = git.run("ls-tree", "-d", "-z", "--full-tree", commit, "--", *filter(None, [subfolder]))
     except GitError as error:
@@ -64,12 +64,12 @@ def has_folder(git: Git, commit: str, subfolder: str) -> bool:
 
 
 def refuse_lost_branch(git: Git, ref: str) -> None:
-    if git.commit(ref) is None and _was_born(git, ref):
+    if git.commit(ref) is None and _has_existed(git, ref):
         raise _unreadable(git.folder, f"{ref} names no commit that it has")
 
 
 def refuse_lost_index(git: Git) -> None:
-    """For a working tree whose commit has files. Without the index, git would take them all for untracked."""
+    """Raise if a working tree has lost its index, without which git would take all of its files for untracked."""
     if not (git.folder / ".git/index").exists() and not git.path("index").exists():
         raise InputError(
             f"the git repository at {git.folder} has no index file, so git cannot tell which files it tracks:"
@@ -94,30 +94,30 @@ def _looks_bare(folder: Path) -> bool:
 
 def _is_unborn(git: Git) -> bool:
     """HEAD names a branch that has no commit yet."""
-    branch = git.ask("symbolic-ref", "--quiet", "HEAD")
-    return branch is not None and not _was_born(git, branch) and not _has_lost_reflogs(git)
+    branch = git.try_run("symbolic-ref", "--quiet", "HEAD")
+    return branch is not None and not _has_existed(git, branch) and not _has_lost_reflogs(git)
 
 
-def _was_born(git: Git, ref: str) -> bool:
-    """A branch that has lost its ref still has its reflog."""
-    if git.ask("rev-parse", "--verify", "--quiet", "--end-of-options", ref):
+def _has_existed(git: Git, ref: str) -> bool:
+    """Whether a branch ever had a commit. One that has lost its ref still has its reflog."""
+    if git.try_run("rev-parse", "--verify", "--quiet", "--end-of-options", ref):
         return True
-    if git.ask("check-ref-format", ref) is None:
+    if git.try_run("check-ref-format", ref) is None:
         return False
     reflog = git.path(f"logs/{ref}")
     return os.path.isfile(reflog) and reflog.stat().st_size > 0
 
 
 def _has_lost_reflogs(git: Git) -> bool:
-    """Commits, but no reflog at all. In a new repository, only a fetch that moves no branch leaves that."""
-    if git.is_bare or git.ask("config", "--type=bool", "core.logAllRefUpdates") == "false":
+    """Whether there are commits but no reflog at all. In a new repository, only a fetch can cause that."""
+    if git.is_bare or git.try_run("config", "--type=bool", "core.logAllRefUpdates") == "false":
         return False
     common = git.path("objects").parent
     if (common / "logs").exists() or (common / "reftable").exists():
         return False
     if git.path("FETCH_HEAD").exists() and not git.path("index").exists():
         return False
-    kinds = git.ask("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype)")
+    kinds = git.try_run("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype)")
     return "commit" in (kinds or "")
 
 

@@ -22,7 +22,7 @@ _PROGRESS = re.compile(
 
 
 def run_transport(folder: Path, *words: str) -> bytes:
-    """Pass `--progress`: a command that prints nothing for too long is ended, with all that it started."""
+    """Run a git command that uses the network. Pass `--progress`, because it is killed if it stays silent too long."""
     variables = environment(_SETTINGS) | _NO_PROMPT
     variables.pop("SSH_ASKPASS", None)  # a desktop's dialog, which git also opens for HTTP
     try:
@@ -44,7 +44,7 @@ def run_transport(folder: Path, *words: str) -> bytes:
 
 
 def _read_until_exit(process: processes.Process) -> tuple[bytes, bytes]:
-    """Git's exit ends the wait, since a shared ssh connection may keep the pipes open."""
+    """Read stdout and stderr until git exits. Their end may never come: a shared ssh connection can keep them open."""
     assert process.stdout and process.stderr
     received = {pipe.fileno(): bytearray() for pipe in (process.stdout, process.stderr)}
     chosen = os.environ.get("GIT_HTTP_LOW_SPEED_TIME", "")  # git's own variable, here for every transport

@@ -1,4 +1,4 @@
-"""What discovery needs of a source, and the plain folder that is one."""
+"""`Tree`, the interface through which discovery reads a source, and `Folder`, which implements it for files on disk."""
 
 import os
 import time
@@ -14,7 +14,7 @@ _SETTLE_NANOSECONDS = 2 * 10**9  # a file system's clock may be this coarse
 
 
 def files_above(subfolder: str) -> list[str]:
-    """Where files outside a subfolder may stand that govern it, outermost first. Each path starts with `../`."""
+    """The possible ignore files and CODEOWNERS above a subfolder, outermost first. Each path starts with `../`."""
     depth = subfolder.count("/") + 1 if subfolder else 0
     ignore_files = ["../" * up + name for up in range(depth, 0, -1) for name in IGNORE_FILES]
     # Those of a source that is itself `docs` are inside it.
@@ -28,7 +28,7 @@ class Tree(Protocol):
     def entries(self, folder: str) -> Iterator[tuple[str, Kind]]: ...
 
     def files_among(self, paths: Iterable[str]) -> list[str]:
-        """Those that are regular files, and that no symbolic link leads to. They may be `files_above` the root."""
+        """The paths that are regular files, with no symbolic link on the way. They may be `files_above` the root."""
 
     def stat(self, path: str) -> tuple[int, str | None]:
         """The size, and a signature that changes whenever the content does (None if there is none yet)."""

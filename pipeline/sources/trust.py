@@ -43,22 +43,25 @@ def trust(lake: Lake) -> None:
 
 
 def trust_if_harmless(lake: Lake) -> None:
-    """A lake that would start no program is the user's from here on, with what they set in it and do not commit."""
+    """Trust a lake whose settings start no program. That covers later settings too, unless git tracks them."""
     if not _has_mark(lake, "") and not program_settings(lake):
         replace_file(lake.root / _MARK, _identity(lake, ""))
 
 
 def refuse_untrusted_settings(lake: Lake, indexed: Iterable[str | None] = ()) -> None:
     """Call before any setting starts a program."""
-    if (settings := program_settings(lake)) and _is_doubtful(lake, indexed):
+    if (settings := program_settings(lake)) and _may_be_foreign(lake, indexed):
         raise InputError(
             f"the lake at {lake.root} may have come with the repository, and its settings start programs"
             f" ({settings[0]}): if they are yours, run `codelake trust`; else name another lake with --lake"
         )
 
 
-def _is_doubtful(lake: Lake, indexed: Iterable[str | None]) -> bool:
-    """A lake that the user named, outside git and outside all that it indexes, is theirs."""
+def _may_be_foreign(lake: Lake, indexed: Iterable[str | None]) -> bool:
+    """Whether the lake may have come with a repository.
+
+    It cannot have if the user chose its folder, git does not track it, and it is outside everything that it indexes.
+    """
     tracked = _tracked(lake)
     if _has_mark(lake, tracked):
         return False
@@ -73,7 +76,7 @@ def _is_doubtful(lake: Lake, indexed: Iterable[str | None]) -> bool:
 
 def _tracked(lake: Lake) -> str:
     """The paths and content ids of the lake's files in a repository around it."""
-    return Git(lake.root).ask("ls-files", "--stage") or ""
+    return Git(lake.root).try_run("ls-files", "--stage") or ""
 
 
 def _identity(lake: Lake, tracked: str) -> bytes:

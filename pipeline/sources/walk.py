@@ -3,7 +3,7 @@
 From the strongest rule down:
 
 1. Symbolic links and devices are never read.
-2. `--exclude`, then `.codelakeignore`. A `!` there takes its path back from every rule below.
+2. `--exclude`, then `.codelakeignore`. A `!` there includes its path despite every rule below.
 3. Git: what it tracks is in, whatever `.gitignore` says. Outside a repository, `.gitignore` is matched here.
 4. The built-in rules for folders.
 """
@@ -36,7 +36,7 @@ class Found(NamedTuple):
 @dataclass(frozen=True)
 class Rules:
     folder: Path | None  # the tree on disk; None for a commit, all of whose files are tracked
-    subfolder: str = ""  # the way to the tree from the top of its repository, whose ignore files apply too
+    subfolder: str = ""  # the tree's path from the top of its repository, whose ignore files apply too
     in_repository: bool = False
     gitignore: bool = True
     exclude: Sequence[str] = ()
@@ -45,21 +45,21 @@ class Rules:
 
 @dataclass(frozen=True)
 class _Scope:
-    """What is in force in one folder."""
+    """The ignore rules that apply in one folder."""
 
     own: tuple[Patterns, ...] = ()  # strongest first
     gitignore: tuple[Patterns, ...] = ()  # those that git is not asked about
     checkout: Checkout | None = None
     asks_git: bool = False
     requested: bool = False
-    skipped: str | None = None  # the folder's reason, if it is entered only to find what a `!` takes back
+    skipped: str | None = None  # why the folder is skipped, if it is entered only to find what a `!` re-includes
 
 
 class Walk:
     def __init__(self, tree: Tree, rules: Rules) -> None:
         self._tree, self._rules = tree, rules
         self._checkouts = ExitStack()
-        self._doubtful: dict[str, _Scope] = {}
+        self._uncertain: dict[str, _Scope] = {}
         self.ignore_files: dict[str, bytes] = {}  # the content of each `.codelakeignore` that was read
         self.belongs_to_parent = True  # unless the repository around the tree ignores all of it
 
@@ -67,9 +67,9 @@ class Walk:
         self._checkouts.close()
 
     @property
-    def doubtful(self) -> list[str]:
-        """The folders that were left out, and that `enter` should take back if the repository imports from them."""
-        return sorted(self._doubtful)
+    def uncertain_folders(self) -> list[str]:
+        """The skipped folders that should be read after all, with `enter`, if the repository imports from them."""
+        return sorted(self._uncertain)
 
     def start(self) -> Iterator[Found]:
         rules, scope = self._rules, _Scope()
@@ -82,7 +82,7 @@ class Walk:
         return self._walk("", scope)
 
     def enter(self, folder: str) -> Iterator[Found]:
-        return self._walk(f"{folder}/", self._doubtful.pop(folder))
+        return self._walk(f"{folder}/", self._uncertain.pop(folder))
 
     def _walk(self, start: str, scope: _Scope) -> Iterator[Found]:
         excluded = [Patterns.of("--exclude", self._rules.exclude)]
@@ -115,7 +115,7 @@ class Walk:
     def _judge(
         self, name: str, kind: Kind, siblings: dict[str, Kind], scope: _Scope, own: list[Patterns]
     ) -> Found | _Scope:
-        """A scope for a folder to enter."""
+        """Decide on one entry. Returns a `Found` to report, or the scope with which to enter a folder."""
         is_folder = kind in ("folder", "submodule")
         path = name + "/" * is_folder
         tracked = scope.checkout.tracked.get(name) if scope.checkout else None if self._rules.folder else kind
@@ -144,10 +144,10 @@ class Walk:
             reason, is_certain = verdict
         if not reason:
             return scope
-        if any(patterns.takes_back_below(path) for patterns in own):
+        if any(patterns.reincludes_below(path) for patterns in own):
             return replace(scope, skipped=reason)
         if not is_certain:
-            self._doubtful[name] = scope
+            self._uncertain[name] = scope
         return Found(path, reason)
 
     def _git_reason(self, path: str, scope: _Scope) -> str | None:
@@ -170,7 +170,7 @@ class Walk:
         return False
 
     def _in_nested_repository(self, scope: _Scope, prefix: str) -> _Scope:
-        """The source's own history does not depend on it, so one that git refuses is read as a plain folder."""
+        """The scope inside a nested repository. One that git cannot read is treated as a plain folder."""
         if self._rules.folder and not (scope.checkout and scope.checkout.tracked.get(prefix[:-1]) == "folder"):
             with suppress(InputError):
                 if find_repository(self._rules.folder / prefix):

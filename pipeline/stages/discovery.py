@@ -10,7 +10,7 @@ import msgspec
 
 from extractors import registry
 from extractors.paths import folders_above
-from pipeline.build.draft import Draft, Job, Listed
+from pipeline.build.draft import Draft, Job, ListedFile
 from pipeline.build.fingerprint import code_hash, fingerprint, pipeline_version, profile
 from pipeline.errors import InputError
 from pipeline.identity import key
@@ -46,9 +46,9 @@ def run(draft: Draft) -> None:
     for path, data in walk.ignore_files.items():
         listing.hash_content(path, None, data)
     state.files = sorted(listing.files.values(), key=lambda listed: listed.path)
-    settled = {path: hashes for path, hashes in listing.hashes.items() if hashes[0]}
-    if settled != known:
-        cache.put(cache_key, settled)
+    cacheable = {path: hashes for path, hashes in listing.hashes.items() if hashes[0]}
+    if cacheable != known:
+        cache.put(cache_key, cacheable)
     if any(listed.reason == SPARSE for listed in state.files):
         state.notes.append("this is a sparse checkout, so the graph is partial: `--branch` reads all files from git")
     state.commit = job.commit if job.folder is None or _equals_commit(committed, listing, above) else None
@@ -89,26 +89,26 @@ class _Listing:
         self.job = job
         self.known = known
         self.hashes: Hashes = {}
-        self.files: dict[str, Listed] = {}
+        self.files: dict[str, ListedFile] = {}
 
     def add(self, found: Iterable[Found]) -> None:
         for path, reason, requested, error in found:
             if error and not path:
                 raise InputError(f"cannot list {self.job.folder}: {error.strerror}") from error
             if error:
-                self.files[path] = Listed(path, "failed", f"unreadable: {error.strerror}")
+                self.files[path] = ListedFile(path, "failed", f"unreadable: {error.strerror}")
             else:
-                self.files[path] = Listed(path, "skipped", reason) if reason else self._list_file(path, requested)
+                self.files[path] = ListedFile(path, "skipped", reason) if reason else self._list_file(path, requested)
 
-    def _list_file(self, path: str, requested: bool) -> Listed:
+    def _list_file(self, path: str, requested: bool) -> ListedFile:
         extractors = registry.matching(path)
         if not extractors:
-            return Listed(path, "skipped", "no extractor reads this kind of file")
+            return ListedFile(path, "skipped", "no extractor reads this kind of file")
         language = extractors[0].language
         try:
             size, signature = self.tree.stat(path)
             if size > MAX_FILE_BYTES:
-                return Listed(path, "skipped", f"oversized: over {MAX_FILE_BYTES >> 20} MiB", language, None, size)
+                return ListedFile(path, "skipped", f"oversized: over {MAX_FILE_BYTES >> 20} MiB", language, None, size)
             known = self.known.get(path)
             if known and known[0] == signature and path not in self.job.reread:
                 self.hashes[path] = known
@@ -118,8 +118,8 @@ class _Listing:
                     # An edited file means a new build, so its child process can start to load already.
                     start_spare_child("pipeline.build.extraction_worker", "pipeline.build.resolver_process")
         except OSError as error:
-            return Listed(path, "failed", f"unreadable: {error.strerror}", language)
-        return Listed(path, "indexed", None, language, self.hashes[path][1], size, requested)
+            return ListedFile(path, "failed", f"unreadable: {error.strerror}", language)
+        return ListedFile(path, "indexed", None, language, self.hashes[path][1], size, requested)
 
     def hash_content(self, path: str, signature: str | None, data: bytes) -> None:
         blob = hashlib.new(_object_format(self.job), b"blob %d\0" % len(data) + data, usedforsecurity=False)
@@ -131,7 +131,7 @@ def _include_imported_folders(draft: Draft, walk: Walk, listing: _Listing) -> No
 
     A folder that is included may itself import from another, so this repeats until nothing is added.
     """
-    if not walk.doubtful:
+    if not walk.uncertain_folders:
         return
     cache, cache_key = Cache(draft.lake, "imports"), key(draft.job.repo, pipeline_version())
     known = cache.get(cache_key, dict[str, list[str]]) or {}
@@ -143,7 +143,7 @@ def _include_imported_folders(draft: Draft, walk: Walk, listing: _Listing) -> No
                 if content not in by_content:
                     by_content[content] = known[content] if content in known else _imports_of(listing.tree, path)
                 imports += [(path, imported) for imported in by_content[content]]
-        folders = [folder for folder in walk.doubtful if is_imported(listing.tree, folder, imports)]
+        folders = [folder for folder in walk.uncertain_folders if is_imported(listing.tree, folder, imports)]
         if not folders:
             break
         for folder in folders:

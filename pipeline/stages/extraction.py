@@ -10,7 +10,7 @@ import msgspec
 
 from extractors.facts import Facts
 from extractors.packed import Packed
-from pipeline.build.draft import Draft, Listed
+from pipeline.build.draft import Draft, ListedFile
 from pipeline.build.extraction_pool import extract_batches
 from pipeline.build.extraction_worker import SourceFile
 from pipeline.build.fact_cache import fact_cache, fact_key
@@ -92,7 +92,7 @@ class _Extraction:
         self.transient_failures.append(f"{path} {reason}")
 
 
-def _batches(files: list[Listed]) -> Iterator[list[str]]:
+def _batches(files: list[ListedFile]) -> Iterator[list[str]]:
     """Group the files into batches, largest files first, so that the workers finish at about the same time."""
     batch: list[str] = []
     size = 0

@@ -1,4 +1,4 @@
-"""`nodes` and `adjacency` in; `postings` and `terms` out."""
+"""Stage 5: builds the full-text index of the nodes. It writes the tables `postings` and `terms`."""
 
 import polars as pl
 
@@ -35,7 +35,7 @@ def run(draft: Draft) -> None:
 
 
 def _uses(nodes: pl.DataFrame, adjacency: pl.DataFrame) -> pl.DataFrame:
-    """Tests are left out: they would match every name that they exercise."""
+    """The names that each node refers to. Tests are left out, as they would match every name that they exercise."""
     return (
         adjacency.select("target_id", "edge_type", node_id="source_id")
         .join(nodes.filter(~pl.col("is_test")).select("node_id"), on="node_id", how="semi")

@@ -1,4 +1,4 @@
-"""`nodes` and `edges` in; the `merkle` table and the build's roots out."""
+"""Stage 4: hashes the edges into a Merkle tree, whose root identifies the graph. It writes the table `merkle`."""
 
 import polars as pl
 
@@ -18,8 +18,8 @@ def run(draft: Draft) -> None:
     draft.state.roots = {"merkle_root": root, "snapshot_hash": digest("snapshot", root), "body_root": body_root(nodes)}
 
 
-def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame, memo: ColumnCache | None = None) -> pl.DataFrame:
-    """Groups, then packages, then the root."""
+def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame, cache: ColumnCache | None = None) -> pl.DataFrame:
+    """The tree's rows: one for each group (a package's edges of one type), one for each package, and the root."""
     hashes = pl.col("edge_hash")
     members = (
         edges.select("edge_type", hashes, package=_packages(nodes, edges["source_hash"]), contents=hashes.hash())
@@ -28,7 +28,7 @@ def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame, memo: ColumnCache | No
         .agg(hashes, pl.col("contents").sum())  # the sum wraps
     )
     group_hash = digest_column(GROUP_PREFIX, hashes.list.sort().list.join("\0")).alias("hash")
-    hashed = memo.column(members, "contents", group_hash) if memo else computed(members, group_hash)
+    hashed = cache.column(members, "contents", group_hash) if cache else computed(members, group_hash)
     groups = members.select("package", "edge_type", hashed, edge_count=hashes.list.len(), level=pl.lit("group")).sort(
         "package", "edge_type"
     )
@@ -44,7 +44,7 @@ def merkle_tree(nodes: pl.DataFrame, edges: pl.DataFrame, memo: ColumnCache | No
 
 
 def _packages(nodes: pl.DataFrame, sources: pl.Series) -> pl.Series:
-    """Edges are sorted by source, so a package is looked up once for each run of them."""
+    """The package of each edge's source. Edges are sorted by source, so each source is looked up only once."""
     runs = sources.rle_id()
     firsts = sources.filter(runs.ne_missing(runs.shift())).to_frame("node_hash")
     packages = nodes.select("node_hash", "package").unique("node_hash", keep="first")
@@ -52,7 +52,7 @@ def _packages(nodes: pl.DataFrame, sources: pl.Series) -> pl.Series:
 
 
 def body_root(nodes: pl.DataFrame) -> str:
-    """Changes with any edit of a definition, also one that changes no edge."""
+    """A hash of all definitions' bodies. It changes with any edit of a definition, even one that changes no edge."""
     bodies = nodes.select("node_hash", "body_hash").drop_nulls().sort("node_hash")
     return digest(BODIES_PREFIX, bodies.select(_pairs("node_hash", "body_hash")).item())
 

@@ -15,7 +15,7 @@ from tests.workspace import COMMAND
         (["index", "/no/such/folder"], 3, "does not exist"),
         (["index", "{repo}", "--repo", "../x"], 2, "cannot be a repository name"),
         (["index", "{repo}", "--repo", "twin"], 2, "already has the URL"),
-        (["index", "{repo}", "--edge-types", "cals"], 2, "no edge type"),
+        (["index", "{repo}", "--edge-types", "cals"], 2, "unknown edge type"),
         (["index", "{repo}", "--files", "../x.py"], 2, "outside"),
         (["index", "{repo}", "--commit", "HEAD"], 2, "no commit"),
         (["sql", "SELEC 1"], 2, "syntax error"),

@@ -61,7 +61,7 @@ def test_two_sources_with_one_url_are_refused(hosted):
         (["--branch", "nope"], "no commit 'nope'"),
         (["--branch", "main", "--subfolder", "nope"], "no folder nope"),
         (["--subfolder", "nope"], "does not exist"),
-        (["--edge-types", "cals"], "no edge type"),
+        (["--edge-types", "cals"], "unknown edge type"),
     ],
 )
 def test_a_mistake_gets_one_line_and_adds_nothing(space, flags, message):

@@ -80,7 +80,7 @@ def all_ended(space):
     return len(pids) == 2 and until(lambda: not any(map(alive, pids)))
 
 
-def test_answers_confirm_replace_and_add_edges_site_by_site(space):
+def test_resolutions_confirm_replace_and_add_edges_site_by_site(space):
     configure(space, answers=[(line, case[1]) for line, case in enumerate(CASES, FIRST)])
     said = space.index().err
     assert space.sql(CALLS) == [(line, *case[2]) for line, case in enumerate(CASES, FIRST) if case[2]]
@@ -114,7 +114,7 @@ def test_the_passes_see_a_new_base_and_a_busy_server_is_asked_again(space):
         ("hanging", 1.5, "did not answer textDocument/definition within 1.5 s"),
         ("dying", 60, "exit code 1: 'fatal error: out of memory'"),
         ("refusing", 60, "no can do"),
-        ("garbled", 60, "no location"),
+        ("garbled", 60, "not a location"),
     ],
 )
 def test_a_failing_server_is_one_line_leaves_no_process_and_publishes_nothing(space, behaviour, seconds, cause):

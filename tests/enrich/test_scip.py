@@ -180,7 +180,9 @@ def test_a_documents_own_text_must_match(made, space):
         document.text = (made.repo / document.relative_path).read_bytes()
 
     file = rewritten(made, space, with_text)
-    assert "src/main.ts: the index holds other text" in refusal(space, FILES | {"src/main.ts": MAIN + "f()\n"}, file)
+    assert "src/main.ts: the SCIP index was made from a different" in refusal(
+        space, FILES | {"src/main.ts": MAIN + "f()\n"}, file
+    )
     space.index(FILES, "--scip", file)
     assert HIDDEN in space.sql(EDGES)
 
@@ -190,8 +192,8 @@ def test_bad_files_are_refused(made, space, monkeypatch):
     assert "cannot read the SCIP index" in refusal(space, FILES, file)
     assert "not a regular file" in refusal(space, {}, space.folder)
     for content, cause in {
-        b"": "is no SCIP index",
-        b'{"documents": []}': "is no SCIP index",
+        b"": "is not a SCIP index",
+        b'{"documents": []}': "is not a SCIP index",
         data[:-9]: "cut short",
         gzip.compress(data)[:-30]: "damaged gzip",
     }.items():

@@ -24,7 +24,7 @@ def test_a_moment_without_a_build_says_why(space, story):
         )
     reasons = {
         "2024-01-08": "its first day is 2024-01-09",
-        "2024-02-30": "is no day",
+        "2024-02-30": "is not a date",
         "HEAD~3": f"--commit {story.commits['2024-01-01'][:12]}",
         "abcdef0": "several commits",
         "../../format": "no build for",

@@ -27,7 +27,7 @@ def test_events_are_the_same_in_any_order_of_backfill(space, story, order):
     assert set(space.sql("SELECT day, commit FROM edge_events")) == set(list(story.commits.items())[1:])
 
 
-def test_a_days_steps_outlast_a_backfill_and_a_collection(space, story):
+def test_a_days_steps_outlast_a_backfill_and_gc(space, story):
     for callee in "bcbcc":
         space.index(story.calling(callee), "--skip-blame")
     (space.lake / "codelake.toml").write_text("[retention]\ngrace_minutes = 0\n")

@@ -38,7 +38,7 @@ def test_every_view_column_and_macro_has_a_comment(space):
             assert db.sql(f"FROM {listing} WHERE NOT internal").fetchall()
 
 
-def test_any_run_mends_the_catalog(space):
+def test_any_run_repairs_the_catalog(space):
     space.index({"a.py": CODE})
     catalog = (space.lake / "catalog.sql").read_text()
     (space.lake / "catalog.sql").write_text("")
@@ -60,7 +60,7 @@ def test_a_newer_format_is_refused_by_name(space):
     assert (outcome.code, "format 99" in outcome.err) == (3, True)
 
 
-def test_history_can_be_narrowed_to_one_repository(space):
+def test_history_can_be_pruned_to_one_repository(space):
     for repo, versions in (("shop", 2), ("till", 2), ("new", 1)):
         for number in range(versions):
             space.index({"a.py": f"def f{number}(): f{number}()"}, repo=repo)

@@ -57,7 +57,7 @@ def removed(space, *flags):
     return sum((Counter({row["kind"]: row["count"]}) for row in space.rows("gc", *flags)), Counter())
 
 
-def test_a_replaced_build_goes_after_the_grace_period(space, opening):
+def test_a_replaced_build_is_removed_after_the_grace_period(space, opening):
     first = build(space, 1)
     let_pass(space, 30 * 60)
     second = build(space, 2)
@@ -70,7 +70,7 @@ def test_a_replaced_build_goes_after_the_grace_period(space, opening):
     assert build(space, 1) == first
 
 
-def test_the_wait_starts_again_for_a_build_that_was_named_again(space, opening):
+def test_the_wait_starts_again_for_a_build_that_was_published_again(space, opening):
     first, _ = build(space, 1), build(space, 2)
     space.run("gc")
     let_pass(space, 20 * 60)
@@ -96,7 +96,7 @@ def test_a_backfill_is_kept_from_when_it_was_made(space):
     assert space.sql("SELECT count(DISTINCT repo) FROM timings") == [(1,)]
 
 
-def test_layers_and_drafts_keep_what_they_name(space, opening):
+def test_layers_and_drafts_keep_the_builds_they_refer_to(space, opening):
     member, reused, _, current = (build(space, number) for number in range(4))
     lake = Lake.open(space.lake)
     publish_layer(lake, Layer("project", "all", {}, {"shop": member}, outlives_members=True), dict)
@@ -111,7 +111,7 @@ def test_layers_and_drafts_keep_what_they_name(space, opening):
     assert removed(space)["abandoned drafts"] == 1 and stored(space) == {opening, member, current}
 
 
-def test_what_a_kill_leaves_goes(space):
+def test_what_a_killed_run_leaves_is_removed(space):
     current = build(space, 1)
     left = ["work/shop/index/nodes/data.parquet", "work/.part-x/t/data.parquet", ".catalog.sql.1.tmp"]
     left += ["refs/shop/days/.x.json.1.tmp", "tables/nodes/repo=never/build=half/data.parquet", "cache/facts/.a.1.tmp"]
@@ -121,7 +121,7 @@ def test_what_a_kill_leaves_goes(space):
     assert not any((space.lake / path).exists() for path in left) and stored(space) == {current}
 
 
-def test_cache_and_mirrors_go_unless_they_are_used(space):
+def test_cache_and_mirrors_are_removed_unless_they_are_used(space):
     space.commit({"b.py": "def b(): b()"}, repo="remote")
     url = f"file://{space.folder}/remote"
     space.index({"a.py": "def a(): a()", "kept.py": "def kept(): pass"})
@@ -135,7 +135,7 @@ def test_cache_and_mirrors_go_unless_they_are_used(space):
     assert {folder.name for folder in space.lake.glob("cache/mirrors/*")} == {key(url), key("file:///listed")}
 
 
-def test_a_writer_collects_once_an_hour(space, opening):
+def test_a_writer_runs_gc_once_an_hour(space, opening):
     first, second, lake = build(space, 1), build(space, 2), Lake.open(space.lake)
     retain(space, "grace_minutes = 0")
     collect(lake, "shop")
@@ -194,7 +194,7 @@ def test_no_day_expires_from_between_two_that_stay(space):
     assert read_ref(lake, "shop", "days/2020-01-02")
 
 
-def test_a_writer_collects_only_the_repositories_that_are_longest_idle(space):
+def test_a_writer_runs_gc_only_on_the_repositories_that_are_longest_idle(space):
     build(space, 1)
     lake = Lake.open(space.lake)
     space.write({f"tables/nodes/repo=idle{number}/build=half/data.parquet": "x" for number in range(3)}, repo="lake")

@@ -68,7 +68,7 @@ def test_a_lost_table_is_not_taken_for_one_that_they_predate(old, table):
     assert old.attempt("verify").code == 3
 
 
-def test_a_builds_record_lists_its_tables_and_columns(space):
+def test_a_builds_manifest_lists_its_tables_and_columns(space):
     space.index({"a.py": "x = 1\n"})
     (record,) = (json.loads(file.read_text()) for file in (space.lake / "builds/shop").iterdir())
     stored = {file.parts[-4]: file for file in (space.lake / "tables").rglob("*.parquet")}

@@ -88,7 +88,7 @@ def test_a_failed_query_leaves_the_whole_history_visible(lake):
         assert set(graph.frame("refs")["repo"]) == {"shop", "till"}
 
 
-def test_guarded_queries_are_narrowed_too(lake):
+def test_guarded_queries_are_pruned_too(lake):
     assert run_guarded(lake, "SELECT DISTINCT repo FROM snapshots WHERE repo = 'till'", Limits()).rows == [("till",)]
 
 
@@ -99,7 +99,7 @@ SHAPES = st.sampled_from(["{} UNION ALL {}", "FROM ({}) a FULL JOIN ({}) b USING
 
 @settings(max_examples=40)
 @given(SHAPES, SELECTS, SELECTS)
-def test_narrowing_changes_no_answer(lake, shape, first, second):
+def test_pruning_changes_no_result(lake, shape, first, second):
     query, connection = shape.format(first, second), Connection(lake)
     assert Counter(connection.query(query).rows) == Counter(connection.db.execute(query).fetchall())
 

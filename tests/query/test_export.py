@@ -108,7 +108,7 @@ def test_a_folder_is_not_a_prefix(shop):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--edge-type", "cals"], "'cals' is no edge type"),
+        (["--edge-type", "cals"], "unknown edge type 'cals'"),
         (["--under", "nowhere"], "nothing is selected"),
         (["--repo", "other"], "choose from shop"),
         (["--format", "neo4j"], "--output"),

@@ -77,9 +77,9 @@ def test_the_end_of_a_shallow_clone_is_not_taken_for_the_first_commit(space):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("--from monday", "is no day"),
+        ("--from monday", "is not a date"),
         ("--from 2024-02-01 --to 2024-01-01", "is after"),
-        ("--from 2024-01-01 --to 9999-12-31", "still to come"),
+        ("--from 2024-01-01 --to 9999-12-31", "in the future"),
         ("--from 0001-01-01", "at most 20,000 days"),
         ("--from 2024-01-01 desk", "no source desk"),
     ],

@@ -81,7 +81,7 @@ def test_dagster_does_not_trust_a_lake_inside_its_own_source(space):
 
 
 @pytest.mark.parametrize("link", ["work", "work/shop", "gc/shop", "runs/other", "cache"])
-def test_a_collection_follows_no_link_out_of_the_lake(space, shipped, link):
+def test_gc_follows_no_link_out_of_the_lake(space, shipped, link):
     space.index()
     files = [space.folder / "mine" / name for name in ("a.json", "b.json", "0" * 20, "shop/src/a.txt")]
     for file in files:

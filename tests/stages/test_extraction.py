@@ -54,7 +54,7 @@ def test_templates_are_source_and_wrapped_bundles_are_not(space):
     assert skipped == {"made.py", "select.min.js"}
 
 
-def test_the_watchdog_cancels_a_stalled_parse():
+def test_the_time_limit_cancels_a_stalled_parse():
     stalling = b"def f():\n" + b"    # comment\n" * 30_000 + b"    pass\n"
     facts = extract("a.py", stalling, registry.matching("a.py"), seconds=0.2)
     assert (facts.status, facts.reason) == ("failed", "timeout: not parsed within 0.2 s")

@@ -55,7 +55,7 @@ def test_a_resumed_run_publishes_if_no_later_one_has(space):
 
 
 @pytest.mark.parametrize("done", [1, 5])
-def test_a_repository_that_goes_during_the_run_fails_it(space, done):
+def test_a_repository_that_disappears_during_the_run_fails_it(space, done):
     space.commit({"a.py": "def old(): ...\n"})
     begin(space, 1, STAGES[:done])
     shutil.rmtree(space.repo)
@@ -64,10 +64,10 @@ def test_a_repository_that_goes_during_the_run_fails_it(space, done):
     assert space.rows("status") == []
 
 
-def test_a_folder_that_goes_before_its_new_files_are_read_fails_the_run(space):
+def test_a_folder_that_disappears_before_its_new_files_are_read_fails_the_run(space):
     space.index({"a.py": "def old(): ...\n"})
     space.write({"b.py": "def new(): ...\n"})
     begin(space, 0, STAGES[:1])
     shutil.rmtree(space.repo)
-    with pytest.raises(InputError, match="went during the run"):
+    with pytest.raises(InputError, match="disappeared during the run"):
         resume(space, STAGES[1:])

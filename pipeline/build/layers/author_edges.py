@@ -1,4 +1,4 @@
-"""Blamed lines and a build's definitions in; author nodes and `authored_by` edges out, stored as a layer."""
+"""Turns git blame's line ranges into author nodes and `authored_by` edges."""
 
 from collections.abc import Mapping
 
@@ -6,18 +6,20 @@ import polars as pl
 
 from pipeline.graph import as_definitions
 from pipeline.hash_columns import edge_hash, node_hash
-from pipeline.sources.blame import Stretch
+from pipeline.sources.blame import BlamedRange
 from pipeline.vocabulary import CONFIDENCE
 
-_STRETCHES = {"path": pl.String, "line": pl.Int32, "count": pl.Int32, "symbol": pl.String, "name": pl.String}
+_RANGE_COLUMNS = {"path": pl.String, "line": pl.Int32, "count": pl.Int32, "symbol": pl.String, "name": pl.String}
 
 
-def author_tables(definitions: pl.LazyFrame, url: str, blamed: Mapping[str, list[Stretch]]) -> dict[str, pl.DataFrame]:
-    rows = [(path, *stretch) for path, stretches in blamed.items() for stretch in stretches]
-    stretches = pl.DataFrame(rows, schema=_STRETCHES, orient="row")
-    edges = main_authors(definitions, stretches)
+def author_tables(
+    definitions: pl.LazyFrame, url: str, blamed: Mapping[str, list[BlamedRange]]
+) -> dict[str, pl.DataFrame]:
+    rows = [(path, *found) for path, in_file in blamed.items() for found in in_file]
+    ranges = pl.DataFrame(rows, schema=_RANGE_COLUMNS, orient="row")
+    edges = main_authors(definitions, ranges)
     names = (
-        stretches.join(edges, on="symbol", how="semi")
+        ranges.join(edges, on="symbol", how="semi")
         .group_by("symbol", "name")
         .agg(pl.col("count").sum())
         .sort("symbol", -pl.col("count"), "name")
@@ -36,12 +38,12 @@ def author_tables(definitions: pl.LazyFrame, url: str, blamed: Mapping[str, list
     return {"author_nodes": authors, "author_edges": edges}
 
 
-def main_authors(definitions: pl.LazyFrame, stretches: pl.DataFrame) -> pl.DataFrame:
-    """For each node, who last changed most of its lines, and the first of those lines. A tie goes to the earlier."""
-    ordered = stretches.sort("path", "line").with_row_index("stretch")
+def main_authors(definitions: pl.LazyFrame, ranges: pl.DataFrame) -> pl.DataFrame:
+    """For each node, the author of most of its lines, and the first of those lines. The earlier author wins a tie."""
+    ordered = ranges.sort("path", "line").with_row_index("range")
     lines = (
         ordered.lazy()
-        .select("path", "stretch", line=pl.int_ranges("line", pl.col("line") + pl.col("count"), dtype=pl.Int32))
+        .select("path", "range", line=pl.int_ranges("line", pl.col("line") + pl.col("count"), dtype=pl.Int32))
         .explode("line")
     )
     return (
@@ -50,13 +52,13 @@ def main_authors(definitions: pl.LazyFrame, stretches: pl.DataFrame) -> pl.DataF
         )
         .explode("line")
         .join(lines, on=["path", "line"])
-        .group_by("source_hash", "stretch")
+        .group_by("source_hash", "range")
         .agg(pl.col("line").min(), lines=pl.len())
-        .join(ordered.lazy().select("stretch", "path", "symbol"), on="stretch")
-        .sort("stretch")
+        .join(ordered.lazy().select("range", "path", "symbol"), on="range")
+        .sort("range")
         .group_by("source_hash", "symbol")
-        .agg(pl.col("stretch", "path", "line").first(), pl.col("lines").sum())
-        .sort("lines", "stretch", descending=[True, False])
+        .agg(pl.col("range", "path", "line").first(), pl.col("lines").sum())
+        .sort("lines", "range", descending=[True, False])
         .unique("source_hash", keep="first", maintain_order=True)
         .collect()
     )

@@ -1,4 +1,4 @@
-"""A build and its commit in; the layer of `authored_by` edges out, or a note that says why there is none."""
+"""Adds the layer of `authored_by` edges to a build, from git blame. If it cannot, it leaves a note that says why."""
 
 import hashlib
 import logging
@@ -14,7 +14,7 @@ from pipeline.lake.checksums import record_checksums
 from pipeline.lake.layers import ensure_part
 from pipeline.lake.refs import Build, has_part
 from pipeline.lake.schema.authorship import AUTHORSHIP
-from pipeline.sources.blame import History, Stretch
+from pipeline.sources.blame import BlamedRange, History
 from pipeline.sources.commit_tree import source_entries
 from pipeline.sources.git import Git, GitError
 
@@ -22,14 +22,15 @@ log = logging.getLogger(__name__)
 
 
 class _Blamed(Struct):
-    """The last run's answers. One still holds if the file's content is the same and no commit since has touched it."""
+    """The last run's blame. A file's entry is valid while its content is the same and no commit has touched it."""
 
     commit: str
     mailmap: str
-    files: dict[str, tuple[str, list[Stretch]]]  # path: content hash, stretches
+    files: dict[str, tuple[str, list[BlamedRange]]]  # path: content hash, ranges
 
 
 def authorship_layer(draft: Draft, build: Build) -> list[str]:
+    """Store the layer, and return the id of its part, or an empty list if there is none."""
     job, notes = draft.job, draft.state.notes
     if not job.source.blame or "authored_by" not in (job.source.edge_types or ("authored_by",)):
         return []
@@ -41,13 +42,13 @@ def authorship_layer(draft: Draft, build: Build) -> list[str]:
     if has_part(draft.lake, AUTHORSHIP, job.repo, part):
         record_checksums(draft.lake, AUTHORSHIP, job.repo, part)  # in case a run was killed just before it did
         return [part]
-    if gap := history.gap():
-        notes.append(f"no authorship: {gap}")
+    if reason := history.why_incomplete():
+        notes.append(f"no authorship: {reason}")
         return []
-    stretches, failures = _blame(draft, history)
+    ranges, failures = _blame(draft, history)
     if history.git.commit(job.commit) is None:
         raise InputError(
-            f"the git repository at {job.git} went or was damaged during the run, so nothing was published:"
+            f"the git repository at {job.git} was removed or damaged during the run, so nothing was published:"
             " restore it, and run again"
         )
     if failures:
@@ -58,7 +59,7 @@ def authorship_layer(draft: Draft, build: Build) -> list[str]:
     from pipeline.lake.frames import scan
 
     definitions = scan(draft.lake, "definitions", job.repo, build.id)
-    ensure_part(draft.lake, AUTHORSHIP, job.repo, part, lambda: author_tables(definitions, job.url, stretches))
+    ensure_part(draft.lake, AUTHORSHIP, job.repo, part, lambda: author_tables(definitions, job.url, ranges))
     return [part]
 
 
@@ -69,8 +70,8 @@ def _mailmap_on_disk(history: History) -> str:
         return ""
 
 
-def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], dict[str, GitError]]:
-    committed_map = history.git.ask("rev-parse", f"{history.commit}:.mailmap")
+def _blame(draft: Draft, history: History) -> tuple[dict[str, list[BlamedRange]], dict[str, GitError]]:
+    committed_map = history.git.try_run("rev-parse", f"{history.commit}:.mailmap")
     mailmap = key(_mailmap_on_disk(history), committed_map or "")
     entries = source_entries(history.git, history.commit, history.subfolder)
     committed = {path for path, entry in entries.items() if entry.kind == "file"}
@@ -93,4 +94,4 @@ def _blame(draft: Draft, history: History) -> tuple[dict[str, list[Stretch]], di
         else:
             known[path] = hashes[path], found
     cache.put(cache_key, _Blamed(history.commit, mailmap, known))
-    return {path: stretches for path, (_, stretches) in known.items()}, failures
+    return {path: ranges for path, (_, ranges) in known.items()}, failures

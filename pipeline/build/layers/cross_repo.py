@@ -4,7 +4,7 @@ The result depends only on the current refs. Every run comes here after it has m
 concurrent runs sees them all.
 """
 
-from pipeline.build.layers.cross_repo_claims import Claim, Names, claims_by_repository
+from pipeline.build.layers.cross_repo_names import Match, Names, matches_by_repository
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.layers import publish_layer, remove_layer
@@ -25,12 +25,12 @@ def link_repositories(lake: Lake) -> None:
         cache = Cache(lake, CROSS_REPO)
         if builds and cache.get("settled", str) == _state(builds, stored):
             return
-        claims = claims_by_repository({ref.repo: _names(lake, ref) for ref in refs if ref.repo in builds})
-        wanted = {repo: _layer(repo, own, builds) for repo, own in claims.items()}
+        matches = matches_by_repository({ref.repo: _names(lake, ref) for ref in refs if ref.repo in builds})
+        wanted = {repo: _layer(repo, own, builds) for repo, own in matches.items()}
         for layer in read_layers(lake, CROSS_REPO):
             if layer.name not in wanted:
                 remove_layer(lake, CROSS_REPO, layer.name)
-        _publish(lake, [layer for repo, layer in wanted.items() if stored.get(repo) != layer], claims, builds)
+        _publish(lake, [layer for repo, layer in wanted.items() if stored.get(repo) != layer], matches, builds)
         if builds:
             cache.put("settled", _state(builds, wanted))
 
@@ -40,18 +40,18 @@ def _state(builds: dict[str, str], layers: dict[str, Layer]) -> str:
     return key(*map("=".join, builds.items()), *sorted(layer.parts[name] for name, layer in layers.items()))
 
 
-def _layer(repo: str, claims: list[Claim], builds: dict[str, str]) -> Layer:
-    members = {name: builds[name] for name in sorted({repo}.union(*(claim.providers for claim in claims)))}
+def _layer(repo: str, matches: list[Match], builds: dict[str, str]) -> Layer:
+    members = {name: builds[name] for name in sorted({repo}.union(*(match.providers for match in matches)))}
     return Layer(CROSS_REPO, repo, {repo: key(CROSS_REPO, repo, *map("=".join, members.items()))}, members)
 
 
-def _publish(lake: Lake, layers: list[Layer], claims: dict[str, list[Claim]], builds: dict[str, str]) -> None:
+def _publish(lake: Lake, layers: list[Layer], matches: dict[str, list[Match]], builds: dict[str, str]) -> None:
     if layers:
         from pipeline.build.layers.cross_repo_edges import Linker  # imports Polars
 
         linker = Linker(lake, builds)
         for layer in layers:
-            publish_layer(lake, layer, lambda repo: linker.tables(repo, claims[repo]))
+            publish_layer(lake, layer, lambda repo: linker.tables(repo, matches[repo]))
 
 
 def _names(lake: Lake, ref: Ref) -> Names:

@@ -1,4 +1,4 @@
-"""External names that other repositories provide in; the edges to those repositories' nodes out, stored as a layer."""
+"""Resolves external names to the nodes of the repositories that provide them, and builds the edges to those nodes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -8,12 +8,12 @@ import polars as pl
 
 from extractors.facts import CLASS_KINDS, INTERFACE_KINDS
 from extractors.traversal import reachable
-from pipeline.build.layers.cross_repo_claims import SEPARATOR, Claim, Names
+from pipeline.build.layers.cross_repo_names import SEPARATOR, Match, Names
 from pipeline.hash_columns import edge_hash
 from pipeline.lake.frames import scan
 from pipeline.lake.store import Lake
 
-_PROVIDERS_HELD = 8  # a change to a library relinks all that import it, which should not each read it again
+_CACHED_PROVIDERS = 8  # a change to a library relinks all that import it, which should not each read it again
 _NAMED = {"language": pl.String, "symbol": pl.String}
 
 
@@ -27,7 +27,7 @@ def _externals(lake: Lake, repo: str, build: str) -> pl.LazyFrame:
 
 
 class Provider:
-    """One build, as the code that imports it sees it."""
+    """What one build exports, indexed for lookups by name."""
 
     def __init__(self, lake: Lake, repo: str, build: str) -> None:
         exports = scan(lake, "exports", repo, build).select("language", "module", "name", "node_hash", "opens")
@@ -48,32 +48,32 @@ class Provider:
             else:
                 self.members[target, self.nodes[source][0]].add(source)
 
-    def find(self, claim: Claim) -> set[str]:
+    def find(self, match: Match) -> set[str]:
         """The nodes that a name may mean: none if the build lacks it, several if it is ambiguous."""
-        node, module = self.exports[claim.language, None, claim.root]
+        node, module = self.exports[match.language, None, match.root]
         found = {node}
-        steps = SEPARATOR.split(claim.name[len(claim.root) :])[1:]
+        steps = SEPARATOR.split(match.name[len(match.root) :])[1:]
         for position, step in enumerate(steps, 1):
             if len(found) != 1:
                 return set()
             if module is None:
                 found = self._member(found.pop(), step)
                 continue
-            owners = self._owners(claim.language, module, step.removesuffix("()"))
+            owners = self._owners(match.language, module, step.removesuffix("()"))
             if len(owners) != 1:
                 return set(owners)
             (module,) = owners.values()
-            node, inner = self.exports.get((claim.language, module, step), (None, None))
-            # Where a call of a capitalised name is taken to construct, the name lacks the `()`.
-            result = self.exports.get((claim.language, module, f"{step}()")) if position < len(steps) else None
+            node, inner = self.exports.get((match.language, module, step), (None, None))
+            # A call of a capitalised name is assumed to construct, so its external name has no `()`.
+            result = self.exports.get((match.language, module, f"{step}()")) if position < len(steps) else None
             if node is None and step.endswith("()"):
-                node, _ = self.exports.get((claim.language, module, step[:-2]), (None, None))
+                node, _ = self.exports.get((match.language, module, step[:-2]), (None, None))
                 node = node if node and self.nodes[node][1] in CLASS_KINDS else None
             found, module = {result[0] if result else node} - {None}, inner
         return found
 
     def _owners(self, language: str, module: str, name: str) -> dict[str, str]:
-        """Each node that the name may mean, with a module that lists it: this one, or else those behind its `*`."""
+        """Map each node that the name may mean to a module that exports it: this one, or one behind its `*`."""
 
         def sources(current: str) -> list[str]:
             return [] if (language, current, name) in self.exports else self.wildcards.get((language, current), [])
@@ -85,7 +85,7 @@ class Provider:
         return owners
 
     def _member(self, owner: str, name: str) -> set[str]:
-        """Inherited members are followed while there is one base class, so that no order of bases matters."""
+        """Look up a member. Inheritance is followed only through single bases, where order cannot matter."""
         seen = set()
         while (owner, name) not in self.members and len(self.bases[owner]) == 1 and owner not in seen:
             seen.add(owner)
@@ -93,7 +93,7 @@ class Provider:
         return set(self.members.get((owner, name), ()))
 
     def describe(self, node: str) -> tuple[str, str, str]:
-        """The node, its kind, and what an import of it leads to: the file that holds it."""
+        """The node, its kind, and its file, which is the target of an `imports` edge."""
         _, kind, path = self.nodes[node]
         return node, kind, self.files.get(path, node)
 
@@ -101,24 +101,24 @@ class Provider:
 class Linker:
     def __init__(self, lake: Lake, builds: Mapping[str, str]) -> None:
         self.lake, self.builds = lake, builds
-        self._provider = lru_cache(_PROVIDERS_HELD)(lambda repo: Provider(lake, repo, builds[repo]))
+        self._provider = lru_cache(_CACHED_PROVIDERS)(lambda repo: Provider(lake, repo, builds[repo]))
 
-    def tables(self, repo: str, claims: list[Claim]) -> dict[str, pl.DataFrame]:
-        return _links(_uses(self.lake, repo, self.builds[repo]), claims, self._provider)
+    def tables(self, repo: str, matches: list[Match]) -> dict[str, pl.DataFrame]:
+        return _links(_uses(self.lake, repo, self.builds[repo]), matches, self._provider)
 
 
-def _links(uses: pl.LazyFrame, claims: list[Claim], provider: Callable[[str], Provider]) -> dict[str, pl.DataFrame]:
-    linked, open_choices = [], []
-    for claim in sorted(claims, key=lambda claim: claim.providers):
-        if len(claim.providers) > 1:
-            candidates = [f"{name}::{claim.root}" for name in claim.providers]
-            open_choices.append((claim.language, claim.name, "several_providers", candidates))
-        elif len(found := provider(claim.providers[0]).find(claim)) == 1:
-            linked.append((claim.language, claim.name, *provider(claim.providers[0]).describe(found.pop())))
+def _links(uses: pl.LazyFrame, matches: list[Match], provider: Callable[[str], Provider]) -> dict[str, pl.DataFrame]:
+    linked, ambiguous = [], []
+    for match in sorted(matches, key=lambda match: match.providers):
+        if len(match.providers) > 1:
+            candidates = [f"{name}::{match.root}" for name in match.providers]
+            ambiguous.append((match.language, match.name, "several_providers", candidates))
+        elif len(found := provider(match.providers[0]).find(match)) == 1:
+            linked.append((match.language, match.name, *provider(match.providers[0]).describe(found.pop())))
         elif found:
-            open_choices.append((claim.language, claim.name, "ambiguous", [f"{claim.providers[0]}::{claim.name}"]))
+            ambiguous.append((match.language, match.name, "ambiguous", [f"{match.providers[0]}::{match.name}"]))
     targets = pl.DataFrame(linked, _NAMED | dict.fromkeys(("node", "kind", "file"), pl.String), orient="row")
-    choices = pl.DataFrame(open_choices, _NAMED | {"reason": pl.String, "candidates": pl.List(pl.String)}, orient="row")
+    choices = pl.DataFrame(ambiguous, _NAMED | {"reason": pl.String, "candidates": pl.List(pl.String)}, orient="row")
     sites = _retargeted(uses.join(targets.lazy(), on=list(_NAMED))).collect()
     unresolved = uses.join(choices.lazy(), on=list(_NAMED)).with_columns(name="symbol", source_hash="inside")
     return {

@@ -1,4 +1,4 @@
-"""Two builds of a repository in; the edges added and removed between them out."""
+"""Compares two builds of a repository, and lists the edges that were added and removed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,6 +28,7 @@ def edge_changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFrame
 
 @contextmanager
 def reading_builds(repo: str) -> Iterator[None]:
+    """Turn a failure to read a stored table into an error that says how to find the damaged file."""
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

@@ -1,7 +1,7 @@
-"""A day's new ref in; the day refs to write out, with the edge events from the day before and to the day after.
+"""Inserts a build into its repository's timeline, and stores the edge events to and from its neighbours.
 
-The timeline is every day's steps in order, and each two neighbouring builds have a layer of events. Only a day's two
-neighbours are read, however old the lake is.
+The timeline is the builds of all days in order, and a day may have several. Each two neighbouring builds have a layer
+part of events. Only the day before and the day after are read, however old the lake is.
 """
 
 from itertools import pairwise
@@ -18,13 +18,13 @@ from pipeline.lake.table import BUILD
 
 
 def place(lake: Lake, ref: Ref, notes: list[str]) -> list[Ref]:
-    """Written in this order, the refs name every layer that the timeline needs, wherever a kill falls."""
+    """Return the day refs to write. In this order, they name every part that the timeline needs even after a crash."""
     before, same, after = days_around(lake, ref.repo, ref.day)
     placed = _with_events(lake, before, replace(ref, earlier=_earlier_steps(lake, same, ref)), notes)
-    if after is None or (mended := _with_events(lake, placed, after, notes)) == after:
+    if after is None or (updated_next := _with_events(lake, placed, after, notes)) == after:
         return [placed]
-    either = [*after.layers.get(EVENTS, ()), *mended.layers[EVENTS]]
-    return [replace(mended, layers=mended.layers | {EVENTS: either}), placed, mended]
+    either = [*after.layers.get(EVENTS, ()), *updated_next.layers[EVENTS]]
+    return [replace(updated_next, layers=updated_next.layers | {EVENTS: either}), placed, updated_next]
 
 
 def _earlier_steps(lake: Lake, same: Ref | None, ref: Ref) -> list[Step]:
@@ -33,7 +33,9 @@ def _earlier_steps(lake: Lake, same: Ref | None, ref: Ref) -> list[Step]:
     if steps and (steps[-1].commit == ref.commit if steps[-1].commit else steps[-1].build == ref.build):
         steps.pop()
     is_new = same is None or same.build != ref.build
-    while is_new and steps and not read_build(lake, ref.repo, steps[-1].build):  # collected, so past comparing
+    while (
+        is_new and steps and not read_build(lake, ref.repo, steps[-1].build)
+    ):  # gc removed it, so it cannot be compared
         steps.pop()
     return steps
 
@@ -47,7 +49,7 @@ def _with_events(lake: Lake, before: Ref | None, ref: Ref, notes: list[str]) -> 
             parts += [_events_layer(lake, ref.repo, old, new)] if old != new else []
         except InputError as error:  # damage to an old build must not stop new ones
             notes.append(f"the edge events of {ref.day} have a gap: {error}")
-    # A day's first build is kept, since a backfill may yet give it another day to be compared with.
+    # Keep a day's first build from gc: a backfill may add an earlier day, which must be compared with it.
     return replace(ref, layers=ref.layers | {EVENTS: parts} | ({BUILD: builds[:1]} if ref.earlier else {}))
 
 

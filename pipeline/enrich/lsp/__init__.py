@@ -1,1 +1,1 @@
-"""Language servers: their settings, their processes, and the talk with one of them."""
+"""The client for language servers: their settings, the connection to one, and the requests for definitions."""

@@ -1,4 +1,4 @@
-"""One running language server: requests in, results out, and an error if it dies or falls silent."""
+"""The connection to one running language server. It raises an error if the server dies or stops answering."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 _TICK_SECONDS = 0.05
 _QUIET_SECONDS = 0.3  # between two pieces of loading, a server is idle for a moment
-_FAREWELL_SECONDS = 2
+_SHUTDOWN_SECONDS = 2
 _ACKNOWLEDGED = (
     "client/registerCapability",
     "client/unregisterCapability",
@@ -54,8 +54,8 @@ class Connection(JsonRPCClient):
         self.folders = [{"uri": folder.as_uri(), "name": folder.name}]
         self._loading: set[object] = set()  # progress tokens, and the status notification until it says "ready"
         self._awaited = "initialize"
-        self._last_sign = self._loading_since = time.monotonic()
-        self._said = b""
+        self._last_activity = self._loading_since = time.monotonic()
+        self._stderr = b""
         self._handle(dict.fromkeys(_ACKNOWLEDGED, lambda _: None))
         self._handle(
             {
@@ -68,8 +68,8 @@ class Connection(JsonRPCClient):
             }
         )
 
-    async def supervise(self, talk: Callable[[], Coroutine[Any, Any, T]], scratch: str) -> T:
-        """Start the server, hold the talk, and leave no process whatever happens."""
+    async def supervise(self, session: Callable[[], Coroutine[Any, Any, T]], scratch: str) -> T:
+        """Start the server and run the session. No process is left afterwards, whatever happens."""
         command = [word.replace("{scratch}", scratch) for word in self.server.command]
         log.info("starting the language server %s", self.name)  # not its arguments, which may hold a key
         await self.start_io(
@@ -78,38 +78,40 @@ class Connection(JsonRPCClient):
             env=os.environ | {"TMPDIR": scratch},
             process_group=0,
         )
-        self._last_sign = time.monotonic()
-        listening, talking = asyncio.create_task(self._listen()), asyncio.create_task(talk())
+        self._last_activity = time.monotonic()
+        listening, session_task = asyncio.create_task(self._listen()), asyncio.create_task(session())
         try:
-            while not talking.done() and not listening.done():
-                self._check_patience()
-                await asyncio.wait([talking, listening], timeout=_TICK_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-            if not talking.done() or talking.exception():
+            while not session_task.done() and not listening.done():
+                self._check_timeouts()
+                await asyncio.wait(
+                    [session_task, listening], timeout=_TICK_SECONDS, return_when=asyncio.FIRST_COMPLETED
+                )
+            if not session_task.done() or session_task.exception():
                 await asyncio.wait([listening], timeout=_QUIET_SECONDS)
                 if listening.done():
                     self._fail_as_ended()
-            result = talking.result()
-            await self._take_leave(listening)
+            result = session_task.result()
+            await self._shut_down(listening)
             return result
         finally:
             self._kill()
-            talking.cancel()
+            session_task.cancel()
             assert self._server
             # A process that ends after the loop has closed makes asyncio print a warning.
             ending = [asyncio.create_task(self._server.wait()), listening, *self._async_tasks]
-            await asyncio.wait(ending, timeout=_FAREWELL_SECONDS)
+            await asyncio.wait(ending, timeout=_SHUTDOWN_SECONDS)
             for task in ending:
                 task.cancel()
-            await asyncio.gather(talking, *ending, return_exceptions=True)
+            await asyncio.gather(session_task, *ending, return_exceptions=True)
 
-    async def ask(self, method: str, params: Any) -> Any:
+    async def request(self, method: str, params: Any) -> Any:
         self._awaited = method
         try:
             return await self.protocol.send_request_async(method, params)
         finally:
-            self._last_sign = time.monotonic()
+            self._last_activity = time.monotonic()
 
-    async def tell(self, method: str, params: Any) -> None:
+    async def notify(self, method: str, params: Any) -> None:
         self._awaited = method
         self.protocol.notify(method, params)
         await asyncio.sleep(0)  # pygls does not wait for the pipe, and the server may have questions meanwhile
@@ -118,7 +120,7 @@ class Connection(JsonRPCClient):
         self._set_loading("status", self.server.status is not None)
 
     async def until_ready(self) -> None:
-        while self._loading or time.monotonic() - self._last_sign < _QUIET_SECONDS:
+        while self._loading or time.monotonic() - self._last_activity < _QUIET_SECONDS:
             await asyncio.sleep(_TICK_SECONDS)
 
     def fail(self, what: str) -> NoReturn:
@@ -146,36 +148,36 @@ class Connection(JsonRPCClient):
             self._set_loading("status", loading=False)
 
     def _set_loading(self, what: object, loading: bool) -> None:
-        self._last_sign = time.monotonic()
+        self._last_activity = time.monotonic()
         if not self._loading:
-            self._loading_since = self._last_sign
+            self._loading_since = self._last_activity
         (self._loading.add if loading else self._loading.discard)(what)
 
-    def _check_patience(self) -> None:
+    def _check_timeouts(self) -> None:
         now, server = time.monotonic(), self.server
         if self._loading and now - self._loading_since > server.startup_seconds:
             self.fail(f"was not ready after {server.startup_seconds:g} s (startup_seconds)")
-        if not self._loading and now - self._last_sign > server.request_seconds:
+        if not self._loading and now - self._last_activity > server.request_seconds:
             self.fail(f"did not answer {self._awaited} within {server.request_seconds:g} s (request_seconds)")
 
     async def _listen(self) -> None:
-        """Until the server has ended. A pipe that nobody reads would block it."""
+        """Read the server's stderr until it ends. A pipe that nobody reads would block it."""
         assert self._server and self._server.stderr
-        while processes.PROGRAM_ENDED.encode() not in self._said and (chunk := await self._server.stderr.read(65536)):
-            self._said = (self._said + chunk)[-8192:]
+        while processes.PROGRAM_ENDED.encode() not in self._stderr and (chunk := await self._server.stderr.read(65536)):
+            self._stderr = (self._stderr + chunk)[-8192:]
 
     def _fail_as_ended(self) -> NoReturn:
-        said, _, how = self._said.decode(errors="replace").partition(processes.PROGRAM_ENDED)
+        said, _, how = self._stderr.decode(errors="replace").partition(processes.PROGRAM_ENDED)
         lines = [" ".join(line.split()) for line in said.splitlines() if line.strip()]
-        telling = next((line for line in lines if "error" in line.lower()), lines[-1] if lines else "")
-        self.fail(f"died during {self._awaited} ({how.strip() or 'killed'}{f': {telling[:200]!r}' * bool(telling)})")
+        relevant = next((line for line in lines if "error" in line.lower()), lines[-1] if lines else "")
+        self.fail(f"died during {self._awaited} ({how.strip() or 'killed'}{f': {relevant[:200]!r}' * bool(relevant)})")
 
-    async def _take_leave(self, listening: "asyncio.Task[None]") -> None:
+    async def _shut_down(self, listening: "asyncio.Task[None]") -> None:
         with suppress(Exception):  # every answer is in
-            async with asyncio.timeout(_FAREWELL_SECONDS):
-                await self.ask("shutdown", None)
+            async with asyncio.timeout(_SHUTDOWN_SECONDS):
+                await self.request("shutdown", None)
                 self._kill_strays()
-                await self.tell("exit", None)
+                await self.notify("exit", None)
                 await asyncio.shield(listening)
 
     def _kill(self) -> None:
@@ -184,6 +186,6 @@ class Connection(JsonRPCClient):
         processes.signal_group(self._server.pid, signal.SIGKILL)
 
     def _kill_strays(self) -> None:
-        """Descendants that have left the process group."""
+        """Kill the descendants that have left the process group."""
         assert self._server
         processes.kill_descendants(self._server.pid, except_group=self._server.pid)

@@ -1,4 +1,4 @@
-"""A server and a workspace in; the server's answer to "where is this defined?" at each of its sites out."""
+"""Asks a language server for the definition at each site, with `textDocument/definition`."""
 
 import asyncio
 import os
@@ -15,7 +15,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 
 from extractors.text import NotSourceError, decode
-from pipeline.enrich.evidence import PLACE, Answer, Workspace, column_of, leading_name, utf16_offset
+from pipeline.enrich.evidence import PLACE, Resolution, Workspace, column_of, leading_name, utf16_offset
 from pipeline.enrich.lsp.connection import Connection
 from pipeline.enrich.lsp.servers import Assignment
 
@@ -31,37 +31,37 @@ _CAPABILITIES = {
 }
 _TRY_AGAIN = (-32800, -32801, -32802)  # cancelled, or the content was modified: the server is still loading
 _TRIES = 5
-_TELLING_SITES = 20  # if so many get no answer at all, the server has not understood the repository
+_MIN_SITES_TO_JUDGE = 20  # if so many get no answer at all, the server has not understood the repository
 _DEPENDENCY_FOLDERS = frozenset({"node_modules", "site-packages", "vendor"})
 
 
-def ask_definitions(assignment: Assignment, workspace: Workspace) -> list[Answer]:
-    async def converse() -> list[Answer]:
-        interview = _Interview(assignment, workspace)
-        return await interview.connection.supervise(interview.hold, scratch)
+def ask_definitions(assignment: Assignment, workspace: Workspace) -> list[Resolution]:
+    async def run_session() -> list[Resolution]:
+        session = _Session(assignment, workspace)
+        return await session.connection.supervise(session.run, scratch)
 
     with TemporaryDirectory(prefix="codelake-", ignore_cleanup_errors=True) as scratch:
-        return asyncio.run(converse())
+        return asyncio.run(run_session())
 
 
-class _Interview:
+class _Session:
     def __init__(self, assignment: Assignment, workspace: Workspace) -> None:
         self.workspace, self.files, self.folder = workspace, assignment.files, workspace.folder.resolve()
         self.connection = Connection(assignment.name, assignment.server, self.folder)
         self.uris = {path: (self.folder / path).as_uri() for path in self.files}
-        self.answers: list[Answer] = []
+        self.resolutions: list[Resolution] = []
         self.answered = 0
-        self.refusals: list[str] = []
+        self.errors: list[str] = []
         self.file_of = cache(_file_of)
         self.lines_outside = cache(_lines_outside)
 
-    async def hold(self) -> list[Answer]:
+    async def run(self) -> list[Resolution]:
         sites = self.workspace.sites.filter(pl.col("path").is_in(list(self.files))).select(PLACE).rows()
         await self._initialize()
-        # All files are open before the first question, so that no answer depends on the order of the questions.
+        # All files are open before the first request, so that no result depends on the order of the requests.
         for path, language in self.files.items():
             document = {"uri": self.uris[path], "languageId": language, "version": 1, "text": self.workspace.text(path)}
-            await self.connection.tell("textDocument/didOpen", {"textDocument": document})
+            await self.connection.notify("textDocument/didOpen", {"textDocument": document})
         if sites:  # some servers start to load only when they are asked
             with suppress(JsonRpcException):
                 await self._definition(sites[0])
@@ -75,8 +75,8 @@ class _Interview:
         finally:
             for worker in workers:
                 worker.cancel()
-        self._account(len(sites))
-        return self.answers
+        self._summarise(len(sites))
+        return self.resolutions
 
     async def _initialize(self) -> None:
         connection = self.connection
@@ -90,33 +90,35 @@ class _Interview:
             "initializationOptions": connection.server.initialization_options,
         }
         try:
-            await connection.ask("initialize", params)
+            await connection.request("initialize", params)
         except JsonRpcException as error:
             connection.fail(f"refused to start ({_brief(error)})")
         connection.expect_status()
-        await connection.tell("initialized", {})
+        await connection.notify("initialized", {})
         if connection.server.settings:
-            await connection.tell("workspace/didChangeConfiguration", {"settings": connection.server.settings})
+            await connection.notify("workspace/didChangeConfiguration", {"settings": connection.server.settings})
 
     async def _work(self, pending: Iterator[Place]) -> None:
         for place in pending:
             try:
                 result = await self._definition(place)
             except JsonRpcException as error:
-                self.refusals.append(f"{place[0]}:{place[1]}: {_brief(error)}")
+                self.errors.append(f"{place[0]}:{place[1]}: {_brief(error)}")
                 continue
             try:
-                found = [self._answer(place, item) for item in ([result] if isinstance(result, dict) else result or ())]
+                found = [
+                    self._resolution(place, item) for item in ([result] if isinstance(result, dict) else result or ())
+                ]
             except (KeyError, TypeError, AttributeError, ValueError):
-                self.connection.fail(f"answered with something that is no location ({str(result)[:100]!r})")
-            self.answers += found
+                self.connection.fail(f"answered with something that is not a location ({str(result)[:100]!r})")
+            self.resolutions += found
             self.answered += bool(found)
 
     async def _definition(self, place: Place, tries: int = _TRIES) -> Any:
         path, line, col = place
         position = {"line": line - 1, "character": utf16_offset(self.workspace.line(path, line), col)}
         try:
-            return await self.connection.ask(
+            return await self.connection.request(
                 "textDocument/definition", {"textDocument": {"uri": self.uris[path]}, "position": position}
             )
         except JsonRpcException as error:
@@ -125,7 +127,7 @@ class _Interview:
         await self.connection.until_ready()
         return await self._definition(place, tries - 1)
 
-    def _answer(self, place: Place, location: dict[str, Any]) -> Answer:
+    def _resolution(self, place: Place, location: dict[str, Any]) -> Resolution:
         start = (location.get("targetSelectionRange") or location["range"])["start"]
         line, units = int(start["line"]) + 1, int(start["character"])
         if not 0 < line < 2**31 or units < 0:
@@ -133,24 +135,24 @@ class _Interview:
         file, path = self.file_of(location.get("targetUri") or location["uri"], self.folder)
         if path in self.workspace.files:
             text = self.workspace.line(path, line)
-            return Answer(
+            return Resolution(
                 *place, path, line, _name_column(text, column_of(text, units), self.workspace.name_at(*place))
             )
         if path is not None and _DEPENDENCY_FOLDERS.isdisjoint(path.split("/")):
-            return Answer(*place, path, line, 1)  # generated or ignored: it may well be built from what we point to
+            return Resolution(*place, path, line, 1)  # generated or ignored: it may well be built from what we point to
         text = "".join(self.lines_outside(file)[line - 1 : line]) if file else ""
         name = leading_name(text.encode()[column_of(text, units) - 1 :].decode(errors="replace"))
-        return Answer(*place, None, target_name=name)
+        return Resolution(*place, None, target_name=name)
 
-    def _account(self, asked: int) -> None:
+    def _summarise(self, asked: int) -> None:
         name, notes = self.connection.name, self.workspace.draft.state.notes
-        if self.refusals and not self.answered:
-            self.connection.fail(f"gave only errors ({min(self.refusals)})")
-        if asked >= _TELLING_SITES and not self.answered:
+        if self.errors and not self.answered:
+            self.connection.fail(f"gave only errors ({min(self.errors)})")
+        if asked >= _MIN_SITES_TO_JUDGE and not self.answered:
             self.connection.fail(f"found no definition at any of {asked:,} sites")
         notes.append(f"{name} found a definition at {self.answered:,} of {asked:,} sites")
-        if self.refusals:
-            notes.append(f"{name} gave an error at {len(self.refusals):,} sites, such as {min(self.refusals)}")
+        if self.errors:
+            notes.append(f"{name} gave an error at {len(self.errors):,} sites, such as {min(self.errors)}")
 
 
 def _name_column(line: str, col: int, name: str | None) -> int:

@@ -1,4 +1,4 @@
-"""codelake.toml and the indexed files in; the language servers to ask, each with its files, out."""
+"""Chooses the language server for each source file, from the built-in ones and those in codelake.toml."""
 
 import hashlib
 import json
@@ -25,8 +25,8 @@ class Server(Struct, frozen=True):
     extensions: dict[str, str] = {}
     initialization_options: dict[str, Any] = {}
     settings: dict[str, Any] = {}
-    startup_seconds: float = 600  # at a stretch of loading, for as long as it reports that
-    request_seconds: float = 60  # without an answer, otherwise
+    startup_seconds: float = 600  # the longest that it may report that it is loading
+    request_seconds: float = 60  # the longest wait for an answer while it is not loading
     status: str | None = None  # the notification by which it says that it is ready
     also_in: tuple[str, ...] = ()  # npm packages beside its own whose versions change its answers
 
@@ -108,7 +108,7 @@ def assign(
 
 
 def version(server: Server) -> str:
-    """Read from its files, so that a run on unchanged sources starts no server."""
+    """A hash of the server's program and settings. It is read from files, so an unchanged run starts no server."""
     program = Path(server.command[0]).resolve()
     parts = [msgspec.json.encode([server.extensions, server.initialization_options, server.settings], order="sorted")]
     parts += [word.encode() for word in server.command[1:]]
@@ -138,7 +138,7 @@ def _merged(name: str, given: LanguageServer) -> Server:
 
 
 def _program(word: str, home: Path) -> str | None:
-    """Never from the working directory, which may be the indexed repository."""
+    """Find a server's program, but never in the working directory, which may be the indexed repository."""
     search = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
     return shutil.which(str(home / os.path.expanduser(word))) if "/" in word else shutil.which(word, path=search)
 

@@ -1,7 +1,8 @@
-"""A lake and its retention in; expired refs gone, and the tables that nothing has named for the grace period.
+"""Expires old refs, and removes the builds and layer parts that nothing has referred to for the grace period.
 
-`gc/<repo>/<id>` is an empty file that marks a stored id which nothing names. Its mtime is a moment since when that
-has been so. Without a mark the wait starts again, so losing one is always safe.
+It is a mark and sweep. When gc finds a stored id that nothing refers to, it marks it with the empty file
+`gc/<repo>/<id>`, whose mtime says since when the id has been unused. A later gc sweeps it away once the grace period
+has passed, so that readers who still have it open can finish. Losing a mark is safe: the wait only starts again.
 """
 
 import logging
@@ -27,14 +28,14 @@ from pipeline.lake.table import BUILD
 log = logging.getLogger(__name__)
 
 _STAMP = ".collected"
-_IDLE = 2 * DAY  # a repository with nightly runs collects itself sooner
+_IDLE = 2 * DAY  # a repository with nightly runs gets its own gc sooner than this
 _IDLE_AT_ONCE = 2
 
 
 def collect(lake: Lake, repo: str, *, every: float = HOUR) -> None:
-    """What a writer does last: collect its repository if `every` seconds have passed, and what no writer does, daily.
+    """The gc that ends every write: of its own repository at most `every` seconds, and of the shared files daily.
 
-    Its build is published by now, so nothing here may fail it; `codelake gc` reports what stands in the way.
+    The build is already published, so errors are only logged. `codelake gc` reports them.
     """
     with _logging_failure():
         if _is_due(_marks(lake, repo) / _STAMP, every):
@@ -54,7 +55,7 @@ def _logging_failure() -> Iterator[None]:
 
 
 def collect_all(lake: Lake, *, dry_run: bool = False) -> Sweep:
-    """Collect now, waiting for each repository's writer."""
+    """Run gc on the whole lake now, waiting for each repository's writer."""
     sweep = Sweep(lake.root, dry_run)
     _collect_lake(lake, sweep, writer=None)
     return sweep
@@ -85,7 +86,7 @@ def _marks(lake: Lake, repo: str) -> Path:
 
 
 def _is_due(stamp: Path, every: float) -> bool:
-    """Never the first time, when there is nothing to collect yet."""
+    """Whether `every` seconds have passed since the last gc. The first call only starts the clock."""
     last = changed_at([stamp])
     if abs(time.time() - last) < every:
         return False
@@ -94,7 +95,7 @@ def _is_due(stamp: Path, every: float) -> bool:
 
 
 def _mark(file: Path, moment: float | None) -> None:
-    with suppress(OSError):  # a full disk must not stop a collection
+    with suppress(OSError):  # a full disk must not stop gc
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch()
         if moment is not None:
@@ -119,19 +120,19 @@ def _collect_lake(lake: Lake, sweep: Sweep, writer: str | None) -> None:
 
 
 def _longest_idle(lake: Lake, writer: str, sweep: Sweep) -> list[str]:
-    """A few at a time, so that no run pays for the whole lake's past."""
+    """The few repositories that have gone longest without gc. A few at a time keeps each run short."""
     turns = sorted((changed_at([_marks(lake, repo) / _STAMP]), repo) for repo in _owners(lake) - {writer})
     return [repo for collected_at, repo in turns[:_IDLE_AT_ONCE] if sweep.is_older(collected_at, _IDLE)]
 
 
 def _owners(lake: Lake) -> set[str]:
-    """Every name that has something stored, also where no ref was ever written."""
+    """Every repository that has something stored, even if it never got a ref."""
     folders = [lake.root / "refs", lake.root / "runs", lake.work, *entries(lake.root / "tables")]
     return {name.removeprefix("repo=") for folder in folders for name in names_in(folder) if name[0] != "."}
 
 
 def _collect_repository(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, writing: bool) -> None:
-    """Under the repository's lock. What needs no write goes first, to make room on a full disk."""
+    """The caller holds the repository's lock. Steps that need no write come first, to make room on a full disk."""
     drafted = sweep_drafts(lake, repo, retention, sweep, writing=writing)
     sweep_runs(lake, repo, retention, sweep)
     for kind in ("refs", "builds", "runs"):
@@ -140,11 +141,11 @@ def _collect_repository(lake: Lake, repo: str, retention: Retention, sweep: Swee
     expired = _expired(refs, retention, sweep)
     for name in sorted(expired):
         sweep.remove(repo, "refs", ref_file(lake, repo, name))
-    named = drafted.union(*(_parts(ref) for name, ref in refs.items() if name not in expired))
+    referenced = drafted.union(*(_parts(ref) for name, ref in refs.items() if name not in expired))
     released = {part for name in expired for part in _parts(refs[name])}
     if not sweep.dry_run:
-        write_catalog(lake)  # one that a kill left behind its refs still names older builds
-    _sweep_tables(lake, repo, named, released, retention.grace_minutes * MINUTE, sweep)
+        write_catalog(lake)  # after a crash, the catalog may still name older builds than the refs do
+    _sweep_tables(lake, repo, referenced, released, retention.grace_minutes * MINUTE, sweep)
     removed = ", ".join(f"{count} {kind}" for (owner, kind), count in sweep.counts.items() if owner == repo)
     log.info("gc of %s: %s to remove", repo, removed or "nothing")
 
@@ -156,7 +157,7 @@ def _expired(refs: dict[str, Ref], retention: Retention, sweep: Sweep) -> set[st
     def is_older(name: str, days: float) -> bool:
         return sweep.is_older(_published_at(refs[name]), days * DAY)
 
-    # Only from the oldest day on: a day that went from between two others would leave a gap in the edge events.
+    # Days expire only from the oldest on: removing one between two others would leave a gap in the edge events.
     days = set(takewhile(lambda name: is_older(name, retention.days), of_kind(DAYS)))
     commits = {name for name in of_kind(COMMITS) if is_older(name, retention.commit_days)}
     kept = {ref.build for name, ref in refs.items() if name not in days and name not in commits}
@@ -174,22 +175,22 @@ def _parts(ref: Ref) -> set[str]:
     return {ref.build}.union(*ref.layers.values())
 
 
-def _named_by_layers(lake: Lake) -> Iterator[tuple[str, str]]:
+def _referenced_by_layers(lake: Lake) -> Iterator[tuple[str, str]]:
     for layer in read_layers(lake):
         yield from [*layer.parts.items(), *layer.members.items()]
 
 
-def _sweep_tables(lake: Lake, repo: str, named: set[str], released: set[str], grace: float, sweep: Sweep) -> None:
-    stored, marks = _stored_but(lake, repo, named), _marks(lake, repo)
+def _sweep_tables(lake: Lake, repo: str, referenced: set[str], released: set[str], grace: float, sweep: Sweep) -> None:
+    stored, marks = _unreferenced(lake, repo, referenced), _marks(lake, repo)
     with ExitStack() as locks:
         # A layer with a pointer of its own is written under the lock of its scope, not the repository's.
         busy = {scope for scope in {scope for scope, _ in stored} if not locks.enter_context(lake.lock_if_free(scope))}
-        layered = {part for owner, part in _named_by_layers(lake) if owner == repo}
-        settled_at, waiting = _pointers_changed_at(lake, repo), {}
+        layered = {part for owner, part in _referenced_by_layers(lake) if owner == repo}
+        unused_since, waiting = _pointers_changed_at(lake, repo), {}
         for (scope, part), paths in stored.items():
             if part in layered:
                 continue
-            since = sweep.now if part in released else changed_at([marks / part]) or settled_at
+            since = sweep.now if part in released else changed_at([marks / part]) or unused_since
             since = max(since, changed_at(paths))
             if scope not in busy and sweep.is_older(since, grace):
                 sweep.remove(repo, "builds" if scope == BUILD else "layer parts", *paths)
@@ -208,21 +209,24 @@ def _keep_marks(marks: Path, waiting: dict[str, float]) -> None:
         _mark(marks / part, since)
 
 
-def _stored_but(lake: Lake, repo: str, named: set[str]) -> dict[tuple[str, str], list[Path]]:
-    """The paths of each other (scope, id), whole or half moved in. A build's record vouches, so it is first."""
+def _unreferenced(lake: Lake, repo: str, referenced: set[str]) -> dict[tuple[str, str], list[Path]]:
+    """The paths of each (scope, id) that is stored, even partly, and is not in `referenced`.
+
+    A build's manifest comes first. It is deleted first, so that no reader finds a build with missing tables.
+    """
     stored, records = defaultdict(list), lake.root / "builds" / repo
     for name in names_in(records):
-        if name[0] != "." and name.endswith(".json") and (part := name.removesuffix(".json")) not in named:
+        if name[0] != "." and name.endswith(".json") and (part := name.removesuffix(".json")) not in referenced:
             stored[BUILD, part].append(records / name)
     for table in entries(lake.root / "tables"):
         scope, folder = TABLES[table.name].scope if table.name in TABLES else BUILD, table / f"repo={repo}"
         for name in names_in(folder):
-            if name.startswith("build=") and (part := name.removeprefix("build=")) not in named:
+            if name.startswith("build=") and (part := name.removeprefix("build=")) not in referenced:
                 stored[scope, part].append(folder / name)
     return stored
 
 
 def _pointers_changed_at(lake: Lake, repo: str) -> float:
-    """What nothing names now has been unnamed at least since then."""
+    """When a ref or layer last changed. Whatever is unreferenced now has been so at least since then."""
     refs = lake.root / "refs" / repo
     return changed_at([refs, *entries(refs), *entries(lake.root / "layers"), lake.root / "catalog.sql"])

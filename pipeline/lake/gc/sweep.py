@@ -1,4 +1,4 @@
-"""Files and folders in; their removal, and an account of it by kind, out."""
+"""Deletes files and folders for gc, and counts what it deleted."""
 
 import logging
 import os
@@ -18,21 +18,21 @@ MINUTE, HOUR, DAY = 60, 3600, 86_400
 
 @dataclass
 class Sweep:
-    """One collection. A dry run keeps the same account, and changes nothing."""
+    """One run of gc. A dry run counts in the same way, but deletes nothing."""
 
     root: Path  # of the lake
     dry_run: bool = False
     now: float = field(default_factory=time.time)
     counts: Counter[tuple[str | None, str]] = field(default_factory=Counter)  # by repository and kind
     sizes: Counter[tuple[str | None, str]] = field(default_factory=Counter)
-    in_grace: int = 0  # builds and layer parts that nothing names, but that a reader may still have open
+    in_grace: int = 0  # builds and layer parts that are unreferenced, but that a reader may still have open
     problems: list[str] = field(default_factory=list)
 
     def is_older(self, moment: float, seconds: float) -> bool:
         return seconds == 0 or moment < self.now - seconds
 
     def may_change(self, path: Path) -> bool:
-        """A lake that came with a repository may hold a link to anyone's files, so none is followed out of it."""
+        """Whether a path is really inside the lake. A lake that came with a repository may hold links to any file."""
         folder = path.parent
         if folder.resolve().is_relative_to(self.root):
             return True
@@ -42,7 +42,7 @@ class Sweep:
         return False
 
     def remove(self, repo: str | None, kind: str, *paths: Path) -> None:
-        """The paths are one item, and go in the order given."""
+        """Delete paths in the order given, and count them as one item."""
         if not all(map(self.may_change, paths)):
             return
         self.counts[repo, kind] += 1
@@ -55,7 +55,7 @@ class Sweep:
                 shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
     def remove_scratch(self, repo: str | None, top: Path, *, deep: bool = True) -> None:
-        """What a killed `replace_file` left in a folder. A live one holds its own for a moment only."""
+        """Remove the temporary files that `replace_file` left when it was killed. Recent ones may still be in use."""
         for folder, _, names in islice(os.walk(top), None if deep else 1):
             for file in [Path(folder, name) for name in names if name[0] == "." and name.endswith(".tmp")]:
                 if self.is_older(changed_at([file]), HOUR):
@@ -74,7 +74,7 @@ def entries(folder: Path) -> list[Path]:
 
 
 def files_below(path: Path) -> Iterator[Path]:
-    """Links are not followed."""
+    """The files in and below a folder, or the file itself. Links are not followed."""
     if path.is_symlink() or not path.is_dir():
         yield path
         return

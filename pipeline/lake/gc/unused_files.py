@@ -1,4 +1,4 @@
-"""A lake and its retention in; what no reader needs gone: abandoned drafts, old run records and stale cache."""
+"""Removes the files that no reader needs: abandoned drafts, old run records, and unused cache entries and mirrors."""
 
 import re
 from collections.abc import Iterator
@@ -14,17 +14,20 @@ from pipeline.lake.refs import all_refs, current_refs, repositories
 from pipeline.lake.staging import STATE_FILE
 from pipeline.lake.store import Lake, read_json
 
-_CACHE_KEY = re.compile(r"[0-9a-f]{16,}")  # other files may be parts of a whole
+_CACHE_KEY = re.compile(r"[0-9a-f]{16,}")  # other files may belong to something larger, and cannot be removed singly
 
 
 class _Saved(Struct):
-    """As much of a draft's state as a collection needs."""
+    """The part of a draft's saved state that gc reads."""
 
     build_id: str = ""
 
 
 def sweep_drafts(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, writing: bool) -> set[str]:
-    """Returns the builds of the drafts under way. Unless the caller is `writing` one, an unsaved draft is dead."""
+    """Remove abandoned drafts, and return the build ids of those still in progress.
+
+    A draft without saved state is abandoned, unless the caller is `writing`, in which case it may be the caller's own.
+    """
     builds = set()
     for folder in entries(lake.work / repo):
         saved = read_json(folder / STATE_FILE, _Saved)
@@ -37,14 +40,14 @@ def sweep_drafts(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, w
 
 
 def sweep_runs(lake: Lake, repo: str, retention: Retention, sweep: Sweep) -> None:
-    """The last record stays, since the catalog's view of them needs a file."""
+    """Remove old run records. The last one stays, because the view `timings` needs a file."""
     for file in [file for file in entries(lake.root / "runs" / repo) if file.suffix == ".json"][:-1]:
         if sweep.is_older(changed_at([file]), retention.run_days * DAY):
             sweep.remove(repo, "run records", file)
 
 
 def sweep_shared(lake: Lake, config: Config, sweep: Sweep) -> None:
-    """What belongs to no repository."""
+    """Remove the temporary files, cache entries and mirrors, which belong to no one repository."""
     sweep.remove_scratch(None, lake.root, deep=False)
     sweep.remove_scratch(None, lake.root / "layers")
     for folder in entries(lake.work):
@@ -65,26 +68,26 @@ def _sweep_mirrors(lake: Lake, folders: list[Path], config: Config, sweep: Sweep
     from pipeline.credentials import without_credentials
 
     try:
-        unnamed = {folder.name for folder in folders if folder.suffix != ".part"}
+        unreferenced = {folder.name for folder in folders if folder.suffix != ".part"}
         locations = _locations(lake, config)
-        while unnamed and (location := next(locations, None)) is not None:
-            unnamed.discard(key(without_credentials(location)))
-    except InputError:  # a damaged ref may name any of them; its repository's collection reports it
+        while unreferenced and (location := next(locations, None)) is not None:
+            unreferenced.discard(key(without_credentials(location)))
+    except InputError:  # a damaged ref may name any mirror; the gc of its repository reports it
         return
     lifetime = max(config.retention.cache_days, 1) * DAY  # a source's first build has no ref yet
     for folder in filter(sweep.may_change, folders):
-        cut_short = folder.with_suffix(".part")
+        partial = folder.with_suffix(".part")
         with lake.lock_if_free(f"mirror-{folder.stem}") as held:
             fetched_at = changed_at([folder, folder / "FETCH_HEAD"])
-            if held and folder == cut_short:
+            if held and folder == partial:
                 sweep.remove(None, "temporary files", folder)
-            elif held and folder.name in unnamed and sweep.is_older(fetched_at, lifetime):
-                # Renamed first, so that half a mirror never passes for one.
-                sweep.remove(None, "mirrors", folder if sweep.dry_run else folder.rename(cut_short))
+            elif held and folder.name in unreferenced and sweep.is_older(fetched_at, lifetime):
+                # Rename it first, so that a half-deleted mirror is never taken for a complete one.
+                sweep.remove(None, "mirrors", folder if sweep.dry_run else folder.rename(partial))
 
 
 def _locations(lake: Lake, config: Config) -> Iterator[str]:
-    """The likeliest first, so that past refs are read only for a mirror that nothing current names."""
+    """Every source location that the lake knows. Old refs come last, so they are read only when they are needed."""
     yield from (source.location for source in config.sources.values())
     yield from (ref.location for ref in current_refs(lake))
     for repo in repositories(lake):

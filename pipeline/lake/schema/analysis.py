@@ -1,4 +1,4 @@
-"""What the graph's shape says about one build. It is a layer, made after the six stages so that they stay quick."""
+"""The tables of a build's analysis. They are a layer, made after the six stages so that those stay fast."""
 
 from pipeline.lake.schema.graph import LINE, NODE_HASH, PATH
 from pipeline.lake.table import Column, Table

@@ -1,4 +1,4 @@
-"""Who wrote what. It depends on the commit and not on the files alone, so it is a layer beside the build."""
+"""The tables of authorship. They depend on the commit, not only on the files, so they are a layer beside the build."""
 
 from pipeline.lake.schema.graph import EDGES, NODES
 

@@ -1,4 +1,4 @@
-"""What a repository offers to others, and the layer of edges that lead from one repository into another."""
+"""The table of what a repository exports, and the layer of edges from one repository into another."""
 
 from pipeline.lake.schema.graph import EDGES, NODE_HASH, SITES, UNRESOLVED
 from pipeline.lake.table import Column, Table

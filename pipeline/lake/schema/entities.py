@@ -1,4 +1,4 @@
-"""What the documents name, how those things relate, and which of the graph's nodes they are."""
+"""The tables of the entities that documents name, their relations, and their links to the code."""
 
 from pipeline.lake.schema.documents import DOCUMENT_PATH
 from pipeline.lake.schema.graph import EDGES, NODE_HASH, NODES

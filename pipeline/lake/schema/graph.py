@@ -1,4 +1,4 @@
-"""The graph itself, and the account of what is not in it."""
+"""The tables of the graph itself, and of the files, references and rows that are missing from it."""
 
 from pipeline.lake.table import Column, Table
 

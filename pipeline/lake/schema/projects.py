@@ -1,4 +1,4 @@
-"""What linking a project stores: a layer for each project, and one that lends all their edges to the graph."""
+"""The tables of linked projects: one layer for each project, and one that adds all their edges to the graph."""
 
 from pipeline.lake.schema.graph import EDGES, LINE, NODE_HASH, PATH, UNRESOLVED, optional
 from pipeline.lake.schema.web import METHOD, URL

@@ -11,7 +11,7 @@ from pipeline.build.fingerprint import fingerprint
 from pipeline.errors import InputError
 from pipeline.hash_columns import digest_column, edge_hash, node_hash
 from pipeline.identity import digest
-from pipeline.lake.catalog import CATALOG_FILE, is_whole_catalog
+from pipeline.lake.catalog import CATALOG_FILE, is_intact_catalog
 from pipeline.lake.checksums import matches_checksum
 from pipeline.lake.frames import declared, scan
 from pipeline.lake.refs import (
@@ -86,7 +86,7 @@ class Audit:
         if not file.exists():
             if self.builds:
                 self._report(file, MISSING, remedy)
-        elif not is_whole_catalog(file.read_bytes()):
+        elif not is_intact_catalog(file.read_bytes()):
             self._report(file, DAMAGED, f"it was cut short or edited; {remedy}")
         for repo in repos:
             if self._current_problem(repo):

@@ -11,7 +11,7 @@ def log(lake: Lake, repo: str | None = None, at: str | None = None) -> Result:
     reached = set(chosen_repositories(lake, repo)) if at is None else set()
     connection = Connection(lake)
     if len(repos := [*starts, *reached]) == 1:
-        connection.narrow_history(repos[0])
+        connection.prune_history_to(repos[0])
     result, rows = connection.query("FROM snapshot_log()"), []
     for row in result.records():
         start = starts.get(row["repo"])

@@ -1,4 +1,4 @@
-"""A day, a commit or a git revision in; the refs that stood for it out."""
+"""Finds the refs that a day, a commit or a git revision stands for, as in `--at`."""
 
 import re
 from datetime import date
@@ -60,7 +60,7 @@ def _at_day(lake: Lake, repos: list[str], text: str) -> list[Ref]:
     try:
         day = date(*map(int, text.split("-"))).isoformat()
     except ValueError as error:
-        raise UsageError(f"{text} is no day ({error}): write it as YYYY-MM-DD") from error
+        raise UsageError(f"{text} is not a date ({error}): write it as YYYY-MM-DD") from error
     refs = []
     for repo in repos:
         before, same, _ = days_around(lake, repo, day)

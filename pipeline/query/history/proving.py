@@ -19,7 +19,7 @@ Node = dict[str, Any]
 
 def prove(lake: Lake, refs: list[Ref], source: str, target: str, edge_type: str) -> Proof:
     if edge_type not in EDGE_WEIGHTS:
-        raise UsageError(f"{edge_type!r} is no edge type: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
+        raise UsageError(f"unknown edge type {edge_type!r}: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
     if edge_type == "authored_by":
         raise UsageError("authorship is not under the snapshot hash, so it has no proof: query `edges` for it")
     repo, start = _named(lake, refs, source)

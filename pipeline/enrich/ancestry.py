@@ -1,4 +1,4 @@
-"""A graph and its corrected sites in; its ancestry, corrected alike, out: the passes follow the better bases."""
+"""Updates each type's ancestors after enrichment has corrected its bases, so that the passes use the new ones."""
 
 import polars as pl
 
@@ -7,8 +7,8 @@ from pipeline.graph import ANCESTRY, Graph, conform
 _PAIR = ("id", "ancestor")
 
 
-def mended_ancestry(graph: Graph, sites: pl.DataFrame) -> pl.DataFrame:
-    before, after = _reach(graph.sites, graph), _reach(sites, graph)
+def corrected_ancestry(graph: Graph, sites: pl.DataFrame) -> pl.DataFrame:
+    before, after = _ancestors(graph.sites, graph), _ancestors(sites, graph)
     kept = graph.ancestry.join(before.join(after, on=_PAIR, how="anti"), on=_PAIR, how="anti", maintain_order="left")
     gained = (
         after.join(before, on=_PAIR, how="anti")
@@ -20,7 +20,7 @@ def mended_ancestry(graph: Graph, sites: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([kept, conform(gained, ANCESTRY)])
 
 
-def _reach(sites: pl.DataFrame, graph: Graph) -> pl.DataFrame:
+def _ancestors(sites: pl.DataFrame, graph: Graph) -> pl.DataFrame:
     """Each type's ancestors in the repository, with the `depth` at which each is first met."""
     bases = (
         sites.filter(pl.col("edge_type").is_in(["extends", "implements"]))

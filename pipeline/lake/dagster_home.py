@@ -1,4 +1,4 @@
-"""Dagster's home inside the lake, which one `codelake up` holds at a time."""
+"""Dagster's home folder inside the lake, which only one `codelake up` may use at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ def dagster_home(lake: Lake) -> Path:
 
 @contextmanager
 def claim_dagster_home(lake: Lake) -> Iterator[Path]:
-    """Two daemons on one home would each launch the night's runs."""
+    """Lock the home folder, because two daemons on it would each launch the night's runs."""
     home = dagster_home(lake)
     home.mkdir(exist_ok=True)
     try:

@@ -1,4 +1,4 @@
-"""The names that builds provide and leave external in; which repositories may provide each external name out."""
+"""Matches each repository's external names, such as `acme.billing.Invoice`, with the repositories that provide them."""
 
 import re
 from collections import defaultdict
@@ -11,13 +11,13 @@ SEPARATOR = re.compile(r"\.|::")
 
 
 class Names(Struct):
-    """A build's side of the links, as (language, name)."""
+    """The top-level names that a build provides, and the external names that it uses, each as (language, name)."""
 
     provided: list[tuple[str, str]]
     external: list[tuple[str, str]]
 
 
-class Claim(NamedTuple):
+class Match(NamedTuple):
     """An external name that starts with a name which other repositories provide."""
 
     language: str
@@ -26,23 +26,23 @@ class Claim(NamedTuple):
     providers: list[str]
 
 
-def claims_by_repository(names: Mapping[str, Names]) -> dict[str, list[Claim]]:
-    """Only the repositories that have any."""
+def matches_by_repository(names: Mapping[str, Names]) -> dict[str, list[Match]]:
+    """Repositories without a match are left out."""
     providers: dict[tuple[str, str], list[str]] = defaultdict(list)
     for repo, own in names.items():
         for provided in own.provided:
             providers[provided].append(repo)
     return {
-        repo: claims
+        repo: matches
         for repo, own in names.items()
-        if (claims := [claim for external in own.external if (claim := _claim(repo, *external, providers))])
+        if (matches := [match for external in own.external if (match := _match(repo, *external, providers))])
     }
 
 
-def _claim(repo: str, language: str, name: str, providers: dict[tuple[str, str], list[str]]) -> Claim | None:
-    """The longest provided name counts: `acme.billing` may come from another repository than `acme`."""
+def _match(repo: str, language: str, name: str, providers: dict[tuple[str, str], list[str]]) -> Match | None:
+    """Find the longest provided prefix, because `acme.billing` may come from another repository than `acme`."""
     for end in (len(name), *(found.start() for found in reversed(list(SEPARATOR.finditer(name))))):
         if found := providers.get((language, name[:end])):
             others = [provider for provider in found if provider != repo]
-            return Claim(language, name, name[:end], others) if others else None
+            return Match(language, name, name[:end], others) if others else None
     return None
