@@ -33,7 +33,7 @@ def failed_runs(instance: dg.DagsterInstance, first: date, last: date) -> dict[s
 
 
 def open_failure(instance: dg.DagsterInstance, lake: Lake, records: list[dg.RunRecord]) -> FailedRun | None:
-    """The first of the runs whose day has not been built since."""
+    """The newest of these failed runs whose day has not been built since, if any."""
     runs = (record.dagster_run for record in records if not _was_built_since(instance, lake, record))
     return _explain(instance, run) if (run := next(runs, None)) else None
 

@@ -34,7 +34,7 @@ class Health:
         self._failures: dict[str, FailedRun | None] = {}
 
     def problems(self, check: str) -> dict[str, str]:
-        """Why each source that fails the check does so."""
+        """The reason for each source that fails the check."""
         checks: dict[str, Callable[[str], str | None]] = {
             FRESH: self._stale,
             NO_RUN_FAILED: self._failed,
@@ -100,7 +100,7 @@ class Health:
 
     @cached_property
     def _failed_runs(self) -> dict[str, list[dg.RunRecord]]:
-        """From last night's day on. A source that still lacks an earlier night is stale."""
+        """The failed runs since last night's day. A source that lacks an earlier night is reported as stale instead."""
         return failed_runs(self._instance, self._night_past_grace - timedelta(1), self._today)
 
 

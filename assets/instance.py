@@ -63,7 +63,7 @@ def write_settings(home: Path, *, cluster: bool = False) -> None:
 
 
 def close_run(instance: dg.DagsterInstance, run_id: str, why: str) -> None:
-    """End a run that has no process to do so. One that was being cancelled must not fail, or it would be retried."""
+    """End a run whose process is gone. One that was being cancelled must not be failed, or it would be retried."""
     run = instance.get_run_by_id(run_id)
     if run and run.status == dg.DagsterRunStatus.CANCELING:
         instance.report_run_canceled(run)

@@ -23,7 +23,7 @@ class Day(NamedTuple):
 
 
 def days_between(lake: Lake, first: date, last: date | None) -> list[date]:
-    """Both ends are included. Without `last`, the range ends with the last day that is over."""
+    """The days from `first` to `last`, both included. Without `last`, the range ends yesterday."""
     now = indexing.today(lake)
     last = last or max(first, now - timedelta(1))
     if max(first, last) > now:

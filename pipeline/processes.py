@@ -92,13 +92,13 @@ def start_service(
     module: str, *arguments: str, output: IO[bytes], env: Mapping[str, str] = {}, cwd: Path | None = None
 ) -> Process:
     """Run one of our modules as the leader of a new process group. The module must call `start_watchdog`."""
-    command, variables = _python("-m", module, *arguments), _python_environment() | dict(env)
+    command, variables = _python("-m", module, *arguments), _environment(env)
     return start(command, env=variables, cwd=cwd, stdout=output, stderr=output, new_session=True)
 
 
 def become(module: str, *arguments: str, env: Mapping[str, str]) -> NoReturn:
     """Replace this process with one of our modules, which keeps its id and so receives its signals."""
-    os.execve(sys.executable, _python("-m", module, *arguments), _python_environment() | dict(env))
+    os.execve(sys.executable, _python("-m", module, *arguments), _environment(env))
 
 
 def has_ended(process: Process, *, within: float) -> bool:
@@ -147,9 +147,15 @@ def _python(*arguments: str) -> list[str]:
     return [sys.executable, "-P", *arguments]
 
 
-def _python_environment() -> dict[str, str]:
+def _child_environment() -> dict[str, str]:
+    """A `Child` must load the same copy of codelake as this process, wherever that was found."""
     search_path = os.pathsep.join(filter(None, (_PACKAGES_FOLDER, os.environ.get("PYTHONPATH"))))
-    return os.environ | {"PYTHONPATH": search_path, "PYTHONSAFEPATH": "1", _PARENT_VARIABLE: str(os.getpid())}
+    return _environment({"PYTHONPATH": search_path})
+
+
+def _environment(more: Mapping[str, str]) -> dict[str, str]:
+    # PYTHONSAFEPATH is -P for the interpreters that Dagster starts in turn.
+    return {**os.environ, "PYTHONSAFEPATH": "1", _PARENT_VARIABLE: str(os.getpid()), **more}
 
 
 # The watchdog
@@ -320,9 +326,9 @@ class Child:
         command = _python("-c", "from pipeline.processes import serve; serve()", *preload)
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            self._process = start(command, env=_python_environment(), stdin=theirs.fileno(), stderr=subprocess.STDOUT)
+            self._process = start(command, env=_child_environment(), stdin=theirs.fileno(), stderr=subprocess.STDOUT)
             self._channel = _Channel(ours.dup())
-        self._is_busy = False
+        self._is_busy = self._was_killed = False
         self._last_line = ""
         self._output_reader = threading.Thread(target=self._read_output, daemon=True)
         self._output_reader.start()
@@ -342,10 +348,11 @@ class Child:
 
     @property
     def is_idle(self) -> bool:
-        return not self._is_busy and self._process.poll() is None
+        return not self._is_busy and not self._was_killed and self._process.poll() is None
 
     def kill(self) -> None:
         """May be called from any thread. One that waits for an answer then gets `ChildDiedError`."""
+        self._was_killed = True
         self._process.kill()
 
     def close(self) -> None:

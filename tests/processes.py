@@ -7,6 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import psutil
+
 from tests.workspace import COMMAND
 
 _HOME = str(Path(__file__).parents[1])
@@ -25,11 +27,10 @@ def until(condition):
 def members(session):
     """The ids of the session's live processes."""
     found = []
-    for file in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            state, _, _, owner = file.read_text().rpartition(")")[2].split()[:4]
-            if int(owner) == session and state != "Z":
-                found.append(int(file.parent.name))
+    for process in psutil.process_iter():
+        with contextlib.suppress(OSError, psutil.Error):
+            if os.getsid(process.pid) == session and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process.pid)
     return found
 
 

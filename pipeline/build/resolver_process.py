@@ -30,11 +30,13 @@ class LanguageFiles(NamedTuple):
 
     name: str
     sources: dict[str, Packed]
-    manifests: dict[str, Any]
+    manifests: dict[str, Packed]
     stubs: dict[str, Packed]
 
 
 class ResolverJob(NamedTuple):
+    """What the parent sends. Facts stay packed as bytes, which are fast to pickle however deeply they nest."""
+
     languages: list[LanguageFiles]
     outlines: Mapping[str, Packed]  # files that define things but are no programs, such as Dockerfiles
     cache: ResolutionCache
@@ -54,7 +56,8 @@ def resolve_languages(job: ResolverJob) -> Iterator[Any]:
 
 def _results(job: ResolverJob) -> Iterator[Any]:
     outlines = {path: packed.unpack() for path, packed in job.outlines.items()}
-    for name, sources, manifests, stubs in job.languages:
+    for name, sources, packed_manifests, stubs in job.languages:
+        manifests = {path: packed.unpack().manifest for path, packed in packed_manifests.items()}
         evaluator = Evaluator(Program(registry.language(name), sources, manifests, stubs))
         rows = Rows(evaluator)
         resolution = resolve_program(evaluator, rows, job.workers, job.cache.load(name, sources, manifests))

@@ -5,7 +5,7 @@ frames of definitions, which need no resolution.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from extractors import registry
@@ -53,13 +53,16 @@ def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
 
 
 def _resolver_job(draft: Draft, files: _Files, facts: Mapping[str, Packed]) -> ResolverJob:
+    def packed(paths: Iterable[str]) -> dict[str, Packed]:
+        return {path: facts[path] for path in paths}
+
     fact_keys = {listed.path: fact_key(listed) for listed in draft.state.files if listed.content_hash}
     return ResolverJob(
         languages=[
-            LanguageFiles(name, sources, files.manifests_of[name], stubs_of(draft.lake, name))
+            LanguageFiles(name, sources, packed(files.manifests_of[name]), stubs_of(draft.lake, name))
             for name, sources in files.sources.items()
         ],
-        outlines={path: facts[path] for path in files.outlines},
+        outlines=packed(files.outlines),
         cache=ResolutionCache(draft.lake, draft.job.repo, fingerprint(draft.state.profile), fact_keys),
         workers=draft.job.workers,
     )

@@ -11,7 +11,7 @@ _MAX_QUERY_MIB = 8
 
 
 def read_text(source: str, max_mib: int = _MAX_QUERY_MIB, remedy: str = "split it") -> str:
-    """`remedy` says what to do about an input of more than `max_mib`."""
+    """Read and decode the input. `remedy` tells the user what to do if it is larger than `max_mib`."""
     from extractors.text import NotSourceError, decode
 
     name = "stdin" if source == "-" else source

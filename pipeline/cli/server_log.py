@@ -23,7 +23,7 @@ class ServerLog:
         return output
 
     def rotate(self) -> None:
-        """Copies and truncates, because the processes hold the file open. The copy replaces the one before it."""
+        """Copy a large log to `.1` and truncate it. It cannot be renamed, because the processes hold it open."""
         with suppress(OSError):  # a full disk or a deleted log is no reason to stop the server
             if self.path.stat().st_size > MAX_BYTES:
                 shutil.copy(self.path, self.path.with_name(f"{self.path.name}.1"))

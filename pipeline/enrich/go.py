@@ -90,7 +90,7 @@ def _modules(root: Path, paths: set[str]) -> list[Path]:
 
 
 def _reports(root: Path, modules: list[Path]) -> Iterator[Report]:
-    """The modules of a go.work are checked together, and any other alone."""
+    """Type-check the modules. Those of one go.work are checked together, and each other one by itself."""
     go = Toolchain()
     members = cache(go.members)
 
@@ -142,7 +142,7 @@ class _Places:
                 yield Resolution(*place, *target, "implements")
 
     def _path(self, file: str) -> str | None:
-        """None for a file of a library."""
+        """A file's path in the repository, or None for a file of a library."""
         if not Path(file).is_relative_to(self._root):
             return None
         path = Path(file).relative_to(self._root)

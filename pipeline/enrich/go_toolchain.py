@@ -25,7 +25,7 @@ _FIELDS = "ImportPath,Dir,Name,GoFiles,CgoFiles,Imports,ImportMap,DepOnly,Module
 
 
 class GoError(InputError):
-    """A command failed; the message is its own."""
+    """A Go command failed. The message is what it printed."""
 
 
 class Toolchain:

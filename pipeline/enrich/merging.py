@@ -67,7 +67,7 @@ def merge(graph: Graph, evidence: Evidence, workspace: Workspace) -> Graph:
 
 
 def with_best_provenance(graph: Graph) -> Graph:
-    """One edge for each relation that better evidence has touched, with all of its sites."""
+    """Merge edges that differ only in provenance, where an enricher gave one of them. The most confident one stays."""
     both = pl.concat([graph.edges, graph.sites])
     touched = both.filter(pl.col("provenance").is_in(_ENRICHED)).select(_RELATION).unique()
     best = (

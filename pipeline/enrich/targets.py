@@ -42,7 +42,7 @@ def with_names(frame: pl.DataFrame, place: tuple[str, str, str], column: str, wo
 
 
 def defined_at(places: pl.DataFrame, graph: Graph, workspace: Workspace) -> pl.DataFrame:
-    """Of `PLACE` and `name`, the places that name a definition, with its `id`."""
+    """Find the places, given as `PLACE` and `name`, where a definition's own name is written, and add its `id`."""
     definitions = graph.definitions.filter(pl.col("kind") != "file").select(
         "id", "path", "name", "kind", "start_line", "end_line"
     )

@@ -162,7 +162,7 @@ def ref_file(lake: Lake, repo: str, name: str) -> Path:
 
 
 def read_ref(lake: Lake, repo: str, name: str = CURRENT) -> Ref | None:
-    """`name` is `current`, `days/<day>` or `commits/<commit>`."""
+    """Read a ref, if it exists. `name` is `current`, `days/<day>` or `commits/<commit>`."""
     return read_json(ref_file(lake, repo, name), Ref)
 
 
@@ -197,7 +197,7 @@ def ref_keys(lake: Lake, repo: str, kind: str) -> list[str]:
 
 
 def ref_names(lake: Lake, repo: str) -> list[str]:
-    """`current`, then the days from the latest, then the commits."""
+    """The names of a repository's refs: `current`, then the days from the latest, then the commits."""
     return [CURRENT, *(f"{kind}/{key}" for kind in (DAYS, COMMITS) for key in reversed(ref_keys(lake, repo, kind)))]
 
 

@@ -67,7 +67,7 @@ def _clone(url: str, folder: Path) -> None:
 
 
 def _fetch(url: str, folder: Path) -> None:
-    """Leave the copy as a new clone would be: with rewritten branches, moved tags and another default branch."""
+    """Update the mirror to match a new clone, even after rewritten branches, moved tags or a new default branch."""
     run_transport(folder, "fetch", "--progress", "--prune", "--no-recurse-submodules", "--", url, *_REFSPECS)
     if default := _DEFAULT_BRANCH.search(run_transport(folder, "ls-remote", "--symref", "--", url, "HEAD")):
         Git(folder).run("symbolic-ref", "HEAD", os.fsdecode(default[1]))

@@ -45,7 +45,7 @@ class Origin:
         return self.place.subfolder
 
     def tip_commit(self) -> str | None:
-        """None for a folder without history: outside git, or on disk and never committed."""
+        """The latest commit of the source. None for a folder that is outside git or was never committed."""
         commit = self.git.commit(self.tip) if self.git else None
         return commit if commit and (self.folder is None or self.is_in(commit)) else None
 
@@ -54,7 +54,7 @@ class Origin:
 
 
 def is_remote(location: str) -> bool:
-    """As for `git clone`, `host:path` is a URL. A folder with a colon in its name is written `./name`."""
+    """Whether a location is a git URL. As for `git clone`, `host:path` is one, and `./host:path` is a folder."""
     return bool(_REMOTE.match(location))
 
 
@@ -85,7 +85,7 @@ def normal_subfolder(source: Source) -> str:
 
 
 def locate(lake: Lake, source: Source, *, refresh: bool = True, scheduled: bool = False) -> Origin:
-    """A git URL is fetched first, unless `refresh` is off and an earlier copy will do.
+    """Find a source's files. A git URL is fetched first, unless `refresh` is off and the lake has a mirror.
 
     With `scheduled`, a checkout that names no branch is read at its default branch, whatever is checked out.
     """

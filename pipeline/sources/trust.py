@@ -49,7 +49,7 @@ def trust_if_harmless(lake: Lake) -> None:
 
 
 def refuse_untrusted_settings(lake: Lake, indexed: Iterable[str | None] = ()) -> None:
-    """Call before any setting starts a program."""
+    """Raise if the lake has settings that start programs and is not trusted. Call it before any is used."""
     if (settings := program_settings(lake)) and _may_be_foreign(lake, indexed):
         raise InputError(
             f"the lake at {lake.root} may have come with the repository, and its settings start programs"

@@ -27,7 +27,7 @@ def fill(space):
 
 @pytest.fixture(scope="module")
 def lake(tmp_path_factory):
-    return Lake.open(fill(Workspace(tmp_path_factory.mktemp("narrowing"))).lake)
+    return Lake.open(fill(Workspace(tmp_path_factory.mktemp("pruning"))).lake)
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,7 @@ def index_with_every_cache(space, caplog, files):
         patch.setattr(column_cache, "computed", counted)
         patch.setattr(column_cache, "MIN_ROWS", 1)
         space.index({path: text.encode() for path, text in files.items()}, "--workers", 2)
+    assert "resolving a share again" not in caplog.text
     return resolved_paths(caplog.records), sum(hashed)
 
 

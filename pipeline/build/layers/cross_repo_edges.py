@@ -13,7 +13,7 @@ from pipeline.hash_columns import edge_hash
 from pipeline.lake.frames import scan
 from pipeline.lake.store import Lake
 
-_CACHED_PROVIDERS = 8  # a change to a library relinks all that import it, which should not each read it again
+_CACHED_PROVIDERS = 8  # a change to a library relinks all of its users, which can then share one copy of it
 _NAMED = {"language": pl.String, "symbol": pl.String}
 
 

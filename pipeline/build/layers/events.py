@@ -36,7 +36,7 @@ def reading_builds(repo: str) -> Iterator[None]:
 
 
 def _changed_packages(lake: Lake, repo: str, *builds: str) -> pl.Series:
-    """Only the packages whose Merkle hashes differ need to be compared."""
+    """The packages whose Merkle hashes differ. Only their edges need to be compared."""
     packages = pl.concat(scan(lake, "merkle", repo, build) for build in builds).filter(pl.col("level") == "package")
     return packages.select("package", "hash").unique(keep="none").collect()["package"]
 

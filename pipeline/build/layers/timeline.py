@@ -33,9 +33,8 @@ def _earlier_steps(lake: Lake, same: Ref | None, ref: Ref) -> list[Step]:
     if steps and (steps[-1].commit == ref.commit if steps[-1].commit else steps[-1].build == ref.build):
         steps.pop()
     is_new = same is None or same.build != ref.build
-    while (
-        is_new and steps and not read_build(lake, ref.repo, steps[-1].build)
-    ):  # gc removed it, so it cannot be compared
+    # A build that gc has removed cannot be compared with the new one.
+    while is_new and steps and not read_build(lake, ref.repo, steps[-1].build):
         steps.pop()
     return steps
 

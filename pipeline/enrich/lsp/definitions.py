@@ -156,7 +156,7 @@ class _Session:
 
 
 def _name_column(line: str, col: int, name: str | None) -> int:
-    """For `name = () => {}`, TypeScript points at the function, not at its name."""
+    """The column of the name being defined. For `name = () => {}`, TypeScript points at the function instead."""
     before = line.encode()[: col - 1].decode(errors="replace")
     if not name or not before.rstrip().endswith(("=", ":")):
         return col
