@@ -1,46 +1,75 @@
-"""What code means to the libraries that it uses: tables of patterns, matched against resolved calls.
+"""Finds what code means to the frameworks and libraries that it uses: routes, tables, topics, pages and more.
 
-Each overlay reads one language's `Code` and adds to its `Findings`.
+Each module or package here holds all that is known of one framework, and `registry.py` lists them. `machinery/`
+interprets what they declare, and `pipeline/dataflow` follows values for them. To add one, read
+docs/adding-a-framework.md.
 """
 
-from collections.abc import Callable, Mapping
+import logging
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 
 from extractors.facts import Facts
-from pipeline.frameworks.code import Code
-from pipeline.frameworks.environment import find_variables
-from pipeline.frameworks.findings import Findings, Records
-from pipeline.frameworks.flags import find_flags
-from pipeline.frameworks.frontends import find_frontends
-from pipeline.frameworks.mediators import find_mediated_calls
-from pipeline.frameworks.messaging import find_topics
-from pipeline.frameworks.models import find_models
-from pipeline.frameworks.processes import find_processes
-from pipeline.frameworks.routes import find_routes
-from pipeline.frameworks.rpc import find_rpcs
+from pipeline.dataflow.code import Code
+from pipeline.frameworks import registry
+from pipeline.frameworks.machinery.findings import Findings, Records
+from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.resolve.columns import Resolved
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.rows import Rows
 
-OVERLAYS: tuple[Callable[[Code, Findings], None], ...] = (
-    find_variables,
-    find_topics,
-    find_processes,
-    find_flags,
-    find_rpcs,
-    find_models,
-    find_mediated_calls,
-    find_frontends,
-    find_routes,
-)
+logger = logging.getLogger(__name__)
+
+_ROOT = Path(__file__).parents[2]
+_REASON_LENGTH = 300
 
 
 def apply_frameworks(evaluator: Evaluator, rows: Rows, resolved: Resolved, outlines: Mapping[str, Facts]) -> Records:
-    code, findings = Code(evaluator, rows, resolved, outlines), Findings()
+    """Searches one language's resolved program with every framework of that language."""
     evaluator.memo.forget_provisional()
-    for overlay in OVERLAYS:
-        try:
-            overlay(code, findings)
-        except Exception as error:  # odd code must not cost the whole graph, and the row shows the fault
-            reason = f"overlay fault in {code.language}: {type(error).__name__}: {error}"[:300]
-            findings.row("quarantine", table_name=overlay.__name__, reason=reason, row="{}")
-    return findings.records(rows)
+    code = Code(evaluator, rows, resolved, outlines)
+    return run_frameworks(code, registry.for_language(code.language)).records(rows)
+
+
+def run_frameworks(code: Code, frameworks: Mapping[str, Framework]) -> Findings:
+    """Runs those of the frameworks that the program uses. One that raises loses only the rest of its own findings."""
+    used = {name: framework for name, framework in frameworks.items() if framework.is_used(code)}
+    logger.debug("frameworks for %s: %s", code.language, ", ".join(used))
+    scan, deferred = Scan(code, list(used.values())), []
+    for name, framework in used.items():
+        if framework.prepare:
+            with _quarantined(scan, name):
+                framework.prepare(scan)
+    for name, framework in used.items():
+        with _quarantined(scan, name):
+            for declaration in framework.declarations:
+                declaration.apply(scan)
+            if framework.find:
+                framework.find(scan)
+        deferred += [(name, hook) for hook in scan.deferred]
+        scan.deferred.clear()
+    for name, hook in deferred:
+        with _quarantined(scan, name):
+            hook(scan)
+    for name in scan.routes.frameworks():
+        with _quarantined(scan, name):
+            scan.routes.report(name, code, scan.findings)
+    with _quarantined(scan, "pages"):
+        scan.pages.report(scan.findings)
+    return scan.findings
+
+
+@contextmanager
+def _quarantined(scan: Scan, name: str) -> Iterator[None]:
+    """Turns an exception into a row of `quarantine`, since one piece of odd code must not cost the whole graph."""
+    try:
+        yield
+    except Exception as error:
+        logger.debug("framework %s failed on the %s code", name, scan.code.language, exc_info=True)
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        file = Path(frame.filename)
+        place = f"{file.relative_to(_ROOT).as_posix() if file.is_relative_to(_ROOT) else file.name}:{frame.lineno}"
+        reason = f"{type(error).__name__} at {place}, on {scan.code.language} code: {error}"
+        scan.findings.row("quarantine", table_name=name, reason=reason[:_REASON_LENGTH], row="{}")

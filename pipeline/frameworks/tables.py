@@ -1,18 +1,18 @@
-"""The records of what overlays found in; the same as an addition to the graph out."""
+"""Turns what the frameworks found into frames that are added to the graph. Only this module may import Polars."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
-from pipeline.frameworks.findings import IDENTITY, Record, Records
+from pipeline.frameworks.machinery.findings import IDENTITY, Record, Records
 from pipeline.graph import DEFINITIONS, UNRESOLVED, Addition, as_definitions, as_edges, conform, from_rows, node_id
 from pipeline.identity import Identity
 from pipeline.lake.frames import schema_of
 
 
 def tabulate_findings(found: Records, ids: pl.DataFrame) -> Addition:
-    """`ids` has the `id` of each definition's `row`."""
+    """Builds the frames for one language. `ids` maps each definition's `row` to its node's `id`."""
 
     def frame(records: list[Record], schema: dict[str, Any], nodes: Sequence[str]) -> pl.DataFrame:
         plain = pl.DataFrame(records and [{n: r.get(n) for n in schema} for r in records], schema=schema)
@@ -43,6 +43,6 @@ def _ids(nodes: list[int | Identity | None], ids: pl.DataFrame) -> pl.Series:
         (node, None, None, None) if isinstance(node, int) else (None, *(node or (None,) * 3)) for node in nodes
     ]
     frame = from_rows(described, {"row": pl.Int32} | dict.fromkeys(IDENTITY, pl.String))
-    wanted = ids.filter(pl.col("row").is_in(frame["row"].implode()))  # a join would hash them all
+    wanted = ids.filter(pl.col("row").is_in(frame["row"].implode()))  # joining with all of `ids` would be slower
     frame = frame.join(wanted, on="row", how="left", maintain_order="left")
     return frame.select(pl.when(pl.col("kind").is_null()).then("id").otherwise(node_id())).to_series()

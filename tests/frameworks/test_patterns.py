@@ -1,4 +1,4 @@
-"""What must not become a node: lookalikes of library calls, and values."""
+"""Calls that only look like a library's get no edge, and no variable's value or command's argument is stored."""
 
 SHARED = """
 SELECT edge_type, symbol FROM edges JOIN nodes ON node_hash = target_hash

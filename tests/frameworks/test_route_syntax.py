@@ -1,10 +1,15 @@
 """What a path means in each framework, and how it is joined to its prefixes."""
 
+from importlib import import_module
+
 import pytest
 
-from pipeline.frameworks.routes.regexes import MAX_PATHS, regex_paths
-from pipeline.frameworks.routes.syntax import SYNTAXES, sinatra_paths
+from pipeline.dataflow.budget import BUDGET
+from pipeline.frameworks import sinatra
+from pipeline.frameworks.machinery.path_regexes import regex_paths
 from tests.frameworks.test_declared_routes import lines, served
+
+MODULES = {"django": "django.urls", "net/http": "net_http", "nextjs": "nextjs.applications"}  # of each `SYNTAX`
 
 # The framework, its prefixes and path, and after `=>` the URLs.
 CASES = r"""
@@ -57,7 +62,8 @@ CASES = r"""
 @pytest.mark.parametrize("case", lines(CASES))
 def test_urls(case):
     (framework, *prefixes, path), urls = (half.split() for half in case.split(" => "))
-    assert SYNTAXES[framework].urls(prefixes, path) == urls
+    module = import_module(f"pipeline.frameworks.{MODULES.get(framework, framework)}")
+    assert module.SYNTAX.urls(prefixes, path) == urls
 
 
 @pytest.mark.parametrize(
@@ -78,13 +84,13 @@ def test_regular_expressions(pattern, paths):
 
 
 def test_a_regular_expression_gives_a_bounded_number_of_paths():
-    assert len(regex_paths("(?:a|b)" * 100)) == MAX_PATHS
+    assert len(regex_paths("(?:a|b)" * 100)) == BUDGET.paths
     assert regex_paths("(?:" * 5000 + ")" * 5000 + "a") == ["a"]
 
 
 def test_sinatra_patterns():
-    assert sinatra_paths("/(a|b)/*.*") == ["/a/*.*", "/b/*.*"]
-    assert SYNTAXES["sinatra"].urls([], *sinatra_paths(r"/v:n/{id}\:run(.:format)?")) == ["/v{n}/{id}:run.{format}"]
+    assert sinatra.sinatra_paths("/(a|b)/*.*") == ["/a/*.*", "/b/*.*"]
+    assert sinatra.SYNTAX.urls([], *sinatra.sinatra_paths(r"/v:n/{id}\:run(.:format)?")) == ["/v{n}/{id}:run.{format}"]
 
 
 def test_a_colon_is_text_in_spring(space):

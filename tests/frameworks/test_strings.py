@@ -1,13 +1,12 @@
-"""Each `probe(...)` is followed by what its argument folds to."""
+"""The string functions of each language. A comment after each `probe(...)` says what its argument folds to."""
 
-import json
 import re
 
 import pytest
 
-from pipeline import frameworks
-from pipeline.frameworks.strings import Strings, spell
-from pipeline.frameworks.tracing import Term, Tracer
+from pipeline.dataflow.terms import Term
+from pipeline.dataflow.texts import spell
+from tests.dataflow.programs import dataflow_of
 
 SOURCES = {
     "a.py": """
@@ -91,15 +90,9 @@ SOURCES = {
 
 
 @pytest.mark.parametrize("path", SOURCES)
-def test_string_functions_fold(space, monkeypatch, path):
-    report = space.folder / "folded.json"  # overlays run in another process
-
-    def probe(code, findings):
-        fold = Strings(Tracer(code)).fold
-        folded = {site.line: list(map(spell, fold(Term.at(site).argument(0)))) for site in code.named(["probe"])}
-        report.write_text(json.dumps(folded))
-
-    monkeypatch.setattr(frameworks, "OVERLAYS", (probe,))
-    space.index({path: SOURCES[path]}, "--skip-blame")
+def test_string_functions_fold(path):
+    flow = dataflow_of({path: SOURCES[path]})
+    probes = flow.code.named(["probe"])
+    folded = {site.line: list(map(spell, flow.texts(Term.at(site).argument(0)))) for site in probes}
     notes = (re.search(r"  (?:#|//) (.*)", line) for line in SOURCES[path].split("\n"))
-    assert json.loads(report.read_text()) == {str(line): [note[1]] for line, note in enumerate(notes, 1) if note}
+    assert folded == {line: [note[1]] for line, note in enumerate(notes, 1) if note}

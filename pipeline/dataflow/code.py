@@ -1,0 +1,181 @@
+"""Searches a resolved program for sites: the calls of a name, the callers of a function, all sites of a file."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from extractors import expressions as ex
+from extractors.expressions import Expression
+from extractors.facts import Facts, Flag, Role
+from pipeline.resolve.columns import Resolved
+from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.rows import Rows
+
+_CALLS_AND_DEFAULTS = re.compile(r"\(\)|\.default\b")
+
+
+def plain_name(external_name: str) -> str:
+    """An external name without its calls and default exports: `lib.create.get` for `lib.default.create().get`."""
+    return _CALLS_AND_DEFAULTS.sub("", external_name)
+
+
+class Site(NamedTuple):
+    """A place where an expression is written, with the definition that encloses it."""
+
+    unit: Unit
+    id: int  # the index in `unit.expressions`
+    enclosing: Symbol
+    line: int
+    col: int
+
+    @classmethod
+    def of(cls, symbol: Symbol) -> "Site":
+        """The first line of a definition."""
+        return cls(symbol.unit, ex.UNKNOWN, symbol, symbol.definition.start_line, 1)
+
+    @property
+    def expression(self) -> Expression:
+        return self.unit.expressions[self.id]
+
+
+class _FileSites(NamedTuple):
+    calls: dict[tuple[int, int, int], int]  # each call's index, by its callee, line and column
+    places: dict[int, list[tuple[int, int, int]]]  # each reference's enclosing definitions, lines and columns
+
+
+class Code:
+    """One language's files and resolved references. An external name is that of something outside the repository."""
+
+    def __init__(self, evaluator: Evaluator, rows: Rows, resolved: Resolved, outlines: Mapping[str, Facts]) -> None:
+        self.evaluator = evaluator
+        self.language = evaluator.language.name
+        self.units = evaluator.program.units
+        self.outlines = outlines  # the facts of the other files, such as `.proto` and OpenAPI
+        self._rows = rows
+        self._resolved = resolved
+        self._sites: dict[Unit, _FileSites] = {}
+        self._elements: dict[Unit, set[int]] = {}
+        # The row of everything that the program imports or calls from outside, by its external name.
+        self.externals = {name: row for (kind, name), row in rows.synthetic.items() if kind == "external"}
+
+    def mentions(self, *prefixes: str) -> bool:
+        """Whether the program uses an external name that starts with one of the prefixes."""
+        names = self._sorted_externals
+        following = ((prefix, bisect_left(names, prefix)) for prefix in prefixes)
+        return any(at < len(names) and names[at].startswith(prefix) for prefix, at in following)
+
+    def is_test(self, site: Site) -> bool:
+        return self.evaluator.program.is_test(site.unit.path) or bool(site.enclosing.definition.flags & Flag.TEST)
+
+    def is_element(self, unit: Unit, index: int) -> bool:
+        """Whether an expression is markup that renders a component, such as `<Cart />`."""
+        if unit not in self._elements:
+            self._elements[unit] = {site.id for site in self.sites(unit, Role.RENDERS)}
+        return index in self._elements[unit]
+
+    def named(self, names: Iterable[str], role: int = Role.CALL) -> Iterator[Site]:
+        """The sites that spell one of the names, or that reach an external name ending in one."""
+        return self._sites_of(self._references_named(names), role)
+
+    def outside_calls(self, names: Iterable[str]) -> Iterator[Site]:
+        """Like `named`, but without the calls that the resolver led to a definition of the repository."""
+        return self._sites_of(self._references_named(names) - self._resolved_inside, Role.CALL)
+
+    def reaching(self, is_wanted: Callable[[str], object], role: int = Role.CALL) -> Iterator[Site]:
+        """The sites that the resolver led to a wanted external name. For a common name, it is cheaper than `named`."""
+        return self._sites_reaching((row for name, row in self.externals.items() if is_wanted(name)), role)
+
+    def matching(self, pattern: str, role: int = Role.CALL) -> Iterator[Site]:
+        """The sites that reach an external name whose `plain_name` matches a regular expression."""
+        matches = re.compile(pattern).fullmatch
+        return self._sites_reaching((row for name, row in self._plain_externals if matches(name)), role)
+
+    def callers(self, function: Symbol, role: int = Role.CALL) -> list[Site]:
+        if function.unit.is_stub:
+            return []
+        return list(self._sites_of(self._by_target.get(self._rows.row(function), ()), role))
+
+    def sites(self, unit: Unit, role: int = Role.CALL) -> list[Site]:
+        """Every site of a role in one file, in the order of the walk."""
+        numbered = enumerate(unit.facts.references, self._rows.first_reference[unit])
+        wanted = [number for number, reference in numbered if reference.role == role]
+        return list(self._sites_of(wanted, role))
+
+    @cached_property
+    def _sorted_externals(self) -> list[str]:
+        return sorted(self.externals)
+
+    @cached_property
+    def _plain_externals(self) -> list[tuple[str, int]]:
+        return [(plain_name(name), row) for name, row in self.externals.items()]
+
+    @cached_property
+    def _externals_by_ending(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for name, row in self.externals.items():
+            found[name.rpartition(".")[2]].append(row)
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for unit, first in self._rows.first_reference.items():
+            for reference, written in enumerate(unit.facts.references, first):
+                found[written.name].append(reference)
+        return found
+
+    @cached_property
+    def _by_target(self) -> dict[int, list[int]]:
+        found = defaultdict(list)
+        for reference, row in zip(self._resolved.reference, self._resolved.target_row, strict=True):
+            found[row].append(reference)
+        return found
+
+    @cached_property
+    def _resolved_inside(self) -> set[int]:
+        pairs = zip(self._resolved.reference, self._resolved.target_row, strict=True)
+        return {reference for reference, row in pairs if row < self._rows.count}
+
+    def _references_named(self, names: Iterable[str]) -> set[int]:
+        references: set[int] = set()
+        for name in names:
+            references.update(self._by_name.get(name, ()))
+            for row in self._externals_by_ending.get(name, ()):
+                references.update(self._by_target.get(row, ()))
+        return references
+
+    def _sites_reaching(self, rows: Iterable[int], role: int) -> Iterator[Site]:
+        return self._sites_of({reference for row in rows for reference in self._by_target.get(row, ())}, role)
+
+    def _sites_of(self, references: Iterable[int], role: int) -> Iterator[Site]:
+        for number in sorted(references):
+            unit, reference = self._rows.reference(number)
+            if unit.facts.references[reference].role == role:
+                yield from self._sites_of_reference(unit, reference)
+
+    def _sites_of_reference(self, unit: Unit, reference: int) -> Iterator[Site]:
+        calls, places = self._file_sites(unit)
+        index = unit.facts.references[reference].expression
+        written = unit.expressions[index]
+        for enclosing, line, col in places[reference]:
+            # One reference may stand for every call of a callee, so each call is found by its position.
+            at = calls.get((written.callee, line, col), index) if type(written) is ex.Call else index
+            yield Site(unit, at, unit.symbols[enclosing], line, col)
+
+    def _file_sites(self, unit: Unit) -> _FileSites:
+        if unit not in self._sites:
+            calls = {
+                (call.callee, call.line, call.column): at
+                for at, call in enumerate(unit.expressions)
+                if type(call) is ex.Call
+            }
+            places = defaultdict(list)
+            numbers = iter(memoryview(unit.facts.sites).cast("i"))
+            for reference, enclosing, line, col in zip(numbers, numbers, numbers, numbers, strict=True):
+                places[reference].append((enclosing, line, col))
+            self._sites[unit] = _FileSites(calls, places)
+        return self._sites[unit]

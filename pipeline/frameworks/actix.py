@@ -1,0 +1,47 @@
+"""Actix Web's routes."""
+
+from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.path_syntax import BRACED, PathSyntax, parameters
+from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.machinery.routers.arguments import http_methods
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
+
+
+def _route_builder(handlers: Handlers, given: Term) -> list[Answer]:
+    """Reads a chain such as `web::get().to(list)` or `web::route().guard(guard::Get()).to(list)`."""
+    verbs: list[str] = []
+    handler = None
+    for name, link in handlers.chained_calls(given):
+        last = link.argument(-1)
+        if last is None and name in VERBS.split():
+            verbs.append(name)
+        elif last and name in ("method", "guard"):
+            guarded = [verb for verb in VERBS.split() if last.called_name() == verb.title()]
+            verbs += http_methods(handlers.flow, [last]) or guarded
+        elif last and name == "to":
+            handler = last
+    return [(verb, handlers.function(handler)) for verb in verbs or [ANY]] if handler else []
+
+
+SYNTAX = PathSyntax("actix", parameters(rf"{BRACED}\*?"))
+ROUTERS = RouterApi(
+    syntax=SYNTAX,
+    types=r"actix_web\.(web\.)?(App|Scope|Resource|ServiceConfig)",
+    makers=[
+        Maker(r"actix_web\.App\.new"),
+        Maker(r"actix_web\.(web\.(scope|resource)|(Scope|Resource)\.new)", prefix="0"),
+    ],
+    methods=[
+        Endpoint("route", path="-2", answers=_route_builder),
+        Endpoint(VERBS, path=""),
+        Endpoint("to", path="", default=ANY),
+        Mount("service", child="0"),
+        Callback("configure", function="0"),
+    ],
+    chains="*",
+    attributes=rf"(actix_web(_codegen)?\.)?({VERBS.replace(' ', '|')}|route)",
+)
+
+FRAMEWORK = Framework(packages="actix_web", declarations=[ROUTERS])

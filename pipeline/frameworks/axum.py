@@ -1,0 +1,42 @@
+"""Axum's routes."""
+
+from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.path_syntax import BRACED, DOUBLED, TO_SLASH, PathSyntax, nested, parameters
+from pipeline.frameworks.machinery.routers.arguments import http_methods
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
+
+
+def _method_router(handlers: Handlers, given: Term) -> list[Answer]:
+    """Reads a chain such as `get(list).post(create)` or `on(MethodFilter::GET, list)`."""
+    answers: list[Answer] = []
+    for called, link in handlers.chained_calls(given):
+        name, handler = called.removesuffix("_service"), link.argument(-1)
+        if handler and name in (*VERBS.split(), "any"):
+            answers.append((name, handlers.function(handler)))
+        elif handler and name == "on":
+            answers += [
+                (verb, handlers.function(handler)) for verb in http_methods(handlers.flow, link.arguments()[:1])
+            ]
+    return answers
+
+
+# Version 0.8 writes parameters in braces, and earlier versions after `:` or `*`.
+_PARAMETERS = rf"{DOUBLED}|{BRACED}|(?<![^/])[:*](?P<name>{TO_SLASH})"
+
+SYNTAX = PathSyntax("axum", parameters(_PARAMETERS), nested)
+ROUTERS = RouterApi(
+    syntax=SYNTAX,
+    types=r"axum\.(routing\.)?Router",
+    makers=[Maker(r"axum\.(routing\.)?Router\.(new|default)")],
+    methods=[
+        Endpoint("route", answers=_method_router),
+        Mount("nest nest_service", child="1", prefix="0"),
+        Mount("merge", child="0"),
+    ],
+    chains="*",
+    handler_makers="layer with_state",
+)
+
+FRAMEWORK = Framework(packages="axum", declarations=[ROUTERS])

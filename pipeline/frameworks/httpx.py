@@ -1,0 +1,19 @@
+"""The HTTP client of httpx."""
+
+from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.http_clients import VERB, HttpClient, Request
+
+_CLIENT = r"httpx(?:\.(?:Async)?Client)?(?:\.__a?enter__)?"
+
+FRAMEWORK = Framework(
+    packages="httpx",
+    declarations=[
+        HttpClient(
+            [
+                Request(rf"{_CLIENT}\.{VERB}", url="url 0"),
+                Request(rf"{_CLIENT}\.(?:request|stream)", url="url 1", method="method 0"),
+            ],
+            base_url="base_url",
+        )
+    ],
+)

@@ -1,0 +1,66 @@
+"""Collects the nodes, edges and rows that frameworks find, and turns them into records that can be pickled."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pipeline.dataflow.code import Site
+from pipeline.identity import Identity, shared_identity
+from pipeline.resolve.program import Symbol
+from pipeline.resolve.rows import Rows, nearest_node
+
+Node = Symbol | Identity  # a hidden symbol, such as a lambda, stands for the node around it
+IDENTITY = ("package", "symbol", "kind")
+Record = dict[str, Any]  # a node in it is an `Identity` or a definition's row
+
+
+class Records(NamedTuple):
+    """One language's findings as plain data."""
+
+    nodes: list[Record]
+    edges: dict[str, list[Record]]  # by provenance
+    unresolved: list[Record]
+    tables: dict[str, list[Record]]
+
+
+class Findings:
+    def __init__(self) -> None:
+        self._nodes: list[Record] = []
+        self._edges: dict[str, list[Record]] = defaultdict(list)
+        self._unresolved: list[Record] = []
+        self._tables: dict[str, list[Record]] = defaultdict(list)
+
+    def node(self, identity: Identity, **columns: Any) -> Identity:
+        """Adds a node, or one more definition of it. `columns` are those of `graph.DEFINITIONS`."""
+        self._nodes.append(dict(zip(IDENTITY, identity, strict=True)) | columns)
+        return identity
+
+    def shared(self, kind: str, name: str) -> Identity:
+        """Adds a node that all languages and manifests of the repository share by name, such as a topic."""
+        return self.node(shared_identity(kind, name))
+
+    def edge(self, source: Node, target: Node, edge_type: str, at: Site, provenance: str = "ast_resolved") -> None:
+        self._edges[provenance].append({"source": source, "target": target, "edge_type": edge_type, **_place(at)})
+
+    def unresolved(self, at: Site, name: str, edge_type: str, reason: str, candidates: Sequence[str] = ()) -> None:
+        """Records an edge that could not be drawn, and why."""
+        described = {"name": name, "edge_type": edge_type, "reason": reason, "candidates": sorted(candidates)[:20]}
+        self._unresolved.append({"source": at.enclosing, **described, **_place(at)})
+
+    def row(self, table: str, **columns: Any) -> None:
+        """Adds a row to a table of the build. For a column `x_hash`, pass the node as `x`."""
+        self._tables[table].append(columns)
+
+    def records(self, rows: Rows) -> Records:
+        def plain(records: list[Record]) -> list[Record]:
+            return [
+                {name: rows.row(nearest_node(value)) if type(value) is Symbol else value for name, value in one.items()}
+                for one in records
+            ]
+
+        edges, tables = ({key: plain(found) for key, found in each.items()} for each in (self._edges, self._tables))
+        return Records(self._nodes, edges, plain(self._unresolved), tables)
+
+
+def _place(site: Site) -> dict[str, Any]:
+    return {"path": site.unit.path, "line": site.line, "col": site.col}

@@ -1,0 +1,145 @@
+"""Adds a row to `api_calls` for each HTTP request, credited to the definition that names its URL."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from extractors import expressions as ex
+from pipeline.dataflow.budget import BUDGET
+from pipeline.dataflow.code import Site, plain_name
+from pipeline.dataflow.engine import Dataflow
+from pipeline.dataflow.terms import Term
+from pipeline.dataflow.texts import Piece, Text, spell
+from pipeline.frameworks.machinery.addresses import Address, read_address, without_bare
+from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.route_table import ANY
+
+VERB = "(get|post|put|patch|delete|del|head|options)"  # for the pattern of a `Request`
+
+_METHOD = re.compile(r"(?:.*HTTP\.(?:METHOD|HTTPMETHOD\.))?(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)")
+_ABSOLUTE = re.compile(r"(\w+:)?//")
+
+
+class Request(Struct, frozen=True):
+    """Calls that send a request."""
+
+    names: str  # a pattern for their plain external names; its first group, if it has one, is the HTTP method
+    url: str = "0"  # a selector
+    method: str = ""  # a selector; a request without a method is a GET
+
+
+class Sent(NamedTuple):
+    """What one call sends."""
+
+    methods: list[str]
+    addresses: list[Address]
+    awaits_method: bool = False  # the method depends on a parameter
+
+    def is_settled(self) -> bool:
+        return not self.awaits_method and not any(address.is_open for address in self.addresses)
+
+
+class HttpClient(Struct, frozen=True):
+    """Declares an HTTP client library."""
+
+    requests: Sequence[Request]  # the first that matches a call counts
+    makers: tuple[str, ...] = ()  # how the external names end of the calls that make a client and send nothing
+    base_url: str = ""  # the selector for the base URL in a call that makes a client
+    own_base_url: str = ""  # the same in a call of the client itself, such as `client(config)`
+    request_class: str = ""  # a class whose instances stand in for a URL, made as in `Request(url, { method })`
+    is_local: Callable[[Dataflow, Term], bool] | None = None  # tells the origin of a URL that is no endpoint
+
+    def apply(self, scan: Scan) -> None:
+        flow = scan.flow
+        sites = list(scan.code.matching("|".join(request.names for request in self.requests)))
+        for site in dict.fromkeys([*sites, *self._instance_calls(flow, sites)]):
+            call = Term.at(site)
+            names = [plain_name(name) for name in flow.callee_names(call) if not name.endswith(self.makers)]
+            for request, name in product(self.requests, names):
+                if match := re.fullmatch(request.names, name):
+                    verb = match[1] if match.lastindex else ""
+                    report_requests(scan, site, partial(self._read, flow, call, request, verb))
+                    break
+
+    def _instance_calls(self, flow: Dataflow, sites: list[Site]) -> list[Site]:
+        """The calls of a client itself, such as `api(config)`, which the resolver leads only to the variable."""
+        made = [call for call in map(Term.at, sites) if any(n.endswith(self.makers) for n in flow.callee_names(call))]
+        return [site for call in made for holder in call.holders() for site in flow.code.callers(holder)]
+
+    def _read(self, flow: Dataflow, call: Term, request: Request, verb: str) -> Sent:
+        methods, awaits = flow.needs_caller(partial(self._methods, flow, call, request, verb))
+        urls = [url for term in flow.select(call, request.url) for url in self._urls(flow, term)]
+        bases = self._bases(flow, call)
+        texts = [_under(base, text) for url in urls for text in flow.texts(url) for base in bases]
+        return Sent(methods, without_bare(list(filter(None, map(read_address, texts)))), awaits)
+
+    def _urls(self, flow: Dataflow, term: Term) -> list[Term]:
+        """The URL itself, that of a request object, or the first item of a list, as a data hook's key may be."""
+        origins = flow.origins(term)
+        if self.is_local and any(self.is_local(flow, origin) for origin in origins):
+            return []
+        return [url for made in self._requests(flow, origins) for url in made.arguments()[:1]] or flow.items(term)[:1]
+
+    def _requests(self, flow: Dataflow, origins: list[Term]) -> list[Term]:
+        return [origin for origin in origins if self.request_class and flow.calls(origin, self.request_class)]
+
+    def _methods(self, flow: Dataflow, call: Term, request: Request, verb: str) -> list[str]:
+        if verb:
+            return ["DELETE" if verb == "del" else verb.upper()]
+        objects = self._requests(flow, flow.shallow_origins(call.argument(0) or call))
+        terms = flow.select(call, request.method) or [one for made in objects for one in flow.select(made, "1.method")]
+        if not terms:
+            return ["GET"]
+        spelled = [word for term in terms for word in (*flow.constants(term), *_library_constants(flow, term))]
+        return sorted({found[1] for word in spelled if (found := _METHOD.fullmatch(word.upper()))}) or [ANY]
+
+    def _bases(self, flow: Dataflow, call: Term) -> list[Text]:
+        """The base URLs of the client that is called, or of the one that it was made from."""
+        terms, made = flow.select(call, self.own_base_url) if call.receiver() is None else [], [call]
+        for _ in range(BUDGET.wrappers):
+            clients = (one.receiver() or one.callee() for one in made)
+            makers = [one for client in clients for one in flow.shallow_origins(client) if one.is_call]
+            made = [one for maker in makers for one in flow.origins(maker) if one.is_call]
+            terms = terms or [term for one in made for term in flow.select(one, self.base_url)]
+        texts = [text for term in terms for text in flow.texts(term)]
+        return [text for text in texts if any(piece.path and piece.text for piece in text)] or [()]
+
+
+def report_requests(scan: Scan, site: Site, read: Callable[[], Sent]) -> None:
+    """Adds the rows for what `read` finds at a site, for each caller that its URL or method depends on."""
+    for sent, at in scan.flow.credited(site, read, Sent.is_settled):
+        known = [address for address in sent.addresses if address.url]
+        if sent.addresses and not known:
+            scan.findings.unresolved(at, "url", "consumes_endpoint", "dynamic_value")
+        for address, method in product(known, sent.methods):
+            scan.findings.row(
+                "api_calls",
+                method=method,
+                url=address.url,
+                path=address.path or at.unit.path,
+                is_test=scan.code.is_test(at),
+                line=at.line,
+                caller_path=at.unit.path,
+                caller=at.enclosing,
+                host=address.host,
+            )
+
+
+def _library_constants(flow: Dataflow, term: Term) -> list[str]:
+    """The external names of the constants that a value may be, such as `http.MethodPost`."""
+    named = (origin for origin in flow.origins(term) if ex.name_of(origin.expression))
+    return [name for origin in named for name in flow.external_names(origin)]
+
+
+def _under(base: Text, url: Text) -> Text:
+    """A URL under a base. No slash is put before a leading hole, since that may stand for a whole path."""
+    if not base or _ABSOLUTE.match(spell(url)):
+        return url
+    first = next((piece for piece in url if piece.text), None)
+    if first is None or first.path is None:
+        return (*base, *url) if len(url) > 1 else url
+    return (*base, Piece("/", first.path), *url)

@@ -1,0 +1,121 @@
+"""`RouterApi`, and the rows in which it describes a router's methods.
+
+`names` are method names with spaces between them. Every field that says where an argument is holds a selector.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+
+from pipeline.dataflow.engine import Dataflow
+from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.path_syntax import PathSyntax
+from pipeline.resolve.program import Symbol
+
+if TYPE_CHECKING:
+    from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
+
+VERBS = "get post put patch delete head options trace connect"
+
+
+def verb_ending(name: str) -> str | None:
+    """The HTTP method that a name ends in: `GET` for `get`, `MapGet` and `MethodGet`."""
+    return next((verb.upper() for verb in VERBS.split() if name.lower().endswith(verb)), None)
+
+
+class Maker(Struct, frozen=True):
+    """A call that makes a router."""
+
+    pattern: str  # for its whole external name
+    prefix: str = ""
+    parent: str = ""  # a router that the new one is put under
+
+
+class Group(Struct, frozen=True):
+    """A method that returns a new router under its receiver."""
+
+    names: str
+    prefix: str = "0"
+    is_path: bool = False  # the prefix is the whole path, so the routes of the group give none
+
+
+class Mount(Struct, frozen=True):
+    """A method that puts other routers under its receiver."""
+
+    names: str
+    child: str
+    prefix: str = ""
+    replaces_own: bool = False  # a prefix that is given takes the place of the child's own
+    # The external name of middleware that takes a prefix off the path. If there is one, the child is also looked for
+    # inside middleware, and a child of another framework sees the whole path but for what this takes off.
+    prefix_stripper: str = ""
+
+
+class Plugin(NamedTuple):
+    """A function that a `Callback` calls with a router as its first argument."""
+
+    function: Symbol
+    prefix: str = ""  # added to the callback's
+    keeps_prefix: bool = True  # otherwise it gets the receiver itself, whatever prefix the call gives
+    takes_arguments: bool = False  # its further parameters get the further arguments of the call
+    is_certain: bool = False  # it gets a router even if nothing is known of the receiver
+
+
+def _plain_plugins(flow: Dataflow, call: Term, given: Term) -> list[Plugin]:
+    return [Plugin(function) for function in flow.functions(given)]
+
+
+class Callback(Struct, frozen=True):
+    """A method that calls a function with a router under its receiver."""
+
+    names: str
+    function: str
+    prefix: str = ""
+    plugins: Callable[[Dataflow, Term, Term], list[Plugin]] = _plain_plugins  # given the call and that argument
+    trusts_type: bool = False  # a function whose parameter has a router's type gets one even from an unknown receiver
+
+
+class Endpoint(Struct, frozen=True):
+    """A method that declares a route. Without a selector for the handler, it is a decorator."""
+
+    names: str
+    path: str = "0"  # empty if the router has the whole path
+    handler: str = "-1"
+    methods: str = ""
+    default: str = ""  # the HTTP method if the call gives none; without one, it is the end of the method's name
+    # Reads a handler argument that gives the HTTP methods too, such as `get(a).post(b)`.
+    answers: "Callable[[Handlers, Term], list[Answer]] | None" = None
+
+
+def _only_a_path(pattern: str) -> tuple[str | None, str]:
+    return None, pattern
+
+
+class RouterApi(Struct, frozen=True, eq=False, kw_only=True):
+    """Declares how a framework's routers are made and used."""
+
+    syntax: PathSyntax
+    types: str  # a pattern for the whole external names of the routers' types
+    makers: Sequence[Maker] = ()
+    methods: Sequence[Group | Mount | Callback | Endpoint] = ()  # of rows with one name, the first that fits counts
+    chains: str = ""  # the methods that return their receiver, or `*` for all but the groups
+    limiter: str = ""  # the method that lists a route's HTTP methods, anywhere in the chain that declares the route
+    attributes: str = ""  # a pattern for the external names of attributes that make a function a route
+    split: Callable[[str], tuple[str | None, str]] = _only_a_path  # a route's pattern into its HTTP method and path
+    handler_makers: str = ""  # methods that make a handler of their receiver, as `f.bind(this)` does
+    handler_method: str = ""  # the method that is called on a handler that is an object
+    # Reads a handler that is a class, given the HTTP methods that the route allows.
+    class_answers: "Callable[[Dataflow, Symbol, list[str]], list[Answer]] | None" = None
+
+    def rows_named(self, name: str) -> list[Group | Mount | Callback | Endpoint]:
+        return [row for row in self.methods if name in row.names.split()]
+
+    def apply(self, scan: Scan) -> None:
+        """Routers of several frameworks may be mounted on each other, so all are made known before any is read."""
+        from pipeline.frameworks.machinery.routers.reader import RouteReader  # loaded only if a program needs it
+
+        reader = scan.shared(RouteReader)
+        reader.register(self)
+        scan.later(lambda _: reader.read(self))

@@ -1,0 +1,230 @@
+"""Reads each call on a router, and adds the routes and mounts that it declares to the route table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, product
+from typing import NamedTuple
+
+from extractors import expressions as ex
+from extractors.facts import CLASS_KINDS, Role
+from pipeline.dataflow.budget import BUDGET
+from pipeline.dataflow.code import Site
+from pipeline.dataflow.loops import Iteration, iterations
+from pipeline.dataflow.names import name_of_value
+from pipeline.dataflow.terms import Entry, Term
+from pipeline.dataflow.texts import Piece, Text, is_partly_known
+from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.path_syntax import spell_path
+from pipeline.frameworks.machinery.route_table import ANY, Route
+from pipeline.frameworks.machinery.routers.arguments import http_methods, paths_at
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Mount, RouterApi, verb_ending
+from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
+from pipeline.frameworks.machinery.routers.objects import Router, Routers, are_constant
+from pipeline.resolve.program import Symbol
+
+
+class _Reading(NamedTuple):
+    """What one call declares: paths with their handlers, or prefixes with a router under them."""
+
+    parent: Router
+    row: Endpoint | Mount
+    texts: list[Text]
+    answers: Sequence[Answer] = ()
+    child: Router | None = None
+    awaits_handler: bool = False  # the handler is a parameter, whose value the callers may know
+
+
+class RouteReader:
+    def __init__(self, scan: Scan) -> None:
+        self.flow, self.code, self.routes, self.findings = scan.flow, scan.code, scan.routes, scan.findings
+        self.routers = Routers(scan)
+        self._attributed: dict[Symbol, Router] = {}  # the functions that an attribute makes routes
+        self._limiters: dict[Term, Term] = {}  # each limiter call, by the calls that come before it in its chain
+
+    def register(self, api: RouterApi) -> None:
+        self.routers.register(api)
+        for site in self.code.named([*VERBS.split(), "route"], Role.DECORATOR) if api.attributes else ():
+            self._read_attribute(site, api)
+        for call in map(Term.at, self.code.named(api.limiter.split())):
+            self._limiters |= dict.fromkeys(call.chain(), call)
+
+    def read(self, api: RouterApi) -> None:
+        rows = [row for row in api.methods if isinstance(row, Endpoint | Mount)]
+        called = {name for row in rows if type(row) is not Endpoint or row.handler for name in row.names.split()}
+        for site in self.code.outside_calls({name for row in rows for name in row.names.split()}):
+            call = Term.at(site)
+            if (call.called_name() in called or _decorates(site)) and self._is_on_router(call, api):
+                self._read_call(site, api)
+
+    def _is_on_router(self, call: Term, api: RouterApi) -> bool:
+        receiver = call.receiver()
+        if receiver is None or not (call.arguments() or call.keyword_arguments()) or self.flow.own_callees(call):
+            return False
+        routers = self.routers.by_type(receiver) if self._is_library_member(receiver) else self.routers.held(receiver)
+        return any(router.api is api for router in routers)
+
+    def _is_library_member(self, term: Term) -> bool:
+        """Whether it is a member of a library's object that a call returned, such as `(await request()).headers`.
+
+        Only its type can make that a router, and tests have so many that following each back would be slow.
+        """
+        member = term.expression
+        if type(member) is not ex.Member:
+            return False
+        owner = term.part(member.owner)
+        return isinstance(owner.expression, ex.Call | ex.Through) and bool(name_of_value(self.flow.value(owner)))
+
+    def _read_call(self, site: Site, api: RouterApi) -> None:
+        unrolled: Sequence[Iteration | None] = iterations(self.flow, Term.at(site))
+        for iteration in unrolled or [None]:
+            read = partial(self._readings, site, api, iteration)
+            for readings, callers in self.flow.for_each_caller(read, _are_settled):
+                if all(self.routers.counts_for(Term.at(caller), site.unit, site.line) for caller in callers):
+                    for reading in readings:
+                        self._record(site, reading)
+
+    def _readings(self, site: Site, api: RouterApi, iteration: Iteration | None) -> list[_Reading]:
+        call, found = Term.at(site), []
+        for parent in self.routers.held(call.receiver()):
+            for row in api.rows_named(call.called_name()) if parent.api is api else ():
+                readings = self._mounts(call, parent, row, iteration) if type(row) is Mount else []
+                if type(row) is Endpoint:
+                    readings = self._endpoints(site, parent, row, iteration)
+                found += readings
+                if readings:  # a router that is passed as a handler is mounted, and is not also a route
+                    break
+        return found
+
+    def _record(self, site: Site, reading: _Reading) -> None:
+        parent, row, texts = reading.parent, reading.row, reading.texts
+        for child in reading.child.roots or (reading.child,) if reading.child else ():
+            if type(row) is Mount and self.routers.counts_for(Term.at(site), child.unit, child.line):
+                for prefix in map(spell_path, texts or [()]):
+                    self.routes.mount(child.key, parent.key, prefix, replaces_own=row.replaces_own and bool(texts))
+        for text in texts if reading.answers else ():
+            if not is_partly_known(text):
+                self.findings.unresolved(site, "route", "handles_route", "dynamic_value")
+                continue
+            written, path = parent.api.split(spell_path(text))
+            for method, handler in reading.answers:
+                method = written if written and method == ANY else method
+                self.routes.add(Route(parent.api.syntax, parent.key, method, path, handler, site))
+
+    # Mounts
+
+    def _mounts(self, call: Term, parent: Router, row: Mount, iteration: Iteration | None) -> list[_Reading]:
+        given = self.flow.select(call, row.child, iteration)
+        first = self.flow.select(call, row.prefix, iteration)[:1]
+        texts = paths_at(self.flow, call, row.prefix, iteration)
+        if first and first[0] in given and not any(map(is_partly_known, texts)):
+            texts = texts if len(given) > 1 and self._may_be_path(first[0]) else []  # `use(middleware, router)`
+        return [
+            _Reading(parent, row, stripped if _sees_whole_path(child, parent, row) else texts, child=child)
+            for term in given
+            for children, stripped in self._children(term, parent.api, row)
+            for child in children
+        ]
+
+    def _may_be_path(self, term: Term) -> bool:
+        """Whether an unknown argument may turn out to be a path, which only a parameter can."""
+        origins = self.flow.origins(term)
+        return all(type(origin.expression) is ex.Parameter for origin in origins) and not self.routers.held(term)
+
+    def _children(self, given: Term, api: RouterApi, row: Mount) -> Iterator[tuple[list[Router], list[Text]]]:
+        """The routers in a value, with the prefix that middleware takes off on the way to them."""
+        pending: list[tuple[Term, list[Text]]] = [(given, [])]
+        for term, stripped in islice(pending, BUDGET.items):  # the list grows meanwhile
+            if (items := self.flow.items(term)) != [term]:
+                pending += [(item, stripped) for item in items]
+            elif self._attributed and (function := Handlers(self.flow, api).function(term)) in self._attributed:
+                yield [self._attributed[function]], stripped
+            elif routers := self.routers.held(term):
+                yield routers, stripped
+            elif row.prefix_stripper:
+                if row.prefix_stripper in self.flow.callee_names(term):
+                    stripped = list(filter(is_partly_known, paths_at(self.flow, term, "0")))
+                pending += [(inner, stripped) for inner in self._wrapped(term)]
+
+    def _wrapped(self, term: Term) -> list[Term]:
+        """What middleware may wrap. It goes one step at a time, as the origin of `logged(mux)` is only a closure."""
+        expression = term.expression
+        if type(expression) is ex.Union:
+            return term.parts(expression.alternatives)
+        if type(expression) is not ex.Call:
+            return [origin for origin in self.flow.origins(term) if origin != term]
+        called = self.code.evaluator.calls.callee(term.unit, expression).functions
+        return term.arguments() + (term.results(Entry(called.symbols[0], term)) if called and called.symbols else [])
+
+    # Routes
+
+    def _endpoints(self, site: Site, parent: Router, row: Endpoint, iteration: Iteration | None) -> list[_Reading]:
+        call, api = Term.at(site), parent.api
+        given = self.flow.select(call, row.handler, iteration)
+        if not (given or (not row.handler and _decorates(site))):
+            return []
+        texts = self._paths(call._replace(entered=parent.entered), parent, row, iteration)
+        handlers = Handlers(self.flow, api)
+        if row.answers:
+            return [_Reading(parent, row, texts, row.answers(handlers, given[0]))]
+        handler = handlers.function(given[0]) if given else site.enclosing
+        methods = self._methods(call, api, row, iteration)
+        if handler and handler.kind in CLASS_KINDS and api.class_answers:
+            return [_Reading(parent, row, texts, api.class_answers(self.flow, handler, methods))]
+        methods = methods or [row.default or verb_ending(call.called_name()) or ANY]
+        awaits = handler is None and type(given[0].expression) is ex.Parameter
+        return [_Reading(parent, row, texts, [(method, handler) for method in methods], awaits_handler=awaits)]
+
+    def _methods(self, call: Term, api: RouterApi, row: Endpoint, iteration: Iteration | None) -> list[str]:
+        """The HTTP methods that the call lists, or that the limiter in its chain does."""
+        if not api.limiter:
+            return http_methods(self.flow, self.flow.select(call, row.methods, iteration))
+        earlier = (link for link in call.chain() if link.called_name() == api.limiter)
+        limiter = self._limiters.get(call) or next(earlier, None)
+        return http_methods(self.flow, self.flow.select(limiter, "0:", iteration)) if limiter else []
+
+    def _paths(self, call: Term, parent: Router, row: Endpoint, iteration: Iteration | None) -> list[Text]:
+        terms = self.flow.select(call, row.path, iteration)
+        if parent.is_path or not row.path or (row.answers and not terms):
+            return [(Piece("", call.unit.path),)]
+        is_only_argument = row.handler and terms == self.flow.select(call, row.handler, iteration)
+        if not is_only_argument and not (terms and self.flow.functions(terms[0])):
+            return paths_at(self.flow, call, row.path, iteration)
+        # No path is given. `app.get("/a", f).post(g)` goes on with the last one, and `app.get("port")` is no route.
+        earlier = call.receiver()
+        while earlier and verb_ending(earlier.called_name()) and not self.flow.constants(terms[0]):
+            if texts := list(filter(is_partly_known, paths_at(self.flow, earlier, row.path))):
+                return texts
+            earlier = earlier.receiver()
+        return []
+
+    def _read_attribute(self, site: Site, api: RouterApi) -> None:
+        """Reads an attribute such as `#[get("/a")]`. Its function is a router of its own, which others mount."""
+        call, function = Term.at(site), site.enclosing
+        for name in self.flow.callee_names(call)[:1]:
+            fitting = (one for one in self.routers.apis if one.attributes and re.fullmatch(one.attributes, name))
+            if next(fitting, None) is api:
+                self._attributed[function] = Router(api, function, site.unit, site.line)
+                methods = [verb] if (verb := verb_ending(name)) else _listed_methods(call)
+                for text, method in product(paths_at(self.flow, call, "uri path 0"), methods):
+                    self.routes.add(Route(api.syntax, function, method, api.split(spell_path(text))[1], function, site))
+
+
+def _listed_methods(attribute: Term) -> list[str]:
+    """The methods of `route("/a", method = "GET", method = "HEAD")` or of `route(GET, uri = "/a")`."""
+    terms = [value for keyword, value in attribute.keyword_arguments() if keyword == "method"]
+    given = (term.expression for term in terms or attribute.arguments()[:1])
+    words = (one.name if type(one) is ex.Name else ex.text_of(one) for one in given)
+    return [word for word in words if word and word.isalpha()] or [ANY]
+
+
+def _sees_whole_path(child: Router, parent: Router, row: Mount) -> bool:
+    return bool(row.prefix_stripper) and (not row.prefix or child.api is not parent.api)
+
+
+def _decorates(site: Site) -> bool:
+    return site.id in site.enclosing.definition.decorators
+
+
+def _are_settled(readings: list[_Reading]) -> bool:
+    return all(are_constant(reading.texts) and not reading.awaits_handler for reading in readings)

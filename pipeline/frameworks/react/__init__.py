@@ -1,0 +1,23 @@
+"""React: rendering a component calls it, with the element's props as its argument.
+
+The other modules here serve the routers and data libraries that are built on React.
+"""
+
+from extractors.facts import Role
+from pipeline.dataflow.code import Code, Site
+from pipeline.dataflow.rules import Rules
+from pipeline.dataflow.terms import receiving_call
+from pipeline.frameworks.machinery.framework import Framework
+from pipeline.resolve.program import Symbol
+
+
+def _renderers_and_wrappers(code: Code, function: Symbol) -> list[Site]:
+    """The elements that render a function, and the uses of a variable that wraps it, as `memo(() => ...)` does."""
+    wrapping = receiving_call(function)
+    holders = wrapping.holders() if wrapping else []
+    wrapped = [site for holder in holders for role in (Role.CALL, Role.RENDERS) for site in code.callers(holder, role)]
+    return code.callers(function, Role.RENDERS) + wrapped
+
+
+# JSX needs no import of React, so this applies to every program.
+FRAMEWORK = Framework(rules=Rules(callers=_renderers_and_wrappers))

@@ -1,0 +1,86 @@
+"""Lists every framework. Only the modules for a program's language are imported."""
+
+from importlib import import_module
+
+from pipeline.frameworks.machinery.framework import Framework
+
+EVERY_LANGUAGE = "*"
+
+# Each module of this package with its languages, in the order in which they run. `typescript` includes JavaScript.
+FRAMEWORKS = {
+    # Standard libraries
+    "stdlib.python": "python",
+    "stdlib.javascript": "typescript",
+    "stdlib.go": "go",
+    "stdlib.java": "java",
+    "stdlib.dotnet": "csharp",
+    "stdlib.rust": "rust",
+    "stdlib.ruby": "ruby",
+    # Servers
+    "django": "python",
+    "flask": "python",
+    "fastapi": "python",
+    "express": "typescript",
+    "fastify": "typescript",
+    "hono": "typescript",
+    "nestjs": "typescript",
+    "net_http": "go",
+    "gin": "go",
+    "echo": "go",
+    "chi": "go",
+    "gorilla": "go",
+    "spring": "java",
+    "aspnet": "csharp",
+    "axum": "rust",
+    "rocket": "rust",  # before Actix, so that an attribute of no known crate is taken for Rocket's
+    "actix": "rust",
+    "rails": "ruby",
+    "sinatra": "ruby",
+    # Frontends
+    "react": "typescript",
+    "nextjs": "typescript",
+    "react_router": "typescript",
+    "tanstack_router": "typescript",
+    "swr": "typescript",
+    "react_query": "typescript",
+    "angular": "typescript",
+    # HTTP clients
+    "requests": "python",
+    "httpx": "python",
+    "aiohttp": "python",
+    "axios": "typescript",
+    "ky": "typescript",
+    "ofetch": "typescript",
+    "superagent": "typescript",
+    # Databases
+    "sqlalchemy": "python",
+    "prisma": "typescript",
+    "typeorm": "typescript",
+    "jpa": "java",
+    "mybatis": "java",
+    "entity_framework": "csharp",
+    # Messages
+    "grpc": EVERY_LANGUAGE,
+    "kafka": EVERY_LANGUAGE,
+    "nats": EVERY_LANGUAGE,
+    "rabbitmq": EVERY_LANGUAGE,
+    "sqs": EVERY_LANGUAGE,
+    "faststream": "python",
+    "mediatr": "csharp",
+    # Feature flags
+    "launchdarkly": EVERY_LANGUAGE,
+    "openfeature": EVERY_LANGUAGE,
+    "unleash": EVERY_LANGUAGE,
+    "growthbook": "python typescript",
+    "waffle": "python",
+    "flipper": "ruby",
+    # Settings and processes
+    "dotenv": "python java rust",
+    "pydantic": "python",
+    "execa": "typescript",
+}
+
+
+def for_language(language: str) -> dict[str, Framework]:
+    names = (name for name, languages in FRAMEWORKS.items() if {language, EVERY_LANGUAGE} & set(languages.split()))
+    return {name: import_module(f"{__package__}.{name}").FRAMEWORK for name in names}

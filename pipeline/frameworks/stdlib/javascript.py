@@ -1,0 +1,65 @@
+"""What JavaScript's runtimes provide: the language itself, browsers, Node, Deno and Bun."""
+
+from extractors.facts import Role
+from extractors.languages.typescript.objects import ANCHOR
+from pipeline.dataflow.engine import Dataflow
+from pipeline.dataflow.rules import Effect, Rules
+from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.calls import Library, Lookups, reads_env, runs_process, sets_env
+from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.http_clients import HttpClient, Request
+from pipeline.frameworks.machinery.links import Links, report_link
+
+_FETCH = (
+    r"(?:(?:window|globalThis|global|self|undici|cross-fetch)\.)?fetch"
+    r"|node-fetch|cross-fetch|isomorphic-fetch|(?:isomorphic-)?unfetch"
+)
+
+RULES = Rules(
+    functions={
+        Effect.SAME: "String encodeURIComponent encodeURI",
+        Effect.PRINTF: "util.format",
+        Effect.JOIN_PATH: "path.join path.posix.join url-join url-join.default",
+        Effect.RELATIVE_URL: "URL",
+    },
+    methods={
+        Effect.SAME: "toString trim clone",
+        Effect.CONCATENATE: "concat",
+        Effect.JOIN: "join",
+        Effect.LOWER: "toLowerCase",
+        Effect.UPPER: "toUpperCase",
+    },
+    mapping_methods="map flatMap forEach",
+    keeping_methods="filter sort slice flat reverse toSorted",
+    extending_methods="concat",
+    settings=r"((node:)?process|import\.meta)\.env\b",
+)
+
+
+def _is_bundled_file(flow: Dataflow, url: Term) -> bool:
+    """Whether a URL is that of a file beside the code, as `new URL("./font.ttf", import.meta.url)` is."""
+    base = url.argument(1) if flow.calls(url, "URL") else None
+    return base is not None and "import.meta.url" in flow.external_names(base)
+
+
+def _link_anchors(scan: Scan) -> None:
+    """The site of an `<a href>` is the value of its `href`."""
+    for site in scan.code.named([ANCHOR], Role.READ) if scan.pages.all else ():
+        report_link(scan, site, Term.at(site), includes_base=True)
+
+
+FRAMEWORK = Framework(
+    rules=RULES,
+    declarations=[
+        Lookups(r"(node:)?process(\.default)?\.env|(import\.meta|Bun)\.env", reads_env(), sets_env()),
+        Library(
+            "child_process node:child_process",
+            [runs_process("exec execSync execFile execFileSync spawn spawnSync fork")],
+        ),
+        Library("Bun.spawn Deno.Command", [runs_process("spawn spawnSync Command", "0.cmd 0")]),
+        Library("Deno.env.", [reads_env("get has"), sets_env("set")]),
+        HttpClient([Request(_FETCH, method="1.method")], request_class="Request", is_local=_is_bundled_file),
+        Links(r"(?:window\.)?location\.(?:assign|replace)", includes_base=True),
+    ],
+    find=lambda scan: scan.later(_link_anchors),
+)

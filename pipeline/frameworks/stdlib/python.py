@@ -1,0 +1,42 @@
+"""Python's standard library."""
+
+from pipeline.dataflow.rules import Effect, Rules
+from pipeline.frameworks.machinery.calls import Library, Lookups, reads_env, runs_process, sets_env
+from pipeline.frameworks.machinery.framework import Framework
+
+RULES = Rules(
+    functions={
+        Effect.SAME: "str parse.quote parse.quote_plus pathlib.Path",
+        Effect.DEFAULT: "os.getenv os.environ.get os.environ.setdefault",
+        Effect.FALLBACK: "dataclasses.field",
+        Effect.JOIN_PATH: "path.join posixpath.join",
+        Effect.RESOLVE_URL: "parse.urljoin",
+    },
+    methods={
+        Effect.SAME: "encode decode strip",
+        Effect.PRINTF: "__mod__ %",
+        Effect.BRACES: "format",
+        Effect.JOIN: "join",
+        Effect.TRIM_START: "lstrip removeprefix",
+        Effect.TRIM_END: "rstrip removesuffix",
+        Effect.LOWER: "lower",
+        Effect.UPPER: "upper",
+    },
+    settings=r"os\.(environ|getenv)\b",
+)
+
+FRAMEWORK = Framework(
+    rules=RULES,
+    declarations=[
+        Lookups(r"os\.environ", reads_env(), sets_env()),
+        Library("subprocess.", [runs_process("run call check_call check_output Popen getoutput", "0 args cmd")]),
+        Library("os.", [runs_process("system popen execl execlp execv execve execvp execvpe posix_spawn")]),
+        Library("asyncio.", [runs_process("create_subprocess_exec create_subprocess_shell")]),
+        Library(
+            "os.getenv os.environ.",
+            [reads_env("getenv get pop setdefault", "0 key"), sets_env("setdefault")],
+            is_passed_around=False,
+        ),
+        Library("os.putenv", [sets_env("putenv")]),
+    ],
+)
