@@ -209,7 +209,7 @@ def test_an_unreachable_source_is_retried_and_fails_alone(shop, monkeypatch):
 
 def test_a_mistake_in_the_settings_is_not_loaded(shop):
     sensor = load(shop).resolve_sensor_def("settings")
-    assert "as loaded" in sensor(dg.build_sensor_context()).skip_message
+    assert "have not changed" in sensor(dg.build_sensor_context()).skip_message
     configure(shop, 'cron = "nightly"')
     with pytest.raises(InputError, match="cron line"):
         sensor(dg.build_sensor_context())

@@ -134,7 +134,7 @@ def test_a_worker_gives_up_a_process_that_never_begins(start, monkeypatch):
     popen, processes = subprocess.Popen, []
 
     def hanging(_, **options):
-        processes.append(popen([sys.executable, "-c", "input()"], **options))
+        processes.append(popen([sys.executable, "-c", "import signal; signal.pause()"], **options))
         return processes[-1]
 
     with servers.redis() as url:

@@ -194,7 +194,7 @@ def test_bad_files_are_refused(made, space, monkeypatch):
     for content, cause in {
         b"": "is not a SCIP index",
         b'{"documents": []}': "is not a SCIP index",
-        data[:-9]: "cut short",
+        data[:-9]: "truncated",
         gzip.compress(data)[:-30]: "damaged gzip",
     }.items():
         file.write_bytes(content)
