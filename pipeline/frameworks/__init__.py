@@ -6,6 +6,7 @@ docs/adding-a-framework.md.
 """
 
 import logging
+import time
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -28,12 +29,15 @@ _REASON_LENGTH = 300
 
 def apply_frameworks(evaluator: Evaluator, rows: Rows, resolved: Resolved, outlines: Mapping[str, Facts]) -> Records:
     """Searches one language's resolved program with every framework of that language."""
+    started = time.process_time()
     evaluator.memo.forget_provisional()
     code = Code(evaluator, rows, resolved, outlines)
-    return run_frameworks(code, registry.for_language(code.language)).records(rows)
+    records = _run(code, registry.for_language(code.language)).records(rows)
+    logger.debug("frameworks for %s took %.2f CPU seconds", code.language, time.process_time() - started)
+    return records
 
 
-def run_frameworks(code: Code, frameworks: Mapping[str, Framework]) -> Findings:
+def _run(code: Code, frameworks: Mapping[str, Framework]) -> Findings:
     """Runs those of the frameworks that the program uses. One that raises loses only the rest of its own findings."""
     used = {name: framework for name, framework in frameworks.items() if framework.is_used(code)}
     logger.debug("frameworks for %s: %s", code.language, ", ".join(used))

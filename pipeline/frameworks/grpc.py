@@ -95,6 +95,7 @@ class _Linker:
         self.clients, self.bases = self._generated(generator.clients), self._generated(generator.bases)
 
     def _generated(self, forms: str) -> dict[str, list[Service]]:
+        """The services by each of their generated names."""
         found = defaultdict(list)
         for service in self.services:
             for form in forms.split():
@@ -102,6 +103,7 @@ class _Linker:
         return found
 
     def link_clients(self) -> None:
+        """Links each call of a generated client's method to its RPC."""
         for site in self.code.outside_calls({name for service in self.services for name in service.rpcs}):
             call = Term.at(site)
             if (receiver := call.receiver()) and not self.flow.own_callees(call):
@@ -114,6 +116,7 @@ class _Linker:
                 self.findings.edge(site.enclosing, (service.path, service.rpcs[method], "rpc"), "consumes_rpc", site)
 
     def link_subclasses(self) -> None:
+        """Links each class that extends a generated base to its service."""
         for symbol in (symbol for unit in self.code.units.values() for symbol in unit.symbols):
             if not symbol.definition.bases:
                 continue
@@ -130,6 +133,7 @@ class _Linker:
                 self._implement(classes, service)
 
     def link_registrations(self) -> None:
+        """Links each implementation that is passed to a server."""
         registrars = self._generated(self.generator.register)
         for site in self.code.named(registrars):
             call = Term.at(site)
@@ -145,21 +149,23 @@ class _Linker:
                 self._register(site, given, service)
 
     def _register(self, site: Site, given: Term, service: Service) -> None:
-        values = [self.evaluator.value(origin.unit, origin.id) for origin in (given, *self.flow.origins(given))]
+        """Links what is registered: an instance of a class, or else an object with a function for each RPC."""
+        values = [self.flow.value(origin) for origin in (given, *self.flow.origins(given))]
         classes = [cls for value in values for cls in _classes(value) if cls.kind not in ("object", "interface")]
         self._implement(classes, service)
         if classes:
             return
         self.findings.edge(site.enclosing, (service.path, service.name, "service"), "implements_rpc", site)
         for name, rpc in service.rpcs.items():
-            handlers = self.flow.field(given, name)
-            firsts = (
-                (one, one.expression) for one in handlers
-            )  # `f.bind(this)` is written as a choice that ends in `f`
-            bound = [one.part(first.alternatives[-1]) for one, first in firsts if type(first) is ex.First]
-            functions = [function for one in (*handlers, *bound) for function in self.flow.functions(one)]
+            functions = [function for one in self.flow.field(given, name) for function in self._functions(one)]
             for function in functions or [found for value in values for found in self._method(value, name)]:
                 self.findings.edge(function, (service.path, rpc, "rpc"), "implements_rpc", Site.of(function))
+
+    def _functions(self, handler: Term) -> list[Symbol]:
+        """The functions that a handler may be. `f.bind(this)` is written as a choice that ends in `f`."""
+        written = handler.expression
+        bound = handler.part(written.alternatives[-1]) if type(written) is ex.First else None
+        return self.flow.functions(handler) + self.flow.functions(bound)
 
     def _implement(self, classes: Iterable[Symbol], service: Service) -> None:
         for cls in classes:

@@ -1,4 +1,4 @@
-"""Reads Django's URL configurations and REST framework's routers.
+"""Reads Django's URL configurations.
 
 In the route table, each entry (a call of `path`, or a router) is a router of its own. One that no `include` lists is
 mounted on its file, however it gets into `urlpatterns`.
@@ -16,28 +16,17 @@ from extractors.paths import nearest
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.django.paths import SYNTAX, django_paths
+from pipeline.frameworks.django.rest_routers import RestRouters
 from pipeline.frameworks.django.views import Views
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_regexes import regex_paths
-from pipeline.frameworks.machinery.path_syntax import (
-    PathSyntax,
-    as_written,
-    concatenated,
-    parameter,
-    parameters,
-    spell_path,
-)
+from pipeline.frameworks.machinery.path_syntax import parameter
 from pipeline.frameworks.machinery.route_table import Route
-from pipeline.resolve.program import Module, Symbol, Unit
-from pipeline.resolve.values import External, Found, Instance
+from pipeline.resolve.program import Module, Unit
+from pipeline.resolve.values import Found
 
 _ENTRY = re.compile(r"django\.(conf\.)?urls\.(conf\.)?(path|re_path|url)")
-_ROUTER = re.compile(r"rest_framework\w*\.(.*\.)?\w*Router")
-
-
-django_paths = parameters(r"<(?:[^<>:]+:)?(?P<name>\w+)>")
-# Each entry's path is read before it is added, since some are regular expressions.
-SYNTAX = PathSyntax("django", as_written, concatenated, keeps_empty_segments=True)
 
 
 def find_routes(scan: Scan) -> None:
@@ -49,25 +38,27 @@ class _Configurations:
     def __init__(self, scan: Scan) -> None:
         self.flow, self.code, self.routes = scan.flow, scan.code, scan.routes
         self.views = Views(scan.flow)
+        self.rest_routers = RestRouters(scan, self.views)
         self.entries = {(site.unit, site.id): site for site in scan.code.reaching(_ENTRY.fullmatch)}
         self._nested: set[Hashable] = set()  # the entries that an `include` lists
         self._included: set[Hashable] = set()  # the expressions that were followed to find those
 
     def read(self) -> None:
         for key, site in sorted(self.entries.items(), key=lambda pair: (pair[1].unit.path, pair[1].id)):
-            self._entry(key, site)
+            self._read_entry(key, site)
         for site in self.code.reaching(lambda name: name.startswith("django.") and name.endswith(".i18n_patterns")):
-            self._translated(site)
+            self._mount_translated(site)
         for key, site in self.entries.items():
             if key not in self._nested:
                 self.routes.mount(key, site.unit)
         for unit in self.code.units.values():
             if "urlpatterns" in unit.module.names:
-                self._borrowed(unit)
+                self._mount_additions(unit)
         if self.code.mentions("rest_framework"):
-            self._view_sets()
+            self.rest_routers.add_routes()
 
-    def _entry(self, key: Hashable, site: Site) -> None:
+    def _read_entry(self, key: Hashable, site: Site) -> None:
+        """Reads one call of `path`, which either has a view or includes other entries."""
         call = Term.at(site)
         view = call.argument(1, "view")
         if view is None:
@@ -90,7 +81,7 @@ class _Configurations:
                 self.routes.mount(inner, (key, "below"), path)
         self.routes.mount((key, "below"), key)
 
-    def _translated(self, site: Site) -> None:
+    def _mount_translated(self, site: Site) -> None:
         """`i18n_patterns` puts a language's code before its entries, unless the default language goes without."""
         call = Term.at(site)
         if self.flow.constants(call.argument(None, "prefix_default_language")) != ["false"]:
@@ -120,7 +111,7 @@ class _Configurations:
     def _settings(self) -> list[Unit]:
         return [unit for unit in self.code.units.values() if "ROOT_URLCONF" in unit.module.names]
 
-    def _borrowed(self, unit: Unit) -> None:
+    def _mount_additions(self, unit: Unit) -> None:
         """Mounts the routers and other files' lists that a file adds to its own, as in `urlpatterns += router.urls`."""
         for site in self.code.sites(unit, Role.READ):
             if site.enclosing.kind == "file" and (unit, site.id) not in self._included:
@@ -130,7 +121,7 @@ class _Configurations:
                         self.routes.mount(own.unit if own else inner, unit)
 
     def _listed(self, term: Term, seen: set[Hashable], *, with_modules: bool) -> Iterator[Hashable]:
-        """The entries, routers and files that a value lists."""
+        """The entries, routers and files that a value lists. The expressions on the way are added to `seen`."""
         pending, visited = [(term, 0)], set()
         while pending:
             term, depth = pending.pop()
@@ -146,7 +137,7 @@ class _Configurations:
                 if (origin.unit, origin.id) in self.entries:
                     yield origin.unit, origin.id
                 elif router := origin.owner_of("urls"):
-                    yield from self._routers(router)
+                    yield from self.rest_routers.made(router)
                 elif type(expression) is ex.Call:  # such as `format_suffix_patterns`
                     parts = origin.arguments()
                 elif type(expression) is ex.Spread:
@@ -165,50 +156,3 @@ class _Configurations:
         found = (evaluator.modules.member(module, "urlpatterns", Space.VALUE, term.unit) for module in modules)
         owners = [symbol.unit for value in found if type(value) is Found for symbol in value.symbols]
         return owners or [scope.unit for module in modules for scope in module.scopes]
-
-    # REST framework
-
-    def _routers(self, term: Term | None) -> list[Term]:
-        """The calls that made the REST framework routers that a value may be."""
-        found = []
-        for origin in self.flow.origins(term):
-            made = self.code.evaluator.value(origin.unit, origin.id) if origin.is_call else None
-            bases = self.code.evaluator.ancestry.bases_outside(made.cls) if type(made) is Instance else [made]
-            if any(type(base) is External and _ROUTER.fullmatch(base.name.removesuffix("()")) for base in bases):
-                found.append(Term(origin.unit, origin.id))
-        return found
-
-    def _view_sets(self) -> None:
-        for site in self.code.named(["extend"]):  # `router.registry.extend(other.registry)`
-            target, source = Term.at(site).receiver(), Term.at(site).argument(0)
-            outers = self._routers(target.owner_of("registry")) if target else []
-            for outer, inner in product(outers, self._routers(source.owner_of("registry")) if source else []):
-                self.routes.mount(inner, outer)
-        for site in self.code.named(["register"]):
-            call = Term.at(site)
-            for cls in self.flow.functions(call.argument(1, "viewset"))[:1]:
-                for router in self._routers(call.receiver()):
-                    for text in self.flow.texts(call.argument(0, "prefix")):
-                        for prefix in self._router_paths(router, spell_path(text)):
-                            self._register(router, self._nesting(router) + prefix, cls, site)
-
-    def _router_paths(self, router: Term, written: str) -> list[str]:
-        is_regex = self.flow.constants(router.argument(None, "use_regex_path")) != ["false"]
-        return regex_paths(written) if is_regex else django_paths(written)
-
-    def _register(self, router: Term, prefix: str, cls: Symbol, site: Site) -> None:
-        given = (self.views.setting(cls, name) for name in ("lookup_url_kwarg", "lookup_field"))
-        lookup = next((name for term in given for name in self.flow.constants(term)), "pk")
-        slash = "" if self.flow.constants(router.argument(None, "trailing_slash")) in (["false"], [""]) else "/"
-        for action in self.views.actions(cls):
-            for own in self._router_paths(router, action.path):
-                path = "/".join(filter(None, (prefix, f"{{{lookup}}}" * action.is_detail, own)))
-                self.routes.add(Route(SYNTAX, router, action.method, path and path + slash, action.handler, site))
-
-    def _nesting(self, router: Term, depth: int = 0) -> str:
-        """What `NestedSimpleRouter(parent, "shops", lookup="shop")` puts before its prefixes."""
-        for parent in self._routers(router.argument(0, "parent_router")) if depth < BUDGET.nesting else ():
-            lookup = "".join(f"{name}_" for name in self.flow.constants(router.argument(None, "lookup"))[:1])
-            for prefix in self.flow.constants(router.argument(1, "parent_prefix")):
-                return f"{self._nesting(parent, depth + 1)}{self._router_paths(parent, prefix)[0]}/{{{lookup}pk}}/"
-        return ""

@@ -1,6 +1,7 @@
 """Reads the host and path of a folded URL, leaving out credentials, the query string and the fragment."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.dataflow.texts import Text, spell
@@ -30,6 +31,7 @@ class Address(NamedTuple):
     is_relative: bool = False
 
 
+@lru_cache(maxsize=4096)  # a wrapper gives the same texts for many of its callers
 def read_address(text: Text) -> Address | None:
     """The address that a text spells, or None if it is not an HTTP address."""
     from extractors.masking.shapes import without_tokens  # slow to load, and most programs have no URL

@@ -12,12 +12,7 @@ from pipeline.frameworks.express import express_paths
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.pages import Page
 from pipeline.frameworks.machinery.path_syntax import PathSyntax
-from pipeline.frameworks.nextjs.applications import (
-    SYNTAX,
-    Application,
-    app_path,
-    pages_path,
-)
+from pipeline.frameworks.nextjs.applications import SYNTAX, Application, app_path, pages_path
 from pipeline.frameworks.react.components import components, exports
 from pipeline.frameworks.react.redirects import Redirects
 from pipeline.resolve.program import Symbol, Unit

@@ -8,13 +8,7 @@ from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import values_of
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.route_table import ANY, Route
-from pipeline.frameworks.nextjs.applications import (
-    SYNTAX,
-    Application,
-    app_path,
-    pages_path,
-    unwrapped,
-)
+from pipeline.frameworks.nextjs.applications import SYNTAX, Application, app_path, pages_path, unwrapped
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Found
 
@@ -42,7 +36,7 @@ def add_routes(scan: Scan, application: Application) -> None:
             if exported is not None or name in unit.module.names:
                 handler = _handler(flow, exported.symbols[0]) if type(exported) is Found else None
                 line = handler.definition.start_line if handler and handler.unit is unit else 1
-                site = Site(unit, 0, unit.symbols[0], line, 1)
+                site = Site(unit, ex.UNKNOWN, unit.symbols[0], line, 1)
                 scan.routes.add(Route(SYNTAX, router, method, url, handler, site))
 
 

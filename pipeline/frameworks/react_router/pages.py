@@ -29,7 +29,7 @@ _TABLE = rf"{PACKAGE}\.(?:create(?:Browser|Hash|Memory)Router|useRoutes|renderRo
 _LOADERS = ("loader", "action")
 _SHOWN = ("element", "component", "Component", "render")
 _OWN_CONTENT = [name for name in CONTENT if name != "children"]
-_NO_APPLICATION = re.compile(r"\.stories\.|(^|/)(testing/|test-?utils\b)", re.IGNORECASE)
+_TEST_TOOLS = re.compile(r"\.stories\.|(^|/)(testing/|test-?utils\b)", re.IGNORECASE)
 _CURRENT = re.compile(r"\{(?:path|url)\}")  # as in `${match.path}/tab`
 
 
@@ -83,13 +83,13 @@ class RouteTrees:
         """Every site that may be the top of a tree of routes, including components that wrap `Route`."""
         flow = self.flow
         routes = list(flow.code.matching(_ROUTE, Role.RENDERS))
-        wrappers = {site.enclosing for site in routes if not self.flow.constants(self._first(Term.at(site), "path"))}
+        wrappers = {site.enclosing for site in routes if not self.flow.constants(self._prop(Term.at(site), "path"))}
         custom = [
-            site for enclosing in wrappers for site in self._renderers(enclosing) if self._first(Term.at(site), "path")
+            site for enclosing in wrappers for site in self._renderers(enclosing) if self._prop(Term.at(site), "path")
         ]
         custom.sort(key=lambda site: (site.unit.path, site.id))
         sites = [*flow.code.matching(_TABLE), *flow.code.matching(_SWITCH, Role.RENDERS), *routes, *custom]
-        return [site for site in sites if not flow.code.is_test(site) and not _NO_APPLICATION.search(site.unit.path)]
+        return [site for site in sites if not flow.code.is_test(site) and not _TEST_TOOLS.search(site.unit.path)]
 
     def _tree(self, site: Site) -> tuple[list[_Route], set[Key]]:
         """The routes that start at a site, and the elements that were met among them."""
@@ -123,7 +123,7 @@ class RouteTrees:
             return self._routes([props], holder, depth)
         if not flow.code.is_element(item.unit, item.id):
             return []
-        if flow.calls(item, _ROUTE) or (self._first(item, "path") and self._may_route(item)):
+        if flow.calls(item, _ROUTE) or (self._prop(item, "path") and self._may_route(item)):
             return self._route(item, props, holder, depth)
         children = self._routes(flow.shallow_fields(props, "children"), holder, depth)
         wrapper = components(flow, [item.callee()]) if children else []
@@ -181,7 +181,7 @@ class RouteTrees:
         rests = [] if is_forwarded or self.flow.mapped_item(term) else rests
         return [spell(text) for text in texts if is_constant(text)] + [rest.lstrip("/") for rest in rests]
 
-    def _first(self, element: Term, name: str) -> Term | None:
+    def _prop(self, element: Term, name: str) -> Term | None:
         return next(iter(self.flow.field(element.argument(0), name)), None)
 
     # The components around routes
