@@ -1,0 +1,1 @@
+"""A tiny web shop. The tutorial indexes it; nothing runs it."""
