@@ -1,1 +1,1 @@
-"""What the shape of a build's graph says: communities, god nodes and import cycles."""
+"""Analyses the shape of a build's graph: communities, god nodes and import cycles."""

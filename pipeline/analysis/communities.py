@@ -1,24 +1,35 @@
-"""The analysed graph in; its Leiden communities and the links between them out."""
+"""Groups code into communities with the Leiden algorithm, and finds the links between them."""
+
+from functools import partial
 
 import graspologic_native
 import polars as pl
 
 from pipeline.analysis.names import names
-from pipeline.analysis.subject import Subject
+from pipeline.analysis.own_code import OwnCode
 
 SEED = 42
-_ITERATIONS = 3
+# The library's defaults, but for `iterations`.
+_LEIDEN = partial(
+    graspologic_native.leiden,
+    starting_communities=None,
+    resolution=1.0,
+    randomness=0.001,
+    iterations=3,
+    use_modularity=True,
+    trials=1,
+)
 _PAIR = ("source_community", "target_community")
 _IS_INSIDE = pl.col("source_community") == pl.col("target_community")
 
 
-def members(subject: Subject) -> pl.DataFrame:
-    """The nodes that are in a `community`, which is numbered from the largest. A unit is never split."""
-    labels = _leiden(subject)
-    # What nesting alone holds together, such as a file of settings, is no community.
-    in_use = pl.concat([subject.uses["user"], subject.uses["used"]]).unique()
+def members(code: OwnCode) -> pl.DataFrame:
+    """Each node with its `community`, numbered from the largest. A unit is never split between communities."""
+    labels = _leiden(code)
+    # A group that only nesting holds together, such as a file of settings, is not a community.
+    in_use = pl.concat([code.uses["user"], code.uses["used"]]).unique()
     labels = labels.filter(pl.col("unit").is_in(in_use.implode()).any().over("label"))
-    labelled = subject.nodes.join(labels, on="unit")
+    labelled = code.nodes.join(labels, on="unit")
     numbers = (
         labelled.group_by("label")
         .agg(pl.col("path", "id").min(), size=pl.len())
@@ -29,43 +40,45 @@ def members(subject: Subject) -> pl.DataFrame:
     return labelled.join(numbers, on="label").drop("label").sort("id")
 
 
-def _leiden(subject: Subject) -> pl.DataFrame:
-    # That two units use what everything uses says little, and would glue unrelated code together.
+def _leiden(code: OwnCode) -> pl.DataFrame:
+    # An edge to a popular target counts less, or a common helper would glue unrelated code together.
     users = pl.when(pl.col("edge_type") == "contains").then(1).otherwise(pl.col("user").n_unique().over("used"))
     pairs = (
-        subject.edges.filter(pl.col("user") != pl.col("used"))
+        code.edges.filter(pl.col("user") != pl.col("used"))
         .with_columns(weight=(pl.col("weight") / users.sqrt()).ceil())
         .group_by(low=pl.min_horizontal("user", "used"), high=pl.max_horizontal("user", "used"))
         .agg(pl.col("weight").sum())
         .sort("low", "high")
         .cast({"low": pl.String, "high": pl.String})
     )
-    found = graspologic_native.leiden(pairs.rows(), iterations=_ITERATIONS, seed=SEED)[1] if pairs.height else {}
+    found = _LEIDEN(pairs.rows(), seed=SEED)[1] if pairs.height else {}
     columns = {"unit": list(map(int, found)), "label": list(found.values())}
     return pl.DataFrame(columns, {"unit": pl.UInt32, "label": pl.Int64})
 
 
-def communities(subject: Subject, placed: pl.DataFrame) -> pl.DataFrame:
-    uses = _placed_uses(subject, placed)
+def communities(code: OwnCode, memberships: pl.DataFrame) -> pl.DataFrame:
+    uses = _uses_with_communities(code, memberships)
     cohesion = (
         pl.concat(uses.select("weight", community=end, inside=_IS_INSIDE) for end in _PAIR)
         .group_by("community")
         .agg(cohesion=(pl.col("weight").filter("inside").sum() / pl.col("weight").sum()).round(3))
     )
     return (
-        placed.group_by("community")
+        memberships.group_by("community")
         .agg(size=pl.len(), file_count=pl.col("path").n_unique())
         .join(cohesion, on="community")
-        .join(names(subject, placed, uses.filter(_IS_INSIDE)), on="community")
+        .join(names(code, memberships, uses.filter(_IS_INSIDE)), on="community")
         .sort("community")
     )
 
 
-def links(subject: Subject, placed: pl.DataFrame) -> pl.DataFrame:
-    """The example is the strongest edge between the two units that have the most weight between them."""
-    symbols = pl.lit(subject.nodes["symbol"])
+def links(code: OwnCode, memberships: pl.DataFrame) -> pl.DataFrame:
+    """One row for each pair of linked communities. Its example is the strongest edge between their closest
+    two units.
+    """
+    symbols = pl.lit(code.nodes["symbol"])
     return (
-        _placed_uses(subject, placed)
+        _uses_with_communities(code, memberships)
         .filter(~_IS_INSIDE)
         .sort(
             -pl.col("weight").sum().over("user", "used"),
@@ -83,7 +96,7 @@ def links(subject: Subject, placed: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _placed_uses(subject: Subject, placed: pl.DataFrame) -> pl.DataFrame:
-    return subject.uses.join(placed.select(user="id", source_community="community"), on="user").join(
-        placed.select(used="id", target_community="community"), on="used"
+def _uses_with_communities(code: OwnCode, memberships: pl.DataFrame) -> pl.DataFrame:
+    return code.uses.join(memberships.select(user="id", source_community="community"), on="user").join(
+        memberships.select(used="id", target_community="community"), on="used"
     )

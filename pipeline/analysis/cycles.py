@@ -1,4 +1,4 @@
-"""The analysed graph in; the sets of files that import each other, and a way round each, out."""
+"""Finds the sets of files that import each other, with one example cycle for each."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -6,16 +6,16 @@ from collections.abc import Mapping
 import polars as pl
 import rustworkx
 
-from pipeline.analysis.subject import FUNCTION_KINDS, Subject
+from pipeline.analysis.own_code import FUNCTION_KINDS, OwnCode
 from pipeline.lake.frames import schema_of
 
 Imports = Mapping[str, Mapping[str, int]]  # importer -> imported -> line
 
 
-def import_cycles(subject: Subject) -> pl.DataFrame:
-    imported = subject.nodes.filter(pl.col("kind") != "package").select(target="id", imported="path")
+def import_cycles(code: OwnCode) -> pl.DataFrame:
+    imported = code.nodes.filter(pl.col("kind") != "package").select(target="id", imported="path")
     pairs = (
-        _eager_imports(subject)
+        _eager_imports(code)
         .join(imported, on="target")
         .filter(pl.col("path") != pl.col("imported"))
         .group_by("path", "imported")
@@ -28,36 +28,40 @@ def import_cycles(subject: Subject) -> pl.DataFrame:
     graph: rustworkx.PyDiGraph[str, None] = rustworkx.PyDiGraph()
     numbers = dict(zip(imports, graph.add_nodes_from(list(imports)), strict=True))
     graph.add_edges_from_no_data([(numbers[a], numbers[b]) for a, b, _ in pairs.iter_rows() if b in numbers])
-    knots = [sorted(graph[at] for at in knot) for knot in rustworkx.strongly_connected_components(graph) if knot[1:]]
-    knots.sort(key=lambda paths: (-len(paths), paths))
-    rows = [(number, len(paths), paths, _way_round(imports, paths)) for number, paths in enumerate(knots, 1)]
+    components = [
+        sorted(graph[at] for at in component)
+        for component in rustworkx.strongly_connected_components(graph)
+        if component[1:]
+    ]
+    components.sort(key=lambda paths: (-len(paths), paths))
+    rows = [(number, len(paths), paths, _example_cycle(imports, paths)) for number, paths in enumerate(components, 1)]
     return pl.DataFrame(rows, schema_of("import_cycles"), orient="row")
 
 
-def _eager_imports(subject: Subject) -> pl.DataFrame:
-    """An import inside a function runs later, and is the usual way to break a cycle."""
+def _eager_imports(code: OwnCode) -> pl.DataFrame:
+    """The imports outside functions. One inside a function runs later, and is the usual way to break a cycle."""
     bodies = (
-        subject.nodes.filter(pl.col("kind").is_in(FUNCTION_KINDS))
+        code.nodes.filter(pl.col("kind").is_in(FUNCTION_KINDS))
         .sort("line", "end_line")
         .select("path", "line", covered_to=pl.col("end_line").cum_max().over("path"))
     )
     return (
-        subject.edges.filter(edge_type="imports")
+        code.edges.filter(edge_type="imports")
         .sort("line")
         .join_asof(bodies, on="line", by="path", check_sortedness=False)
         .filter(pl.col("covered_to").fill_null(0) < pl.col("line"))
     )
 
 
-def _way_round(imports: Imports, paths: list[str]) -> list[str]:
-    """Breadth first, from the file that imports most of the others."""
-    knot = set(paths)
-    start = max(paths, key=lambda path: sum(target in knot for target in imports[path]))
+def _example_cycle(imports: Imports, paths: list[str]) -> list[str]:
+    """A shortest cycle, as `path:line` steps, through the file that imports most of the others."""
+    component = set(paths)
+    start = max(paths, key=lambda path: sum(target in component for target in imports[path]))
     reached_from: dict[str, str] = {}
     waiting = deque([start])
     while start not in reached_from:
         importer = waiting.popleft()
-        fresh = [target for target in imports[importer] if target in knot and target not in reached_from]
+        fresh = [target for target in imports[importer] if target in component and target not in reached_from]
         reached_from |= dict.fromkeys(fresh, importer)
         waiting += fresh
     steps: list[str] = []

@@ -1,16 +1,16 @@
-"""The analysed graph in; its definitions, from the best connected, out."""
+"""Ranks definitions by how many others they use or are used by."""
 
 import polars as pl
 
-from pipeline.analysis.subject import Subject
+from pipeline.analysis.own_code import OwnCode
 
 
-def hubs(subject: Subject, uses: pl.DataFrame) -> pl.DataFrame:
-    """Only units count, so that neither `__init__`, a busy field nor a closure is a hub of its own."""
+def hubs(code: OwnCode, uses: pl.DataFrame) -> pl.DataFrame:
+    """Members count toward their unit, so an `__init__`, a busy field or a closure is never a hub by itself."""
     pairs = uses.filter(pl.col("edge_type") != "imports").select("user", "used").unique()
     degree = pl.col("dependents") + pl.col("dependencies")
     return (
-        subject.nodes.filter(~pl.col("kind").is_in(["file", "package"]))
+        code.nodes.filter(~pl.col("kind").is_in(["file", "package"]))
         .join(pairs.group_by(id="used").len("dependents"), on="id", how="left")
         .join(pairs.group_by(id="user").len("dependencies"), on="id", how="left")
         .with_columns(pl.col("dependents", "dependencies").fill_null(0))

@@ -1,4 +1,4 @@
-"""A build in; its analysis out, as frames and as a layer that shows for as long as the build is current."""
+"""Runs the analysis of a build, and stores it as a layer that is visible while that build is current."""
 
 import os
 from functools import cache
@@ -10,7 +10,7 @@ import polars as pl
 from pipeline.analysis import communities
 from pipeline.analysis.cycles import import_cycles
 from pipeline.analysis.hubs import hubs
-from pipeline.analysis.subject import Subject
+from pipeline.analysis.own_code import OwnCode
 from pipeline.errors import InputError
 from pipeline.identity import code_version, key
 from pipeline.lake.frames import declared, scan
@@ -27,20 +27,20 @@ Analysis = dict[str, pl.DataFrame]  # by table
 
 
 def analyse(nodes: pl.LazyFrame, edges: pl.LazyFrame) -> Analysis:
-    subject = Subject.of(nodes, edges)
-    placed, ranked = communities.members(subject), hubs(subject, subject.uses)
+    code = OwnCode.of(nodes, edges)
+    memberships, ranked = communities.members(code), hubs(code, code.uses)
     tables = {
-        "communities": communities.communities(subject, placed),
-        "community_members": placed,
-        "community_links": communities.links(subject, placed),
-        "god_nodes": ranked.head(GOD_NODES).join(placed.select("id", "community"), on="id").sort("rank"),
-        "import_cycles": import_cycles(subject),
+        "communities": communities.communities(code, memberships),
+        "community_members": memberships,
+        "community_links": communities.links(code, memberships),
+        "god_nodes": ranked.head(GOD_NODES).join(memberships.select("id", "community"), on="id").sort("rank"),
+        "import_cycles": import_cycles(code),
     }
     return {name: declared(name, frame) for name, frame in tables.items()}
 
 
 def analysis_of(lake: Lake, ref: Ref) -> Analysis:
-    """Stored on the way if the build is current and the lake can be written to."""
+    """Returns the analysis, and stores it if the build is current and the lake is writable."""
     part = key(ANALYSIS, ref.build, _version())
     if os.access(lake.root, os.W_OK):
         with writing_layers(lake, ANALYSIS):

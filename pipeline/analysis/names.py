@@ -1,22 +1,24 @@
-"""The communities' members in; where each community lives, and a name for it, out."""
+"""Names each community after the folder that it lives in and its best connected definitions."""
 
 import polars as pl
 
 from pipeline.analysis.hubs import hubs
-from pipeline.analysis.subject import Subject
+from pipeline.analysis.own_code import OwnCode
 
 _NAMED_AFTER = 2
 _HOME_SHARE = 1 / 3
 _LAST_TWO_PARTS = r"((?:[^/]+/)?[^/]+)$"
 
 
-def names(subject: Subject, placed: pl.DataFrame, inner_uses: pl.DataFrame) -> pl.DataFrame:
-    """`place: Hub, Hub`. The hubs are those of the community's own edges, so a helper of everyone's names nothing."""
-    homes = _homes(placed)
+def names(code: OwnCode, memberships: pl.DataFrame, inner_uses: pl.DataFrame) -> pl.DataFrame:
+    """A name is `folder: Hub, Hub`. Only edges inside the community count, so a helper that all code uses is not
+    chosen.
+    """
+    homes = _homes(memberships)
     is_at_home = (pl.col("path") + "/").str.starts_with(pl.col("home") + "/")
     leaders = (
-        hubs(subject, inner_uses)
-        .join(placed.select("id", "community"), on="id")
+        hubs(code, inner_uses)
+        .join(memberships.select("id", "community"), on="id")
         .join(homes, on="community")
         .sort(~is_at_home, "rank")
         .group_by("community")
@@ -30,12 +32,12 @@ def names(subject: Subject, placed: pl.DataFrame, inner_uses: pl.DataFrame) -> p
     )
 
 
-def _homes(placed: pl.DataFrame) -> pl.DataFrame:
-    """The deepest folder or file that holds a third of a community; failing that, the top one that holds the most."""
+def _homes(memberships: pl.DataFrame) -> pl.DataFrame:
+    """The deepest folder or file that holds a third of a community, or else the top folder that holds most of it."""
     parts = pl.col("path").str.split("/")
     share = pl.col("share")
     return (
-        placed.group_by("community", "path")
+        memberships.group_by("community", "path")
         .len()
         .with_columns(total=pl.col("len").sum().over("community"), depth=pl.int_ranges(1, parts.list.len() + 1))
         .explode("depth")

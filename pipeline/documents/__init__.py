@@ -1,4 +1,4 @@
-"""Watched folders in; a layer of their texts, chunks, embeddings and BM25 postings out."""
+"""Indexes folders of documents into a layer of texts, chunks, embeddings and BM25 postings."""
 
 from importlib.util import find_spec
 

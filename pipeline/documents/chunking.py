@@ -1,4 +1,4 @@
-"""Documents' texts in; their chunks out, and the windows in which the model reads each chunk."""
+"""Splits a document's text into chunks, and each chunk into windows that fit the embedding model."""
 
 import re
 from bisect import bisect_left
@@ -26,17 +26,17 @@ class Window(NamedTuple):
 
 
 def spans(text: str, count: Callable[[str], int], size: int, overlap: int) -> Iterator[tuple[int, int]]:
-    """Cut at the largest boundary that fits: paragraph, line, sentence, word. Each span then reaches back.
+    """Cuts a text at the largest boundary that fits (paragraph, line, sentence, word), with overlapping spans.
 
-    The splitter's own overlap is made of whole paragraphs, and so is mostly none.
+    The overlap is added here. The splitter's own consists of whole paragraphs, so it is usually empty.
     """
     fits = len(text) < size * _WIDEST_TOKEN and count(text) <= size
     splitter, earlier = TextSplitter.from_callback(count, size if fits else size - overlap), 0
     for base, block in _blocks(text, size * _WIDEST_TOKEN):
         for offset, piece in splitter.chunk_indices(block):
             start = base + offset
-            reach = max(earlier, start - overlap * _WIDEST_TOKEN)
-            yield _overlap_start(text, reach, start, count, overlap), start + len(piece)
+            earliest = max(earlier, start - overlap * _WIDEST_TOKEN)
+            yield _overlap_start(text, earliest, start, count, overlap), start + len(piece)
             earlier = start
 
 
@@ -51,13 +51,13 @@ def _blocks(text: str, length: int) -> Iterator[tuple[int, str]]:
     yield start, text[start:]
 
 
-def _overlap_start(text: str, reach: int, start: int, count: Callable[[str], int], overlap: int) -> int:
-    words = [*(word.start() for word in _WORD.finditer(text, reach, start)), start]
+def _overlap_start(text: str, earliest: int, start: int, count: Callable[[str], int], overlap: int) -> int:
+    words = [*(word.start() for word in _WORD.finditer(text, earliest, start)), start]
     return words[bisect_left(words, True, key=lambda offset: count(text[offset:start]) <= overlap)]
 
 
 def chunks(path: str, text: Text, model: Model, size: int, overlap: int) -> Iterator[tuple[str, int, Text]]:
-    """The id, offset and text of each."""
+    """The id, offset and text of each chunk of a document."""
     seen = Counter[str]()
     for start, end in spans(text.text, model.count, size, overlap):
         chunk = text.part(start, end)

@@ -1,4 +1,4 @@
-"""The folders to watch and the settings to index them with, into and out of codelake.toml."""
+"""Reads and edits the watched folders and the document settings in codelake.toml."""
 
 import os
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from pipeline.lake.store import Lake
 
 
 def watched(lake: Lake) -> dict[str, DocumentFolder]:
-    """By absolute path, in order, so a folder comes before those inside it."""
+    """The watched folders by absolute path. They are sorted, so a folder comes before those inside it."""
     folders = read_config(lake).documents.folders
     return dict(sorted((_absolute(lake, path), settings) for path, settings in folders.items()))
 
@@ -26,14 +26,14 @@ def _absolute(lake: Lake, path: str) -> str:
 def watchable(folder: Path) -> str:
     path = str(folder.expanduser().resolve())
     if not os.path.isdir(path):
-        raise InputError(f"{folder} is no folder: name the folder that holds the documents")
+        raise InputError(f"{folder} is not a folder: name the folder that holds the documents")
     if path.encode(errors="replace").decode() != path:
         raise InputError(f"the name of {path!r} is not UTF-8: rename it")
     return path
 
 
 def add_folder(lake: Lake, path: str, globs: Sequence[str] = (), extensions: Sequence[str] = ()) -> None:
-    """Adding it again replaces its filters."""
+    """Starts watching a folder. Adding it again replaces its filters."""
     Selection.of(globs, extensions)
     if Path(path).is_relative_to(lake.root):
         raise UsageError(f"{path} is inside the lake: name a folder outside it")
@@ -56,7 +56,7 @@ def forget_folder(lake: Lake, folder: Path) -> str:
 
 
 def change_settings(lake: Lake, *, model: str | None, chunk_size: int | None, chunk_overlap: int | None) -> None:
-    """They are kept, so that the nightly run does not undo them. None leaves one as it is."""
+    """Saves the given settings, so that the nightly run uses them too. None leaves a setting unchanged."""
     from pipeline.documents.model import load_model
 
     if model and (model.startswith((".", "~")) or os.path.isdir(model)):

@@ -1,4 +1,4 @@
-"""The watched folders and what is indexed in; the rows of `documents`, and the texts of what changed, out."""
+"""Scans the watched folders, and reads the text of each document that is new or changed."""
 
 import hashlib
 import os
@@ -24,7 +24,7 @@ Hashes = dict[str, tuple[str, str]]  # path: signature, content hash
 class Gathering:
     lake: Lake
     before: Mapping[str, Entry]
-    newcomers: Selection  # which new files get in; what is in already is always kept up to date
+    new_files: Selection  # which new files to add; those that are already indexed are always updated
     reread: bool
     entries: dict[str, Entry] = field(default_factory=dict)
     texts: dict[str, Text] = field(default_factory=dict)
@@ -38,16 +38,16 @@ class Gathering:
             where = (entry.path, folder, entry.modified_at)
             if entry.path in self.entries or not wanted.admits(*where):
                 continue
-            if entry.path in self.before or self.newcomers.admits(*where):
+            if entry.path in self.before or self.new_files.admits(*where):
                 is_wanted = entry.status == INDEXED
                 self.entries[entry.path] = self._read(entry, tree, hashes, requested) if is_wanted else entry
-        settled = {path: found for path, found in hashes.items() if found[0] and path in self.entries}
-        if settled != known:
-            cache.put(cache_key, settled)
+        stable = {path: found for path, found in hashes.items() if found[0] and path in self.entries}
+        if stable != known:
+            cache.put(cache_key, stable)
 
     def _read(self, entry: Entry, tree: Folder, hashes: Hashes, requested: bool) -> Entry:
         relative, old = os.path.relpath(entry.path, entry.folder), None if self.reread else self.before.get(entry.path)
-        if old and requested and old.status == SKIPPED:  # perhaps as generated, before the `!` was written
+        if old and requested and old.status == SKIPPED:  # it may have been skipped before the `!` rule existed
             old = None
         try:
             signature = tree.stat(relative)[1]

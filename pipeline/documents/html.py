@@ -1,4 +1,4 @@
-"""HTML in; the text that a browser shows out, with the line of the file that each piece is on."""
+"""Extracts the visible text of an HTML page, and keeps the source line of each piece."""
 
 import re
 from html.parser import HTMLParser
@@ -21,7 +21,7 @@ class _Reader(HTMLParser):
         self.pieces: list[tuple[int, str]] = []
         self._unseen: list[str] = []
         self._verbatim = False
-        self._gap = ""  # put off until text follows
+        self._gap = ""  # the separator to write before the next text
         self._row_has_text = self._starts_cell = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -68,7 +68,7 @@ class _Reader(HTMLParser):
 
 def html_text(content: str) -> Text:
     reader = _Reader()
-    # The parser refuses marked sections that browsers take for comments. A last tag flushes it: `close` would take
-    # quadratic time over an unclosed tag, which hides the rest in a browser too.
+    # The parser rejects `<![...`, which browsers read as a comment. The final tag flushes the parser, because `close`
+    # takes quadratic time on an unclosed tag. Such a tag hides the rest of the page in a browser too.
     reader.feed(_NO_CHARACTER.sub("&#0", content).replace("<![", "<!") + "<p>")
     return Text.joined("line", reader.pieces)

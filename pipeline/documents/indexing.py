@@ -1,4 +1,4 @@
-"""A lake's watched folders in; its documents' layer brought up to date, and an account of that, out."""
+"""Brings the documents layer up to date with the watched folders, and reports what changed."""
 
 import os
 from collections.abc import Callable
@@ -40,41 +40,41 @@ class Settings(NamedTuple):
 
 class Account(NamedTuple):
     entries: list[Entry]
-    read: int  # documents whose text was taken anew
+    read: int  # documents whose text was read in this run
     removed: int
     embedded: int  # windows that the layer had no vector for
     missing_folders: list[str]
 
 
-def index_documents(lake: Lake, newcomers: Selection = EVERYTHING, progress: Progress = lambda *_: None) -> Account:
+def index_documents(lake: Lake, new_files: Selection = EVERYTHING, progress: Progress = lambda *_: None) -> Account:
     with writing(lake):
         config, folders, part = read_config(lake).documents, watched(lake), published_part(lake)
         model = load_model(config.model)
         settings = Settings(config.model, model.hash, config.chunk_size, config.chunk_overlap, _version())
         before, earlier = _entries(lake, part), _settings(lake, part)
-        found = Gathering(lake, before, newcomers, reread=not earlier or earlier.version != settings.version)
+        found = Gathering(lake, before, new_files, reread=not earlier or earlier.version != settings.version)
         missing = [folder for folder in folders if not is_present(folder)]
         for folder, filters in folders.items():
             if folder not in missing:
                 found.add_folder(folder, filters)
-        waiting = {path: entry for path, entry in before.items() if _holder(path, missing)}
-        entries = sorted((waiting | found.entries).values())
+        unavailable = {path: entry for path, entry in before.items() if _containing_folder(path, missing)}
+        entries = sorted((unavailable | found.entries).values())
         embedded = 0
         if found.texts or settings != earlier or entries != list(before.values()):
             tables = _kept(lake, part, entries)
-            embedded = _renew(tables, found, settings, earlier, progress)
+            embedded = _update_chunks(tables, found, settings, earlier, progress)
             _publish(lake, tables, settings)
     removed = _indexed(list(before.values())) - _indexed(entries)
     return Account(entries, len(found.texts), len(removed), embedded, missing)
 
 
 def prune_documents(lake: Lake, *, dry_run: bool = False) -> list[str]:
-    """Drop the documents that are gone or no longer watched, and give their paths."""
+    """Drops the documents that are gone or no longer watched, and returns their paths."""
     return _drop(lake, lambda path: not os.path.lexists(path), dry_run=dry_run)
 
 
 def remove_folder(lake: Lake, folder: Path) -> tuple[str, list[str]]:
-    """Stop watching it. Gives its path, and the documents that went with it."""
+    """Stops watching a folder. Returns its path, and the documents that were dropped."""
     return forget_folder(lake, folder), _drop(lake, lambda _: False, dry_run=False)
 
 
@@ -85,14 +85,14 @@ def _drop(lake: Lake, is_gone: Callable[[str], bool], *, dry_run: bool) -> list[
         entries = [
             entry if entry.folder in folders else entry._replace(folder=holder)
             for entry in before
-            if (holder := _holder(entry.path, folders)) and not is_gone(entry.path)
+            if (holder := _containing_folder(entry.path, folders)) and not is_gone(entry.path)
         ]
         if settings and entries != before and not dry_run:
             _publish(lake, _kept(lake, part, entries), settings)
     return sorted(_indexed(before) - _indexed(entries))
 
 
-def _holder(path: str, folders: list[str]) -> str | None:
+def _containing_folder(path: str, folders: list[str]) -> str | None:
     return next((folder for folder in folders if path.startswith(os.path.join(folder, ""))), None)
 
 
@@ -110,7 +110,7 @@ def _settings(lake: Lake, part: str | None) -> Settings | None:
 
 @cache
 def _version() -> str:
-    """A new one reads and splits everything again, but keeps the vectors."""
+    """When this changes, every document is read and split again. Vectors are kept."""
     files = [file for module in (__file__, masking.__file__) for file in Path(module).parent.glob("*.py")]
     return key(code_version(files), *map(version, _LIBRARIES))
 
@@ -127,8 +127,10 @@ def _kept(lake: Lake, part: str | None, entries: list[Entry]) -> Tables:
     }
 
 
-def _renew(tables: Tables, found: Gathering, settings: Settings, earlier: Settings | None, progress: Progress) -> int:
-    """Replace the rows of what was read anew, or of everything if the settings changed. Gives the windows embedded."""
+def _update_chunks(
+    tables: Tables, found: Gathering, settings: Settings, earlier: Settings | None, progress: Progress
+) -> int:
+    """Splits and embeds what was read, or everything if the settings changed. Returns the number of new embeddings."""
     model, vectors = load_model(settings.model), tables["document_vectors"]
     read = frame("document_texts", ((path, found.entries[path].content_hash, *t) for path, t in found.texts.items()))
     texts = pl.concat([tables["document_texts"].join(read, on="path", how="anti"), read])

@@ -1,4 +1,4 @@
-"""The documents' layer: its tables to and from the lake."""
+"""Reads and publishes the tables of the documents layer."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ _NAME = "all"
 
 
 def published_part(lake: Lake, scope: str = DOCUMENTS) -> str | None:
-    """The id of what readers see, if it is stored whole."""
+    """The id of the published tables, if all of them are stored."""
     parts = (layer.parts[OWNER] for layer in read_layers(lake, scope))
     return next((part for part in parts if is_complete_part(lake, scope, OWNER, part)), None)
 

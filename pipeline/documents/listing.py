@@ -1,4 +1,4 @@
-"""A watched folder in; each of its files out, with the reason if its name or an ignore file rules it out."""
+"""Lists the files of a watched folder, with the reason for each one that is skipped."""
 
 import os
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
     @property
     def is_problem(self) -> bool:
-        """It was meant to be indexed, and could not be."""
+        """Whether the file should have been indexed, but could not be."""
         return self.status == FAILED or (self.status == SKIPPED and self.content_hash is not None)
 
 
@@ -38,7 +38,7 @@ def is_present(folder: str) -> bool:
 
 
 def list_folder(folder: str, tree: Folder) -> Iterator[tuple[Entry, bool]]:
-    """What is to be read comes as `indexed`, without a hash yet. True is beside a file that a `!` asks for."""
+    """Yields each file's entry, and whether a `!` rule asks for it. Files to read are `indexed`, with no hash yet."""
     with closing(Walk(tree, _rules(Path(folder)))) as walk:
         for path, reason, requested, error in walk.start():
             entry = Entry(os.path.join(folder, path), folder, INDEXED)

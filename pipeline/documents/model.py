@@ -1,4 +1,4 @@
-"""A model's name or folder in; token counts and embeddings out. A model stays loaded for the life of the process."""
+"""Loads the embedding model, which counts tokens and embeds text. It stays loaded for the life of the process."""
 
 import hashlib
 from functools import lru_cache
@@ -27,7 +27,7 @@ class Model:
 
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # with one text a call, a vector depends on no batch and no count of cores
+        options.intra_op_num_threads = 1  # so that a vector does not depend on the number of cores
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
@@ -38,7 +38,7 @@ class Model:
         self.embed("")  # a model of another kind fails here, not in the middle of a run
 
     def count(self, text: str) -> int:
-        """Without the two tokens that frame an input."""
+        """The number of tokens in a text, without the start and end tokens."""
         return len(self._tokenizer.encode(text, add_special_tokens=False))
 
     def embed(self, text: str) -> NDArray[np.float32]:
@@ -62,7 +62,10 @@ def load_model(name: str) -> Model:
 
 
 def model_files(name: str, wanted: tuple[str, ...], how_named: str) -> list[Path]:
-    """`name` is a folder if it starts with `/` or `~`. `how_named` tells a user where to name another."""
+    """Finds or downloads a model's files. `name` is a folder if it starts with `/` or `~`.
+
+    `how_named` ends the error message, and tells the user where to choose another model.
+    """
     if name.startswith(("/", "~")):
         return _in_folder(Path(name).expanduser(), wanted, how_named)
     return _from_hub(name, wanted, how_named)
@@ -85,9 +88,9 @@ def _from_hub(name: str, wanted: tuple[str, ...], how_named: str) -> list[Path]:
         for file in wanted:
             copy = try_to_load_from_cache(model, file, revision=revision)
             files.append(Path(copy if isinstance(copy, str) else hf_hub_download(model, file, revision=revision)))
-            revision = files[-1].parents[file.count("/")].name  # the commit, so that all files are of one
+            revision = files[-1].parents[file.count("/")].name  # the commit, so that all files come from the same one
         return files
-    except Exception as error:  # the client passes on those of its HTTP library
+    except Exception as error:  # the client lets its HTTP library's errors through
         raise InputError(
             f"cannot get the model {name} from the Hugging Face hub ({_first_line(error)}):"
             f" check the name and the network, or name a folder {how_named}"

@@ -1,4 +1,4 @@
-"""A file's name and bytes in; its text out, or the reason why it has none."""
+"""Extracts the text of a document, by its format, and masks the secrets in it."""
 
 import re
 import signal
@@ -11,13 +11,13 @@ from extractors import registry
 from extractors.machine_output import refuse_machine_output, refuse_pointer
 from extractors.masking import MASK, Style, secret_spans
 from extractors.text import MalformedError, NotSourceError, decode
+from pipeline.documents.binary_formats import read_packed
 from pipeline.documents.html import html_text
-from pipeline.documents.packed import read_packed
 from pipeline.documents.text import Text, limited
 from pipeline.processes import Child, ChildDiedError
 
 MAX_CHARACTERS = 20_000_000
-PACKED = frozenset({"pdf", "docx", "pptx"})
+BINARY_FORMATS = frozenset({"pdf", "docx", "pptx"})
 
 _HTML = frozenset({"html", "htm", "xhtml"})
 _LOGS = frozenset({"jsonl", "ndjson"})
@@ -41,12 +41,12 @@ def _is_prose(path: str) -> bool:
 
 
 def is_source(path: str) -> bool:
-    """Code or configuration, not writing."""
+    """Whether the file is code or configuration rather than prose."""
     return not _is_prose(path) and bool(_OTHER_SOURCE.fullmatch(extension(path)) or registry.matching(path))
 
 
 def name_reason(path: str, *, requested: bool = False) -> str | None:
-    """Why a file of this name is not read."""
+    """The reason to skip a file of this name, or None to read it."""
     name, kind = PurePosixPath(path).name, extension(path)
     if name.startswith((".", "~$")) and not requested:
         return "hidden or temporary file"
@@ -54,12 +54,12 @@ def name_reason(path: str, *, requested: bool = False) -> str | None:
         return f"no reader for .{kind}: save it as .{_OLD_FORMATS[kind]}"
     if _LOCK_FILE.fullmatch(name) and not requested:
         return "generated: a lock file"
-    known = kind in PACKED | _HTML | _LOGS or _is_prose(path) or is_source(path)
+    known = kind in BINARY_FORMATS | _HTML | _LOGS or _is_prose(path) or is_source(path)
     return None if known else "no reader for this kind of file"
 
 
 def byte_limit(path: str) -> int:
-    return (256 if extension(path) in PACKED else 4 if is_source(path) else 20) * 2**20
+    return (256 if extension(path) in BINARY_FORMATS else 4 if is_source(path) else 20) * 2**20
 
 
 def read_text(path: str, data: bytes, *, requested: bool = False) -> Text:
@@ -68,7 +68,7 @@ def read_text(path: str, data: bytes, *, requested: bool = False) -> Text:
         raise NotSourceError("empty")
     refuse_pointer(data)
     kind = extension(path)
-    text = _read_apart(kind, data) if kind in PACKED else _read_plain(path, decode(data), requested)
+    text = _read_apart(kind, data) if kind in BINARY_FORMATS else _read_plain(path, decode(data), requested)
     if not text.starts:
         raise NotSourceError("empty: it holds no text")
     return text.masked(_style(path))
@@ -96,7 +96,9 @@ def _read_plain(path: str, content: str, requested: bool) -> Text:
 
 
 def _record(line: str) -> str:
-    """A JSON record as lines of `key: value`, without its escapes. Any other line, such as a torn last one, stays."""
+    """A JSON record as lines of `key: value`. A line that is not JSON, such as a truncated last one, is
+    kept as it is.
+    """
     try:
         return "\n".join(limited(_fields(msgspec.json.decode(_masked_record(line)), ""), MAX_CHARACTERS))
     except (msgspec.DecodeError, RecursionError):

@@ -1,4 +1,4 @@
-"""`--glob`, `--ext` and `--since` in; whether a document is chosen out."""
+"""The filters `--glob`, `--ext` and `--since`, which choose among documents."""
 
 import re
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ class Selection:
         except (ValueError, re.error) as error:
             raise UsageError(f"a glob cannot be read ({error}): write it as in .gitignore, like 'adr/*.md'") from error
         names = (name.lstrip("*.").lower() for listed in extensions for name in listed.replace(",", " ").split())
-        return cls(spec, tuple(f".{name}" for name in names), None if since is None else _moment(since.strip()))
+        return cls(spec, tuple(f".{name}" for name in names), None if since is None else _parse_since(since.strip()))
 
     def admits(self, path: str, folder: str, modified_at: datetime | None) -> bool:
         return (
@@ -43,7 +43,7 @@ class Selection:
 EVERYTHING = Selection()
 
 
-def _moment(text: str) -> datetime:
+def _parse_since(text: str) -> datetime:
     """A date or time without a zone is local."""
     try:
         if age := _AGE.fullmatch(text):

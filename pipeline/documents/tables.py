@@ -1,4 +1,4 @@
-"""Texts and chunks in; the chunks, vectors and BM25 postings that follow from them out."""
+"""Builds the tables of chunks, vectors and BM25 postings from documents' texts."""
 
 import os
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ from pipeline.lake.cache import Cache
 from pipeline.lake.frames import declared, schema_of
 
 _FIELDS = {"name": Field(1.0, 0.0), "text": Field(1.0, 0.75)}
-_K1 = 1.5  # in prose, unlike in names, a word that is repeated says more
+_K1 = 1.5  # higher than for code, since repeating a word means more in prose than in names
 _BATCH = 256
 
 
@@ -50,7 +50,7 @@ def window_table(chunk_rows: pl.DataFrame, model: Model) -> pl.DataFrame:
 
 
 def embeddings(inputs: pl.DataFrame, model: Model, cache: Cache, progress: Progress) -> pl.DataFrame:
-    """(`input_hash`, `input`) to (`input_hash`, `vector`). The cache saves the work of a run that was cut short."""
+    """Embeds each `input`. Vectors are cached one by one, so an interrupted run keeps its work."""
 
     def embed(row: tuple[str, str]) -> NDArray[np.float32]:
         if saved := cache.get(row[0], bytes):

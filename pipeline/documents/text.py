@@ -1,4 +1,4 @@
-"""A document's text, and the way from an offset in it to a place in its file."""
+"""A document's text, with a map from offsets in it to lines, pages or slides of the file."""
 
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -26,7 +26,7 @@ class Text(NamedTuple):
 
     @classmethod
     def joined(cls, unit: str, pieces: Iterable[tuple[int, str]]) -> "Text":
-        """From pieces of text in order, each with the number of its place."""
+        """Builds a text from its pieces in order, each given with its line, page or slide number."""
         texts, starts, length = [], [], 0
         numbers: list[int] = []
         for number, written in pieces:

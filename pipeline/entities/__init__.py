@@ -1,4 +1,4 @@
-"""Notes and decision records in; the people and things that they name, and how these relate, out."""
+"""Finds the people and things that documents name, and the relations between them."""
 
 from importlib.util import find_spec
 

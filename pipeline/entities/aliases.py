@@ -1,4 +1,4 @@
-"""Every spelling that the notes use in; for each, the key of the entity that it names out. Nothing is guessed."""
+"""Decides which spellings name the same entity, from stated aliases, abbreviations and people's full names."""
 
 import re
 from collections import defaultdict
@@ -29,7 +29,7 @@ def _abbreviates(short: str, name: str) -> bool:
 def merged(
     names: set[str], people: set[str], declared: Iterable[tuple[str, str]], authors: Mapping[str, set[str]]
 ) -> dict[str, str]:
-    """From the key of each name to its entity's. An alias that could stand for two things stands for neither."""
+    """Maps the key of each name to its entity's key. An alias that could mean two entities is merged with neither."""
     keys, meanings = set(map(name_key, names)), defaultdict[str, set[str]](set)
     for alias, name in declared:
         meanings[name_key(alias)].add(name_key(name))

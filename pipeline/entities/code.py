@@ -1,4 +1,4 @@
-"""The code's graph in; the names by which prose can mean its people, services, symbols and files out."""
+"""Looks up the names that documents use for things in the code graph: people, services, symbols and files."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -51,7 +51,9 @@ class Code:
                 self.full_names[key].add(name)
 
     def meant(self, spelling: str, document: str) -> Node | None:
-        """The one node that a document means. Its own repository comes first, and tests last."""
+        """The one node that a spelling means in a document. The document's own repository is preferred, and tests come
+        last.
+        """
         found = self._spelt.get(spelling, [])
         found = [node for node in found if document.startswith(self._folders[node.repo])] or found
         found = [node for node in found if not node.is_test] or found

@@ -1,4 +1,4 @@
-"""Tagged notes and the code's names in; entities, mentions and relations out."""
+"""Builds the rows of entities, mentions and relations from tagged notes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def entity_rows(notes: list[Note], tags: Tags, code: Code) -> Rows:
     spellings, roles = defaultdict[str, Counter[Phrase]](Counter), defaultdict[str, Counter[Kind]](Counter)
     mentions, relations, nodes = [], [], set()
     for passage in passages:
-        # A name that is an entity anywhere is one everywhere.
+        # Once a name is an entity in one sentence, every mention of it counts.
         for phrase in dict.fromkeys([*passage.phrases, *_entities_of(passage)]):
             if phrase.is_specific and (entity := identify(phrase)):
                 spellings[entity][phrase] += 1
@@ -77,7 +77,7 @@ def _entities_of(passage: _Passage) -> Iterator[Phrase]:
 
 
 def _names(entity: str, phrases: Counter[Phrase], code: Code) -> list[str]:
-    """The one to show comes first."""
+    """All spellings of an entity, with the one to display first."""
     counts = Counter[str]()
     for phrase, count in phrases.items():
         counts[phrase.name] += count
@@ -103,7 +103,7 @@ def _kind(phrases: Counter[Phrase], roles: Counter[Kind]) -> Kind:
 
 
 def _roles(claim: Claim) -> tuple[Kind, Kind]:
-    """What the ends of a relation are likely to be, if their names do not tell."""
+    """The likely kinds of a relation's two ends, for entities whose names do not show their kind."""
     is_proper = claim.target.is_concrete
     source, target = {
         OWNS: (Kind.SYSTEM if claim.source.name.isupper() else Kind.PERSON, Kind.PROJECT if is_proper else Kind.TASK),
@@ -115,7 +115,9 @@ def _roles(claim: Claim) -> tuple[Kind, Kind]:
 
 
 class _Reader:
-    """Reads sentences, and settles what depends on their document: which record "ADR 3" is, which file `cart.py`."""
+    """Parses sentences, and resolves what depends on the document, such as which record "ADR 3" or which file `cart.py`
+    is.
+    """
 
     def __init__(self, notes: list[Note], tags: Tags, code: Code) -> None:
         self.declared: set[tuple[str, str]] = set()
@@ -132,14 +134,14 @@ class _Reader:
         record = self._records.get(note.path)
         for index, (number, sentence) in enumerate(note.sentences):
             parsed = parse(sentence, self._tags.get(sentence.text, ()), self._code.kinds)
-            parsed.phrases[:] = [self._settled(phrase, note.path) for phrase in parsed.phrases]
+            parsed.phrases[:] = [self._resolved(phrase, note.path) for phrase in parsed.phrases]
             self.declared.update(aliases.declared_aliases(parsed))
             speaker = Phrase(sentence.speaker, Kind.PERSON, is_name=True) if sentence.speaker else None
             phrases = [record, *parsed.phrases] if record and index == 0 else parsed.phrases
             evidence = (note.path, f"{note.unit} {number}", sentence.text)
             yield _Passage(evidence, phrases, claims(parsed, Voices(record, speaker)))
 
-    def _settled(self, phrase: Phrase, path: str) -> Phrase:
+    def _resolved(self, phrase: Phrase, path: str) -> Phrase:
         if phrase.record is not None:
             found = self._numbered.get(phrase.record, [])
             found = [each for each in found if PurePosixPath(each).parent == PurePosixPath(path).parent] or found

@@ -1,4 +1,4 @@
-"""A lake's documents and builds in; the entity graph, and `documents` edges beside each build, published."""
+"""Builds and publishes the entity graph, and the `documents` edges from documents to code."""
 
 from collections import defaultdict
 from functools import cache

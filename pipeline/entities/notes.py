@@ -1,4 +1,4 @@
-"""A lake's documents in; those that are prose, as sentences with their places and the model's tags, out."""
+"""Splits the lake's prose documents into sentences, and has the model tag the names in them."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pipeline.build.draft import Progress
 from pipeline.documents.layer import whole_texts
 from pipeline.documents.reading import is_source
+from pipeline.entities.page_checksum import is_unedited
 from pipeline.entities.phrases import Tag, needs_model
-from pipeline.entities.seal import is_sealed
 from pipeline.entities.sentences import Sentence, sentences_of
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
@@ -25,14 +25,14 @@ class Note(NamedTuple):
 
 def read_notes(lake: Lake) -> Iterator[Note]:
     for path, _, text in whole_texts(lake):
-        if not is_source(path) and not is_sealed(text.text):
+        if not is_source(path) and not is_unedited(text.text):
             line_starts = [0, *(found.end() for found in re.finditer("\n", text.text))]
             found = sentences_of(path, text.text)
             yield Note(path, text.unit, [(text.number_at(line_starts[each.line - 1]), each) for each in found])
 
 
 def tag_notes(lake: Lake, notes: list[Note], model: str, version: str, progress: Progress | None) -> Tags:
-    """Tags are kept by file and sentence, so a growing journal costs only its new sentences."""
+    """Tags are cached by file and sentence, so only the new sentences of a growing file are tagged."""
     cache, tags, pending = Cache(lake, "entity-tags"), Tags(), {}
     for note in notes:
         entry = key(note.path, model, version)

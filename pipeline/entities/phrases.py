@@ -1,4 +1,4 @@
-"""A sentence and the model's tags in; its noun phrases, and its shape with a number in place of each, out.
+"""Finds the noun phrases of a sentence, and its *shape*: the sentence with a number in place of each phrase.
 
 "The billing service no longer uses Redis" has the shape `the #0 no longer uses #1 `.
 """
@@ -29,7 +29,7 @@ _SPELT_AS_CODE = re.compile(r"^`|[a-z\d][A-Z]|\w_\w|\w\w(?:[./]|::)\w|\(\)$")
 _TICKET = re.compile(r"[A-Z]{2,10}-\d{2,}")
 # A lone word without an article is a name in lower case, as in "uses traefik", unless it looks like this.
 _COMMON_NOUN = re.compile(r"^[a-z]{,5}$|(?:s|ing|ion|ity|ment|[ae]nce|ure|age|ship|al|ive|ble|[ae]nt|[^aeiou]y|ware)$")
-_NAMING = ("PER", "ORG", "MISC")  # places are no entities here
+_NAMING = ("PER", "ORG", "MISC")  # LOC is left out: places are not entities
 _ANY_SYSTEM = frozenset({"system", "service", "app", "application", "module", "flow", "store", "cluster"})
 _OBJECT_STARTS = frozenset({"the", "a", "an", "its", "our", "their", "them", "it", "us"})
 _BEFORE_MODIFIERS = words.PREPOSITIONS | {"to", "by", "use", "uses", "using", "requires", "caused", "causing"}
@@ -44,12 +44,12 @@ class Tag(NamedTuple):
 @dataclass(frozen=True)
 class Phrase:
     name: str
-    kind: Kind | None  # if the phrase itself tells
-    is_name: bool = False  # it is an entity wherever it stands
-    is_specific: bool = True  # it is an entity at the end of a relation
-    is_concrete: bool = True  # it holds a name, or its kind is plain: unlike "careful planning"
+    kind: Kind | None  # if the phrase itself shows it
+    is_name: bool = False  # it is an entity in any sentence
+    is_specific: bool = True  # it is an entity when it takes part in a relation
+    is_concrete: bool = True  # it has a name in it or a clear kind, unlike "careful planning"
     record: int | None = None  # the number of the decision record that it means
-    identity: str | None = None  # what tells it from others of its name: a record's path, a file's node
+    identity: str | None = None  # what distinguishes it from namesakes: a record's path, a file's node
 
 
 class Parse(NamedTuple):
@@ -65,7 +65,7 @@ class _Token(NamedTuple):
 
 
 def name_key(name: str) -> str:
-    """What spellings of one name share: `session-token-system`, `SessionTokenSystem`, "Session token systems"."""
+    """A key that is equal for `session-token-system`, `SessionTokenSystem` and "Session token systems"."""
     name = words.TOOLS.get(name.casefold(), name)
     if _FILE.fullmatch(name) and name.casefold() not in words.TOOLS:
         return name
@@ -77,7 +77,7 @@ def _singular(word: str) -> str:
 
 
 def needs_model(sentence: Sentence) -> bool:
-    """The model can only add to the rules where an unknown word has a capital."""
+    """Whether the sentence has an unknown capitalised word. Only then can the model add anything to the rules."""
     capitals = (word.lower() for word in _TOKEN.findall(sentence.text) if word[0].isupper() and not word.isupper())
     known = (words.GRAMMAR, words.VERBS, words.NOUN_OR_VERB, words.TOOLS, words.VAGUE, words.HEADS)
     return any(all(word not in listed for listed in known) for word in capitals)

@@ -1,7 +1,7 @@
-"""A sentence's shape in; the relations that it asserts out.
+"""Finds the relations that a sentence states, by matching patterns against its shape (see `phrases`).
 
-A cue, such as "depends on", needs a subject before it and an object after it. Only words that keep a statement
-true may stand between subject and cue, so "no longer uses", "might use" and "stopped using" find no subject.
+A cue, such as "depends on", needs a subject before it and an object after it. Only words that keep the statement true
+may come between subject and cue, so "no longer uses", "might use" and "stopped using" give no relation.
 """
 
 import re
@@ -165,7 +165,7 @@ class _Reading(NamedTuple):
     def _completed(
         self, named: list[Phrase], rest: str, cue: Cue, is_subject: bool = False
     ) -> tuple[list[Phrase], str]:
-        """Reads on where the last phrase says too little: "a mix of X and Y", "loss of power"."""
+        """Extends a last phrase that means little alone, as in "a mix of X and Y" or "loss of power"."""
         last, more = named[-1], _COMPLEMENT.match(rest)
         if more and more["preposition"] == "of" and last.name.split()[-1].removesuffix("s") in words.CONTAINERS:
             return named[:-1] + self._named(more["objects"]), rest[more.end() :]

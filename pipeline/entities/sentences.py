@@ -1,4 +1,4 @@
-"""A note's text in; its sentences, each with its line, out. Code blocks and markup are left behind."""
+"""Splits a document's text into sentences with their line numbers, leaving out code blocks and markup."""
 
 import re
 from bisect import bisect_right
@@ -35,7 +35,7 @@ class Sentence:
 
 
 def is_record(path: str) -> bool:
-    """A decision record, such as `docs/adr/use-kafka.md` or `ADR-3.md`."""
+    """Whether the path is a decision record's, such as `docs/adr/use-kafka.md` or `ADR-3.md`."""
     file = PurePosixPath(path)
     if _RECORD_PLACE.search(file.stem) and record_number(path) is not None:
         return True
@@ -58,7 +58,7 @@ def sentences_of(path: str, text: str) -> list[Sentence]:
 
 
 def _of_prose(text: str, in_record: bool) -> Iterator[Sentence]:
-    """Markdown, which plain text nearly is."""
+    """Reads the text as Markdown, which also works for plain text."""
     if front := _FRONT_MATTER.match(text):
         for number, field in enumerate(front[1].split("\n"), 2):
             yield from _split(field, number, [])

@@ -1,6 +1,6 @@
-"""Sentences in; the names that a BERT token classifier finds in them out.
+"""Finds the names in sentences with a BERT token classifier.
 
-The model is published as PyTorch weights. Its forward pass is a page of NumPy, which spares users several
+The model is published as PyTorch weights. Its forward pass is written here in NumPy, which spares users several
 gigabytes of PyTorch.
 """
 
@@ -33,7 +33,7 @@ class Tagger:
         self._config = json.loads(config.read_bytes())
         self._labels = {int(number): label for number, label in self._config["id2label"].items()}
         if self._config["model_type"] != "bert" or "B-PER" not in self._labels.values():
-            raise ValueError("it is no BERT that tags people as B-PER")
+            raise ValueError("it is not a BERT model with the label B-PER")
         lowercase = json.loads(tokenizer_config.read_bytes()).get("do_lower_case", True)
         tokenizer = Tokenizer(models.WordPiece(vocabulary))
         tokenizer.normalizer = normalizers.BertNormalizer(lowercase=lowercase)

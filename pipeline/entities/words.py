@@ -1,4 +1,4 @@
-"""The English that the rules know: words that cannot be part of a name, and words that tell a name's kind."""
+"""The word lists that the entity rules use: words that cannot be part of a name, and words that show a name's kind."""
 
 from enum import StrEnum
 
@@ -70,7 +70,7 @@ NOUN_OR_VERB = _words(
     lead result trigger track report return pass push pull find put show help plan drop scale restart"""
 )
 
-# A phrase that ends in one of these names nothing, unless a name stands in it.
+# A phrase that ends in one of these is too vague to be an entity, unless it contains a name.
 VAGUE = _words(
     """approach way thing issue problem change solution option case user people customer time work part number amount
     set type kind example reason step detail information value level effort support feature one version option

@@ -1,1 +1,1 @@
-"""The lake's questions as tools for coding agents, over the Model Context Protocol."""
+"""Offers queries on the lake to coding agents, as tools of the Model Context Protocol."""

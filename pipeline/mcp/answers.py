@@ -1,4 +1,4 @@
-"""Sections of lines and a token budget in; one text that fits, and that says what it left out, out."""
+"""Fits the sections of a tool's answer into a token budget, and says what was left out."""
 
 import json
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""A lake's folder in; an MCP server with the lake's tools out."""
+"""Builds the MCP server for a lake."""
 
 import inspect
 import re
@@ -38,7 +38,7 @@ def build_server(folder: Path) -> MCPServer:
 
 
 def _with_readable_errors(tool: Callable[..., str]) -> Callable[..., str]:
-    """The SDK hides the text of every error but its own."""
+    """Re-raises our errors as `ToolError`, since the SDK hides the text of any other exception."""
 
     @wraps(tool)
     def call(**arguments: object) -> str:

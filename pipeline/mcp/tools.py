@@ -1,4 +1,4 @@
-"""An agent's arguments in; a short text out. The methods' docstrings are the tools' descriptions."""
+"""The MCP tools. Each method is a tool, and its docstring is the description that the agent reads."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,7 +26,7 @@ Budget = Annotated[int, Field(ge=200, le=50_000, description="The most tokens to
 Words = Annotated[str, Field(max_length=100_000)]
 Name = Annotated[str, Field(max_length=4_000, description="A name, `Class.method`, a file's path or `path::symbol`.")]
 Rows = Annotated[int, Field(ge=1, le=1_000, description="The most rows.")]
-MinConfidence = Annotated[float, Field(ge=0, le=1, description="Follow no edge that is less sure.")]
+MinConfidence = Annotated[float, Field(ge=0, le=1, description="Ignore edges with a lower confidence.")]
 Repo = Annotated[str | None, Field(description="The repository, if the lake has several.")]
 
 _BUDGET = 2_000
@@ -126,7 +126,7 @@ class Tools:
         repo: Repo = None,
         budget: Budget = _BUDGET,
     ) -> str:
-        """List the symbols that were added, removed or changed between two builds, and the edges that came or went."""
+        """List the symbols that were added, removed or changed between two builds, and the edges added or removed."""
         from pipeline.query.history.diff import diff  # Polars is slow to load
 
         changes, left_out = diff(self._reader.lake, before, after, repo)
@@ -135,7 +135,7 @@ class Tools:
             table("symbols", _part(found, "symbol", ["repo", "change", "kind", "name", "path", "line"])),
             table("edges", _part(found, "edge", ["repo", "change", "name", "kind", "target"])),
         ]
-        notes = [f"{name} has a build at only one of the two" for name in left_out]
+        notes = [f"{name} has a build on only one side" for name in left_out]
         return fit(sections, budget, notes) or "The builds are equal."
 
     def sql(

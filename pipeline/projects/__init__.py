@@ -1,1 +1,1 @@
-"""Several repositories as one system: their calls joined to their routes, and the flows through them."""
+"""Links several repositories as one system: joins their HTTP calls to their routes, and traces flows through them."""

@@ -1,7 +1,7 @@
-"""A project's code and links in; for each endpoint the tree from its handler to its tables out.
+"""Traces the backend flows: for each endpoint, the tree from its handler to the tables that it uses.
 
-A function is a step if it leads to a table, topic, RPC or endpoint, or is named as a service or repository.
-The rest, and calls within one class or module, are walked through.
+A function is shown as a step if it leads to a table, topic, RPC or endpoint, or is named like a service or repository.
+Other functions, and calls within one class or module, are followed but not shown.
 """
 
 import posixpath
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from extractors.facts import CLASS_KINDS, VARIABLE_KINDS
-from pipeline.projects.graph import CodeGraph, Node, reach
+from pipeline.projects.graph import CodeGraph, Node, depth_first
 from pipeline.projects.members import Row, grouped
 from pipeline.projects.trees import Step, unfold
 
@@ -25,7 +25,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+")
 
 
 def _named_layer(node: Node) -> str | None:
-    """By the name of its class; for a function, of its file and then of its folder."""
+    """Whether a function is a service or a repository, by the name of its class, or else of its file or folder."""
     if node.kind not in ("function", "method") or not node.path:
         return None
     folder, file = posixpath.split(node.path)
@@ -38,13 +38,13 @@ def _named_layer(node: Node) -> str | None:
 
 
 class Backend:
-    def __init__(self, graph: CodeGraph, routes: list[Row], links: list[Row], meetings: list[Row]) -> None:
+    def __init__(self, graph: CodeGraph, routes: list[Row], links: list[Row], name_matches: list[Row]) -> None:
         self.graph = graph
         self.routes = grouped([route for route in routes if route["route_hash"] in graph.nodes], "route_hash")
-        self.links = graph.by_actor(links, "caller_hash")
-        self.providers = grouped(meetings, "named")
+        self.links = graph.by_source(links, "caller_hash")
+        self.providers = grouped(name_matches, "named")
         self.following = cache(self._following)
-        self._leading = self._lead_somewhere()
+        self._relevant = self._relevant_nodes()
 
     def rows(self) -> Iterator[Row]:
         ordered = sorted((routes[0] for routes in self.routes.values()), key=_route_order)
@@ -73,7 +73,7 @@ class Backend:
             handled = (route for route in self.routes[step.node_hash] if route["handler_hash"] in self.graph.nodes)
             return list(dict.fromkeys(map(self._handler, handled)))
         if step.layer in ("topic", "rpc"):
-            providers = dict.fromkeys(meeting["other_hash"] for meeting in self.providers.get(step.node_hash, ()))
+            providers = dict.fromkeys(match["other_hash"] for match in self.providers.get(step.node_hash, ()))
             return [self.step(provider, "controller") for provider in providers]
         return [self.step(node) for node in self._next_steps(step.node_hash, step)]
 
@@ -88,7 +88,7 @@ class Backend:
     def _next_steps(self, start: str, step: Step) -> list[str]:
         graph, owner = self.graph, self.graph.nodes[start].owner
         first = self._targets(start, step.lines)
-        if step.layer == "controller" and step.lines is None and self._leading.isdisjoint(first):
+        if step.layer == "controller" and step.lines is None and self._relevant.isdisjoint(first):
             # A view that leaves the work to its framework names the table in its class's body, as `queryset`.
             cls = graph.class_of(start)
             fields = [part for part in graph.members(cls) if graph.nodes[part].kind in VARIABLE_KINDS]
@@ -101,9 +101,9 @@ class Backend:
             return found.kind in _LAYERS or found.kind == "interface"
 
         def onwards(node: str) -> list[str]:
-            return [] if is_step(node) or node not in self._leading else self._targets(node)
+            return [] if is_step(node) or node not in self._relevant else self._targets(node)
 
-        return [node for node in reach(first, onwards) if node in self._leading and is_step(node)]
+        return [node for node in depth_first(first, onwards) if node in self._relevant and is_step(node)]
 
     def _targets(self, node: str, lines: range | None = None) -> list[str]:
         graph = self.graph
@@ -116,13 +116,14 @@ class Backend:
         written = [target for line, target in placed if lines is None or line in lines]
         return written if lines is not None else [*written, *graph.implementations(node), *graph.callbacks(node)]
 
-    def _lead_somewhere(self) -> set[str]:
+    def _relevant_nodes(self) -> set[str]:
+        """The nodes from which a table, topic, RPC, endpoint, service or repository can be reached."""
         users = defaultdict(list)
         for node in self.graph.nodes:
             for target in self._targets(node):
                 users[target].append(node)
         ends = (key for key, node in self.graph.nodes.items() if node.kind in _LAYERS or _named_layer(node))
-        return set(reach(ends, lambda node: users.get(node, ())))
+        return set(depth_first(ends, lambda node: users.get(node, ())))
 
 
 def _route_order(route: Row) -> tuple[str, ...]:

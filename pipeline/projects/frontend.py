@@ -1,12 +1,12 @@
-"""A project's code, pages and links in; the trees from page to page, and from page to endpoint, out.
+"""Traces the frontend flows: from page to page, and from page to endpoint.
 
-A page is credited with all that it renders and calls: its components, its shell, their hooks and client functions.
+A page is credited with all that it renders and calls: its components, its layout, and their hooks and client functions.
 """
 
 from collections.abc import Iterator
 
 from extractors.facts import CLASS_KINDS, VARIABLE_KINDS
-from pipeline.projects.graph import CodeGraph, reach
+from pipeline.projects.graph import CodeGraph, depth_first
 from pipeline.projects.members import Row, grouped
 from pipeline.projects.trees import Step, unfold
 
@@ -18,8 +18,8 @@ class Frontend:
         self.graph = graph
         ordered = sorted(pages, key=lambda page: (page["repo"], page["url"], page["path"]))
         self.pages = {page["page_hash"]: page for page in ordered if page["page_hash"] in graph.nodes}
-        self.calls = graph.by_actor(calls, "caller_hash")
-        self.dead_links = graph.by_actor(dead_links, "source_hash")
+        self.calls = graph.by_source(calls, "caller_hash")
+        self.dead_links = graph.by_source(dead_links, "source_hash")
         self._routed = {
             (page["path"], component)
             for key, page in self.pages.items()
@@ -49,7 +49,7 @@ class Frontend:
                     yield step.row("frontend", (app, number, *position))
 
     def journeys(self) -> Iterator[Row]:
-        """Of the pages that call something."""
+        """The top of the `full` flow: each page that makes a call, with its endpoints."""
         endpoints = {page: found for page in self.pages if (found := self._endpoints(page))}
         apps = [(repo, kept) for repo, pages in self._apps().items() if (kept := [p for p in pages if p in endpoints])]
         for app, (repo, pages) in enumerate(apps, 1):
@@ -77,7 +77,7 @@ class Frontend:
 
         def following(node: str) -> Iterator[str]:
             for hop in graph.followed(node):
-                # A shell names every page's component in the table of routes, and shows only one of them.
+                # A router names every page's component, but shows only one of them at a time.
                 is_routing = node != page and (hop.path, hop.target) in self._routed
                 if not is_routing and graph.nodes[hop.target].kind not in ("page", "file"):
                     yield hop.target
@@ -85,10 +85,10 @@ class Frontend:
             if node in self._components:
                 yield from self._with_component(node)
 
-        return list(reach([page, *self._shown(page)], following))
+        return list(depth_first([page, *self._shown(page)], following))
 
     def _with_component(self, component: str) -> Iterator[str]:
-        """A class's methods, which the framework calls, and the export that wraps it, as `connect(props)(Cart)`."""
+        """What runs with a component: a class's methods, and the export that wraps it, as in `connect(props)(Cart)`."""
         if self.graph.nodes[component].kind in CLASS_KINDS:
             yield from self.graph.members(component)
         for wrapper in self._wrappers(component):

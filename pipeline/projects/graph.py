@@ -1,4 +1,4 @@
-"""A project's builds in; the code that control can pass between, without tests, out."""
+"""Loads a project's code, without tests, as an in-memory graph for tracing flows."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -40,7 +40,7 @@ class Hop(NamedTuple):
 
 
 class CodeGraph:
-    """Nodes go by their hashes. A node's hops are in the order in which they are written, one for each site."""
+    """Nodes are keyed by hash. A node has one hop for each site of its edges, in source order."""
 
     def __init__(self, members: Members) -> None:
         own = members.without_tests("nodes").filter(pl.col("kind") != "external")
@@ -61,27 +61,29 @@ class CodeGraph:
             .sort("path", "line", "col", "edge_hash")
         )
         for source, *hop in written.select("source_hash", *Hop._fields).collect().iter_rows():
-            for actor in self._actors(source, hop[-1]):
-                self.hops[actor].append(Hop(*hop))
-                self.users[hop[0]].append(actor)
+            for owner in self._sources(source, hop[-1]):
+                self.hops[owner].append(Hop(*hop))
+                self.users[hop[0]].append(owner)
         self._run = {hop.target for hops in self.hops.values() for hop in hops if hop.edge_type in ("calls", "renders")}
 
-    def _actors(self, node: str, line: int) -> list[str]:
-        """What a file does to fill a variable, as in `const load = thunk(() => get())`, that variable does too."""
+    def _sources(self, node: str, line: int) -> list[str]:
+        """The node, and the top-level variable that the line initialises: `load` in `const load = thunk(()
+        => get())`.
+        """
         parts = self.parts.get(node, []) if self.nodes[node].kind == "file" else []
         after = bisect_right(parts, line, key=lambda part: self.nodes[part].start_line)
         last = self.nodes[parts[after - 1]] if after else None
         return [node, parts[after - 1]] if last and last.kind in VARIABLE_KINDS and line <= last.end_line else [node]
 
-    def by_actor(self, rows: list[Row], column: str) -> dict[str, list[Row]]:
+    def by_source(self, rows: list[Row], column: str) -> dict[str, list[Row]]:
         found = defaultdict(list)
         for row in rows:
-            for actor in self._actors(row[column], row["line"]) if row[column] in self.nodes else ():
-                found[actor].append(row)
+            for owner in self._sources(row[column], row["line"]) if row[column] in self.nodes else ():
+                found[owner].append(row)
         return found
 
     def followed(self, node: str) -> list[Hop]:
-        """A variable that is never run only lists what it names: to use `api` is not to use all of `{ get, put }`."""
+        """The hops to follow from a node. Using the object `api = { get, put }` does not use all of its functions."""
         hops = self.hops.get(node, [])
         only_lists = self.nodes[node].kind in ("variable", "constant") and node not in self._run
         return [hop for hop in hops if hop.edge_type != "references"] if only_lists else hops
@@ -94,26 +96,26 @@ class CodeGraph:
         return found
 
     def members(self, cls: str) -> list[str]:
-        """With those that it inherits and does not replace."""
+        """A class's members, with the inherited ones that it does not override."""
         owners: dict[str, str] = {}
-        ancestors = reach([cls], lambda one: self._bases.get(one, ()))
+        ancestors = depth_first([cls], lambda one: self._bases.get(one, ()))
         parts = ((owner, part) for owner in ancestors for part in self.parts.get(owner, ()))
         return [part for owner, part in parts if owners.setdefault(self.nodes[part].name, owner) == owner]
 
     def class_of(self, node: str) -> str:
-        """The node itself, unless it is a member."""
+        """The class of a member. Any other node is returned as it is."""
         return node if self.nodes[node].kind in CLASS_KINDS else self._owners.get(node, [node])[0]
 
     def in_interface(self, node: str) -> bool:
         return self.nodes[self.class_of(node)].kind in INTERFACE_KINDS
 
     def implementations(self, method: str) -> list[str]:
-        """Of an interface's method, or of one that does nothing itself, as an abstract one."""
+        """The overrides of an interface's method, or of a method with no edges of its own, such as an abstract one."""
         overriders = self._overriders.get(method, [])
         return overriders if overriders and (self.in_interface(method) or not self.hops.get(method)) else []
 
     def callbacks(self, function: str) -> list[str]:
-        """What is defined inside a function and named nowhere runs, if at all, for whoever called that function."""
+        """The nested definitions that nothing refers to. They are taken to run when the function around them does."""
         if self.nodes[function].kind not in ("function", "method", "constructor"):
             return []
         pending = list(self.parts.get(function, ()))
@@ -122,8 +124,8 @@ class CodeGraph:
         return [part for part in pending if part not in self.users]
 
 
-def reach(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> Iterator[str]:
-    """Each node once, depth first, so that they come in the order in which the code reads."""
+def depth_first(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> Iterator[str]:
+    """Each reachable node once, in the order in which the code reads."""
     seen, pending = set(), list(starts)[::-1]
     while pending:
         if (node := pending.pop()) not in seen:

@@ -1,4 +1,4 @@
-"""A project's name and repositories in; the project in codelake.toml, and its layer in the lake, out."""
+"""Links a project: records it in codelake.toml, and publishes its links and flows as a layer."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ _ALL = "all"
 
 
 def link_project(lake: Lake, project: str, repos: Sequence[str] = ()) -> dict[str, int]:
-    """Without `repos`, those on record. Gives the rows of each table."""
+    """Links the given repositories, or else those in codelake.toml. Returns the row count of each table."""
     valid_name(project, "project")
     with _writing(lake):
         recorded = read_config(lake).projects.get(project)
@@ -49,7 +49,7 @@ def remove_project(lake: Lake, project: str) -> None:
 
 
 def due_projects(lake: Lake) -> list[str]:
-    """Those of codelake.toml that are not linked from the current builds of their repositories."""
+    """The projects of codelake.toml that were not linked from their repositories' current builds."""
     builds = {ref.repo: ref.build for ref in current_refs(lake)}
     linked = {layer.name: layer.members for layer in read_layers(lake, PROJECT)}
     return [

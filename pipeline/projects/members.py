@@ -1,4 +1,4 @@
-"""A project's builds in; their tables as one, each row with its `repo`, out."""
+"""Reads a table across all repositories of a project, with a `repo` column."""
 
 from collections import defaultdict
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A project's builds in; both sides of each topic, RPC and variable, and the rows of `name_links`, out."""
+"""Matches the users of each topic, RPC and environment variable to its providers, for the table `name_links`."""
 
 import polars as pl
 
@@ -9,32 +9,34 @@ PROVIDING = {"topic": "subscribes", "rpc": "implements_rpc", "env_var": "configu
 _SIDE = ("repo", "symbol", "path", "line")
 
 
-def meetings(members: Members) -> pl.DataFrame:
-    """Each use of a name with each provider of it, also within one repository. `named` is the user's node for it."""
+def name_matches(members: Members) -> pl.DataFrame:
+    """Pairs each use of a name with each provider, also within one repository. `named` is the name's node
+    at the use.
+    """
     providers = _side(members, PROVIDING).select(
         "kind", "name", *(pl.col(name).alias(f"other_{name}") for name in _SIDE), other_hash="node_hash"
     )
     return _side(members, USING).join(providers, on=["kind", "name"]).sort(pl.all()).collect()
 
 
-def name_links(met: pl.DataFrame) -> pl.DataFrame:
-    return met.filter(pl.col("repo") != pl.col("other_repo"))
+def name_links(matches: pl.DataFrame) -> pl.DataFrame:
+    return matches.filter(pl.col("repo") != pl.col("other_repo"))
 
 
 def _side(members: Members, edge_types: dict[str, str]) -> pl.LazyFrame:
-    actors = members.without_tests("nodes").select("symbol", source_hash="node_hash")
+    sources = members.without_tests("nodes").select("symbol", source_hash="node_hash")
     return (
         members.table("edges")
         .filter(pl.col("edge_type").is_in(list(edge_types.values())))
         .join(_names(members), left_on="target_hash", right_on="named")
         .filter(pl.col("edge_type") == pl.col("kind").replace_strict(edge_types, default=None))
-        .join(actors, on="source_hash")
+        .join(sources, on="source_hash")
         .select("kind", "name", *_SIDE, node_hash="source_hash", named="target_hash")
     )
 
 
 def _names(members: Members) -> pl.LazyFrame:
-    """An RPC goes by its service's package too, as each repository has its own copy of the `.proto`."""
+    """The name to match on. An RPC's includes its package, since each repository has its own copy of the `.proto`."""
     nodes = members.table("nodes")
     services = nodes.filter(kind="service").select(
         "repo", "path", service="symbol", full=pl.col("signature").str.strip_prefix("service ")

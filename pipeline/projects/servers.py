@@ -46,19 +46,19 @@ class Servers:
         if not _is_public(host) or any(self._names_us(label, route) for label in host.split(".")[:-1]):
             return True
         whole = _origin(call), ()
-        return self._is_shown(whole, self._called[whole])
+        return self._has_evidence(whole, self._called[whole])
 
     def is_own_prefix(self, call: Row, fit: Fit, route: Row) -> bool:
         key = origin, called, served, _ = _prefixes(call, fit, route)
         if called not in ((), (HOLE,)) and _is_one_server(call, route):
-            return self._is_shown(key, self._called[origin, called])  # it would know its own URLs
+            return self._has_evidence(key, self._called[origin, called])  # a server knows its own URLs
         left = (segment for segment in (*called, *served) if segment != HOLE)
         if all(_USUAL_PREFIX.fullmatch(segment) or self._names_us(segment, route) for segment in left):
             return True
-        return self._is_shown(key, self._called[origin, called])
+        return self._has_evidence(key, self._called[origin, called])
 
-    def _is_shown(self, key: Hashable, requests: set[Hashable]) -> bool:
-        """Enough different routes fit, and they answer most of the requests."""
+    def _has_evidence(self, key: Hashable, requests: set[Hashable]) -> bool:
+        """Whether the evidence suffices: enough different routes fit, and they cover most of the requests."""
         fitted = len(self._fitted[key])
         return min(fitted, len(self._routes[key])) >= MIN_ROUTES and 2 * fitted > len(requests)
 
@@ -72,13 +72,13 @@ def _origin(call: Row) -> tuple[str, str | None]:
 
 
 def _prefixes(call: Row, fit: Fit, route: Row) -> tuple[Hashable, tuple[str, ...], tuple[str, ...], str]:
-    """Who calls, what is left of the called URL and of the served one, and who serves."""
+    """The caller, the unmatched prefixes of the called and the served URL, and the serving repository."""
     called, served = (tuple(segments(row["url"])[: -fit.overlap or None]) for row in (call, route))
     return _origin(call), called, served, route["repo"]
 
 
 def _is_one_server(call: Row, route: Row) -> bool:
-    """Both are in one repository and one language, and the caller is no script that may run in a browser."""
+    """Whether call and route are in one repository and one language, and the caller cannot be running in a browser."""
     suffixes = {posixpath.splitext(row["path"])[1] for row in (call, route)}
     return call["repo"] == route["repo"] and len(suffixes) == 1 and not _SCRIPT.fullmatch(suffixes.pop())
 

@@ -1,4 +1,4 @@
-"""A project's builds in; the tables of its layer, and what all projects' tables add to the graph, out."""
+"""Builds the tables of a project's layer, and the edges that all projects add to the graph."""
 
 import polars as pl
 
@@ -9,7 +9,7 @@ from pipeline.projects.endpoints import AMBIGUOUS, link_calls
 from pipeline.projects.frontend import Frontend
 from pipeline.projects.graph import CodeGraph
 from pipeline.projects.members import Members, Row
-from pipeline.projects.names import meetings, name_links
+from pipeline.projects.names import name_links, name_matches
 from pipeline.vocabulary import CONFIDENCE
 
 Tables = dict[str, pl.DataFrame]  # each with the column `repo`
@@ -17,11 +17,11 @@ Tables = dict[str, pl.DataFrame]  # each with the column `repo`
 
 def project_tables(project: str, members: Members) -> Tables:
     linked, unlinked = link_calls(project, members)
-    met, graph = meetings(members), CodeGraph(members)
+    matches, graph = name_matches(members), CodeGraph(members)
     dead_links = (
         members.table("unresolved").filter(edge_type="navigates_to").filter(pl.col("reason") != "dynamic_value")
     )
-    backend = Backend(graph, members.without_tests("routes").collect().to_dicts(), linked, met.to_dicts())
+    backend = Backend(graph, members.without_tests("routes").collect().to_dicts(), linked, matches.to_dicts())
     frontend = Frontend(
         graph, members.table("pages").collect().to_dicts(), linked + unlinked, dead_links.collect().to_dicts()
     )
@@ -29,7 +29,7 @@ def project_tables(project: str, members: Members) -> Tables:
         "project_members": [{"repo": repo, "linked_build": build} for repo, build in members.builds.items()],
         "api_links": linked,
         "unlinked_calls": unlinked,
-        "name_links": name_links(met).to_dicts(),
+        "name_links": name_links(matches).to_dicts(),
         "flow_steps": [*backend.rows(), *frontend.navigation(), *frontend.journeys()],
     }
     return {name: _frame(name, found).with_columns(project=pl.lit(project)) for name, found in rows.items()}

@@ -1,4 +1,4 @@
-"""A first step and a way to the next ones in; a finite tree, as rows of `flow_steps`, out."""
+"""Expands a flow from its first step into a finite tree, for the rows of `flow_steps`."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -26,7 +26,9 @@ class Step(NamedTuple):
 def unfold(
     root: Step, following: Callable[[Step], list[Step]], opened: set[object], limit: float = float("inf")
 ) -> Iterator[tuple[tuple[int, ...], Step]]:
-    """Each step is opened once, where it is nearest to the root, which also ends every cycle."""
+    """Yields each step with its position. A step is expanded only where it is nearest to the root, which
+    ends cycles.
+    """
     pending: list[tuple[tuple[int, ...], Step]] = [((), root)]
     for position, step in pending:  # grows
         children, identity = following(step), (step.node_hash, step.lines)

@@ -1,4 +1,4 @@
-"""Served URLs and a called one in; the routes that fit it, each with how well, out.
+"""Finds the routes that a called URL can reach, and how well each fits.
 
 Either side may lack a prefix, such as a client's base URL or a gateway's mount, so URLs are compared from their ends.
 """
@@ -13,7 +13,7 @@ _PARAMETER = re.compile(r"\{[^{}]*\}")
 
 
 class Fit(NamedTuple):
-    """A greater one is better."""
+    """How well a route fits a URL. A greater one is better."""
 
     is_exact: bool
     overlap: int  # in segments
@@ -36,10 +36,10 @@ class _Tail(Generic[T]):
         self.literals: dict[str, _Tail[T]] = {}
         self.patterns: dict[str, _Tail[T]] = {}
         self.whole: list[T] = []
-        self.prefixed: list[T] = []  # by literal segments: one with a parameter is a resource, and no mount
+        self.prefixed: list[T] = []  # routes with more segments in front, all literal, which may be a mount point
 
     def before(self, called: str) -> Iterator[tuple["_Tail[T]", bool, bool]]:
-        """Each longer tail that takes the segment, whether both spell it, and whether they are the same."""
+        """The tails that are one segment longer and accept `called`, with whether it matched literally and exactly."""
         # A hole that is glued to the end, as in `/orders{query}`, may be empty.
         for spelling in dict.fromkeys((called, called.removesuffix(HOLE))):
             if spelling in self.literals:

@@ -1,1 +1,3 @@
-"""Questions about a lake, as functions of a connection. The CLI and the servers are thin skins on these."""
+"""Queries on a lake, as functions of a connection. The CLI, the explorer and the MCP server are thin layers
+over them.
+"""

@@ -1,4 +1,4 @@
-"""Symbols, files or a diff in; what a change to them may reach out: code by depth, routes, pages, tests and owners."""
+"""Finds what a change to some symbols or files may affect: code by depth, routes, pages, tests and owners."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,7 @@ def affected(
     min_confidence: float = 0,
     repo: str | None = None,
 ) -> Answer:
-    """`diff` is the text of a unified diff. `repo` says whose it is, and where the names are."""
+    """`diff` is the text of a unified diff. `repo` is the repository of the diff and of the names."""
     if not names and diff is None:
         raise UsageError("name a symbol or a file, or give a diff")
     chosen_repositories(connection.lake, repo)

@@ -1,4 +1,4 @@
-"""A task in plain words in; the definitions that it needs out, within a number of rows or of tokens."""
+"""Ranks the definitions that a task needs, within a limit of rows or tokens."""
 
 from bisect import bisect_right
 from itertools import accumulate

@@ -1,4 +1,4 @@
-"""The catalog's comments and the table registry in; the data dictionary out, as rows or as docs/schema.md."""
+"""Builds the data dictionary from the table registry and the catalog's comments, as rows or as docs/schema.md."""
 
 import re
 from collections.abc import Iterator

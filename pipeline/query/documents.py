@@ -1,4 +1,4 @@
-"""Words in; the passages of the documents that best match them out. Nothing here prints."""
+"""Searches the documents by meaning, by words, or both."""
 
 import re
 import unicodedata
@@ -79,7 +79,7 @@ def watched_folders(lake: Lake) -> Result:
 
 
 def fuse(rankings: Iterable[list[Hit]]) -> list[Hit]:
-    """Reciprocal rank fusion. Of a chunk in several rankings, the last says which part matched."""
+    """Reciprocal rank fusion. For a chunk in several rankings, the last ranking says which part of it matched."""
     scores, latest = defaultdict[str, float](float), {}
     for ranking in rankings:
         for rank, hit in enumerate(ranking, 1):
@@ -93,7 +93,7 @@ def _ask(connection: Connection, name: str, parameters: dict[str, Any]) -> list[
 
 
 def _paths(connection: Connection, among: Selection) -> str | None:
-    """Joined by NUL: DuckDB takes a long list slowly."""
+    """The selected paths, joined by NUL because DuckDB binds a long list slowly. None selects all."""
     if among == EVERYTHING:
         return None
     return "\0".join(row[0] for row in _ask(connection, "indexed", {}) if among.admits(*row))
@@ -137,7 +137,9 @@ def _rows(connection: Connection, hits: list[Hit], stems: set[str], limit: int) 
 
 
 def _best_passage(text: str, stems: set[str]) -> int:
-    """Where the snippet with the most of the query starts: at its sentence or line, if that is near."""
+    """The offset of the snippet that covers most of the query, moved back to the start of its sentence if
+    that is near.
+    """
     stem = Stemmer.Stemmer("english").stemWord
     words = {(word.start(), stem(word[0].lower())) for kind in (_WORD, _WORD_PART) for word in kind.finditer(text)}
     matches = sorted((offset, term) for offset, term in words if term in stems)

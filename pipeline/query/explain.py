@@ -1,4 +1,4 @@
-"""A name in; its definition, source, owners and edges with their evidence out, as rows in sections."""
+"""Describes one symbol: its definition, source, owners, and edges with their evidence."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A selection of the graph in; the text that other graph tools read out. A name stays text in each format."""
+"""Exports part of the graph in the formats of other graph tools. Names are escaped, so they stay text in each."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Rows in, Markdown out. Indexed text stands in code spans, where it can be neither markup nor HTML."""
+"""Writes Markdown tables. Indexed text goes in code spans, so that it cannot act as markup or HTML."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

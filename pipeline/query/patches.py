@@ -1,4 +1,4 @@
-"""A unified diff in; the definitions that it touches out, whether the lake holds its old side or its new one."""
+"""Finds the definitions that a unified diff touches. The lake may hold either side of the diff."""
 
 import codecs
 import re
@@ -31,7 +31,7 @@ class Side:
     path: str | None = None
     shown: dict[int, str] = field(default_factory=dict)  # the lines that the diff quotes
     changed: list[int] = field(default_factory=list)
-    gaps: dict[int, int] = field(default_factory=dict)  # after which line only the other side has text; its indent
+    gaps: dict[int, int] = field(default_factory=dict)  # the indent of text that only the other side has, by line
 
     def matches(self, lines: list[str]) -> bool:
         return all(0 < at <= len(lines) and lines[at - 1].strip() == text.strip() for at, text in self.shown.items())
@@ -47,7 +47,7 @@ def git_diff(connection: Connection, revision: str, repo: str | None = None) -> 
     if origin is None or origin.git is None:
         raise UsageError(f"{refs[0].repo} has no git repository here: give the diff itself with --diff -")
     if not all(origin.git.commit(end or "HEAD") for end in re.split(r"\.{2,3}", revision, maxsplit=1)):
-        raise UsageError(f"{revision!r} is no revision or range of {refs[0].repo}")
+        raise UsageError(f"{revision!r} is not a revision or range of {refs[0].repo}")
     below = [f"--relative={origin.subfolder}/"] if origin.subfolder else []
     return patch_text(origin.git.run(*_DIFF, *below, "--end-of-options", revision, "--"))
 
@@ -72,7 +72,7 @@ def changed_symbols(connection: Connection, patch: str, repo: str | None = None)
     """The innermost definition around each changed line, and notes on what could not be placed."""
     patch = patch if _HEADER.search(patch) else _COLOUR.sub("", patch)
     if patch.strip() and not _HEADER.search(patch):
-        raise UsageError("that is no unified diff: give the output of `git diff`")
+        raise UsageError("that is not a unified diff: give the output of `git diff`")
     files = list(_parse(patch))
     paths = sorted({side.path for sides in files for side in sides if side.path})
     spans: dict[str, dict[str, list[Span]]] = defaultdict(lambda: defaultdict(list))
@@ -133,7 +133,7 @@ def _parse(patch: str) -> Iterator[tuple[Side, Side]]:
                 yield old, new
             old, new = Side(_path(line)), Side()
         elif line.startswith("+++ "):
-            old.path, new.path = _without_tops(old.path, _path(line), is_git=is_git)
+            old.path, new.path = _without_prefixes(old.path, _path(line), is_git=is_git)
         elif hunk := _HUNK.match(line):
             _read_hunk([int(number or 1) for number in hunk.groups()], lines, old, new)
         elif line.startswith("@@@ "):
@@ -178,8 +178,8 @@ def _path(header: str) -> str | None:
     return None if name == "/dev/null" else name.removeprefix("./")
 
 
-def _without_tops(old: str | None, new: str | None, *, is_git: bool) -> tuple[str | None, str | None]:
-    """Without git's prefixes, or the two folders that `diff -r` compared."""
+def _without_prefixes(old: str | None, new: str | None, *, is_git: bool) -> tuple[str | None, str | None]:
+    """Strips git's `a/` and `b/`, or the two folders that `diff -r` compared."""
     if old == new:
         return old, new
     if not is_git and old and new and (below := old.partition("/")[2]) and below == new.partition("/")[2]:

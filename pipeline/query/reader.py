@@ -1,4 +1,4 @@
-"""A lake's folder in; a connection to its latest builds out, kept between a server's requests."""
+"""Keeps a connection to a lake's latest builds open between a server's requests."""
 
 import threading
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ class Reader:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._connection: Connection | None = None
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     @property
     def lake(self) -> Lake:
@@ -23,7 +23,7 @@ class Reader:
     @contextmanager
     def current(self) -> Iterator[Connection]:
         """For one thread at a time. The connection is replaced when a ref or layer has moved."""
-        with self._turn:
+        with self._lock:
             lake = self.lake
             if self._connection is None or self._connection.catalog != Catalog.of(lake):
                 self._connection = Connection(lake)

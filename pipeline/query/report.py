@@ -1,4 +1,4 @@
-"""A build and its analysis in; a page of Markdown out, which ends with questions to ask next."""
+"""Writes a build's analysis as a Markdown report, which ends with commands to try next."""
 
 import shlex
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def report(ref: Ref, analysis: Analysis, limit: int) -> Iterator[str]:
     )
     yield from _section(
         "Links between communities",
-        "Where one leans most on another.",
+        "The pairs with the most edges from one to the other.",
         links.height,
         ("from", "to", "edges", "for example"),
         [
@@ -56,7 +56,7 @@ def report(ref: Ref, analysis: Analysis, limit: int) -> Iterator[str]:
         "Import cycles",
         "Files that all import each other, outside functions. The imports shown lead from file to file and back.",
         analysis["import_cycles"].height,
-        ("files", "one way round"),
+        ("files", "example cycle"),
         [
             (row["size"], " → ".join(map(code, row["example"])))
             for row in analysis["import_cycles"].head(limit).to_dicts()
@@ -97,7 +97,7 @@ def _questions(repo: str, analysis: Analysis, links: pl.DataFrame) -> Iterator[t
         query = f"SELECT unnest(paths) AS path FROM import_cycles {here} AND cycle = 1"
         yield "Which files are caught in the largest import cycle?", f'sql "{query}"'
     for question, rows, order in (
-        ("What is much called and often changed?", f"hotspots {here}", "score"),
+        ("What has many callers and changes often?", f"hotspots {here}", "score"),
         ("Which long functions does no test reach?", f"untested_symbols {here} AND NOT may_be_reached", "lines"),
         ("What might be dead code?", f"unreferenced_symbols {here} AND doubt IS NULL", "lines"),
     ):

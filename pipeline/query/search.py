@@ -1,4 +1,4 @@
-"""Words in, the best-matching definitions out."""
+"""Finds the definitions that best match some words."""
 
 from pipeline.lake.connection import Connection, Result
 

@@ -1,4 +1,4 @@
-"""A file of a build in; its lines as they were indexed out, from the disk or from git. The lake stores no source."""
+"""Finds a file's source as it was indexed, on disk or in git. The lake itself stores no source."""
 
 import hashlib
 import posixpath
@@ -19,7 +19,7 @@ from pipeline.sources.origin import Origin, is_remote, locate
 
 
 def origin_of(lake: Lake, ref: Ref) -> Origin | None:
-    """Where a repository's files are on this machine. A question fetches nothing."""
+    """Where a repository's files are on this machine, if they are. A query never fetches."""
     source = read_config(lake).sources.get(ref.repo) or _source_of(ref)
     if is_remote(source.location) and not mirror_folder(lake, without_credentials(source.location)).is_dir():
         return None
@@ -36,7 +36,7 @@ def _source_of(ref: Ref) -> Source:
 
 
 def indexed_lines(connection: Connection, repo: str, path: str) -> list[str] | None:
-    """None unless a copy with the very bytes that were indexed is at hand."""
+    """The file's lines, or None if no copy with exactly the indexed bytes is available."""
     ref = next(ref for ref in connection.catalog.refs if ref.repo == repo)
     hashes = ask(connection, "file_contents", repo=repo, path=path).rows
     for data in _copies(connection.lake, ref, path):

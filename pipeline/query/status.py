@@ -1,4 +1,4 @@
-"""What each repository's current build is, and how complete."""
+"""Lists each repository's current build, and how completely it was indexed."""
 
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.schema.projects import PROJECT

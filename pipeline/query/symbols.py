@@ -1,4 +1,4 @@
-"""A name as a user writes it in; the one node that it means out, or an error that lists what it could mean."""
+"""Finds the node that a user's name for a symbol means, and notes where unresolved references may hide edges."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -16,6 +16,8 @@ _NESTING = 1000  # deeper than any extractor nests definitions
 
 
 class Seed(NamedTuple):
+    """A node that a graph walk starts from."""
+
     repo: str
     node_id: int
 
@@ -39,7 +41,7 @@ class Answer(NamedTuple):
 
 
 def ask(connection: Connection, question: str, seeds: Iterable[Seed] | None = None, /, **values: Any) -> Result:
-    """Run a file of `sql/questions`. There must be a seed, if it takes them."""
+    """Runs the query `sql/questions/<question>.sql`. If it takes seeds, there must be at least one."""
     given = {} if seeds is None else {"seeds": [seed._asdict() for seed in seeds]}
     return connection.query(statement(f"questions/{question}"), given | values)
 
@@ -63,14 +65,14 @@ def find_symbol(connection: Connection, name: str, repo: str | None = None) -> S
 
 
 def with_members(connection: Connection, symbols: Sequence[Symbol]) -> list[Seed]:
-    """A file or class stands for all that it holds."""
+    """The symbols, together with everything that is defined inside those that are files or classes."""
     holders = [symbol.seed for symbol in symbols if symbol.kind not in FUNCTION_KINDS]
     members = ask(connection, "members", holders, max_depth=_NESTING).rows if holders else []
     return [*(symbol.seed for symbol in symbols), *map(Seed._make, members)]
 
 
 def constructions(connection: Connection, seeds: Iterable[Seed]) -> list[tuple[Seed, Seed]]:
-    """Each (class, constructor) of which one is a seed."""
+    """The (class, constructor) pairs in which either one is a seed."""
     names = [f"{language} {name}" for language, own in CONSTRUCTORS.items() for name in own]
     rows = ask(connection, "constructions", seeds, names=names).rows
     return [(Seed(repo, made), Seed(repo, maker)) for repo, made, maker in rows]
@@ -81,7 +83,7 @@ def hash_of(connection: Connection, symbol: Symbol) -> str:
 
 
 def _handles(connection: Connection, found: Sequence[Symbol]) -> list[str]:
-    """For the first candidates, the shortest name that means each alone."""
+    """A name for each of the first candidates that means it alone, for the error message."""
     several = len({each.repo for each in found}) > 1
     names = [
         each.path and f"{each.repo}/" * several + each.path + f"::{each.symbol}" * (each.kind != "file")
@@ -100,7 +102,7 @@ def more(total: int, listed: int) -> str:
 
 
 def hidden_uses(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
-    """A note, if references that bear the name of a seed have no edge."""
+    """A note, if some unresolved references have the name of a seed."""
     rows = ask(connection, "unresolved_names", seeds).rows
     listing = ", ".join(f"{name} ({count}, as at {example})" for name, count, example in rows[:3]) + more(len(rows), 3)
     return [f"unresolved references may hide more uses: {listing}; see the view `unresolved`"] if rows else []

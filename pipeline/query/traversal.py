@@ -1,4 +1,4 @@
-"""Names in; their callers, callees, call trees and the paths between them out."""
+"""Walks the call graph: callers, callees, call trees, and paths between two symbols."""
 
 from collections import defaultdict
 from typing import Any
@@ -73,7 +73,7 @@ def tree(connection: Connection, name: str, depth: int = 3, min_confidence: floa
 
 
 def with_constructors(connection: Connection, seed: Seed, kind: str) -> list[Seed]:
-    """Constructing a class is a call of its constructor, where it has one."""
+    """The seed and, if it is a class, its constructors, since constructing a class calls one of them."""
     pairs = constructions(connection, [seed]) if kind in CLASS_KINDS else []
     return [seed, *(constructor for _, constructor in pairs)]
 

@@ -1,4 +1,4 @@
-"""A request's headers in; the reason to refuse it, if any, out."""
+"""Decides whether to refuse a request, by its host, origin, token and size."""
 
 import hmac
 import ipaddress
@@ -52,7 +52,7 @@ class Access:
         return None
 
     def _is_own(self, host: str) -> bool:
-        """Another site can point its name at this machine, but not an address. Tunnels change the port."""
+        """Whether the Host header is ours. This stops DNS rebinding. The port is ignored, because tunnels change it."""
         if not (parts := _HOST.fullmatch(host)):
             return False
         name = parts[1] or parts[2]

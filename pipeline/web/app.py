@@ -1,4 +1,4 @@
-"""A lake's folder in; the ASGI application out."""
+"""Builds the explorer's ASGI application."""
 
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -17,6 +17,7 @@ from pipeline.errors import CodelakeError, InputError, LimitError, UsageError, d
 from pipeline.query.reader import Reader
 from pipeline.web.access import Access
 from pipeline.web.highlight import highlight
+from pipeline.web.layout import lay_out
 from pipeline.web.routes import console, documents, flows, history, maps, neighbourhood, overview, search, symbols
 
 _STATIC = Path(__file__).with_name("static")
@@ -51,11 +52,12 @@ def build_app(folder: Path, access: Access) -> FastAPI:
 
 @asynccontextmanager
 async def _warming(app: FastAPI) -> AsyncIterator[None]:
-    """What is slow only once is done while the user opens the browser."""
+    """Does the slow first-time work in a thread, while the user opens the browser."""
 
     def warm() -> None:
-        with suppress(CodelakeError, OSError), app.state.reader.current() as connection:  # a request will tell it
+        with suppress(CodelakeError, OSError), app.state.reader.current() as connection:  # requests report these
             connection.define()
+        lay_out([], [])  # compiles Graphviz's WebAssembly
         highlight("a.py", [], [""])
         import_module("pipeline.query.history.diff")
 

@@ -1,4 +1,6 @@
-"""A file's name and lines in; each line as (style, text) pairs out. The page makes elements of them, never HTML."""
+"""Highlights source lines as (style, text) pairs. The page turns them into elements, so source is never
+read as HTML.
+"""
 
 from functools import lru_cache
 from pathlib import PurePosixPath

@@ -1,4 +1,4 @@
-"""What every route takes: the lake as it is now, bounded parameters, and the statements of `sql/web`."""
+"""What all routes share: the connection to the lake, bounded parameter types, and the queries in `sql/web`."""
 
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ from pipeline.query.reader import Reader
 
 
 def _without_nul(text: str) -> str:
-    """No name, path or revision holds one, and the system refuses it in a command's arguments."""
+    """Rejects NUL. No name, path or revision has one, and it cannot be passed to git."""
     if "\0" in text:
         raise ValueError("it holds a NUL character")
     return text

@@ -1,4 +1,4 @@
-"""An address in; the explorer served there until it is stopped."""
+"""Serves the explorer on a host and port."""
 
 import errno
 import socket
@@ -25,7 +25,7 @@ def address_of(listener: socket.socket, host: str) -> str:
 
 
 def run(lake: Lake, access: Access, listener: socket.socket) -> None:
-    from pipeline.web.app import build_app  # slow to load, so a mistake in the options is told first
+    from pipeline.web.app import build_app  # slow to load, so mistakes in the options are reported first
 
     # No access log: a URL may hold the token.
     config = uvicorn.Config(

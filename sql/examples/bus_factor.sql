@@ -1,4 +1,4 @@
--- Which folders rest on one person? The share is of the folder's lines, in files that they are the main author of.
+-- Which folders depend on one person? The share is of the folder's lines, in files that they are the main author of.
 WITH written AS (
     SELECT repo, if(contains(path, '/'), regexp_replace(path, '/[^/]*$', ''), '.') AS folder, author_email,
            min(author) AS author, sum(lines) AS lines

@@ -1,4 +1,4 @@
--- Which functions of five lines or more stand in several places, letter for letter?
+-- Which functions of five lines or more appear in several places, letter for letter?
 SELECT min(name) AS name, max(end_line - start_line + 1) AS lines,
        list(repo || '/' || path || ':' || start_line ORDER BY repo, path, start_line) AS places
 FROM nodes

@@ -1,4 +1,4 @@
--- Which classes stand on the longest chains of our own base classes?
+-- Which classes have the longest chains of our own base classes?
 WITH RECURSIVE bases AS (
     SELECT source_hash, target_hash FROM edges JOIN nodes ON node_hash = target_hash
     WHERE edge_type = 'extends' AND kind <> 'external'

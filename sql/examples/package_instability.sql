@@ -1,4 +1,4 @@
--- Which folders does everything rest on, and which are free to change? Instability is outgoing / (incoming + outgoing).
+-- Which folders does everything depend on, and which are free to change? Instability is outgoing / (incoming + outgoing).
 WITH ends AS (
     SELECT repo, folder, false AS is_incoming FROM package_dependencies
     UNION ALL

@@ -4,7 +4,7 @@ WITH RECURSIVE usable AS MATERIALIZED (
            kind IN ('class', 'struct', 'enum', 'record', 'interface', 'trait', 'mixin', 'named_type') AS is_type
     FROM nodes WHERE NOT is_test AND path IS NOT NULL AND node_id IS NOT NULL
 ),
--- A task names its repository without meaning a definition of that name, and seldom means an example.
+-- The repository's name in a task rarely means a definition of that name, and a task is rarely about an example.
 matches AS MATERIALIZED (
     SELECT repo, node_id, path, term, if(word IS NULL, name_share, 0) AS name_share,
            score * if(word IS NULL, 1, 0.1)
@@ -35,7 +35,7 @@ steps AS MATERIALIZED (
     FROM (SELECT repo, source_id AS here, target_id AS there, share FROM links
           UNION ALL SELECT repo, target_id, source_id, share FROM links)
 ),
--- Six steps of a walk that restarts with chance 0.2. Mass is whole, so that no order of addition changes it.
+-- Six steps of a walk that restarts with chance 0.2. Weights are integers, so sums do not depend on their order.
 walk(repo, node_id, step, mass) AS (
     (SELECT repo, node_id, 0, (1e12 * text_score ** 4)::BIGINT FROM texts ORDER BY text_score DESC, repo, node_id LIMIT 100)
     UNION ALL

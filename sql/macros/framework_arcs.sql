@@ -7,7 +7,7 @@ frontend AS MATERIALIZED (
     SELECT repo, node_id, kind, path, start_line, end_line FROM nodes
     WHERE repo IN (SELECT repo FROM entered WHERE is_rendered) AND kind IN ('file', 'variable', 'constant')
 ),
--- Top-level code acts from its file, also in `export default connect(Cart)`, whose value is what gets rendered.
+-- The edges of top-level code start from its file, also in `export default connect(Cart)`, whose value is what gets rendered.
 filling AS MATERIALIZED (
     SELECT e.repo, filled.node_id AS source_id, target_id, edge_type, confidence, e.path, line
     FROM adjacency AS e

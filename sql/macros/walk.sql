@@ -35,7 +35,7 @@ reached(repo, node_id, opening, depth, step) USING KEY (repo, node_id, opening) 
         path: path, line: line
     })
     FROM (
-        -- A plain join would hash all the arcs; `IN` hashes the front.
+        -- A plain join would hash all the arcs; `IN` hashes only the frontier.
         SELECT *, true, false FROM arcs
         WHERE len(along) > 0 AND source_id IN (SELECT node_id FROM reached WHERE depth < max_depth)
         UNION ALL

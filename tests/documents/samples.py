@@ -1,4 +1,4 @@
-"""Small files of each packed format, and of each way to be unreadable."""
+"""Small files of each binary format, and of each way to be unreadable."""
 
 import io
 import zipfile

@@ -51,7 +51,7 @@ def test_headers_of_other_programs(changed, old, new):
 @pytest.mark.parametrize(
     ("patch", "message"),
     [
-        ("    diff --git a/x b/x\n    --- a/x\n    +++ b/x\n", "no unified diff"),
+        ("    diff --git a/x b/x\n    --- a/x\n    +++ b/x\n", "not a unified diff"),
         ("--- a/x\n+++ b/x\n@@@ -1,1 -1,1 +1,1 @@@\n++a\n", "combined diff"),
         ("--- a/x\n+++ b/x\n@@ -1,2 +1,9 @@\n a\n", "cut short in x"),
         (f"--- a/x\n+++ b/x\n@@ -{'1' * 5000} +1 @@\n", "damaged hunk header"),

@@ -1,1 +1,1 @@
-"""A read-only subset of openCypher, compiled to DuckDB SQL: text -> syntax tree -> one statement -> rows."""
+"""Compiles a read-only subset of openCypher to DuckDB SQL: `parser` makes a syntax tree, and `compiler` one SELECT."""

@@ -1,4 +1,4 @@
-"""Cypher text and parameters in, one SELECT out. Each clause is a named table with a column for each variable."""
+"""Compiles a Cypher query to one SELECT. Each clause becomes a CTE with a column for each variable."""
 
 import re
 from collections.abc import Mapping
@@ -60,6 +60,7 @@ def compile_query(text: str, parameters: Mapping[str, Any], limits: PathLimits =
 
 
 def _carried(clauses: tuple[Clause, ...], whole: set[str]) -> dict[str, list[str]]:
+    """The properties of nodes and relationships that the query reads, and so must be carried from clause to clause."""
     keys = set(IDENTITY.values())
     for part in descendants(clauses):
         if isinstance(part, Node | Relationship):
@@ -114,7 +115,7 @@ class _Compiler:
         self.scope = Scope(self.statement, stored, [table])
 
     def _rank(self) -> None:
-        """Make the rows' order one key without ties."""
+        """Replaces the sort keys by one row number."""
         self.order = [(f"row_number() OVER ({self.order_by()})", False)]
         self._advance("ranked", self.scope)
 

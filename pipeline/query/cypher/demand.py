@@ -1,4 +1,6 @@
-"""The clauses after a MATCH in; how little of its result they need out. It affects the work, never the answer."""
+"""Works out how much of a MATCH's result the later clauses need, so that work can be skipped. The rows stay
+the same.
+"""
 
 from dataclasses import dataclass
 
@@ -9,8 +11,8 @@ from pipeline.query.cypher.syntax import Clause, Projection
 
 @dataclass(frozen=True)
 class Demand:
-    repeats: bool  # whether two equal rows differ from one; if not, it is enough to find that a path exists
-    rows: int | None = None  # any so many rows will do
+    repeats: bool  # whether duplicate rows matter; if not, it is enough to find that a path exists
+    rows: int | None = None  # if set, any rows will do, up to this many
 
 
 def demand_of(statement: Statement, later: tuple[Clause, ...], is_sorted: bool) -> Demand:

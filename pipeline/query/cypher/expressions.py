@@ -1,4 +1,4 @@
-"""An expression and its scope in, typed SQL out."""
+"""Compiles a Cypher expression to typed SQL."""
 
 from dataclasses import replace
 
@@ -48,7 +48,7 @@ def _compile(scope: Scope, expression: Expression) -> Value:
         case "comprehension" | "quantified":
             return _iteration(scope, expression)
         case "call" if value in AGGREGATES:
-            raise CypherError(at, f"{value}() cannot stand here; compute it as an item of WITH or RETURN")
+            raise CypherError(at, f"{value}() is not allowed here; compute it as an item of WITH or RETURN")
         case "call" if value in ENDS and len(operands) == 1 and not expression.distinct:
             return _end(scope, expression)
         case "binary" if value in ("=", "<>", "in") and any(map(_names_a_type, operands)):
@@ -113,7 +113,7 @@ def _property(scope: Scope, expression: Expression, owner: Value) -> Value:
 
 
 def _among(scope: Scope, expression: Expression) -> Value:
-    """IN before a list that is written out, which may mix types."""
+    """Compiles IN with a list literal, which may mix types."""
     item, *options = (
         compile_expression(scope, part) for part in (expression.operands[0], *expression.operands[1].operands)
     )
@@ -129,7 +129,7 @@ def _is_joinable(scope: Scope, test: Expression, item: Value, source: Value) -> 
 
 
 def _check_regex(scope: Scope, pattern: Expression) -> None:
-    """Asked now, DuckDB's refusal can be given a position."""
+    """Has DuckDB check the pattern now, so that the error can give its position in the query."""
     text = scope.statement.argument(pattern) if pattern.form == "parameter" else pattern.value
     if pattern.form in ("string", "parameter") and isinstance(text, str):
         try:

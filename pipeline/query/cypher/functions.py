@@ -1,4 +1,4 @@
-"""A call and its compiled arguments in, its SQL out: the tables of functions and aggregates."""
+"""The SQL for each Cypher function and aggregate."""
 
 from collections.abc import Iterator
 

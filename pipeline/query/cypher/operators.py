@@ -1,4 +1,4 @@
-"""Two values and an operator in, the SQL with openCypher's result out: nulls and unlike types included."""
+"""The SQL for Cypher's operators, with openCypher's rules for nulls and for values of different types."""
 
 from pipeline.query.cypher.syntax import CypherError, Position
 from pipeline.query.cypher.values import LIST, MAP, NULL, NUMBERS, Value, common_type, expect, fail

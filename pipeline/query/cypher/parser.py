@@ -1,4 +1,4 @@
-"""Cypher text in; its clauses out, or an error with the position of the first thing that is not in the grammar."""
+"""Parses Cypher into clauses. An error gives the position of the first thing that the grammar does not accept."""
 
 import re
 from dataclasses import replace

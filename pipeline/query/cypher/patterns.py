@@ -1,7 +1,7 @@
-"""A MATCH in; the joins, conditions and variables that it adds to a scope out.
+"""Compiles a MATCH to the joins, conditions and variables that it adds to a scope.
 
-Patterns are joined outwards from their most selective node, and each condition is added as soon as its
-variables are bound, so that a variable-length relationship is expanded only from nodes that can match.
+Patterns are joined outwards from their most selective node. Each condition is added as soon as its variables are bound,
+so that a variable-length relationship is expanded only from nodes that can match.
 """
 
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ from pipeline.query.cypher.syntax import (
     variables,
 )
 from pipeline.query.cypher.values import LIST, Value
-from pipeline.query.cypher.walks import contents, number, reach, steps, walk
+from pipeline.query.cypher.walks import contents, number, reachable, steps, walk
 
 _NAMING = ("node_hash", "name", "symbol", "qualified_name")
 
@@ -114,7 +114,7 @@ class _Matcher:
         return name
 
     def _rank(self, name: str) -> int:
-        """A guess at how few nodes a variable stands for: it affects the work, never the rows."""
+        """Estimates how selective a node variable is. It only decides the order of the joins."""
         rank = 4 if name in self.outer.variables else 0
         for test in self.pending:
             if variables(test) & set(self.types) == {name}:
@@ -127,7 +127,7 @@ class _Matcher:
         bound = self.scope.variables
         self.scope.conditions.extend(f"{bound[name].identity} IS NOT NULL" for name in self.ranks if name in bound)
         while True:
-            self._settle()
+            self._add_ready_conditions()
             free = [name for name in self.ranks if name not in bound]
             if near := [hop for hop in self.hops if hop.left in bound or hop.right in bound]:
                 hop = min(near, key=lambda hop: hop.relationship.hops is not None)
@@ -140,7 +140,7 @@ class _Matcher:
             else:
                 return self.scope
 
-    def _settle(self) -> None:
+    def _add_ready_conditions(self) -> None:
         """Add the paths and conditions whose parts are all bound."""
         bound = self.scope.variables
         for name, (first, hops) in self.paths.items():
@@ -181,7 +181,7 @@ class _Matcher:
         if is_read or self._needs_every_path(link):
             table = walk(self.statement, link, direction * link.direction, seeds, visits=is_read)
         else:
-            table = reach(self.statement, link, direction * link.direction, seeds)
+            table = reachable(self.statement, link, direction * link.direction, seeds)
         scope.sources.append(f"{table} AS {alias}")
         ends = [f"{alias}.tail = {number(tail.identity)}", f"{alias}.head = {number(self._node(end).identity)}"]
         scope.conditions.extend([*ends, f"{alias}.depth >= {link.hops[0]}"])
@@ -205,7 +205,7 @@ class _Matcher:
         self.pieces[hop.name] = (links, f"{nodes}[2:]")
 
     def _needs_every_path(self, link: Relationship) -> bool:
-        """A shortest way repeats no edge, but it may be below the lower bound, or go there and back over one edge."""
+        """Whether all paths must be listed. Shortest paths may be too short, or cross one undirected edge twice."""
         least = link.hops[0] if link.hops else 1
         rivals = [other for other in self.links if other is not link and _may_share_edges(link, other)]
         return self.demand.repeats or bool(rivals) or least > (1 if link.direction else 0)

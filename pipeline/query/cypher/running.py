@@ -1,4 +1,4 @@
-"""A compiled query in; all its rows out, or a LimitError and none."""
+"""Runs a compiled Cypher query. It gives all rows, or raises `LimitError`."""
 
 from functools import partial
 
@@ -27,7 +27,7 @@ def run(query: Compiled, connection: Connection, limits: Limits) -> Result:
 
 
 def absent_names(connection: Connection, query: Compiled) -> list[str]:
-    """A line for each label or type that the query names and the lake lacks, which may be a slip of the pen."""
+    """A note for each label or type that the query names and the lake lacks, since it may be a typo."""
     lines = []
     for noun, named, listing in (
         ("node has the label", query.labels, "SELECT DISTINCT kind FROM nodes"),

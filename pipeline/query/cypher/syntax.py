@@ -1,4 +1,4 @@
-"""A query's syntax tree. Equal text gives equal trees wherever it stands, which is how grouping keys are found."""
+"""The syntax tree of a Cypher query. Positions are not compared, so equal text gives equal trees, as grouping needs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,7 @@
-"""A relationship pattern in, the table of its edges or of its variable-length paths out.
+"""Builds the SQL table of a relationship pattern's edges, or of its variable-length paths.
 
-Both have `tail` and `head`, the ends in the order of travel. A path's ends and edges are 128-bit numbers made
-from their hashes, which take a fifth of the memory.
+Both have `tail` and `head`, the ends in the order of travel. A path's ends and edges are 128-bit numbers made from
+their hashes, which take a fifth of the memory.
 """
 
 from pipeline.errors import LimitError
@@ -44,7 +44,7 @@ def walk(statement: Statement, relationship: Relationship, direction: int, seeds
     )
 
 
-def reach(statement: Statement, relationship: Relationship, direction: int, seeds: str) -> str:
+def reachable(statement: Statement, relationship: Relationship, direction: int, seeds: str) -> str:
     """Each node that a seed leads to, breadth first. A seed on a cycle is there twice: before and after moving."""
     step, name = _step_table(statement, relationship, direction), statement.fresh("reach")
     return statement.table(

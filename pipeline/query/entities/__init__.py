@@ -1,1 +1,1 @@
-"""Questions about the people and things that the documents name."""
+"""Queries about the people and things that documents name."""

@@ -1,4 +1,4 @@
-"""A question in; evidence out: relations around the entities that it names, then the passages most like it."""
+"""Gathers evidence for a question: the relations around the entities that it names, then the most similar passages."""
 
 import re
 from collections import defaultdict
@@ -74,7 +74,7 @@ def _named_in(connection: Connection, question: str) -> Iterator[tuple[int, list
 
 
 def _ranked(rows: list[_Row], question: str, named: dict[int, list[Entity]]) -> list[_Row]:
-    """What the question asks for comes first: for "what depends on X", the chains of dependence that end at X."""
+    """Puts the relations that the question asks for first: for "what depends on X", the dependencies that end at X."""
     asked = asked_about(question)
     if not asked:
         return rows

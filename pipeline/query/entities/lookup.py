@@ -1,4 +1,4 @@
-"""Names in; the entities that documents mean by them, and what surrounds those, out. Nothing here prints."""
+"""Finds entities by name, with their relations, mentions and links to code."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -44,7 +44,7 @@ def entities_named(connection: Connection, keys: Sequence[str], entity_id: str =
 
 
 def find_entity(connection: Connection, name: str) -> Entity:
-    """By any of its names, or its id."""
+    """Finds an entity by any of its names, or by its id."""
     require_entities(connection)
     name = name.encode(errors="replace").decode().strip()[:LONGEST_NAME]
     for spelling in (name, name.lower().removeprefix("the ")):

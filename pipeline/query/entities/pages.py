@@ -1,4 +1,4 @@
-"""The entity graph in; a folder with one Markdown page for each entity out."""
+"""Writes a folder with one Markdown page for each entity."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from extractors.text import NotSourceError, decode
-from pipeline.entities.seal import is_sealed, sealed
+from pipeline.entities.page_checksum import is_unedited, with_checksum
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
 from pipeline.lake.store import replace_file
@@ -21,7 +21,7 @@ _Row = dict[str, Any]
 class Written(NamedTuple):
     pages: int
     removed: int  # pages of entities that are gone
-    kept: list[Path]  # a person's files, where a page would have gone
+    kept: list[Path]  # files that a person wrote or edited, and that were therefore not replaced
 
 
 def write_pages(connection: Connection, folder: Path) -> Written:
@@ -47,7 +47,7 @@ def _generated_text(file: Path) -> str | None:
         text = decode(file.read_bytes()) if file.is_file() and not file.is_symlink() else ""
     except NotSourceError:
         return None
-    return text if is_sealed(text) else None
+    return text if is_unedited(text) else None
 
 
 def _pages(connection: Connection) -> Iterator[tuple[str, str]]:
@@ -67,7 +67,7 @@ def _pages(connection: Connection) -> Iterator[tuple[str, str]]:
     for row in mentions(connection, None, _LISTED).records():
         sections[row["entity_id"]]["Mentions"].append([code(row["sentence"]), _place(row)])
     for key, entity in entities.items():
-        yield files[key], sealed("\n".join(_page(entity, sections[key])))
+        yield files[key], with_checksum("\n".join(_page(entity, sections[key])))
 
 
 def _page(entity: _Row, sections: Mapping[str, list[list[str]]]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The steps of a flow, in the order of the tree, in; the lines of a tree or of a Mermaid chart out."""
+"""Draws the steps of a flow as a text tree or a Mermaid chart."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

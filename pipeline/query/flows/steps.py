@@ -1,4 +1,4 @@
-"""A linked project in; the steps of one of its flow views, in the order of the tree, out."""
+"""Reads the steps of a linked project's flows, in tree order."""
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
@@ -11,7 +11,7 @@ def is_outdated(connection: Connection, project: str) -> bool:
     if valid_name(project, "project") not in layers:
         known = ", ".join(layers) or "none"
         raise UsageError(
-            f"{project} is no linked project (the lake has {known}): run `codelake link {project} REPO...`"
+            f"{project} is not a linked project (the lake has {known}): run `codelake link {project} REPO...`"
         )
     return layers[project].is_outdated(connection.catalog.refs)
 

@@ -1,1 +1,1 @@
-"""Queries that nobody vouches for: checked, limited, and run in a process of their own."""
+"""Runs untrusted queries, from the MCP server and the explorer: checked, limited, and in a child process."""

@@ -1,6 +1,6 @@
-"""SQL that nobody vouches for in; a refusal out, unless it is one statement that only reads the catalog.
+"""Refuses untrusted SQL unless it is one statement that only reads the catalog.
 
-There are two walls. `check` reads DuckDB's own parse of the statement. `confine` has DuckDB itself refuse every
+There are two defences. `check` inspects DuckDB's own parse of the statement. `confine` makes DuckDB itself refuse every
 file outside the folders that the catalog reads, and every change of its settings.
 """
 
@@ -32,7 +32,7 @@ def run_checked(sql: str, connection: Connection, limits: Limits) -> Result:
 
 
 def confine(connection: Connection) -> None:
-    """For the rest of the connection's life. Only the memory limit stays open, for `run_limited` to set."""
+    """Locks the connection for the rest of its life. Only the memory limit can still be set, by `run_limited`."""
     root = connection.lake.root.as_posix()
     # DuckDB checks both the pattern that a view names and the files that it matches.
     folders = [quote(f"{base}/{name}/") for base in (root, glob.escape(root)) for name in _CATALOG_FOLDERS]
@@ -44,16 +44,16 @@ def check(db: duckdb.DuckDBPyConnection, sql: str) -> None:
     parts = list(parts_of(_parsed(db, sql)))
     closed = {name for (name,) in db.execute(statement("guard/closed_names")).fetchall()}
     catalog = set(Catalog.names())
-    # A name that is out of its WITH's scope falls to DuckDB, so it must be no file's name and no view of DuckDB's.
+    # Outside its WITH, DuckDB would read an alias as a file or as one of its own views, so such aliases do not count.
     tables = catalog | {alias for alias in with_names(parts) - closed if alias.isidentifier()}
     for part in parts:
         kind = part.get("type")
         if "cte_map" in part and kind not in _READING_NODES:
             raise UsageError(f"the lake cannot be changed: {_ONE_SELECT}")
         if kind == "BASE_TABLE" and name_of(part) not in tables:
-            raise UsageError(f"{name_of(part)!r} is no table of the lake: SHOW TABLES lists them")
+            raise UsageError(f"{name_of(part)!r} is not a table of the lake: SHOW TABLES lists them")
         if kind == "TABLE_FUNCTION" and name_of(part) not in catalog | _ROW_MAKERS:
-            raise UsageError(f"{name_of(part)}() is no macro of the lake: only its tables can be read")
+            raise UsageError(f"{name_of(part)}() is not a macro of the lake: only its tables can be read")
         if kind == "SHOW_REF" and not part.get("query") and name_of(part) != '"tables"':
             raise UsageError(f"only the lake's tables can be shown: {_ONE_SELECT}")
         if part.get("function_name", "").lower() in closed:

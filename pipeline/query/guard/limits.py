@@ -1,4 +1,4 @@
-"""A query and its limits in; all of its rows, or a `LimitError` and none of them, out."""
+"""Runs a query within limits on time, rows and memory. It gives all rows, or raises `LimitError`."""
 
 import sys
 import threading

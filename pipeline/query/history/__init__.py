@@ -1,1 +1,1 @@
-"""Questions about snapshots: which there are, how they differ, and whether their hashes hold."""
+"""Queries about past builds: which there are, how they differ, and whether their hashes are right."""

@@ -1,4 +1,4 @@
-"""Two moments in; the symbols added, removed and changed between them, and the edges added and removed, out."""
+"""Lists the symbols and edges that differ between two builds."""
 
 from typing import NamedTuple
 
@@ -24,9 +24,9 @@ def diff(lake: Lake, first: str, second: str, repo: str | None = None) -> Diff:
     before, after = ({ref.repo: ref for ref in refs_at(lake, moment, repo)} for moment in (first, second))
     shared = sorted(before.keys() & after.keys())
     if not shared:
-        raise UsageError(f"no repository has a build at both {first!r} and {second!r}: name two moments of one")
+        raise UsageError(f"no repository has a build at both {first!r} and {second!r}: name two builds of the same one")
     for name in shared:
-        _refuse_unlike_profiles(name, stored_build(lake, before[name]), stored_build(lake, after[name]))
+        _require_same_profile(name, stored_build(lake, before[name]), stored_build(lake, after[name]))
     changes = pl.concat(_changes(lake, name, before[name].build, after[name].build) for name in shared)
     return Diff(changes, sorted(before.keys() ^ after.keys()))
 
@@ -34,10 +34,10 @@ def diff(lake: Lake, first: str, second: str, repo: str | None = None) -> Diff:
 def stored_build(lake: Lake, ref: Ref) -> Build:
     if build := read_build(lake, ref.repo, ref.build):
         return build
-    raise InputError(f"the build {ref.build} of {ref.repo} is not whole: `codelake verify` names what is missing")
+    raise InputError(f"the build {ref.build} of {ref.repo} is incomplete: `codelake verify` names what is missing")
 
 
-def _refuse_unlike_profiles(repo: str, before: Build, after: Build) -> None:
+def _require_same_profile(repo: str, before: Build, after: Build) -> None:
     if before.fingerprint != after.fingerprint:
         differences = "; ".join(
             f"{_VERSIONS.get(name, name)} is {before.profile.get(name, '')!r}, then {after.profile.get(name, '')!r}"
@@ -45,7 +45,7 @@ def _refuse_unlike_profiles(repo: str, before: Build, after: Build) -> None:
             if before.profile.get(name) != after.profile.get(name)
         )
         raise InputError(
-            f"the two builds of {repo} have unlike profiles ({differences}): index both again with the same settings"
+            f"the two builds of {repo} have different profiles ({differences}): index both again with the same settings"
         )
 
 

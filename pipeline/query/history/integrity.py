@@ -1,4 +1,4 @@
-"""A lake in; every file that its refs and layers need and that is missing or damaged out."""
+"""Implements `codelake verify`: finds every missing or damaged file that the lake's refs and layers need."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -45,7 +45,7 @@ class Problem(NamedTuple):
 class Audit:
     def __init__(self, lake: Lake) -> None:
         self.lake = lake
-        self.problems: dict[Path, Problem] = {}  # a file's first
+        self.problems: dict[Path, Problem] = {}  # the first problem of each file
         self.files = 0
         self.builds: dict[tuple[str, str], Build | None] = {}
         self._layers: set[tuple[str, str, str]] = set()
@@ -96,7 +96,9 @@ class Audit:
                     self._report(*problem)
 
     def _current_problem(self, repo: str) -> tuple[Path, str, str] | None:
-        """Stock DuckDB reads the build that the catalog names, and codelake the one that `current` names."""
+        """Checks that the catalog, which stock DuckDB reads, names the same build as `current`, which
+        codelake reads.
+        """
         catalog, file = self.lake.root / CATALOG_FILE, ref_file(self.lake, repo, CURRENT)
         text = catalog.read_bytes() if catalog.exists() else b""
         if not file.exists():
@@ -120,7 +122,7 @@ class Audit:
                         self._layer(layer.scope, owner, part)
 
     def _ref(self, ref: Ref) -> bool:
-        """Checks all that it names. False if it disagrees with a sound build."""
+        """Checks the build and layers that a ref names. Returns False if the ref disagrees with an intact build."""
         for scope, parts in ref.layers.items():
             for part in parts:
                 if scope == BUILD:
@@ -148,7 +150,7 @@ class Audit:
                 self._table(table, repo, part)
 
     def _table(self, table: str, repo: str, part: str, columns: Iterable[str] = ()) -> pl.DataFrame | None:
-        """Its rows, if the file is sound and has the recorded columns."""
+        """Returns the table's rows if its file is intact and has the recorded columns."""
         file = self.lake.table_file(table, repo, part)
         self.files += 1
         if not file.is_file():
@@ -166,7 +168,7 @@ class Audit:
         return None
 
     def _build(self, repo: str, part: str) -> Build | None:
-        """Its record, if that is sound."""
+        """Checks a build's tables, and returns its record if that is intact."""
         if (repo, part) not in self.builds:
             file = build_file(self.lake, repo, part)
             build = self._record(file, Build)

@@ -1,4 +1,4 @@
-"""A lake's refs in; its snapshots, from the latest, out."""
+"""Lists a lake's snapshots, the latest first."""
 
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.store import Lake

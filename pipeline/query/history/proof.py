@@ -1,6 +1,7 @@
-"""A proof and a trusted snapshot hash in; whether the proof's claim holds out. No lake is read.
+"""Checks a proof against a trusted snapshot hash. It needs no lake.
 
-A proof lists the edges of a Merkle group by their fields, not their hashes. So an absence holds for every provenance.
+A proof lists the edges of a Merkle group by their fields, not by their hashes. So a proof of absence covers every
+provenance.
 """
 
 import re
@@ -48,14 +49,14 @@ def read_proof(text: str) -> Proof:
     try:
         return msgspec.json.decode(text, type=Proof)
     except msgspec.DecodeError as error:
-        raise _refusal(f"it is cut short, or no proof at all: {error}") from error
+        raise _refusal(f"it is cut short, or is not a proof: {error}") from error
 
 
 def check(proof: Proof, snapshot_hash: str) -> None:
     """Raises unless the claim follows from the hash."""
     trusted = snapshot_hash.strip().lower()
     if not re.fullmatch(r"[0-9a-f]{64}", trusted):
-        raise UsageError(f"{snapshot_hash!r} is no snapshot hash: give all 64 digits, as `codelake log` prints them")
+        raise UsageError(f"{snapshot_hash!r} is not a snapshot hash: give all 64 digits, as `codelake log` prints them")
     if proof.snapshot_hash != trusted:
         raise _refusal(f"it is about another snapshot than {trusted}")
     _check_tree(proof)
@@ -87,7 +88,7 @@ def _check_claim(proof: Proof) -> None:
     touched = {node for group in proof.groups for edge in group.edges for node in edge[:2]}
     for end, node in zip((proof.source, proof.target), ends, strict=True):
         if end.attested != (node in touched):
-            raise _refusal(f"its edges do not bear out what it says of {end.symbol!r}")
+            raise _refusal(f"its edges do not support what it says about {end.symbol!r}")
 
 
 def _sorted_pairs(hashes: dict[str, str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Two names and an edge type in; a proof that a build has that edge, or lacks it, out."""
+"""Builds a proof that a build has an edge, or lacks it."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def prove(lake: Lake, refs: list[Ref], source: str, target: str, edge_type: str)
     if edge_type not in EDGE_WEIGHTS:
         raise UsageError(f"unknown edge type {edge_type!r}: choose from {', '.join(sorted(EDGE_WEIGHTS))}")
     if edge_type == "authored_by":
-        raise UsageError("authorship is not under the snapshot hash, so it has no proof: query `edges` for it")
+        raise UsageError("authorship is not covered by the snapshot hash, so it has no proof: query `edges` for it")
     repo, start = _named(lake, refs, source)
     ref = next(ref for ref in refs if ref.repo == repo)
     ends = (start, _named(lake, [ref], target)[1])

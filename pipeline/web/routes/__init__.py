@@ -1,1 +1,1 @@
-"""The JSON routes, one module a view."""
+"""The JSON routes, with one module for each view of the explorer."""

@@ -1,4 +1,4 @@
-"""A visitor's SQL or Cypher in; its rows, within the limits of the MCP server's, out. Also the schema and cookbook."""
+"""Routes for the console: runs a visitor's SQL or Cypher within limits, and lists the schema and the cookbook."""
 
 import threading
 import time

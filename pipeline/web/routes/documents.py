@@ -1,4 +1,4 @@
-"""A passage of a document, and an entity with the sentences behind its relations."""
+"""Routes for a passage of a document, and for an entity with the sentences behind its relations."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field

@@ -1,4 +1,4 @@
-"""A project's flow trees in; the pages or endpoints to start from, and a diagram of one or all, out."""
+"""Routes for a project's flows: the pages or endpoints to start from, and a diagram of one or all of them."""
 
 from collections import defaultdict
 from typing import Literal
@@ -64,7 +64,7 @@ class _Steps:
         return Start(**self.rows[own], id=own, is_unreached=own in self.unreached, dangling=dangling)
 
     def size(self, own: str) -> int:
-        """Counts no further than a glance takes in."""
+        """Stops counting once the flow is too large to read at a glance."""
         seen, waiting = {own}, [own]
         while waiting and len(seen) <= _GLANCE:
             fresh = self.below[waiting.pop()].keys() - seen
@@ -97,7 +97,7 @@ def flow(
     start: Text = "",
     containing: Text = "",
 ) -> Flow:
-    """`start` is the id of a page or endpoint, or `all`. Without it, the largest flow that a glance takes in."""
+    """`start` is the id of a page or endpoint, or `all`. Without it, the largest flow that is still readable."""
     with reader.current() as connection:
         outdated = is_outdated(connection, project)
         steps = _Steps(flows(connection, project, view, None).records(), view)

@@ -1,4 +1,4 @@
-"""A repository's snapshots, and what changed between two of them."""
+"""Routes for a repository's snapshots, and for what changed between two of them."""
 
 from datetime import date
 from typing import Literal

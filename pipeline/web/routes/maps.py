@@ -1,4 +1,4 @@
-"""The parts of a repository, as folders or as communities, and the strongest uses between them."""
+"""Routes for the map of a repository: its folders or communities, and the strongest uses between them."""
 
 import math
 import posixpath

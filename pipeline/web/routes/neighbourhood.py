@@ -1,4 +1,4 @@
-"""A symbol and the boxes that were opened in; what uses it, on the left, and what it uses, on the right, out."""
+"""The route for a symbol's diagram: what uses it on the left, and what it uses on the right."""
 
 from collections import defaultdict, deque
 

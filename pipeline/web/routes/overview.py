@@ -1,4 +1,4 @@
-"""What the lake holds, how fresh it is and how complete."""
+"""Routes for what the lake holds, and for how fresh and complete it is."""
 
 from datetime import date, datetime
 

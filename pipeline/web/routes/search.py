@@ -1,4 +1,4 @@
-"""A few typed characters in; symbols, passages and entities out."""
+"""The route for the search box, which finds symbols, passages and entities."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""One symbol: its definition, source, edges with their evidence, and impact."""
+"""Routes for one symbol: its definition, source, edges and impact."""
 
 from collections import Counter
 from functools import lru_cache
@@ -89,7 +89,7 @@ class Impact(BaseModel):
     notes: list[str]
 
 
-@lru_cache(maxsize=1)  # the parts of one page ask in a row
+@lru_cache(maxsize=1)  # the requests of one page come one after another
 def node_of(connection: Connection, node_hash: str) -> Row:
     if found := rows(connection, "node", node_hash=node_hash):
         return found[0]

@@ -20,7 +20,7 @@ export const get = (route, values = {}) => request(`${route}?${encode(values)}`)
 export const post = (route, body) =>
   request(route, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 
-/** `show(values)` loads and draws, unless those values are on show. Only the latest answer is drawn. */
+/** `show(values)` loads and draws, unless those values are already shown. Only the latest answer is drawn. */
 export function region(load, draw, element = h("div")) {
   let shown, turn = 0;
   element.classList.add("region");

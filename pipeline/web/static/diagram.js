@@ -1,11 +1,11 @@
-// A laid-out diagram in; an SVG that pans and zooms, whose boxes are links, out.
+// Draws a laid-out diagram as an SVG that pans and zooms. Its boxes are links.
 
 import { fill, h, svg } from "./dom.js";
 import { notes } from "./parts.js";
 
 const MARGIN = 28, LEGIBLE = 0.75, HEAD = 7;
 
-/** `href(box)` is where a box leads; `toggle(box)` opens or closes it. The zoom outlives a new drawing. */
+/** `href(box)` is where a box leads; `toggle(box)` opens or closes it. The zoom is kept across drawings. */
 export function diagram({ href, toggle }) {
   const port = h("div.port"), foot = h("div.foot");
   const button = (text, label, act) => h("button", { "aria-label": label, title: label, onclick: act }, text);

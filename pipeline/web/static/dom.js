@@ -1,4 +1,4 @@
-// Elements from plain values. Strings become text nodes, so nothing from the lake is ever read as HTML.
+// Builds DOM elements from plain values. Strings become text nodes, so nothing from the lake is ever read as HTML.
 
 function dress(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {

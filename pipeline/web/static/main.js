@@ -1,4 +1,4 @@
-// The address in; its view in the page. A view is made for its `identity`, and then only updated.
+// Shows the view that the address names. A view is built once for its `identity`, and then only updated.
 
 import { here, link, param } from "./address.js";
 import { get, region } from "./api.js";

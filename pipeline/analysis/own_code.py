@@ -1,4 +1,4 @@
-"""A build's nodes and edges in; the part that is analysed out: the repository's own code, without its tests."""
+"""Selects the part of a build that is analysed: the repository's own code, without tests or external names."""
 
 from typing import NamedTuple
 
@@ -9,22 +9,22 @@ from pipeline.vocabulary import EDGE_WEIGHTS
 
 FUNCTION_KINDS = ("function", "method", "constructor")
 
-# These repeat another edge, or say that two things are alike and not that one uses the other.
-_ECHOES = ("similar_to", "co_tested_with", "tests", "tested_by", "inherits", "deployed_by")
-_ECHOED_HINTS = "interface_type_hint_propagation"
-# Nesting keeps a definition with its file unless use pulls harder. An import mostly repeats the uses below it.
+# These edges repeat another edge, or express similarity rather than use.
+_REDUNDANT = ("similar_to", "co_tested_with", "tests", "tested_by", "inherits", "deployed_by")
+_REDUNDANT_HINTS = "interface_type_hint_propagation"
+# `contains` keeps a definition with its file unless its uses outweigh it. An import mostly repeats other edges.
 _WEIGHTS = EDGE_WEIGHTS | {"contains": 0.5, "imports": 0.05}
 _NESTING_DOUBLINGS = 6  # 64 levels
 
 
-class Subject(NamedTuple):
-    """A node's `unit` is what it is counted with: its type, the function around it, or itself."""
+class OwnCode(NamedTuple):
+    """The analysed graph. Each node counts toward a `unit`: its type, the function around it, or itself."""
 
     nodes: pl.DataFrame  # `id` is the row's number, and follows the order of the hashes
     edges: pl.DataFrame  # from `source` to `target`; `weight` is a whole number, so sums are equal in any order
 
     @classmethod
-    def of(cls, nodes: pl.LazyFrame, edges: pl.LazyFrame) -> "Subject":
+    def of(cls, nodes: pl.LazyFrame, edges: pl.LazyFrame) -> "OwnCode":
         own = (
             nodes.filter(pl.col("path").is_not_null(), ~pl.col("is_test"))
             .select("node_hash", "symbol", "kind", "path", "end_line", line="start_line")
@@ -34,7 +34,7 @@ class Subject(NamedTuple):
         )
         weight = pl.col("edge_type").replace_strict(_WEIGHTS, default=0.0) * pl.col("confidence") * 1000
         between = (
-            edges.filter(~pl.col("edge_type").is_in(_ECHOES), pl.col("provenance") != _ECHOED_HINTS)
+            edges.filter(~pl.col("edge_type").is_in(_REDUNDANT), pl.col("provenance") != _REDUNDANT_HINTS)
             .join(own.lazy().select(source_hash="node_hash", source="id"), on="source_hash")
             .join(own.lazy().select(target_hash="node_hash", target="id"), on="target_hash")
             .filter(pl.col("source") != pl.col("target"))
