@@ -50,13 +50,6 @@ class Space:
 class _Kind(Struct, array_like=True, frozen=True, gc=False):
     """Tags are small integers, which keeps the cached facts small."""
 
-    def __iter__(self) -> Any:  # POSITIONAL
-        return iter(self[:])
-
-    def __getitem__(self, at: Any) -> Any:  # POSITIONAL
-        items = (self.__struct_config__.tag, *structs.astuple(self))
-        return (items[:-1] if items[0] in (4, 10, 13) and not items[-1] else items)[at]
-
 
 @final
 class Unknown(_Kind, tag=0, frozen=True):

@@ -34,12 +34,12 @@ def stubs_of(lake: Lake, language: str) -> dict[str, Packed]:
     cached, name = fact_cache(lake), key("stubs", language)
     stubs = cached.get(name, dict[str, Packed])
     if stubs is None:
-        cached.put(name, stubs := _extract_stubs(language))
+        cached.put(name, stubs := extract_stubs(language))
     return stubs
 
 
 @cache
-def _extract_stubs(language: str) -> dict[str, Packed]:
+def extract_stubs(language: str) -> dict[str, Packed]:
     from extractors.extract import extract
 
     folder, stubs = registry.language(language).stubs, {}

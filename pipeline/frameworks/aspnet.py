@@ -16,7 +16,8 @@ from pipeline.frameworks.machinery.controllers import (
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.path_syntax import BRACED, DOUBLED, PathSyntax, parameters
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.frameworks.machinery.routers.declarations import Callback, Endpoint, Group, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import Callback, Endpoint, Group
 from pipeline.resolve.program import Module, Symbol
 from pipeline.resolve.values import Instance
 

@@ -3,8 +3,9 @@
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import BRACED, DOUBLED, TO_SLASH, PathSyntax, nested, parameters
+from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import http_methods
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount
 from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
 
 

@@ -3,7 +3,8 @@
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Group, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Group, Maker, Mount
 from pipeline.frameworks.net_http import STRIP_PREFIX, split_pattern
 
 _CHI = r"github\.com/go-chi/chi(/v\d+)?\."

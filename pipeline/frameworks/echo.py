@@ -3,7 +3,8 @@
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import ESCAPE, TO_SLASH, PathSyntax, concatenated, parameters
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker
 
 _ECHO = r"github\.com/labstack/echo(/v\d+)?\."
 

@@ -4,7 +4,8 @@ from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_regexes import HOLE
 from pipeline.frameworks.machinery.path_syntax import IN_PARENTHESES, PathSyntax, grouped
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, Mount
 
 # The paths of versions 4 and 5, which other frameworks use too.
 express_paths = grouped(

@@ -3,7 +3,8 @@
 from pipeline.dataflow.engine import Dataflow
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths, overlapped
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount
 from pipeline.frameworks.machinery.routers.handlers import Answer, verb_methods
 from pipeline.resolve.program import Symbol
 

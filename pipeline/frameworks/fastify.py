@@ -11,8 +11,9 @@ from pipeline.dataflow.texts import is_constant, spell
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import IN_PARENTHESES, PathSyntax, overlapped, parameters, with_slash
 from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import paths_at
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Maker, Plugin, RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Maker, Plugin
 from pipeline.resolve.program import Module, Unit
 from pipeline.resolve.values import External, Found, Instance
 

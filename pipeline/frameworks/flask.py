@@ -4,8 +4,9 @@ from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import values_of
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, parameters
+from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import http_methods
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount
 from pipeline.frameworks.machinery.routers.handlers import Answer, verb_methods
 from pipeline.resolve.program import Symbol
 

@@ -5,7 +5,8 @@ import posixpath
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import ESCAPE, TO_SLASH, PathSyntax, parameters, with_slash
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker
 
 _GIN = r"github\.com/gin-gonic/gin\."
 

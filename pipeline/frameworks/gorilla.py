@@ -3,7 +3,8 @@
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.frameworks.machinery.routers.declarations import Endpoint, Group, Maker, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import Endpoint, Group, Maker
 
 _MUX = r"github\.com/gorilla/mux\."
 

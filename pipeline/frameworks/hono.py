@@ -4,7 +4,8 @@ from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_regexes import HOLE_START
 from pipeline.frameworks.machinery.path_syntax import IN_BRACES, PathSyntax, nested, parameters
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, Mount
 
 _HONO = r"hono(/tiny|/quick)?\.Hono|@hono/zod-openapi\.OpenAPIHono"
 

@@ -6,7 +6,8 @@ from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.http_clients import HttpClient, Request
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.frameworks.machinery.routers.declarations import Endpoint, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import Endpoint, Maker, Mount
 
 STRIP_PREFIX = "net/http.StripPrefix"
 _PATTERN = re.compile(r"(?:([A-Z]+)\s+)?(?:[\w.:-]+(?=/))?(.*?)(?:\{\$\})?", re.DOTALL)

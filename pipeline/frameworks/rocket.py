@@ -2,7 +2,8 @@
 
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, nested, parameters
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Maker, Mount, RouterApi
+from pipeline.frameworks.machinery.routers.api import RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Maker, Mount
 
 
 def _without_query(pattern: str) -> tuple[None, str]:

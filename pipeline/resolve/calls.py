@@ -51,8 +51,7 @@ class Calls:
         self.language = evaluator.language
         self._callees: dict[int, Any] = {}  # by `id(call)`; the call's unit keeps it alive
 
-    def callee(self, unit: Unit, call: ex.Expression) -> Callee:
-        assert type(call) is ex.Call
+    def callee(self, unit: Unit, call: ex.Call) -> Callee:
         return self.evaluator.memoise(self._callees, id(call), self._callee, unit, call) or _UNKNOWN_CALLEE
 
     def _callee(self, unit: Unit, call: ex.Call) -> Callee:

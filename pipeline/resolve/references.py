@@ -109,7 +109,7 @@ def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Sy
         return list(evaluator.calls.callee(unit, expression).targets)
     if role in (Role.SENDS, Role.RECEIVES) and not _is_channel(evaluator, evaluator.value(unit, index)):
         return []
-    if role == Role.OVERRIDES:
+    if role == Role.OVERRIDES and type(expression) is ex.Call:
         inherited = evaluator.calls.callee(unit, expression).targets
         return [method for method in inherited if type(method) is Symbol and not method.unit.is_stub]
     if role == Role.THROWS:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from extractors import registry as extractors
 from extractors.extract import extract
 from extractors.packed import Packed
-from pipeline.build.fact_cache import _extract_stubs
+from pipeline.build.fact_cache import extract_stubs
 from pipeline.dataflow.code import Code
 from pipeline.dataflow.engine import Dataflow
 from pipeline.frameworks import registry
@@ -24,7 +24,7 @@ def resolve(files):
         path: Packed.of(extract(PurePosixPath(path).name, textwrap.dedent(text).encode(), extractors.matching(path)))
         for path, text in files.items()
     }
-    evaluator = Evaluator(Program(extractors.language(language), sources, {}, _extract_stubs(language)))
+    evaluator = Evaluator(Program(extractors.language(language), sources, {}, extract_stubs(language)))
     rows = Rows(evaluator)
     return evaluator, rows, to_columns(evaluator, rows, resolve_program(evaluator, rows, 1, None)).resolved
 

@@ -49,7 +49,7 @@ def test_a_forged_absence_fails(space):
         "hash of the package": lambda proof: proof["group_hashes"][package].pop("calls"),
         "leaves out the source's package": lambda proof: proof.update(groups=[], group_hashes={}),
         "give the snapshot hash": lambda proof: proof["packages"].pop(package),
-        "bear out": lambda proof: proof["target"].update(kind="method"),
+        "do not support": lambda proof: proof["target"].update(kind="method"),
         "NUL": hide_in_a_name,
     }
     for reason, forge in forgeries.items():

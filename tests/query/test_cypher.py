@@ -153,7 +153,7 @@ def test_nodes_and_paths_carry_the_columns_of_their_views(shop):
         ("MATCH (a) WITH a.name AS name RETURN ▸a", "not defined"),
         ("MATCH (a) RETURN DISTINCT a.name ORDER BY ▸a.path", "only the listed items"),
         ("MATCH (a) RETURN ▸a.start_line + count(*)", "only the listed items"),
-        ("MATCH (a) WHERE ▸count(*) > 1 RETURN a", "cannot stand here"),
+        ("MATCH (a) WHERE ▸count(*) > 1 RETURN a", "is not allowed here"),
         ("MATCH (a)-[r]->()▸-[r]->() RETURN a", "matched twice"),
         ("MATCH (a) WHERE ▸(a)-->(b) RETURN a", "cannot introduce `b`"),
     ],

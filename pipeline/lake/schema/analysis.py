@@ -68,7 +68,7 @@ TABLES = (
             Column("cycle", "INTEGER", "Its number in its repository, from 1 for the largest."),
             Column("size", "INTEGER", "Its files."),
             Column("paths", "VARCHAR[]", "Those files, sorted."),
-            Column("example", "VARCHAR[]", "The imports of a shortest way round from one file, as `path:line`."),
+            Column("example", "VARCHAR[]", "The imports of a shortest cycle through one file, as `path:line`."),
         ),
         key=("cycle",),
         scope=ANALYSIS,

@@ -109,9 +109,9 @@ ADJACENCY = Table(
 )
 QUARANTINE = Table(
     "quarantine",
-    "Rows that failed validation and were left out of the build, and overlays that a fault stopped early.",
+    "Rows that failed validation and were left out of the build, and frameworks that an error stopped early.",
     (
-        Column("table_name", "VARCHAR", "The table that the row was meant for, or the overlay."),
+        Column("table_name", "VARCHAR", "The table that the row was meant for, or the framework."),
         Column("reason", "VARCHAR", "The rule that it broke."),
         Column("row", "VARCHAR", "The row, as JSON."),
     ),

@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from extractors import expressions as ex
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
-from pipeline.frameworks.machinery.routers.declarations import VERBS, RouterApi
+from pipeline.frameworks.machinery.routers.declarations import VERBS
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Instance, type_name
+
+if TYPE_CHECKING:
+    from pipeline.frameworks.machinery.routers.api import RouterApi
 
 Answer = tuple[str, Symbol | None]  # an HTTP method and its handler
 
 
 class Handlers:
-    def __init__(self, flow: Dataflow, api: RouterApi) -> None:
+    def __init__(self, flow: Dataflow, api: "RouterApi") -> None:
         self.flow, self._api = flow, api
 
     def function(self, term: Term, depth: int = 0) -> Symbol | None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from functools import partial
 from itertools import islice, product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
 from extractors.expressions import Space
@@ -17,13 +17,16 @@ from pipeline.dataflow.tracking import Tracker
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.routers.arguments import paths_at
-from pipeline.frameworks.machinery.routers.declarations import Callback, Group, Maker, Plugin, RouterApi
+from pipeline.frameworks.machinery.routers.declarations import Callback, Group, Maker, Plugin
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import External, Instance, This, Value
 
+if TYPE_CHECKING:
+    from pipeline.frameworks.machinery.routers.api import RouterApi
+
 
 class Router(NamedTuple):
-    api: RouterApi
+    api: "RouterApi"
     key: Hashable  # what the route table knows it by
     unit: Unit  # where it is made
     line: int = 0
@@ -40,7 +43,7 @@ class Routers:
         self._test_lines: dict[Unit, list[range]] = {}
         self._plugins: dict[Symbol, list[tuple[Term, RouterApi, Callback, Plugin]]] = defaultdict(list)
 
-    def register(self, api: RouterApi) -> None:
+    def register(self, api: "RouterApi") -> None:
         self.apis.append(api)
         for row in (row for row in api.methods if type(row) is Callback):
             for call in map(Term.at, self.code.named(row.names.split())):
@@ -91,7 +94,7 @@ class Routers:
                     return [made]
         return []
 
-    def _new_router(self, call: Term, api: RouterApi, maker: Maker) -> Router:
+    def _new_router(self, call: Term, api: "RouterApi", maker: Maker) -> Router:
         """Each call of a factory gives a router of its own, which also has the routes that the factory declares."""
         factories, line = _factories(call), call.position[0]
         keys = [(call.unit, call.id, *((c.unit, c.id) for c in factories[:n])) for n in range(len(factories) + 1)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
 from extractors.facts import CLASS_KINDS, Role
@@ -18,10 +18,13 @@ from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.frameworks.machinery.routers.arguments import http_methods, paths_at
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Mount, RouterApi, verb_ending
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Mount, verb_ending
 from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
 from pipeline.frameworks.machinery.routers.objects import Router, Routers, are_constant
 from pipeline.resolve.program import Symbol
+
+if TYPE_CHECKING:
+    from pipeline.frameworks.machinery.routers.api import RouterApi
 
 
 class _Reading(NamedTuple):
@@ -42,14 +45,14 @@ class RouteReader:
         self._attributed: dict[Symbol, Router] = {}  # the functions that an attribute makes routes
         self._limiters: dict[Term, Term] = {}  # each limiter call, by the calls that come before it in its chain
 
-    def register(self, api: RouterApi) -> None:
+    def register(self, api: "RouterApi") -> None:
         self.routers.register(api)
         for site in self.code.named([*VERBS.split(), "route"], Role.DECORATOR) if api.attributes else ():
             self._read_attribute(site, api)
         for call in map(Term.at, self.code.named(api.limiter.split())):
             self._limiters |= dict.fromkeys(call.chain(), call)
 
-    def read(self, api: RouterApi) -> None:
+    def read(self, api: "RouterApi") -> None:
         rows = [row for row in api.methods if isinstance(row, Endpoint | Mount)]
         called = {name for row in rows if type(row) is not Endpoint or row.handler for name in row.names.split()}
         for site in self.code.outside_calls({name for row in rows for name in row.names.split()}):
@@ -57,7 +60,7 @@ class RouteReader:
             if (call.called_name() in called or _decorates(site)) and self._is_on_router(call, api):
                 self._read_call(site, api)
 
-    def _is_on_router(self, call: Term, api: RouterApi) -> bool:
+    def _is_on_router(self, call: Term, api: "RouterApi") -> bool:
         receiver = call.receiver()
         if receiver is None or not (call.arguments() or call.keyword_arguments()) or self.flow.own_callees(call):
             return False
@@ -75,7 +78,7 @@ class RouteReader:
         owner = term.part(member.owner)
         return isinstance(owner.expression, ex.Call | ex.Through) and bool(name_of_value(self.flow.value(owner)))
 
-    def _read_call(self, site: Site, api: RouterApi) -> None:
+    def _read_call(self, site: Site, api: "RouterApi") -> None:
         unrolled: Sequence[Iteration | None] = iterations(self.flow, Term.at(site))
         for iteration in unrolled or [None]:
             read = partial(self._readings, site, api, iteration)
@@ -84,7 +87,7 @@ class RouteReader:
                     for reading in readings:
                         self._record(site, reading)
 
-    def _readings(self, site: Site, api: RouterApi, iteration: Iteration | None) -> list[_Reading]:
+    def _readings(self, site: Site, api: "RouterApi", iteration: Iteration | None) -> list[_Reading]:
         call, found = Term.at(site), []
         for parent in self.routers.held(call.receiver()):
             for row in api.rows_named(call.called_name()) if parent.api is api else ():
@@ -131,7 +134,7 @@ class RouteReader:
         origins = self.flow.origins(term)
         return all(type(origin.expression) is ex.Parameter for origin in origins) and not self.routers.held(term)
 
-    def _children(self, given: Term, api: RouterApi, row: Mount) -> Iterator[tuple[list[Router], list[Text]]]:
+    def _children(self, given: Term, api: "RouterApi", row: Mount) -> Iterator[tuple[list[Router], list[Text]]]:
         """The routers in a value, with the prefix that middleware takes off on the way to them."""
         pending: list[tuple[Term, list[Text]]] = [(given, [])]
         for term, stripped in islice(pending, BUDGET.items):  # the list grows meanwhile
@@ -175,7 +178,7 @@ class RouteReader:
         awaits = handler is None and type(given[0].expression) is ex.Parameter
         return [_Reading(parent, row, texts, [(method, handler) for method in methods], awaits_handler=awaits)]
 
-    def _methods(self, call: Term, api: RouterApi, row: Endpoint, iteration: Iteration | None) -> list[str]:
+    def _methods(self, call: Term, api: "RouterApi", row: Endpoint, iteration: Iteration | None) -> list[str]:
         """The HTTP methods that the call lists, or that the limiter in its chain does."""
         if not api.limiter:
             return http_methods(self.flow, self.flow.select(call, row.methods, iteration))
@@ -198,7 +201,7 @@ class RouteReader:
             earlier = earlier.receiver()
         return []
 
-    def _read_attribute(self, site: Site, api: RouterApi) -> None:
+    def _read_attribute(self, site: Site, api: "RouterApi") -> None:
         """Reads an attribute such as `#[get("/a")]`. Its function is a router of its own, which others mount."""
         call, function = Term.at(site), site.enclosing
         for name in self.flow.callee_names(call)[:1]:
