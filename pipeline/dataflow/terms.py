@@ -1,7 +1,8 @@
 """`Term`, the unit that the engine works on, with what can be read from one without following anything."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
+from weakref import WeakValueDictionary
 
 from extractors import expressions as ex
 from extractors.facts import VARIABLE_KINDS
@@ -9,12 +10,29 @@ from pipeline.dataflow.code import Site
 from pipeline.resolve.program import Symbol, Unit
 
 
-class Entry(NamedTuple):
-    """A function that was entered on the way to a term. It leads the function's parameters back to their values."""
+class Entry:
+    """A function that was entered on the way to a term. It leads the function's parameters back to their values.
+
+    Equal entries are one object, and so are hashed and compared by identity. Each holds a term with all the earlier
+    entries, so doing that by value would take twice as long for every function entered.
+    """
+
+    __slots__ = ("__weakref__", "by", "function", "is_item")
+    _interned: ClassVar["WeakValueDictionary[tuple[Symbol, Term, bool], Entry]"] = WeakValueDictionary()
 
     function: Symbol
     by: "Term"  # the call
-    is_item: bool = False  # `by` is instead the item of a list that the function is mapped over
+    is_item: bool  # `by` is instead the item of a list that the function is mapped over
+
+    def __new__(cls, function: Symbol, by: "Term", is_item: bool = False) -> "Entry":
+        entry = cls._interned.get((function, by, is_item))
+        if entry is None:
+            entry = cls._interned[function, by, is_item] = super().__new__(cls)
+            entry.function, entry.by, entry.is_item = function, by, is_item
+        return entry
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.function, self.by, self.is_item))
 
 
 class Term(NamedTuple):

@@ -88,3 +88,11 @@ def test_an_object_is_tracked_through_functions_that_call_each_other(first):
 
     tracker, calls = Tracker(flow, identify), probes(flow)
     assert [set(tracker.held(calls[at].argument(0))) for at in (first, 1 - first)] == [{"a", "b"}] * 2
+
+
+def test_a_value_is_followed_through_forty_wrappers():
+    wrappers = "".join(f"def w{number}(it): return w{number + 1}(it)\n" for number in range(40))
+    flow = dataflow_of({"a.py": wrappers + "def w40(it): return it\ndef use(it): probe(w0(it))\nuse('a')\nuse('b')"})
+    (call,) = probes(flow)
+    found = flow.for_each_caller(partial(flow.constants, call.argument(0)), bool)
+    assert [texts for texts, _ in found] == [["a"], ["b"]]
