@@ -1,6 +1,7 @@
 """Steps from an expression back to where its value is written, through variables, fields, results and parameters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
 from extractors import expressions as ex
 from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Flag
@@ -184,13 +185,19 @@ class Origins:
 
     def elements(self, term: Term, depth: int = BUDGET.nesting) -> list[Term]:
         """The items of lists and markup, however they are nested, spread or mapped. Any other value is its own item."""
+        return self._elements(term, depth, count())
+
+    def _elements(self, term: Term, depth: int, opened: Iterator[int]) -> list[Term]:
+        """`opened` counts the lists that were read. One that is made from itself may branch without giving an item."""
         found: list[Term] = []
         for origin in self.of(term) if depth > 0 else ():
-            parts = self._list_parts(origin, depth - 1)
+            parts = self._list_parts(origin, depth - 1, opened)
             if parts is None:
                 found.append(origin)
+            elif next(opened) >= BUDGET.steps:
+                break
             for part in parts or ():
-                found += self.elements(part, depth - 1) if len(found) < BUDGET.items else []
+                found += self._elements(part, depth - 1, opened) if len(found) < BUDGET.items else []
         return found
 
     def mapping_call(self, function: Symbol) -> Term | None:
@@ -198,7 +205,7 @@ class Origins:
         call = receiving_call(function)
         return call if call and call.method_name() in self._rules.mapping_methods else None
 
-    def _list_parts(self, origin: Term, depth: int) -> list[Term] | None:
+    def _list_parts(self, origin: Term, depth: int, opened: Iterator[int]) -> list[Term] | None:
         """What a list is made of, or None if the origin is no list."""
         match expression := origin.expression:
             case ex.Sequence() | ex.Tuple():
@@ -217,7 +224,7 @@ class Origins:
                 result
                 for given in origin.arguments()[:1]
                 for callback in self.functions(given)
-                for item in self.elements(receiver, depth)
+                for item in self._elements(receiver, depth, opened)
                 for result in origin.results(Entry(callback, item, is_item=True))
             ]
         return None

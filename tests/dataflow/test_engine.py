@@ -96,3 +96,12 @@ def test_a_value_is_followed_through_forty_wrappers():
     (call,) = probes(flow)
     found = flow.for_each_caller(partial(flow.constants, call.argument(0)), bool)
     assert [texts for texts, _ in found] == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize("method", ["filter", "map"])
+def test_reading_a_list_that_is_made_from_itself_ends(method):
+    changes = "".join(f"function change{number}() {{ rows = rows.{method}(row => row) }}\n" for number in range(3))
+    flow = dataflow_of({"a.js": f"let rows = []\n{changes}probe(rows)"})
+    (call,) = probes(flow)
+    assert {"filter", "map"} <= {*flow.rules.keeping_methods, *flow.rules.mapping_methods}
+    assert flow.elements(call.argument(0)) == []
