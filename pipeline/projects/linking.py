@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import polars as pl
 import tomlkit
@@ -10,7 +11,7 @@ from pipeline.errors import InputError, UsageError
 from pipeline.identity import key
 from pipeline.lake.config import edit_config, read_config
 from pipeline.lake.frames import scan
-from pipeline.lake.layers import publish_layer, remove_layer, writing_layers
+from pipeline.lake.layers import ensure_part, publish_layer, remove_layer, writing_layers
 from pipeline.lake.refs import Layer, current_refs, has_part, read_build, read_layers
 from pipeline.lake.schema.projects import PROJECT, PROJECT_EDGES
 from pipeline.lake.store import Lake, valid_name
@@ -30,11 +31,15 @@ def link_project(lake: Lake, project: str, repos: Sequence[str] = ()) -> dict[st
             raise UsageError(f"the project {project} has no repositories: run `codelake link {project} REPO...`")
         builds = _builds(lake, wanted)
         tables = project_tables(project, Members(lake, builds))
+        rows = _rows_by_repository(wanted, tables)
+        parts = _part_ids(PROJECT, rows)
+        for repo, part in parts.items():  # first, so that a failure to store them leaves codelake.toml as it was
+            ensure_part(lake, PROJECT, repo, part, partial(rows.__getitem__, repo))
         if recorded is None or set(recorded.repos) != set(wanted):
             with edit_config(lake) as document:
                 projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
                 projects[project] = {"repos": wanted}
-        _publish(lake, PROJECT, project, wanted, tables, builds)
+        publish_layer(lake, Layer(PROJECT, project, parts, builds, outlives_members=True), rows.__getitem__)
     return {name: frame.height for name, frame in tables.items()}
 
 
@@ -87,11 +92,15 @@ def _lend_edges(lake: Lake) -> None:
         pl.concat(scan(lake, table, repo, part).with_columns(repo=pl.lit(repo)) for repo, part in parts).collect()
         for table in ("api_links", "unlinked_calls")
     )
-    _publish(lake, PROJECT_EDGES, _ALL, sorted({repo for repo, _ in parts}), graph_tables(links, unlinked), {})
+    rows = _rows_by_repository(sorted({repo for repo, _ in parts}), graph_tables(links, unlinked))
+    layer = Layer(PROJECT_EDGES, _ALL, _part_ids(PROJECT_EDGES, rows), outlives_members=True)
+    publish_layer(lake, layer, rows.__getitem__)
 
 
-def _publish(lake: Lake, scope: str, name: str, repos: list[str], tables: Tables, members: dict[str, str]) -> None:
-    """Publish each repository's rows as a part whose id is their hash, so that equal rows are stored once."""
-    rows = {repo: {table: frame.filter(repo=repo) for table, frame in tables.items()} for repo in repos}
-    parts = {repo: key(scope, *(frame.write_ndjson() for frame in own.values())) for repo, own in rows.items()}
-    publish_layer(lake, Layer(scope, name, parts, members, outlives_members=True), rows.__getitem__)
+def _rows_by_repository(repos: list[str], tables: Tables) -> dict[str, Tables]:
+    return {repo: {table: frame.filter(repo=repo) for table, frame in tables.items()} for repo in repos}
+
+
+def _part_ids(scope: str, rows: dict[str, Tables]) -> dict[str, str]:
+    """A part's id is the hash of its rows, so that equal rows are stored once."""
+    return {repo: key(scope, *(frame.write_ndjson() for frame in own.values())) for repo, own in rows.items()}

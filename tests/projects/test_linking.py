@@ -1,3 +1,5 @@
+import errno
+
 import dagster as dg
 import pytest
 
@@ -189,3 +191,13 @@ def test_dagster_links_again_once_after_a_batch(shop):
     assert [requested(), requested()] == [1, 0]
     assert dg.materialize([loaded.resolve_assets_def("projects")]).success
     assert shop.sql("SELECT route_url FROM api_links") == [("/v2/orders",)]
+
+
+def test_a_project_whose_tables_cannot_be_stored_is_not_recorded(shop, monkeypatch):
+    def fill_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    recorded = (shop.lake / "codelake.toml").read_text()
+    monkeypatch.setattr("pipeline.lake.frames.store_part", fill_disk)
+    assert shop.attempt("link", "other", "web", "api").code == 3
+    assert (shop.lake / "codelake.toml").read_text() == recorded
