@@ -9,7 +9,7 @@ class Budget(Struct, frozen=True):
     """What lies beyond a limit is treated as unknown."""
 
     steps: int = 5000  # expressions visited for one question
-    recursion: int = 120  # questions that wait for one another
+    recursion: int = 512  # questions that wait for one another; each takes several of the resolver's stack frames
     nesting: int = 32  # lists in lists, routers in routers, blocks in blocks
     string_nesting: int = 12  # strings that are made of other strings
     wrappers: int = 4  # functions that only pass a value on, one inside the other

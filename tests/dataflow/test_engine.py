@@ -105,3 +105,9 @@ def test_reading_a_list_that_is_made_from_itself_ends(method):
     (call,) = probes(flow)
     assert {"filter", "map"} <= {*flow.rules.keeping_methods, *flow.rules.mapping_methods}
     assert flow.elements(call.argument(0)) == []
+
+
+def test_a_chain_of_500_constants_is_followed(space):
+    chain = "".join(f"const c{number + 1} = c{number}\n" for number in range(500))
+    space.index({"a.js": f"const c0 = '/api'\n{chain}export function load() {{ fetch(c500 + '/orders') }}"})
+    assert space.sql("SELECT url FROM api_calls") == [("/api/orders",)]
