@@ -104,11 +104,14 @@ class FactWriter:
 
     def visit_first(self, node: Node) -> int:
         """Visit the node's first part only. This is the handler for wrappers such as parentheses."""
-        return self.visit(self.first_part(node))
+        part = self.first_part(node)
+        return UNKNOWN if part is None else self.handlers[part.kind_id](self, part)
 
     def visit_parts(self, node: Node | None) -> tuple[int, ...]:
+        if node is None:
+            return ()
         handlers = self.handlers
-        return tuple([handlers[part.kind_id](self, part) for part in self.parts(node)])
+        return tuple([handlers[child.kind_id](self, child) for child in node.named_children if not child.is_extra])
 
     def descend(self, node: Node) -> int:
         """Visit the children of a node that has no value itself. This is the default handler."""
@@ -138,10 +141,10 @@ class FactWriter:
         return [] if node is None else [child for child in node.named_children if not child.is_extra]
 
     def first_part(self, node: Node | None) -> Node | None:
-        for child in () if node is None else node.named_children:
-            if not child.is_extra:
-                return child
-        return None
+        if node is None or not node.named_child_count:
+            return None
+        first = node.named_child(0)  # much cheaper than listing all the children
+        return next(iter(self.parts(node)), None) if first is None or first.is_extra else first
 
     # Expressions
 
@@ -302,7 +305,7 @@ class FactWriter:
         """
         saved = self.scope, self.enclosing, self.locals
         definition = self.definitions[index]
-        self.scope, self.locals = index, dict(self.locals)
+        self.scope, self.locals = index, self.locals.copy()
         if not definition.flags & Flag.HIDDEN:
             self.enclosing = index
         yield definition
@@ -311,7 +314,7 @@ class FactWriter:
     @contextmanager
     def block(self) -> Iterator[None]:
         """Enter a block whose local variables end with it."""
-        outer, self.locals = self.locals, dict(self.locals)
+        outer, self.locals = self.locals, self.locals.copy()
         yield
         self.locals = outer
 
@@ -320,13 +323,18 @@ class FactWriter:
         """Enter a body. At its end, walk the functions that were deferred in it, with the body's final variables."""
         outer, self._deferred = self._deferred, []
         yield
+        if self._deferred:
+            self._walk_deferred()
+        self._deferred = outer
+
+    def _walk_deferred(self) -> None:
         saved = self.scope, self.enclosing, self.locals
         for scope, enclosing, own, walk in self._deferred:
-            self.scope, self.enclosing, self.locals = scope, enclosing, saved[2] | own
-            with self.body():
-                walk()
+            self.scope, self.enclosing, self.locals, self._deferred = scope, enclosing, saved[2] | own, []
+            walk()
+            if self._deferred:  # the functions nested in that one
+                self._walk_deferred()
         self.scope, self.enclosing, self.locals = saved
-        self._deferred = outer
 
     def defer(self, own: Locals, walk: Callable[[], object]) -> None:
         """Put off walking a nested function until the current `body` ends, since it may use names bound below it.

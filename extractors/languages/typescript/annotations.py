@@ -23,7 +23,8 @@ def type_key(name: str) -> str:
 
 def declare_type_parameters(walker: TypeScriptWalker, owner: int, node: Node) -> list[int]:
     """Define a declaration's type parameters, and put them in `locals`."""
-    written = walker.parts(node.child_by_field_name("type_parameters"))
+    if not (written := walker.parts(node.child_by_field_name("type_parameters"))):
+        return []
     variables = [walker.define("", "type_parameter", parameter, parent=owner) for parameter in written]
     for parameter, variable in zip(written, variables, strict=True):
         walker.locals[type_key(walker.field_text(parameter, "name"))] = walker.add(ex.Defined(variable))

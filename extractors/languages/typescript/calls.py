@@ -22,43 +22,46 @@ def on_call_expression(walker: TypeScriptWalker, node: Node) -> int:
 
 def on_new_expression(walker: TypeScriptWalker, node: Node) -> int:
     made = node.child_by_field_name("constructor")
-    return (
-        walker.descend(node) if made is None else _read_call(walker, node, made, node.child_by_field_name("arguments"))
-    )
+    if made is None:
+        return walker.descend(node)
+    return _read_call(walker, node, made, node.child_by_field_name("arguments"))
 
 
 def _read_call(walker: TypeScriptWalker, node: Node, function: Node, given: Node | None) -> int:
-    while function.type == "non_null_expression":
+    """Read a call of `function` with the arguments in `given`."""
+    while (kind := function.type) == "non_null_expression":
         function = walker.first_part(function) or node
-    kind, owner, name = function.type, UNKNOWN, ""
+    owner, method = UNKNOWN, ""  # for `owner.method()`
     if kind == "member_expression":
         site = function.child_by_field_name("property") or function
-        owner, name = walker.visit(function.child(0)), walker.text(site)
-        callee = walker.add(ex.ClassOf(owner)) if name == "constructor" else walker.member(owner, name)
+        owner = walker.visit(function.child(0))
+        name = method = walker.text(site)
+        callee = walker.add(ex.ClassOf(owner) if method == "constructor" else ex.Member(owner, method))
     elif kind in ("identifier", "import"):
-        site, bare = function, walker.text(function)
-        if bare in ("require", "import") and (module := imported_module(walker, walker.first_part(given), bare)):
-            return module if bare == "require" else walker.add(ex.Sequence("Promise", (module,)))
-        callee = walker.locals[bare] if bare in walker.locals else walker.name(bare, Space.CALLED)
+        site, name = function, walker.text(function)
+        if name in ("require", "import") and (module := imported_module(walker, walker.first_part(given), name)):
+            return module if name == "require" else walker.add(ex.Sequence("Promise", (module,)))
+        callee = walker.locals[name] if name in walker.locals else walker.name(name, Space.CALLED)
     else:
         site, callee = last_name(walker, function), walker.visit(function)
-    if walker.text(site) == "useCallback":
+        name = walker.text(site)
+    if name == "useCallback":
         name_callback(walker, node, walker.first_part(given))
-    is_assign = name == "assign" and walker.text(function) == "Object.assign"
+    is_assign = method == "assign" and walker.text(function) == "Object.assign"
     if is_assign and (filled := assign_to_prototype(walker, walker.parts(given))):
         return filled
     arguments = walker.visit_parts(given) if given is None or given.type == "arguments" else (walker.visit(given),)
-    if name in ("call", "apply"):
+    if method in ("call", "apply"):
         callee = walker.add(ex.First((callee, owner)))
     types = walker.visit_parts(node.child_by_field_name("type_arguments"))
-    if site.type not in ("identifier", "property_identifier") and type(walker.expressions[callee]) is ex.Defined:
+    if type(walker.expressions[callee]) is ex.Defined and site.type not in ("identifier", "property_identifier"):
         return walker.call(callee, site, arguments, (), types, None)  # an immediately invoked function
     call = walker.call(callee, site, arguments, (), types)
-    note_guard(walker, node, function, walker.text(site), call)
-    if name in ("values", "entries") and len(arguments) == 1 and walker.text(function.child(0)) == "Object":
+    note_guard(walker, node, function, name, call)
+    if method in ("values", "entries") and len(arguments) == 1 and walker.text(function.child(0)) == "Object":
         item = walker.any_member(arguments[0])
-        item = walker.add(ex.Tuple((walker.literal("String"), item))) if name == "entries" else item
+        item = walker.add(ex.Tuple((walker.literal("String"), item))) if method == "entries" else item
         return walker.add(ex.Sequence("Array", (item,)))
-    if name in ("inherits", "setPrototypeOf") and len(arguments) == 2:
+    if method in ("inherits", "setPrototypeOf") and len(arguments) == 2:
         inherit(walker, *walker.parts(given))
-    return walker.add(ex.First((call, owner))) if name == "bind" else call
+    return walker.add(ex.First((call, owner))) if method == "bind" else call

@@ -63,7 +63,7 @@ def read_function(
     own = dict(own or {})
     if node.type != "arrow_function":
         own = {"this": UNKNOWN, "arguments": UNKNOWN} | own
-    if any(child.type == "async" for child in node.children):
+    if _is_async(walker, node):
         definition.flags |= Flag.ASYNC
     walker.holder = 0
     with walker.inside(index):
@@ -72,13 +72,21 @@ def read_function(
         walker.locals.update(own)
         definition.type_parameters = declare_type_parameters(walker, index, node)
         documented = documented_types(walker, definition.doc)
-        own |= type_parameter_locals(walker, node) | _read_parameters(walker, index, node, documented)
+        if definition.type_parameters:
+            own |= type_parameter_locals(walker, node)
+        own |= _read_parameters(walker, index, node, documented)
         written = walker.visit_field(node, "return_type") or walker.visit_field(node, "type")
         definition.type = written or documented.get(RESULT, UNKNOWN)
         if (body := node.child_by_field_name("body")) is not None:
             walker.defer(own, partial(_walk_body, walker, definition, body))
     walker.holder = holder
     return walker.add(ex.Defined(index))
+
+
+def _is_async(walker: TypeScriptWalker, node: Node) -> bool:
+    if walker.source.startswith(b"(", node.start_byte):  # most arrow functions; listing the children is slower
+        return False
+    return "async" in [child.type for child in node.children]
 
 
 def _walk_body(walker: TypeScriptWalker, definition: Definition, body: Node) -> None:

@@ -13,7 +13,7 @@ from extractors.writer import Locals
 
 _PATH = re.compile(r"[\w$#.?!]+")
 # Only calls with names like these are treated as type guards, which saves resolving all other conditions.
-_GUARD = re.compile(r"_*(is|has|can|check|assert|instanceOf)")
+_GUARD_PREFIXES = ("is", "has", "can", "check", "assert", "instanceOf")
 _ASSERTIONS = frozenset({"assert", "ok", "invariant"})
 _EQUALITY = {"===": True, "==": True, "!==": False, "!=": False}
 _OF_ARGUMENT, _OF_RECEIVER = "[argument]", "[receiver]"  # members of the stubs' Boolean
@@ -33,7 +33,7 @@ def on_type_predicate(walker: TypeScriptWalker, node: Node) -> int:
 
 def note_guard(walker: TypeScriptWalker, node: Node, function: Node, name: str, call: int) -> None:
     """Remember a call that may be a type guard. If it is a statement, it is an assertion and holds from here on."""
-    if name not in _ASSERTIONS and not _GUARD.match(name):
+    if name not in _ASSERTIONS and not name.lstrip("_").startswith(_GUARD_PREFIXES):
         return
     tested = walker.first_part(node.child_by_field_name("arguments"))
     if tested is not None:

@@ -49,7 +49,7 @@ def define_properties(
             value = define_method(walker, owner, name, part, function)
         else:
             name = member_name(walker, part.child_by_field_name("key") or part)
-            shown = visible or has_methods(walker, written)
+            shown = visible or has_methods(walker, function)
             value = _define_property(walker, owner, name, part, written or part, 0 if shown else Flag.HIDDEN)
         if isinstance(walker.expressions[value], (ex.Defined, ex.Sequence)):
             typed.append((name, value))
@@ -57,8 +57,11 @@ def define_properties(
 
 
 def has_methods(walker: TypeScriptWalker, node: Node | None, depth: int = 3) -> bool:
+    """Whether a node is an object literal that holds a function, at most `depth` levels down."""
     node = unwrapped(walker, node)
-    for part in node.named_children if node is not None and node.type == "object" and depth else ():
+    if node is None or node.type != "object" or not depth:
+        return False
+    for part in node.named_children:
         value = part.child_by_field_name("value")
         if part.type == "method_definition" or (value and value.type in FUNCTIONS):
             return True

@@ -38,7 +38,8 @@ def on_lexical_declaration(walker: TypeScriptWalker, node: Node) -> int:
 def _read_declarator(walker: TypeScriptWalker, node: Node, whole: Node, keyword: str) -> None:
     target, written = node.child(0), node.child_by_field_name("value")
     assert target is not None
-    if walker.at_top_level() and (is_require(walker, written) or _is_from_package(walker, whole, written)):
+    at_top = walker.at_top_level()
+    if at_top and (is_require(walker, written) or _is_from_package(walker, whole, written)):
         unpack(walker, target, walker.visit(written), bind_import)
     elif target.type != "identifier":
         declared, value = walker.visit_field(node, "type"), walker.visit(written)
@@ -46,12 +47,10 @@ def _read_declarator(walker: TypeScriptWalker, node: Node, whole: Node, keyword:
     elif is_definition(walker, written):
         name = walker.text(target)
         index = define_assigned(walker, name, whole, written, walker.scope, node.child_by_field_name("type"))
-        if not walker.at_top_level():
+        if not at_top:
             walker.locals[name] = walker.add(ex.Defined(index))
-    elif walker.at_top_level() or keyword != "const" or has_methods(walker, written):
-        index = _define_variable(
-            walker, target, whole, keyword, shown=walker.at_top_level() or has_methods(walker, written)
-        )
+    elif at_top or keyword != "const" or has_methods(walker, written):
+        index = _define_variable(walker, target, whole, keyword, shown=at_top or has_methods(walker, written))
         describe_declaration(walker, index, whole, written)
         initialize(walker, index, node.child_by_field_name("type"), written)
     else:
