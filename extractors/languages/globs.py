@@ -9,7 +9,10 @@ _MAX_ALTERNATIVES = 64
 
 
 def matches(pattern: str, path: str, *, optional_folders: bool = True) -> bool:
-    """`*` and `?` stay within a name, and `**` crosses folders. With `optional_folders`, `a/**/b` matches `a/b`."""
+    """Whether a glob matches the whole path. `*` and `?` stay within a name, and `**` crosses folders.
+
+    With `optional_folders`, `a/**/b` also matches `a/b`.
+    """
     ends = {0}  # the offsets in the path that the pattern so far can reach
     for token in _tokens(pattern):
         first = min(ends)

@@ -58,7 +58,7 @@ _VALUE_FIELDS = word_set("value default data plaintext")
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> tuple[str, ...]:
-    """`DBPassword2` gives `db` and `password`."""
+    """Split a name into lower-case words: `DBPassword2` gives `db` and `password`."""
     return tuple(word.lower() for word in _WORD.findall(name))
 
 

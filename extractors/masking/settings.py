@@ -71,7 +71,7 @@ _IN_CONNECTION_STRING = re.compile(r"[;?&\"'](?:--)?\Z")
 
 
 def _assignment(mention: Mention) -> Found:
-    """`password = "x"`, `password: str = "x"`, `PASSWORD=x` or `password: x`."""
+    """The rule for `password = "x"`, `password: str = "x"`, `PASSWORD=x` or `password: x`."""
     typed = mention.followed_by(TYPED_ASSIGNMENT)
     if typed and (found := _literal(mention, typed.end())) is not None:
         return found
@@ -175,7 +175,7 @@ _SECOND_ARGUMENT = re.compile(r"(?:[\"']|(?<=[A-Z])),\s{0,80}(?:default\w*[ \t]*
 
 
 def _call(mention: Mention) -> Found:
-    """`setPassword("x")`."""
+    """The rule for `setPassword("x")`."""
     if not mention.text.startswith("(", mention.end) or not names.takes_secret(mention.name):
         return None
     return _arguments(mention, mention.end + 1)
@@ -201,13 +201,13 @@ def _arguments(mention: Mention, at: int) -> list[Span]:
 
 
 def _placeholder(mention: Mention) -> Found:
-    """`${PASSWORD:-x}`."""
+    """The rule for `${PASSWORD:-x}`."""
     default = mention.followed_by(_PLACEHOLDER_DEFAULT) if mention.before.endswith("${") else None
     return default and _if_secret(mention, default.span(1))
 
 
 def _default(mention: Mention) -> Found:
-    """`env.PASSWORD || "x"` or `getenv("PASSWORD", "x")`."""
+    """The rule for `env.PASSWORD || "x"` or `getenv("PASSWORD", "x")`."""
     gap = mention.followed_by(_FALLBACK)
     if not gap and (gap := mention.followed_by(_SECOND_ARGUMENT)):
         lead = mention.text[max(mention.start - 100, 0) : mention.start]
@@ -232,13 +232,13 @@ _MEASURE = re.compile(
 
 
 def _record(mention: Mention) -> Found:
-    """`{name: PASSWORD, value: x}`, in any order, on one line or on several."""
+    """The rule for `{name: PASSWORD, value: x}`, in any order, on one line or on several."""
     field = value_field(mention)
     return field and _assignment(field)
 
 
 def _option(mention: Mention) -> Found:
-    """`--password x` or `ENV PASSWORD x`."""
+    """The rule for `--password x` or `ENV PASSWORD x`."""
     is_option = _TAKES_ARGUMENT.search(mention.before[-10:]) or mention.name in ("requirepass", "masterauth")
     value = mention.followed_by(_OPTION_VALUE) if is_option else None
     if not value or not (names.ends_in_secret(mention.name) or mention.name.isupper()):
@@ -247,7 +247,7 @@ def _option(mention: Mention) -> Found:
 
 
 def _element(mention: Mention) -> Found:
-    """`<password>x</password>` or `<entry name="password">x</entry>`."""
+    """The rule for `<password>x</password>` or `<entry name="password">x</entry>`."""
     element = mention.followed_by(_ELEMENT)
     if not element:
         return None
@@ -258,7 +258,7 @@ def _element(mention: Mention) -> Found:
 
 
 def _sentence(mention: Mention) -> Found:
-    """SQL's `PASSWORD 'x'`, or "the password is hunter2"."""
+    """The rule for SQL's `PASSWORD 'x'`, or "the password is hunter2"."""
     text = mention.text
     if mention.name.lower() != "pass" and (quote := mention.followed_by(_QUOTE_FOLLOWS)):
         return [] if _closes_string(mention, quote.end()) else _literal(mention, quote.end())

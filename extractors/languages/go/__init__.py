@@ -1,4 +1,4 @@
-"""Go."""
+"""Describes Go to the resolver. `handlers.py` is the index to its walker."""
 
 from pathlib import Path
 

@@ -137,7 +137,7 @@ def _opening_brace(written: Node | None) -> Node | None:
 
 
 def on_const_declaration(walker: GoWalker, node: Node) -> int:
-    """A constant without a value repeats the one before it."""
+    """Define a group of constants. One without a value repeats the type and value before it."""
     previous: tuple[int, list[int]] = (UNKNOWN, [])
     for spec in walker.parts(node):
         previous = _define_variables(walker, spec, "constant", previous)

@@ -178,7 +178,7 @@ def declare_type_parameter(walker: GoWalker, owner: int, name: Node) -> int:
 
 
 def declare_type_parameters(walker: GoWalker, owner: int, node: Node) -> None:
-    """All are declared before any constraint is read, since a constraint may mention a later one."""
+    """Declare all type parameters, and only then read their constraints, since one may name a later one."""
     groups = [
         (group, [declare_type_parameter(walker, owner, n) for n in group.children_by_field_name("name") if n.is_named])
         for group in walker.parts(node.child_by_field_name("type_parameters"))

@@ -1,4 +1,4 @@
-"""Java."""
+"""Describes Java to the resolver. `handlers.py` is the index to its walker."""
 
 import re
 from pathlib import Path
@@ -27,14 +27,14 @@ _WIDENING = ("byte", "short", "int", "long", "float", "double")
 
 
 def _is_test(path: str) -> bool:
-    """Maven's and Gradle's source sets decide; without them, folder and file names do."""
+    """Whether a path is test code: by its Maven or Gradle source set if it has one, and otherwise by its names."""
     if source_set := _SOURCE_SET.search(path):
         return source_set[1] != "main"
     return bool(_TEST_PATH.search(path))
 
 
 def _conversions() -> dict[str, tuple[str, ...]]:
-    """Widening comes before boxing, and any reference type before unboxing."""
+    """The types that accept each built-in type, best first: widening before boxing, reference types before unboxing."""
     table: dict[str, tuple[str, ...]] = {
         "String": ("CharSequence", "Comparable", "Serializable"),
         ARRAY: ("Cloneable", "Serializable"),

@@ -103,7 +103,7 @@ def _nested_type(walker: JavaWalker, owner: int, names: list[str]) -> int:
 
 
 def declare_type_parameters(walker: JavaWalker, index: int, node: Node) -> None:
-    """All are declared before any bound is read, since a bound may name any of them."""
+    """Declare all type parameters, and only then read their bounds, since a bound may name any of them."""
     bounds = []
     for parameter in walker.parts(node.child_by_field_name("type_parameters")):
         if parts := bare_parts(walker, parameter):

@@ -1,4 +1,4 @@
-"""Python."""
+"""Describes Python to the resolver. `handlers.py` is the index to its walker."""
 
 import re
 from pathlib import Path

@@ -102,7 +102,7 @@ class PythonLayout(Layout):
         return _Root(root or "")
 
     def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
-        """`form` is the `package` that `import_module` was given: `__package__` or `__name__`."""
+        """The modules that an import may name. For `import_module`, `form` is its `__package__` or `__name__`."""
         folder, name = posixpath.dirname(importer), specifier.lstrip(".")
         if name == specifier:
             return self._absolute(folder, name)

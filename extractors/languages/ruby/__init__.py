@@ -1,4 +1,4 @@
-"""Ruby."""
+"""Describes Ruby to the resolver. `handlers.py` is the index to its walker."""
 
 import re
 from pathlib import Path

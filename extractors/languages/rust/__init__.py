@@ -1,4 +1,4 @@
-"""Rust."""
+"""Describes Rust to the resolver. `handlers.py` is the index to its walker."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,7 @@ from extractors.languages.rust.walker import RustWalker
 
 _TEST_PATH = re.compile(r"(^|/)(tests/|benches/|tests?\.rs$|[^/]*_tests?\.rs$)")
 _NUMBERS = [f"{sign}{bits}" for sign in "iu" for bits in (8, 16, 32, 64, 128, "size")]
-# Traits whose every method is in the stubs or must be written in the `impl`.
+# Traits that add no unknown members: each of their methods is in the stubs or must be written in the `impl`.
 _SMALL_TRAITS = {
     "borrow": "Borrow BorrowMut ToOwned",
     "clone": "Clone",

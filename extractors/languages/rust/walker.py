@@ -29,7 +29,7 @@ class RustWalker(FactWriter):
         self.semicolon = Range((row, column), (row, column + 1), len(source), len(source) + 1)
 
     def name(self, name: str, space: int = Space.VALUE) -> int:
-        """A bare name never means a member of the type or `impl` around it."""
+        """Look a name up from outside any type or `impl`, since a bare name never means one of their members."""
         scope = self.scope
         while (kind := self.definitions[scope].kind) in CLASS_KINDS or kind in ("impl", "lambda"):
             scope = self.definitions[scope].parent

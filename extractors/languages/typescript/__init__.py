@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript, with JSX, as ES modules or CommonJS."""
+"""Describes TypeScript and JavaScript to the resolver, as one language. `handlers.py` is the index to its walker."""
 
 import re
 from pathlib import Path

@@ -32,7 +32,7 @@ def on_function_expression(walker: TypeScriptWalker, node: Node) -> int:
 
 
 def name_callback(walker: TypeScriptWalker, call: Node, callback: Node | None) -> None:
-    """`const save = useCallback(() => {})` defines the function `save`."""
+    """Note the name for a callback, so that `const save = useCallback(() => {})` defines the function `save`."""
     whole = call.parent
     if callback is not None and whole is not None and whole.type in ("variable_declarator", "pair"):
         walker.named_callbacks[callback.id] = whole

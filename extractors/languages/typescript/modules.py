@@ -40,7 +40,7 @@ def on_program(walker: TypeScriptWalker, node: Node) -> int:
 
 
 def _mark_private(walker: TypeScriptWalker) -> None:
-    """A top-level definition that is not exported is private to its file."""
+    """Make each top-level definition that is not exported private."""
     values = [walker.expressions[binding.value] for binding in walker.facts.bindings if binding.exported]
     objects = {value.definition for value in values if type(value) is ex.Defined}
     for definition in walker.definitions:

@@ -70,7 +70,7 @@ def bind_import(walker: TypeScriptWalker, name: Node | None, value: int) -> None
 
 
 def _is_from_package(walker: TypeScriptWalker, whole: Node, written: Node | None) -> bool:
-    """`const join = path.join` and `const { join } = path` are imports, unless they are exported."""
+    """Whether a declaration counts as an import, as `const join = path.join` does unless it is exported."""
     if written is not None and written.type == "member_expression":
         written = written.child(0)
     if written is None or written.type != "identifier" or walker.text(written) not in walker.packages:
