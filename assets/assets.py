@@ -72,7 +72,7 @@ def _stage_asset(
 def _report(context: dg.AssetExecutionContext, lake: Lake, stage: str) -> None:
     try:
         report_after(stage, context.instance, lake)
-    except CodelakeError as error:  # a mistake in codelake.toml's schedule is no fault of this build
+    except CodelakeError as error:  # a mistake in codelake.toml's schedule should not fail this build
         context.log.warning(f"The checks of the other sources were not updated: {error}")
 
 

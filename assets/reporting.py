@@ -18,7 +18,7 @@ from assets.health import FRESH, NO_RUN_FAILED, Health
 from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
 
-# These are about the whole lake, so they are no part of the job that builds a day.
+# These are about the whole lake, so they are not part of the job that builds a day.
 LAKE_CHECKS = (
     dg.AssetCheckSpec(
         FRESH,

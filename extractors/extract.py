@@ -12,7 +12,7 @@ from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError, NotSourceError, decode, stray_character
 
-WATCHDOG_SECONDS = 10.0
+MAX_PARSE_SECONDS = 10.0
 
 _log = logging.getLogger(__name__)
 _LINE = re.compile(r"\bline (\d{1,9})")
@@ -22,7 +22,7 @@ def extract(
     name: str,
     data: bytes,
     extractors: Iterable[Extractor],
-    seconds: float = WATCHDOG_SECONDS,
+    seconds: float = MAX_PARSE_SECONDS,
     *,
     requested: bool = False,
 ) -> Facts:

@@ -30,40 +30,6 @@ from extractors.expressions import UNKNOWN, Expression
 FILE: Final = 0
 
 
-class Op:
-    """An expression's first item; the comment gives the rest.
-
-    A type is an expression too: the one whose value is an instance of that type. So `x: Cart` and
-    `x = Cart()` both bind `x` to an expression that evaluates to a `Cart`.
-    """
-
-    UNKNOWN: Final = 0
-    NAME: Final = 1  # scope, name, Space: a name that is no local variable
-    MEMBER: Final = 2  # owner, name, Space
-    DEFINITION: Final = 3  # definition of this file
-    MODULE: Final = 4  # specifier as written
-    PARAMETER: Final = 5  # function, position
-    CALL: Final = 6  # callee, arguments, keywords (of the last arguments), type arguments, line, column
-    INDEX: Final = 7  # owner, key; a SPREAD key stands for any member
-    THIS: Final = 8  # class or impl: the receiver, which may be of a subclass
-    SUPER: Final = 9  # receiver, class: the receiver, seen from after that class
-    INSTANCE: Final = 10  # class, type arguments, and for a typed local variable the call that fills it
-    CLASS_OF: Final = 11  # instance: the class object, the inverse of INSTANCE
-    UNION: Final = 12  # alternatives
-    TUPLE: Final = 13  # items, and their names if they have any
-    SIGNATURE: Final = 14  # parameter types, result type: a function type
-    THROUGH: Final = 15  # value, member: the member's result if the value has it, else the value
-    EXPECTED: Final = 16  # call, position: the type that the callee declares for that argument
-    LITERAL: Final = 17  # built-in type's name, text (or None where the value does not matter)
-    TEMPLATE: Final = 18  # parts: an interpolated or concatenated string
-    SEQUENCE: Final = 19  # built-in type's name, items: a list, set or array literal
-    MAPPING: Final = 20  # built-in type's name, keys, values: a dictionary or object literal
-    SPREAD: Final = 21  # value: an argument or item that stands for any number of them
-    FIRST: Final = 22  # alternatives: the first that resolves
-    WITHOUT: Final = 23  # value, type: the value's alternatives that are not of that type
-    ONLY: Final = 24  # value, type: the value's alternatives that are of that type, or else the type
-
-
 class Role:
     """How a reference uses its expression, which decides the type of the edge."""
 

@@ -24,7 +24,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     elif "using" in root["runs"]:
         _action(root, source, Outline(source, facts))
     elif "on" in root and "jobs" in root:
-        raise MalformedError(f"`jobs` is no mapping of jobs at line {root.key_lines['jobs']}")
+        raise MalformedError(f"`jobs` is not a mapping of jobs at line {root.key_lines['jobs']}")
     else:
         return
     facts.format = "github_actions"

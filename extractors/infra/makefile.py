@@ -111,7 +111,7 @@ class _Makefile:
             elif first == "export":
                 self._export(rest, line)
             elif first not in ("unexport", "vpath", "undefine") and "$" not in first:
-                self.outline.partial(f"line {line} is no rule, assignment or directive")
+                self.outline.partial(f"line {line} is not a rule, assignment or directive")
             return None
         names, after = _words(code[: operator.start()]), code[operator.end() :]
         if operator[0].endswith("="):

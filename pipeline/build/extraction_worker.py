@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 import msgspec
 
 from extractors import registry
-from extractors.extract import WATCHDOG_SECONDS, extract
+from extractors.extract import MAX_PARSE_SECONDS, extract
 from extractors.packed import Packed
 
 MAX_FRAMES = 12_000  # about 3,000 levels of nesting
@@ -29,9 +29,9 @@ def extract_files(files: list[SourceFile]) -> Iterator[bytes]:
     sys.setrecursionlimit(MAX_FRAMES)
     gc.set_threshold(200_000)
     for path, content, requested in files:
-        # The parser cancels itself after WATCHDOG_SECONDS. These timers stop a slow walk, and C code that hangs.
-        signal.setitimer(signal.ITIMER_PROF, WATCHDOG_SECONDS * 1.5)
-        signal.setitimer(signal.ITIMER_REAL, WATCHDOG_SECONDS * 12)
+        # The parser cancels itself after MAX_PARSE_SECONDS. These timers stop a slow walk, and C code that hangs.
+        signal.setitimer(signal.ITIMER_PROF, MAX_PARSE_SECONDS * 1.5)
+        signal.setitimer(signal.ITIMER_REAL, MAX_PARSE_SECONDS * 12)
         facts = extract(posixpath.basename(path), content, registry.matching(path), requested=requested)
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -38,7 +38,7 @@ class ResolverJob(NamedTuple):
     """What the parent sends. Facts stay packed as bytes, which are fast to pickle however deeply they nest."""
 
     languages: list[LanguageFiles]
-    outlines: Mapping[str, Packed]  # files that define things but are no programs, such as Dockerfiles
+    outlines: Mapping[str, Packed]  # files that define things but are not programs, such as Dockerfiles
     cache: ResolutionCache
     workers: int
 

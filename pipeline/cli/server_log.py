@@ -24,7 +24,7 @@ class ServerLog:
 
     def rotate(self) -> None:
         """Copy a large log to `.1` and truncate it. It cannot be renamed, because the processes hold it open."""
-        with suppress(OSError):  # a full disk or a deleted log is no reason to stop the server
+        with suppress(OSError):  # a full disk or a deleted log should not stop the server
             if self.path.stat().st_size > MAX_BYTES:
                 shutil.copy(self.path, self.path.with_name(f"{self.path.name}.1"))
                 os.truncate(self.path, 0)

@@ -206,7 +206,7 @@ class Origins:
         return call if call and call.method_name() in self._rules.mapping_methods else None
 
     def _list_parts(self, origin: Term, depth: int, opened: Iterator[int]) -> list[Term] | None:
-        """What a list is made of, or None if the origin is no list."""
+        """What a list is made of, or None if the origin is not a list."""
         match expression := origin.expression:
             case ex.Sequence() | ex.Tuple():
                 return origin.parts(expression.items)

@@ -75,7 +75,7 @@ class Term(NamedTuple):
     # Calls
 
     def callee(self) -> "Term":
-        """`a.b` for `a.b()`. For a term that is no call, the unknown expression."""
+        """`a.b` for `a.b()`. For a term that is not a call, the unknown expression."""
         call = self.expression
         return self.part(call.callee if type(call) is ex.Call else ex.UNKNOWN)
 

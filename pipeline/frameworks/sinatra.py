@@ -60,7 +60,7 @@ class _Applications:
             self.routes.mount(cls.whole, on, prefix)
 
     def _application(self, statement: Statement) -> Hashable:
-        """The class or file that a route is declared on, or None if that is no application."""
+        """The class or file that a route is declared on, or None if that is not an application."""
         enclosing = statement.site.enclosing
         if not statement.is_bare:  # an extension's `def self.registered(app)`
             receiver = statement.call.receiver()

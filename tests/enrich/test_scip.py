@@ -105,7 +105,7 @@ def test_occurrences_and_relationships_become_edges(made):
     assert "covers 3 of the indexed files" in made.said
 
 
-def test_an_import_is_no_reference_and_a_shorthand_keeps_its_variable(made):
+def test_an_import_is_not_a_reference_and_a_shorthand_keeps_its_variable(made):
     assert made.edges("references") == {("src/main.ts::make", "src/main.ts::make.run")}
 
 

@@ -6,7 +6,7 @@ WHERE kind IN ('env_var', 'topic', 'process', 'feature_flag') ORDER BY ALL
 """
 
 
-def test_lookalikes_and_writes_are_no_reads(space):
+def test_lookalikes_and_writes_are_not_reads(space):
     files = {
         "a.py": """
             import kafka, os, socket

@@ -1,4 +1,4 @@
-"""A route that only redirects is no page, yet a link may lead to it."""
+"""A route that only redirects is not a page, yet a link may lead to it."""
 
 from tests.frameworks.test_file_routes import USES_NEXT, urls
 from tests.frameworks.test_frontends import DEAD

@@ -104,7 +104,7 @@ def test_a_url_does_not_become_a_local_folder(space, monkeypatch, url):
     assert sorted(os.listdir()) == sorted(FILES)
 
 
-def test_folders_above_the_lake_are_no_partitions(two_days):
+def test_folders_above_the_lake_are_not_partitions(two_days):
     two_days.index()
     queries = [f"FROM {view} ORDER BY ALL" for view in ("nodes", "edge_events", "nodes_at('2024-01-01')")]
     before = list(map(two_days.sql, queries))

@@ -32,6 +32,6 @@ def test_past_a_limit_there_is_no_result_and_the_connection_is_as_before(connect
     assert connection.query("SELECT len(list(range)) FROM range(4_000_000)").rows == [(4_000_000,)]
 
 
-def test_a_mistake_is_no_limit(connection):
+def test_a_mistake_is_not_reported_as_a_limit(connection):
     with pytest.raises(UsageError, match="nope"):
         run_limited(connection, "SELECT nope FROM nodes", None, Limits())

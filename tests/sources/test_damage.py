@@ -74,7 +74,7 @@ def test_a_lost_index_fails_only_the_working_tree(shop):
     shop.index()
 
 
-def test_lost_refs_and_reflogs_are_no_new_repository(shop):
+def test_lost_refs_and_reflogs_do_not_make_a_new_repository(shop):
     shop.git("pack-refs", "--all")
     shop.write({".git/packed-refs": None})
     shutil.rmtree(shop.repo / ".git/logs")

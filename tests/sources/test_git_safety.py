@@ -140,7 +140,7 @@ def test_a_damaged_repository_is_not_taken_for_a_folder(space, damage):
     assert space.rows("status") == before
 
 
-def test_a_repository_without_commits_is_no_damage(space):
+def test_a_repository_without_commits_is_not_damaged(space):
     space.write({"a.py": CODE})
     space.git("init", "-q")
     assert "no authorship" in space.index().err

@@ -67,7 +67,7 @@ def test_a_fault_in_the_quarantine_is_reported_and_the_build_is_published(space,
     assert space.edges("calls") == {("a.py::a", "a.py::b")}
 
 
-def test_a_ruby_index_method_is_no_lookup_of_the_environment(space):
+def test_a_ruby_index_method_is_not_a_lookup_of_the_environment(space):
     space.index({"a.rb": "class A\n  def [](key); end\n  alias get []\n  def b; method(:[]); ENV['HOME']; end\nend\n"})
     assert space.sql("FROM quarantine") == []
     assert space.edges("reads_env") == {("a.rb::A.b", "HOME")}

@@ -107,7 +107,7 @@ class ControllerMethod(NamedTuple):
 
 
 def annotated_routes(method: ControllerMethod) -> list[tuple[str, str]]:
-    """The HTTP methods and URLs that a method's annotations give. Without annotations, it is no route."""
+    """The HTTP methods and URLs that a method's annotations give. Without annotations, it is not a route."""
     join = method.controller.style.syntax.join
     mappings = method.mappings() if method.marks else []
     return [(verb, join(prefix or "", path or "")) for verb, prefix, path in mappings]

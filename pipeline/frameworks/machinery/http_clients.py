@@ -51,7 +51,7 @@ class HttpClient(Struct, frozen=True):
     base_url: str = ""  # the selector for the base URL in a call that makes a client
     own_base_url: str = ""  # the same in a call of the client itself, such as `client(config)`
     request_class: str = ""  # a class whose instances stand in for a URL, made as in `Request(url, { method })`
-    is_local: Callable[[Dataflow, Term], bool] | None = None  # tells the origin of a URL that is no endpoint
+    is_local: Callable[[Dataflow, Term], bool] | None = None  # whether a URL's origin is local, not an endpoint
 
     def apply(self, scan: Scan) -> None:
         flow = scan.flow

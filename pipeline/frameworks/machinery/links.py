@@ -27,7 +27,7 @@ class Links(Struct, frozen=True):
     role: int = Role.CALL  # or `Role.RENDERS` for elements
     keys: str = ""  # if the argument is an object of options: the keys that may hold the URL
     includes_base: bool = False  # the URL starts with the base path, as no router adds it
-    redirects: bool = False  # it leaves the page at once, so a route that does nothing else is no page
+    redirects: bool = False  # it leaves the page at once, so a route that does nothing else is not a page
 
     def apply(self, scan: Scan) -> None:
         scan.later(self._link)

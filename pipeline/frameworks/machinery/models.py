@@ -21,7 +21,7 @@ class Orm(Struct, frozen=True, kw_only=True):
 
     packages: str  # how the external names of its methods start
     methods: str  # those that reach the database, when called on a model or a holder, or given a model
-    table_of: Callable[[Dataflow, Symbol], str | None] | None = None  # a class's table, or None if it is no model
+    table_of: Callable[[Dataflow, Symbol], str | None] | None = None  # a class's table, or None if not a model
     # A pattern for holders: generic types whose first argument is a model, such as `Repository<User>`.
     # Without any, queries start at the model's class, so every mention of the class counts as a use.
     holders: str = ""

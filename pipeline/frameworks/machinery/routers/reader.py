@@ -193,7 +193,7 @@ class RouteReader:
         is_only_argument = row.handler and terms == self.flow.select(call, row.handler, iteration)
         if not is_only_argument and not (terms and self.flow.functions(terms[0])):
             return paths_at(self.flow, call, row.path, iteration)
-        # No path is given. `app.get("/a", f).post(g)` goes on with the last one, and `app.get("port")` is no route.
+        # No path is given. `app.get("/a", f).post(g)` reuses the last one. `app.get("port")` is not a route.
         earlier = call.receiver()
         while earlier and verb_ending(earlier.called_name()) and not self.flow.constants(terms[0]):
             if texts := list(filter(is_partly_known, paths_at(self.flow, earlier, row.path))):
