@@ -1,4 +1,4 @@
-"""The asset that links projects again, once after their repositories' runs."""
+"""The asset that links each project again after its repositories are built."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Checks a draft's tables against the registry's rules: no nulls, unique keys, known values, no dangling references."""
+"""Checks a draft's tables against `lake/schema`: no nulls, unique keys, known values and no dangling references."""
 
 from collections.abc import Iterator
 

@@ -7,10 +7,10 @@ from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import http_methods
 from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Maker, Mount
-from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
+from pipeline.frameworks.machinery.routers.handlers import Handlers, Operation
 
 
-def _route_builder(handlers: Handlers, given: Term) -> list[Answer]:
+def _route_builder(handlers: Handlers, given: Term) -> list[Operation]:
     """Reads a chain such as `web::get().to(list)` or `web::route().guard(guard::Get()).to(list)`."""
     verbs: list[str] = []
     handler = None
@@ -35,7 +35,7 @@ ROUTERS = RouterApi(
         Maker(r"actix_web\.(web\.(scope|resource)|(Scope|Resource)\.new)", prefix="0"),
     ],
     methods=[
-        Endpoint("route", path="-2", answers=_route_builder),
+        Endpoint("route", path="-2", operations=_route_builder),
         Endpoint(VERBS, path=""),
         Endpoint("to", path="", default=ANY),
         Mount("service", child="0"),

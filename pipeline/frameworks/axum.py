@@ -6,21 +6,21 @@ from pipeline.frameworks.machinery.path_syntax import BRACED, DOUBLED, TO_SLASH,
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import http_methods
 from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount
-from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
+from pipeline.frameworks.machinery.routers.handlers import Handlers, Operation
 
 
-def _method_router(handlers: Handlers, given: Term) -> list[Answer]:
+def _method_router(handlers: Handlers, given: Term) -> list[Operation]:
     """Reads a chain such as `get(list).post(create)` or `on(MethodFilter::GET, list)`."""
-    answers: list[Answer] = []
+    operations: list[Operation] = []
     for called, link in handlers.chained_calls(given):
         name, handler = called.removesuffix("_service"), link.argument(-1)
         if handler and name in (*VERBS.split(), "any"):
-            answers.append((name, handlers.function(handler)))
+            operations.append((name, handlers.function(handler)))
         elif handler and name == "on":
-            answers += [
+            operations += [
                 (verb, handlers.function(handler)) for verb in http_methods(handlers.flow, link.arguments()[:1])
             ]
-    return answers
+    return operations
 
 
 # Version 0.8 writes parameters in braces, and earlier versions after `:` or `*`.
@@ -32,7 +32,7 @@ ROUTERS = RouterApi(
     types=r"axum\.(routing\.)?Router",
     makers=[Maker(r"axum\.(routing\.)?Router\.(new|default)")],
     methods=[
-        Endpoint("route", answers=_method_router),
+        Endpoint("route", operations=_method_router),
         Mount("nest nest_service", child="1", prefix="0"),
         Mount("merge", child="0"),
     ],

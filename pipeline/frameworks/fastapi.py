@@ -5,16 +5,16 @@ from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths, overlapped
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount
-from pipeline.frameworks.machinery.routers.handlers import Answer, verb_methods
+from pipeline.frameworks.machinery.routers.handlers import Operation, verb_methods
 from pipeline.resolve.program import Symbol
 
 _ROUTER = r"fastapi\.(\w+\.)?(FastAPI|APIRouter)"
 
 
-def _endpoint_answers(flow: Dataflow, endpoint: Symbol, allowed: list[str]) -> list[Answer]:
+def _endpoint_operations(flow: Dataflow, endpoint: Symbol, allowed: list[str]) -> list[Operation]:
     """A class answers each HTTP method with the method of that name. One without such methods is called itself."""
-    if answers := verb_methods(flow, endpoint):
-        return [(verb, method) for verb, method in answers if verb in allowed or not allowed]
+    if operations := verb_methods(flow, endpoint):
+        return [(verb, method) for verb, method in operations if verb in allowed or not allowed]
     return [(verb, endpoint) for verb in allowed or ["GET"]]
 
 
@@ -30,7 +30,7 @@ ROUTERS = RouterApi(
         Mount("include_router", child="router 0", prefix="prefix"),
         Mount("mount", child="app 1", prefix="path 0"),
     ],
-    class_answers=_endpoint_answers,
+    class_operations=_endpoint_operations,
 )
 
 FRAMEWORK = Framework(packages="fastapi", declarations=[ROUTERS])

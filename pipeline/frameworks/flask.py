@@ -7,17 +7,17 @@ from pipeline.frameworks.machinery.path_syntax import PathSyntax, parameters
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import http_methods
 from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount
-from pipeline.frameworks.machinery.routers.handlers import Answer, verb_methods
+from pipeline.frameworks.machinery.routers.handlers import Operation, verb_methods
 from pipeline.resolve.program import Symbol
 
 _APPLICATION = r"(flask|flask_smorest|apiflask|quart)\.(\w+\.)?(Flask|APIFlask|Quart|Blueprint|APIBlueprint)"
 _RESOURCES = r"flask_(restful|restx|restplus|smorest)\."
 
 
-def _view_answers(flow: Dataflow, view: Symbol, allowed: list[str]) -> list[Answer]:
+def _view_operations(flow: Dataflow, view: Symbol, allowed: list[str]) -> list[Operation]:
     """A class-based view answers each HTTP method with the method of that name, or all with `dispatch_request`."""
-    if answers := verb_methods(flow, view):
-        return [(verb, method) for verb, method in answers if verb in allowed or not allowed]
+    if operations := verb_methods(flow, view):
+        return [(verb, method) for verb, method in operations if verb in allowed or not allowed]
     listed = flow.member(view, "methods")
     verbs = allowed or http_methods(flow, values_of(listed) if listed else []) or ["GET"]
     return [(verb, flow.member(view, "dispatch_request") or view) for verb in verbs]
@@ -41,7 +41,7 @@ ROUTERS = RouterApi(
         Mount("add_namespace", child="ns 0", prefix="path 1", replaces_own=True),
     ],
     handler_makers="as_view",
-    class_answers=_view_answers,
+    class_operations=_view_operations,
 )
 
 FRAMEWORK = Framework(packages="flask apiflask quart", declarations=[ROUTERS])

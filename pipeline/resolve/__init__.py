@@ -28,6 +28,8 @@ The walker wrote these facts for `views.py`. The variable `cart` is gone: its us
     binding       the name `Cart` stands for expression 2
     reference     Role.CALL of expression 7, with a site in `buy` on line 4
 
+The import and the call `Cart()` have references too, which are left out here.
+
 1. `program.Program` links all files: each definition becomes a `Symbol` in its scope, and each binding an `Alias`.
 2. `references.resolve_references` takes the reference, and asks `Calls.callee` whom expression 7 calls.
 3. That needs `Evaluator.denote` of expression 6, which needs `Evaluator.value` of its owner, the call `Cart()`.

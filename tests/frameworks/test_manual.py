@@ -24,9 +24,11 @@ def test_the_example_framework_passes_its_fixture(monkeypatch):
         return f"{path}::{symbols[node].definition.symbol}" if isinstance(node, int) else node[1]
 
     edges = (edge for found in records.edges.values() for edge in found)
-    found = {(edge["line"], edge["edge_type"], name(edge["target"])) for edge in edges}
+    ends = ((edge, "source" if edge["edge_type"] == "handles_route" else "target") for edge in edges)
+    found = {(edge["line"], edge["edge_type"], name(edge[end])) for edge, end in ends}
+    found |= {(row["line"], "unresolved", row["reason"]) for row in records.unresolved}
     found |= {(node.get("start_line"), "defines", f"{node['kind']} {node['symbol']}") for node in records.nodes}
     expected = {(line, what, one) for _, line, what, names in expectations({path: source}) for one in names}
-    assert len(expected) == 3
+    assert len(expected) == 5
     assert expected <= found
     assert "quarantine" not in records.tables

@@ -267,8 +267,8 @@ def test_a_diff_that_the_lake_already_holds(space):
         (("--diff", "HEAD"), "the lake has shop, web"),
         (("fee", "--repo", "nope"), "no repository 'nope'"),
         (("fee", "--repo", "web"), "named 'fee' in web"),
-        (("--diff", "nope", "--repo", "shop"), "no revision"),
-        (("--diff=--output=x", "--repo", "shop"), "no revision"),
+        (("--diff", "nope", "--repo", "shop"), "is not a revision"),
+        (("--diff=--output=x", "--repo", "shop"), "is not a revision"),
         (("--diff", "HEAD", "--repo", "web"), "no git repository"),
     ],
 )

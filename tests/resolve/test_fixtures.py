@@ -7,8 +7,9 @@
     => unresolved ambiguous       this line has an unresolved reference with that reason
     => no calls                   this line has no such edge to anything in the repository
 
-A line that expects an edge type must list every edge of that type into the repository.
-`path::` is a file, and `::symbol` is short for the line's own file. For `decorates`, name the decorator.
+A line that expects an edge type must list every edge of that type into the repository, and one that expects a route
+must list all its routes. `path::` is a file, and `::symbol` is short for the line's own file. For `decorates`, name the
+decorator, and for `handles_route` the handler.
 """
 
 import re
@@ -27,7 +28,7 @@ named AS (
 )
 SELECT p.path, p.line, edge_type AS what, min(name) AS name
 FROM places p JOIN edges USING (edge_hash)
-JOIN named ON node_hash = if(edge_type = 'decorates', source_hash, target_hash)
+JOIN named ON node_hash = if(edge_type IN ('decorates', 'handles_route'), source_hash, target_hash)
 GROUP BY p.path, p.line, edge_type, node_hash
 UNION ALL SELECT d.path, d.start_line, 'defines', kind || ' ' || symbol FROM definitions d JOIN nodes USING (node_hash)
 UNION ALL SELECT path, line, 'unresolved', reason FROM unresolved
@@ -48,11 +49,19 @@ def expectations(files):
                 yield from ((path, number, what, names) for what, names in wanted.items())
 
 
+def must_be_listed(what, name, expected):
+    if what == "defines":
+        return name.startswith("route ") and any(one.startswith("route ") for one in expected)
+    return what != "unresolved" and ("::" in name or what in SHARED)
+
+
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_fixture(space, fixture):
     _, *parts = re.split(r"^--- (.+)\n", fixture.read_text(encoding="utf-8"), flags=re.MULTILINE)
     files = dict(zip(parts[::2], parts[1::2], strict=True))
     space.index({path: text.encode() for path, text in files.items()}, "--skip-blame")
+    assert space.sql("SELECT path, reason FROM files WHERE status = 'failed'") == []
+    assert space.sql("FROM quarantine") == []  # first, since a framework's exception explains the missing edges
     found = defaultdict(set)
     for path, line, what, name in space.sql(FOUND):
         found[path, line, what].add(name)
@@ -60,14 +69,7 @@ def test_fixture(space, fixture):
     expected, faults = list(expectations(files)), []
     for path, line, what, names in expected:
         got = found[path, line, what]
-        extra = (
-            set()
-            if what in ("defines", "unresolved")
-            else {name for name in got - names if "::" in name or what in SHARED}
-        )
-        if extra or names - got:
+        if names - got or any(must_be_listed(what, name, names) for name in got - names):
             faults.append(f"{path}:{line} {what}: expected {sorted(names)}, found {sorted(got)}")
     assert expected
     assert not faults, "\n".join(faults)
-    assert space.sql("SELECT path, reason FROM files WHERE status = 'failed'") == []
-    assert space.sql("FROM quarantine") == []

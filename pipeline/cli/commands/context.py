@@ -19,7 +19,7 @@ def context(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """List the definitions that matter most for a task."""
+    """Rank the definitions that matter for a task, given in words."""
     from pipeline.query.context import context, within_budget
 
     ranked = context(connect(lake, at), task, limit or (_ROWS_UNDER_BUDGET if budget else _DEFAULT_ROWS))
@@ -36,7 +36,7 @@ def query(
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Show the definitions for a task, and their edges. It ranks them as `context` does."""
+    """Like `context`, but also show the edges between the definitions."""
     from pipeline.query.context import context_graph
 
     show(context_graph(connect(lake, at), task, limit), style)

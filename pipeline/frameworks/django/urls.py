@@ -68,7 +68,7 @@ class _Configurations:
         if self.views.library_name(view) == "include":
             view = view.argument(0, "arg") or view
         elif not view.owner_of("urls") and not isinstance(view.expression, (ex.Tuple, ex.Sequence)):
-            for (method, handler), path in product(self.views.answers(view), paths):
+            for (method, handler), path in product(self.views.operations(view), paths):
                 self.routes.add(Route(SYNTAX, key, method, path, handler, site))
             return
         listed = list(self._listed(view, self._included, with_modules=True))

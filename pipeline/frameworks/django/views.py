@@ -10,6 +10,7 @@ from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, decorators_of
 from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.machinery.routers.handlers import Operation
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import External, Found, Instance
 
@@ -26,8 +27,8 @@ _ABILITIES = {
 }
 # The HTTP methods or actions that each of the libraries' own views supplies.
 _SUPPLIED = {
-    name: answers.split()
-    for answers, names in {
+    name: operations.split()
+    for operations, names in {
         "get": """TemplateView RedirectView ListView DetailView BaseListView BaseDetailView ArchiveIndexView
             YearArchiveView MonthArchiveView WeekArchiveView DayArchiveView TodayArchiveView DateDetailView
             PasswordChangeDoneView PasswordResetDoneView PasswordResetCompleteView JavaScriptCatalog""",
@@ -43,8 +44,6 @@ _SUPPLIED = {
 }
 _RESTRICTIONS = {"require_GET": ["get"], "require_POST": ["post"], "require_safe": ["get", "head"], "api_view": ["get"]}
 _LISTING = ("api_view", "require_http_methods")
-
-Answer = tuple[str, Symbol | None]  # method, handler
 
 
 class Action(NamedTuple):
@@ -64,20 +63,20 @@ class Views:
             (name.rpartition(".")[2] for name in self.flow.callee_names(term) if name.startswith(_PACKAGES)), ""
         )
 
-    def answers(self, view: Term, depth: int = 0) -> list[Answer]:
+    def operations(self, view: Term, depth: int = 0) -> list[Operation]:
         """The HTTP methods that a view answers, each with its handler."""
         if view.is_call:
             owner = view.receiver()
             if owner and view.method_name() == "as_view":
                 return self._of_class(owner, view.argument(0, "actions"))
             for inner in view.arguments()[:1] if depth < BUDGET.wrappers else ():  # as in `login_required(view)`
-                found, allowed = self.answers(inner, depth + 1), self._allowed(view.callee())
+                found, allowed = self.operations(inner, depth + 1), self._allowed(view.callee())
                 if found != [(ANY, None)]:
                     return [(one, handler) for method, handler in found for one in _narrowed(method, allowed)]
         elif depth < BUDGET.wrappers and type(denoted := self.evaluator.denote(view.unit, view.id)) is Found:
             symbol = denoted.symbols[0]
             if symbol.kind not in FUNCTION_KINDS and symbol.definition.values:
-                return self.answers(Term(symbol.unit, symbol.definition.values[-1]), depth + 1)
+                return self.operations(Term(symbol.unit, symbol.definition.values[-1]), depth + 1)
         for function in self.flow.functions(view)[:1]:
             marks = decorators_of(function)
             return [(method, function) for method in next(filter(None, map(self._allowed, marks)), [ANY])]
@@ -98,7 +97,7 @@ class Views:
         texts = (text for item in items for text in self.flow.constants(item) or self.flow.external_names(item))
         return [text.rpartition(".")[2].lower() for text in texts]
 
-    def _of_class(self, owner: Term, actions: Term | None) -> list[Answer]:
+    def _of_class(self, owner: Term, actions: Term | None) -> list[Operation]:
         cls = next(iter(self.flow.functions(owner)), None)
         if actions:
             named = [(m, self.flow.constants(term)) for m in _METHODS for term in self.flow.field(actions, m)]
@@ -108,7 +107,7 @@ class Views:
             return [(_ACTIONS.get(name, name), None) for name in supplied] or [(ANY, None)]
         handlers = {_ACTIONS.get(name, name): self._member(cls, name) or cls for name in self._inherited(cls)}
         handlers |= {method: own for method in _METHODS if (own := self._member(cls, method))}
-        found: list[Answer] = [pair for pair in handlers.items() if self._permits(cls, pair[0])]
+        found: list[Operation] = [pair for pair in handlers.items() if self._permits(cls, pair[0])]
         return found or [(ANY, self._member(cls, "dispatch") or cls)]
 
     def actions(self, cls: Symbol) -> list[Action]:

@@ -179,9 +179,8 @@ def link_call(scan: Scan, site: Site, call: Call, terms: Sequence[Term]) -> None
 
 def _link(scan: Scan, site: Site, read: Callable[[], Matches | None]) -> None:
     findings = scan.findings
-    for matches, callers in scan.flow.for_each_caller(read, _is_settled):
+    for matches, at in scan.flow.credited(site, read, _is_settled):
         for call, names in matches or ():
-            at = _credited(scan.flow, site, callers)
             for name in names:
                 if name and _NAME.fullmatch(name):
                     findings.edge(at.enclosing, findings.shared(call.kind, name), call.edge_type, at, call.provenance)
@@ -196,14 +195,6 @@ def _names(flow: Dataflow, call: Call, terms: Sequence[Term]) -> list[str | None
 
 def _is_settled(matches: Matches | None) -> bool:
     return matches is not None and all(None not in names for _, names in matches)
-
-
-def _credited(flow: Dataflow, site: Site, callers: list[Site]) -> Site:
-    """Where the edge starts: at a wrapper's caller, but not at that of a constructor that only stores the name."""
-    for caller in callers:
-        if site.enclosing in flow.own_callees(Term.at(caller)):
-            site = caller
-    return site
 
 
 def _with_arguments(annotation: Site) -> Site:

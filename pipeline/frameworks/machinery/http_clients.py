@@ -1,4 +1,4 @@
-"""Adds a row to `api_calls` for each HTTP request, credited to the definition that names its URL."""
+"""Adds a row to `api_calls` for each HTTP request, with the definition that supplies its URL as the caller."""
 
 import re
 from collections.abc import Callable, Sequence

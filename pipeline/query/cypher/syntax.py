@@ -1,4 +1,4 @@
-"""The syntax tree of a Cypher query. Positions are not compared, so equal text gives equal trees, as grouping needs."""
+"""The syntax tree of a Cypher query. Positions are not compared, so that grouping can match repeated expressions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

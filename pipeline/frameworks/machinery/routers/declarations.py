@@ -1,4 +1,4 @@
-"""The rows in which a `RouterApi` describes a router's methods.
+"""The entries with which a `RouterApi` describes a router's methods.
 
 `names` are method names with spaces between them. Every field that says where an argument is holds a selector.
 """
@@ -13,7 +13,7 @@ from pipeline.dataflow.terms import Term
 from pipeline.resolve.program import Symbol
 
 if TYPE_CHECKING:
-    from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
+    from pipeline.frameworks.machinery.routers.handlers import Handlers, Operation
 
 VERBS = "get post put patch delete head options trace connect"
 
@@ -27,7 +27,7 @@ class Maker(Struct, frozen=True):
     """A call that makes a router."""
 
     pattern: str  # for its whole external name
-    prefix: str = ""
+    prefix: str = ""  # where the call gives a prefix for all of the router's paths
     parent: str = ""  # a router that the new one is put under
 
 
@@ -35,7 +35,7 @@ class Group(Struct, frozen=True):
     """A method that returns a new router under its receiver."""
 
     names: str
-    prefix: str = "0"
+    prefix: str = "0"  # where the call gives the new router's prefix
     is_path: bool = False  # the prefix is the whole path, so the routes of the group give none
 
 
@@ -43,11 +43,12 @@ class Mount(Struct, frozen=True):
     """A method that puts other routers under its receiver."""
 
     names: str
-    child: str
-    prefix: str = ""
+    child: str  # where the call gives the routers
+    prefix: str = ""  # where it gives the prefix that they are put under
     replaces_own: bool = False  # a prefix that is given takes the place of the child's own
-    # The external name of middleware that takes a prefix off the path. If there is one, the child is also looked for
-    # inside middleware, and a child of another framework sees the whole path but for what this takes off.
+    # The external name of middleware that takes a prefix off the path. In `mux.Handle("/api/", r)`, the routes of `r`
+    # must spell `/api` themselves. With `http.StripPrefix("/api", r)` they need not. If this is set, the child is also
+    # looked for inside any other middleware.
     prefix_stripper: str = ""
 
 
@@ -69,8 +70,8 @@ class Callback(Struct, frozen=True):
     """A method that calls a function with a router under its receiver."""
 
     names: str
-    function: str
-    prefix: str = ""
+    function: str  # where the call gives the function
+    prefix: str = ""  # where it gives the new router's prefix
     plugins: Callable[[Dataflow, Term, Term], list[Plugin]] = _plain_plugins  # given the call and that argument
     trusts_type: bool = False  # a function whose parameter has a router's type gets one even from an unknown receiver
 
@@ -80,8 +81,8 @@ class Endpoint(Struct, frozen=True):
 
     names: str
     path: str = "0"  # empty if the router has the whole path
-    handler: str = "-1"
-    methods: str = ""
-    default: str = ""  # the HTTP method if the call gives none; without one, it is the end of the method's name
+    handler: str = "-1"  # the last argument, unless the method is a decorator
+    methods: str = ""  # where the call lists its HTTP methods
+    default: str = ""  # the HTTP method if the call lists none; if empty, the name gives it, as `MapGet` gives GET
     # Reads a handler argument that gives the HTTP methods too, such as `get(a).post(b)`.
-    answers: "Callable[[Handlers, Term], list[Answer]] | None" = None
+    operations: "Callable[[Handlers, Term], list[Operation]] | None" = None

@@ -16,7 +16,7 @@ from pipeline.resolve.values import Instance, type_name
 if TYPE_CHECKING:
     from pipeline.frameworks.machinery.routers.api import RouterApi
 
-Answer = tuple[str, Symbol | None]  # an HTTP method and its handler
+Operation = tuple[str, Symbol | None]  # an HTTP method and its handler
 
 
 class Handlers:
@@ -77,7 +77,7 @@ class Handlers:
         return self.flow.member(value.cls, self._api.handler_method) if type(value) is Instance else None
 
 
-def verb_methods(flow: Dataflow, view: Symbol) -> list[Answer]:
+def verb_methods(flow: Dataflow, view: Symbol) -> list[Operation]:
     """The methods of a class that are named after the HTTP method that they answer."""
     return [(verb.upper(), method) for verb in VERBS.split() if (method := flow.member(view, verb))]
 

@@ -45,11 +45,11 @@ class Routers:
 
     def register(self, api: "RouterApi") -> None:
         self.apis.append(api)
-        for row in (row for row in api.methods if type(row) is Callback):
-            for call in map(Term.at, self.code.named(row.names.split())):
-                for given in self.flow.select(call, row.function):
-                    for plugin in row.plugins(self.flow, call, given):
-                        self._plugins[plugin.function].append((call, api, row, plugin))
+        for entry in (entry for entry in api.methods if type(entry) is Callback):
+            for call in map(Term.at, self.code.named(entry.names.split())):
+                for given in self.flow.select(call, entry.function):
+                    for plugin in entry.plugins(self.flow, call, given):
+                        self._plugins[plugin.function].append((call, api, entry, plugin))
 
     def held(self, term: Term | None) -> list[Router]:
         found = {router.key: router for router in self._tracker.held(term)}
@@ -87,7 +87,7 @@ class Routers:
         constructed = self.code.evaluator.calls.callee(call.unit, written).result
         for name in self.flow.callee_names(call) or self._library_base(constructed):
             for api in self.apis:
-                if maker := next((row for row in api.makers if re.fullmatch(row.pattern, name)), None):
+                if maker := next((entry for entry in api.makers if re.fullmatch(entry.pattern, name)), None):
                     made = self._new_router(call, api, maker)
                     if type(constructed) is Instance and self.counts_for(call, constructed.cls.unit, 0):
                         self.routes.mount(constructed.cls, made.key)  # the routes that its methods declare on `self`
@@ -112,7 +112,7 @@ class Routers:
         """What a router's method returns: a group under the router, or the router itself."""
         name, found = call.called_name(), []
         for parent in self.held(call.receiver()):
-            if group := next((row for row in parent.api.rows_named(name) if type(row) is Group), None):
+            if group := next((entry for entry in parent.api.methods_named(name) if type(entry) is Group), None):
                 key = (call, parent.key)
                 for prefix in self._prefixes(call, group.prefix):
                     self.routes.mount(key, parent.key, prefix)
@@ -140,12 +140,12 @@ class Routers:
 
     def _given_to_plugin(self, parameter: Term, function: Symbol) -> list[Router]:
         line, found = function.definition.start_line, []
-        for call, api, row, plugin in self._plugins.get(function, ()):
+        for call, api, entry, plugin in self._plugins.get(function, ()):
             parents = [parent.key for parent in self.held(call.receiver()) if parent.api is api]
-            if not parents and (plugin.is_certain or (row.trusts_type and self.by_type(parameter))):
+            if not parents and (plugin.is_certain or (entry.trusts_type and self.by_type(parameter))):
                 parents = [None]
             if parents and self.counts_for(call, function.unit, line):
-                prefixes = ["/".join(filter(None, (own, plugin.prefix))) for own in self._prefixes(call, row.prefix)]
+                prefixes = ["/".join(filter(None, (own, plugin.prefix))) for own in self._prefixes(call, entry.prefix)]
                 for parent, prefix in product(parents, prefixes if plugin.keeps_prefix else [""]):
                     self.routes.mount((function, call), parent, prefix)
                 entered = (Entry(function, call),) if plugin.takes_arguments else ()

@@ -19,7 +19,7 @@ from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.frameworks.machinery.routers.arguments import http_methods, paths_at
 from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Mount, verb_ending
-from pipeline.frameworks.machinery.routers.handlers import Answer, Handlers
+from pipeline.frameworks.machinery.routers.handlers import Handlers, Operation
 from pipeline.frameworks.machinery.routers.objects import Router, Routers, are_constant
 from pipeline.resolve.program import Symbol
 
@@ -31,9 +31,9 @@ class _Reading(NamedTuple):
     """What one call declares: paths with their handlers, or prefixes with a router under them."""
 
     parent: Router
-    row: Endpoint | Mount
+    entry: Endpoint | Mount
     texts: list[Text]
-    answers: Sequence[Answer] = ()
+    operations: Sequence[Operation] = ()
     child: Router | None = None
     awaits_handler: bool = False  # the handler is a parameter, whose value the callers may know
 
@@ -53,9 +53,11 @@ class RouteReader:
             self._limiters |= dict.fromkeys(call.chain(), call)
 
     def read(self, api: "RouterApi") -> None:
-        rows = [row for row in api.methods if isinstance(row, Endpoint | Mount)]
-        called = {name for row in rows if type(row) is not Endpoint or row.handler for name in row.names.split()}
-        for site in self.code.outside_calls({name for row in rows for name in row.names.split()}):
+        entries = [entry for entry in api.methods if isinstance(entry, Endpoint | Mount)]
+        called = {
+            name for entry in entries if type(entry) is not Endpoint or entry.handler for name in entry.names.split()
+        }
+        for site in self.code.outside_calls({name for entry in entries for name in entry.names.split()}):
             call = Term.at(site)
             if (call.called_name() in called or _decorates(site)) and self._is_on_router(call, api):
                 self._read_call(site, api)
@@ -90,42 +92,42 @@ class RouteReader:
     def _readings(self, site: Site, api: "RouterApi", iteration: Iteration | None) -> list[_Reading]:
         call, found = Term.at(site), []
         for parent in self.routers.held(call.receiver()):
-            for row in api.rows_named(call.called_name()) if parent.api is api else ():
-                readings = self._mounts(call, parent, row, iteration) if type(row) is Mount else []
-                if type(row) is Endpoint:
-                    readings = self._endpoints(site, parent, row, iteration)
+            for entry in api.methods_named(call.called_name()) if parent.api is api else ():
+                readings = self._mounts(call, parent, entry, iteration) if type(entry) is Mount else []
+                if type(entry) is Endpoint:
+                    readings = self._endpoints(site, parent, entry, iteration)
                 found += readings
                 if readings:  # a router that is passed as a handler is mounted, and is not also a route
                     break
         return found
 
     def _record(self, site: Site, reading: _Reading) -> None:
-        parent, row, texts = reading.parent, reading.row, reading.texts
+        parent, entry, texts = reading.parent, reading.entry, reading.texts
         for child in reading.child.roots or (reading.child,) if reading.child else ():
-            if type(row) is Mount and self.routers.counts_for(Term.at(site), child.unit, child.line):
+            if type(entry) is Mount and self.routers.counts_for(Term.at(site), child.unit, child.line):
                 for prefix in map(spell_path, texts or [()]):
-                    self.routes.mount(child.key, parent.key, prefix, replaces_own=row.replaces_own and bool(texts))
-        for text in texts if reading.answers else ():
+                    self.routes.mount(child.key, parent.key, prefix, replaces_own=entry.replaces_own and bool(texts))
+        for text in texts if reading.operations else ():
             if not is_partly_known(text):
                 self.findings.unresolved(site, "route", "handles_route", "dynamic_value")
                 continue
             written, path = parent.api.split(spell_path(text))
-            for method, handler in reading.answers:
+            for method, handler in reading.operations:
                 method = written if written and method == ANY else method
                 self.routes.add(Route(parent.api.syntax, parent.key, method, path, handler, site))
 
     # Mounts
 
-    def _mounts(self, call: Term, parent: Router, row: Mount, iteration: Iteration | None) -> list[_Reading]:
-        given = self.flow.select(call, row.child, iteration)
-        first = self.flow.select(call, row.prefix, iteration)[:1]
-        texts = paths_at(self.flow, call, row.prefix, iteration)
+    def _mounts(self, call: Term, parent: Router, entry: Mount, iteration: Iteration | None) -> list[_Reading]:
+        given = self.flow.select(call, entry.child, iteration)
+        first = self.flow.select(call, entry.prefix, iteration)[:1]
+        texts = paths_at(self.flow, call, entry.prefix, iteration)
         if first and first[0] in given and not any(map(is_partly_known, texts)):
             texts = texts if len(given) > 1 and self._may_be_path(first[0]) else []  # `use(middleware, router)`
         return [
-            _Reading(parent, row, stripped if _sees_whole_path(child, parent, row) else texts, child=child)
+            _Reading(parent, entry, stripped if _sees_whole_path(child, parent, entry) else texts, child=child)
             for term in given
-            for children, stripped in self._children(term, parent.api, row)
+            for children, stripped in self._children(term, parent.api, entry)
             for child in children
         ]
 
@@ -134,7 +136,7 @@ class RouteReader:
         origins = self.flow.origins(term)
         return all(type(origin.expression) is ex.Parameter for origin in origins) and not self.routers.held(term)
 
-    def _children(self, given: Term, api: "RouterApi", row: Mount) -> Iterator[tuple[list[Router], list[Text]]]:
+    def _children(self, given: Term, api: "RouterApi", entry: Mount) -> Iterator[tuple[list[Router], list[Text]]]:
         """The routers in a value, with the prefix that middleware takes off on the way to them."""
         pending: list[tuple[Term, list[Text]]] = [(given, [])]
         for term, stripped in islice(pending, BUDGET.items):  # the list grows meanwhile
@@ -144,8 +146,8 @@ class RouteReader:
                 yield [self._attributed[function]], stripped
             elif routers := self.routers.held(term):
                 yield routers, stripped
-            elif row.prefix_stripper:
-                if row.prefix_stripper in self.flow.callee_names(term):
+            elif entry.prefix_stripper:
+                if entry.prefix_stripper in self.flow.callee_names(term):
                     stripped = list(filter(is_partly_known, paths_at(self.flow, term, "0")))
                 pending += [(inner, stripped) for inner in self._wrapped(term)]
 
@@ -161,42 +163,42 @@ class RouteReader:
 
     # Routes
 
-    def _endpoints(self, site: Site, parent: Router, row: Endpoint, iteration: Iteration | None) -> list[_Reading]:
+    def _endpoints(self, site: Site, parent: Router, entry: Endpoint, iteration: Iteration | None) -> list[_Reading]:
         call, api = Term.at(site), parent.api
-        given = self.flow.select(call, row.handler, iteration)
-        if not (given or (not row.handler and _decorates(site))):
+        given = self.flow.select(call, entry.handler, iteration)
+        if not (given or (not entry.handler and _decorates(site))):
             return []
-        texts = self._paths(call._replace(entered=parent.entered), parent, row, iteration)
+        texts = self._paths(call._replace(entered=parent.entered), parent, entry, iteration)
         handlers = Handlers(self.flow, api)
-        if row.answers:
-            return [_Reading(parent, row, texts, row.answers(handlers, given[0]))]
+        if entry.operations:
+            return [_Reading(parent, entry, texts, entry.operations(handlers, given[0]))]
         handler = handlers.function(given[0]) if given else site.enclosing
-        methods = self._methods(call, api, row, iteration)
-        if handler and handler.kind in CLASS_KINDS and api.class_answers:
-            return [_Reading(parent, row, texts, api.class_answers(self.flow, handler, methods))]
-        methods = methods or [row.default or verb_ending(call.called_name()) or ANY]
+        methods = self._methods(call, api, entry, iteration)
+        if handler and handler.kind in CLASS_KINDS and api.class_operations:
+            return [_Reading(parent, entry, texts, api.class_operations(self.flow, handler, methods))]
+        methods = methods or [entry.default or verb_ending(call.called_name()) or ANY]
         awaits = handler is None and type(given[0].expression) is ex.Parameter
-        return [_Reading(parent, row, texts, [(method, handler) for method in methods], awaits_handler=awaits)]
+        return [_Reading(parent, entry, texts, [(method, handler) for method in methods], awaits_handler=awaits)]
 
-    def _methods(self, call: Term, api: "RouterApi", row: Endpoint, iteration: Iteration | None) -> list[str]:
+    def _methods(self, call: Term, api: "RouterApi", entry: Endpoint, iteration: Iteration | None) -> list[str]:
         """The HTTP methods that the call lists, or that the limiter in its chain does."""
         if not api.limiter:
-            return http_methods(self.flow, self.flow.select(call, row.methods, iteration))
+            return http_methods(self.flow, self.flow.select(call, entry.methods, iteration))
         earlier = (link for link in call.chain() if link.called_name() == api.limiter)
         limiter = self._limiters.get(call) or next(earlier, None)
         return http_methods(self.flow, self.flow.select(limiter, "0:", iteration)) if limiter else []
 
-    def _paths(self, call: Term, parent: Router, row: Endpoint, iteration: Iteration | None) -> list[Text]:
-        terms = self.flow.select(call, row.path, iteration)
-        if parent.is_path or not row.path or (row.answers and not terms):
+    def _paths(self, call: Term, parent: Router, entry: Endpoint, iteration: Iteration | None) -> list[Text]:
+        terms = self.flow.select(call, entry.path, iteration)
+        if parent.is_path or not entry.path or (entry.operations and not terms):
             return [(Piece("", call.unit.path),)]
-        is_only_argument = row.handler and terms == self.flow.select(call, row.handler, iteration)
+        is_only_argument = entry.handler and terms == self.flow.select(call, entry.handler, iteration)
         if not is_only_argument and not (terms and self.flow.functions(terms[0])):
-            return paths_at(self.flow, call, row.path, iteration)
+            return paths_at(self.flow, call, entry.path, iteration)
         # No path is given. `app.get("/a", f).post(g)` reuses the last one. `app.get("port")` is not a route.
         earlier = call.receiver()
         while earlier and verb_ending(earlier.called_name()) and not self.flow.constants(terms[0]):
-            if texts := list(filter(is_partly_known, paths_at(self.flow, earlier, row.path))):
+            if texts := list(filter(is_partly_known, paths_at(self.flow, earlier, entry.path))):
                 return texts
             earlier = earlier.receiver()
         return []
@@ -221,8 +223,8 @@ def _listed_methods(attribute: Term) -> list[str]:
     return [word for word in words if word and word.isalpha()] or [ANY]
 
 
-def _sees_whole_path(child: Router, parent: Router, row: Mount) -> bool:
-    return bool(row.prefix_stripper) and (not row.prefix or child.api is not parent.api)
+def _sees_whole_path(child: Router, parent: Router, entry: Mount) -> bool:
+    return bool(entry.prefix_stripper) and (not entry.prefix or child.api is not parent.api)
 
 
 def _decorates(site: Site) -> bool:
