@@ -1,4 +1,4 @@
-"""`Dataflow`, which answers every question about the values of one program."""
+"""`Dataflow`, through which frameworks read the values of one program."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -158,19 +158,21 @@ class Dataflow:
     def for_each_caller(self, read: Callable[[], T], is_settled: Callable[[T], bool]) -> Iterator[tuple[T, list[Site]]]:
         """Calls `read`. While its result is not settled and depends on a parameter, calls it again for each caller.
 
-        Yields each final result with the calls that were assumed for it, innermost first.
+        Yields each final result with the calls that were assumed for it, innermost first. If there are too many
+        callers, it also yields the unsettled result, so that the site is reported as unresolved.
         """
         pending: list[dict[Symbol, Site]] = [{}]
-        for count, assumed in enumerate(pending):  # the list grows meanwhile
+        for assumed in pending:  # the list grows meanwhile
             with self.context.assuming(assumed) as unbound:
                 result = read()
             callers: list[Site] = []
-            if not is_settled(result) and len(assumed) < BUDGET.wrappers and count < BUDGET.contexts:
+            room = BUDGET.contexts - len(pending)
+            if not is_settled(result) and len(assumed) < BUDGET.wrappers:
                 for function in dict.fromkeys(unbound):
                     if callers := self.callers.of(function):
-                        pending += [assumed | {function: caller} for caller in callers[: BUDGET.contexts]]
+                        pending += [assumed | {function: caller} for caller in callers[:room]]
                         break
-            if not callers:
+            if not 0 < len(callers) <= room:
                 yield result, list(assumed.values())
 
     def credited(self, site: Site, read: Callable[[], T], is_settled: Callable[[T], bool]) -> Iterator[tuple[T, Site]]:

@@ -1,12 +1,14 @@
-"""Memoises the engine's questions so that no result depends on what was asked before.
+"""Memoises the engine's queries, so that no result depends on which queries came before.
 
-The rule is that a stored result is used only where computing it again would give the same. Three things could break
-that, and each is handled here:
+A function's parameters have values only while one of its calls is *assumed* (see `Dataflow.for_each_caller`). A
+function without an assumed call is *unbound*.
 
-- Assumed callers. A result that read an assumed call is stored with that set of assumptions. Any other is shared, and
-  is valid wherever none of the functions that it found unbound has an assumed caller.
-- Cycles. A question that meets itself gets an empty result there. What is computed from that depends on where the cycle
-  was entered, so it is stored only for the outermost question, and used only when that is the outermost again.
+A stored result is used only where computing it again would give the same. Three things could break that:
+
+- Assumed calls. A result that read one is stored with that set of assumptions. Any other result is shared. It lists the
+  unbound functions that it met, and is valid as long as they are all still unbound.
+- Cycles. A query that meets itself gets an empty result there. What is computed from that depends on where the cycle
+  was entered, so it is stored only for the outermost query, and used only when that is the outermost again.
 - The budget. A stored result is charged the steps and the depth that it first took. If they are not left, it is
   computed again and runs out at the same place. A result that ran out is treated like one that met a cycle.
 """
@@ -61,7 +63,7 @@ class _Entry(NamedTuple, Generic[T]):
 
 
 class Memo(Generic[K, T]):
-    """Caches `compute`, which may ask this memo further questions. `give_up` answers once the budget is spent."""
+    """Caches `compute`, which may query this memo in turn. Once the budget is spent, `give_up` is used instead."""
 
     def __init__(
         self, context: Context, compute: Callable[[K], tuple[T, ...]], give_up: Callable[[K], tuple[T, ...]]
@@ -69,7 +71,7 @@ class Memo(Generic[K, T]):
         self._context, self._compute, self._give_up = context, compute, give_up
         self._shared: dict[K, _Entry[T]] = {}
         self._assuming: dict[tuple[K, Assumptions], _Entry[T]] = {}
-        self._open: set[K] = set()  # the questions that are being computed
+        self._open: set[K] = set()  # the queries that are being computed
         self._steps = self._deepest = self._cuts = 0
 
     def get(self, key: K) -> tuple[T, ...]:

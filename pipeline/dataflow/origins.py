@@ -15,7 +15,7 @@ from pipeline.dataflow.terms import Entry, Term, decorators_of, receiving_call
 from pipeline.resolve.program import Module, Symbol
 from pipeline.resolve.values import ClassOf, Found, Instance, Value
 
-Question = tuple[Term, str | None]  # a term, and the name of a field of it if that is what is asked for
+Query = tuple[Term, str | None]  # a term, and the name of a field of it if that is what is asked for
 _LEAVES = (ex.Literal, ex.Template, ex.Sequence, ex.Tuple, ex.Mapping, ex.Unknown, ex.This)
 
 
@@ -25,7 +25,7 @@ class Origins:
     def __init__(self, code: Code, rules: RuleBook, callers: Callers, context: Context, *, enters_calls: bool) -> None:
         self._code, self._evaluator, self._rules = code, code.evaluator, rules
         self._callers, self._context, self._enters_calls = callers, context, enters_calls
-        self._memo: Memo[Question, Term] = Memo(context, self._answer, _unanswered)
+        self._memo: Memo[Query, Term] = Memo(context, self._compute, _unfollowed)
 
     def of(self, term: Term) -> tuple[Term, ...]:
         """Where the value may come from. A term that cannot be followed is its own origin."""
@@ -46,8 +46,8 @@ class Origins:
                 found.append(value.instance.cls)
         return [symbol for symbol in dict.fromkeys(found) if not symbol.unit.is_stub]
 
-    def _answer(self, question: Question) -> tuple[Term, ...]:
-        term, name = question
+    def _compute(self, query: Query) -> tuple[Term, ...]:
+        term, name = query
         if name is None:
             return tuple(dict.fromkeys(self._earlier(term))) or (term,)
         return tuple(dict.fromkeys([found for origin in self.of(term) for found in self._field_of(origin, name)]))
@@ -230,6 +230,6 @@ class Origins:
         return None
 
 
-def _unanswered(question: Question) -> tuple[Term, ...]:
-    term, name = question
+def _unfollowed(query: Query) -> tuple[Term, ...]:
+    term, name = query
     return (term,) if name is None else ()

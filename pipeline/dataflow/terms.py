@@ -1,7 +1,7 @@
 """`Term`, the unit that the engine works on, with what can be read from one without following anything."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 from weakref import WeakValueDictionary
 
 from extractors import expressions as ex
@@ -30,9 +30,6 @@ class Entry:
             entry = cls._interned[function, by, is_item] = super().__new__(cls)
             entry.function, entry.by, entry.is_item = function, by, is_item
         return entry
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.function, self.by, self.is_item))
 
 
 class Term(NamedTuple):

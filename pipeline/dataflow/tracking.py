@@ -21,14 +21,14 @@ class Tracker(Generic[T]):
     """`identify` says which objects an origin is. It may call `held` for the terms that the origin depends on.
 
     An origin that depends on itself counts as nothing at that point. If it then turns out to be an object, whatever was
-    identified meanwhile may have missed it, and is forgotten once the outermost question is answered.
+    identified meanwhile may have missed it, and is forgotten once the outermost query ends.
     """
 
     def __init__(self, flow: Dataflow, identify: Callable[[Term], list[T]]) -> None:
         self._flow, self._identify = flow, identify
         self._known: dict[Term, list[T]] = {}
         self._open: set[Term] = set()
-        self._recent: list[Term] = []  # identified since the outermost question began
+        self._recent: list[Term] = []  # identified since the outermost query began
         self._cut: set[Term] = set()  # those that counted as nothing, because of a cycle or the budget
 
     def held(self, term: Term | None) -> list[T]:

@@ -6,6 +6,8 @@ from functools import partial
 import pytest
 
 from pipeline import dataflow
+from pipeline.dataflow import engine
+from pipeline.dataflow.budget import Budget
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import is_constant, spell
 from pipeline.dataflow.tracking import Tracker
@@ -96,6 +98,14 @@ def test_a_value_is_followed_through_forty_wrappers():
     (call,) = probes(flow)
     found = flow.for_each_caller(partial(flow.constants, call.argument(0)), bool)
     assert [texts for texts, _ in found] == [["a"], ["b"]]
+
+
+def test_a_wrapper_is_read_for_thousands_of_callers_and_is_unsettled_past_the_limit(monkeypatch):
+    flow = dataflow_of({"a.py": "def use(it): probe(it)\n" + "".join(f"use('{number}')\n" for number in range(2500))})
+    read = partial(flow.constants, probes(flow)[0].argument(0))
+    assert [texts for texts, _ in flow.for_each_caller(read, bool)] == [[str(number)] for number in range(2500)]
+    monkeypatch.setattr(engine, "BUDGET", Budget(contexts=3))
+    assert [texts for texts, _ in flow.for_each_caller(read, bool)] == [[], ["0"], ["1"]]
 
 
 @pytest.mark.parametrize("method", ["filter", "map"])

@@ -189,8 +189,8 @@ def are_constant(texts: list[Text]) -> bool:
 def _factories(call: Term) -> list[Term]:
     """The calls, innermost first, of the functions whose bodies made the value."""
     found = []
-    for function, entered_by, _ in reversed(call.entered):
-        definition = function.definition
-        if function.unit is call.unit and definition.start_line <= call.position[0] <= definition.end_line:
-            found.append(call := entered_by)
+    for entry in reversed(call.entered):
+        definition = entry.function.definition
+        if entry.function.unit is call.unit and definition.start_line <= call.position[0] <= definition.end_line:
+            found.append(call := entry.by)
     return found
