@@ -62,38 +62,42 @@ class Generics:
         """
         if type(value) is Instance and not value.arguments:
             return value
-        if depth > _MAX_DEPTH:
+        if value is None or depth > _MAX_DEPTH:
             return None
+        # This is hot on heavily generic code, where a `match` on classes is measurably slower than these tests.
+        if type(value) is TypeVariable:
+            return self._value_of(value, bound, receiver, erase, depth)
+        if type(value) is This:
+            return receiver or value
 
         def each(values: tuple[Value, ...]) -> tuple[Value, ...]:
             return tuple([self.substitute(item, bound, receiver, erase=erase, depth=depth + 1) for item in values])
 
-        match value:
-            case This():
-                return receiver or value
-            case TypeVariable(symbol=symbol):
-                given = bound.get(symbol) if bound else None
-                if given is not None:
-                    return given if depth == 0 else self.substitute(given, None, None, erase=False, depth=depth)
-                if not erase:
-                    return None if bound and symbol in bound else value  # bound, but to something unknown
-                fallback = next(iter(symbol.definition.values), symbol.definition.type)
-                return self.substitute(self.evaluator.value(symbol.unit, fallback), bound, receiver, depth=depth + 3)
-            case Instance(cls=cls, arguments=arguments):
-                return Instance(cls, each(arguments))
-            case External(name=name, arguments=arguments) if arguments:
-                return External(name, each(arguments), value.is_instance)
-            case ClassOf(instance=instance):
-                return ClassOf(inner) if (inner := each((instance,))[0]) else None
-            case Union(items=items):
-                return union(each(items))
-            case Tuple(items=items):
-                return Tuple(each(items), value.names)
-            case Signature(parameters=parameters, result=result):
-                return Signature(each(parameters), each((result,))[0])
-            case Found(symbols=symbols, receiver=None) if bound:  # a closure over type parameters
-                return Found(symbols, None, bound | (value.bound or {}))
+        if type(value) is Instance:
+            return Instance(value.cls, each(value.arguments))
+        if type(value) is Union:
+            return union(each(value.items))
+        if type(value) is Signature:
+            return Signature(each(value.parameters), each((value.result,))[0])
+        if type(value) is External and value.arguments:
+            return External(value.name, each(value.arguments), value.is_instance)
+        if type(value) is ClassOf:
+            return ClassOf(inner) if (inner := each((value.instance,))[0]) else None
+        if type(value) is Tuple:
+            return Tuple(each(value.items), value.names)
+        if type(value) is Found and value.receiver is None and bound:  # a closure over type parameters
+            return Found(value.symbols, None, bound | (value.bound or {}))
         return value
+
+    def _value_of(self, variable: TypeVariable, bound: Bound | None, receiver: Value, erase: bool, depth: int) -> Value:
+        symbol = variable.symbol
+        given = bound.get(symbol) if bound else None
+        if given is not None:
+            return given if depth == 0 else self.substitute(given, None, None, erase=False, depth=depth)
+        if not erase:
+            return None if bound and symbol in bound else variable  # bound, but to something unknown
+        fallback = next(iter(symbol.definition.values), symbol.definition.type)
+        return self.substitute(self.evaluator.value(symbol.unit, fallback), bound, receiver, depth=depth + 3)
 
     def unify(self, pattern: Value, actual: Value, bound: Bound, depth: int = 0) -> None:
         """Adds to `bound` the values that the type parameters in `pattern` must have to match `actual`."""

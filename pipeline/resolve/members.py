@@ -1,6 +1,7 @@
 """Looks up a member of a value, in the parts of its type, in its ancestors, and in what it wraps."""
 
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from extractors.expressions import Space
@@ -154,8 +155,8 @@ class Members:
         """The type arguments of the ancestors that declare the members, as seen from this instance."""
         generics = self.evaluator.generics
         bound: Bound = {}
-        for symbol, owner in zip(*hit, strict=True):
-            part = symbol.parent
+        declarers = ((symbol.parent, owner) for symbol, owner in zip(*hit, strict=True))
+        for (part, owner), _ in groupby(declarers):  # overloads mostly share one
             assert part
             if owner.arguments or part.definition.type_parameters:
                 seen = generics.substitute(owner, generics.arguments_of(instance), None)

@@ -78,7 +78,8 @@ class Overloads:
 
     def choose(self, found: Found, arguments: Arguments) -> list[Symbol]:
         """The best overloads: none if nothing fits, and several if the known argument types do not decide."""
-        fitting = [c for function in found.symbols if (c := self._fit(function, found, arguments))]
+        spreads = any(type(arguments.unit.expressions[item]) is ex.Spread for item in arguments.items)
+        fitting = [one for function in found.symbols if (one := self._fit(function, found, arguments, spreads))]
         if len(fitting) > 1:
             fitting = [one for one in fitting if _is_accessible(one.function, arguments.unit)] or fitting
             fitting = [one for one in fitting if not any(self._beats(other, one) for other in fitting)] or fitting
@@ -114,14 +115,18 @@ class Overloads:
                     fitting = [one for one in fitting if type_name(one.types[position]) == named.name] or fitting
         return fitting
 
-    def _fit(self, function: Symbol, found: Found, arguments: Arguments) -> _Candidate | None:
-        """The cost of each argument for one overload, or None if the call cannot mean it."""
+    def _fit(self, function: Symbol, found: Found, arguments: Arguments, spreads: bool) -> _Candidate | None:
+        """The cost of each argument for one overload, or None if the call cannot mean it.
+
+        A call that `spreads` a list may have any number of arguments.
+        """
         definition, unit = function.definition, arguments.unit
         if arguments.type_count and len(definition.type_parameters) != arguments.type_count:
             return None
         parameters = definition.parameters[receiver_count(function, found) :]
+        if not spreads and _required_count(parameters) > len(arguments.items):
+            return None
         taken = pair(parameters, arguments)
-        spreads = any(type(unit.expressions[item]) is ex.Spread for item in arguments.items)
         unused = [parameter for parameter in parameters if not any(parameter is other for other in taken)]
         if not spreads and (None in taken or any(parameter.passing == Passing.REQUIRED for parameter in unused)):
             return None
@@ -295,8 +300,11 @@ class Overloads:
 def takes_count(function: Symbol, found: Found, arguments: Arguments) -> bool:
     """Whether the function accepts that number of arguments."""
     parameters = function.definition.parameters[receiver_count(function, found) :]
-    required = sum(parameter.passing == Passing.REQUIRED for parameter in parameters)
-    return required <= len(arguments.items) and None not in pair(parameters, arguments)
+    return _required_count(parameters) <= len(arguments.items) and None not in pair(parameters, arguments)
+
+
+def _required_count(parameters: Sequence[Parameter]) -> int:
+    return [parameter.passing for parameter in parameters].count(Passing.REQUIRED)
 
 
 def _is_accessible(function: Symbol, unit: Unit) -> bool:
