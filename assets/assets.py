@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 import dagster as dg
+from dagster._core.storage.tags import SCHEDULE_NAME_TAG
 
 from assets.checks import CHECKS
 from assets.metadata import column_schemas, stage_metadata
@@ -54,7 +55,7 @@ def _stage_asset(
         repo, day = repo_and_day(context)
         try:
             with logging_to_run(), lake.repo_lock(repo):
-                draft = Draft.resume(lake, repo, day.isoformat()) if after else _start(lake, repo, day)
+                draft = Draft.resume(lake, repo, day.isoformat()) if after else _start(context, lake, repo, day)
                 result = _run(context, draft, stage)
         except indexing.NothingThatDayError as nothing:
             context.log.warning(f"Skipped: {nothing}")
@@ -76,11 +77,12 @@ def _report(context: dg.AssetExecutionContext, lake: Lake, stage: str) -> None:
         context.log.warning(f"The checks of the other sources were not updated: {error}")
 
 
-def _start(lake: Lake, repo: str, day: date) -> Draft:
+def _start(context: dg.AssetExecutionContext, lake: Lake, repo: str, day: date) -> Draft:
     source = read_config(lake).sources.get(repo)
     if source is None:
         raise UsageError(f"{repo} is no longer a source: add it again with `codelake source add`")
-    return Draft.start(lake, day.isoformat(), indexing.plan_day(lake, repo, source, day))
+    job = indexing.plan_day(lake, repo, source, day, is_nightly=SCHEDULE_NAME_TAG in context.run.tags)
+    return Draft.start(lake, day.isoformat(), job)
 
 
 def _run(context: dg.AssetExecutionContext, draft: Draft, stage: str) -> dg.MaterializeResult[Any]:

@@ -64,10 +64,13 @@ def plan_now(lake: Lake, repo: str, source: Source, revision: str | None = None,
     return _job(repo, origin, today(lake), commit, refs, on_disk=not revision)
 
 
-def plan_day(lake: Lake, repo: str, source: Source, day: date, origin: Origin | None = None) -> Job:
+def plan_day(
+    lake: Lake, repo: str, source: Source, day: date, origin: Origin | None = None, *, is_nightly: bool = False
+) -> Job:
     """Plan a build of the branch's last first-parent commit of that day. A folder without commits has only today.
 
     A source that names no branch follows the default one. A URL is fetched, unless its `origin` is given.
+    Today and yesterday may become `current`. So may the day of a nightly run, which can start after the next midnight.
     """
     origin, now = origin or checked_origin(lake, repo, source, scheduled=True), today(lake)
     tip = origin.tip_commit()
@@ -83,7 +86,7 @@ def plan_day(lake: Lake, repo: str, source: Source, day: date, origin: Origin | 
     if not origin.is_in(commit):
         raise NothingThatDayError(f"{repo} has no folder {origin.subfolder} at the end of {day}")
     current = read_ref(lake, repo)
-    is_latest = day >= now - timedelta(1) and (current is None or current.day <= day.isoformat())
+    is_latest = (is_nightly or day >= now - timedelta(1)) and (current is None or current.day <= day.isoformat())
     return _job(repo, origin, day, commit, (CURRENT, "day") if is_latest else ("day",), on_disk=False)
 
 

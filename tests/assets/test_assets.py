@@ -27,7 +27,7 @@ def load(space):
     return definitions(Lake.open(space.lake))
 
 
-def build(space, day, stages=None, repo="shop"):
+def build(space, day, stages=None, repo="shop", tags=None):
     return (
         load(space)
         .resolve_job_def("build_day")
@@ -35,6 +35,7 @@ def build(space, day, stages=None, repo="shop"):
             partition_key=partition_key(repo, day),
             asset_selection=stages and [dg.AssetKey(stage) for stage in stages],
             raise_on_error=False,
+            tags=tags,
         )
     )
 
@@ -137,6 +138,13 @@ def test_stages_may_run_apart_and_an_old_day_leaves_current(shop):
     assert build(shop, day, STAGES[3:]).success
     assert ref(shop, f"days/{day}").commit == shop.git("rev-parse", "HEAD~")
     assert ref(shop) == current
+
+
+def test_a_nightly_run_that_starts_after_the_next_midnight_moves_current_but_never_back(shop):
+    day, nightly = today() - timedelta(2), {"dagster/schedule_name": "nightly"}
+    assert build(shop, day).success and ref(shop) is None
+    assert build(shop, day, tags=nightly).success and ref(shop).day == day.isoformat()
+    assert build(shop, day - timedelta(1), tags=nightly).success and ref(shop).day == day.isoformat()
 
 
 @pytest.mark.parametrize(
