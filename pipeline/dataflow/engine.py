@@ -172,7 +172,7 @@ class Dataflow:
                     if callers := self.callers.of(function):
                         pending += [assumed | {function: caller} for caller in callers[:room]]
                         break
-            if not 0 < len(callers) <= room:
+            if not callers or len(callers) > room:
                 yield result, list(assumed.values())
 
     def credited(self, site: Site, read: Callable[[], T], is_settled: Callable[[T], bool]) -> Iterator[tuple[T, Site]]:

@@ -40,8 +40,18 @@ def publish_layer(lake: Lake, layer: Layer, compute: Callable[[str], Tables]) ->
 
     `compute` is given a repository's name and returns the tables of its part.
     """
+    store_parts(lake, layer, compute)
+    write_pointer(lake, layer)
+
+
+def store_parts(lake: Lake, layer: Layer, compute: Callable[[str], Tables]) -> None:
+    """The first half of `publish_layer`. It changes nothing that readers see."""
     for repo, part in layer.parts.items():
         ensure_part(lake, layer.scope, repo, part, partial(compute, repo))
+
+
+def write_pointer(lake: Lake, layer: Layer) -> None:
+    """The second half of `publish_layer`. The layer's parts must be stored."""
     previous = _published(lake, layer.scope, layer.name)
     if previous != layer:
         if previous:

@@ -1,8 +1,7 @@
 """Links a project: records it in codelake.toml, and publishes its links and flows as a layer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 
 import polars as pl
 import tomlkit
@@ -11,7 +10,7 @@ from pipeline.errors import InputError, UsageError
 from pipeline.identity import key
 from pipeline.lake.config import edit_config, read_config
 from pipeline.lake.frames import scan
-from pipeline.lake.layers import ensure_part, publish_layer, remove_layer, writing_layers
+from pipeline.lake.layers import publish_layer, remove_layer, store_parts, write_pointer, writing_layers
 from pipeline.lake.refs import Layer, current_refs, has_part, read_build, read_layers
 from pipeline.lake.schema.projects import PROJECT, PROJECT_EDGES
 from pipeline.lake.store import Lake, valid_name
@@ -31,15 +30,13 @@ def link_project(lake: Lake, project: str, repos: Sequence[str] = ()) -> dict[st
             raise UsageError(f"the project {project} has no repositories: run `codelake link {project} REPO...`")
         builds = _builds(lake, wanted)
         tables = project_tables(project, Members(lake, builds))
-        rows = _rows_by_repository(wanted, tables)
-        parts = _part_ids(PROJECT, rows)
-        for repo, part in parts.items():  # first, so that a failure to store them leaves codelake.toml as it was
-            ensure_part(lake, PROJECT, repo, part, partial(rows.__getitem__, repo))
+        layer, rows_of = _as_layer(PROJECT, project, wanted, tables, builds)
+        store_parts(lake, layer, rows_of)  # first, so that a failure to store them leaves codelake.toml as it was
         if recorded is None or set(recorded.repos) != set(wanted):
             with edit_config(lake) as document:
                 projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
                 projects[project] = {"repos": wanted}
-        publish_layer(lake, Layer(PROJECT, project, parts, builds, outlives_members=True), rows.__getitem__)
+        write_pointer(lake, layer)
     return {name: frame.height for name, frame in tables.items()}
 
 
@@ -92,15 +89,17 @@ def _lend_edges(lake: Lake) -> None:
         pl.concat(scan(lake, table, repo, part).with_columns(repo=pl.lit(repo)) for repo, part in parts).collect()
         for table in ("api_links", "unlinked_calls")
     )
-    rows = _rows_by_repository(sorted({repo for repo, _ in parts}), graph_tables(links, unlinked))
-    layer = Layer(PROJECT_EDGES, _ALL, _part_ids(PROJECT_EDGES, rows), outlives_members=True)
-    publish_layer(lake, layer, rows.__getitem__)
+    repos = sorted({repo for repo, _ in parts})
+    publish_layer(lake, *_as_layer(PROJECT_EDGES, _ALL, repos, graph_tables(links, unlinked), {}))
 
 
-def _rows_by_repository(repos: list[str], tables: Tables) -> dict[str, Tables]:
-    return {repo: {table: frame.filter(repo=repo) for table, frame in tables.items()} for repo in repos}
+def _as_layer(
+    scope: str, name: str, repos: list[str], tables: Tables, members: dict[str, str]
+) -> tuple[Layer, Callable[[str], Tables]]:
+    """A layer with one part for each repository's rows, and a function that gives those rows.
 
-
-def _part_ids(scope: str, rows: dict[str, Tables]) -> dict[str, str]:
-    """A part's id is the hash of its rows, so that equal rows are stored once."""
-    return {repo: key(scope, *(frame.write_ndjson() for frame in own.values())) for repo, own in rows.items()}
+    A part's id is the hash of its rows, so that equal rows are stored once.
+    """
+    rows = {repo: {table: frame.filter(repo=repo) for table, frame in tables.items()} for repo in repos}
+    parts = {repo: key(scope, *(frame.write_ndjson() for frame in own.values())) for repo, own in rows.items()}
+    return Layer(scope, name, parts, members, outlives_members=True), rows.__getitem__

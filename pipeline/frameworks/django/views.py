@@ -27,8 +27,8 @@ _ABILITIES = {
 }
 # The HTTP methods or actions that each of the libraries' own views supplies.
 _SUPPLIED = {
-    name: operations.split()
-    for operations, names in {
+    name: supplied.split()
+    for supplied, names in {
         "get": """TemplateView RedirectView ListView DetailView BaseListView BaseDetailView ArchiveIndexView
             YearArchiveView MonthArchiveView WeekArchiveView DayArchiveView TodayArchiveView DateDetailView
             PasswordChangeDoneView PasswordResetDoneView PasswordResetCompleteView JavaScriptCatalog""",
