@@ -96,6 +96,11 @@ EXTRACTORS = (
     _format("openapi", r"\.json", "json"),
     Extractor("typescript/base", "json", r"\.json", "extractors.languages.typescript.manifests", "read_base_config"),
 
+    # Templates
+    Extractor("jinja", "jinja", r"\.(?:j2|jinja2?|djhtml)", "extractors.templates.jinja"),
+    Extractor("jinja", "jinja", r"(?:\.html?|\.xml|(?<!/notes)\.txt)", "extractors.templates.jinja",
+              place="/(?:templates|jinja2)/"),
+
     # Schemas and styles
     _format("terraform", r"\.(?:tf|tofu|tfvars)"),
     _format("sql", r"\.(?:sql|ddl|pgsql)"),

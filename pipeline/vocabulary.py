@@ -7,7 +7,7 @@ EDGE_WEIGHTS = {
         1.0: "calls",
         0.8: "implements overrides implements_rpc",
         0.7: "extends handles_route",
-        0.6: "tests accesses_field consumes_rpc",
+        0.6: "tests accesses_field consumes_rpc runs",
         0.5: "imports depends_on consumes_endpoint type_hint_of co_tested_with tested_by executes_process renders",
         0.4: "references throws reads_env deployed_by",
         0.3: "inherits decorates publishes subscribes deploys exposes configures connects_to gated_by_flag"
@@ -22,6 +22,7 @@ EDGE_WEIGHTS = {
 # The confidence of each provenance; None where each edge has its own.
 CONFIDENCE: dict[str, float | None] = {
     "ast_inferred": 0.7,
+    "framework": 0.8,
     "ast_resolved": 0.85,
     "lsp_resolved": 0.9,
     "scip_resolved": 0.95,

@@ -72,7 +72,7 @@ def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
     import polars as pl
 
     from extractors.infra.layouts import settle_links
-    from pipeline.frameworks.tables import tabulate_findings
+    from pipeline.frameworks.tables import tabulate_findings, without_replaced
     from pipeline.graph import Addition, Graph
     from pipeline.resolve.links import resolve_links
     from pipeline.resolve.listing import list_program
@@ -81,7 +81,8 @@ def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
     parts, settled = [Addition()], settle_links(files.outlines, files.manifests_of)
     for name, sources in files.sources.items():
         references, ids = tabulate(registry.language(name), list_program(sources), next(results))
-        parts += [references, tabulate_findings(next(results), ids)]
+        findings = tabulate_findings(next(results), ids)
+        parts += [without_replaced(references, findings), findings]
     next(results, None)  # reads the end of the stream, after which the child can be reused
     code = pl.concat(part.definitions for part in parts)
     return Graph.of([*parts, resolve_links(files.outlines, files.languages, code, settled)], files.manifests)

@@ -13,6 +13,7 @@ from pipeline.derive.inherits import inherits
 from pipeline.derive.method_sets import method_sets
 from pipeline.derive.overrides import overrides
 from pipeline.derive.owners import owners
+from pipeline.derive.requested_routes import requested_routes
 from pipeline.derive.similar import similar
 from pipeline.derive.tested import tested
 from pipeline.graph import Addition, Graph
@@ -25,6 +26,7 @@ PASSES: tuple[Callable[[Graph], Addition], ...] = (
     alias_hints,
     implementor_hints,
     contains,
+    requested_routes,
     similar,
     tested,
     co_tested,

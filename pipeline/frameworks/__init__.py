@@ -54,9 +54,11 @@ def _run(code: Code, frameworks: Mapping[str, Framework]) -> Findings:
                 framework.find(scan)
         deferred += [(name, hook) for hook in scan.deferred]
         scan.deferred.clear()
-    for name, hook in deferred:
+    for name, hook in deferred:  # the list grows meanwhile
         with _quarantined(scan, name):
             hook(scan)
+        deferred += [(name, hook) for hook in scan.deferred]
+        scan.deferred.clear()
     for name in scan.routes.frameworks():
         with _quarantined(scan, name):
             scan.routes.report(name, code, scan.findings)
@@ -68,6 +70,7 @@ def _run(code: Code, frameworks: Mapping[str, Framework]) -> Findings:
 @contextmanager
 def _quarantined(scan: Scan, name: str) -> Iterator[None]:
     """Turns an exception into a row of `quarantine`, since one piece of odd code must not cost the whole graph."""
+    scan.findings.framework = name
     try:
         yield
     except Exception as error:

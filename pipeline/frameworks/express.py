@@ -5,7 +5,7 @@ from pipeline.frameworks.machinery.path_regexes import HOLE
 from pipeline.frameworks.machinery.path_syntax import IN_PARENTHESES, PathSyntax, grouped
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, Mount
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, Middleware, Mount
 
 # The paths of versions 4 and 5, which other frameworks use too.
 express_paths = grouped(
@@ -25,6 +25,7 @@ ROUTERS = RouterApi(
         Group("route", is_path=True),
         Mount("use", child="0:", prefix="0"),
     ],
+    middleware=[Middleware("use", path="0")],
     chains="*",
     handler_makers="bind",
 )

@@ -6,7 +6,7 @@ from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import ESCAPE, TO_SLASH, PathSyntax, parameters, with_slash
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Group, Maker, Middleware
 
 _GIN = r"github\.com/gin-gonic/gin\."
 
@@ -28,6 +28,7 @@ ROUTERS = RouterApi(
         Endpoint("Handle Match", path="1", methods="0", default=ANY),
         Group("Group"),
     ],
+    middleware=[Middleware("Use")],
     chains="*",
     handler_method="ServeHTTP",
 )

@@ -22,6 +22,7 @@ FRAMEWORKS = {
     "fastapi": "python",
     "express": "typescript",
     "fastify": "typescript",
+    "koa": "typescript",
     "hono": "typescript",
     "nestjs": "typescript",
     "net_http": "go",
@@ -30,12 +31,16 @@ FRAMEWORKS = {
     "chi": "go",
     "gorilla": "go",
     "spring": "java",
+    "jaxrs": "java",
+    "micronaut": "java",
     "aspnet": "csharp",
     "axum": "rust",
     "rocket": "rust",  # before Actix, so that an attribute of no known crate is taken for Rocket's
     "actix": "rust",
     "rails": "ruby",
     "sinatra": "ruby",
+    "trpc": "typescript",
+    "graphql": EVERY_LANGUAGE,
     # Frontends
     "react": "typescript",
     "nextjs": "typescript",
@@ -43,7 +48,12 @@ FRAMEWORKS = {
     "tanstack_router": "typescript",
     "swr": "typescript",
     "react_query": "typescript",
+    "redux": "typescript",
     "angular": "typescript",
+    "vue": "typescript",
+    "nuxt": "typescript",
+    "svelte": "typescript",
+    "astro": "typescript",
     # HTTP clients
     "requests": "python",
     "httpx": "python",
@@ -52,13 +62,20 @@ FRAMEWORKS = {
     "ky": "typescript",
     "ofetch": "typescript",
     "superagent": "typescript",
+    "openapi_clients": "typescript",
+    "feign": "java",
     # Databases
+    "raw_sql": EVERY_LANGUAGE,
     "sqlalchemy": "python",
+    "alembic": "python",
     "prisma": "typescript",
     "typeorm": "typescript",
+    "knex": "typescript",
+    "gorm": "go",
     "jpa": "java",
     "mybatis": "java",
     "entity_framework": "csharp",
+    "active_record": "ruby",
     # Messages
     "grpc": EVERY_LANGUAGE,
     "kafka": EVERY_LANGUAGE,
@@ -67,6 +84,14 @@ FRAMEWORKS = {
     "sqs": EVERY_LANGUAGE,
     "faststream": "python",
     "mediatr": "csharp",
+    "sidekiq": "ruby",
+    # Tests
+    "jest": "typescript",
+    "supertest": "typescript",
+    "playwright": "typescript",
+    # Serialisation
+    "serde": "rust",
+    "jackson": "java",
     # Feature flags
     "launchdarkly": EVERY_LANGUAGE,
     "openfeature": EVERY_LANGUAGE,
@@ -77,6 +102,7 @@ FRAMEWORKS = {
     # Settings and processes
     "dotenv": "python java rust",
     "pydantic": "python",
+    "click": "python",
     "execa": "typescript",
 }
 

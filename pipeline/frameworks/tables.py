@@ -1,6 +1,7 @@
 """Turns what the frameworks found into frames that are added to the graph. Only this module may import Polars."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -20,7 +21,9 @@ def tabulate_findings(found: Records, ids: pl.DataFrame) -> Addition:
 
     places = {"path": pl.String, "line": pl.Int32, "col": pl.Int32, "edge_type": pl.String}
     sites = [
-        as_edges(frame(records, places, ("source", "target")), None, provenance).unique(maintain_order=True)
+        as_edges(frame(records, places, ("source", "target")), None, provenance)
+        .filter((pl.col("source") != pl.col("target")) | (pl.col("edge_type") != "runs"))
+        .unique(maintain_order=True)
         for provenance, records in found.edges.items()
     ]
     tables = {}
@@ -35,6 +38,15 @@ def tabulate_findings(found: Records, ids: pl.DataFrame) -> Addition:
         as_definitions(frame(found.nodes, dict(DEFINITIONS), ())).unique(maintain_order=True),
         conform(frame(found.unresolved, described, ("source",)), UNRESOLVED).unique(maintain_order=True),
         tables=tables,
+    )
+
+
+def without_replaced(references: Addition, findings: Addition) -> Addition:
+    """Drops the resolver's `unresolved` rows for the references that a framework has found a target for."""
+    place = ["path", "line", "col", "edge_type"]
+    found = findings.sites.filter(provenance="framework").select(place).cast({"edge_type": pl.String})
+    return replace(
+        references, unresolved=references.unresolved.join(found, on=place, how="anti", maintain_order="left")
     )
 
 

@@ -2,7 +2,7 @@
 
 from pipeline.projects.members import Members, Row
 from pipeline.projects.servers import Candidate, Servers
-from pipeline.projects.urls import RouteIndex, segments
+from pipeline.route_index import RouteIndex, segments
 
 ANY = "ANY"
 AMBIGUOUS = "ambiguous"

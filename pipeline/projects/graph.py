@@ -12,7 +12,7 @@ from pipeline.projects.members import Members, Row
 
 _FOLLOWED = (
     *("calls", "references", "accesses_field", "renders", "navigates_to"),
-    *("depends_on", "publishes", "consumes_rpc"),
+    *("depends_on", "runs", "publishes", "consumes_rpc"),
 )
 
 

@@ -4,20 +4,18 @@ Many servers have a `/login` or a `/users/{id}`. So a public host, and a prefix 
 they name the project or the route's repository, or several different routes fit the calls that share them.
 """
 
-import ipaddress
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from pipeline.projects.members import Row
-from pipeline.projects.urls import HOLE, Fit, segments
+from pipeline.route_index import HOLE, Fit, is_public_host, segments
 
 MIN_ROUTES = 3  # that must fit before a host or a prefix counts as the project's
 
 Candidate = tuple[Fit, Row]
 
-_PRIVATE_HOST = re.compile(r"[^.]*|.*\.(local|localhost|localdomain|internal|svc|lan|consul|home\.arpa)")
 _USUAL_PREFIX = re.compile(r"_?apis?|rest|backend|server|gateway|proxy|bff|v\d+(\.\d+)*((alpha|beta)\d*)?")
 _USUAL_NAMES = frozenset({"api", "app", "web", "www", "service", "svc", "server", "backend", "client", "frontend"})
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?")
@@ -43,7 +41,7 @@ class Servers:
 
     def is_own_host(self, call: Row, route: Row) -> bool:
         host = (call["host"] or "").lower()
-        if not _is_public(host) or any(self._names_us(label, route) for label in host.split(".")[:-1]):
+        if not is_public_host(host) or any(self._names_us(label, route) for label in host.split(".")[:-1]):
             return True
         whole = _origin(call), ()
         return self._has_evidence(whole, self._called[whole])
@@ -81,13 +79,6 @@ def _is_one_server(call: Row, route: Row) -> bool:
     """Whether call and route are in one repository and one language, and the caller cannot be running in a browser."""
     suffixes = {posixpath.splitext(row["path"])[1] for row in (call, route)}
     return call["repo"] == route["repo"] and len(suffixes) == 1 and not _SCRIPT.fullmatch(suffixes.pop())
-
-
-def _is_public(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_global
-    except ValueError:
-        return not _PRIVATE_HOST.fullmatch(host)
 
 
 def _words(name: str) -> list[str]:

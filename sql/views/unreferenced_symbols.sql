@@ -2,10 +2,13 @@ CREATE OR REPLACE VIEW unreferenced_symbols AS
 WITH RECURSIVE uses AS MATERIALIZED (
     SELECT source_hash, target_hash FROM edges
     WHERE source_hash <> target_hash AND edge_type IN (
-        'calls', 'references', 'accesses_field', 'extends', 'implements', 'type_hint_of', 'throws', 'renders', 'decorates'
+        'calls', 'references', 'accesses_field', 'extends', 'implements', 'type_hint_of', 'throws', 'renders', 'decorates',
+        'runs'
     )
 ),
-entry_points AS (
+entered AS (
+    SELECT node_hash FROM entry_points
+    UNION
     SELECT source_hash AS node_hash FROM edges WHERE edge_type IN ('handles_route', 'implements_rpc', 'subscribes')
     UNION
     SELECT node_hash FROM nodes WHERE name IN ('main', 'Main') OR (language, name) = ('go', 'init')
@@ -13,14 +16,14 @@ entry_points AS (
 membership AS (SELECT source_hash AS member, target_hash AS holder FROM edges WHERE edge_type = 'member_of'),
 in_use AS (
     SELECT target_hash AS node_hash FROM uses
-    UNION FROM entry_points
+    UNION FROM entered
     UNION SELECT source_hash FROM edges WHERE edge_type IN ('overrides', 'decorates')
     -- A type is in use when code outside it names a member, as a call of its constructor does.
     UNION SELECT inside.holder FROM uses
     JOIN membership AS inside ON inside.member = target_hash
     LEFT JOIN membership AS outside ON outside.member = source_hash
     WHERE outside.holder IS DISTINCT FROM inside.holder
-    UNION SELECT holder FROM membership JOIN entry_points ON member = node_hash
+    UNION SELECT holder FROM membership JOIN entered ON member = node_hash
 ),
 locals AS (
     SELECT target_hash AS node_hash FROM edges JOIN nodes ON node_hash = source_hash

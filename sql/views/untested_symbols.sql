@@ -7,7 +7,8 @@ WITH RECURSIVE on_a_library (holder) AS (
 steps AS MATERIALIZED (
     SELECT source_hash AS here, target_hash AS there, edge_type NOT IN ('member_of', 'extends') AS is_sure FROM edges
     WHERE edge_type IN (
-        'calls', 'renders', 'references', 'accesses_field', 'consumes_endpoint', 'consumes_rpc', 'member_of', 'extends'
+        'calls', 'renders', 'references', 'accesses_field', 'consumes_endpoint', 'consumes_rpc', 'member_of', 'extends',
+        'runs'
     )
     -- A method may run its overrides, a route runs its handler, and a definition runs its decorators.
     UNION SELECT target_hash, source_hash, true FROM edges

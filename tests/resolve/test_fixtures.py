@@ -5,6 +5,7 @@
     => calls json.dumps           a target without a path is external
     => defines method Cart.add    a node of that kind and symbol is defined from this line
     => unresolved ambiguous       this line has an unresolved reference with that reason
+    => entry_point hook           what is defined from this line is in `entry_points` with that reason
     => no calls                   this line has no such edge to anything in the repository
 
 A line that expects an edge type must list every edge of that type into the repository, and one that expects a route
@@ -19,7 +20,7 @@ from pathlib import Path
 import pytest
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*/*.txt"))
-SHARED = ("reads_env", "gated_by_flag")  # their targets have no path, yet are ours
+SHARED = ("reads_env", "gated_by_flag", "entry_point")  # their targets have no path, yet are ours
 FOUND = """
 WITH places AS (SELECT edge_hash, path, line FROM sites UNION SELECT edge_hash, path, line FROM edges),
 named AS (
@@ -31,6 +32,7 @@ FROM places p JOIN edges USING (edge_hash)
 JOIN named ON node_hash = if(edge_type IN ('decorates', 'handles_route'), source_hash, target_hash)
 GROUP BY p.path, p.line, edge_type, node_hash
 UNION ALL SELECT d.path, d.start_line, 'defines', kind || ' ' || symbol FROM definitions d JOIN nodes USING (node_hash)
+UNION ALL SELECT path, start_line, 'entry_point', reason FROM definitions JOIN entry_points USING (node_hash)
 UNION ALL SELECT path, line, 'unresolved', reason FROM unresolved
 """
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pipeline.dataflow.code import Site
 from pipeline.identity import Identity, shared_identity
 from pipeline.resolve.program import Symbol
-from pipeline.resolve.rows import Rows, nearest_node
+from pipeline.resolve.rows import Rows, is_node, nearest_node
 
 Node = Symbol | Identity  # a hidden symbol, such as a lambda, stands for the node around it
 IDENTITY = ("package", "symbol", "kind")
@@ -25,6 +25,7 @@ class Records(NamedTuple):
 
 class Findings:
     def __init__(self) -> None:
+        self.framework = ""  # the one whose search is under way
         self._nodes: list[Record] = []
         self._edges: dict[str, list[Record]] = defaultdict(list)
         self._unresolved: list[Record] = []
@@ -41,6 +42,22 @@ class Findings:
 
     def edge(self, source: Node, target: Node, edge_type: str, at: Site, provenance: str = "ast_resolved") -> None:
         self._edges[provenance].append({"source": source, "target": target, "edge_type": edge_type, **_place(at)})
+
+    def link(self, at: Site, target: Node, edge_type: str) -> None:
+        """Adds an edge from the code at a site to what a framework leads it to, as `job.delay()` leads to `job`.
+
+        If the resolver left a reference of that type unresolved at the same place, the edge replaces its row.
+        """
+        self.edge(at.enclosing, target, edge_type, at, "framework")
+
+    def runs(self, source: Node, target: Node, at: Site) -> None:
+        """Says that using `source` makes a framework run `target`: a dependency, middleware, a fixture or a hook."""
+        self.edge(source, target, "runs", at, "framework")
+
+    def entry_point(self, symbol: Symbol, reason: str) -> None:
+        """Says that the framework runs a definition by itself. A lambda is no node, and so gets no row."""
+        if is_node(symbol.whole):
+            self.row("entry_points", node=symbol, framework=self.framework, reason=reason)
 
     def unresolved(self, at: Site, name: str, edge_type: str, reason: str, candidates: Sequence[str] = ()) -> None:
         """Records an edge that could not be drawn, and why."""

@@ -49,7 +49,10 @@ class Scan:
         self._shared: dict[Callable[[Scan], Any], Any] = {}
 
     def later(self, hook: Hook) -> None:
-        """Runs a hook once every framework has searched, for work that needs what the others found."""
+        """Runs a hook once every framework has searched, for work that needs what the others found.
+
+        Routers are read in such hooks. To come after those too, call `later` again inside the hook.
+        """
         self.deferred.append(hook)
 
     def shared(self, make: "Callable[[Scan], T]") -> T:

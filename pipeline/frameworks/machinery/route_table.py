@@ -5,6 +5,7 @@ A router is any hashable value that a framework chooses: the call that made it, 
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from extractors.facts import Flag
@@ -12,7 +13,9 @@ from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Code, Site
 from pipeline.frameworks.machinery.findings import Findings
 from pipeline.frameworks.machinery.path_syntax import PathSyntax
+from pipeline.identity import Identity
 from pipeline.resolve.program import Symbol
+from pipeline.route_index import HOLE, segments
 
 ANY = "ANY"  # the method of a route that answers every HTTP method
 
@@ -24,6 +27,17 @@ class Route(NamedTuple):
     path: str
     handler: Symbol | None  # a function, lambda or class
     site: Site
+    middleware: tuple[Symbol, ...] = ()  # what runs for this route alone, besides its handler
+    name: str = ""  # by which code asks for its URL, without any namespace
+
+    def node(self, url: str) -> Identity:
+        return self.site.unit.path, f"{self.method.upper()} {url}", "route"
+
+
+class _Middleware(NamedTuple):
+    function: Symbol
+    site: Site
+    path: str  # it runs only for the URLs below this path of its router
 
 
 class RouteTable:
@@ -32,6 +46,7 @@ class RouteTable:
         self._prefixes: dict[Hashable, str] = {}
         self._mounts: dict[Hashable, dict[tuple[Hashable, str, bool], None]] = defaultdict(dict)
         self._composed: dict[Hashable, list[tuple[str, ...]]] = {}
+        self._middleware: dict[Hashable, dict[_Middleware, None]] = defaultdict(dict)
 
     def add(self, route: Route) -> None:
         self._routes[route.syntax.framework].append(route)
@@ -44,6 +59,20 @@ class RouteTable:
         """Puts one router under another. With `replaces_own`, `prefix` takes the place of the router's own."""
         if router != on:
             self._mounts[router][on, prefix, replaces_own] = None
+
+    def use(self, router: Hashable, function: Symbol, site: Site, path: str = "") -> None:
+        """Adds middleware to the routes on and under a router. A `PathSyntax` stands for all routes that have it."""
+        self._middleware[router][_Middleware(function, site, path)] = None
+
+    def routers_above(self, router: Hashable) -> list[Hashable]:
+        """A router, and then those that it is mounted under."""
+        found = {router: None}
+        pending = [router]
+        for inner in pending:  # the list grows meanwhile
+            outers = [on for on, _, _ in self._mounts.get(inner, ()) if on not in found]
+            found |= dict.fromkeys(outers)
+            pending += outers
+        return list(found)
 
     def prefixes(self, router: Hashable) -> list[tuple[str, ...]]:
         """For each way in which the router is reached, its prefixes, outermost first."""
@@ -61,19 +90,28 @@ class RouteTable:
     def frameworks(self) -> list[str]:
         return list(self._routes)
 
-    def _served(self, framework: str) -> Iterator[tuple[Route, str]]:
-        for route in self._routes[framework]:
+    def served(self, framework: str) -> Iterator[tuple[Route, str]]:
+        """Each route with each of its URLs. Ask only once all routers have been read, since the prefixes are kept."""
+        for route in self._routes.get(framework, ()):
             urls = (url for prefixes in self.prefixes(route.router) for url in route.syntax.urls(prefixes, route.path))
             yield from ((route, url) for url in dict.fromkeys(urls))
 
+    def _middleware_of(self, route: Route, url: str) -> Iterator[tuple[Symbol, Site]]:
+        yield from ((function, route.site) for function in route.middleware)
+        for router in (route.syntax, *self.routers_above(route.router)) if self._middleware else ():
+            for function, site, path in self._middleware.get(router, ()):
+                starts = (one for outer in self.prefixes(router) for one in route.syntax.urls(outer, path))
+                if not path or any(_is_below(url, start) for start in starts):
+                    yield function, site
+
     def report(self, framework: str, code: Code, findings: Findings) -> None:
         """Adds a node, a `handles_route` edge and a row of `routes` for each URL of one framework's routes."""
-        for route, url in self._served(framework):
+        for route, url in self.served(framework):
             site, method = route.site, route.method.upper()
             handler, path = route.handler or site.enclosing, site.unit.path
             is_test = code.is_test(site)
             node = findings.node(
-                (path, f"{method} {url}", "route"),
+                route.node(url),
                 language=code.language,
                 path=path,
                 start_line=site.line,
@@ -81,6 +119,12 @@ class RouteTable:
                 is_test=is_test,
             )
             findings.edge(handler, node, "handles_route", site)
+            if route.handler:
+                findings.entry_point(route.handler, "route")
+            for function, at in self._middleware_of(route, url):
+                if code.is_test(at) <= is_test:  # a test's middleware does not run for the application's routes
+                    findings.runs(node, function, at)
+                    findings.entry_point(function, "middleware")
             is_anonymous = bool(handler.definition.flags & Flag.HIDDEN)
             findings.row(
                 "routes",
@@ -97,3 +141,9 @@ class RouteTable:
                 handler_start_line=handler.definition.start_line if is_anonymous else None,
                 handler_end_line=handler.definition.end_line if is_anonymous else None,
             )
+
+
+def _is_below(url: str, start: str) -> bool:
+    """Whether a route may answer a URL that begins with `start`. A parameter on either side fits any segment."""
+    pairs = zip_longest(segments(start), segments(url), fillvalue="")
+    return all(not wanted or wanted == found or HOLE in wanted or HOLE in found for wanted, found in pairs)

@@ -95,6 +95,15 @@ UNRESOLVED = Table(
         optional(SOURCE_HASH),
     ),
 )
+ENTRY_POINTS = Table(
+    "entry_points",
+    "Definitions that a framework, library or tool runs although no code calls them.",
+    (
+        NODE_HASH._replace(description="The definition."),
+        Column("framework", "VARCHAR", "What runs it."),
+        Column("reason", "VARCHAR", "Why it runs, such as `route`, `hook`, `command`, `task` or `migration`."),
+    ),
+)
 ADJACENCY = Table(
     "adjacency",
     "The build's edges between `nodes.node_id`, sorted by target, for traversals.",
@@ -128,4 +137,4 @@ MERKLE = Table(
     ),
 )
 
-TABLES = (FILES, NODES, DEFINITIONS, EDGES, SITES, UNRESOLVED, ADJACENCY, QUARANTINE, MERKLE)
+TABLES = (FILES, NODES, DEFINITIONS, EDGES, SITES, UNRESOLVED, ENTRY_POINTS, ADJACENCY, QUARANTINE, MERKLE)

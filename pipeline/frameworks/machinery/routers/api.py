@@ -8,7 +8,7 @@ from msgspec import Struct
 from pipeline.dataflow.engine import Dataflow
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import PathSyntax
-from pipeline.frameworks.machinery.routers.declarations import Callback, Endpoint, Group, Maker, Mount
+from pipeline.frameworks.machinery.routers.declarations import Callback, Endpoint, Group, Maker, Middleware, Mount
 from pipeline.resolve.program import Symbol
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class RouterApi(Struct, frozen=True, eq=False, kw_only=True):
     types: str  # a pattern for the whole external names of the routers' types
     makers: Sequence[Maker] = ()
     methods: Sequence[Group | Mount | Callback | Endpoint] = ()  # of those with one name, the first that fits counts
+    middleware: Sequence[Middleware] = ()
     chains: str = ""  # the methods that return their receiver, or `*` for all but the groups
     limiter: str = ""  # the method that lists a route's HTTP methods, anywhere in the chain that declares the route
     attributes: str = ""  # a pattern for the external names of attributes that make a function a route

@@ -52,6 +52,17 @@ class Mount(Struct, frozen=True):
     prefix_stripper: str = ""
 
 
+class Middleware(Struct, frozen=True):
+    """A method that adds functions which run for every route on or under its receiver.
+
+    Without a selector for the functions, it is a decorator. A method may be both this and another entry.
+    """
+
+    names: str
+    functions: str = "0:"
+    path: str = ""  # where the call may give a path, to which the functions are then limited
+
+
 class Plugin(NamedTuple):
     """A function that a `Callback` calls with a router as its first argument."""
 

@@ -1,6 +1,6 @@
 """Finds the function behind what a route is given as its handler."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -47,6 +47,18 @@ class Handlers:
         if not functions:
             found = next(filter(None, (self.function(origin, depth + 1) for origin in origins)), None)
         return self._method_of_object(term) or found
+
+    def middleware(self, terms: Iterable[Term]) -> list[Symbol]:
+        """The repository's functions and classes in some arguments, with the wrappers that are called around them."""
+        found: list[Symbol | None] = []
+        pending = [item for term in terms for item in self.flow.items(term)]
+        for term in islice(pending, BUDGET.items):  # the list grows meanwhile
+            if term.is_call:
+                found += self.flow.own_callees(term)
+                pending += term.arguments()
+            elif self._may_be_handler(term):
+                found.append(self.function(term))
+        return list(dict.fromkeys(filter(None, found)))
 
     def chained_calls(self, term: Term) -> Iterator[tuple[str, Term]]:
         """Each call of a chain such as `get(a).post(b)`, last first, with the name of the function that it reaches."""

@@ -18,7 +18,7 @@ from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.frameworks.machinery.routers.arguments import http_methods, paths_at
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Mount, verb_ending
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Middleware, Mount, verb_ending
 from pipeline.frameworks.machinery.routers.handlers import Handlers, Operation
 from pipeline.frameworks.machinery.routers.objects import Router, Routers, are_constant
 from pipeline.resolve.program import Symbol
@@ -36,6 +36,7 @@ class _Reading(NamedTuple):
     operations: Sequence[Operation] = ()
     child: Router | None = None
     awaits_handler: bool = False  # the handler is a parameter, whose value the callers may know
+    middleware: tuple[Symbol, ...] = ()
 
 
 class RouteReader:
@@ -53,6 +54,8 @@ class RouteReader:
             self._limiters |= dict.fromkeys(call.chain(), call)
 
     def read(self, api: "RouterApi") -> None:
+        for entry in api.middleware:
+            self._read_middleware(api, entry)
         entries = [entry for entry in api.methods if isinstance(entry, Endpoint | Mount)]
         called = {
             name for entry in entries if type(entry) is not Endpoint or entry.handler for name in entry.names.split()
@@ -114,7 +117,20 @@ class RouteReader:
             written, path = parent.api.split(spell_path(text))
             for method, handler in reading.operations:
                 method = written if written and method == ANY else method
-                self.routes.add(Route(parent.api.syntax, parent.key, method, path, handler, site))
+                self.routes.add(Route(parent.api.syntax, parent.key, method, path, handler, site, reading.middleware))
+
+    def _read_middleware(self, api: "RouterApi", entry: Middleware) -> None:
+        handlers = Handlers(self.flow, api)
+        for site in self.code.named(entry.names.split(), Role.CALL if entry.functions else Role.DECORATOR):
+            call = Term.at(site)
+            named = call.callee().expression if call.is_call else call.expression
+            receiver = call.part(named.owner) if type(named) is ex.Member else None
+            for router in (router for router in self.routers.held(receiver) if router.api is api):
+                given = [term for term in self.flow.select(call, entry.functions) if not self.routers.held(term)]
+                paths = [spell_path(text) for text in paths_at(self.flow, call, entry.path) if is_partly_known(text)]
+                functions = handlers.middleware(given) if entry.functions else [site.enclosing]
+                for function, path in product(functions, paths or [""]):
+                    self.routes.use(router.key, function, site, path)
 
     # Mounts
 
@@ -178,7 +194,9 @@ class RouteReader:
             return [_Reading(parent, entry, texts, api.class_operations(self.flow, handler, methods))]
         methods = methods or [entry.default or verb_ending(call.called_name()) or ANY]
         awaits = handler is None and type(given[0].expression) is ex.Parameter
-        return [_Reading(parent, entry, texts, [(method, handler) for method in methods], awaits_handler=awaits)]
+        others = [term for term in call.arguments() if term not in self.flow.select(call, entry.path)] if given else []
+        middleware = tuple(function for function in handlers.middleware(others) if function is not handler)
+        return [_Reading(parent, entry, texts, [(method, handler) for method in methods], None, awaits, middleware)]
 
     def _methods(self, call: Term, api: "RouterApi", entry: Endpoint, iteration: Iteration | None) -> list[str]:
         """The HTTP methods that the call lists, or that the limiter in its chain does."""

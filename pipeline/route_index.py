@@ -3,6 +3,7 @@
 Either side may lack a prefix, such as a client's base URL or a gateway's mount, so URLs are compared from their ends.
 """
 
+import ipaddress
 import re
 from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
@@ -10,6 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 T = TypeVar("T")
 HOLE = "{}"
 _PARAMETER = re.compile(r"\{[^{}]*\}")
+_PRIVATE_HOST = re.compile(r"[^.]*|.*\.(local|localhost|localdomain|internal|svc|lan|consul|home\.arpa)")
 
 
 class Fit(NamedTuple):
@@ -27,6 +29,13 @@ class Fit(NamedTuple):
 
 def segments(url: str) -> list[str]:
     return [segment for segment in _PARAMETER.sub(HOLE, url.lower()).split("/") if segment]
+
+
+def is_public_host(host: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(host or "").is_global
+    except ValueError:
+        return not _PRIVATE_HOST.fullmatch(host or "")
 
 
 class _Tail(Generic[T]):

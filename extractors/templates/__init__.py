@@ -1,0 +1,1 @@
+"""Reads templates and components: files that mix markup with code."""

@@ -1,0 +1,111 @@
+"""Declarations for the code that a framework runs although nothing calls it. Each match is a row of `entry_points`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Role
+from pipeline.dataflow.code import Site
+from pipeline.frameworks.machinery.framework import Scan
+from pipeline.resolve.ancestry import outside_name
+from pipeline.resolve.program import Symbol
+from pipeline.resolve.rows import is_node
+from pipeline.resolve.values import Instance
+
+_MEMBER_KINDS = FUNCTION_KINDS | CLASS_KINDS | {"property", "field"}
+
+
+class CalledMembers(Struct, frozen=True):
+    """Members that a library uses on the subclasses of its classes, such as a form's `clean_email`.
+
+    The class `runs` each of them, so a change to one reaches whatever uses the class.
+    """
+
+    bases: str  # a pattern for the external name of a base class or interface, at any distance
+    members: str  # a pattern for the members' names
+    reason: str = "hook"
+    loads_class: bool = False  # the library also finds the class by itself, as it does a migration
+
+    def apply(self, scan: Scan) -> None:
+        for cls in subclasses_of(scan, self.bases):
+            if self.loads_class:
+                scan.findings.entry_point(cls, self.reason)
+            run_members(scan, cls, self.members, self.reason)
+
+
+class Registered(Struct, frozen=True):
+    """Definitions that a library's decorator or annotation registers, such as `@click.command()` or `@PostConstruct`.
+
+    If the definition is a member, its class `runs` it.
+    """
+
+    decorators: str  # a pattern for the decorator's plain external name
+    reason: str = "hook"
+    members: str = ""  # if it marks a class: a pattern for the names of the members that the library then uses
+
+    def apply(self, scan: Scan) -> None:
+        for site in scan.code.matching(self.decorators, Role.DECORATOR):
+            marked = site.enclosing
+            scan.findings.entry_point(marked, self.reason)
+            if marked.parent and marked.parent.kind in CLASS_KINDS:
+                scan.findings.runs(marked.parent, marked, site)
+            if self.members and marked.kind in CLASS_KINDS:
+                run_members(scan, marked, self.members, self.reason)
+
+
+class Loaded(Struct, frozen=True):
+    """Top-level definitions that a library finds by their file and name, such as `upgrade` in a migration."""
+
+    paths: str  # a pattern for the end of the path, from the start of a folder's or file's name
+    names: str  # a pattern for the definitions' names
+    reason: str = "convention"
+
+    def apply(self, scan: Scan) -> None:
+        is_loaded = re.compile(rf"(?:^|/)(?:{self.paths})$").search
+        for unit in (unit for path, unit in scan.code.units.items() if is_loaded(path)):
+            for symbol in _declared(unit.symbols[0], self.names):
+                scan.findings.entry_point(symbol, self.reason)
+
+
+def subclasses_of(scan: Scan, bases: str) -> list[Symbol]:
+    """The repository's classes that descend from an external type whose name matches the pattern."""
+    matches = re.compile(bases).fullmatch
+    found = (cls for base, classes in scan.shared(_classes_by_base).items() if matches(base) for cls in classes)
+    return list(dict.fromkeys(found))
+
+
+def members_named(scan: Scan, cls: Symbol, names: str) -> Iterator[Symbol]:
+    """The members with a matching name that a class declares, or inherits from the repository's classes."""
+    seen: set[str] = set()
+    for ancestor in scan.code.evaluator.ancestry.ancestors(cls.whole):
+        if type(ancestor) is Instance and not ancestor.cls.unit.is_stub:
+            own = [one for part in (ancestor.cls, *ancestor.cls.parts) for one in _declared(part, names)]
+            yield from (one for one in own if one.kind in _MEMBER_KINDS and one.definition.name not in seen)
+            seen.update(one.definition.name for one in own)
+
+
+def run_members(scan: Scan, cls: Symbol, names: str, reason: str) -> None:
+    """Records that a library uses the class's members with a matching name whenever the class is used."""
+    for member in members_named(scan, cls, names):
+        if member.kind != "field":
+            scan.findings.entry_point(member, reason)
+        scan.findings.runs(cls, member, Site.of(member if member.unit is cls.unit else cls))
+
+
+def _declared(scope: Symbol, names: str) -> Iterator[Symbol]:
+    matches = re.compile(names).fullmatch
+    for name, entries in (scope.names or {}).items():
+        if matches(name):
+            yield from (entry for entry in entries if type(entry) is Symbol and is_node(entry))
+
+
+def _classes_by_base(scan: Scan) -> dict[str, list[Symbol]]:
+    ancestry, found = scan.code.evaluator.ancestry, defaultdict(list)
+    for unit in scan.code.units.values():
+        for cls in unit.symbols:
+            if cls.definition.bases and cls.kind in CLASS_KINDS:
+                for base in ancestry.bases_outside(cls.whole):
+                    found[outside_name(base)].append(cls.whole)
+    return found

@@ -1,0 +1,5 @@
+"""Not read yet."""
+
+from pipeline.frameworks.machinery.framework import Framework
+
+FRAMEWORK = Framework(packages="redux")
