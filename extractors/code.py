@@ -1,5 +1,6 @@
 """The two extractors that every language has: one walks a source file, and one reads a build manifest."""
 
+from dataclasses import replace
 from functools import cache
 
 from tree_sitter import Node
@@ -7,6 +8,7 @@ from tree_sitter import Node
 from extractors.facts import Facts
 from extractors.machine_output import refuse_machine_output
 from extractors.registry import Extractor, language
+from extractors.shebangs import interpreted_by
 from extractors.source import Source, grammar
 from extractors.writer import Dispatch, dispatch_table
 
@@ -24,6 +26,13 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     described.walker(source.data, grammar(extractor.grammar), facts, handlers).write(root)
     if root.has_error:
         facts.status, facts.reason = "partial", f"syntax error at line {_first_error(root).start_point[0] + 1}"
+
+
+def extract_script(extractor: Extractor, source: Source, facts: Facts) -> None:
+    """Walk a file with the grammar that its shebang asks for."""
+    interpreter = interpreted_by(source.text)
+    assert interpreter
+    extract(replace(extractor, grammar=interpreter[1]), source, facts)
 
 
 def read_manifest(extractor: Extractor, source: Source, facts: Facts) -> None:

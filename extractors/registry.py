@@ -111,6 +111,12 @@ EXTRACTORS = (
     _format("css", r"\.scss", "scss"),
 )  # fmt: skip
 
+# For files whose name does not say what they are. Discovery finds their language, which then picks the extractor.
+_BY_LANGUAGE = {
+    name: Extractor(f"{name}/script", name, "", "extractors.code", "extract_script")
+    for name in ("python", "typescript", "ruby")
+}
+
 _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)
 
@@ -119,6 +125,11 @@ def matching(path: str) -> tuple[Extractor, ...]:
     """Every extractor for a path relative to the repository's root."""
     named = _matching_name(path.rpartition("/")[2])
     return tuple(found for found in named if not found.place or re.search(found.place, f"/{path}", re.IGNORECASE))
+
+
+def for_file(path: str, found_language: str | None) -> tuple[Extractor, ...]:
+    """Like `matching`, but also for a file of which discovery has found the language, such as a script."""
+    return matching(path) or ((_BY_LANGUAGE[found_language],) if found_language in _BY_LANGUAGE else ())
 
 
 @lru_cache(maxsize=100_000)

@@ -20,6 +20,7 @@ class SourceFile(NamedTuple):
     path: str
     content: bytes
     requested: bool  # parse it even if it looks generated
+    language: str | None = None  # as discovery found it
 
 
 def extract_files(files: list[SourceFile]) -> Iterator[bytes]:
@@ -28,11 +29,11 @@ def extract_files(files: list[SourceFile]) -> Iterator[bytes]:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)  # ends the process
     sys.setrecursionlimit(MAX_FRAMES)
     gc.set_threshold(200_000)
-    for path, content, requested in files:
+    for path, content, requested, language in files:
         # The parser cancels itself after MAX_PARSE_SECONDS. These timers stop a slow walk, and C code that hangs.
         signal.setitimer(signal.ITIMER_PROF, MAX_PARSE_SECONDS * 1.5)
         signal.setitimer(signal.ITIMER_REAL, MAX_PARSE_SECONDS * 12)
-        facts = extract(posixpath.basename(path), content, registry.matching(path), requested=requested)
+        facts = extract(posixpath.basename(path), content, registry.for_file(path, language), requested=requested)
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.setitimer(signal.ITIMER_REAL, 0)
         yield msgspec.msgpack.encode(Packed.of(facts))

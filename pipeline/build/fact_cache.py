@@ -21,7 +21,7 @@ def fact_cache(lake: Lake) -> Cache:
 
 def fact_key(listed: "ListedFile") -> str:
     """A file's facts depend on its content and on its extractors, some of which also look at the file's name."""
-    extractors = registry.matching(listed.path)
+    extractors = registry.for_file(listed.path, listed.language)
     name = "" if all(extractor.grammar for extractor in extractors) else posixpath.basename(listed.path)
     return key(listed.content_hash or "", name, str(listed.requested), *(extractor.name for extractor in extractors))
 

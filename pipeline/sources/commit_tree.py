@@ -10,6 +10,8 @@ from pipeline.sources.git import Entry, Git, GitError
 from pipeline.sources.repository import damage, has_folder
 from pipeline.sources.tree import Kind, files_above
 
+_CHUNK_BYTES = 2**20
+
 
 def source_entries(git: Git, commit: str, subfolder: str) -> dict[str, Entry]:
     """Every path below a commit's subfolder, and the `files_above` it. Empty if the commit lacks the subfolder."""
@@ -50,6 +52,21 @@ class CommitTree:
         assert self._objects.stdout
         with self._lock:
             return self._objects.stdout.read(self._request("contents", path) + 1)[:-1]
+
+    def head(self, path: str, size: int) -> bytes:
+        """git sends a blob whole, so the rest is read and dropped. One that a partial clone lacks counts as empty."""
+        assert self._objects.stdout
+        with self._lock:
+            try:
+                length = self._request("contents", path)
+            except InputError:
+                if self._git.is_partial():
+                    return b""
+                raise
+            head = self._objects.stdout.read(min(size, length))
+            for rest in range(length + 1 - len(head), 0, -_CHUNK_BYTES):
+                self._objects.stdout.read(min(rest, _CHUNK_BYTES))
+            return head
 
     def _request(self, verb: str, path: str) -> int:
         assert self._objects.stdin and self._objects.stdout

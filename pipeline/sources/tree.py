@@ -35,6 +35,9 @@ class Tree(Protocol):
 
     def read(self, path: str) -> bytes: ...
 
+    def head(self, path: str, size: int) -> bytes:
+        """The first bytes of a file that may be large or binary."""
+
     def close(self) -> None: ...
 
 
@@ -64,8 +67,11 @@ class Folder:
         return found.st_size, f"{found.st_mtime_ns} {found.st_ctime_ns} {found.st_size}" if settled else None
 
     def read(self, path: str) -> bytes:
+        return self.head(path, -1)
+
+    def head(self, path: str, size: int) -> bytes:
         with open(os.open(self._prefix + path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-            return file.read()
+            return file.read(size)
 
     def close(self) -> None:
         pass

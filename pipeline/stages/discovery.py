@@ -10,6 +10,8 @@ import msgspec
 
 from extractors import registry
 from extractors.paths import folders_above
+from extractors.shebangs import HEAD_BYTES, may_be_script, script_language
+from extractors.unread import unread_language
 from pipeline.build.draft import Draft, Job, ListedFile
 from pipeline.build.fingerprint import code_hash, fingerprint, pipeline_version, profile
 from pipeline.errors import InputError
@@ -101,10 +103,10 @@ class _Listing:
                 self.files[path] = ListedFile(path, "skipped", reason) if reason else self._list_file(path, requested)
 
     def _list_file(self, path: str, requested: bool) -> ListedFile:
-        extractors = registry.matching(path)
-        if not extractors:
-            return ListedFile(path, "skipped", "no extractor reads this kind of file")
-        language = extractors[0].language
+        named = registry.matching(path)
+        language = named[0].language if named else self._language_of(path)
+        if not named and not registry.for_file(path, language):
+            return ListedFile(path, "skipped", "no extractor reads this kind of file", language)
         try:
             size, signature = self.tree.stat(path)
             if size > MAX_FILE_BYTES:
@@ -120,6 +122,16 @@ class _Listing:
         except OSError as error:
             return ListedFile(path, "failed", f"unreadable: {error.strerror}", language)
         return ListedFile(path, "indexed", None, language, self.hashes[path][1], size, requested)
+
+    def _language_of(self, path: str) -> str | None:
+        """The language of a file whose name no extractor asks for."""
+        if not may_be_script(path):
+            return unread_language(path)
+        try:
+            interpreter = script_language(self.tree.head(path, HEAD_BYTES))
+        except OSError:  # nothing says that it is source code
+            return None
+        return interpreter[0] if interpreter else None
 
     def hash_content(self, path: str, signature: str | None, data: bytes) -> None:
         blob = hashlib.new(_object_format(self.job), b"blob %d\0" % len(data) + data, usedforsecurity=False)

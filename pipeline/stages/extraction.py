@@ -67,7 +67,7 @@ class _Extraction:
                 self._fail(path, f"unreadable: {error.strerror}")
                 return None
             if hashlib.sha256(data).hexdigest() == self.files[path].content_hash:
-                return SourceFile(path, data, self.files[path].requested)
+                return SourceFile(path, data, self.files[path].requested, self.files[path].language)
             self._fail(path, "changed while it was being indexed")
             return None
 
