@@ -47,6 +47,7 @@ class Role:
     SENDS: Final = 11  # `publishes` to a channel
     RECEIVES: Final = 12  # `subscribes` to a channel
     OVERRIDES: Final = 13  # for a method of an anonymous class; the expression is a call of the inherited method
+    NAMED: Final = 14  # in a string, for a framework to look up; `references` if it is a definition of the repository
 
 
 class Flag:

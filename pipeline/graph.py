@@ -60,6 +60,9 @@ UNRESOLVED = pl.Schema(
     }
 )
 ANCESTRY = pl.Schema({"id": pl.UInt64(), "ancestor": pl.UInt64(), "rank": pl.Int32()})  # rank 1 is nearest
+# What a traversal must know of some edges. The column `adjacency.mark` describes the two marks.
+MARKS = pl.Schema({"source": pl.UInt64(), "target": pl.UInt64(), "edge_type": EDGE_TYPE, "mark": pl.String()})
+DIRECT, DELEGATED = "direct", "delegated"
 
 
 def node_id(package: pl.Expr | None = None, symbol: pl.Expr | None = None, kind: pl.Expr | None = None) -> pl.Expr:
@@ -104,6 +107,14 @@ def as_edges(frame: pl.DataFrame, edge_type: str | None, provenance: str) -> pl.
     return conform(frame.with_columns(**given), SITES)
 
 
+def marked(sites: pl.DataFrame, holds: pl.Expr, mark: str) -> pl.DataFrame:
+    """Marks for the edges at all of whose sites a condition holds."""
+    key = ["source", "target", "edge_type"]
+    sites = sites.select(*key, holds=holds)
+    edges = sites.filter("holds").join(sites.filter(~pl.col("holds")), on=key, how="anti").unique(key)
+    return conform(edges.with_columns(mark=pl.lit(mark)), MARKS)
+
+
 def first_sites(sites: pl.DataFrame) -> pl.DataFrame:
     """Keep the first site of each edge. The sites must be sorted by path, line and column."""
     return sites.filter(edge_id().is_first_distinct())
@@ -119,6 +130,7 @@ class Addition:
     ancestry: pl.DataFrame = field(default_factory=ANCESTRY.to_frame)
     # Rows of further build tables, by table name. A UInt64 column `x` is a node id, stored as `x_hash`.
     tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    marks: pl.DataFrame = field(default_factory=MARKS.to_frame)
 
 
 @dataclass(frozen=True)
@@ -131,6 +143,7 @@ class Graph:
     ancestry: pl.DataFrame
     tables: Mapping[str, pl.DataFrame]
     manifests: Mapping[str, Any]  # `Facts.manifest` by path
+    marks: pl.DataFrame = field(default_factory=MARKS.to_frame)
     subfolder: str = ""  # the source's path from the top of its repository
 
     @classmethod
@@ -148,6 +161,7 @@ class Graph:
             pl.concat(part.ancestry for part in parts),
             {name: pl.concat(part.tables[name] for part in parts if name in part.tables) for name in names},
             manifests,
+            pl.concat(part.marks for part in parts),
         )
 
     def with_derived(self, addition: Addition) -> "Graph":
@@ -161,6 +175,7 @@ class Graph:
             unresolved=pl.concat([self.unresolved, addition.unresolved]),
             ancestry=pl.concat([self.ancestry, addition.ancestry]),
             tables={**self.tables, **addition.tables},
+            marks=pl.concat([self.marks, addition.marks]),
         )
         if addition.definitions.is_empty():
             return graph

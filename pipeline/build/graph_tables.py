@@ -64,8 +64,10 @@ def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame, cache: Colu
     order = (kind * nodes.height + pl.col("target_id")) * len(PROVENANCE.categories) + pl.col(
         "provenance"
     ).to_physical()
+    relation = ["source", "target", "edge_type"]
     edges = (
         graph.edges.with_columns(edge_id(), source_id=numbered("source"), target_id=numbered("target"))
+        .join(graph.marks.group_by(relation).min(), on=relation, how="left")
         .drop("source", "target", "col")
         .sort(order)
     )

@@ -73,8 +73,13 @@ def draw_tree(rows: list[Row]) -> None:
 
 def draw_affected(rows: list[Row], limit: int) -> None:
     several = _has_several_repos(rows)
-    for heading, grouped in groupby(rows, lambda row: _HEADINGS.get(row["section"]) or f"Depth {row['depth']}"):
-        group = list(grouped)
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        if row["section"] == "owner":
+            groups.setdefault(_HEADINGS["test"], [])
+        groups.setdefault(_HEADINGS.get(row["section"]) or f"Depth {row['depth']}", []).append(row)
+    groups.setdefault(_HEADINGS["test"], [])  # an empty list is an answer too, and a note gives the reason
+    for heading, group in groups.items():
         _say(f"{heading} ({len(group)})")
         _columns([[row["symbol"], _place(row, several), _reason(row)] for row in group[:limit]])
         if len(group) > limit:
@@ -82,4 +87,4 @@ def draw_affected(rows: list[Row], limit: int) -> None:
 
 
 def _reason(row: Row) -> str:
-    return f"via {row['via']} ({row['edge_type']})" if row["via"] else ""
+    return f"{'possibly ' * row['possible']}via {row['via']} ({row['edge_type']})" if row["via"] else ""

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pipeline.derive.alias_hints import alias_hints
 from pipeline.derive.co_tested import co_tested
 from pipeline.derive.contains import contains
+from pipeline.derive.holders import holders
 from pipeline.derive.implementor_hints import implementor_hints
 from pipeline.derive.inherits import inherits
 from pipeline.derive.method_sets import method_sets
@@ -27,6 +28,7 @@ PASSES: tuple[Callable[[Graph], Addition], ...] = (
     implementor_hints,
     contains,
     requested_routes,
+    holders,
     similar,
     tested,
     co_tested,

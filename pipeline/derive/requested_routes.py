@@ -3,6 +3,7 @@
 A test talks to its own repository's server, so this needs no project. Other requests are linked by `codelake link`.
 """
 
+import posixpath
 from typing import Any
 
 import polars as pl
@@ -46,6 +47,8 @@ def _answering(call: Row, index: RouteIndex[Row]) -> list[Row]:
         if is_local or not route["is_test"]:
             has_method = "ANY" in (call["method"], route["method"]) or route["method"] == call["method"]
             has_slash = route["url"].endswith("/") == call["url"].endswith("/")
-            ranked.append(((fit.is_whole, has_method, is_local, fit, has_slash), route))
+            nearness = len(posixpath.commonpath([route["path"], call["caller_path"]]))
+            is_exact = route["method"] == call["method"]
+            ranked.append(((fit.is_whole, has_method, is_local, fit, has_slash, nearness, is_exact), route))
     best = max((rank for rank, _ in ranked), default=None)
     return [route for rank, route in ranked if rank == best]

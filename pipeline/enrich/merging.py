@@ -102,7 +102,7 @@ def _unambiguous(resolutions: pl.DataFrame) -> pl.DataFrame:
 def _our_sites(sites: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     """The sites that evidence can check. Inferred edges are left out: their target is not the name that is written."""
     return (
-        sites.filter(_type.is_in(NAMING_TYPES), pl.col("provenance") != "ast_inferred")
+        sites.filter(_type.is_in(NAMING_TYPES), ~pl.col("provenance").is_in(["ast_inferred", "framework"]))
         .select(
             "row",
             *PLACE,

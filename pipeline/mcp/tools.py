@@ -80,21 +80,23 @@ class Tools:
         names: Annotated[Sequence[Name], Field(max_length=100, description="The symbols and files that change.")] = (),
         revision: Annotated[str | None, Field(description="Start from `git diff REVISION`, such as `HEAD`.")] = None,
         repo: Repo = None,
-        depth: Annotated[int, Field(ge=1, le=32, description="The most edges to follow in a row.")] = 3,
+        depth: Annotated[int, Field(ge=1, le=32, description="How deep the listed code goes.")] = 3,
         min_confidence: MinConfidence = 0,
         budget: Budget = _BUDGET,
     ) -> str:
         """Show what a change may break: code by depth, routes, pages, the tests to run and the owners to tell.
 
-        It follows calls, imports and overrides, also into other repositories. Give `names`, a `revision`, or both.
+        It follows calls, overrides and what frameworks run, also into other repositories. Routes, pages and tests are
+        found at any depth. A `possible` row was reached by a step that has no edge.
+        Give `names`, a `revision`, or both.
         """
         with self._reader.current() as connection:
             patch = None if revision is None else git_diff(connection, revision, repo)
             found, notes = affected(connection, names, patch, depth, min_confidence, repo)
         sections = [
             table("changed symbols", _part(found, "changed", ["repo", "symbol", "path", "line"])),
-            table("dependents", _part(found, "code", _REACHED)),
-            *(table(f"{name}s", _part(found, name, _REACHED[:5])) for name in ("route", "page", "test")),
+            table("dependents", _part(found, "code", [*_REACHED, "possible"])),
+            *(table(f"{name}s", _part(found, name, [*_REACHED[:5], "possible"])) for name in ("route", "page", "test")),
             table("owners", _part(found, "owner", ["repo", "symbol", "via"])),
         ]
         return fit(sections, budget, notes)

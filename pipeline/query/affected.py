@@ -5,10 +5,24 @@ from typing import Any
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
+from pipeline.query.absence import entered, hidden_uses
 from pipeline.query.history.moments import chosen_repositories
-from pipeline.query.symbols import Answer, Seed, ask, constructions, find_symbol, hidden_uses, with_members
+from pipeline.query.symbols import Answer, Seed, ask, find_symbol, with_members
 
-COLUMNS = ["section", "depth", "repo", "symbol", "kind", "path", "line", "edge_type", "via", "confidence", "site"]
+COLUMNS = [
+    "section",
+    "depth",
+    "repo",
+    "symbol",
+    "kind",
+    "path",
+    "line",
+    "edge_type",
+    "via",
+    "confidence",
+    "site",
+    "possible",
+]
 SECTIONS = ("changed", "code", "route", "page", "test", "owner")
 
 
@@ -20,7 +34,10 @@ def affected(
     min_confidence: float = 0,
     repo: str | None = None,
 ) -> Answer:
-    """`diff` is the text of a unified diff. `repo` is the repository of the diff and of the names."""
+    """`diff` is the text of a unified diff. `repo` is the repository of the diff and of the names.
+
+    `depth` limits only the code that is listed. Routes, pages and tests are found at any depth.
+    """
     if not names and diff is None:
         raise UsageError("name a symbol or a file, or give a diff")
     chosen_repositories(connection.lake, repo)
@@ -34,18 +51,42 @@ def affected(
     seeds += with_members(connection, named)
     if not seeds:
         return Answer(Result(COLUMNS, []), [*notes, "the diff touches no indexed code"])
-    # A subclass without a constructor of its own runs the changed one, and has an edge only to the class.
-    if diff is not None or any(symbol.kind != "function" for symbol in named):
-        seeds += [made for made, _ in constructions(connection, seeds)]
-    reached = ask(connection, "affected", seeds, max_depth=depth, min_confidence=min_confidence).records()
+    reached = ask(connection, "affected", seeds, min_confidence=min_confidence).records()
     rows = [row | {"section": _section(row)} for row in reached]
-    if last := sum(row["depth"] == depth and row["section"] in ("code", "route") for row in rows):
-        notes.append(f"{last} at depth {depth} were not followed further: raise the depth")
-    rows += _owners(connection, rows)
-    rows.sort(key=lambda row: SECTIONS.index(row["section"]))
-    return Answer(
-        Result(COLUMNS, [tuple(map(row.get, COLUMNS)) for row in rows]), notes + hidden_uses(connection, seeds)
-    )
+    listed = [row for row in rows if row["section"] != "code" or row["depth"] <= depth]
+    if deeper := len(rows) - len(listed):
+        notes.append(f"{deeper} more symbols depend on it past depth {depth}: raise the depth to list them")
+    if possible := sum(row["possible"] for row in listed):
+        notes.append(f"{possible} rows are only possible: a step to them has no edge, as with an unresolved call")
+    notes += _gaps(connection, seeds, rows, min_confidence)
+    listed += _owners(connection, listed)
+    listed.sort(key=lambda row: (SECTIONS.index(row["section"]), row["section"] == "code" and row["depth"]))
+    return Answer(Result(COLUMNS, [tuple(map(row.get, COLUMNS)) for row in listed]), notes)
+
+
+def _gaps(connection: Connection, seeds: list[Seed], rows: list[dict[str, Any]], min_confidence: float) -> list[str]:
+    """Notes on what the walk could not see, and on why it found no test."""
+    sections, notes = {row["section"] for row in rows}, []
+    reached = [Seed(row["repo"], row["node_id"]) for row in rows]
+    has_test = any(row["is_test"] for row in rows)
+    if not has_test or "route" in sections:
+        ((test_files, test_requests, unlinked_requests),) = ask(connection, "test_gaps", seeds).rows
+        if "route" in sections and unlinked_requests:
+            notes.append(
+                f"{unlinked_requests} API calls are not linked to routes, so pages may be missing: run `codelake link`"
+            )
+        if not has_test and not test_files:
+            notes.append("no tests to run: the repository has no indexed test file")
+        elif not has_test:
+            edges = (
+                f"edges with a confidence of {min_confidence:g} or more"
+                if min_confidence
+                else "edges or unresolved names"
+            )
+            unknown = ", and no HTTP request of theirs is known" * ("route" in sections and not test_requests)
+            notes.append(f"no tests to run: no chain of {edges} leads here from the {test_files} test files{unknown}")
+            notes += entered(connection, reached)
+    return notes + hidden_uses(connection, seeds, found_none=not has_test)
 
 
 def _section(row: dict[str, Any]) -> str:
@@ -56,14 +97,17 @@ def _section(row: dict[str, Any]) -> str:
 
 def _owners(connection: Connection, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Each owner of a file that was reached, with the nearest such file."""
-    depths = {(row["repo"], row["path"]): row["depth"] for row in reversed(rows) if row["path"]}
-    files = [{"repo": repo, "path": path} for repo, path in depths]
+    files = {
+        (row["repo"], row["path"]): {"depth": row["depth"], "possible": row["possible"]}
+        for row in reversed(rows)
+        if row["path"]
+    }
+    wanted = [{"repo": repo, "path": path} for repo, path in files]
     owned = [
-        row
-        | {"section": "owner", "edge_type": "owned_by", "via": row["file"], "depth": depths[row["repo"], row["file"]]}
-        for row in (ask(connection, "owners", owned=files).records() if files else ())
+        row | {"section": "owner", "edge_type": "owned_by", "via": row["file"]} | files[row["repo"], row["file"]]
+        for row in (ask(connection, "owners", owned=wanted).records() if files else ())
     ]
     nearest: dict[tuple[str, str], dict[str, Any]] = {}
-    for row in sorted(owned, key=lambda row: row["depth"]):
+    for row in sorted(owned, key=lambda row: (row["possible"], row["depth"])):
         nearest.setdefault((row["repo"], row["symbol"]), row)
     return list(nearest.values())

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pipeline.lake.connection import Connection, Result
+from pipeline.query.absence import entered, hidden_calls, hidden_uses
 from pipeline.query.source_text import indexed_lines
-from pipeline.query.symbols import Answer, Symbol, ask, find_symbol, hidden_calls, hidden_uses
+from pipeline.query.symbols import Answer, Symbol, ask, find_symbol
 
 COLUMNS = [
     "section", "repo", "symbol", "kind", "path", "line",
@@ -41,7 +42,9 @@ def explain(
         rows += [owner | rule for owner in owners]
     edges = ask(connection, "neighbours", node_hash=first["node_hash"], min_confidence=min_confidence).records()
     rows += _capped(edges, limit, notes)
-    notes += hidden_uses(connection, [symbol.seed]) + hidden_calls(connection, [symbol.seed])
+    is_unused = not any(edge["section"] == "incoming" and edge["edge_type"] != "contains" for edge in edges)
+    notes += entered(connection, [symbol.seed]) + hidden_uses(connection, [symbol.seed], found_none=is_unused)
+    notes += hidden_calls(connection, [symbol.seed])
     return Answer(Result(COLUMNS, [tuple(map(row.get, COLUMNS)) for row in rows]), notes)
 
 

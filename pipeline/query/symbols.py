@@ -1,4 +1,4 @@
-"""Finds the node that a user's name for a symbol means, and notes where unresolved references may hide edges."""
+"""Finds the node that a user's name for a symbol means."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -101,13 +101,6 @@ def more(total: int, listed: int) -> str:
     return f" and {total - listed} more" if total > listed else ""
 
 
-def hidden_uses(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
-    """A note, if some unresolved references have the name of a seed."""
-    rows = ask(connection, "unresolved_names", seeds).rows
-    listing = ", ".join(f"{name} ({count}, as at {example})" for name, count, example in rows[:3]) + more(len(rows), 3)
-    return [f"unresolved references may hide more uses: {listing}; see the view `unresolved`"] if rows else []
-
-
 def overridden(connection: Connection, symbol: Symbol) -> list[str]:
     """A note, if the symbol is a method that calls may reach through another."""
     if symbol.kind != "method":
@@ -115,10 +108,3 @@ def overridden(connection: Connection, symbol: Symbol) -> list[str]:
     rows = ask(connection, "overridden", repo=symbol.repo, node_id=symbol.node_id).rows
     listing = ", ".join(name for (name,) in rows[:3]) + more(len(rows), 3)
     return [f"it overrides {listing}, whose callers may reach it too: `affected` follows them"] if rows else []
-
-
-def hidden_calls(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
-    """A note, if the seeds make calls that have no edge."""
-    rows = ask(connection, "unresolved_calls", seeds).rows
-    listing = ", ".join(name for name, _ in rows[:5]) + more(len(rows), 5)
-    return [f"unresolved calls may hide more callees: {listing}; see the view `unresolved`"] if rows else []

@@ -5,14 +5,13 @@ from typing import Any
 
 from extractors.facts import CLASS_KINDS
 from pipeline.lake.connection import Connection, Result
+from pipeline.query.absence import entered, hidden_calls, hidden_uses
 from pipeline.query.symbols import (
     Answer,
     Seed,
     ask,
     constructions,
     find_symbol,
-    hidden_calls,
-    hidden_uses,
     overridden,
     with_members,
 )
@@ -25,8 +24,9 @@ def callers(connection: Connection, name: str, depth: int = 1, min_confidence: f
     symbol = find_symbol(connection, name)
     seeds = with_constructors(connection, symbol.seed, symbol.kind)
     found = ask(connection, "calls", seeds, outwards=False, max_depth=depth, min_confidence=min_confidence)
-    notes = overridden(connection, symbol) + hidden_uses(connection, seeds)
-    if not found.rows and not notes:
+    notes = overridden(connection, symbol) + entered(connection, seeds)
+    notes += hidden_uses(connection, seeds, found_none=not found.rows)
+    if not found.rows:
         notes.append(f"no call of {symbol.symbol} is known: `explain` shows its other edges")
     return Answer(_table(found.records(), _COLUMNS), notes)
 
@@ -58,8 +58,9 @@ def tree(connection: Connection, name: str, depth: int = 3, min_confidence: floa
     """The callees, or with `up` the callers, each once and right below the node that it was reached from."""
     symbol = find_symbol(connection, name)
     seeds = with_constructors(connection, symbol.seed, symbol.kind)
-    types = {"along": [], "against": [], "against" if up else "along": ["calls"]}
-    rows = ask(connection, "call_tree", seeds, max_depth=depth, min_confidence=min_confidence, **types).records()
+    rows = ask(
+        connection, "call_tree", seeds, max_depth=depth, min_confidence=min_confidence, outwards=not up
+    ).records()
     below = defaultdict(list)
     for row in rows:
         below[row["via_repo"], row["via_id"]].append(row)

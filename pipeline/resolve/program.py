@@ -113,6 +113,14 @@ class Program:
         for module in self.modules.values():
             self._merge_partial([module.names])
 
+    @cached_property
+    def method_names(self) -> frozenset[str]:
+        """The names of the repository's methods and properties."""
+        members = (one for unit in self.units.values() for one in unit.facts.definitions)
+        return frozenset(
+            one.name for one in members if one.kind in ("method", "property") and not one.flags & Flag.HIDDEN
+        )
+
     def is_test(self, path: str) -> bool:
         return self.language.is_test(path) and not self.layout.is_served(path)
 

@@ -24,7 +24,9 @@ _BY_ROLE = {
     Role.RECEIVES: "subscribes",
     Role.OVERRIDES: "overrides",
 }
-EDGE_TYPES = (*_BY_ROLE.values(), "references", "accesses_field")
+DIRECT_CALL = "direct call"  # becomes `calls`, marked as one that no override can answer
+NAMED = "named"  # becomes `references`, with the provenance `framework`
+EDGE_TYPES = (*_BY_ROLE.values(), "references", "accesses_field", DIRECT_CALL, NAMED)
 _OPTIONAL_ROLES = frozenset(
     {Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES, Role.OVERRIDES}
 )  # no `unresolved` row
@@ -43,9 +45,11 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
     for number, reference in enumerate(unit.facts.references):
         role, expression = reference.role, reference.expression
         try:
-            if role == Role.READ:
+            if role in (Role.READ, Role.NAMED):
                 if read := _read(evaluator, unit, expression):
-                    outcomes.resolved.append((number, *read))
+                    outcomes.resolved.append((number, read[0] if role == Role.READ else NAMED, read[1]))
+                elif role == Role.READ and _may_read_method(evaluator, unit, expression):
+                    outcomes.unresolved.append((number, "references", "unknown_receiver", []))
                 continue
             found = _targets(evaluator, unit, role, expression)
         except RecursionError:
@@ -58,6 +62,8 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
         if len(targets) == 1:
             if evaluator.language.calls_convert and role == Role.CALL and _is_conversion(unit, expression, targets[0]):
                 edge_type = "references"
+            elif role == Role.CALL and _is_direct(evaluator, unit, expression):
+                edge_type = DIRECT_CALL
             outcomes.resolved.append((number, edge_type, targets[0]))
         elif targets:
             outcomes.unresolved.append((number, edge_type, "ambiguous", targets))
@@ -100,6 +106,26 @@ def _read(evaluator: Evaluator, unit: Unit, expression: int) -> tuple[str, Symbo
         return "accesses_field", symbol
     unique = all(other.definition.symbol == symbol.definition.symbol for other in found.symbols)
     return ("references", symbol) if unique else None
+
+
+def _may_read_method(evaluator: Evaluator, unit: Unit, index: int) -> bool:
+    """Whether a read of a member may run a property, or take a method, of an object whose type is unknown."""
+    member = unit.expressions[index]
+    if type(member) is not ex.Member or member.name not in evaluator.program.method_names:
+        return False
+    return evaluator.value(unit, member.owner) is None
+
+
+def _is_direct(evaluator: Evaluator, unit: Unit, index: int) -> bool:
+    """Whether a call says which class's method it runs, as `super().save()` and `Model.save(self)` do."""
+    call = unit.expressions[index]
+    member = unit.expressions[call.callee] if type(call) is ex.Call else None
+    if type(member) is not ex.Member:
+        return False
+    owner = unit.expressions[member.owner]
+    if type(owner) is ex.Name and type(named := evaluator.denote(unit, member.owner)) is Found:
+        return named.symbols[0].kind == "class"
+    return type(owner) is ex.Super
 
 
 def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Symbol | Value]:

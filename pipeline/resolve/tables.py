@@ -8,10 +8,21 @@ import polars as pl
 
 from extractors.facts import INTERFACE_KINDS, Flag
 from extractors.language import Language
-from pipeline.graph import ANCESTRY, DEFINITIONS, UNRESOLVED, Addition, as_definitions, as_edges, conform, from_rows
+from pipeline.graph import (
+    ANCESTRY,
+    DEFINITIONS,
+    DIRECT,
+    UNRESOLVED,
+    Addition,
+    as_definitions,
+    as_edges,
+    conform,
+    from_rows,
+    marked,
+)
 from pipeline.resolve.columns import Columns, Resolved
 from pipeline.resolve.listing import Listing
-from pipeline.resolve.references import EDGE_TYPES
+from pipeline.resolve.references import DIRECT_CALL, EDGE_TYPES, NAMED
 
 _FILE_NAMES = {**dict.fromkeys(("path", "namespace", "package", "qualifier"), pl.String), "in_test_file": pl.Boolean}
 _EXPORTS = {"module": pl.String, "name": pl.String, "row": pl.Int32, "opens": pl.String}
@@ -25,12 +36,14 @@ def tabulate(language: Language, listing: Listing, resolution: Columns) -> tuple
     written_at = listing.sites.join(_sources(impls, definitions), on="row", maintain_order="left")
     ancestry = from_rows(resolution.ancestry, dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32))
     exports = from_rows(resolution.exports, _EXPORTS).with_columns(language=pl.lit(language.name))
+    sites, marks = _edge_sites(written_at, resolution.resolved, definitions)
     addition = Addition(
-        _edge_sites(written_at, resolution.resolved, definitions),
+        sites,
         conform(definitions, DEFINITIONS),
         _unresolved_sites(written_at, resolution.unresolved),
         _with_ids(ancestry, ids),
         {"exports": exports.join(ids.rename({"id": "node"}), on="row").drop("row")},
+        marks,
     )
     return addition, ids
 
@@ -75,7 +88,11 @@ def _sources(impls: pl.DataFrame, definitions: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([sources, owners.drop("owner")])
 
 
-def _edge_sites(written_at: pl.DataFrame, resolved: Resolved, definitions: pl.DataFrame) -> pl.DataFrame:
+def _edge_sites(
+    written_at: pl.DataFrame, resolved: Resolved, definitions: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The sites of the edges, and the marks of the calls that are direct."""
+
     def is_interface(end: str) -> pl.Expr:
         return pl.col(f"{end}_kind").is_in(INTERFACE_KINDS) | (pl.col(f"{end}_flags") & Flag.PROTOCOL > 0)
 
@@ -86,6 +103,11 @@ def _edge_sites(written_at: pl.DataFrame, resolved: Resolved, definitions: pl.Da
             "target_row": pl.Series(resolved.target_row, dtype=pl.Int32),
         }
     ).join(definitions.select(target_row="row", target="id", target_kind="kind", target_flags="flags"), on="target_row")
+    targets = targets.with_columns(
+        pl.col("edge_type").replace({DIRECT_CALL: "calls", NAMED: "references"}),
+        is_direct=pl.col("edge_type") == DIRECT_CALL,
+        is_named=pl.col("edge_type") == NAMED,
+    )
     edge_type, backwards = pl.col("edge_type"), pl.col("edge_type") == "decorates"
     base_type = pl.when(is_interface("target") & ~is_interface("source")).then(pl.lit("implements"))
     sites = (
@@ -97,7 +119,9 @@ def _edge_sites(written_at: pl.DataFrame, resolved: Resolved, definitions: pl.Da
             target=pl.when(backwards).then("source").otherwise("target"),
         )
     )
-    return as_edges(sites, None, "ast_resolved")
+    written = [as_edges(sites.filter(is_named=False), None, "ast_resolved")]
+    written.append(as_edges(sites.filter("is_named"), None, "framework"))
+    return pl.concat(written), marked(sites, pl.col("is_direct"), DIRECT)
 
 
 def _unresolved_sites(written_at: pl.DataFrame, unresolved: list[Any]) -> pl.DataFrame:

@@ -1,8 +1,4 @@
 CREATE OR REPLACE MACRO call_walk(seeds, outwards, max_depth, min_confidence) AS TABLE
-WITH walked AS (
-    FROM walk(
-        seeds, if(outwards, ['calls'], []), if(outwards, [], ['calls']), []::VARCHAR[], max_depth, min_confidence
-    )
-)
+WITH walked AS (FROM walk(seeds, 'calls', outwards, max_depth, min_confidence))
 FROM with_names('walked') WHERE depth > 0;
 COMMENT ON MACRO TABLE call_walk IS 'What a list of {repo, node_id} calls if `outwards`, or else what calls it.';

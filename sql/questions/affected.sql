@@ -1,2 +1,1 @@
-WITH walked AS (FROM dependents($seeds, $max_depth, $min_confidence))
-FROM with_names('walked');
+FROM impact_of($seeds, $min_confidence);

@@ -1,1 +1,1 @@
-SELECT repo, node_id FROM walk($seeds, ['contains'], []::VARCHAR[], []::VARCHAR[], $max_depth, 0) WHERE depth > 0;
+SELECT repo, node_id FROM walk($seeds, 'contains', true, $max_depth, 0) WHERE depth > 0;

@@ -6,10 +6,11 @@ WITH by_status AS (
     FROM files GROUP BY repo
 ),
 placed AS (SELECT repo, count(*) AS found FROM sites GROUP BY repo),
-missed AS (SELECT repo, count(*) AS lost FROM unresolved GROUP BY repo)
+missed AS (SELECT repo, count(*) AS lost FROM unresolved GROUP BY repo),
+unread AS (SELECT repo, count(*) AS files FROM unread_sources() GROUP BY repo)
 SELECT repo, indexed, partial, skipped, failed, coalesce(lost, 0) AS unresolved,
-       round(found / (found + coalesce(lost, 0)), 3) AS resolved_share
-FROM by_status LEFT JOIN placed USING (repo) LEFT JOIN missed USING (repo);
+       round(found / (found + coalesce(lost, 0)), 3) AS resolved_share, coalesce(unread.files, 0) AS unread_source
+FROM by_status LEFT JOIN placed USING (repo) LEFT JOIN missed USING (repo) LEFT JOIN unread USING (repo);
 COMMENT ON VIEW coverage IS 'How much of each repository is in the graph.';
 COMMENT ON COLUMN coverage.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN coverage.indexed IS 'Files read in full.';
@@ -18,3 +19,4 @@ COMMENT ON COLUMN coverage.skipped IS 'Files and folders left out on purpose.';
 COMMENT ON COLUMN coverage.failed IS 'Files that could not be read.';
 COMMENT ON COLUMN coverage.unresolved IS 'References without an edge.';
 COMMENT ON COLUMN coverage.resolved_share IS 'The share of references that have an edge.';
+COMMENT ON COLUMN coverage.unread_source IS 'Source files that are not in the graph: in a language that no extractor reads, too large, or failed.';

@@ -41,7 +41,15 @@ open_types (holder, reason) AS (
 ),
 open_members AS (SELECT member AS node_hash, min(reason) AS reason FROM membership JOIN open_types USING (holder) GROUP BY ALL),
 used_names AS (SELECT repo, string_split(name, '.')[-1] AS name FROM nodes SEMI JOIN uses ON node_hash = target_hash),
-missed AS (SELECT repo, name, count(*) AS possible_uses FROM unresolved GROUP BY ALL)
+missed AS (SELECT repo, name, count(*) AS possible_uses FROM unresolved GROUP BY ALL),
+-- The functions of an object or class that is used as a value, which may be handed to a library.
+handed_over AS (
+    SELECT target_hash AS node_hash FROM edges WHERE edge_type = 'contains' AND source_hash IN (
+        SELECT target_hash FROM edges JOIN nodes ON node_hash = target_hash
+        WHERE edge_type = 'references' AND (kind IN ('variable', 'constant', 'object', 'file') OR provenance = 'framework')
+    )
+),
+unread AS (SELECT repo, node_id, sum(files)::BIGINT AS unread_files FROM unread_users() GROUP BY ALL)
 SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 AS lines, visibility,
        coalesce(possible_uses, 0) AS possible_uses,
        CASE WHEN possible_uses > 0 THEN 'unresolved_name'
@@ -50,15 +58,15 @@ SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 A
             WHEN (language, kind, visibility) = ('go', 'method', 'public') THEN 'library_base'
             WHEN node_hash IN (SELECT source_hash FROM bases) THEN 'subtype'
             WHEN node_hash IN (SELECT target_hash FROM edges WHERE edge_type = 'overrides') THEN 'overridden'
+            WHEN node_hash IN (FROM handed_over) THEN 'handed_over'
+            WHEN unread_files > 0 AND visibility IS DISTINCT FROM 'private' THEN 'unread_files'
             WHEN language NOT IN ('java', 'csharp') AND (repo, name) IN (SELECT (repo, name) FROM used_names) THEN 'namesake'
        END AS doubt,
-       node_hash
+       node_hash, coalesce(unread_files, 0) AS unread_files
 FROM nodes ANTI JOIN in_use USING (node_hash) ANTI JOIN locals USING (node_hash)
-LEFT JOIN open_members USING (node_hash) LEFT JOIN missed USING (repo, name)
+LEFT JOIN open_members USING (node_hash) LEFT JOIN missed USING (repo, name) LEFT JOIN unread USING (repo, node_id)
 WHERE kind IN ('function', 'method', 'class', 'struct', 'interface', 'trait', 'enum', 'record') AND NOT is_test
-  -- The language calls these: hooks and operators.
-  AND NOT regexp_full_match(name, '__\w+__|constructor|(operator)?[ -/:-@\[-^|~]+')
-  AND NOT (language = 'ruby' AND regexp_full_match(name, 'initialize.*|inherited|included|extended|.*_missing\??'));
+  AND NOT is_language_hook(language, name);
 COMMENT ON VIEW unreferenced_symbols IS 'Functions, methods and types outside tests that nothing in the lake names: candidates for dead code.';
 COMMENT ON COLUMN unreferenced_symbols.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN unreferenced_symbols.symbol IS 'The dotted nesting inside its file.';
@@ -68,5 +76,6 @@ COMMENT ON COLUMN unreferenced_symbols.line IS 'Its first line.';
 COMMENT ON COLUMN unreferenced_symbols.lines IS 'Its length in lines.';
 COMMENT ON COLUMN unreferenced_symbols.visibility IS 'Who may use it, such as `public` or `private`.';
 COMMENT ON COLUMN unreferenced_symbols.possible_uses IS 'Unresolved references of its name; any of them may lead to it.';
-COMMENT ON COLUMN unreferenced_symbols.doubt IS 'Why it may run all the same: `unresolved_name`, `library_base`, `reflection`, `subtype`, `overridden` or `namesake`.';
+COMMENT ON COLUMN unreferenced_symbols.doubt IS 'Why it may run all the same: `unresolved_name`, `library_base`, `reflection`, `subtype`, `overridden`, `handed_over`, `unread_files` or `namesake`.';
 COMMENT ON COLUMN unreferenced_symbols.node_hash IS 'Its node.';
+COMMENT ON COLUMN unreferenced_symbols.unread_files IS 'Source files that may use it and are not in the graph.';

@@ -1,36 +1,40 @@
 CREATE OR REPLACE VIEW untested_symbols AS
-WITH RECURSIVE on_a_library (holder) AS (
-    SELECT node_hash FROM nodes WHERE kind = 'external'
+WITH RECURSIVE links AS MATERIALIZED (
+    SELECT hash(repo, source_id) AS source, hash(repo, target_id) AS target, edge_type FROM adjacency
+    WHERE edge_type IN ('extends', 'implements', 'member_of', 'contains', 'decorates', 'publishes', 'subscribes')
+),
+on_a_library (holder) AS (
+    SELECT hash(repo, node_id) FROM nodes WHERE kind = 'external'
     UNION
-    SELECT source_hash FROM edges JOIN on_a_library ON holder = target_hash WHERE edge_type IN ('extends', 'implements')
+    SELECT source FROM links JOIN on_a_library ON holder = target WHERE edge_type IN ('extends', 'implements')
 ),
 steps AS MATERIALIZED (
-    SELECT source_hash AS here, target_hash AS there, edge_type NOT IN ('member_of', 'extends') AS is_sure FROM edges
-    WHERE edge_type IN (
-        'calls', 'renders', 'references', 'accesses_field', 'consumes_endpoint', 'consumes_rpc', 'member_of', 'extends',
-        'runs'
-    )
-    -- A method may run its overrides, a route runs its handler, and a definition runs its decorators.
-    UNION SELECT target_hash, source_hash, true FROM edges
-    WHERE edge_type IN ('overrides', 'handles_route', 'implements_rpc', 'decorates')
-    -- An unresolved reference may lead to anything of its name.
-    UNION SELECT source_hash, repo || ' ' || name, false FROM unresolved
-    UNION SELECT repo || ' ' || name, node_hash, false FROM nodes
-    -- A decorator may register what it decorates.
-    UNION SELECT source_hash, target_hash, false FROM edges WHERE edge_type = 'decorates'
-    -- The language or a library may call these members of a type that is in use.
-    UNION SELECT target_hash, source_hash, false FROM edges JOIN nodes ON node_hash = source_hash
-    WHERE edge_type = 'member_of' AND (regexp_full_match(name, '__\w+__|equals|hashCode|toString') OR target_hash IN (FROM on_a_library))
+    SELECT dependent AS here, used AS there, NOT is_possible AND gives < 3 AND edge_type IN (
+        'calls', 'renders', 'references', 'accesses_field', 'runs', 'consumes_endpoint', 'consumes_rpc', 'overrides',
+        'handles_route', 'implements_rpc', 'decorates'
+    ) AS is_sure
+    FROM dependency_arcs() WHERE needs > 0 AND edge_type IS DISTINCT FROM 'subscribes'
+    -- A decorator may register what it decorates, and a message may be received.
+    UNION SELECT source, target, false FROM links WHERE edge_type IN ('decorates', 'publishes')
+    -- To run a definition, its type and its file must be loaded.
+    UNION SELECT target, source, false FROM links WHERE edge_type IN ('contains', 'subscribes')
+    -- A library may call any member of a type that is built on it.
+    UNION SELECT target, source, false FROM links WHERE edge_type = 'member_of' AND target IN (FROM on_a_library)
 ),
-reached (node_hash, is_sure) AS (
-    SELECT node_hash, true FROM nodes WHERE is_test
+reached (node, is_sure) AS (
+    SELECT hash(repo, node_id), true FROM nodes WHERE is_test
     UNION
-    SELECT there, reached.is_sure AND steps.is_sure FROM reached JOIN steps ON here = node_hash
+    -- A framework may run these whenever it starts. The others wait for a request, a command line or a message.
+    SELECT hash(repo, node_id), false FROM entry_points JOIN nodes USING (repo, node_hash)
+    WHERE reason NOT IN ('route', 'command', 'task', 'script', 'page')
+    UNION
+    SELECT there, reached.is_sure AND steps.is_sure FROM reached JOIN steps ON here = node
 ),
-best AS (SELECT node_hash, bool_or(is_sure) AS is_sure FROM reached GROUP BY ALL)
+best AS (SELECT node, bool_or(is_sure) AS is_sure FROM reached GROUP BY ALL),
+unread AS (SELECT repo, node_id, sum(files)::BIGINT AS unread_files FROM unread_users() GROUP BY ALL)
 SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 AS lines, visibility,
-       is_sure IS NOT NULL AS may_be_reached, node_hash
-FROM nodes LEFT JOIN best USING (node_hash)
+       is_sure IS NOT NULL OR unread_files IS NOT NULL AS may_be_reached, node_hash, coalesce(unread_files, 0) AS unread_files
+FROM nodes LEFT JOIN best ON node = hash(repo, node_id) LEFT JOIN unread USING (repo, node_id)
 WHERE kind IN ('function', 'method', 'constructor') AND is_sure IS NOT TRUE;
 COMMENT ON VIEW untested_symbols IS 'Functions and methods that no chain of edges leads to from test code. It is not measured coverage.';
 COMMENT ON COLUMN untested_symbols.repo IS 'The repository''s name in this lake.';
@@ -40,5 +44,6 @@ COMMENT ON COLUMN untested_symbols.path IS 'The file that defines it.';
 COMMENT ON COLUMN untested_symbols.line IS 'Its first line.';
 COMMENT ON COLUMN untested_symbols.lines IS 'Its length in lines.';
 COMMENT ON COLUMN untested_symbols.visibility IS 'Who may use it, such as `public` or `private`.';
-COMMENT ON COLUMN untested_symbols.may_be_reached IS 'Whether a chain might, through an unresolved name, a decorator, the language or a library.';
+COMMENT ON COLUMN untested_symbols.may_be_reached IS 'Whether a chain might, through an unresolved name, an unread file, a decorator, an import, the language or a library.';
 COMMENT ON COLUMN untested_symbols.node_hash IS 'Its node.';
+COMMENT ON COLUMN untested_symbols.unread_files IS 'Source files that may use it and are not in the graph.';

@@ -180,7 +180,7 @@ def test_affected_reaches_routes_pages_tests_and_owners(shop):
     for section, symbol in listed(shop, "affected", "fee", "--depth", 12, columns=("section", "symbol")):
         found.setdefault(section, []).append(symbol)
     assert found["changed"] == ["fee"]
-    assert found["code"][:4] == ["Card.charge", "Gateway.charge", "checkout", "by_card"]
+    assert found["code"][:4] == ["Card.charge", "Gateway.charge", "refund", "checkout"]
     assert "Cash.charge" not in found["code"]
     assert found["route"] == ["GET /api/orders"]
     assert found["page"] == ["/orders"]
@@ -219,14 +219,25 @@ def test_a_change_reaches_the_page_of_a_wrapped_class_component(space):
         assert listed(space, "affected", name, "--depth", 8, section="page") == ["/shop"]
 
 
-def test_affected_says_when_the_depth_ended_it(shop):
-    assert "1 at depth 3 were not followed further" in shop.run("affected", "fee").err
-    assert "not followed" not in shop.run("affected", "fee", "--depth", 20).err
+def test_the_depth_limits_only_the_code_that_is_listed(shop):
+    rows = listed(shop, "affected", "fee", "--depth", 1, columns=("section", "symbol"))
+    assert [symbol for section, symbol in rows if section != "owner"] == [
+        "fee", "Card.charge", "GET /api/orders", "/orders", "test_by_card",
+    ]  # fmt: skip
+    assert "4 more symbols depend on it past depth 3" in shop.run("affected", "fee").err
+    assert "past depth" not in shop.run("affected", "fee", "--depth", 20).err
+
+
+def test_an_unresolved_call_gives_a_possible_row(shop):
+    possible = dict(listed(shop, "affected", "fee", columns=("symbol", "possible"), section="code"))
+    assert possible == {"Card.charge": False, "Gateway.charge": False, "checkout": False, "refund": True}
+    assert "possibly via Card.charge (calls)" in shop.run("affected", "fee").out
+    assert "refund" not in listed(shop, "affected", "fee", "--min-confidence", 0.6)
 
 
 def test_a_changed_base_method_reaches_its_overrides(shop):
     assert listed(shop, "affected", "Gateway.charge", "--depth", 1, section="code") == [
-        "checkout", "Card.charge", "Cash.charge",
+        "checkout", "Card.charge", "Cash.charge", "refund",
     ]  # fmt: skip
 
 

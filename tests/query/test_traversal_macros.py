@@ -39,13 +39,15 @@ def db(program):
             CREATE TABLE drawn(source VARCHAR, target VARCHAR, edge_type VARCHAR, confidence DOUBLE);
             CREATE VIEW arcs_drawn AS
             SELECT s.repo AS source_repo, s.node_id AS source_id, t.repo AS target_repo, t.node_id AS target_id,
-                   edge_type, confidence, s.repo, source AS path, 1 AS line
+                   edge_type, confidence, s.repo, source AS path, 1 AS line, NULL::VARCHAR AS mark
             FROM drawn JOIN named s ON s.symbol = source JOIN named t ON t.symbol = target;
             CREATE OR REPLACE VIEW adjacency AS FROM arcs_drawn WHERE source_repo = target_repo;
-            CREATE OR REPLACE VIEW crossings AS FROM arcs_drawn WHERE source_repo <> target_repo;
+            CREATE OR REPLACE VIEW crossings AS
+            SELECT * EXCLUDE (mark) FROM arcs_drawn WHERE source_repo <> target_repo;
             CREATE OR REPLACE VIEW nodes AS
             SELECT *, symbol AS name, symbol AS qualified_name, symbol AS node_hash, 'function' AS kind,
-                   'a.py' AS path, 1 AS start_line, 1 AS end_line, false AS is_test
+                   'a.py' AS path, 1 AS start_line, 1 AS end_line, false AS is_test, 'python' AS language,
+                   'public' AS visibility
             FROM named;
         """)
         db.executemany("INSERT INTO named VALUES (?, ?, ?)", [(name, *place) for name, place in NODES.items()])

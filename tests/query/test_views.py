@@ -6,8 +6,8 @@ from tests.workspace import Workspace
 
 FILES = {
     "app.py": """
-        import click
-        class Base(click.Group): ...
+        import tool
+        class Base(tool.Group): ...
         class Group(Base):
             def parse_args(self): ...
         class Plugin(Base): ...
@@ -69,9 +69,8 @@ def test_untested_symbols(shop):
         "behind_hidden": True,
         "Group.parse_args": True,
         "Shape.__len__": True,
-        "Printer.visit_text": False,
+        "Printer.visit_text": True,
         "Shape.area": False,
         "Shape.save": False,
         "recursive": False,
-        "run.local": False,
     }

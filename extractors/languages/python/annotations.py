@@ -27,7 +27,21 @@ Point = tuple[int, int]  # row and byte column, from 0
 
 def type_of(walker: PythonWalker, node: Node | None, role: int | None = Role.TYPE_HINT) -> int:
     """An instance of the annotated type. It also records references to the names in it, unless `role` is None."""
-    return UNKNOWN if node is None else type_of_text(walker, walker.text(node), node.start_point, role)
+    if node is None:
+        return UNKNOWN
+    text = walker.text(node)
+    if role is not None and "(" in text:
+        _visit_metadata(walker, node)
+    return type_of_text(walker, text, node.start_point, role)
+
+
+def _visit_metadata(walker: PythonWalker, node: Node) -> None:
+    """Visit the calls in an annotation, such as `Depends(user)` in `Annotated[User, Depends(user)]`."""
+    for child in node.named_children:
+        if child.type == "call":
+            walker.visit(child)
+        else:
+            _visit_metadata(walker, child)
 
 
 def type_of_text(walker: PythonWalker, text: str, site: Point, role: int | None) -> int:

@@ -3,9 +3,11 @@
 from tree_sitter import Node
 
 from extractors import expressions as ex
+from extractors.facts import Role
 from extractors.languages.python.annotations import last_name, type_of
 from extractors.languages.python.expressions import on_list_splat
 from extractors.languages.python.imports import imported_by_call
+from extractors.languages.python.relations import RELATIONS, read_relation
 from extractors.languages.python.walker import PythonWalker
 
 
@@ -25,6 +27,8 @@ def on_call(walker: PythonWalker, node: Node) -> int:
         name, callee = "", walker.visit(function)
         name_node = function if kind == "call" else last_name(function) or function
     arguments, keywords = _read_arguments(walker, argument_list)
+    if name in RELATIONS:
+        read_relation(walker, node, name, arguments, keywords)
     call = walker.call(callee, name_node, arguments, keywords)
     if arguments and (module := imported_by_call(walker, callee, arguments, keywords, name_node)):
         return module
@@ -32,6 +36,8 @@ def on_call(walker: PythonWalker, node: Node) -> int:
         return walker.add(ex.Super(walker.add(ex.This(walker.enclosing_class)), walker.enclosing_class))
     if name == "type" and len(arguments) == 1 and kind == "identifier":
         return walker.add(ex.ClassOf(arguments[0]))
+    if name == "getattr" and len(arguments) > 1 and (member := ex.text_of(walker.expressions[arguments[1]])):
+        walker.refer(Role.READ, walker.member(arguments[0], member), name_node, member)
     if name == "cast" and len(arguments) == 2 and not keywords:
         return type_of(walker, walker.parts(argument_list)[0], None) or call
     return call

@@ -11,6 +11,7 @@ from extractors.facts import FILE, Definition, Flag, Parameter, Passing, Role
 from extractors.languages.python.annotations import last_name, type_of, type_of_text
 from extractors.languages.python.assignments import SPLATS, visibility_of
 from extractors.languages.python.fixtures import link_fixtures
+from extractors.languages.python.relations import offer_model
 from extractors.languages.python.walker import PythonWalker
 from extractors.writer import MAX_DOC, Locals
 
@@ -202,6 +203,7 @@ def _define_class(walker: PythonWalker, node: Node, whole: Node, decorators: lis
         walker.visit_field(node, "body")
         walker.enclosing_class = outer
     walker.bound.add((walker.scope, definition.name))
+    offer_model(walker, index, node)
     if "NamedTuple" in walker.field_text(node, "superclasses"):
         _number_fields(walker, index, node)
 

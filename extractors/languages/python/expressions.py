@@ -7,6 +7,7 @@ from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Role
 from extractors.languages.lookups import note_lookup
 from extractors.languages.python.assignments import assign
+from extractors.languages.python.dotted_names import DOTTED_NAME, refer_by_name
 from extractors.languages.python.narrowing import narrow, widen
 from extractors.languages.python.walker import PythonWalker
 from extractors.writer import MAX_ITEMS, MAX_LITERAL
@@ -61,6 +62,8 @@ def on_comparison_operator(walker: PythonWalker, node: Node) -> int:
 def on_string(walker: PythonWalker, node: Node) -> int:
     text = walker.text(node)
     if text[:1] in "'\"" and text[1:2] != text[:1]:  # no prefix and single quotes: most strings
+        if len(text) < MAX_LITERAL and DOTTED_NAME.fullmatch(text, 1, len(text) - 1):
+            refer_by_name(walker, node, text[1:-1])
         return walker.add(ex.Literal("str", text[1:-1] if len(text) < MAX_LITERAL else None))
     children = node.named_children
     if len(children) == 3 and children[1].type == "string_content":

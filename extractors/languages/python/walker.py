@@ -18,6 +18,7 @@ class PythonWalker(FactWriter):
         self.assignment: Node | None = None  # the statement whose targets are being assigned
         self.imports: dict[str, int] = {}  # what the imports outside functions have bound so far
         self.importing_names = {"import_module", "__import__"}  # with the file's aliases of `import_module`
+        self.model_namespace = FILE  # where the file's Django models are offered to other files, once there is one
         self.redefinitions: dict[tuple[int, str], int] = {}  # by a block's node id and a name: how often it is defined
 
         # By scope and name:

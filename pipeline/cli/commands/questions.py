@@ -108,7 +108,10 @@ def affected(
         str | None, Option(metavar="REV|-", help="Start from what `git diff REV` shows; `-` reads a diff from stdin.")
     ] = None,
     repo: Annotated[str | None, Option(help="The repository of the diff or names, if the lake has several.")] = None,
-    depth: Depth = 3,
+    depth: Annotated[
+        int,
+        Option(min=1, max=1000, help="How deep the listed code goes. Routes, pages and tests are found at any depth."),
+    ] = 3,
     limit: Annotated[int, Option(min=1, help="The most rows under each heading; JSON and CSV have all.")] = 30,
     min_confidence: MinConfidence = 0,
     at: AtOption = None,

@@ -14,6 +14,18 @@ IDENTITY = ("package", "symbol", "kind")
 Record = dict[str, Any]  # a node in it is an `Identity` or a definition's row
 
 
+class Place(NamedTuple):
+    """Like a `Site`, in a file that is no part of the program, such as a template or a manifest."""
+
+    path: str
+    line: int
+    col: int = 1
+
+    @property
+    def enclosing(self) -> Identity:
+        return self.path, self.path, "file"
+
+
 class Records(NamedTuple):
     """One language's findings as plain data."""
 
@@ -40,17 +52,19 @@ class Findings:
         """Adds a node that all languages and manifests of the repository share by name, such as a topic."""
         return self.node(shared_identity(kind, name))
 
-    def edge(self, source: Node, target: Node, edge_type: str, at: Site, provenance: str = "ast_resolved") -> None:
+    def edge(
+        self, source: Node, target: Node, edge_type: str, at: Site | Place, provenance: str = "ast_resolved"
+    ) -> None:
         self._edges[provenance].append({"source": source, "target": target, "edge_type": edge_type, **_place(at)})
 
-    def link(self, at: Site, target: Node, edge_type: str) -> None:
+    def link(self, at: Site | Place, target: Node, edge_type: str) -> None:
         """Adds an edge from the code at a site to what a framework leads it to, as `job.delay()` leads to `job`.
 
         If the resolver left a reference of that type unresolved at the same place, the edge replaces its row.
         """
         self.edge(at.enclosing, target, edge_type, at, "framework")
 
-    def runs(self, source: Node, target: Node, at: Site) -> None:
+    def runs(self, source: Node, target: Node, at: Site | Place) -> None:
         """Says that using `source` makes a framework run `target`: a dependency, middleware, a fixture or a hook."""
         self.edge(source, target, "runs", at, "framework")
 
@@ -59,7 +73,9 @@ class Findings:
         if is_node(symbol.whole):
             self.row("entry_points", node=symbol, framework=self.framework, reason=reason)
 
-    def unresolved(self, at: Site, name: str, edge_type: str, reason: str, candidates: Sequence[str] = ()) -> None:
+    def unresolved(
+        self, at: Site | Place, name: str, edge_type: str, reason: str, candidates: Sequence[str] = ()
+    ) -> None:
         """Records an edge that could not be drawn, and why."""
         described = {"name": name, "edge_type": edge_type, "reason": reason, "candidates": sorted(candidates)[:20]}
         self._unresolved.append({"source": at.enclosing, **described, **_place(at)})
@@ -79,5 +95,5 @@ class Findings:
         return Records(self._nodes, edges, plain(self._unresolved), tables)
 
 
-def _place(site: Site) -> dict[str, Any]:
-    return {"path": site.unit.path, "line": site.line, "col": site.col}
+def _place(at: Site | Place) -> dict[str, Any]:
+    return {"path": at.path if isinstance(at, Place) else at.unit.path, "line": at.line, "col": at.col}

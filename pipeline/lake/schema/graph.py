@@ -24,7 +24,7 @@ FILES = Table(
     "Every file and pruned folder of the repository, with what became of it.",
     (
         PATH._replace(description="Relative to the repository's root; a pruned folder ends in `/`."),
-        Column("language", "VARCHAR", "The language or format that reads it.", nullable=True),
+        Column("language", "VARCHAR", "Its language or format, also for source code that is not read.", nullable=True),
         Column("content_hash", "VARCHAR", "SHA-256 of its bytes, if they were read.", nullable=True),
         Column("file_hash", "VARCHAR", "SHA-256 of the repository's hash, path and content hash.", nullable=True),
         Column("size", "BIGINT", "Its size in bytes, if an extractor reads such files.", nullable=True),
@@ -114,6 +114,13 @@ ADJACENCY = Table(
         CONFIDENCE,
         PATH,
         LINE,
+        Column(
+            "mark",
+            "VARCHAR",
+            "`direct` for a call that no override can answer, as through `super`. `delegated` for an edge of code that"
+            " only fills a variable or declares a route, which has an edge of its own.",
+            nullable=True,
+        ),
     ),
 )
 QUARANTINE = Table(

@@ -51,6 +51,7 @@ class Omission(BaseModel):
 
 
 class Coverage(BaseModel):
+    unread_source: int = 0
     indexed: int = 0
     partial: int = 0
     skipped: int = 0

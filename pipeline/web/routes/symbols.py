@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
+from pipeline.query.absence import hidden_calls, hidden_uses
 from pipeline.query.affected import affected
 from pipeline.query.source_text import indexed_lines
-from pipeline.query.symbols import Seed, ask, find_symbol, hash_of, hidden_calls, hidden_uses
+from pipeline.query.symbols import Seed, ask, find_symbol, hash_of
 from pipeline.query.traversal import with_constructors
 from pipeline.web.highlight import Line, highlight
 from pipeline.web.reader import Offset, Reading, Row, Text, rows
@@ -75,6 +76,7 @@ class Reached(BaseModel):
     line: int | None
     edge_type: str | None
     via: str | None
+    possible: bool = Field(description="A step to it has no edge, as with an unresolved call.")
 
 
 class Group(BaseModel):

@@ -29,6 +29,7 @@ class Maker(Struct, frozen=True):
     pattern: str  # for its whole external name
     prefix: str = ""  # where the call gives a prefix for all of the router's paths
     parent: str = ""  # a router that the new one is put under
+    middleware: str = ""  # where it gives functions that run for each of its routes
 
 
 class Group(Struct, frozen=True):
@@ -37,6 +38,7 @@ class Group(Struct, frozen=True):
     names: str
     prefix: str = "0"  # where the call gives the new router's prefix
     is_path: bool = False  # the prefix is the whole path, so the routes of the group give none
+    middleware: str = ""  # where it gives functions that run for each route of the group
 
 
 class Mount(Struct, frozen=True):
@@ -46,6 +48,7 @@ class Mount(Struct, frozen=True):
     child: str  # where the call gives the routers
     prefix: str = ""  # where it gives the prefix that they are put under
     replaces_own: bool = False  # a prefix that is given takes the place of the child's own
+    middleware: str = ""  # where it gives functions that run for each of the child's routes
     # The external name of middleware that takes a prefix off the path. In `mux.Handle("/api/", r)`, the routes of `r`
     # must spell `/api` themselves. With `http.StripPrefix("/api", r)` they need not. If this is set, the child is also
     # looked for inside any other middleware.
@@ -95,5 +98,6 @@ class Endpoint(Struct, frozen=True):
     handler: str = "-1"  # the last argument, unless the method is a decorator
     methods: str = ""  # where the call lists its HTTP methods
     default: str = ""  # the HTTP method if the call lists none; if empty, the name gives it, as `MapGet` gives GET
+    middleware: str = ""  # where it gives functions that run before the handler, besides its positional arguments
     # Reads a handler argument that gives the HTTP methods too, such as `get(a).post(b)`.
     operations: "Callable[[Handlers, Term], list[Operation]] | None" = None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import Flag
+from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Entry, Term
 from pipeline.dataflow.texts import Text, is_constant
 from pipeline.dataflow.tracking import Tracker
@@ -18,6 +19,7 @@ from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.routers.arguments import paths_at
 from pipeline.frameworks.machinery.routers.declarations import Callback, Group, Maker, Plugin
+from pipeline.frameworks.machinery.routers.handlers import Handlers
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import External, Instance, This, Value
 
@@ -106,7 +108,14 @@ class Routers:
         for term in self.flow.select(call, maker.parent):
             for parent in self.held(term):
                 self.routes.mount(keys[-1], parent.key)
+        self.add_middleware(api, keys[-1], call, maker.middleware)
         return Router(api, keys[-1], call.unit, line)
+
+    def add_middleware(self, api: "RouterApi", router: Hashable, call: Term, selector: str) -> None:
+        """Gives a router the middleware that a selector finds in a call."""
+        site = Site(call.unit, call.id, call.unit.symbols[0], *call.position)
+        for function in Handlers(self.flow, api).middleware(self.flow.select(call, selector)):
+            self.routes.use(router, function, site)
 
     def _derived(self, call: Term) -> list[Router]:
         """What a router's method returns: a group under the router, or the router itself."""
@@ -116,6 +125,7 @@ class Routers:
                 key = (call, parent.key)
                 for prefix in self._prefixes(call, group.prefix):
                     self.routes.mount(key, parent.key, prefix)
+                self.add_middleware(parent.api, key, call, group.middleware)
                 roots = parent.roots or (parent,)
                 found.append(Router(parent.api, key, call.unit, call.position[0], group.is_path, roots))
             elif parent.api.chains == "*" or name in parent.api.chains.split():

@@ -110,6 +110,7 @@ class RouteReader:
             if type(entry) is Mount and self.routers.counts_for(Term.at(site), child.unit, child.line):
                 for prefix in map(spell_path, texts or [()]):
                     self.routes.mount(child.key, parent.key, prefix, replaces_own=entry.replaces_own and bool(texts))
+                self.routers.add_middleware(parent.api, child.key, Term.at(site), entry.middleware)
         for text in texts if reading.operations else ():
             if not is_partly_known(text):
                 self.findings.unresolved(site, "route", "handles_route", "dynamic_value")
@@ -195,6 +196,7 @@ class RouteReader:
         methods = methods or [entry.default or verb_ending(call.called_name()) or ANY]
         awaits = handler is None and type(given[0].expression) is ex.Parameter
         others = [term for term in call.arguments() if term not in self.flow.select(call, entry.path)] if given else []
+        others += self.flow.select(call, entry.middleware)
         middleware = tuple(function for function in handlers.middleware(others) if function is not handler)
         return [_Reading(parent, entry, texts, [(method, handler) for method in methods], None, awaits, middleware)]
 

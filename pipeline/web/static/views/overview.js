@@ -69,7 +69,7 @@ function drawFigures(build, { coverage, sizes }) {
     tile("Nodes", number(build.node_count), trend("node_count")),
     tile("Edges", number(build.edge_count), trend("edge_count")),
     tile("References resolved", share == null ? "–" : `${(share * 100).toFixed(1)}%`, small(`${number(coverage.unresolved)} have no edge`)),
-    tile("Files indexed", number(coverage.indexed + coverage.partial), small(`${number(coverage.skipped)} skipped, ${number(coverage.failed)} failed`)));
+    tile("Files indexed", number(coverage.indexed + coverage.partial), small(`${number(coverage.skipped)} skipped, ${number(coverage.failed)} failed; ${number(coverage.unread_source)} of them source`)));
 }
 
 function sparkline(sizes, column) {

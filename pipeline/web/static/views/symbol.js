@@ -105,7 +105,7 @@ function drawImpact({ groups, notes: remarks }, { depth }) {
   const group = ({ section: part, depth: own, total, first }, at) =>
     h("details", { open: at === 0 },
       h("summary", {}, GROUPS[part] ?? `Depth ${own}`, h("span.end", {}, number(total))),
-      table(["Symbol", "Reached from"], first.map((each) => [name(each), h("span.muted", {}, `${each.via} (${words(each.edge_type)})`)])),
+      table(["Symbol", "Reached from"], first.map((each) => [name(each), h("span.muted", {}, `${each.possible ? "possibly " : ""}${each.via} (${words(each.edge_type)})`)])),
       total > first.length && notes([`The first ${first.length} are listed; \`codelake affected\` lists all.`]));
   const depths = [1, 2, 3, 5, 8, 12].map((each) => [String(each), `Up to depth ${each}`]);
   return [h("div.tools", {}, h("span.muted", {}, "What a change to it may reach"), picker("Depth", depths, depth, (to) => amend({ depth: to }))),

@@ -1,0 +1,14 @@
+CREATE OR REPLACE MACRO is_language_hook(language, name) AS
+regexp_full_match(name, '__\w+__|constructor|(operator)?[ -/:-@\[-^|~]+') OR CASE language
+    WHEN 'ruby' THEN regexp_full_match(
+        name, 'initialize.*|inherited|included|extended|prepended|.*_missing\??|to_(s|str|a|ary|h|hash|i|proc|json|param)|as_json|each|hash|eql\?|inspect|call|coerce'
+    )
+    WHEN 'typescript' THEN regexp_full_match(name, 'toString|toJSON|valueOf|then|\[Symbol\..*')
+    WHEN 'java' THEN name IN ('equals', 'hashCode', 'toString', 'clone', 'finalize', 'readObject', 'writeObject', 'readResolve', 'writeReplace')
+    WHEN 'csharp' THEN regexp_full_match(
+        name, 'Equals|GetHashCode|ToString|Get(Async)?Enumerator|GetAwaiter|Deconstruct|Dispose(Async)?|~.*|((im|ex)plicit )?operator .*'
+    )
+    WHEN 'go' THEN regexp_full_match(name, 'String|GoString|Error|Unwrap|ServeHTTP|(Unm|M)arshal\w+|Scan|Value')
+    ELSE false
+END;
+COMMENT ON MACRO is_language_hook IS 'Whether the language or its standard library calls a method of that name by itself, as it does an operator.';

@@ -1,0 +1,16 @@
+CREATE OR REPLACE MACRO unread_sources() AS TABLE
+SELECT repo, path, language, CASE
+    WHEN language IN ('kotlin', 'scala', 'groovy', 'clojure', 'jsp', 'freemarker') THEN ['java']
+    WHEN language IN ('fsharp', 'vb', 'xaml', 'webforms', 'razor') THEN ['csharp']
+    WHEN language IN ('coffeescript', 'mdx', 'ejs', 'pug', 'handlebars', 'nunjucks', 'vue', 'svelte', 'astro', 'angular') THEN ['typescript']
+    WHEN language IN ('haml', 'slim', 'jbuilder', 'liquid', 'erb') THEN ['ruby']
+    WHEN language IN ('cython', 'mako', 'jupyter') THEN ['python']
+    WHEN language IN ('gotemplate', 'templ') THEN ['go']
+    -- A page's own scripts see the functions of plain JavaScript files, and not those of modules.
+    WHEN language = 'html' THEN ['javascript']
+    ELSE [language]
+END AS may_use
+FROM files
+WHERE language IS NOT NULL AND language NOT IN ('json', 'yaml', 'xml')
+  AND (status = 'failed' OR status = 'skipped' AND regexp_matches(reason, '^(no extractor reads|oversized)'));
+COMMENT ON MACRO TABLE unread_sources IS 'The source files that are not in the graph, each with the languages whose definitions it may use.';
