@@ -7,6 +7,7 @@ is a list of steps with dots between them. The first step picks from the call:
     topic     an argument by keyword
     1:        each positional argument from that one on
     ^         the receiver
+    /         the first of the first two arguments that is a string which starts with a slash
 
 Each further step picks from what the step before found:
 
@@ -22,6 +23,7 @@ from extractors import expressions as ex
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.loops import Iteration, in_iteration
 from pipeline.dataflow.terms import Term
+from pipeline.dataflow.texts import spell
 
 if TYPE_CHECKING:
     from pipeline.dataflow.engine import Dataflow
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 def select(flow: "Dataflow", call: Term, selector: str, iteration: Iteration | None) -> list[Term]:
     for alternative in selector.split():
         first, *steps = alternative.split(".")
-        terms = _from_call(call, first)
+        terms = _paths(flow, call) if first == "/" else _from_call(call, first)
         if iteration:
             terms = [found for term in terms for found in in_iteration(flow, term, iteration)]
         for step in steps:
@@ -38,6 +40,10 @@ def select(flow: "Dataflow", call: Term, selector: str, iteration: Iteration | N
         if terms:
             return terms
     return []
+
+
+def _paths(flow: "Dataflow", call: Term) -> list[Term]:
+    return [one for one in call.arguments()[:2] if any(spell(text).startswith("/") for text in flow.texts(one))][:1]
 
 
 def _from_call(call: Term, step: str) -> list[Term]:

@@ -25,7 +25,7 @@ ROUTERS = RouterApi(
         Group("route", is_path=True),
         Mount("use", child="0:", prefix="0"),
     ],
-    middleware=[Middleware("use", path="0")],
+    middleware=[Middleware("use", path="0"), Middleware("param", functions="1")],
     chains="*",
     handler_makers="bind",
 )

@@ -1,6 +1,7 @@
-"""Fastify's routes and plugins, with those that `@fastify/autoload` finds in a folder."""
+"""Fastify's routes, hooks and test client, and its plugins, with those that `@fastify/autoload` finds in a folder."""
 
 import posixpath
+from collections.abc import Hashable
 
 from extractors import expressions as ex
 from extractors.expressions import Space
@@ -8,16 +9,24 @@ from pipeline.dataflow.code import Code
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.dataflow.texts import is_constant, spell
-from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.http_clients import VERB, HttpClient, Request
+from pipeline.frameworks.machinery.object_literals import functions_of, properties
 from pipeline.frameworks.machinery.path_syntax import IN_PARENTHESES, PathSyntax, overlapped, parameters, with_slash
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import paths_at
 from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Maker, Plugin
-from pipeline.resolve.program import Module, Unit
+from pipeline.frameworks.machinery.routers.handlers import Handlers
+from pipeline.frameworks.machinery.routers.reader import RouteReader
+from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.values import External, Found, Instance
 
 _AUTOLOAD = ("@fastify/autoload", "fastify-autoload")
+_ROUTE_HOOKS = frozenset(
+    {"onRequest", "preParsing", "preValidation", "preHandler", "preSerialization", "onSend", "onResponse"}
+    | {"onError", "onTimeout", "errorHandler"}
+)
 
 
 def _registered(flow: Dataflow, call: Term, given: Term) -> list[Plugin]:
@@ -104,4 +113,45 @@ ROUTERS = RouterApi(
     handler_makers="bind",
 )
 
-FRAMEWORK = Framework(packages="fastify @fastify/", declarations=[ROUTERS])
+_INJECT = r"(?:fastify|@nestjs/platform-fastify|@nestjs/core)\.(?:.*\.)?inject"
+TEST_CLIENT = HttpClient(
+    [
+        Request(rf"{_INJECT}\.{VERB}", untyped="get post put patch delete head options"),
+        Request(_INJECT, url="0.url 0.path 0", method="0.method", untyped="inject"),
+    ]
+)
+
+
+def _add_hooks(scan: Scan) -> None:
+    """A hook runs for the routes of its plugin. That of a plugin in `fastify-plugin` also runs for its parent's."""
+    flow, routers = scan.flow, scan.shared(RouteReader).routers
+    wrappers = scan.code.matching(r"fastify-plugin(\.\w+)?")
+    unscoped = {function for site in wrappers for function in flow.functions(Term.at(site).argument(0))}
+    for site in scan.code.outside_calls(["addHook", "setErrorHandler", "setNotFoundHandler"]):
+        call = Term.at(site)
+        for router in (router for router in routers.held(call.receiver()) if router.api is ROUTERS):
+            above = scan.routes.routers_above(router.key)
+            scope = next((key for key in above if _plugin_of(key) not in unscoped), None) or SYNTAX
+            for function in Handlers(flow, ROUTERS).middleware(call.arguments()[-1:]):
+                scan.routes.use(scope, function, site)
+    scan.later(_add_route_hooks)
+
+
+def _plugin_of(router: Hashable) -> Symbol | None:
+    return router[0] if isinstance(router, tuple) and type(router[0]) is Symbol else None
+
+
+def _add_route_hooks(scan: Scan) -> None:
+    """The hooks among a route's options, such as `{ preHandler: [authenticate] }`."""
+    for route, url in scan.routes.served(SYNTAX.framework):
+        options = (one for given in Term.at(route.site).arguments() for one in properties(scan.flow, given))
+        for function in (f for one in options if one.name in _ROUTE_HOOKS for f in functions_of(scan.flow, one)):
+            scan.findings.runs(route.node(url), function, route.site)
+            scan.findings.entry_point(function, "middleware")
+
+
+FRAMEWORK = Framework(
+    packages="fastify @fastify/ @nestjs/platform-fastify",
+    declarations=[ROUTERS, TEST_CLIENT],
+    find=lambda scan: scan.later(_add_hooks),
+)

@@ -1,5 +1,107 @@
-"""Not read yet."""
+"""Jest and Vitest: members that are spied on by name, manual mocks, and the files that set every test up."""
 
-from pipeline.frameworks.machinery.framework import Framework
+import posixpath
+import re
+from collections.abc import Iterator
 
-FRAMEWORK = Framework(packages="jest")
+from extractors import expressions as ex
+from extractors.expressions import Space
+from extractors.facts import FILE
+from extractors.paths import folders_above
+from pipeline.dataflow.code import Code, Site
+from pipeline.dataflow.terms import Term, values_of
+from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.pages import package_folder
+from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.rows import is_node
+from pipeline.resolve.values import Found
+
+_RUNNER = r"(?:jest|vi|@jest/globals\.jest|vitest\.(?:vi|vitest))"
+_CONFIG = re.compile(r"(?:^|/)(?:jest|vitest|vite)[.\w-]*\.(?:config|workspace)[.\w-]*\.[cm]?[jt]s$")
+_TEST_FILE = re.compile(r"[._-](?:test|spec)\.\w+$|(?:^|/)__tests__/")
+_SETUP_KEYS = ("setupFiles", "setupFilesAfterEnv", "globalSetup", "globalTeardown", "testEnvironment")
+_ENDINGS = ("", *(f"{index}.{kind}" for index in ("", "/index") for kind in ("ts", "tsx", "js", "jsx", "mjs", "cjs")))
+
+
+def _find(scan: Scan) -> None:
+    _link_spies(scan)
+    _link_mocks(scan)
+    _link_setup_files(scan)
+
+
+def _link_spies(scan: Scan) -> None:
+    """`spyOn(cart, "add")` refers to `Cart.add`."""
+    flow = scan.flow
+    for site in scan.code.matching(rf"{_RUNNER}\.(?:spyOn|replaceProperty)"):
+        call = Term.at(site)
+        for given in call.arguments()[:1]:
+            cls = given.owner_of("prototype")
+            owner = flow.evaluator.instance_of(flow.value(cls), ()) if cls else flow.value(given)
+            for name in flow.constants(call.argument(1)) if owner else ():
+                found = flow.evaluator.members.of(owner, name, Space.VALUE, site.unit)
+                if type(found) is Found and is_node(found.symbols[0]):
+                    scan.findings.link(site, found.symbols[0], "references")
+
+
+def _link_mocks(scan: Scan) -> None:
+    """A file in `__mocks__` stands in for a module, so a test that mocks the module runs what that file exports."""
+    code = scan.code
+    if not any("__mocks__/" in path for path in code.units):
+        return
+    for site in code.matching(rf"{_RUNNER}\.(?:mock|doMock)"):
+        call = Term.at(site)
+        for specifier in scan.flow.constants(call.argument(0)) if len(call.arguments()) == 1 else ():
+            if mock := next(_manual_mocks(code, site.unit, specifier), None):
+                scan.findings.link(site, mock.symbols[FILE], "imports")
+                for symbol in _exported(mock):
+                    scan.findings.runs(site.enclosing, symbol, site)
+
+
+def _manual_mocks(code: Code, test: Unit, specifier: str) -> Iterator[Unit]:
+    """The mock of a file is beside it, and that of a package is in a folder above the test."""
+    program = code.evaluator.program
+    modules = (program.modules.get(key) for key in program.layout.candidates(test.path, specifier, ""))
+    files = [scope.unit.path for module in modules if module for scope in module.scopes if not scope.unit.is_stub]
+    places = [posixpath.split(posixpath.splitext(path)[0]) for path in files]
+    for folder, name in places or [(folder, specifier) for folder in folders_above(test.path)]:
+        yield from _files_at(code, posixpath.join(folder, "__mocks__", name))
+
+
+def _link_setup_files(scan: Scan) -> None:
+    """Each test file below a configuration, and in its package, runs the setup files that the configuration names."""
+    code = scan.code
+    for config in (unit for path, unit in code.units.items() if _CONFIG.search(path)):
+        folder, package = posixpath.dirname(config.path), package_folder(code, config.path)
+        setups = [unit for path in _setup_paths(scan, config) for unit in _files_at(code, path)]
+        below = [unit for path, unit in code.units.items() if folder in folders_above(path)] if setups else []
+        tests = [one for one in below if _TEST_FILE.search(one.path) and package_folder(code, one.path) == package]
+        for setup in setups:
+            for symbol in (setup.symbols[FILE], *_exported(setup)):
+                scan.findings.entry_point(symbol, "test_setup")
+                for test in (test for test in tests if test is not setup):
+                    scan.findings.runs(test.symbols[FILE], symbol, Site.of(test.symbols[FILE]))
+
+
+def _setup_paths(scan: Scan, config: Unit) -> Iterator[str]:
+    flow, folder = scan.flow, posixpath.dirname(config.path)
+    options = [one for one in config.symbols if one.kind == "field" and one.definition.name in _SETUP_KEYS]
+    for item in (item for option in options for value in values_of(option) for item in flow.items(value)):
+        for path in flow.constants(item.argument(-1) or item):  # as in `resolve(__dirname, "setup.ts")`
+            yield posixpath.normpath(posixpath.join(folder, path.removeprefix("<rootDir>").lstrip("/")))
+
+
+def _files_at(code: Code, path: str) -> list[Unit]:
+    return [code.units[path + ending] for ending in _ENDINGS if path + ending in code.units][:1]
+
+
+def _exported(unit: Unit) -> list[Symbol]:
+    """The top-level definitions that a file exports."""
+    values = [unit.expressions[binding.value] for binding in unit.facts.bindings if binding.exported]
+    names = {ex.name_of(value) for value in values}
+    written = [unit.symbols[value.definition] for value in values if type(value) is ex.Defined]
+    named = [one for one in unit.symbols if one.parent is unit.symbols[FILE] and one.definition.name in names]
+    return [symbol for symbol in (*written, *named) if is_node(symbol)]
+
+
+# The runners' functions are globals, which a test need not import.
+FRAMEWORK = Framework(find=_find)

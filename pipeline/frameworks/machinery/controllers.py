@@ -128,6 +128,8 @@ class Controllers(Struct, frozen=True, kw_only=True):
     signs: tuple[str, ...] = ()  # other names whose use shows that a program has controllers
     is_controller: Callable[[Controller], bool] | None = None  # in place of `markers`
     routes: Callable[[ControllerMethod], Iterable[tuple[str, str]]] = annotated_routes
+    # What runs besides the handler, given the method, the HTTP method and the URL.
+    middleware: Callable[[ControllerMethod, str, str], Iterable[Symbol]] | None = None
 
     def apply(self, scan: Scan) -> None:
         signs = {*self.verbs, *self.prefixes, *self.signs}
@@ -146,7 +148,8 @@ class Controllers(Struct, frozen=True, kw_only=True):
         for overrides in methods_with_overrides(lineage):
             method = ControllerMethod(controller, overrides, nearest_marks(overrides, *self.verbs), class_marks)
             for verb, url in self.routes(method):
-                controller.scan.routes.add(Route(self.syntax, None, verb, url, method.handler, method.site()))
+                around = tuple(dict.fromkeys(self.middleware(method, verb, url))) if self.middleware else ()
+                controller.scan.routes.add(Route(self.syntax, None, verb, url, method.handler, method.site(), around))
 
 
 def methods_with_overrides(lineage: list[Symbol]) -> Iterator[list[Symbol]]:

@@ -30,6 +30,9 @@ class Request(Struct, frozen=True):
     names: str  # a pattern for their plain external names; its first group, if it has one, is the HTTP method
     url: str = "0"  # a selector
     method: str = ""  # a selector; a request without a method is a GET
+    # Method names, with spaces between them, that count in a test even where the receiver's type is unknown. The URL
+    # must then start with a slash. A name that is an HTTP method gives the request's.
+    untyped: str = ""
 
 
 class Sent(NamedTuple):
@@ -56,7 +59,9 @@ class HttpClient(Struct, frozen=True):
     def apply(self, scan: Scan) -> None:
         flow = scan.flow
         sites = list(scan.code.matching("|".join(request.names for request in self.requests)))
-        for site in dict.fromkeys([*sites, *self._instance_calls(flow, sites)]):
+        untyped = {name: request for request in self.requests for name in request.untyped.split()}
+        in_tests = [site for site in scan.code.outside_calls(untyped) if scan.code.is_test(site)] if untyped else []
+        for site in dict.fromkeys([*sites, *self._instance_calls(flow, sites), *in_tests]):
             call = Term.at(site)
             names = [plain_name(name) for name in flow.callee_names(call) if not name.endswith(self.makers)]
             for request, name in product(self.requests, names):
@@ -64,6 +69,16 @@ class HttpClient(Struct, frozen=True):
                     verb = match[1] if match.lastindex else ""
                     report_requests(scan, site, partial(self._read, flow, call, request, verb))
                     break
+            if not names and (spelled := untyped.get(call.method_name())) and scan.code.is_test(site):
+                report_requests(scan, site, partial(self._read_untyped, flow, call, spelled))
+
+    def _read_untyped(self, flow: Dataflow, call: Term, request: Request) -> Sent:
+        """Reads a call that only looks like a request. One that is given a function declares a route instead."""
+        name = call.method_name()
+        if flow.own_callees(call) or any(flow.functions(argument) for argument in call.arguments()):
+            return Sent([], [])
+        sent = self._read(flow, call, request, name if re.fullmatch(VERB, name) else "")
+        return sent._replace(addresses=[one for one in sent.addresses if not one.is_relative])
 
     def _instance_calls(self, flow: Dataflow, sites: list[Site]) -> list[Site]:
         """The calls of a client itself, such as `api(config)`, which the resolver leads only to the variable."""

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from extractors.paths import nearest
 from pipeline.dataflow.terms import Term, decorators_of, values_of
@@ -19,6 +19,7 @@ class Applications:
     def __init__(self, scan: Scan) -> None:
         self.flow, self.code = scan.flow, scan.code
         self._settings: dict[tuple[str, str], Term | None] = {}
+        self.of = cache(self._find_application)
 
     def urls(self, cls: Symbol, method: str, path: str, versions: list[Term]) -> list[str]:
         """The URLs of a controller's path, for an HTTP method and the versions that its annotations give."""
@@ -29,6 +30,12 @@ class Applications:
             for prefix in self._global_prefixes(cls, method, inner)
             for version in self._versions(cls, versions)
         ]
+
+    def without_prefix(self, cls: Symbol, url: str) -> str:
+        """One of a controller's `urls` without the global prefix and the version, as middleware names it."""
+        for prefix in self._global_prefixes(cls, "", ""):
+            url = url.lstrip("/").removeprefix(prefix.strip("/"))
+        return re.sub(r"^/?v\d+\b", "", url) if self._setting(cls, "enableVersioning") else url
 
     def _calls(self, *names: str) -> list[Term]:
         """The calls of NestJS whose names end like these. Tests set up their own applications, and are left out."""
@@ -44,15 +51,15 @@ class Applications:
         paths = {site.unit.path for site in calls if not self.code.evaluator.program.is_test(site.unit.path)}
         return sorted(paths, key=lambda path: (path.count("/"), not path.endswith("main.ts"), path))  # scripts last
 
-    def _application(self, path: str) -> str:
+    def _find_application(self, path: str) -> str:
         """The application that a file belongs to, which is the one whose entry point is nearest."""
         return next(iter(nearest(self._entry_points, path, str)), "")
 
     def _setting(self, cls: Symbol, name: str) -> Term | None:
         """The call of a method such as `setGlobalPrefix` on the application that a controller belongs to."""
-        key = self._application(cls.unit.path), name
+        key = self.of(cls.unit.path), name
         if key not in self._settings:
-            self._settings[key] = next((c for c in self._calls(name) if self._application(c.unit.path) == key[0]), None)
+            self._settings[key] = next((c for c in self._calls(name) if self.of(c.unit.path) == key[0]), None)
         return self._settings[key]
 
     def _texts(self, terms: list[Term]) -> list[str]:
@@ -66,7 +73,7 @@ class Applications:
         for item in excluded:
             verbs = [name for term in self.flow.field(item, "method") for name in self.flow.external_names(term)]
             is_meant = not verbs or verbs[0].endswith((".ALL", f".{method}"))
-            if is_meant and any(_covers(text, path) for text in self._texts(self.flow.field(item, "path") or [item])):
+            if is_meant and any(covers(text, path) for text in self._texts(self.flow.field(item, "path") or [item])):
                 return [""]
         return self._configured(call.argument(0)) or [spell_path(text) for text in self.flow.texts(call.argument(0))]
 
@@ -121,8 +128,8 @@ class Applications:
             yield from self._mounted(self.flow.field(entry, "children"), path, seen)
 
 
-def _covers(pattern: str, path: str) -> bool:
-    """Whether a pattern of `exclude` matches a path."""
+def covers(pattern: str, path: str) -> bool:
+    """Whether a pattern of `exclude` or `forRoutes` matches a path."""
     fixed, *wildcard = re.split(r"\(\.\*\)|\{?/?\*", pattern, maxsplit=1)
     wanted, url = (SYNTAX.urls((), text)[0].rstrip("/") + "/" for text in (fixed, path))
     return url.startswith(wanted) if wildcard else url == wanted

@@ -56,7 +56,7 @@ class Handlers:
             if term.is_call:
                 found += self.flow.own_callees(term)
                 pending += term.arguments()
-            elif self._may_be_handler(term):
+            elif self._may_be_handler(term) and not term.object_literal():
                 found.append(self.function(term))
         return list(dict.fromkeys(filter(None, found)))
 
