@@ -1,16 +1,18 @@
 """The two extractors that every language has: one walks a source file, and one reads a build manifest."""
 
 from dataclasses import replace
-from functools import cache
 
 from tree_sitter import Node
 
 from extractors.facts import Facts
+from extractors.language import Language
 from extractors.machine_output import refuse_machine_output
 from extractors.registry import Extractor, language
 from extractors.shebangs import interpreted_by
 from extractors.source import Source, grammar
 from extractors.writer import Dispatch, dispatch_table
+
+_HANDLERS: dict[tuple[type, str], Dispatch] = {}  # by walker and grammar
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
@@ -18,14 +20,24 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     assert extractor.grammar
     if not source.requested:
         refuse_machine_output(source.name, source.text)
-    root, described = source.tree(extractor.grammar).root_node, language(extractor.language)
+    if error := walk(language(extractor.language), extractor.grammar, source, facts):
+        facts.status, facts.reason = "partial", f"syntax error at line {error[0]}"
+
+
+def walk(described: Language, grammar_name: str, source: Source, facts: Facts) -> tuple[int, int] | None:
+    """Fill in the facts of a text, and return the line and column of its first syntax error, if it has one."""
+    root = source.tree(grammar_name).root_node
     misparsed = root.has_error or described.misread(source.text)
     if misparsed and described.respell and (text := described.respell(source.text)) != source.text:
-        root = Source(source.name, text, source.deadline).tree(extractor.grammar).root_node
-    handlers = _handlers(extractor.language, extractor.grammar)
-    described.walker(source.data, grammar(extractor.grammar), facts, handlers).write(root)
-    if root.has_error:
-        facts.status, facts.reason = "partial", f"syntax error at line {_first_error(root).start_point[0] + 1}"
+        root = Source(source.name, text, source.deadline).tree(grammar_name).root_node
+    key = described.walker, grammar_name
+    if key not in _HANDLERS:
+        _HANDLERS[key] = dispatch_table(described.handlers, grammar(grammar_name))
+    described.walker(source.data, grammar(grammar_name), facts, _HANDLERS[key]).write(root)
+    if not root.has_error:
+        return None
+    row, column = _first_error(root).start_point
+    return row + 1, column + 1
 
 
 def extract_script(extractor: Extractor, source: Source, facts: Facts) -> None:
@@ -42,11 +54,6 @@ def read_manifest(extractor: Extractor, source: Source, facts: Facts) -> None:
         facts.manifest = read(source.name.lower(), source.text)
     except ValueError as error:
         facts.status, facts.reason = "failed", f"not a valid manifest: {str(error).splitlines()[0][:200]}"
-
-
-@cache
-def _handlers(language_name: str, grammar_name: str) -> Dispatch:
-    return dispatch_table(language(language_name).handlers, grammar(grammar_name))
 
 
 def _first_error(node: Node) -> Node:

@@ -88,6 +88,10 @@ class Layout:
         """Imports that a manifest adds to the file: a name (`*` for all) and the dotted name that it stands for."""
         return ()
 
+    def implied_definitions(self, path: str, name: str) -> Sequence[tuple[str, int]]:
+        """Members of other files' classes that a bare name means here, as a view's helper: each by file and index."""
+        return ()
+
     def undefined(self, name: str, wildcards: Sequence[str], *, called: bool) -> str:
         """The external name for a name that nothing defines, given the file's wildcard imports."""
         return name

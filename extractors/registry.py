@@ -25,7 +25,10 @@ class Extractor:
     place: str = ""  # a second pattern, which must match somewhere in the file's `/path`
 
     def run(self, source: "Source", facts: "Facts") -> None:
-        getattr(import_module(self.module), self.function)(self, source, facts)
+        module, function = self.module, self.function
+        if self.grammar == "typescript" and "@angular/core" in source.text:  # its strings may be templates
+            module, function = "extractors.templates.angular", "extract_components"
+        getattr(import_module(module), function)(self, source, facts)
 
 
 def _code(language: str, grammars: dict[str, str], manifests: str | None = None) -> list[Extractor]:
@@ -44,6 +47,18 @@ def _format(name: str, pattern: str, language: str | None = None, place: str = "
     """The extractor in a module of `extractors.infra`. If several share a suffix, each checks the file's content."""
     return Extractor(name, language or name, pattern, f"extractors.infra.{name}", place=place)
 
+
+def _embedded(language: str, pattern: str, module: str = "") -> Extractor:
+    """The extractor in a module of `extractors.templates`, for files that join the program of another language."""
+    return Extractor(language, language, pattern, f"extractors.templates.{module or language}")
+
+
+_PROGRAMS = {
+    **dict.fromkeys(("vue", "svelte", "astro", "angular"), "typescript"),
+    "jupyter": "python",
+    "erb": "ruby",
+    "razor": "csharp",
+}
 
 # As in `Dockerfile.dev`, but not `dockerfile.go` or `Makefile.md`.
 _VARIANT = (
@@ -97,8 +112,15 @@ EXTRACTORS = (
     Extractor("typescript/base", "json", r"\.json", "extractors.languages.typescript.manifests", "read_base_config"),
 
     # Templates
+    _embedded("vue", r"\.vue"),
+    _embedded("svelte", r"\.svelte"),
+    _embedded("astro", r"\.astro"),
+    _embedded("angular", r"\.component\.html"),
+    _embedded("jupyter", r"\.ipynb", "notebook"),
+    _embedded("erb", r"\.erb"),
+    _embedded("razor", r"\.(?:razor|cshtml)"),
     Extractor("jinja", "jinja", r"\.(?:j2|jinja2?|djhtml)", "extractors.templates.jinja"),
-    Extractor("jinja", "jinja", r"(?:\.html?|\.xml|(?<!/notes)\.txt)", "extractors.templates.jinja",
+    Extractor("jinja", "jinja", r"(?:(?<!\.component)\.html?|\.xml|(?<!/notes)\.txt)", "extractors.templates.jinja",
               place="/(?:templates|jinja2)/"),
 
     # Schemas and styles
@@ -115,7 +137,7 @@ EXTRACTORS = (
 _BY_LANGUAGE = {
     name: Extractor(f"{name}/script", name, "", "extractors.code", "extract_script")
     for name in ("python", "typescript", "ruby")
-}
+} | {"angular": _embedded("angular", "")}
 
 _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)
@@ -130,6 +152,11 @@ def matching(path: str) -> tuple[Extractor, ...]:
 def for_file(path: str, found_language: str | None) -> tuple[Extractor, ...]:
     """Like `matching`, but also for a file of which discovery has found the language, such as a script."""
     return matching(path) or ((_BY_LANGUAGE[found_language],) if found_language in _BY_LANGUAGE else ())
+
+
+def program_of(file_language: str) -> str:
+    """The language of the program that such a file is part of: `typescript` for `vue`."""
+    return _PROGRAMS.get(file_language, file_language)
 
 
 @lru_cache(maxsize=100_000)

@@ -30,7 +30,7 @@ class _Files:
         sources: dict[str, dict[str, Packed]] = defaultdict(dict)
         for path, packed in facts.items():
             if packed.is_program:
-                sources[self.languages[path]][path] = packed
+                sources[registry.program_of(self.languages[path])][path] = packed
         self.sources = dict(sorted(sources.items()))
         others = {path: packed.unpack() for path, packed in facts.items() if not packed.is_program}
         self.outlines = {path: found for path, found in others.items() if found.definitions}
@@ -38,6 +38,10 @@ class _Files:
         self.manifests_of: dict[str, dict[str, Any]] = defaultdict(dict)  # by language
         for path, manifest in self.manifests.items():
             self.manifests_of[self.languages[path]][path] = manifest
+        if "csharp" in sources and "razor" in self.languages.values():
+            from extractors.languages.csharp.razor_files import with_namespaces
+
+            self.sources["csharp"] |= with_namespaces(sources["csharp"], self.manifests_of["csharp"])
 
 
 def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":

@@ -142,6 +142,8 @@ class Scopes:
             found = self.evaluator.modules.exported(self.program.units[path].module, name, space, unit, set())
             if found is not None:
                 return found
+        if not unit.is_stub and (places := self.program.layout.implied_definitions(unit.path, name)):
+            return Found(tuple(self.program.units[path].symbols[index] for path, index in places))
         return self._implied(unit, name, space)
 
     def _implied(self, unit: Unit, name: str, space: int) -> Value:

@@ -125,6 +125,8 @@ class _Listing:
 
     def _language_of(self, path: str) -> str | None:
         """The language of a file whose name no extractor asks for."""
+        if path.endswith(".html") and self.tree.files_among([f"{path.removesuffix('.html')}.ts"]):
+            return "angular"  # since Angular 20, a template has only the name of its component's file
         if not may_be_script(path):
             return unread_language(path)
         try:

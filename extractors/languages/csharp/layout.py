@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from extractors.facts import CLASS_KINDS, Definition, Facts, Flag
 from extractors.language import Layout
 from extractors.languages.csharp.projects import Projects
+from extractors.languages.csharp.razor_files import imports_files
 
 _TEST_PATH = re.compile(r"^testing/|(^|/)(?i:tests?|[^/]*[._-](tests?|specs))/|[a-z.]Tests/|Tests?\.cs$")
 _OUTER_KINDS = CLASS_KINDS | {"function"}
@@ -57,8 +58,22 @@ class CSharpLayout(Layout):
         return (path,)
 
     def implied_imports(self, path: str) -> Iterable[tuple[str, str]]:
+        for found in self._razor_imports(path):
+            yield from self.sources[found].manifest["usings"]
         yield from self._projects.usings(path)
         yield from (("*", namespace) for namespace in _SDK_USINGS)
+
+    def implied_definitions(self, path: str, name: str) -> Sequence[tuple[str, int]]:
+        """What a Razor file's imports files `@inject`."""
+        return [
+            (found, index)
+            for found in self._razor_imports(path)
+            for index, definition in enumerate(self.sources[found].definitions)
+            if definition.name == name and definition.kind == "property"
+        ][:1]
+
+    def _razor_imports(self, path: str) -> Iterable[str]:
+        return () if path.endswith(".cs") else imports_files(path, self.sources)
 
     def sees(self, importer: str, path: str) -> bool:
         return self._projects.uses(importer, path) is not False

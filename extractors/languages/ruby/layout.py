@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from extractors import expressions as ex
 from extractors.facts import Facts
 from extractors.language import Layout
+from extractors.languages.ruby.views import Views
 from extractors.paths import folders_above, nearest
 
 CONSTANT = "::"  # starts a specifier that is the dotted name of something external, not a file
@@ -30,6 +31,7 @@ class RubyLayout(Layout):
             for folder, name in map(posixpath.split, sources)
             if name == "config.ru" and not _IN_TESTS.search(f"{folder}/")
         }
+        self._views = Views(sources)
         self._features: dict[str, list[str]] = defaultdict(list)
         for path in sorted(sources):
             for folder in folders_above(path):
@@ -79,6 +81,9 @@ class RubyLayout(Layout):
         if _IN_TESTS.search(other) and not _IN_TESTS.search(path):
             return False
         return other in self._required or bool(_LOADED_AUTOMATICALLY.search(other))
+
+    def implied_definitions(self, path: str, name: str) -> Sequence[tuple[str, int]]:
+        return self._views.callable_from(path, name)
 
     def provides(self) -> Mapping[str, str]:
         """The files under each gem's `lib`, by the name that `require` takes."""

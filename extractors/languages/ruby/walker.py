@@ -10,6 +10,7 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
 from extractors.facts import FILE, Facts, Flag
 from extractors.languages.ruby.layout import OWN
+from extractors.languages.ruby.views import HELPER_METHOD, exposed_names
 from extractors.writer import Dispatch, FactWriter
 
 
@@ -39,6 +40,8 @@ class RubyWalker(FactWriter):
         reopen.
         """
         super().write(root)
+        if HELPER_METHOD.encode() in self.source:
+            self.facts.manifest = exposed_names(self.facts)
         self.definitions[FILE].namespace = OWN
         for definition in self.definitions[1:]:
             is_reopenable = definition.flags & Flag.PARTIAL

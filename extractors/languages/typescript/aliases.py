@@ -42,6 +42,7 @@ class Aliases:
         self._workspaces = workspaces
         self._tables: dict[tuple[Purpose, str], list[_Table]] = defaultdict(list)
         self._folders = cache(lambda: {folder for path in sources for folder in folders_above(path)})
+        self.nuxt_sources: dict[str, str] = {}  # the source folder of each Nuxt application, by its root
         frameworks: dict[str, dict[str, Any]] = defaultdict(dict)  # by folder, each tool's settings
         for path, manifest in sorted(manifests.items()):
             folder = posixpath.dirname(path)
@@ -59,6 +60,8 @@ class Aliases:
                     for name, place in places.items()
                     for rest in ("", "/*")
                 ]
+                if "nuxt" in tools:
+                    self.nuxt_sources[folder] = joined(folder, places.get("~", "."))
                 self._tables["framework", folder].append(_Table(rules, []))
 
     def _framework_aliases(self, folder: str, tools: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -20,7 +20,9 @@ from extractors.source import Source
 Rule = tuple[str, list[str]]
 Group = dict[str, Any]
 
-_WORDS = re.compile(r"alias|Alias|moduleNameMapper|modulePaths|module-resolver|modules|srcDir|compatibilityVersion|lib")
+_WORDS = re.compile(
+    r"alias|Alias|moduleNameMapper|modulePaths|module-resolver|modules|srcDir|compatibilityVersion|lib|pathPrefix"
+)
 _PLAIN = r"(?>\\\W|[^\\.*+?()\[\]{}|^$])*"
 _SIMPLE_REGEX = re.compile(rf"\^?({_PLAIN})(\(\.[*+]\??\))?({_PLAIN})(\$)?")
 _ALIAS_MEMBER = re.compile(r"""\balias(?:\.([\w$]+)|\[["'`]([^"'`]+)["'`]\])?$""")
@@ -72,6 +74,8 @@ class _Config:
                 yield _group(list(_alias_rules(table, tool)), for_tests=self._tool == "vitest" or "test" in keys)
         elif key == "modules" and around == "resolve":
             yield _group([], [root for root in texts_at(values.of(node)) if is_path(root)])
+        elif key == "pathPrefix":
+            self._manifest["framework"][key] = values.text(node)
         elif key in _FRAMEWORK_SETTINGS and (key != "lib" or around == "files"):
             self._manifest["framework"][key] = text_at(values.of(node)) or ""
 

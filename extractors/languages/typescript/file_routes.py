@@ -16,6 +16,10 @@ _TEST_FOLDERS = frozenset({"test", "tests", "e2e", "cypress"})
 _TEST_FILE = re.compile(r"\.(test|spec|cy|e2e-spec)\.\w+$|(^|/)(__tests__|__mocks__)/")
 _TEST_NAME = re.compile(r"(^|[._-])(test|spec)\.\w+$")
 _TEST_WORDS = frozenset({"describe", "it", "test", "expect", "assert", "jest", "vi", "cy"})
+# A page or endpoint of Nuxt, Astro or SvelteKit, with no test folder above the folder of routes.
+_COMPONENT_ROUTE = re.compile(
+    r"^(?:(?!(?:tests?|e2e|cypress)/)[^/]+/)*?(?:pages/.*\.(?:vue|astro)|routes/(?:.*/)?\+[^/]+)$"
+)
 _APP_ROUTE = re.compile(r"(page|route)(\.\w+)+")
 
 
@@ -46,6 +50,8 @@ class FileRoutes:
         """Whether a path that looks like a test's is really a page or route."""
         if _TEST_FILE.search(path) or path not in self._sources:
             return False
+        if _COMPONENT_ROUTE.search(path):
+            return True
         folders = list(folders_above(path))
         tests = [folder for folder in folders if posixpath.basename(folder) in _TEST_FOLDERS]
         for folder in folders[folders.index(tests[-1]) + 1 :] if tests else folders:

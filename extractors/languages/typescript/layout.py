@@ -4,17 +4,24 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from extractors.facts import Facts
+from extractors.facts import Facts, Role
 from extractors.language import Layout
 from extractors.languages.settings import below, joined
 from extractors.languages.typescript.aliases import Aliases, Purpose, Target
+from extractors.languages.typescript.auto_imports import AutoImports
 from extractors.languages.typescript.expressions import OWN_MODULE
 from extractors.languages.typescript.file_routes import FileRoutes
 from extractors.languages.typescript.modules import GLOBAL
-from extractors.languages.typescript.specifiers import NODE_MODULES, best_pattern, is_relative, split_package
+from extractors.languages.typescript.specifiers import (
+    NODE_MODULES,
+    TEMPLATE_OWNER,
+    best_pattern,
+    is_relative,
+    split_package,
+)
 from extractors.languages.typescript.tsconfigs import Config, Tsconfigs
 from extractors.languages.typescript.workspaces import Workspaces
 from extractors.paths import folders_above
@@ -59,6 +66,8 @@ class TypeScriptLayout(Layout):
         self._packages = self._workspaces.packages
         self._tsconfigs = Tsconfigs(manifests, self._workspaces)
         self._aliases = Aliases({**manifests, **programs}, self._workspaces, sources)
+        self.nuxt_sources = self._aliases.nuxt_sources
+        self._auto_imports = AutoImports(sources, manifests, self.nuxt_sources)
         self._globals: dict[str, list[str]] = defaultdict(list)  # by package folder
         for path in sorted(sources):
             if path.endswith(".d.ts") and any(binding.name == GLOBAL for binding in sources[path].bindings):
@@ -75,6 +84,8 @@ class TypeScriptLayout(Layout):
     def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
         if specifier == OWN_MODULE:
             return (importer,)
+        if specifier == TEMPLATE_OWNER:
+            return self._template_owners.get(importer, ())
         origin, specifier = self._origin(importer, form), specifier.partition("?")[0]
         return self._relative(origin, specifier) if is_relative(specifier) else self._bare(origin, specifier)
 
@@ -88,7 +99,25 @@ class TypeScriptLayout(Layout):
         return None if is_alias else specifier.removeprefix("node:")
 
     def ambient(self, path: str) -> Iterable[str]:
-        return [found for folder in folders_above(path) for found in self._globals.get(folder, ())]
+        declared = [found for folder in folders_above(path) for found in self._globals.get(folder, ())]
+        return self._auto_imports.files(path) + declared
+
+    def implied_imports(self, path: str) -> Iterable[tuple[str, str]]:
+        yield from self._auto_imports.modules(path)
+        if path.endswith(".vue"):  # for macros such as `defineProps`
+            yield "*", "vue"
+        elif ".svelte" in path:
+            yield "*", "svelte/runes"
+
+    @cached_property
+    def _template_owners(self) -> dict[str, list[str]]:
+        """For each Angular template, the files that name it in a `templateUrl`."""
+        owners = defaultdict(list)
+        for path, facts in sorted(self.sources.items()):
+            urls = {one.name for one in facts.references if one.role == Role.RENDERS and one.name.startswith(".")}
+            for url in urls:
+                owners[joined(posixpath.dirname(path), url)].append(path)
+        return owners
 
     def provides(self) -> Mapping[str, str]:
         found = {}
@@ -132,7 +161,8 @@ class TypeScriptLayout(Layout):
         names += [(stem, suffix), *((path, added) for added in _SUFFIXES)]
         names += [(stem, added) for added in _SUFFIXES] if suffix in _SOURCES else []
         files = (start + platform + end for start, end in names for platform in loader.suffixes)
-        return next((file for file in files if file in self.sources), None)
+        found = next((file for file in files if file in self.sources), None)
+        return found or (f"{path}.vue" if f"{path}.vue" in self.sources else None)  # as webpack's projects write it
 
     def _folder(self, path: str, loader: _Loader) -> str | None:
         """The entry file of a folder. For a package that is `main`, with `exports` only as a last resort."""

@@ -7,6 +7,12 @@ NODE_MODULES = frozenset(
     "domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline "
     "repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib".split()
 )
+TEMPLATE_OWNER = "<owner>"  # the specifier by which an Angular template imports the file of its component
+
+
+def template_export(file_name: str) -> str:
+    """The name under which a file exports the component of a template."""
+    return f"<template {file_name}>"
 
 
 def is_relative(specifier: str) -> bool:
