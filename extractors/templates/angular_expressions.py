@@ -11,7 +11,8 @@ PIPE = "<pipe>"  # the name of the reference that records a pipe's name
 
 _TOKEN = re.compile(
     rf"""{STRING}|`[^`]*+`?|\|\||\?[.?]|\|\s*+(?P<pipe>\w+)|(?P<any>\$any\b)|(?P<open>[(\[{{])|(?P<close>[)\]}}])"""
-    r"|(?P<sign>[?:,;])"
+    r"|(?P<sign>[?:,;])|(?<![\w$.])(?P<reserved>delete|new|class|default|function|import|export|switch|continue|return)"
+    r"(?![\w$]|\s*+:)"
 )
 _CLAUSE = re.compile(
     r"\s*+(?:let\s++(?P<item>[\w$]+)\s++(?:of|in)\b:?|(?P<loop>[\w$]+)\s++of\b|(?P<let>let\s)|(?P<alias>as\s)"
@@ -38,6 +39,8 @@ def expression(text: str, span: slice) -> list[Part]:
             replacement = f"|$$note({quoted(PIPE)},{quoted(token['pipe'])})"
         elif kind == "any":
             replacement = ""
+        elif kind == "reserved":  # only in JavaScript
+            replacement = f"this.{token[0]}"
         elif token[0] == "?":
             conditions[-1] += 1
         elif token[0] == ":" and conditions[-1]:

@@ -40,7 +40,7 @@ UNION ALL SELECT path, line, 'unresolved', reason FROM unresolved
 def expectations(files):
     for path, text in files.items():
         for number, line in enumerate(text.split("\n"), 1):
-            if note := re.search(r"(?:#|//|--) => (.*)", line):
+            if note := re.search(r"(?:#|//|--) => (.*?)(?: -->)?$", line):
                 wanted = defaultdict(set)
                 for item in note[1].split(";"):
                     what, name = item.strip().split(" ", 1)
