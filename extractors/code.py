@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
+from extractors.embedded_sql import note_table_uses
 from extractors.facts import Facts
 from extractors.language import Language
 from extractors.machine_output import refuse_machine_output
@@ -34,6 +35,7 @@ def walk(described: Language, grammar_name: str, source: Source, facts: Facts) -
     if key not in _HANDLERS:
         _HANDLERS[key] = dispatch_table(described.handlers, grammar(grammar_name))
     described.walker(source.data, grammar(grammar_name), facts, _HANDLERS[key]).write(root)
+    note_table_uses(root, source.data, facts, source.deadline)
     if not root.has_error:
         return None
     row, column = _first_error(root).start_point

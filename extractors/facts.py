@@ -193,6 +193,7 @@ class Link(Struct, array_like=True, gc=False):
     via: Key | None = None  # places are relative to the folder that this key `leads_to`; if none, there is no link
     origin: tuple[Key, ...] = ()  # if these keys find exactly one node, it replaces `source`
     merges: bool = False  # the target file is included as text, so each file also offers the other's keys
+    access: str = ""  # `read` or `write`, if the link is SQL's use of the table `name`; programs have such links too
 
 
 class Facts(Struct, array_like=True, gc=False):

@@ -128,6 +128,7 @@ EXTRACTORS = (
     _format("sql", r"\.(?:sql|ddl|pgsql)"),
     _format("mybatis", r"\.xml", "xml", place="mapper|mybatis|dao"),
     _format("protobuf", r"\.proto"),
+    _format("prisma", r"\.prisma"),
     _format("graphql", r"\.(?:graphqls?|gql)"),
     _format("css", r"\.css"),
     _format("css", r"\.scss", "scss"),

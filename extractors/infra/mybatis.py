@@ -7,15 +7,13 @@ from xml.parsers import expat
 
 from extractors.facts import FILE, Facts, Key, Link
 from extractors.infra.outline import Outline
-from extractors.infra.sql_statements import Script
-from extractors.infra.sql_uses import uses
+from extractors.infra.sql_uses import accesses_in
 from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError
 
 STATEMENTS = ("select", "insert", "update", "delete")
 _MAPPER = re.compile(r"<mapper\s+namespace\b")
-_PLACEHOLDER = re.compile(r"(?<!\w)\w*+[#$]\{[^{}]{0,200}\}\w*")
 
 
 @dataclass
@@ -26,9 +24,9 @@ class _Element:
     content: list["_Element | str"] = field(default_factory=list)
 
 
-def tables_in(sql: str, deadline: float) -> list[str]:
-    words = Script(_PLACEHOLDER.sub(" 0 ", sql) if "{" in sql else sql, deadline).words
-    return list(dict.fromkeys(".".join(name) for is_call, name, _ in uses(words) if not is_call))
+def tables_in(sql: str, deadline: float) -> list[tuple[str, str]]:
+    """Each table that a statement names, with its access."""
+    return list(dict.fromkeys((name, access) for name, access, _ in accesses_in([sql], deadline)[0] if name))
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
@@ -44,8 +42,9 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     }
     for statement in (child for child in children if child.tag in STATEMENTS):
         method = (Key("code", f"{namespace}.{statement.attributes['id']}"),)
-        for table in tables_in("".join(_text(statement, fragments, set())), source.deadline):
-            outline.link(Link(FILE, "depends_on", statement.line, table, otherwise=("table", table), origin=method))
+        for table, access in tables_in("".join(_text(statement, fragments, set())), source.deadline):
+            line, node = statement.line, ("table", table)
+            outline.link(Link(FILE, "depends_on", line, table, otherwise=node, origin=method, access=access))
 
 
 def _text(element: _Element, fragments: dict[str, _Element], included: set[str]) -> Iterator[str]:

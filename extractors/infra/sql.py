@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from extractors.facts import FILE, Facts, Key, Link
 from extractors.infra.outline import Outline
 from extractors.infra.sql_statements import ROUTINES, Script, Word, key_at, subject
-from extractors.infra.sql_uses import Name, items, name_at, uses
+from extractors.infra.sql_uses import DEFAULT_SCHEMAS, SYSTEM_PREFIXES, Name, items, name_at, table_name, uses
 from extractors.registry import Extractor
 from extractors.source import Source
 
-_DEFAULT_SCHEMAS = ("public", "dbo", "main")
-_SYSTEM = ("pg_", "sqlite_", "information_schema.", "sys.", "mysql.", "performance_schema.")
 _CONSTRAINTS = frozenset({"CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK", "LIKE", "FULLTEXT", "SPATIAL"})
 _CONSTRAINTS_OR_COLUMNS = frozenset({"KEY", "INDEX", "EXCLUDE", "PERIOD", "PARTITION", "DEFAULT"})
 
@@ -44,7 +42,7 @@ class _Reader:
                 self.schema = "".join(word.name or word.string for word in chosen).lower()
             elif not (kind and name):
                 if verb not in ("CREATE", "ALTER", "GRANT", "REVOKE", "DENY", "DROP", "COMMENT", "COPY", "SHOW"):
-                    self._uses(FILE, statement, "", optional=True)
+                    self._uses(FILE, statement, "")
             elif verb == "CREATE" or (kind != "table" and any(word.key == "AS" for word in statement)):
                 self._create(kind, name, statement, at)
             elif kind == "table":
@@ -142,26 +140,26 @@ class _Reader:
                     link = Link(owner, "references", word.line, f"{written}.{other}", keys, optional=True, origin=start)
                     self.outline.link(link)
 
-    def _uses(self, owner: int, words: list[Word], schema: str, *, optional: bool = False) -> None:
+    def _uses(self, owner: int, words: list[Word], schema: str) -> None:
         # A function that is built into one dialect is often user-defined in another, so the dialect is in the key.
         spaces = [f"sql.routine.{self.script.hint}", "sql.routine."] if self.script.hint else ["sql.routine"]
-        for is_call, name, line in uses(words):
-            if is_call:
+        for use, name, line in uses(words):
+            if use == "call":
                 keys = tuple(key for space in spaces for key in self._lookup_keys(space, name, schema))
                 self.outline.link(Link(owner, "calls", line, ".".join(name), keys, optional=True))
-            else:
-                self._refer(owner, "depends_on", name, line, schema, optional=optional)
+            elif not (table := table_name(name)).lower().startswith(SYSTEM_PREFIXES):
+                # A file of queries often stands apart from the schema, so its tables need no definition.
+                keys, outside = self._lookup_keys("sql", name, schema), ("table", table) if owner == FILE else None
+                self.outline.link(Link(owner, "depends_on", line, table, keys, otherwise=outside, access=use))
 
-    def _refer(self, owner: int, edge: str, name: Name, line: int, schema: str = "", *, optional: bool = False) -> None:
+    def _refer(self, owner: int, edge: str, name: Name, line: int) -> None:
         if written := ".".join(name):
-            optional = optional or written.lower().startswith(_SYSTEM)
-            self.outline.link(
-                Link(owner, edge, line, written, self._lookup_keys("sql", name, schema), optional=optional)
-            )
+            optional = written.lower().startswith(SYSTEM_PREFIXES)
+            self.outline.link(Link(owner, edge, line, written, self._lookup_keys("sql", name), optional=optional))
 
     def _schema_of(self, name: Name) -> str:
         schema = name[-2].lower() if len(name) > 1 else self.schema
-        return "" if schema in _DEFAULT_SCHEMAS else schema
+        return "" if schema in DEFAULT_SCHEMAS else schema
 
     def _offered_keys(self, space: str, name: Name, column: str = "") -> list[Key]:
         schemas = [self._schema_of(name), "*", *([""] if len(name) == 1 else [])]

@@ -1,11 +1,18 @@
 """Finds the tables that a SQL statement reads or writes, and the routines that it calls."""
 
+import re
 from collections.abc import Iterator
 
-from extractors.infra.sql_statements import Word, key_at
+from extractors.infra.sql_shapes import HOLE
+from extractors.infra.sql_statements import Script, Word, key_at
 
 Name = tuple[str, ...]
-Use = tuple[bool, Name, int]  # whether it is a call, of what, and on which line
+Use = tuple[str, Name, int]  # `read`, `write` or `call`; of what; and on which line
+
+DEFAULT_SCHEMAS = ("public", "dbo", "main")
+SYSTEM_PREFIXES = ("pg_", "sqlite_", "information_schema.", "sys.", "mysql.", "performance_schema.")
+# What a driver or a format function fills in, such as `#{id}`, `${table}`, `{{id::uuid}}` or `%s`.
+_PLACEHOLDER = re.compile(r"[#$]?\{\{?[^{}\n]{0,200}\}\}?|%(?:\(\w+\)|\[\d\]|\d\$)?[sdvqIL]\b|\$\d+")
 
 _VERBS = frozenset({"SELECT", "DELETE", "UPDATE", "INSERT", "MERGE", "PERFORM", "FETCH", "REVOKE", "COPY", ";"})
 _QUERIES = frozenset({"SELECT", "DELETE", "UPDATE", "PERFORM"})
@@ -48,9 +55,62 @@ def items(words: list[Word]) -> list[list[Word]]:
 def uses(words: list[Word]) -> Iterator[Use]:
     """The tables and routines that a statement uses, without names that it defines itself, as with WITH."""
     own = set(_own_names(words))
-    for is_call, name, line in _mentions(words, in_tables=False):
+    aliases = {alias: name for alias, name in _aliases(words) if name[0].lower() not in own}
+    for use, name, line in _mentions(words, in_tables=False):
         if len(name) > 1 or name[0].lower() not in own:
-            yield is_call, name, line
+            is_alias = len(name) == 1 and name[0].lower() in aliases
+            if not is_alias or use == "write":  # as in `UPDATE u SET ... FROM users u`
+                yield use, aliases[name[0].lower()] if is_alias else name, line
+
+
+def table_name(name: Name) -> str:
+    """A table's name, with its schema unless that is the default one."""
+    return ".".join(name[-1:] if len(name) > 1 and name[-2].lower() in (*DEFAULT_SCHEMAS, HOLE) else name)
+
+
+def accesses_in(queries: list[str], deadline: float) -> list[list[tuple[str, str, int]]]:
+    """For each of one file's queries, the name, access and line of each table that it uses.
+
+    The queries may be parts of each other, so a name that one defines by WITH is no table in any. A name that is only
+    known at run time is empty. JPQL's `FROM Owner o JOIN o.pets` gives `Owner` and `Owner:pets`.
+    """
+    scripts = [Script(_PLACEHOLDER.sub(HOLE, query), deadline) for query in queries]
+    defined = [set(_own_names(script.words)) for script in scripts]
+    written = {name[-1].lower() for s in scripts for use, name, _ in uses(s.words) if use == "write"}
+    elsewhere = set().union(*defined) - written
+    return [list(dict.fromkeys(_accesses(script, elsewhere))) for script in scripts]
+
+
+def _accesses(script: Script, own: set[str]) -> Iterator[tuple[str, str, int]]:
+    for words in script.statements(script.words):
+        aliases: dict[str, str] = {}
+        for alias, name in _aliases(words):
+            aliases[alias] = _path(name, aliases)
+        for use, name, line in uses(words):
+            table = _path(name, aliases)
+            if use != "call" and table.lower() not in own and not table.lower().startswith(SYSTEM_PREFIXES):
+                yield "" if HOLE in table else table, use, line
+
+
+def _path(name: Name, aliases: dict[str, str]) -> str:
+    start = aliases.get(name[0].lower()) if len(name) > 1 else None
+    return ":".join((start, *name[1:])) if start else table_name(name)
+
+
+def _aliases(words: list[Word]) -> Iterator[tuple[str, Name]]:
+    for at, word in enumerate(words):
+        if word.key == "(":
+            yield from _aliases(word.inner)
+        elif word.key in ("FROM", "JOIN"):
+            name, after = name_at(words, at + 1 + _is_fetch(words, at + 1))
+            alias, _ = name_at(words, after + (key_at(words, after) == "AS"))
+            if name and alias and alias[0].lower() != name[-1].lower() and alias[0].upper() not in _AFTER_TABLES:
+                yield alias[0].lower(), name
+
+
+def _is_fetch(words: list[Word], at: int) -> bool:
+    """Whether the word is the second of JPQL's `JOIN FETCH`."""
+    return (key_at(words, at - 1), key_at(words, at)) == ("JOIN", "FETCH")
 
 
 def _own_names(words: list[Word]) -> Iterator[str]:
@@ -64,32 +124,30 @@ def _own_names(words: list[Word]) -> Iterator[str]:
                 yield words[start - 1 - (key_at(words, start - 1) == "(")].name.lower()
         elif word.key == "TABLE" and key_at(words, at - 1) in ("TEMP", "TEMPORARY", "AS"):
             yield from (part.lower() for part in name_at(words, at + 1)[0])
-        elif word.key in ("FROM", "JOIN"):
-            name, after = name_at(words, at + 1)
-            alias, _ = name_at(words, after + (key_at(words, after) == "AS"))
-            if name and alias and alias[0].lower() != name[-1].lower() and alias[0].upper() not in _AFTER_TABLES:
-                yield alias[0].lower()
 
 
-def _mentions(words: list[Word], *, in_tables: bool) -> Iterator[Use]:
-    verb, done, is_table_next = "", 0, in_tables
+def _mentions(words: list[Word], *, in_tables: bool, verb: str = "SELECT") -> Iterator[Use]:
+    """Without a verb, the words are taken for the end of a SELECT."""
+    done, is_table_next, writes = 0, in_tables, False
     for at, word in enumerate(words):
         key, before = word.key, key_at(words, at - 1)
-        if at < done:
+        if at < done or _is_fetch(words, at):
             continue
         if key == "(":
-            yield from _mentions(word.inner, in_tables=is_table_next)
+            yield from _mentions(word.inner, in_tables=is_table_next, verb="")
         elif is_table_next and word.name and key not in _NO_TABLE and key != "WITH":
             name, done = name_at(words, at)
             if name:
-                yield key_at(words, done) == "(" and verb not in ("INSERT", "MERGE"), name, word.line
+                is_call = key_at(words, done) == "(" and not writes
+                yield "call" if is_call else "write" if writes else "read", name, word.line
         elif word.name and key not in _NO_CALL and before not in (".", "@", "#", "REFERENCES"):
             name, after = name_at(words, at)
             if name and (key_at(words, after) == "(" or before in ("CALL", "EXEC", "EXECUTE")):
-                yield True, name, word.line
-        if key in _VERBS:
+                yield "call", name, word.line
+        if key in _VERBS or (key == "TRUNCATE" and key_at(words, at + 1) != "("):
             verb = key
-        writes = _writes(words, at)
+        is_deleted = key == "FROM" and "DELETE" in (before, key_at(words, at - 2))
+        writes = is_deleted or _writes(words, at) or (verb == "TRUNCATE" and key == ",")
         reads = key == "JOIN" or (key == "FROM" and verb in _QUERIES and not _is_comparison(words, at))
         reads = reads or (key == "USING" and verb in ("DELETE", "MERGE") and key_at(words, at + 1) != "(")
         in_tables = reads or (in_tables and key not in _AFTER_TABLES and (key, at) != ("WITH", 0))
@@ -106,5 +164,5 @@ def _writes(words: list[Word], at: int) -> bool:
     if key == "UPDATE":
         return before not in _NOT_AN_UPDATE and following != "("
     if key == "INTO":
-        return before in ("INSERT", "MERGE", "IGNORE", "REPLACE")
+        return before in ("INSERT", "MERGE", "IGNORE", "REPLACE", "ABORT", "FAIL", "ROLLBACK")
     return (key == "TRUNCATE" and following not in ("TABLE", "(")) or (key, before) == ("TABLE", "TRUNCATE")

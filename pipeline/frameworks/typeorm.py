@@ -1,26 +1,121 @@
-"""TypeORM's entities and repositories."""
+"""TypeORM's entities, repositories, managers, query builders and listeners."""
 
 from pipeline.dataflow.engine import Dataflow
+from pipeline.dataflow.terms import Term, decorators_of
+from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
 from pipeline.frameworks.machinery.framework import Framework
-from pipeline.frameworks.machinery.models import Orm, annotated_name, annotations_named, snake_case
+from pipeline.frameworks.machinery.models import (
+    annotated_name,
+    annotations_named,
+    declared_members,
+    lineage,
+    own_classes,
+    snake_case,
+)
+from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Orm, chain_of
+from pipeline.frameworks.machinery.table_access import READ, WRITE
 from pipeline.resolve.program import Symbol
 
 _PACKAGES = "typeorm @nestjs/typeorm"
+_FINDS_ONE = "findOne findOneBy findOneOrFail findOneByOrFail findOneById preload"
+_READS = f"""{_FINDS_ONE} find findBy findAndCount findAndCountBy findByIds count countBy exist exists existsBy sum
+    average minimum maximum"""
+_WRITES = "save insert update upsert delete remove softDelete softRemove recover restore increment decrement clear"
+_JOINS = """leftJoin innerJoin leftJoinAndSelect innerJoinAndSelect leftJoinAndMapOne leftJoinAndMapMany
+    innerJoinAndMapOne innerJoinAndMapMany"""
+_BUILDS = f"""createQueryBuilder select addSelect where andWhere orWhere orderBy addOrderBy groupBy skip take limit
+    offset setParameter setParameters getOne getOneOrFail getMany getManyAndCount getCount getRawOne getRawMany
+    getExists {_JOINS}"""
+_REPOSITORIES = ("getRepository", "getTreeRepository")
 
 
 def _table(flow: Dataflow, cls: Symbol) -> str | None:
-    if not any(annotations_named(flow, cls, _PACKAGES, "Entity", "ViewEntity")):
-        return None
-    return annotated_name(flow, cls, _PACKAGES, "Entity") or snake_case(cls.definition.name)
+    for annotation in ("Entity", "ViewEntity"):
+        if any(annotations_named(flow, cls, _PACKAGES, annotation)):
+            return annotated_name(flow, cls, _PACKAGES, annotation) or snake_case(cls.definition.name)
+    if any(annotations_named(flow, cls, _PACKAGES, "ChildEntity")):
+        return next(filter(None, (_table(flow, parent) for parent in lineage(flow, cls)[1:2])), None)
+    return None
+
+
+def _define(mapping: Mapping) -> None:
+    flow = mapping.flow
+    for cls in own_classes(mapping.scan):
+        if table := _table(flow, cls):
+            mapping.add(cls, table)
+    for cls in mapping.classes():
+        for field in (one for owner in lineage(flow, cls) for one in declared_members(owner)):
+            marks = {mark.called_name(): mark for mark in decorators_of(field)}
+            for kind in marks.keys() & {"OneToOne", "ManyToOne", "OneToMany", "ManyToMany"}:
+                results = (
+                    Term(f.unit, v) for f in flow.functions(marks[kind].argument(0)) for v in f.definition.values
+                )
+                given = (*results, Term(field.unit, field.definition.type))
+                if target := next(filter(None, map(mapping.held, given)), None):
+                    name, through = field.definition.name, ""
+                    if "JoinTable" in marks:
+                        default = snake_case(f"{mapping.tables[cls]}_{name}_{mapping.table_of(target)}")
+                        through = annotated_name(flow, field, _PACKAGES, "JoinTable") or default
+                    form = Form.ROWS if kind.endswith("Many") else Form.ROW
+                    mapping.relations[cls][name] = Held(target.model, form, through)
+
+
+def _special(mapping: Mapping, term: Term) -> Held | None:
+    name = term.called_name()
+    if name in (*_REPOSITORIES, "createQueryBuilder", *_FINDS_ONE.split(), "create"):
+        given = mapping.held(term.argument(0))
+        if given and given.form is Form.CLASS and not mapping.flow.own_callees(term):
+            return Held(given.model, Form.QUERY if name in (*_REPOSITORIES, "createQueryBuilder") else Form.ROW)
+    if name == "extend" and (on := mapping.held(term.receiver())) and on.form is Form.QUERY:
+        return on
+    return None
+
+
+def _joins(mapping: Mapping, call: Term) -> list[list[str]]:
+    flow = mapping.flow
+    if call.called_name() in _JOINS.split():
+        return [text.split(".")[1:] for text in flow.constants(call.argument(0))]
+    paths = []
+    for given in flow.field(call.argument(0), "relations"):
+        literal = given.object_literal()
+        paths += [[key] for key in literal.names or ()] if literal else []
+        paths += [text.split(".") for text in flow.listed_constants(given)]
+    return paths
+
+
+def _link_managers(mapping: Mapping) -> None:
+    """Links the calls that are given their entity, as `manager.save(user)` and `builder.from(User)` are."""
+    for site, call in mapping.calls(f"{_READS} {_WRITES} {_JOINS} createQueryBuilder from into".split()):
+        name, on = call.called_name(), mapping.held(call.receiver())
+        if on and name not in ("from", "into", *_JOINS.split()):
+            continue
+        is_ours = any(one.startswith("typeorm") for one in mapping.flow.callee_names(call))
+        given = mapping.held(call.argument(0))
+        if not given and is_ours and name in ("from", "into", "update"):
+            given = next((Held(text, Form.CLASS) for text in mapping.flow.constants(call.argument(0))), None)
+        if given and (is_ours or (given.form is Form.CLASS and not mapping.flow.callee_names(call))):
+            is_written = any(link.called_name() in _WRITES.split() for link in chain_of(call))
+            mapping.use(site, given, WRITE if is_written else READ)
 
 
 MODELS = Orm(
-    packages=_PACKAGES,
-    methods="""find findBy findOne findOneBy findOneOrFail findOneByOrFail findAndCount findAndCountBy findByIds
-        count countBy exists existsBy save insert update upsert delete remove softDelete softRemove
-        restore increment decrement clear query createQueryBuilder getRepository from into""",
-    table_of=_table,
-    holders=r"typeorm\b.*Repository",
+    define=_define,
+    reads=f"{_READS} {_BUILDS}",
+    writes=_WRITES,
+    row_reads="reload",
+    row_writes="save remove softRemove recover",
+    gives_row=f"{_FINDS_ONE} getOne getOneOrFail create save",
+    holders=r"typeorm\b.*(Repository|QueryBuilder)",
+    class_is_query=True,
+    special=_special,
+    joins=_joins,
+    find=_link_managers,
 )
+HOOKS = [
+    Registered(r"typeorm\b.*\.((Before|After)(Insert|Update|Remove|SoftRemove|Recover)|AfterLoad)"),
+    Registered(r"typeorm\b.*\.EventSubscriber", members=r"listenTo|(before|after)[A-Z]\w+"),
+    CalledMembers(r"typeorm\b.*\.MigrationInterface", "up|down", "migration", loads_class=True),
+    CalledMembers(r"typeorm\b.*\.ValueTransformer", "to|from"),
+]
 
-FRAMEWORK = Framework(packages=_PACKAGES, declarations=[MODELS])
+FRAMEWORK = Framework(packages=_PACKAGES, declarations=[MODELS, *HOOKS])

@@ -7,7 +7,7 @@ Other functions, and calls within one class or module, are followed but not show
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from extractors.facts import CLASS_KINDS, VARIABLE_KINDS
@@ -38,8 +38,11 @@ def _named_layer(node: Node) -> str | None:
 
 
 class Backend:
-    def __init__(self, graph: CodeGraph, routes: list[Row], links: list[Row], name_matches: list[Row]) -> None:
+    def __init__(
+        self, graph: CodeGraph, routes: list[Row], links: list[Row], name_matches: list[Row], accesses: list[Row]
+    ) -> None:
         self.graph = graph
+        self.accesses = graph.by_source(accesses, "node_hash")
         self.routes = grouped([route for route in routes if route["route_hash"] in graph.nodes], "route_hash")
         self.links = graph.by_source(links, "caller_hash")
         self.providers = grouped(name_matches, "named")
@@ -75,24 +78,36 @@ class Backend:
         if step.layer in ("topic", "rpc"):
             providers = dict.fromkeys(match["other_hash"] for match in self.providers.get(step.node_hash, ()))
             return [self.step(provider, "controller") for provider in providers]
-        return [self.step(node) for node in self._next_steps(step.node_hash, step)]
+        if step.tables:
+            return self._tables(step.tables)
+        return self._next_steps(step.node_hash, step)
+
+    def _tables(self, uses: Iterable[tuple[str, str]]) -> list[Step]:
+        """One step for each table, with all its accesses."""
+        accesses = defaultdict(set)
+        for table, access in uses:
+            accesses[table].add(access)
+        return [self.step(table)._replace(access=", ".join(sorted(found))) for table, found in accesses.items()]
 
     def _handler(self, route: Row) -> Step:
-        step = self.step(route["handler_hash"], "controller")
+        step = self.step(route["handler_hash"], "controller")._replace(only_reads=route["method"] in ("GET", "HEAD"))
         if start := route["handler_start_line"]:
             return step._replace(name="(anonymous)", line=start, lines=range(start, route["handler_end_line"] + 1))
         if route["handler_name"] is None:  # its node only declares the route, and perhaps many others
             return step._replace(name="(external)", line=route["line"], lines=range(0))
         return step
 
-    def _next_steps(self, start: str, step: Step) -> list[str]:
+    def _next_steps(self, start: str, step: Step) -> list[Step]:
         graph, owner = self.graph, self.graph.nodes[start].owner
         first = self._targets(start, step.lines)
+        rows = [row for row in self.accesses.get(start, ()) if step.lines is None or row["line"] in step.lines]
         if step.layer == "controller" and step.lines is None and self._relevant.isdisjoint(first):
             # A view that leaves the work to its framework names the table in its class's body, as `queryset`.
             cls = graph.class_of(start)
             fields = [part for part in graph.members(cls) if graph.nodes[part].kind in VARIABLE_KINDS]
-            first = [one for part in (cls, *fields) for one in self._targets(part) if graph.nodes[one].kind == "table"]
+            rows = [row for part in (cls, *fields) for row in self.accesses.get(part, ())]
+            rows = [row for row in rows if row["access"] == "read" or not step.only_reads]
+            first = [row["target_hash"] for row in rows]
 
         def is_step(node: str) -> bool:
             found = graph.nodes[node]
@@ -103,7 +118,30 @@ class Backend:
         def onwards(node: str) -> list[str]:
             return [] if is_step(node) or node not in self._relevant else self._targets(node)
 
-        return [node for node in depth_first(first, onwards) if node in self._relevant and is_step(node)]
+        reached = [node for node in depth_first(first, onwards) if node in self._relevant]
+        rows += [row for node in reached if not is_step(node) for row in self.accesses.get(node, ())]
+        return self._steps([node for node in reached if is_step(node)], rows)
+
+    def _steps(self, nodes: list[str], accesses: list[Row]) -> list[Step]:
+        """A table that is used through a method which a repository's interface inherits goes below that interface."""
+        interfaces = {
+            (source, hop.line): hop.target
+            for source in {row["node_hash"] for row in accesses}
+            for hop in self.graph.hops.get(source, ())
+            if hop.edge_type == "depends_on" and self.graph.nodes[hop.target].kind == "interface"
+        }
+        uses: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
+        for row in (row for row in accesses if row["target_hash"] in self.graph.nodes):
+            uses[interfaces.get((row["node_hash"], row["line"]))].append((row["target_hash"], row["access"]))
+        own = {step.node_hash: step for step in self._tables(uses.pop(None, ()))}
+        below = {table for found in uses.values() for table, _ in found}
+        return [
+            self.step(node, "repository")._replace(tables=tuple(sorted(set(uses[node]))))
+            if node in uses
+            else own.get(node) or self.step(node)
+            for node in nodes
+            if node in own or node not in below
+        ]
 
     def _targets(self, node: str, lines: range | None = None) -> list[str]:
         graph = self.graph
@@ -123,7 +161,13 @@ class Backend:
             for target in self._targets(node):
                 users[target].append(node)
         ends = (key for key, node in self.graph.nodes.items() if node.kind in _LAYERS or _named_layer(node))
-        return set(depth_first(ends, lambda node: users.get(node, ())))
+        inherited = (
+            hop.target
+            for source in self.accesses
+            for hop in self.graph.hops.get(source, ())
+            if hop.edge_type == "depends_on" and self.graph.nodes[hop.target].kind == "interface"
+        )
+        return set(depth_first((*ends, *inherited), lambda node: users.get(node, ())))
 
 
 def _route_order(route: Row) -> tuple[str, ...]:

@@ -21,7 +21,8 @@ def project_tables(project: str, members: Members) -> Tables:
     dead_links = (
         members.table("unresolved").filter(edge_type="navigates_to").filter(pl.col("reason") != "dynamic_value")
     )
-    backend = Backend(graph, members.without_tests("routes").collect().to_dicts(), linked, matches.to_dicts())
+    routes, accesses = members.without_tests("routes").collect(), members.table("table_access").collect()
+    backend = Backend(graph, routes.to_dicts(), linked, matches.to_dicts(), accesses.to_dicts())
     frontend = Frontend(
         graph, members.table("pages").collect().to_dicts(), linked + unlinked, dead_links.collect().to_dicts()
     )

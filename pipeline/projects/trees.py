@@ -18,6 +18,9 @@ class Step(NamedTuple):
     via: str | None = None
     note: str | None = None
     lines: range | None = None  # of an anonymous handler, whose node is the one around it
+    access: str | None = None  # of a table
+    only_reads: bool = False  # it handles a GET, so a view's class that can also write does not
+    tables: tuple[tuple[str, str], ...] = ()  # each node and access, if the caller decides them: an inherited method's
 
     def row(self, view: str, position: tuple[int, ...]) -> Row:
         return self._asdict() | {"view": view, "position": list(position)}
@@ -31,7 +34,7 @@ def unfold(
     """
     pending: list[tuple[tuple[int, ...], Step]] = [((), root)]
     for position, step in pending:  # grows
-        children, identity = following(step), (step.node_hash, step.lines)
+        children, identity = following(step), (step.node_hash, step.lines, step.tables)
         if children and (identity in opened or len(pending) >= limit):
             yield position, step._replace(note=REPEATED if identity in opened else CUT)
             continue

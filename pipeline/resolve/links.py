@@ -5,6 +5,7 @@ a key, as `depends_on` does. Each link that matches an offer becomes an edge.
 """
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -48,26 +49,28 @@ def resolve_links(
     }
     offers |= _merged_offers(outlines, offers, known)
     leads = _leads(outlines)
-    edges, unresolved, shared = [], [], set()
+    edges, unresolved, accesses, shared = [], [], [], set()
     for path, found in outlines.items():
         for index, link in enumerate(found.links):
             if not (base := leads.get(_lookup(link.via, path)) if link.via else path):
                 continue
             source = _source(link, path, found, offers)
             targets = known[path, index] if (path, index) in known else _targets(link, base, offers)
-            if not targets and link.otherwise:
+            if link.otherwise and (not targets or (link.access and len(targets) > 1)):
                 shared.add(outside := shared_identity(*link.otherwise))
                 targets = [("", outside)]
             if len(targets) == 1 or (targets and link.many):
                 ends = ((target, source) if link.backwards else (source, target) for _, target in targets)
                 edges += [(*start, *end, link.edge_type, path, link.line) for start, end in ends if start != end]
+                if link.access and source != targets[0][1] and not re.search(_TEST_FOLDERS, path):
+                    accesses.append((*source, *targets[0][1], path, link.line, link.name, link.access))
             elif targets or not link.optional:
                 names = sorted(f"{offerer}::{target[1]}" for offerer, target in targets)[:20]
                 reason = "ambiguous" if targets else "undefined_name"
                 unresolved.append((*source, path, link.line, link.name, link.edge_type, reason, names))
     synthetic = pl.DataFrame(sorted(shared), schema=dict.fromkeys(_IDENTITY, pl.String), orient="row")
     definitions = pl.concat([_definitions(outlines, languages), as_definitions(synthetic)])
-    return Addition(_sites(edges), definitions, _unresolved(unresolved))
+    return Addition(_sites(edges), definitions, _unresolved(unresolved), tables=_table_access(accesses))
 
 
 def _identity(path: str, facts: Facts, index: int) -> Identity:
@@ -207,6 +210,16 @@ def _sites(edges: list[Any]) -> pl.DataFrame:
     frame = pl.DataFrame(edges, schema=schema, orient="row").unique(maintain_order=True)
     ids = {end: node_id(*(pl.col(f"{end}_{part}") for part in _IDENTITY)) for end in ("source", "target")}
     return as_edges(frame.with_columns(col=1, **ids), None, "ast_resolved")
+
+
+def _table_access(rows: list[Any]) -> dict[str, pl.DataFrame]:
+    ends = [f"{end}_{part}" for end in ("node", "target") for part in _IDENTITY]
+    schema = {name: pl.Int32 if name == "line" else pl.String for name in (*ends, "path", "line", "name", "access")}
+    ids = {end: node_id(*(pl.col(f"{end}_{part}") for part in _IDENTITY)) for end in ("node", "target")}
+    framework = pl.when(pl.col("path").str.contains(r"(?i)\.xml$")).then(pl.lit("mybatis")).otherwise(pl.lit("raw_sql"))
+    frame = pl.DataFrame(rows, schema=schema, orient="row").unique(maintain_order=True)
+    described = {"symbol": "node_symbol", "table_name": "name", "access": "access", "framework": framework}
+    return {"table_access": frame.select("path", "line", **described, **ids)} if rows else {}
 
 
 def _unresolved(rows: list[Any]) -> pl.DataFrame:

@@ -8,7 +8,7 @@ WITH steps AS (
     WHERE called.view = 'full' AND below.view = 'backend' AND len(below.position) > 2
 )
 SELECT project, view, position, len(position) - 1 AS depth, layer, name, repo, path, line, via, note, page, endpoint,
-       node_hash
+       node_hash, access
 FROM steps;
 COMMENT ON VIEW flows IS 'One row for each step of each project''s flow trees.';
 COMMENT ON COLUMN flows.project IS 'The project''s name.';
@@ -25,3 +25,4 @@ COMMENT ON COLUMN flows.note IS 'Why the tree starts or ends here, such as `unre
 COMMENT ON COLUMN flows.page IS 'The URL of the page that a full flow starts from.';
 COMMENT ON COLUMN flows.endpoint IS 'The method and URL of the first endpoint on the way.';
 COMMENT ON COLUMN flows.node_hash IS 'Its node, if it has one.';
+COMMENT ON COLUMN flows.access IS 'For a table, what the step above does with it: `read`, `write` or `read, write`.';

@@ -83,6 +83,7 @@ TABLES = (
             Column("page", "VARCHAR", "The URL of the page that a full flow starts from.", nullable=True),
             Column("endpoint", "VARCHAR", "The method and URL of the first endpoint on the way.", nullable=True),
             Column("route_hash", "VARCHAR", "That endpoint's node.", nullable=True),
+            Column("access", "VARCHAR", "For a table: `read`, `write` or `read, write`.", nullable=True),
         ),
         scope=PROJECT,
     ),

@@ -20,6 +20,7 @@ def as_tree(steps: Sequence[Step]) -> Iterator[str]:
         branch += "".join("├─ " if more else "└─ " for more in continued[-1:])
         parts = (
             f"{step['layer'].upper()} {step['name']}",
+            step["access"] and f"[{step['access']}]",
             step["via"] and f"via {step['via']}",
             step["repo"] != repos.get(position[:-1], step["repo"]) and f"in {step['repo']}",
             step["path"] and f"{step['path']}:{step['line']}",
@@ -43,7 +44,8 @@ def as_mermaid(steps: Sequence[Step]) -> Iterator[str]:
         position = tuple(step["position"])
         placed[position] = boxes[identity]
         if parent := placed.get(position[:-1]):
-            arrows[f"    {parent} {'-->' if step['node_hash'] else '-.->'} {boxes[identity]}"] = None
+            arrow = ("-->" if step["node_hash"] else "-.->") + (f'|"{step["access"]}"|' if step["access"] else "")
+            arrows[f"    {parent} {arrow} {boxes[identity]}"] = None
     yield from arrows
 
 

@@ -146,7 +146,7 @@ def _diagram(steps: _Steps, start: str, opened: set[str], closed: set[str], *, o
                 if child not in boxes:
                     boxes[child] = steps.box(child)
                     following.append(child)
-                hint = f"via {step['via']}" if step["via"] else ""
+                hint = f"via {step['via']}" if step["via"] else step["access"] or ""
                 arrows.append(Arrow(source=own, target=child, hint=hint, is_dashed=boxes[child].mark is not None))
         level, is_first = following, False
     notes = [f"The diagram stops at {len(boxes)} boxes: close some, or choose one start."] * is_cut
