@@ -13,6 +13,7 @@ DEFAULT_SCHEMAS = ("public", "dbo", "main")
 SYSTEM_PREFIXES = ("pg_", "sqlite_", "information_schema.", "sys.", "mysql.", "performance_schema.")
 # What a driver or a format function fills in, such as `#{id}`, `${table}`, `{{id::uuid}}` or `%s`.
 _PLACEHOLDER = re.compile(r"[#$]?\{\{?[^{}\n]{0,200}\}\}?|%(?:\(\w+\)|\[\d\]|\d\$)?[sdvqIL]\b|\$\d+")
+_APPENDED = re.compile(rf"(?<=[a-zA-Z]){HOLE}")  # a clause in `users{where}`, unlike the end of a name in `log_{year}`
 
 _VERBS = frozenset({"SELECT", "DELETE", "UPDATE", "INSERT", "MERGE", "PERFORM", "FETCH", "REVOKE", "COPY", ";"})
 _QUERIES = frozenset({"SELECT", "DELETE", "UPDATE", "PERFORM"})
@@ -74,7 +75,7 @@ def accesses_in(queries: list[str], deadline: float) -> list[list[tuple[str, str
     The queries may be parts of each other, so a name that one defines by WITH is no table in any. A name that is only
     known at run time is empty. JPQL's `FROM Owner o JOIN o.pets` gives `Owner` and `Owner:pets`.
     """
-    scripts = [Script(_PLACEHOLDER.sub(HOLE, query), deadline) for query in queries]
+    scripts = [Script(_APPENDED.sub(f" {HOLE}", _PLACEHOLDER.sub(HOLE, query)), deadline) for query in queries]
     defined = [set(_own_names(script.words)) for script in scripts]
     written = {name[-1].lower() for s in scripts for use, name, _ in uses(s.words) if use == "write"}
     elsewhere = set().union(*defined) - written

@@ -23,6 +23,9 @@ _SET = rf"{_NAMESPACE}I?DbSet"
 _CONTEXT = rf"{_NAMESPACE}(Identity|ApiAuthorization)?DbContext"
 _CONFIGURATION = rf"{_NAMESPACE}(I?EntityTypeConfiguration|EntityTypeBuilder)"
 _WRITES = "Add AddAsync AddRange AddRangeAsync AddOrUpdate Update UpdateRange Remove RemoveRange"
+_REPOSITORY = r"(Ardalis\.Specification\.(\w+\.)?)?I?(Read)?RepositoryBase"
+_REPOSITORY_READS = "GetById GetBySpec FirstOrDefault SingleOrDefault List Count Any"
+_REPOSITORY_WRITES = "Add AddRange Update UpdateRange Delete DeleteRange"
 _BULK_WRITES = "ExecuteDelete ExecuteDeleteAsync ExecuteUpdate ExecuteUpdateAsync"
 
 
@@ -134,6 +137,8 @@ def _find(mapping: Mapping) -> None:
             held = mapping.typed(_type_argument(mapping, call)) or mapping.held(call.argument(0))
             is_read = name.startswith("Find") or (name == "Entry" and not _sets_state(site))
             mapping.use(site, held, READ if is_read else WRITE)
+    _link_repositories(mapping)
+    mapping.link_tracked_changes(site for site, _ in mapping.calls(["SaveChanges", "SaveChangesAsync"]))
     for term, sites in mentions.items():
         for site in sites:
             mapping.use(site, mapping.held(term), READ)
@@ -158,7 +163,17 @@ def _sets_state(site: Site) -> bool:
     return any(type(one) is ex.Member and one.owner == site.id and one.name == "State" for one in site.unit.expressions)
 
 
-MODELS = Orm(define=_define, holders=_SET, special=_special, find=_find)
+def _link_repositories(mapping: Mapping) -> None:
+    """Links the calls of the repositories that the library Ardalis.Specification builds on Entity Framework."""
+    for names, access in ((_REPOSITORY_READS, READ), (_REPOSITORY_WRITES, WRITE)):
+        for site, call in mapping.calls(f"{name}Async" for name in names.split()):
+            receiver = receiver_of(call)
+            on = mapping.flow.value(receiver) if receiver else None
+            if type(on) is Instance and not on.cls.unit.is_stub and (held := mapping.typed(on)):
+                mapping.use(site, held if held.form is Form.QUERY else None, access)
+
+
+MODELS = Orm(define=_define, holders=f"{_SET}|{_REPOSITORY}", special=_special, find=_find)
 HOOKS = [
     CalledMembers(_CONTEXT, "OnModelCreating|OnConfiguring|ConfigureConventions"),
     CalledMembers(rf"{_NAMESPACE}IEntityTypeConfiguration", "Configure", loads_class=True),

@@ -41,7 +41,7 @@ def _link_chain(scan: Scan, site: Site, chain: list[Term]) -> None:
     access = WRITE if any(link.called_name() in _WRITES for link in chain) else READ
     for link in chain:
         name = link.called_name()
-        is_start = link is chain[-1] and name not in (*_READS, *_WRITES, "raw", "with")
+        is_start = link is chain[-1] and name not in (*_READS, *_WRITES, "raw", "ref", "with", "withSchema")
         if is_start or name in (*_SOURCES, *_JOINS):
             tables = [text.split()[0] for text in scan.flow.constants(link.argument(0)) if text.strip()]
             line, col = link.position

@@ -9,7 +9,7 @@ from extractors import expressions as ex
 from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Link, Role
 from extractors.infra.sql_shapes import HOLE, Shape, shape_of
 from pipeline.dataflow.code import Site
-from pipeline.dataflow.terms import Term
+from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.table_access import KnownTables, record_access
 from pipeline.resolve.program import Symbol, Unit
@@ -53,7 +53,8 @@ def _placed(unit: Unit) -> Iterator[tuple[Site, Link]]:
 
 def _users(scan: Scan, site: Site) -> list[Site]:
     """A query that is kept in a constant counts for the code that uses the constant."""
-    if site.enclosing.kind not in VARIABLE_KINDS:
+    is_text = any(type(value.expression) in (ex.Literal, ex.Template, ex.Call) for value in values_of(site.enclosing))
+    if site.enclosing.kind not in VARIABLE_KINDS or not is_text:
         return [site]
     readers = [one for one in scan.code.callers(site.enclosing, Role.READ) if one.enclosing is not site.enclosing]
     return readers if any(one.unit is site.unit for one in readers) else [site, *readers]

@@ -184,6 +184,7 @@ def _link_statements(mapping: Mapping) -> None:
                     uses += [(site, held, READ)] + [(site, Held(held.through, Form.CLASS), READ)] * bool(held.through)
     for site, held, access in uses:
         mapping.use(site, held, access)
+    mapping.link_tracked_changes(site for site, call in mapping.calls(["commit"]) if _is_ours(flow, call))
     _link_columns(mapping, {(site.enclosing, held.model) for site, held, _ in uses})
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from extractors import expressions as ex
-from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS
+from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Role
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term, values_of
@@ -22,7 +22,7 @@ from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.models import declared_members, lineage
 from pipeline.frameworks.machinery.table_access import READ, WRITE, KnownTables, record_access
 from pipeline.resolve.ancestry import outside_name
-from pipeline.resolve.program import Symbol
+from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.rows import nearest_node
 from pipeline.resolve.values import ClassOf, External, Instance, Super, This, TypeVariable, Value, alternatives
 
@@ -105,6 +105,7 @@ class Mapping:
         self._gives_row = frozenset(orm.gives_row.split())
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
         self._held: dict[Term, Held | None] = {}
+        self._writers: set[Symbol] = set()
         self._depth = 0
         self._open: dict[tuple[Site, Open, str], None] = {}
 
@@ -245,6 +246,8 @@ class Mapping:
     # Uses
 
     def use(self, site: Site, held: Held | None, *accesses: str) -> None:
+        if held and WRITE in accesses:
+            self._writers.add(site.enclosing)
         if held and isinstance(held.model, Open):
             self._open.update(dict.fromkeys((site, held.model, access) for access in accesses))
         elif held:
@@ -294,6 +297,10 @@ class Mapping:
                 reading[call] = site, on
             for path in orm.joins(self, call) if orm.joins and self.is_query(on) else ():
                 self.use_path(site, on, path)
+        for site in self.code.named(sorted(row_writes)):  # a model's own `save` is taken to call the library's
+            call = Term.at(site)
+            if self.flow.own_callees(call) and (on := self.held(receiver_of(call))) and on.form is Form.ROW:
+                self.use(site, on, WRITE)
         written_chains = {
             link for call in reading for link in chain_of(call) if link in feeding and link not in reading
         }
@@ -303,6 +310,24 @@ class Mapping:
             if call not in feeding and is_first and written_chains.isdisjoint(chain_of(call)):
                 self.use(site, on, READ)
                 record_access(self.scan, site, [on.through], READ)
+
+    def link_tracked_changes(self, commits: Iterable[Site]) -> None:
+        """A function that commits with no write of its own has changed an instance: that of the one model it handles."""
+        by_unit: dict[Unit, dict[Symbol, Site]] = defaultdict(dict)
+        for site in commits:
+            if site.enclosing not in self._writers and site.enclosing.kind in FUNCTION_KINDS:
+                by_unit[site.unit].setdefault(site.enclosing, site)
+        for unit, functions in by_unit.items():
+            handled: dict[Symbol, set[Model | Open]] = defaultdict(set)
+            for site in (*self.code.sites(unit, Role.READ), *self.code.sites(unit)):
+                term = Term.at(site)
+                member = (term.callee() if term.is_call else term).expression
+                if site.enclosing in functions and type(member) is ex.Member:
+                    held = self.held(term.part(member.owner))
+                    handled[site.enclosing] |= {held.model} if held and held.form is Form.ROW else set()
+            for function, models in handled.items():
+                if len(models) == 1:
+                    self.use(functions[function], Held(models.pop(), Form.ROW), WRITE)
 
     # Generic code
 
