@@ -34,13 +34,14 @@ _INTERPOLATIONS = frozenset({"interpolation", "template_substitution", "string_i
 _JOINED = frozenset({"concatenated_string", "chained_string"})
 _SUMS = frozenset({"binary_expression", "binary_operator", "binary"})
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_DEFINED = re.compile(r"\b(\w++)\s++as\s*+(?:materialized\s*+)?\(", re.IGNORECASE)
 _TAKES_SQL = re.compile(
     rb"(?:query|exec|prepare|sql|fetch|raw|stmt|statement|\btext)\w*!?(?:<[^()]*>)?\s*(?:\(|:?=)?\s*(?:[\w&]+,\s*){0,2}$"
 )
 
 
 def note_table_uses(root: Node, data: bytes, facts: Facts, deadline: float) -> None:
-    lowered, seen = data.lower(), set()
+    lowered, seen = data.lower(), set[int]()
     found: list[tuple[Node, str, bool]] = []
     for offset in sorted(match.start() for cue in _CUES for match in cue.finditer(lowered)):
         string = _string_around(root.descendant_for_byte_range(offset, offset + 1))
@@ -59,10 +60,13 @@ def note_table_uses(root: Node, data: bytes, facts: Facts, deadline: float) -> N
     if found:
         from extractors.infra.sql_uses import accesses_in  # it imports sqlglot, which is slow to load
 
+        # One string may use what another defines by WITH, so such a name counts only if it is a known table.
+        defined = {name.lower() for _, text, _ in found for name in _DEFINED.findall(text)}
         for (node, _, is_sure), uses in zip(found, accesses_in([one[1] for one in found], deadline), strict=True):
             for name, access, line in uses:
                 line += node.start_point[0]
-                facts.links.append(Link(FILE, "depends_on", line, name, optional=not is_sure, access=access))
+                is_doubtful = not is_sure or (access == "read" and name.lower() in defined)
+                facts.links.append(Link(FILE, "depends_on", line, name, optional=is_doubtful, access=access))
 
 
 def _string_around(node: Node | None) -> Node | None:

@@ -57,6 +57,6 @@ def shape_of(text: str) -> Shape:
         is_sure = is_shouted or (has_syntax and (not is_sentence or "=" in text or "*" in text))
         return Shape.SQL if is_sure else Shape.STATEMENT
     if found := _CLAUSE.match(text):
-        is_sure = found["on"] or (is_shouted and _FILTERED.search(text))
+        is_sure = bool(found["on"] or (is_shouted and _FILTERED.search(text)))
         return Shape.SQL if is_sure else Shape.FRAGMENT
     return Shape.PROSE

@@ -58,7 +58,7 @@ def uses(words: list[Word]) -> Iterator[Use]:
     own = set(_own_names(words))
     aliases = {alias: name for alias, name in _aliases(words) if name[0].lower() not in own}
     for use, name, line in _mentions(words, in_tables=False):
-        if len(name) > 1 or name[0].lower() not in own:
+        if len(name) > 1 or name[0].lower() not in own or (use == "write" and key_at(words, 0) == "WITH"):
             is_alias = len(name) == 1 and name[0].lower() in aliases
             if not is_alias or use == "write":  # as in `UPDATE u SET ... FROM users u`
                 yield use, aliases[name[0].lower()] if is_alias else name, line
@@ -70,26 +70,23 @@ def table_name(name: Name) -> str:
 
 
 def accesses_in(queries: list[str], deadline: float) -> list[list[tuple[str, str, int]]]:
-    """For each of one file's queries, the name, access and line of each table that it uses.
+    """For each query, the name, access and line of each table that it uses.
 
-    The queries may be parts of each other, so a name that one defines by WITH is no table in any. A name that is only
-    known at run time is empty. JPQL's `FROM Owner o JOIN o.pets` gives `Owner` and `Owner:pets`.
+    A name that is only known at run time is empty.
+    JPQL's `FROM Owner o JOIN o.pets` gives `Owner` and `Owner:pets`.
     """
     scripts = [Script(_APPENDED.sub(f" {HOLE}", _PLACEHOLDER.sub(HOLE, query)), deadline) for query in queries]
-    defined = [set(_own_names(script.words)) for script in scripts]
-    written = {name[-1].lower() for s in scripts for use, name, _ in uses(s.words) if use == "write"}
-    elsewhere = set().union(*defined) - written
-    return [list(dict.fromkeys(_accesses(script, elsewhere))) for script in scripts]
+    return [list(dict.fromkeys(_accesses(script))) for script in scripts]
 
 
-def _accesses(script: Script, own: set[str]) -> Iterator[tuple[str, str, int]]:
+def _accesses(script: Script) -> Iterator[tuple[str, str, int]]:
     for words in script.statements(script.words):
         aliases: dict[str, str] = {}
         for alias, name in _aliases(words):
             aliases[alias] = _path(name, aliases)
         for use, name, line in uses(words):
             table = _path(name, aliases)
-            if use != "call" and table.lower() not in own and not table.lower().startswith(SYSTEM_PREFIXES):
+            if use != "call" and not table.lower().startswith(SYSTEM_PREFIXES):
                 yield "" if HOLE in table else table, use, line
 
 

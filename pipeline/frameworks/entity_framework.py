@@ -81,7 +81,7 @@ def _define(mapping: Mapping) -> None:
     given = {model: annotated_name(flow, model, f"{_PACKAGES} System.ComponentModel", "Table") for model in names}
     for _, call in mapping.calls(["ToTable", "ToView"]):
         if entity := _configured(mapping, receiver_of(call)):
-            given |= {entity: name for name in flow.constants(call.argument(0, "name"))[:1]}
+            given |= dict(zip([entity], flow.constants(call.argument(0, "name")), strict=False))
     for model in names | given:  # a hierarchy shares its root's table, unless a class names its own
         line = [one for one in lineage(flow, model) if one in names or one in given] or [model]
         if table := next(filter(None, map(given.get, line)), names.get(line[-1])):

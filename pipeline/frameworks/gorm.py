@@ -72,7 +72,7 @@ def _find(mapping: Mapping) -> None:
         name, source = call.called_name(), _source(call) or call
         if not _is_ours(mapping, call) or any(link.called_name() == "Association" for link in chain_of(call)):
             continue
-        named = [Held(table, Form.CLASS) for table in _names(mapping, source)]
+        named: list[Held | None] = [Held(table, Form.CLASS) for table in _names(mapping, source)]
         for held in named or [mapping.held_or_open(source.argument(0))] * (source.called_name() != "Raw"):
             mapping.use(site, held, *[READ] * (name in _READS), *[WRITE] * (name in _WRITES))
             for link in (link for link in chain_of(call) if link.called_name() in ("Preload", "Joins")):

@@ -1,4 +1,4 @@
-"""The entities of JPA, as Hibernate and Spring Data use them. `raw_sql.py` reads JPQL by the names that are found here."""
+"""The entities of JPA, as Hibernate and Spring Data use them. `raw_sql.py` reads JPQL by the names found here."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, decorators_of
 from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
-from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.framework import Declaration, Framework
 from pipeline.frameworks.machinery.models import (
     annotated_name,
     annotations_named,
@@ -87,7 +87,7 @@ def _find(mapping: Mapping) -> None:
         if type(on) is Instance and on.cls.kind == "interface" and not on.cls.unit.is_stub and mapping.typed(on):
             findings.edge(site.enclosing, on.cls, "depends_on", site)  # the interface inherits the method
     for site, call in mapping.calls(f"{_MANAGER_READS} {_MANAGER_WRITES}".split()):
-        on_repository = (on := mapping.held(receiver_of(call))) and on.form is Form.QUERY
+        on_repository = (held := mapping.held(receiver_of(call))) and held.form is Form.QUERY
         if not on_repository and any(name.startswith(_MANAGERS) for name in flow.callee_names(call)):
             access = WRITE if call.called_name() in _MANAGER_WRITES.split() else READ
             mapping.use(site, mapping.held(call.argument(0)), access)
@@ -143,7 +143,7 @@ MODELS = Orm(
     holders=r"org\.springframework\.data\..*(Repository|Executor)|(Jpa|(List)?(Crud|PagingAndSorting))Repository",
     find=_find,
 )
-HOOKS = [
+HOOKS: list[Declaration] = [
     Registered(rf"{_PERSISTENCE}((Pre|Post)(Persist|Update|Remove)|PostLoad)"),
     CalledMembers(rf"{_PERSISTENCE}AttributeConverter", "convertTo(DatabaseColumn|EntityAttribute)", loads_class=True),
 ]

@@ -37,11 +37,17 @@ def _link_tables(scan: Scan) -> None:
             _link_chain(scan, site, chain)
 
 
+def _calls_connection(call: Term) -> bool:
+    """Whether a call is of the connection itself, as in `knex("users")` or `this.db("users")`, not of its method."""
+    receiver = call.receiver()
+    return receiver is None or type(receiver.expression) is ex.This or bool(_CONNECTION.fullmatch(call.called_name()))
+
+
 def _link_chain(scan: Scan, site: Site, chain: list[Term]) -> None:
     access = WRITE if any(link.called_name() in _WRITES for link in chain) else READ
     for link in chain:
         name = link.called_name()
-        is_start = link is chain[-1] and name not in (*_READS, *_WRITES, "raw", "ref", "with", "withSchema")
+        is_start = link is chain[-1] and _calls_connection(link)
         if is_start or name in (*_SOURCES, *_JOINS):
             tables = [text.split()[0] for text in scan.flow.constants(link.argument(0)) if text.strip()]
             line, col = link.position

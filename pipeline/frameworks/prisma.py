@@ -64,7 +64,7 @@ class _Schema:
         for origin in dict.fromkeys([receiver, *self.flow.origins(receiver)]) if receiver else ():
             member = origin.expression
             if isinstance(member, ex.Member | ex.Index) and self._is_client(origin.part(member.owner), call):
-                names += [member.name] if type(member) is ex.Member else self.flow.constants(origin.part(member.key))  # type: ignore[union-attr]
+                names += [member.name] if type(member) is ex.Member else self.flow.constants(origin.part(member.key))
         models = dict.fromkeys(name[:1].upper() + name[1:] for name in names)
         known = [*(model for model in models if model in self.tables), *(n for n in names if n in self.tables)]
         return known if self.tables else list(models)
@@ -95,7 +95,7 @@ class _Schema:
         """Follows the relations that a call's filters, selections and nested writes name."""
         pending = [(model, arguments, READ)]
         pending += [(model, data, WRITE) for data in self._parts(arguments, "data", "create", "update")]
-        seen = set()
+        seen: set[tuple[str, Term, str]] = set()
         for step in pending:  # the list grows meanwhile
             if step in seen or len(seen) > BUDGET.items:
                 continue

@@ -11,9 +11,13 @@ from extractors.infra.sql_shapes import HOLE, Shape, shape_of
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.table_access import KnownTables, record_access
+from pipeline.frameworks.machinery.table_access import READ, WRITE, KnownTables, record_access
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.rows import is_node
+
+# The calls of Go's query builder Squirrel that name a table.
+_SQUIRREL = r"github\.com/Masterminds/squirrel\b.*"
+_SQUIRREL += r"\.(From|Insert|Into|Replace|Update|Table|Delete|(Left|Right|Inner)?Join)"
 
 
 def _link_tables(scan: Scan) -> None:
@@ -86,4 +90,15 @@ def _link_computed_names(scan: Scan, unit: Unit, unnamed: dict[Symbol, list[Site
         scan.findings.unresolved(site, "table", "depends_on", "dynamic_value")
 
 
-FRAMEWORK = Framework(find=lambda scan: scan.later(_link_tables))  # after the ORMs, which know the tables
+def _find(scan: Scan) -> None:
+    scan.later(_link_tables)  # after the ORMs, which know the tables
+    for site in scan.code.matching(_SQUIRREL) if scan.code.mentions("github.com/Masterminds/squirrel") else ():
+        call = Term.at(site)
+        is_read = call.called_name().endswith("Join") or (
+            call.called_name() == "From" and all(link.called_name() != "Delete" for link in call.chain())
+        )
+        tables = [word.strip('`"') for text in scan.flow.constants(call.argument(0)) for word in text.split()[:1]]
+        record_access(scan, site, [table for table in tables if table[:1] != "("], READ if is_read else WRITE)
+
+
+FRAMEWORK = Framework(find=_find)

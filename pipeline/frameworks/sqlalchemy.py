@@ -9,7 +9,7 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
-from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.framework import Declaration, Framework, Scan
 from pipeline.frameworks.machinery.models import (
     class_setting,
     declared_member,
@@ -18,7 +18,7 @@ from pipeline.frameworks.machinery.models import (
     own_symbols,
     snake_case,
 )
-from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Open, Orm, chain_of, receiver_of
+from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Open, Orm, receiver_of
 from pipeline.frameworks.machinery.table_access import READ, WRITE
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
@@ -29,6 +29,7 @@ _SESSION = re.compile(r"(?i).*(session|sess|db|database|conn|connection)|s|tx")
 _SELECTS = ("select", "query", "exists", "select_from")
 _JOINS = "join outerjoin join_from joinedload selectinload subqueryload contains_eager"
 _GETS = ("get", "get_one", "get_or_404")
+_STARTS = {"query": Form.QUERY, "select": Form.ROWS, "aliased": Form.CLASS} | dict.fromkeys(_GETS, Form.ROW)
 _RUNS = ("execute", "exec", "scalars", "scalar", "stream_scalars", "first_or_404", "one_or_404", "paginate")
 _STATEMENTS = ("insert", "update", "delete")
 _SAVES = "add add_all merge delete bulk_save_objects bulk_insert_mappings bulk_update_mappings"
@@ -138,19 +139,18 @@ def _named(mapping: Mapping, terms: list[Term], depth: int = 3) -> Iterator[Held
 
 def _special(mapping: Mapping, term: Term) -> Held | None:
     flow, expression, name = mapping.flow, term.expression, term.called_name()
-    if isinstance(expression, ex.Name | ex.Member):
-        if (own := flow.definition(term)) and own.kind in VARIABLE_KINDS and own in mapping.tables:
-            return Held(own, Form.CLASS)
+    own = flow.definition(term) if isinstance(expression, ex.Name | ex.Member) else None
+    if own and own.kind in VARIABLE_KINDS and own in mapping.tables:
+        return Held(own, Form.CLASS)
     if type(expression) is ex.Member and expression.name in ("query", "__table__"):
         owner = mapping.held_or_open(term.part(expression.owner))
         if owner and (owner.form is Form.CLASS or type(term.part(expression.owner).expression) is ex.ClassOf):
             return Held(owner.model, Form.QUERY if expression.name == "query" else Form.CLASS)
     if name in ("model_validate", "from_orm") and (owner := mapping.held(term.receiver())):
         return Held(owner.model, Form.ROW)
-    if name in ("query", "select", "aliased", *_GETS) and not flow.own_callees(term):
-        if _is_ours(flow, term) and (held := _first_model(mapping, term)):
-            forms = {"query": Form.QUERY, "select": Form.ROWS, "aliased": Form.CLASS}
-            return Held(held.model, forms.get(name, Form.ROW))
+    is_start = name in _STARTS and not flow.own_callees(term) and _is_ours(flow, term)
+    if is_start and (held := _first_model(mapping, term)):
+        return Held(held.model, _STARTS[name])
     if name in _RUNS and term.arguments() and (held := mapping.held(term.argument(0))):
         return Held(held.model, Form.ROW if name in ("scalar", "first_or_404", "one_or_404") else Form.ROWS)
     if name and (on := mapping.held(term.receiver())) and on.form is Form.ROWS and not name.startswith("__"):
@@ -165,7 +165,7 @@ def _link_statements(mapping: Mapping) -> None:
     writing: set[Term] = set()
     for site, call in mapping.calls([*_STATEMENTS, *_SAVES.split()]):
         name, on = call.called_name(), mapping.held(call.receiver())
-        writing.update(chain_of(call))
+        writing.update(mapping.selection_of(call))
         if on and on.form is Form.CLASS:  # `table.insert()`
             uses.append((site, on, WRITE))
         elif not (on and on.form is Form.QUERY) and call.arguments() and _is_ours(flow, call):
@@ -241,7 +241,7 @@ MODELS = Orm(
     special=_special,
     find=_link_statements,
 )
-HOOKS = [
+HOOKS: list[Declaration] = [
     CalledMembers(
         r"sqlalchemy\..*(TypeDecorator|UserDefinedType)",
         r"process_\w+|load_dialect_impl|(bind|result|literal)_processor|(bind|column)_expression|get_col_spec"

@@ -3,7 +3,7 @@
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, decorators_of
 from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
-from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.framework import Declaration, Framework
 from pipeline.frameworks.machinery.models import (
     annotated_name,
     annotations_named,
@@ -111,7 +111,7 @@ MODELS = Orm(
     joins=_joins,
     find=_link_managers,
 )
-HOOKS = [
+HOOKS: list[Declaration] = [
     Registered(r"typeorm\b.*\.((Before|After)(Insert|Update|Remove|SoftRemove|Recover)|AfterLoad)"),
     Registered(r"typeorm\b.*\.EventSubscriber", members=r"listenTo|(before|after)[A-Z]\w+"),
     CalledMembers(r"typeorm\b.*\.MigrationInterface", "up|down", "migration", loads_class=True),

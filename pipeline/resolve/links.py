@@ -218,8 +218,8 @@ def _table_access(rows: list[Any]) -> dict[str, pl.DataFrame]:
     ids = {end: node_id(*(pl.col(f"{end}_{part}") for part in _IDENTITY)) for end in ("node", "target")}
     framework = pl.when(pl.col("path").str.contains(r"(?i)\.xml$")).then(pl.lit("mybatis")).otherwise(pl.lit("raw_sql"))
     frame = pl.DataFrame(rows, schema=schema, orient="row").unique(maintain_order=True)
-    described = {"symbol": "node_symbol", "table_name": "name", "access": "access", "framework": framework}
-    return {"table_access": frame.select("path", "line", **described, **ids)} if rows else {}
+    described = {"symbol": pl.col("node_symbol"), "table_name": pl.col("name"), "access": pl.col("access")}
+    return {"table_access": frame.select("path", "line", **described, framework=framework, **ids)} if rows else {}
 
 
 def _unresolved(rows: list[Any]) -> pl.DataFrame:

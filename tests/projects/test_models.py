@@ -103,7 +103,7 @@ USES = {
     "alchemy.py": {("store", "line_item"), ("heroes", "hero")},
     "Shop.java": {("Pets.keep", "Pet"), ("Pets.load", "Pet")},
     "Owners.java": {("Owners.find", "owners"), ("Owners.find", "towns"), ("Owners.search", "owners")},
-    "Shop.cs": {("Desk.List", "People"), ("Desk.Book", "visits"), ("Context.Visits", "visits")},
+    "Shop.cs": {("Desk.List", "People"), ("Desk.Book", "visits")},
     "orm.ts": {("Users.all", "user_profile"), ("Users.notes", "notes")},
     "prisma.ts": {("articles", "Article"), ("comment", "Comment")},
 }

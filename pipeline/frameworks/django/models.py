@@ -1,6 +1,7 @@
 """Django's models: their tables and relations, and the querysets, forms and views that read and write them."""
 
 import re
+from collections import defaultdict
 
 from extractors import expressions as ex
 from extractors.facts import VARIABLE_KINDS
@@ -30,6 +31,7 @@ _BUILT_IN = {
     "rest_framework.authtoken.models.Token": "authtoken_token",
 }
 _CURRENT_USER = "AUTH_USER_MODEL"  # the name under which the user model is kept among the relations of `_USER`
+_SELF = "self"  # the name under which a manager's class keeps its one model among its relations
 _RELATIONS = ("ForeignKey", "OneToOneField", "ManyToManyField", "TreeForeignKey", "ParentalKey")
 _SHORTCUTS = ("get_object_or_404", "get_list_or_404", "aget_object_or_404", "aget_list_or_404")
 _SAVERS = r"django\.(forms\.(models\.)?ModelForm|contrib\.auth\.forms\.\w+)|rest_framework\..*ModelSerializer"
@@ -73,13 +75,30 @@ def _define(mapping: Mapping) -> None:
     users = [cls for cls in mapping.classes() if any(_ABSTRACT_USER.fullmatch(outside_name(b)) for b in bases(cls))]
     if len({mapping.tables[user] for user in users}) < 2:
         mapping.relations[_USER][_CURRENT_USER] = Held(users[0] if users else _USER, Form.CLASS)
+    managers: dict[Symbol, set[Symbol]] = defaultdict(set)
     for cls in mapping.classes():
         for field in (one for owner in lineage(flow, cls) for one in declared_members(owner)):
             for value in values_of(field) if field.kind in VARIABLE_KINDS else ():
                 if value.called_name() in _RELATIONS:
                     _relate(mapping, cls, field.definition.name, value)
-                elif value.is_call and re.search(r"(?i)manager$", value.called_name()):
-                    mapping.relations[cls][field.definition.name] = Held(cls, Form.QUERY)
+                elif value.is_call:
+                    _add_manager(mapping, cls, field.definition.name, value, managers)
+    for manager, models in managers.items():
+        if len(models) == 1:
+            mapping.relations[manager][_SELF] = Held(models.pop(), Form.QUERY)
+
+
+def _add_manager(mapping: Mapping, cls: Symbol, name: str, call: Term, managers: dict[Symbol, set[Symbol]]) -> None:
+    """Reads `Manager()`, `Own()`, `OwnQuerySet.as_manager()` or `Manager.from_queryset(OwnQuerySet)()`."""
+    flow, callee = mapping.flow, call.callee()
+    named = (callee, call.receiver(), callee.receiver(), *callee.arguments())
+    bases = flow.evaluator.ancestry.bases_outside
+    classes = [one for term in named for one in flow.functions(term) if one.kind == "class"]
+    own = [one for one in classes if any(re.search("(Manager|QuerySet)$", outside_name(b)) for b in bases(one))]
+    if own or re.search(r"(?i)manager$|^from_queryset$", call.called_name() or callee.called_name()):
+        mapping.relations[cls][name] = Held(cls, Form.QUERY)
+    for manager in own:
+        managers[manager].add(cls)
 
 
 def _model(mapping: Mapping, cls: Symbol, given: Term | None) -> Model | None:
@@ -111,6 +130,8 @@ def _relate(mapping: Mapping, cls: Symbol, name: str, field: Term) -> None:
 
 def _special(mapping: Mapping, term: Term) -> Held | None:
     expression, name = term.expression, term.called_name()
+    if isinstance(expression, ex.This | ex.Super):
+        return mapping.relations.get(term.unit.symbols[expression.cls], {}).get(_SELF)
     if name == "get_user_model" or ex.name_of(expression) == _CURRENT_USER:
         return mapping.relations[_USER].get(_CURRENT_USER)
     if name in _SHORTCUTS and (given := mapping.held(term.argument(0, "klass"))):

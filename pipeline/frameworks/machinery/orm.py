@@ -271,6 +271,13 @@ class Mapping:
             if not self.code.is_test(site) and not any(c.kind in FUNCTION_KINDS for c in self.flow.own_callees(call)):
                 yield site, call
 
+    def selection_of(self, call: Term) -> Iterator[Term]:
+        """The calls that build the query on which a call is made. The chain ends at a row that was loaded."""
+        for link in list(chain_of(call))[1:]:
+            if (held := self.held(link)) and held.form is Form.ROW:
+                break
+            yield link
+
     def link_calls(self) -> None:
         """Records the calls of the declared methods. A query that only selects the rows for a write is no read."""
         orm = self.orm
@@ -292,7 +299,7 @@ class Mapping:
             elif name in self.writes or name in links:
                 self.use(site, on, *[READ] * (name in self.reads), WRITE)
                 record_access(self.scan, site, [on.through], WRITE)
-                feeding.update(chain_of(call))
+                feeding.update(self.selection_of(call))
             elif name in self.reads:
                 reading[call] = site, on
             for path in orm.joins(self, call) if orm.joins and self.is_query(on) else ():
@@ -301,18 +308,15 @@ class Mapping:
             call = Term.at(site)
             if self.flow.own_callees(call) and (on := self.held(receiver_of(call))) and on.form is Form.ROW:
                 self.use(site, on, WRITE)
-        written_chains = {
-            link for call in reading for link in chain_of(call) if link in feeding and link not in reading
-        }
         for call, (site, on) in reading.items():
             earlier = reading.get(receiver_of(call) or call)
-            is_first = earlier is None or earlier[0] is site or receiver_of(call) in feeding
-            if call not in feeding and is_first and written_chains.isdisjoint(chain_of(call)):
+            is_first = earlier is None or earlier[1].model != on.model or receiver_of(call) in feeding
+            if call not in feeding and is_first:
                 self.use(site, on, READ)
                 record_access(self.scan, site, [on.through], READ)
 
     def link_tracked_changes(self, commits: Iterable[Site]) -> None:
-        """A function that commits with no write of its own has changed an instance: that of the one model it handles."""
+        """A function that commits with no write of its own has changed the one model that it handles."""
         by_unit: dict[Unit, dict[Symbol, Site]] = defaultdict(dict)
         for site in commits:
             if site.enclosing not in self._writers and site.enclosing.kind in FUNCTION_KINDS:
