@@ -15,9 +15,8 @@ from pipeline.frameworks.machinery.table_access import READ, WRITE, KnownTables,
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.rows import is_node
 
-# The calls of Go's query builder Squirrel that name a table.
-_SQUIRREL = r"github\.com/Masterminds/squirrel\b.*"
-_SQUIRREL += r"\.(From|Insert|Into|Replace|Update|Table|Delete|(Left|Right|Inner)?Join)"
+_SQUIRREL = "github.com/Masterminds/squirrel"  # a query builder for Go
+_SQUIRREL_CLAUSES = "From Insert Into Replace Update Table Delete Join LeftJoin RightJoin InnerJoin"
 
 
 def _link_tables(scan: Scan) -> None:
@@ -92,8 +91,10 @@ def _link_computed_names(scan: Scan, unit: Unit, unnamed: dict[Symbol, list[Site
 
 def _find(scan: Scan) -> None:
     scan.later(_link_tables)  # after the ORMs, which know the tables
-    for site in scan.code.matching(_SQUIRREL) if scan.code.mentions("github.com/Masterminds/squirrel") else ():
+    for site in scan.code.outside_calls(_SQUIRREL_CLAUSES.split()) if scan.code.mentions(_SQUIRREL) else ():
         call = Term.at(site)
+        if not any(name.startswith(_SQUIRREL) for one in (call, *call.chain()) for name in scan.flow.callee_names(one)):
+            continue
         is_read = call.called_name().endswith("Join") or (
             call.called_name() == "From" and all(link.called_name() != "Delete" for link in call.chain())
         )
