@@ -48,6 +48,8 @@ class Role:
     RECEIVES: Final = 12  # `subscribes` to a channel
     OVERRIDES: Final = 13  # for a method of an anonymous class; the expression is a call of the inherited method
     NAMED: Final = 14  # in a string, for a framework to look up; `references` if it is a definition of the repository
+    TYPE_IMPORT: Final = 15  # like `IMPORT`, but only the type checker sees it
+    TYPE_SUBMODULE: Final = 16  # likewise for `SUBMODULE`
 
 
 class Flag:

@@ -37,4 +37,5 @@ CONFIDENCE: dict[str, float | None] = {
     "codeowners": 1.0,
     "git_blame": 1.0,
     "document_mention": 0.7,
+    "type_only": 0.85,
 }

@@ -39,14 +39,14 @@ def import_cycles(code: OwnCode) -> pl.DataFrame:
 
 
 def _eager_imports(code: OwnCode) -> pl.DataFrame:
-    """The imports outside functions. One inside a function runs later, and is the usual way to break a cycle."""
+    """The imports that run when a file loads. One in a function runs later, and one for the type checker never."""
     bodies = (
         code.nodes.filter(pl.col("kind").is_in(FUNCTION_KINDS))
         .sort("line", "end_line")
         .select("path", "line", covered_to=pl.col("end_line").cum_max().over("path"))
     )
     return (
-        code.edges.filter(edge_type="imports")
+        code.edges.filter(pl.col("provenance") != "type_only", edge_type="imports")
         .sort("line")
         .join_asof(bodies, on="line", by="path", check_sortedness=False)
         .filter(pl.col("covered_to").fill_null(0) < pl.col("line"))

@@ -38,7 +38,7 @@ class OwnCode(NamedTuple):
             .join(own.lazy().select(source_hash="node_hash", source="id"), on="source_hash")
             .join(own.lazy().select(target_hash="node_hash", target="id"), on="target_hash")
             .filter(pl.col("source") != pl.col("target"))
-            .select("source", "target", "edge_type", "path", "line", weight=weight.round().cast(pl.Int64))
+            .select("source", "target", "edge_type", "provenance", "path", "line", weight=weight.round().cast(pl.Int64))
             .sort(pl.all())
             .collect()
         )

@@ -26,7 +26,9 @@ _BY_ROLE = {
 }
 DIRECT_CALL = "direct call"  # becomes `calls`, marked as one that no override can answer
 NAMED = "named"  # becomes `references`, with the provenance `framework`
-EDGE_TYPES = (*_BY_ROLE.values(), "references", "accesses_field", DIRECT_CALL, NAMED)
+TYPE_IMPORT = "type import"  # becomes `imports`, with the provenance `type_only`
+EDGE_TYPES = (*_BY_ROLE.values(), "references", "accesses_field", DIRECT_CALL, NAMED, TYPE_IMPORT)
+_TYPE_ONLY = {Role.TYPE_IMPORT: Role.IMPORT, Role.TYPE_SUBMODULE: Role.SUBMODULE}
 _OPTIONAL_ROLES = frozenset(
     {Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES, Role.OVERRIDES}
 )  # no `unresolved` row
@@ -43,7 +45,7 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
     evaluator.memo.forget_provisional()
     outcomes = Outcomes([], [])
     for number, reference in enumerate(unit.facts.references):
-        role, expression = reference.role, reference.expression
+        role, expression = _TYPE_ONLY.get(reference.role, reference.role), reference.expression
         try:
             if role in (Role.READ, Role.NAMED):
                 if read := _read(evaluator, unit, expression):
@@ -64,6 +66,8 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
                 edge_type = "references"
             elif role == Role.CALL and _is_direct(evaluator, unit, expression):
                 edge_type = DIRECT_CALL
+            elif role != reference.role:
+                edge_type = TYPE_IMPORT
             outcomes.resolved.append((number, edge_type, targets[0]))
         elif targets:
             outcomes.unresolved.append((number, edge_type, "ambiguous", targets))

@@ -22,9 +22,10 @@ from pipeline.graph import (
 )
 from pipeline.resolve.columns import Columns, Resolved
 from pipeline.resolve.listing import Listing
-from pipeline.resolve.references import DIRECT_CALL, EDGE_TYPES, NAMED
+from pipeline.resolve.references import DIRECT_CALL, EDGE_TYPES, NAMED, TYPE_IMPORT
 
 _FILE_NAMES = {**dict.fromkeys(("path", "namespace", "package", "qualifier"), pl.String), "in_test_file": pl.Boolean}
+_PROVENANCES = {NAMED: "framework", TYPE_IMPORT: "type_only"}  # any other edge is `ast_resolved`
 _EXPORTS = {"module": pl.String, "name": pl.String, "row": pl.Int32, "opens": pl.String}
 
 
@@ -104,9 +105,9 @@ def _edge_sites(
         }
     ).join(definitions.select(target_row="row", target="id", target_kind="kind", target_flags="flags"), on="target_row")
     targets = targets.with_columns(
-        pl.col("edge_type").replace({DIRECT_CALL: "calls", NAMED: "references"}),
+        pl.col("edge_type").replace({DIRECT_CALL: "calls", NAMED: "references", TYPE_IMPORT: "imports"}),
         is_direct=pl.col("edge_type") == DIRECT_CALL,
-        is_named=pl.col("edge_type") == NAMED,
+        written_as=pl.col("edge_type"),
     )
     edge_type, backwards = pl.col("edge_type"), pl.col("edge_type") == "decorates"
     base_type = pl.when(is_interface("target") & ~is_interface("source")).then(pl.lit("implements"))
@@ -119,8 +120,8 @@ def _edge_sites(
             target=pl.when(backwards).then("source").otherwise("target"),
         )
     )
-    written = [as_edges(sites.filter(is_named=False), None, "ast_resolved")]
-    written.append(as_edges(sites.filter("is_named"), None, "framework"))
+    written = [as_edges(sites.filter(~pl.col("written_as").is_in(list(_PROVENANCES))), None, "ast_resolved")]
+    written += [as_edges(sites.filter(written_as=form), None, provenance) for form, provenance in _PROVENANCES.items()]
     return pl.concat(written), marked(sites, pl.col("is_direct"), DIRECT)
 
 

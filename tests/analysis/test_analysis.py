@@ -75,6 +75,21 @@ def test_an_import_in_a_function_closes_no_cycle(shop):
     ]
 
 
+def test_an_import_for_the_type_checker_closes_no_cycle(space):
+    checked = "import typing\nif typing.TYPE_CHECKING:\n    from pkg import {}\nelse:\n    import {}\n"
+    files = {"pkg/__init__.py": "", "pkg/hen.py": checked.format("egg", "os"), "pkg/egg.py": "import pkg.hen\n"}
+    files |= {"left.py": checked.format("hen", "right"), "right.py": "import left\n"}
+    files |= {
+        "a.ts": 'import type { B } from "./b"\nimport { type C } from "./c"\nexport type { B } from "./b"\n',
+        "b.ts": 'import "./a"\nimport { type C, c } from "./c"\n',
+        "c.ts": 'import "./a"\nimport "./b"\n',
+    }
+    space.index(files, "--skip-blame")
+    space.run("report")
+    assert space.sql("SELECT paths FROM import_cycles ORDER BY 1") == [(["b.ts", "c.ts"],), (["left.py", "right.py"],)]
+    assert ("pkg/hen.py::", "pkg/egg.py::") in space.edges("imports")
+
+
 def test_the_reports_questions_can_be_asked(shop):
     tokens = MarkdownIt().parse(shop.run("report").out)
     spans = [child.content for token in tokens for child in token.children or () if child.type == "code_inline"]

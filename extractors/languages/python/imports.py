@@ -1,5 +1,7 @@
 """Reads Python's import statements, and calls of `import_module` or `__import__` with a fixed name."""
 
+import re
+
 from tree_sitter import Node
 
 from extractors import expressions as ex
@@ -7,11 +9,14 @@ from extractors.expressions import UNKNOWN
 from extractors.facts import Role
 from extractors.languages.python.walker import PythonWalker
 
+_TYPE_CHECKING = re.compile(r"(\w+\.)?TYPE_CHECKING( and .*)?")
+
 
 def on_import_statement(walker: PythonWalker, node: Node) -> int:
+    role = Role.TYPE_IMPORT if _is_for_types(walker, node) else Role.IMPORT
     for child in node.children_by_field_name("name"):
         name, alias = _name_and_alias(walker, child)
-        module = walker.refer(Role.IMPORT, walker.add(ex.Module(name)), child, name)
+        module = walker.refer(role, walker.add(ex.Module(name)), child, name)
         top = name.partition(".")[0]
         _bind_import(walker, alias or top, module if alias else walker.add(ex.Module(top)))
     return UNKNOWN
@@ -20,14 +25,28 @@ def on_import_statement(walker: PythonWalker, node: Node) -> int:
 def on_import_from_statement(walker: PythonWalker, node: Node) -> int:
     source = node.child_by_field_name("module_name") or node
     specifier = "".join(walker.text(source).split())
-    module = walker.refer(Role.IMPORT, walker.add(ex.Module(specifier)), source, specifier)
+    is_for_types = _is_for_types(walker, node)
+    whole, part = (Role.TYPE_IMPORT, Role.TYPE_SUBMODULE) if is_for_types else (Role.IMPORT, Role.SUBMODULE)
+    module = walker.refer(whole, walker.add(ex.Module(specifier)), source, specifier)
     names = node.children_by_field_name("name")
     if not names:
         walker.bind("*", module, exported=True)
     for child in names:
         name, alias = _name_and_alias(walker, child)
-        _bind_import(walker, alias or name, walker.refer(Role.SUBMODULE, walker.member(module, name), child, name))
+        _bind_import(walker, alias or name, walker.refer(part, walker.member(module, name), child, name))
     return UNKNOWN
+
+
+def _is_for_types(walker: PythonWalker, node: Node) -> bool:
+    """Whether a statement is under `if TYPE_CHECKING:`, and not in its `else`."""
+    if not node.start_point[1]:
+        return False
+    while (outer := node.parent) is not None:
+        is_branch = outer.type in ("if_statement", "elif_clause") and node.type == "block"
+        if is_branch and _TYPE_CHECKING.fullmatch(walker.field_text(outer, "condition")):
+            return True
+        node = outer
+    return False
 
 
 def _name_and_alias(walker: PythonWalker, node: Node) -> tuple[str, str]:
