@@ -13,6 +13,7 @@ class Budget(Struct, frozen=True):
     nesting: int = 32  # lists in lists, routers in routers, blocks in blocks
     string_nesting: int = 12  # strings that are made of other strings
     wrappers: int = 4  # functions that only pass a value on, one inside the other
+    assumptions: int = 6  # callers and receivers that are assumed at once
     contexts: int = 20_000  # choices of callers under which one site is read
     callers: int = 200  # calls of one function that an object is tracked into
     items: int = 2000  # of one list

@@ -27,8 +27,18 @@ class Callers:
     def of(self, function: Symbol) -> list[Site]:
         if function not in self._found:
             ruled = [site for find in self._rules.callers for site in find(self._code, function)]
-            self._found[function] = self._code.callers(function) + ruled
+            declared = [site for one in self._implemented(function) for site in self._code.callers(one)]
+            self._found[function] = self._code.callers(function) + ruled + declared
         return [*self._found[function], *self._indirect.get(function, ())]
+
+    def _implemented(self, method: Symbol) -> list[Symbol]:
+        """The member of an interface that an object literal's method stands for. Calls are resolved to that."""
+        literal, evaluator = method.parent, self._code.evaluator
+        if literal is None or literal.kind != "object" or not literal.definition.expected:
+            return []
+        expected = evaluator.value(literal.unit, literal.definition.expected)
+        found = evaluator.members.of(expected, method.definition.name, ex.Space.CALLED, None) if expected else None
+        return [one for one in found.symbols[:1] if one is not method] if type(found) is Found else []
 
     def binder(self, function: Symbol, site: Site) -> Binder | None:
         return self._indirect[function].get(site) if function in self._indirect else None

@@ -1,12 +1,13 @@
 """`Dataflow`, through which frameworks read the values of one program."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from extractors import expressions as ex
 from extractors.expressions import Space
-from extractors.facts import VARIABLE_KINDS
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS
 from pipeline.dataflow import names, selectors
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.callers import Callers
@@ -14,6 +15,7 @@ from pipeline.dataflow.code import Code, Site, plain_name
 from pipeline.dataflow.loops import Iteration
 from pipeline.dataflow.memo import Context
 from pipeline.dataflow.origins import Origins
+from pipeline.dataflow.receivers import is_on_same_this
 from pipeline.dataflow.rules import RuleBook, Rules
 from pipeline.dataflow.strings import Strings
 from pipeline.dataflow.terms import Term
@@ -155,49 +157,88 @@ class Dataflow:
 
     # Values that depend on the caller
 
-    def for_each_caller(self, read: Callable[[], T], is_settled: Callable[[T], bool]) -> Iterator[tuple[T, list[Site]]]:
+    def for_each_caller(
+        self, read: Callable[[], T], is_settled: Callable[[T], bool], within: Symbol | None = None
+    ) -> Iterator[tuple[T, list[Site]]]:
         """Calls `read`. While its result is not settled and depends on a parameter, calls it again for each caller.
 
         Yields each final result with the calls that were assumed for it, innermost first. If there are too many
         callers, it also yields the unsettled result, so that the site is reported as unresolved.
+
+        Given the definition that is being read, `within`, it also tries each receiver on which the result depends.
         """
         pending: list[dict[Symbol, Site]] = [{}]
         for assumed in pending:  # the list grows meanwhile
             with self.context.assuming(assumed) as unbound:
                 result = read()
-            callers: list[Site] = []
+            choices: list[dict[Symbol, Site]] = []
             room = BUDGET.contexts - len(pending)
-            if not is_settled(result) and len(assumed) < BUDGET.wrappers:
-                for function in dict.fromkeys(unbound):
-                    if callers := self.callers.of(function):
-                        pending += [assumed | {function: caller} for caller in callers[:room]]
-                        break
-            if not callers or len(callers) > room:
-                yield result, list(assumed.values())
+            if len(assumed) < BUDGET.assumptions:
+                choices = self._with_receivers(assumed, unbound, within) if within else []
+                if not choices and (not is_settled(result) or not assumed.keys().isdisjoint(unbound)):
+                    each = ([{one: caller} for caller in self.callers.of(one)] for one in _functions(unbound))
+                    choices = next(filter(None, each), [])
+            pending += [assumed | choice for choice in choices[:room]]
+            if not choices or len(choices) > room:
+                yield result, list(dict.fromkeys(assumed.values()))
+
+    def _with_receivers(
+        self, assumed: dict[Symbol, Site], unbound: list[Symbol], within: Symbol
+    ) -> list[dict[Symbol, Site]]:
+        """The calls of the method that is being read, if a member of its `this` depends on the receiver."""
+        cls = next((one for one in unbound if one.kind in CLASS_KINDS), None)
+        method = _credited(assumed, Site.of(within)).enclosing
+        while method.parent and method.parent.kind not in CLASS_KINDS - {"object"}:
+            method = method.parent
+        if cls is None or cls in assumed or method.kind != "method" or method in assumed:
+            return []
+        return [
+            {method: caller} | ({} if is_on_same_this(caller, cls) else {cls: caller})
+            for caller in self.callers.of(method)
+        ]
 
     def credited(self, site: Site, read: Callable[[], T], is_settled: Callable[[T], bool]) -> Iterator[tuple[T, Site]]:
         """Like `for_each_caller`, but yields with each result the one site to credit it to.
 
-        The caller of a wrapper around `site` takes the credit. The caller of a constructor or factory that only
-        supplied a value does not.
+        The caller of a wrapper around `site` takes the credit, also if the site is in a callback of the wrapper. The
+        caller of a constructor or of a top-level factory that only supplied a value does not.
         """
 
         def read_and_credit() -> tuple[T, Site]:
-            at = site
-            for function, caller in self.context.assumed.items():
-                at = caller if _is_within(function, at.enclosing) else at
-            return read(), at
+            return read(), _credited(self.context.assumed, site)
 
-        return (found for found, _ in self.for_each_caller(read_and_credit, lambda found: is_settled(found[0])))
+        each = self.for_each_caller(read_and_credit, lambda found: is_settled(found[0]), site.enclosing)
+        return (found for found, _ in each)
 
     def needs_caller(self, read: Callable[[], T]) -> tuple[T, bool]:
         """The result of `read`, and whether it met a parameter whose value only a caller can give."""
         before = len(self.context.unbound)
         return read(), len(self.context.unbound) > before
 
+    def needs_receiver(self, read: Callable[[], T]) -> tuple[T, bool]:
+        """The result of `read`, and whether it met a member of `this` that depends on a receiver which is unknown."""
+        before = len(self.context.unbound)
+        return read(), any(one.kind in CLASS_KINDS for one in self.context.unbound[before:])
+
 
 def _own(denoted: Value) -> Symbol | None:
     return denoted.symbols[0] if type(denoted) is Found and not denoted.symbols[0].unit.is_stub else None
+
+
+def _functions(unbound: list[Symbol]) -> list[Symbol]:
+    return [one for one in dict.fromkeys(unbound) if one.kind not in CLASS_KINDS]
+
+
+def _credited(assumed: Mapping[Symbol, Site], at: Site) -> Site:
+    """Steps outwards from a site: to the caller of its own function, or else to that of a function around it."""
+    left = {function: caller for function, caller in assumed.items() if function.kind not in CLASS_KINDS}
+    while left:
+        own = (one for one in left if _is_within(one, at.enclosing))
+        around = (one for one in left if left[one].enclosing.kind in FUNCTION_KINDS and _is_within(at.enclosing, one))
+        if (function := next(chain(own, around), None)) is None:
+            break
+        at = left.pop(function)
+    return at
 
 
 def _is_within(function: Symbol, enclosing: Symbol) -> bool:

@@ -10,6 +10,7 @@ from pipeline.dataflow.callers import Callers
 from pipeline.dataflow.code import Code
 from pipeline.dataflow.memo import Context, Memo
 from pipeline.dataflow.names import resolved_callee_names
+from pipeline.dataflow.receivers import Receivers
 from pipeline.dataflow.rules import RuleBook
 from pipeline.dataflow.terms import Entry, Term, decorators_of, receiving_call
 from pipeline.resolve.program import Module, Symbol
@@ -25,6 +26,7 @@ class Origins:
     def __init__(self, code: Code, rules: RuleBook, callers: Callers, context: Context, *, enters_calls: bool) -> None:
         self._code, self._evaluator, self._rules = code, code.evaluator, rules
         self._callers, self._context, self._enters_calls = callers, context, enters_calls
+        self._receivers = Receivers(code, context, self.of)
         self._memo: Memo[Query, Term] = Memo(context, self._compute, _unfollowed)
 
     def of(self, term: Term) -> tuple[Term, ...]:
@@ -84,6 +86,10 @@ class Origins:
     def _member(self, term: Term, owner: Term, name: str) -> Sequence[Term]:
         if given := self.field(owner, name):
             return given
+        if type(owner.expression) is ex.This and (own := self._receivers.member(owner, name)):
+            member, entered = own
+            if member.kind in VARIABLE_KINDS or member.definition.flags & Flag.PROPERTY:
+                return self._all([Term(member.unit, value, entered) for value in member.definition.values if value])
         if type(owner.expression) is ex.Parameter and any(origin.object_literal() for origin in self.of(owner)):
             return ()  # the argument lacks this key, which must not be taken from other objects of the same type
         return self._named(term)
@@ -115,15 +121,24 @@ class Origins:
     def _returned(self, term: Term, call: ex.Call) -> list[Term]:
         if not self._enters_calls:
             return []
-        callee = self._evaluator.calls.callee(term.unit, call)
-        if callee.functions is None or callee.result is not None or len(callee.functions.symbols) > 1:
+        if (function := self._called(term, call)) is None:
             return []
-        function = callee.functions.symbols[0]
         if function.unit.is_stub or any(entry.function is function for entry in term.entered):
             return []
         if self._code.is_element(term.unit, term.id):
             return []
         return [result for result in term.results(Entry(function, term)) if result.id]
+
+    def _called(self, term: Term, call: ex.Call) -> Symbol | None:
+        """The one function that a call reaches. For `this.f()`, the receiver's class may replace it."""
+        owner = term.receiver()
+        if owner and type(owner.expression) is ex.This and (own := self._receivers.member(owner, term.method_name())):
+            functions = self.functions(term.callee()) if own[0].kind in VARIABLE_KINDS else [own[0]]
+            return functions[0] if len(functions) == 1 else None
+        callee = self._evaluator.calls.callee(term.unit, call)
+        if callee.functions is None or callee.result is not None or len(callee.functions.symbols) > 1:
+            return None
+        return callee.functions.symbols[0]
 
     def _passed(self, term: Term, function: Symbol, position: int) -> list[Term]:
         """What a parameter is given: by the call that was entered, by a mapped list, or by an assumed caller."""

@@ -27,6 +27,7 @@ class Effect(Enum):
     RELATIVE_URL = auto()  # a reference, then perhaps its base
     TRIM_START = auto()
     TRIM_END = auto()
+    REPLACE = auto()  # a text, what to look for, and what to put there
     LOWER = auto()
     UPPER = auto()
 

@@ -19,6 +19,7 @@ _PLACEHOLDERS = {
     Effect.PRINTF: re.compile(r"%%|%(?:[(<](?P<name>\w+)[)>]|\[?(?P<ordinal>\d{1,3})[$\]])?[-+#0-9.]*[a-zA-Z]"),
     Effect.BRACES: re.compile(r"\{\{|\}\}|\{(?:(?P<index>\d{1,3})|(?P<name>\w+))?(?:[!:,][^{}]*)?\}"),
 }
+_TRIMS_SLASHES = re.compile(r"/(?:[\^$+*|]|\\/)+/g?")
 
 
 class Strings:
@@ -91,6 +92,8 @@ class Strings:
             return [text for pattern in first for text in self._format(effect, pattern, call, operands[1:], depth)]
         if effect == Effect.SAME:
             return first
+        if effect == Effect.REPLACE:
+            return self._replace(first, operands[1:], depth)
         if effect in (Effect.LOWER, Effect.UPPER):
             case = str.lower if effect == Effect.LOWER else str.upper
             return [tuple(Piece(case(p.text), p.path) if p.path else p for p in text) for text in first]
@@ -98,6 +101,16 @@ class Strings:
         if effect == Effect.CONCATENATE:
             return joined(parts)
         return [_COMBINERS[effect](choice) for choice in islice(product(*parts), BUDGET.alternatives)]
+
+    def _replace(self, texts: list[Text], operands: list[Term], depth: int) -> list[Text]:
+        """Replaces a known string. Of regular expressions, only one that trims slashes is understood."""
+        if len(operands) != 2:
+            return []
+        if ex.is_literal(written := operands[0].expression, "RegExp"):
+            return texts if _TRIMS_SLASHES.fullmatch(ex.text_of(written) or "") else []
+        choices = product(texts, self.fold(operands[0], depth), self.fold(operands[1], depth))
+        known = ((text, spell(old), new) for text, old, new in choices if is_constant(old) and spell(old))
+        return [_replaced(*choice) for choice in islice(known, BUDGET.alternatives)]
 
     def _join(self, operands: list[Term], path: str, depth: int) -> list[Text]:
         """Folds both `items.join(separator)` and `separator.join(items)`."""
@@ -141,6 +154,14 @@ class Strings:
 
 def _has_unknown_length(item: Term) -> bool:
     return isinstance(item.expression, (ex.Spread, ex.Unknown))
+
+
+def _replaced(text: Text, old: str, new: Text) -> Text:
+    pieces: list[Piece] = []
+    for piece in text:
+        first, *rest = piece.text.split(old, BUDGET.pieces) if piece.path else [piece.text]
+        pieces += [Piece(first, piece.path), *(one for part in rest for one in (*new, Piece(part, piece.path)))]
+    return tuple(pieces[: BUDGET.pieces])
 
 
 def _trim_start(texts: Sequence[Text]) -> Text:
