@@ -2,7 +2,8 @@
 
 A file is generated if its leading comments hold a conventional marker that is about the file itself. A comment about
 "generated keys", or one that asks not to edit a list, does not count. When in doubt the file is read, because a missing
-file makes query results wrong and an extra one only makes them longer.
+file makes query results wrong and an extra one only makes them longer. The operations of a generated API
+client are read for the same reason.
 """
 
 import re
@@ -54,6 +55,16 @@ _WARNING = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 
+_HEAD = 2000  # characters in which a generator names itself
+_CLIENT_GENERATOR = re.compile(r"openapi|orval|swagger|kubb", re.IGNORECASE)
+_OPERATION = re.compile(
+    r"""\b(?:url|path): ["'`]/[^;\n]{1,400}$"""  # with a semicolon, it is a type
+    r"""|(?:Path = |\breturn |\.(?:get|post|put|patch|delete)\(\s{0,20})["'`]/\w"""
+    r"|\(\{ url: [\"'`]/"
+    r"|^export (?:\*|\{[^{}]{0,20000}\}) from |\bcreateClient\(createConfig|\bqueryOptions[<(]",
+    re.MULTILINE,
+)
+
 
 def refuse_pointer(data: bytes) -> None:
     if _LFS_POINTER.match(data):
@@ -61,12 +72,18 @@ def refuse_pointer(data: bytes) -> None:
 
 
 def refuse_machine_output(name: str, text: str) -> None:
-    if words := _generated_marker(text):
+    if (words := _generated_marker(text)) and not _is_api_client(name, text):
         raise NotSourceError(f"generated: its leading comments say {words.strip()!r}")
     if len(text) > max(MINIFIED_BYTES, MINIFIED_MEAN_LINE * (text.count("\n") + 1)):
         raise NotSourceError(f"minified: its lines average over {MINIFIED_MEAN_LINE} characters")
     if name.endswith((".min.js", ".min.mjs")):  # some minifiers wrap their lines
         raise NotSourceError("minified: its name says so")
+
+
+def _is_api_client(name: str, text: str) -> bool:
+    """Whether a file holds or exports the operations of an OpenAPI client, which alone say what URL a call requests."""
+    is_script = name.endswith((".ts", ".tsx", ".js", ".mjs")) and not name.endswith(".d.ts")
+    return bool(is_script and _CLIENT_GENERATOR.search(text, 0, _HEAD) and _OPERATION.search(text))
 
 
 def _generated_marker(text: str) -> str | None:

@@ -1,13 +1,16 @@
-"""The HTTP client axios, and its small clone redaxios."""
+"""The HTTP client axios, its small clone redaxios, and its modules for Nuxt and NestJS."""
 
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.http_clients import VERB, HttpClient, Request
 
-_AXIOS = r"(?:axios|redaxios)(?:\.(?:create|Axios|AxiosInstance|AxiosStatic))?"
+_AXIOS = (
+    r"(?:(?:axios|redaxios)(?:\.(?:create|Axios|AxiosInstance|AxiosStatic))?"
+    r"|@nuxtjs/axios\.NuxtAxiosInstance|@nuxt[\w/.-]*\.\$axios|@nestjs/axios\.HttpService(?:\.axiosRef)?)"
+)
 
 CLIENT = HttpClient(
     [
-        Request(rf"{_AXIOS}\.{VERB}(?:Form)?"),
+        Request(rf"{_AXIOS}\.\$?{VERB}(?:Form)?"),
         Request(rf"{_AXIOS}(?:\.request)?", url="0.url 0", method="0.method 1.method"),
     ],
     makers=(".create", ".Axios"),
@@ -15,4 +18,4 @@ CLIENT = HttpClient(
     own_base_url="0.baseURL 1.baseURL",
 )
 
-FRAMEWORK = Framework(packages="axios redaxios", declarations=[CLIENT])
+FRAMEWORK = Framework(packages="axios redaxios @nuxt @nestjs/axios", declarations=[CLIENT])

@@ -11,6 +11,9 @@ from extractors.languages.typescript.narrowing import note_guard
 from extractors.languages.typescript.syntax import last_name
 from extractors.languages.typescript.walker import TypeScriptWalker
 
+_GRAPHQL_TAGS = ("gql", "graphql")
+_MAX_DOCUMENT = 50_000  # characters
+
 
 def on_call_expression(walker: TypeScriptWalker, node: Node) -> int:
     function, given = node.child(0), node.child_by_field_name("arguments")
@@ -51,6 +54,8 @@ def _read_call(walker: TypeScriptWalker, node: Node, function: Node, given: Node
     if is_assign and (filled := assign_to_prototype(walker, walker.parts(given))):
         return filled
     arguments = walker.visit_parts(given) if given is None or given.type == "arguments" else (walker.visit(given),)
+    if name in _GRAPHQL_TAGS and len(arguments) == 1 and given is not None:
+        arguments = (_graphql_document(walker, given) or arguments[0],)
     if method in ("call", "apply"):
         callee = walker.add(ex.First((callee, owner)))
     types = walker.visit_parts(node.child_by_field_name("type_arguments"))
@@ -65,3 +70,12 @@ def _read_call(walker: TypeScriptWalker, node: Node, function: Node, given: Node
     if method in ("inherits", "setPrototypeOf") and len(arguments) == 2:
         inherit(walker, *walker.parts(given))
     return walker.add(ex.First((call, owner))) if method == "bind" else call
+
+
+def _graphql_document(walker: TypeScriptWalker, given: Node) -> int:
+    """A template's text without the fragments that are put in. It may be longer than other literals."""
+    template = walker.first_part(given) if given.type == "arguments" else given
+    if template is None or template.type != "template_string":
+        return UNKNOWN
+    text = "".join(walker.text(part) for part in template.named_children if part.type != "template_substitution")
+    return walker.add(ex.Literal("String", text)) if len(text) <= _MAX_DOCUMENT else UNKNOWN

@@ -13,6 +13,7 @@ from extractors.languages.typescript.walker import TypeScriptWalker
 from extractors.writer import MAX_ITEMS
 
 OWN_MODULE = ""  # the specifier for the file's own module, as in `module.exports`
+WHOLE_MODULE = "<module>"  # the name of the reference that records a use of a namespace as a value
 # Names that usually hold a symbol. For these, `a[kState]` is the member `[kState]`.
 _SYMBOL = re.compile(r"^\$|^k[A-Z]|(?i:symbol)")
 
@@ -26,6 +27,8 @@ def on_identifier(walker: TypeScriptWalker, node: Node) -> int:
     if value is None:
         if name == "exports":
             return walker.add(ex.Module(OWN_MODULE))
+        if name in walker.namespaces and node.parent is not None and node.parent.type != "member_expression":
+            walker.refer(Role.READ, walker.add(ex.Tuple((walker.name(name),))), node, WHOLE_MODULE)
         return walker.refer(Role.READ, walker.name(name), node, name)
     held = walker.expressions[whole := widened(walker, value)]
     if type(held) is ex.Defined and not walker.definitions[held.definition].flags & Flag.HIDDEN:

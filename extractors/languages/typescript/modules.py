@@ -61,26 +61,35 @@ def on_import_statement(walker: TypeScriptWalker, node: Node) -> int:
         required = imported_module(walker, clause.child_by_field_name("source"), "require")
         walker.bind(walker.text(walker.first_part(clause)), required)
         return UNKNOWN
-    module = imported_module(walker, node.child_by_field_name("source"))
+    module = imported_module(walker, node.child_by_field_name("source"), role=_role(node, clause))
     for part in walker.parts(clause) if clause is not None and clause.type == "import_clause" else ():
         if part.type == "identifier":
             bind_import(walker, part, walker.member(module, DEFAULT))
         elif part.type == "namespace_import":
             bind_import(walker, walker.first_part(part), module)
+            walker.namespaces.add(walker.text(walker.first_part(part)))
         else:
             for name, alias in _specifiers(walker, part):
                 walker.bind(alias, walker.member(module, name))
     return UNKNOWN
 
 
-def imported_module(walker: TypeScriptWalker, source: Node | None, *form: str) -> int:
+def _role(statement: Node, clause: Node | None) -> int:
+    """An import or export is only for the type checker if it says `type`, once or before each of its names."""
+    lists = [] if clause is None else clause.named_children if clause.type == "import_clause" else [clause]
+    names = [name for one in lists for name in one.named_children or [one] if not name.is_extra]
+    is_each = bool(names) and all(name.child_count > 1 and name.children[0].type == "type" for name in names)
+    return Role.TYPE_IMPORT if is_each or any(word.type == "type" for word in statement.children) else Role.IMPORT
+
+
+def imported_module(walker: TypeScriptWalker, source: Node | None, *form: str, role: int = Role.IMPORT) -> int:
     """The module that a string names, with a reference to it. For a call, `form` is `require` or `import`."""
     if source is None or source.type not in ("string", "template_string"):
         return UNKNOWN
     specifier = walker.text(source)[1:-1]
     if not specifier or "${" in specifier:
         return UNKNOWN
-    return walker.refer(Role.IMPORT, walker.add(ex.Module(specifier, *form)), source, specifier)
+    return walker.refer(role, walker.add(ex.Module(specifier, *form)), source, specifier)
 
 
 def _specifiers(walker: TypeScriptWalker, clause: Node) -> list[tuple[str, str]]:
@@ -102,7 +111,8 @@ def on_import_alias(walker: TypeScriptWalker, node: Node) -> int:
 
 def on_export_statement(walker: TypeScriptWalker, node: Node) -> int:
     words = {child.type: child for child in node.children}
-    module = imported_module(walker, node.child_by_field_name("source"))
+    source = node.child_by_field_name("source")
+    module = imported_module(walker, source, role=_role(node, words.get("export_clause"))) if source else UNKNOWN
     if (declaration := node.child_by_field_name("declaration")) is not None:
         mark = len(walker.definitions)
         walker.visit(declaration)

@@ -13,6 +13,7 @@ from extractors.languages.typescript.walker import TypeScriptWalker
 from extractors.writer import MAX_ITEMS
 
 ANCHOR = "<a href>"  # the name of the reference that records a link's address
+_OPERATIONS = ("query", "infiniteQuery", "mutation", "subscription")
 
 
 # Object literals
@@ -49,7 +50,7 @@ def define_properties(
             value = define_method(walker, owner, name, part, function)
         else:
             name = member_name(walker, part.child_by_field_name("key") or part)
-            shown = visible or has_methods(walker, function)
+            shown = visible or has_methods(walker, function) or _holds_operations(walker, function)
             value = _define_property(walker, owner, name, part, written or part, 0 if shown else Flag.HIDDEN)
         if isinstance(walker.expressions[value], (ex.Defined, ex.Sequence)):
             typed.append((name, value))
@@ -68,6 +69,29 @@ def has_methods(walker: TypeScriptWalker, node: Node | None, depth: int = 3) -> 
         if has_methods(walker, value, depth - 1):
             return True
     return False
+
+
+def _is_operation(walker: TypeScriptWalker, node: Node | None) -> bool:
+    """Whether a node defines an operation of an API, as `procedure.query(() => ...)` and `build.query({ ... })` do."""
+    callee = node.child(0) if node is not None and node.type == "call_expression" else None
+    if node is None or callee is None or walker.field_text(callee, "property") not in _OPERATIONS:
+        return False
+    given = walker.first_part(node.child_by_field_name("arguments"))
+    if given is None or given.type in ("identifier", "member_expression"):
+        return given is not None and "procedure" in walker.text(callee).partition("(")[0].lower()
+    return given.type in FUNCTIONS or (has_methods(walker, given, 1) and callee.children[0].type == "identifier")
+
+
+def _holds_operations(walker: TypeScriptWalker, node: Node | None, depth: int = 4) -> bool:
+    """Whether a node is an operation, or an object of them, which may be wrapped in a call such as `router({...})`."""
+    if node is None or not depth or node.type not in ("call_expression", "object"):
+        return False
+    if node.type == "object":
+        values = (part.child_by_field_name("value") for part in node.named_children)
+        return any(_holds_operations(walker, value, depth - 1) for value in values)
+    given = walker.first_part(node.child_by_field_name("arguments"))
+    is_wrapper = given is not None and given.type == "object"
+    return _is_operation(walker, node) or (is_wrapper and _holds_operations(walker, given, depth))
 
 
 def _parent_type(node: Node) -> str:
@@ -97,7 +121,11 @@ def _define_property(
     if not flags:
         describe_declaration(walker, index, whole, None if written == whole else written)
         walker.holder = index
-    value = walker.visit(written)
+    if not flags and _is_operation(walker, written):  # like a method, it encloses its code
+        with walker.enclosed_by(index, index):
+            value = walker.visit(written)
+    else:
+        value = walker.visit(written)
     walker.holder = outer
     walker.definitions[index].values.append(value)
     return value

@@ -63,6 +63,8 @@ def _read_declarator(walker: TypeScriptWalker, node: Node, whole: Node, keyword:
 def bind_import(walker: TypeScriptWalker, name: Node | None, value: int) -> None:
     walker.bind(walker.text(name), value)
     module = walker.expressions[value]
+    if type(module) is ex.Module and module.specifier.startswith("."):
+        walker.namespaces.add(walker.text(name))
     if type(module) is ex.Member and module.name == "default":
         module = walker.expressions[module.owner]
     if type(module) is ex.Module and not module.specifier.startswith((".", "@/", "~", "#")):

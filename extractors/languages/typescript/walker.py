@@ -28,6 +28,7 @@ class TypeScriptWalker(FactWriter):
         self.block_depth = 0  # how many blocks are around the current statement
         self.declared: dict[tuple[int, str], int] = {}  # the definitions so far, by their scope or owner and name
         self.packages: set[str] = set()  # the names that are bound to a whole package: `path` of `require("path")`
+        self.namespaces: set[str] = set()  # the names of `import * as name` and of `name = require("./file")`
         self.prototypes: dict[int, int] = {}  # the prototype object of each constructor function
         self.type_parameters_used: list[int] = []  # every use so far, in order
         # Function and object literals that have no expected type yet, each with the names and values of its members.

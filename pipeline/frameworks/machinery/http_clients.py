@@ -1,14 +1,16 @@
 """Adds a row to `api_calls` for each HTTP request, with the definition that supplies its URL as the caller."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from extractors import expressions as ex
+from extractors.facts import Role
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site, plain_name
 from pipeline.dataflow.engine import Dataflow
@@ -17,9 +19,11 @@ from pipeline.dataflow.texts import Piece, Text, spell
 from pipeline.frameworks.machinery.addresses import Address, read_address, without_bare
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.resolve.program import Unit
 
 VERB = "(get|post|put|patch|delete|del|head|options)"  # for the pattern of a `Request`
 
+_VERBS = VERB.strip("()").split("|")
 _METHOD = re.compile(r"(?:.*HTTP\.(?:METHOD|HTTPMETHOD\.))?(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)")
 _ABSOLUTE = re.compile(r"(\w+:)?//")
 
@@ -72,13 +76,39 @@ class HttpClient(Struct, frozen=True):
             if not names and (spelled := untyped.get(call.method_name())) and scan.code.is_test(site):
                 report_requests(scan, site, partial(self._read_untyped, flow, call, spelled))
 
+        for site, request, verb in self._handed_on(scan):
+            report_requests(scan, site, partial(self._read_handed_on, flow, Term.at(site), request, verb))
+
+    def _handed_on(self, scan: Scan) -> Iterator[tuple[Site, Request, str]]:
+        """The calls of a parameter that is given a client's method, as `send` is by `retrying(client.post, url)`."""
+        flow, code, functions = scan.flow, scan.code, {}
+        for site in code.named(_VERBS, Role.READ):
+            names = map(plain_name, flow.external_names(Term.at(site)))
+            for name, request in product(names, self.requests):
+                if (match := re.fullmatch(request.names, name)) and match.lastindex:
+                    calls = (Term.at(one) for one in scan.shared(_calls_by_argument)(site.unit).get(site.id, ()))
+                    functions |= {(one, request.url, match[1]): request for c in calls for one in flow.own_callees(c)}
+        for (function, _, verb), request in functions.items():
+            for site in code.sites(function.unit):
+                callee = Term.at(site).callee().expression
+                if type(callee) is ex.Parameter and callee.function == function.index:
+                    yield site, request, verb
+
+    def _read_handed_on(self, flow: Dataflow, call: Term, request: Request, verb: str) -> Sent:
+        """Reads the call of a parameter, under the callers that give it the method `verb`."""
+        given, awaits = flow.needs_caller(partial(flow.origins, call.callee()))
+        names = [name for one in given for name in flow.external_names(one)]
+        if any((match := re.fullmatch(request.names, plain_name(name))) and match[1] == verb for name in names):
+            return self._read(flow, call, request, verb)
+        return Sent([], [], awaits)
+
     def _read_untyped(self, flow: Dataflow, call: Term, request: Request) -> Sent:
         """Reads a call that only looks like a request. One that is given a function declares a route instead."""
         name = call.method_name()
         if flow.own_callees(call) or any(flow.functions(argument) for argument in call.arguments()):
             return Sent([], [])
-        sent = self._read(flow, call, request, name if re.fullmatch(VERB, name) else "")
-        return sent._replace(addresses=[one for one in sent.addresses if not one.is_relative])
+        found = self._read(flow, call, request, name if re.fullmatch(VERB, name) else "")
+        return found._replace(addresses=[one for one in found.addresses if not one.is_relative])
 
     def _instance_calls(self, flow: Dataflow, sites: list[Site]) -> list[Site]:
         """The calls of a client itself, such as `api(config)`, which the resolver leads only to the variable."""
@@ -88,9 +118,7 @@ class HttpClient(Struct, frozen=True):
     def _read(self, flow: Dataflow, call: Term, request: Request, verb: str) -> Sent:
         methods, awaits = flow.needs_caller(partial(self._methods, flow, call, request, verb))
         urls = [url for term in flow.select(call, request.url) for url in self._urls(flow, term)]
-        bases = self._bases(flow, call)
-        texts = [_under(base, text) for url in urls for text in flow.texts(url) for base in bases]
-        return Sent(methods, without_bare(list(filter(None, map(read_address, texts)))), awaits)
+        return Sent(methods, sent(flow, urls, [], self._bases(flow, call)).addresses, awaits)
 
     def _urls(self, flow: Dataflow, term: Term) -> list[Term]:
         """The URL itself, that of a request object, or the first item of a list, as a data hook's key may be."""
@@ -107,10 +135,7 @@ class HttpClient(Struct, frozen=True):
             return ["DELETE" if verb == "del" else verb.upper()]
         objects = self._requests(flow, flow.shallow_origins(call.argument(0) or call))
         terms = flow.select(call, request.method) or [one for made in objects for one in flow.select(made, "1.method")]
-        if not terms:
-            return ["GET"]
-        spelled = [word for term in terms for word in (*flow.constants(term), *_library_constants(flow, term))]
-        return sorted({found[1] for word in spelled if (found := _METHOD.fullmatch(word.upper()))}) or [ANY]
+        return _spelled_methods(flow, terms)
 
     def _bases(self, flow: Dataflow, call: Term) -> list[Text]:
         """The base URLs of the client that is called, or of the one that it was made from."""
@@ -124,13 +149,34 @@ class HttpClient(Struct, frozen=True):
         return [text for text in texts if any(piece.path and piece.text for piece in text)] or [()]
 
 
-def report_requests(scan: Scan, site: Site, read: Callable[[], Sent]) -> None:
+def _calls_by_argument(scan: Scan) -> Callable[[Unit], dict[int, list[Site]]]:
+    @cache
+    def of(unit: Unit) -> dict[int, list[Site]]:
+        found = defaultdict(list)
+        for site in scan.code.sites(unit):
+            for argument in Term.at(site).arguments():
+                found[argument.id].append(site)
+        return found
+
+    return of
+
+
+def sent(flow: Dataflow, urls: list[Term], methods: list[Term], bases: list[Text]) -> Sent:
+    """The request for some values, for a library that is given them in another way than as a call's arguments."""
+    paths, needs_receiver = flow.needs_receiver(lambda: [text for url in urls for text in flow.texts(url)])
+    if needs_receiver and any(spell(path).lstrip("/").startswith("{") for path in paths):
+        return Sent(_spelled_methods(flow, methods), [Address("")])  # it starts with a subclass's path, not with a host
+    texts = [_under(base, path) for path in paths for base in bases or [()]]
+    return Sent(_spelled_methods(flow, methods), without_bare(list(filter(None, map(read_address, texts)))))
+
+
+def report_requests(scan: Scan, site: Site, read: Callable[[], Sent], *, asks_callers: bool = True) -> None:
     """Adds the rows for what `read` finds at a site, for each caller that its URL or method depends on."""
-    for sent, at in scan.flow.credited(site, read, Sent.is_settled):
-        known = [address for address in sent.addresses if address.url]
-        if sent.addresses and not known:
+    for found, at in scan.flow.credited(site, read, Sent.is_settled) if asks_callers else [(read(), site)]:
+        known = [address for address in found.addresses if address.url]
+        if found.addresses and not known:
             scan.findings.unresolved(at, "url", "consumes_endpoint", "dynamic_value")
-        for address, method in product(known, sent.methods):
+        for address, method in product(known, found.methods):
             scan.findings.row(
                 "api_calls",
                 method=method,
@@ -142,6 +188,13 @@ def report_requests(scan: Scan, site: Site, read: Callable[[], Sent]) -> None:
                 caller=at.enclosing,
                 host=address.host,
             )
+
+
+def _spelled_methods(flow: Dataflow, terms: list[Term]) -> list[str]:
+    if not terms:
+        return ["GET"]
+    spelled = [word for term in terms for word in (*flow.constants(term), *_library_constants(flow, term))]
+    return sorted({found[1] for word in spelled if (found := _METHOD.fullmatch(word.upper()))}) or [ANY]
 
 
 def _library_constants(flow: Dataflow, term: Term) -> list[str]:

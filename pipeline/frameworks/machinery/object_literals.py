@@ -1,11 +1,13 @@
 """Lists the keys of JavaScript's object literals, for libraries that are configured with a table of functions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from extractors import expressions as ex
 from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS
 from pipeline.dataflow.budget import BUDGET
+from pipeline.dataflow.code import Code
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
 from pipeline.resolve.program import Symbol
@@ -18,6 +20,15 @@ class Property(NamedTuple):
     values: list[Term]  # of a field
 
 
+def literals_with(code: Code, is_wanted: Callable[[str], object]) -> Iterator[Term]:
+    """The program's object literals that have a key with a wanted name."""
+    for unit in code.units.values():
+        wanted = {one.index for one in unit.symbols if one.kind == "object" and any(map(is_wanted, one.names or ()))}
+        for index, written in enumerate(unit.expressions) if wanted else ():
+            if type(written) is ex.Defined and written.definition in wanted:
+                yield Term(unit, index)
+
+
 def properties(flow: Dataflow, term: Term) -> Iterator[Property]:
     """The properties of the literals that a value may be, with those that are spread into them."""
     pending = flow.origins(term)
@@ -28,13 +39,8 @@ def properties(flow: Dataflow, term: Term) -> Iterator[Property]:
                 for member in (entry for entry in entries if type(entry) is Symbol):
                     values = origin.parts(member.definition.values) if member.kind in VARIABLE_KINDS else []
                     yield Property(name, member, values)
-        else:
-            pending += [one for typed in alternatives(origin)[1:] for one in flow.origins(typed)]
-
-
-def alternatives(term: Term) -> list[Term]:
-    """The parts of a value that is written with its type, or of `f.bind(x)`. The value itself is the last."""
-    return term.parts(getattr(term.expression, "alternatives", ()))
+        elif type(typed := origin.expression) is ex.First:  # the type, then the literal
+            pending += flow.origins(origin.part(typed.alternatives[-1]))
 
 
 def functions_of(flow: Dataflow, held: Property) -> list[Symbol]:

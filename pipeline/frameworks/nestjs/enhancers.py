@@ -184,6 +184,10 @@ def link_enhancers(scan: Scan) -> None:
             findings.entry_point(symbol, "middleware")
             if scan.code.is_test(one.site):
                 findings.runs(one.site.enclosing, symbol, one.site)
+    for site in scan.code.matching(rf"@nestjs/common\.({'|'.join(_USE)})", Role.DECORATOR):
+        owner = site.enclosing if site.enclosing.kind == "class" else site.enclosing.parent or site.enclosing
+        for cls in (cls for given in Term.at(site).arguments() for cls in classes_in(scan.flow, given)):
+            findings.runs(owner, cls, Site.of(owner))  # it is constructed with the controller, before any request
     for site in scan.code.outside_calls(["useClass"]):  # as in `overrideGuard(Real).useClass(Fake)`
         for symbol in enhancers.used(Term.at(site).arguments()):
             findings.runs(site.enclosing, symbol, site)

@@ -5,14 +5,13 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from extractors import expressions as ex
 from extractors.facts import CLASS_KINDS, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.object_literals import functions_of, properties
+from pipeline.frameworks.machinery.object_literals import functions_of, literals_with, properties
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import nearest_node
 from pipeline.resolve.values import Instance
@@ -38,13 +37,8 @@ class Providers:
 
     @cached_property
     def all(self) -> list[Provider]:
-        found = []
-        for unit in self.scan.code.units.values():
-            literals = {one.index for one in unit.symbols if one.kind == "object" and _has_recipe(one)}
-            for index, written in enumerate(unit.expressions) if literals else ():
-                if type(written) is ex.Defined and written.definition in literals:
-                    found.append(self._read(Term(unit, index), unit.symbols[written.definition]))
-        return found
+        literals = literals_with(self.scan.code, _RECIPES.__contains__)
+        return [self._read(term, literal) for term in literals if (literal := term.object_literal())]
 
     def _read(self, term: Term, literal: Symbol) -> Provider:
         keys = {one.name: one for one in properties(self.flow, term)}
@@ -55,10 +49,6 @@ class Providers:
         classes = [cls for value in values for cls in classes_in(self.flow, value)]
         made_by = classes if recipe.name in ("useClass", "useExisting") else functions_of(self.flow, recipe)
         return Provider([key for one in given for key in tokens(self.flow, one)], made_by, site, classes)
-
-
-def _has_recipe(literal: Symbol) -> bool:
-    return bool(literal.names) and any(name in (literal.names or ()) for name in _RECIPES)
 
 
 def _holder(literal: Symbol) -> Symbol:
