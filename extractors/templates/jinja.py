@@ -15,7 +15,7 @@ from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError
 
-Kind = Literal["template", "tag", "filter", "name", "member", "route", "url"]
+Kind = Literal["template", "tag", "filter", "name", "call", "member", "route", "url"]
 
 
 class Mention(NamedTuple):
@@ -43,6 +43,7 @@ _Found = tuple[int, Kind, str, str, str]  # an offset, and a mention without its
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     Outline(source, facts)
+    facts.format = "template"
     text, tags = source.text, list(_tags(source.text))
     found = [one for start, end in tags for one in _in_tag(text, start, end)]
     found = _with_requests(_markup(text, tags), found)
@@ -90,7 +91,8 @@ def _in_tag(text: str, start: int, end: int) -> Iterator[_Found]:
             yield token.start("word"), "member", token["word"], "", path
             path = f"{path}.{token['word']}"[:200] if path else ""
         else:
-            yield token.start("word"), "filter" if token["sign"] else "name", token["word"], "", ""
+            kind: Kind = "filter" if token["sign"] else "call" if text.startswith("(", token.end()) else "name"
+            yield token.start("word"), kind, token["word"], "", ""
             path = "" if token["sign"] else token["word"]
 
 

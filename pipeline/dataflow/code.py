@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from extractors import expressions as ex
@@ -81,9 +81,17 @@ class Code:
         """The sites that spell one of the names, or that reach an external name ending in one."""
         return self._sites_of(self._references_named(names), role)
 
-    def outside_calls(self, names: Iterable[str]) -> Iterator[Site]:
+    def outside_calls(self, names: Iterable[str], *, in_tests: bool = False) -> Iterator[Site]:
         """Like `named`, but without the calls that the resolver led to a definition of the repository."""
-        return self._sites_of(self._references_named(names) - self._resolved_inside, Role.CALL)
+        references = self._references_named(names) - self._resolved_inside
+        if in_tests:
+            is_test = cache(lambda unit: self.evaluator.program.is_test(unit.path))
+            references = {number for number in references if is_test(self._rows.reference(number)[0])}
+        return self._sites_of(references, Role.CALL)
+
+    def spellings(self, endings: tuple[str, ...]) -> list[str]:
+        """The names that references are written with, and that have one of the endings."""
+        return [name for name in self._by_name if name.endswith(endings)]
 
     def reaching(self, is_wanted: Callable[[str], object], role: int = Role.CALL) -> Iterator[Site]:
         """The sites that the resolver led to a wanted external name. For a common name, it is cheaper than `named`."""

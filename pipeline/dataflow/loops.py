@@ -3,7 +3,6 @@
 In `for path, view in [("/a", a), ("/b", b)]: add(path, view)`, this keeps `/a` with `a` and `/b` with `b`.
 """
 
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
@@ -21,15 +20,16 @@ class Iteration(NamedTuple):
 
 
 def iterations(flow: "Dataflow", call: Term) -> list[Iteration]:
-    """One for each item, if an argument of the call comes from the variable of a loop that can be unrolled."""
+    """One for each item, if an argument of the call comes from the variable of a loop that can be unrolled.
+
+    If the list is a parameter, ask inside `for_each_caller`, so that each item stays with its caller's arguments.
+    """
     for argument in (*call.arguments(), *(value for _, value in call.keyword_arguments())):
         expression = argument.expression
         owners = [argument.part(expression.owner)] if isinstance(expression, ex.Member | ex.Index) else []
         for variable in (argument, *owners):
-            if looped := _looped_over(flow, variable):
-                lists = flow.for_each_caller(partial(_listed, flow, looped), bool)
-                if items := [item for items, _ in lists for item in items]:
-                    return [Iteration(variable.id, item) for item in items]
+            if (looped := _looped_over(flow, variable)) and (items := _listed(flow, looped)):
+                return [Iteration(variable.id, item) for item in items]
     return []
 
 

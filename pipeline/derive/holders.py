@@ -20,9 +20,8 @@ _RELATION = ["source", "target", "edge_type"]
 def holders(graph: Graph) -> Addition:
     uses = graph.edges_of(*_USES, "type_hint_of", "extends")
     routes = graph.tables.get("routes")
-    has_requests = not graph.edges_of("consumes_endpoint").is_empty()  # if not, tests reach routes in an unknown way
     variables = _variables(graph).with_columns(takes_over=pl.col("holder").is_in(uses["target"].implode()))
-    spans = [variables] if routes is None else [variables, _anonymous_handlers(routes, takes_over=has_requests)]
+    spans = [variables] if routes is None else [variables, _anonymous_handlers(routes)]
     sites = graph.sites.filter(pl.col("source").is_in(pl.concat(spans)["source"].implode()))
     sites = sites.filter(pl.col("edge_type").is_in(_USES))
     sites = sites.join(graph.nodes.filter(kind="external").select(target="id"), on="target", how="anti")
@@ -40,7 +39,7 @@ def holders(graph: Graph) -> Addition:
     edges = edges.filter(pl.col("source") != pl.col("target")).join(known, on=_RELATION, how="anti")
     is_taken = pl.col("site").is_in(held.filter("takes_over")["site"].implode())
     delegated = [marked(sites, is_taken, DELEGATED)]
-    if routes is not None and has_requests:
+    if routes is not None:
         delegated.append(marked(_registrations(graph, routes), pl.lit(value=True), DELEGATED))
     return Addition(as_edges(edges, None, "framework"), marks=pl.concat(delegated))
 
@@ -56,10 +55,10 @@ def _variables(graph: Graph) -> pl.DataFrame:
     return variables.select("start_line", "end_line", source="parent", holder="id")
 
 
-def _anonymous_handlers(routes: pl.DataFrame, *, takes_over: bool) -> pl.DataFrame:
+def _anonymous_handlers(routes: pl.DataFrame) -> pl.DataFrame:
     lines = {"start_line": "handler_start_line", "end_line": "handler_end_line"}
     anonymous = routes.drop_nulls("handler_start_line").select(**lines, source="handler", holder="route")
-    return anonymous.with_columns(takes_over=takes_over)
+    return anonymous.with_columns(takes_over=True)
 
 
 def _inside(sites: pl.DataFrame, spans: pl.DataFrame) -> pl.DataFrame:

@@ -1,12 +1,16 @@
-"""FastAPI's routes."""
+"""FastAPI's routes, dependencies and middleware."""
 
+from extractors.facts import Role
 from pipeline.dataflow.engine import Dataflow
-from pipeline.frameworks.machinery.framework import Framework
+from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
+from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths, overlapped
 from pipeline.frameworks.machinery.routers.api import RouterApi
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Middleware, Mount
 from pipeline.frameworks.machinery.routers.handlers import Operation, verb_methods
 from pipeline.resolve.program import Symbol
+from pipeline.resolve.values import Instance
 
 _ROUTER = r"fastapi\.(\w+\.)?(FastAPI|APIRouter)"
 
@@ -22,15 +26,59 @@ SYNTAX = PathSyntax("fastapi", brace_paths, overlapped)
 ROUTERS = RouterApi(
     syntax=SYNTAX,
     types=_ROUTER,
-    makers=[Maker(_ROUTER, prefix="prefix")],
+    makers=[Maker(_ROUTER, prefix="prefix", middleware="dependencies")],
     methods=[
-        Endpoint(VERBS, path="path 0", handler=""),
-        Endpoint("api_route route", path="path 0", handler="", methods="methods", default="GET"),
-        Endpoint("add_api_route add_route", "path 0", "endpoint route 1", methods="methods", default="GET"),
-        Mount("include_router", child="router 0", prefix="prefix"),
+        Endpoint(VERBS, path="path 0", handler="", name="name"),
+        Endpoint("api_route route", path="path 0", handler="", methods="methods", default="GET", name="name"),
+        Endpoint(
+            "add_api_route add_route",
+            "path 0",
+            "endpoint route 1",
+            methods="methods",
+            default="GET",
+            name="name",
+            middleware="dependencies",
+        ),
+        Mount("include_router", child="router 0", prefix="prefix", middleware="dependencies"),
         Mount("mount", child="app 1", prefix="path 0"),
+    ],
+    middleware=[
+        Middleware("middleware exception_handler", functions=""),
+        Middleware("add_middleware"),
+        Middleware("add_exception_handler", functions="handler 1"),
     ],
     class_operations=_endpoint_operations,
 )
 
-FRAMEWORK = Framework(packages="fastapi", declarations=[ROUTERS])
+
+def _link_dependencies(scan: Scan) -> None:
+    """A function runs what it declares with `Depends`, in its own signature or through an alias."""
+    injected: set[Symbol] = set()
+    for site in scan.code.matching(r"fastapi\.(\w+\.)?(Depends|Security)"):
+        given = Term.at(site).argument(0, "dependency")
+        value = scan.flow.value(given) if given else None
+        own = [value.cls] if type(value) is Instance and not value.cls.unit.is_stub else scan.flow.functions(given)
+        is_alias = site.enclosing.kind == "type"
+        users = scan.code.callers(site.enclosing, Role.TYPE_HINT) if is_alias else []
+        for dependency in own:
+            for user in (site, *users) if site.enclosing.kind != "file" else ():
+                scan.findings.runs(user.enclosing, dependency, user)
+        injected.update([*own, site.enclosing])
+    injected.update(route.handler for route, _ in scan.routes.served(SYNTAX.framework) if route.handler)
+    for unit in dict.fromkeys(function.unit for function in sorted(injected, key=lambda one: one.unit.path)):
+        for site in scan.code.sites(unit, Role.TYPE_HINT):  # it makes the body, the response and a bare `Depends()`
+            made = scan.flow.definition(Term.at(site)) if site.enclosing in injected else None
+            if made and made.kind == "class":
+                scan.findings.runs(site.enclosing, made, site)
+
+
+FRAMEWORK = Framework(
+    packages="fastapi",
+    declarations=[
+        ROUTERS,
+        Registered(r"fastapi\..*\.(on_event|middleware|exception_handler)"),
+        Registered(r"fastapi\..*\.websocket(_route)?", "route"),
+        CalledMembers(r"(fastapi|starlette)\..*", r"dispatch|get_route_handler|render|authenticate|on_\w+"),
+    ],
+    find=lambda scan: scan.after_routes(_link_dependencies),
+)

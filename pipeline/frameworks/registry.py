@@ -42,6 +42,7 @@ FRAMEWORKS = {
     "trpc": "typescript",
     "graphql": EVERY_LANGUAGE,
     # Frontends
+    "jinja": "python",
     "react": "typescript",
     "nextjs": "typescript",
     "react_router": "typescript",
@@ -84,12 +85,16 @@ FRAMEWORKS = {
     "sqs": EVERY_LANGUAGE,
     "faststream": "python",
     "mediatr": "csharp",
+    "celery": "python",
     "sidekiq": "ruby",
     # Tests
+    "pytest": "python",
+    "python_test_clients": "python",
     "jest": "typescript",
     "supertest": "typescript",
     "playwright": "typescript",
     # Serialisation
+    "wtforms": "python",
     "serde": "rust",
     "jackson": "java",
     # Feature flags
@@ -103,6 +108,8 @@ FRAMEWORKS = {
     "dotenv": "python java rust",
     "pydantic": "python",
     "click": "python",
+    "pluggy": "python",
+    "python_packaging": "python",
     "execa": "typescript",
 }
 

@@ -7,7 +7,18 @@ from typing import Any
 import polars as pl
 
 from pipeline.frameworks.machinery.findings import IDENTITY, Record, Records
-from pipeline.graph import DEFINITIONS, UNRESOLVED, Addition, as_definitions, as_edges, conform, from_rows, node_id
+from pipeline.graph import (
+    DEFINITIONS,
+    DELEGATED,
+    UNRESOLVED,
+    Addition,
+    as_definitions,
+    as_edges,
+    conform,
+    from_rows,
+    marked,
+    node_id,
+)
 from pipeline.identity import Identity
 from pipeline.lake.frames import schema_of
 
@@ -32,12 +43,14 @@ def tabulate_findings(found: Records, ids: pl.DataFrame) -> Addition:
         nodes = [column.removesuffix("_hash") for column in columns if column.endswith("_hash")]
         plain = {column: dtype for column, dtype in columns.items() if not column.endswith("_hash")}
         tables[name] = frame(records, plain, nodes).unique(maintain_order=True)
+    handed_over = frame(found.handed_over, {"edge_type": pl.String}, ("source", "target"))
     described = {name: dtype for name, dtype in UNRESOLVED.items() if name != "source"}
     return Addition(
         pl.concat([Addition().sites, *sites]),
         as_definitions(frame(found.nodes, dict(DEFINITIONS), ())).unique(maintain_order=True),
         conform(frame(found.unresolved, described, ("source",)), UNRESOLVED).unique(maintain_order=True),
         tables=tables,
+        marks=marked(handed_over.with_columns(edge_type=pl.lit("references")), pl.lit(value=True), DELEGATED),
     )
 
 

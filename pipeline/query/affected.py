@@ -51,8 +51,9 @@ def affected(
     seeds += with_members(connection, named)
     if not seeds:
         return Answer(Result(COLUMNS, []), [*notes, "the diff touches no indexed code"])
-    reached = ask(connection, "affected", seeds, min_confidence=min_confidence).records()
-    rows = [row | {"section": _section(row)} for row in reached]
+    rows = _reached(connection, seeds, min_confidence, max_doubt=1)
+    if not any(row["is_test"] for row in rows):  # a missed test costs more than an extra one
+        rows += [row for row in _reached(connection, seeds, min_confidence, max_doubt=2) if row["is_test"]]
     listed = [row for row in rows if row["section"] != "code" or row["depth"] <= depth]
     if deeper := len(rows) - len(listed):
         notes.append(f"{deeper} more symbols depend on it past depth {depth}: raise the depth to list them")
@@ -62,6 +63,11 @@ def affected(
     listed += _owners(connection, listed)
     listed.sort(key=lambda row: (SECTIONS.index(row["section"]), row["section"] == "code" and row["depth"]))
     return Answer(Result(COLUMNS, [tuple(map(row.get, COLUMNS)) for row in listed]), notes)
+
+
+def _reached(connection: Connection, seeds: list[Seed], min_confidence: float, max_doubt: int) -> list[dict[str, Any]]:
+    found = ask(connection, "affected", seeds, min_confidence=min_confidence, max_doubt=max_doubt).records()
+    return [{**row, "section": _section(row)} for row in found]
 
 
 def _gaps(connection: Connection, seeds: list[Seed], rows: list[dict[str, Any]], min_confidence: float) -> list[str]:

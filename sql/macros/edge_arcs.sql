@@ -11,6 +11,7 @@ WITH written AS (
         SELECT repo, path AS router, unnest(list(start_line)) AS declared, list(node_id) AS page_ids FROM nodes
         WHERE kind = 'page' GROUP BY repo, path HAVING count(*) > 1
     ) ON line = declared AND path = router AND source_repo = repo AND NOT list_contains(page_ids, source_id)
+        AND edge_type IN ('references', 'renders', 'calls')
 ),
 -- For each edge type: whether a change goes from its source to its target, and from which state to which. `dependents` explains them.
 rules (edge_type, is_forwards, needs, gives) AS (

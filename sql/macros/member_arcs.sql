@@ -1,69 +1,94 @@
 CREATE OR REPLACE MACRO member_arcs() AS TABLE
 WITH RECURSIVE links AS MATERIALIZED (
-    SELECT repo, hash(repo, source_id) AS source, hash(repo, target_id) AS target, source_id, edge_type, confidence, path, line
+    SELECT repo, hash(repo, source_id) AS source, hash(repo, target_id) AS target, source_id, edge_type, confidence, path, line, mark
     FROM adjacency WHERE edge_type IN (
         'calls', 'references', 'accesses_field', 'renders', 'runs', 'handles_route', 'overrides', 'contains', 'extends',
-        'implements', 'type_hint_of'
+        'implements', 'type_hint_of', 'decorates'
     )
 ),
-named AS MATERIALIZED (SELECT hash(repo, node_id) AS node, repo, node_id, name, kind, language, visibility, is_test FROM nodes),
+named AS MATERIALIZED (
+    SELECT hash(repo, node_id) AS node, repo, node_id, node_hash, name, kind, language, visibility, is_test FROM nodes
+),
 bases AS MATERIALIZED (SELECT source, target FROM links WHERE edge_type IN ('extends', 'implements')),
+library_calls AS MATERIALIZED (
+    SELECT source, name, language FROM links JOIN named ON node = target WHERE edge_type = 'calls' AND kind = 'external'
+),
 -- A library may call any member of a type that is built on it, and so may a type that looks members up by name.
-on_a_library (node) AS (
-    SELECT source FROM bases JOIN named ON node = target WHERE kind = 'external'
-    UNION SELECT source FROM links WHERE edge_type = 'contains' AND target IN (
-        SELECT source FROM links JOIN named ON node = target
-        WHERE edge_type = 'calls' AND kind = 'external' AND name IN ('getattr', 'send', 'public_send') AND language IN ('python', 'ruby')
-    ) AND source IN (SELECT node FROM named WHERE kind IN ('class', 'mixin'))
-    UNION SELECT source FROM bases JOIN on_a_library ON node = target
+open_types (node) AS (
+    SELECT source FROM bases JOIN named ON node = target
+    WHERE kind = 'external' AND NOT (language = 'python' AND name IN ('ABC', 'Generic', 'Protocol', 'object'))
+    UNION SELECT source FROM links JOIN named ON node = source
+    WHERE edge_type = 'contains' AND kind IN ('class', 'mixin') AND target IN (
+        SELECT source FROM library_calls WHERE name IN ('getattr', 'send', 'public_send') AND language IN ('python', 'ruby')
+    )
+    UNION SELECT source FROM bases JOIN open_types ON node = target
 ),
-in_use AS MATERIALIZED (
-    SELECT DISTINCT target AS node, edge_type FROM links ANTI JOIN (SELECT node AS source FROM named WHERE is_test) USING (source)
+-- How code outside the tests uses each node. A use of a method is also one of its overrides.
+in_use (node, edge_type) AS (
+    SELECT target, edge_type FROM links ANTI JOIN (SELECT node AS source FROM named WHERE is_test) USING (source)
     WHERE edge_type IN ('calls', 'references', 'accesses_field', 'renders', 'runs') AND source <> target
-    UNION ALL
-    SELECT DISTINCT source, edge_type FROM links WHERE edge_type IN ('handles_route', 'overrides')
+      AND (mark IS DISTINCT FROM 'direct' OR source NOT IN (SELECT source FROM links WHERE edge_type = 'overrides'))
+    UNION SELECT source, edge_type FROM links WHERE edge_type = 'handles_route'
+    UNION SELECT source, 'overrides' FROM (FROM links WHERE edge_type = 'overrides') JOIN in_use ON node = target
+    WHERE in_use.edge_type <> 'runs'
 ),
-members AS MATERIALIZED (
-    SELECT member.*, holder.node AS holder, holder.node_id AS holder_id, links.path, links.line,
-           member.kind = 'constructor' OR (member.language, member.name) IN (
+held AS MATERIALIZED (
+    SELECT part.*, holder.node AS holder, holder.node_id AS holder_id, links.path, links.line,
+           holder.kind NOT IN ('file', 'module', 'function', 'method', 'constructor') AS is_member,
+           part.kind = 'constructor' OR (part.language, part.name) IN (
                ('python', '__init__'), ('python', '__new__'), ('ruby', 'initialize')
-           ) AS constructs
-    FROM links JOIN named AS member ON member.node = target JOIN named AS holder ON holder.node = source
-    WHERE edge_type = 'contains' AND holder.kind NOT IN ('file', 'module', 'function', 'method', 'constructor')
-      AND member.kind IN ('method', 'constructor', 'function', 'property')
+           ) AS constructs,
+           part.node NOT IN (SELECT node FROM in_use) AS is_unused
+    FROM links JOIN named AS part ON part.node = target JOIN named AS holder ON holder.node = source
+    WHERE edge_type = 'contains'
 ),
--- A method that calls a library's method of its own name overrides it, as `save` does with `super().save()`.
-extending AS (
-    SELECT source AS node FROM links JOIN named AS outer_method ON outer_method.node = target AND outer_method.kind = 'external'
-    JOIN members ON members.node = source AND members.name = outer_method.name
-    WHERE edge_type = 'calls' AND holder IN (FROM on_a_library)
+methods AS MATERIALIZED (FROM held WHERE is_member AND kind IN ('method', 'constructor', 'function', 'property')),
+to_holders AS (
+    -- Whatever constructs a class or a subclass runs its constructor.
+    SELECT node, 'constructs' AS edge_type, 0 AS doubt FROM methods WHERE constructs
+    UNION ALL
+    -- A framework calls the methods of a class that is a component or a route's handler.
+    SELECT node, 'runs', 0 FROM methods
+    WHERE holder IN (SELECT node FROM in_use WHERE edge_type IN ('renders', 'handles_route'))
+    UNION ALL
+    -- Most code that uses an object never turns it into text.
+    SELECT node, 'runs', if(regexp_full_match(name, '__(str|repr)__|[tT]oString|to_s|inspect|(Go)?String'), 2, 1) FROM methods
+    WHERE NOT constructs AND is_language_hook(language, name)
+    UNION ALL
+    -- It overrides a library's method, as `save` does with `super().save()`.
+    SELECT node, 'runs', 1 FROM methods SEMI JOIN (SELECT source AS node, name FROM library_calls) USING (node, name)
+    WHERE NOT constructs AND holder IN (FROM open_types)
+    UNION ALL
+    -- Nothing calls it, but a library knows its class or is handed it. An unresolved call of its name is the likelier use.
+    SELECT node, 'runs', if((repo, name) IN (SELECT DISTINCT (repo, name) FROM unresolved), 2, 1) FROM methods
+    WHERE is_unused AND NOT constructs AND NOT is_language_hook(language, name) AND (
+        holder IN (FROM open_types) AND (visibility <> 'private' OR language = 'python')
+        OR holder IN (SELECT node FROM in_use WHERE edge_type = 'references') AND visibility <> 'private'
+    )
+    UNION ALL
+    -- A decorator may have registered it when its file was loaded.
+    SELECT node, 'runs', 2 FROM held
+    WHERE is_unused AND kind = 'function' AND node IN (SELECT target FROM links WHERE edge_type = 'decorates')
+      AND node_hash NOT IN (SELECT node_hash FROM entry_points)
+),
+arcs (used, repo, node_id, edge_type, doubt, path, line, needs, gives) AS (
+    SELECT node, repo, holder_id, edge_type, doubt, path, line, 1, 1 FROM to_holders JOIN held USING (node)
+    UNION ALL
+    -- A construction has its edge to the constructor, and not to the class.
+    SELECT holder, repo, node_id, 'constructs', 0, path, line, 1, 1 FROM methods WHERE constructs
+    UNION ALL
+    -- To change a field is to change its type, which a library may fill, store or send without naming the field.
+    SELECT node, repo, holder_id, 'member_of', 1, path, line, 0, 0 FROM held WHERE kind = 'field' AND holder IN (FROM open_types)
+    UNION ALL
+    -- An alias stands for its type. A type that no code constructs is made by a framework, for whatever declares it.
+    SELECT target, links.repo, source_id, edge_type, if(kind = 'type', 0, 1), path, line, 1, 1
+    FROM links JOIN named ON node = target
+    WHERE edge_type = 'type_hint_of' AND (
+        kind = 'type'
+        OR kind IN ('class', 'record', 'struct') AND node NOT IN (SELECT target FROM bases)
+           AND node NOT IN (SELECT node FROM in_use WHERE edge_type IN ('calls', 'references', 'runs'))
+           AND node NOT IN (SELECT holder FROM methods WHERE constructs AND NOT is_unused)
+    )
 )
--- Whatever constructs a class or a subclass runs its constructor, and the reverse.
-SELECT node AS used, repo, holder_id AS node_id, 'constructs' AS edge_type, 1 AS confidence, path, line, false AS is_possible
-FROM members WHERE constructs
-UNION ALL
-SELECT holder, repo, node_id, 'constructs', 1, path, line, false FROM members WHERE constructs
-UNION ALL
--- A framework calls the methods of a class that is a component or a route's handler.
-SELECT node, repo, holder_id, 'runs', 1, path, line, false FROM members
-WHERE holder IN (SELECT node FROM in_use WHERE edge_type IN ('renders', 'handles_route'))
-UNION ALL
-SELECT node, repo, holder_id, 'runs', 0.5, path, line, true FROM members
-WHERE NOT constructs AND (
-    is_language_hook(language, name)
-    OR node IN (FROM extending)
-    -- Nothing calls it, but a library knows its class or is handed it.
-    OR visibility <> 'private' AND node NOT IN (SELECT node FROM in_use)
-       AND (holder IN (FROM on_a_library) OR holder IN (SELECT node FROM in_use WHERE edge_type = 'references'))
-)
-UNION ALL
--- An alias stands for its type. A type that no code constructs is made by a framework, for whatever declares it.
-SELECT target, links.repo, source_id, edge_type, if(kind = 'type', confidence, 0.5), path, line, kind <> 'type'
-FROM links JOIN named ON node = target
-WHERE edge_type = 'type_hint_of' AND (
-    kind = 'type'
-    OR kind IN ('class', 'record', 'struct')
-       AND node NOT IN (SELECT node FROM in_use WHERE edge_type IN ('calls', 'references'))
-       AND node NOT IN (SELECT holder FROM members SEMI JOIN in_use USING (node) WHERE constructs)
-);
+SELECT *, if(doubt = 0, 1, 0.5) AS confidence FROM arcs;
 COMMENT ON MACRO TABLE member_arcs IS 'The `dependency_arcs` between a type and the members that run although no code names them.';

@@ -5,14 +5,13 @@ WITH missed AS MATERIALIZED (
     FROM unresolved AS u JOIN nodes ON node_hash = source_hash
     WHERE edge_type IN ('calls', 'references', 'accesses_field', 'renders', 'consumes_endpoint')
 ),
--- What a library returns may be the repository's own object. A name of one word, such as `get`, is too common to follow.
+-- What a library returns or holds may be the repository's own object, as in `request.user.can_edit()`.
 through_library AS (
     SELECT a.repo, source_id AS node_id, language, name, edge_type, a.path, a.line
     FROM adjacency AS a JOIN nodes ON nodes.repo = a.repo AND node_id = target_id
-    WHERE edge_type = 'calls' AND kind = 'external' AND regexp_matches(name, '[a-z0-9](_[a-z]|[A-Z])')
+    WHERE edge_type = 'calls' AND kind = 'external' AND regexp_matches(symbol, '\..*(\)|\.[a-z_]\w*)\.\w+$')
     UNION ALL
-    SELECT repo, node_id, language, name, edge_type, path, line FROM missed
-    WHERE reason = 'external' AND regexp_matches(name, '[a-z0-9](_[a-z]|[A-Z])')
+    SELECT repo, node_id, language, name, edge_type, path, line FROM missed WHERE reason = 'external'
 ),
 protocols AS (
     SELECT repo, node_id FROM nodes WHERE kind = 'interface' AND language = 'typescript'
@@ -22,35 +21,42 @@ protocols AS (
     WHERE edge_type IN ('extends', 'implements')
 ),
 askers AS MATERIALIZED (
-    SELECT repo, hash(repo, language, name) AS used, node_id, edge_type, path, line, 1 AS gives FROM missed
+    SELECT repo, hash(repo, language, name) AS used, node_id, edge_type, path, line, 1 AS gives, 1 AS doubt FROM missed
     WHERE reason IN ('unknown_receiver', 'no_such_member', 'undefined_name') OR len(candidates) = 20
     UNION ALL
-    SELECT repo, hash(repo, language, name), node_id, edge_type, path, line, 1 FROM through_library
+    -- A name of one word, such as `filter`, is mostly the library's own.
+    SELECT repo, hash(repo, language, name), node_id, edge_type, path, line, 1, if(regexp_matches(name, '[a-z0-9](_[a-z]|[A-Z])'), 1, 2)
+    FROM through_library
     UNION ALL
     -- A class may fit an interface without saying so.
-    SELECT repo, hash(repo, language, name), node_id, 'overrides', path, start_line, 2 FROM nodes SEMI JOIN (
+    SELECT repo, hash(repo, language, name), node_id, 'overrides', path, start_line, 2, 1 FROM nodes SEMI JOIN (
         SELECT repo, target_id AS node_id FROM adjacency
         SEMI JOIN (SELECT repo, node_id AS source_id FROM protocols) USING (repo, source_id) WHERE edge_type = 'contains'
     ) USING (repo, node_id)
     WHERE kind = 'method'
     UNION ALL
     -- A test's request with an unknown URL may go to any route.
-    SELECT repo, hash(repo, 'route'), node_id, edge_type, path, line, 1 FROM missed
+    SELECT repo, hash(repo, 'route'), node_id, edge_type, path, line, 1, 1 FROM missed
     WHERE edge_type = 'consumes_endpoint' AND reason = 'dynamic_value' AND is_test
 ),
 offers AS (
-    SELECT hash(repo, node_id) AS used, repo,
-           if(kind = 'route', hash(repo, 'route'), hash(repo, language, name)) AS name_node
+    SELECT hash(repo, node_id) AS used, repo, if(kind = 'route', hash(repo, 'route'), hash(repo, language, name)) AS name_node,
+           -- It is unlikely that a member's name means a plain function, a route's handler, or a namesake of a collection's method.
+           if(kind = 'function' AND symbol = name AND language <> 'typescript'
+              OR node_hash IN (SELECT node_hash FROM entry_points WHERE reason = 'route') OR name IN (
+               'get', 'set', 'add', 'pop', 'update', 'items', 'keys', 'values', 'append', 'extend', 'copy', 'format', 'join', 'split',
+               'strip', 'replace', 'encode', 'decode', 'push', 'map', 'filter', 'has', 'includes', 'forEach', 'then', 'length', 'size'
+           ), 2, 1) AS doubt
     FROM nodes WHERE kind IN ('function', 'method', 'property', 'route')
 )
 -- All definitions of a name lead to one node that stands for the name, which keeps the number of arcs linear.
-SELECT used, name_node AS dependent, repo, NULL AS node_id, NULL AS edge_type, NULL AS path, NULL AS line, 1 AS gives
+SELECT used, name_node AS dependent, repo, NULL AS node_id, NULL AS edge_type, NULL AS path, NULL AS line, 1 AS gives, doubt
 FROM offers WHERE name_node IN (SELECT used FROM askers)
 UNION ALL
-SELECT used, hash(repo, node_id), repo, node_id, edge_type, path, line, gives FROM askers
+SELECT used, hash(repo, node_id), repo, node_id, edge_type, path, line, gives, doubt FROM askers
 WHERE used IN (SELECT name_node FROM offers)
 UNION ALL
-SELECT hash(nodes.repo, nodes.node_id), hash(tie.repo, tie.node_id), tie.repo, tie.node_id, edge_type, tie.path, tie.line, 1
+SELECT hash(nodes.repo, nodes.node_id), hash(tie.repo, tie.node_id), tie.repo, tie.node_id, edge_type, tie.path, tie.line, 1, 1
 FROM (SELECT *, unnest(candidates) AS candidate FROM missed) AS tie
 JOIN nodes ON nodes.repo = tie.repo AND candidate = nodes.path || '::' || if(kind = 'file', '', symbol);
 COMMENT ON MACRO TABLE name_arcs IS 'The `dependency_arcs` from a definition to the unresolved references that may mean it.';

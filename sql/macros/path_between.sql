@@ -1,5 +1,5 @@
 CREATE OR REPLACE MACRO path_between(origins, goals, max_depth, min_confidence) AS TABLE
-WITH RECURSIVE towards AS MATERIALIZED (FROM dependents(goals, max_depth, min_confidence, possible := false, first_state := 1)),
+WITH RECURSIVE towards AS MATERIALIZED (FROM dependents(goals, max_depth, min_confidence, max_doubt := 0, first_state := 1)),
 trail AS (
     (
         FROM towards SEMI JOIN (SELECT unnest(origins, recursive := true)) USING (repo, node_id)

@@ -9,7 +9,7 @@ on_a_library (holder) AS (
     SELECT source FROM links JOIN on_a_library ON holder = target WHERE edge_type IN ('extends', 'implements')
 ),
 steps AS MATERIALIZED (
-    SELECT dependent AS here, used AS there, NOT is_possible AND gives < 3 AND edge_type IN (
+    SELECT dependent AS here, used AS there, doubt = 0 AND gives < 3 AND edge_type IN (
         'calls', 'renders', 'references', 'accesses_field', 'runs', 'consumes_endpoint', 'consumes_rpc', 'overrides',
         'handles_route', 'implements_rpc', 'decorates'
     ) AS is_sure

@@ -6,6 +6,7 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
 from extractors.facts import FILE, Flag
 from extractors.languages.python.annotations import TYPE_CONSTRUCTORS, last_name, type_of
+from extractors.languages.python.dotted_names import note_registration
 from extractors.languages.python.narrowing import local_key
 from extractors.languages.python.walker import PythonWalker
 from extractors.writer import MAX_ITEMS
@@ -32,6 +33,7 @@ def on_assignment(walker: PythonWalker, node: Node) -> int:
         _assign_attribute(walker, target, value, declared)
     else:
         assign(walker, target, value)
+        note_registration(walker, target, value)
     walker.assignment = None
     return value
 

@@ -1,4 +1,4 @@
-"""Reads a string that is the dotted path of a definition, as settings and entry points have them."""
+"""Reads a string that may name something for a framework: a definition by its dotted path, a task or a template."""
 
 import re
 
@@ -9,19 +9,37 @@ from extractors.facts import Role
 from extractors.languages.python.annotations import last_name
 from extractors.languages.python.walker import PythonWalker
 
+MAY_BE_NAME = re.compile(r"[\w%{}/-]+(?:[.:][\w%{}/-]+)+")
+TEMPLATE_SUFFIXES = (".html", ".htm", ".txt", ".xml", ".j2", ".jinja", ".jinja2", ".djhtml")
+TEMPLATE_TABLES = {"filters": "filter", "tests": "filter", "globals": "call"}  # Jinja's, with what each holds
 # One dot is too little, as in `user.profile` or `setup.cfg`, unless a class follows it.
-DOTTED_NAME = re.compile(r"(?:[a-z_]\w*\.){2,}\w+|[a-z_]\w*\.[A-Z]\w+|[a-z_][\w.]*:[A-Za-z_][\w.]*")
+_DOTTED_PATH = re.compile(r"(?:[a-z_]\w*\.){2,}\w+|[a-z_]\w*\.[A-Z]\w+|[a-z_][\w.]*:[A-Za-z_][\w.]*")
 
 
 def refer_by_name(walker: PythonWalker, node: Node, text: str) -> None:
-    """Refers to what a string that matches `DOTTED_NAME` names. A test that patches something does not run it."""
-    call = node.parent and node.parent.parent
-    if call is not None and call.type == "call" and walker.text(last_name(call)) in ("patch", "setattr"):
-        return
-    module, _, name = text.replace(":", ".").rpartition(".")
-    if not module.endswith(".") and name:
-        target = walker.member(walker.add(ex.Module(module)), name)
+    """Refers to what a string that matches `MAY_BE_NAME` names. Only a dotted path resolves without a framework."""
+    target = walker.literal("str", text)
+    if _DOTTED_PATH.fullmatch(text) and not text.endswith(TEMPLATE_SUFFIXES):
+        call = node.parent and node.parent.parent
+        if call is not None and call.type == "call" and walker.text(last_name(call)) in ("patch", "setattr"):
+            return  # a test that replaces something does not run it
+        module, _, name = text.replace(":", ".").rpartition(".")
         outer, _, owner = module.rpartition(".")
-        if outer and owner[:1].isupper():  # a member of a class
-            target = walker.member(walker.member(walker.add(ex.Module(outer)), owner), name)
-        walker.refer(Role.NAMED, target, node, text)
+        is_member = outer and owner[:1].isupper()
+        holder = walker.member(walker.add(ex.Module(outer)), owner) if is_member else walker.add(ex.Module(module))
+        target = walker.member(holder, name)
+    walker.refer(Role.NAMED, target, node, text)
+
+
+def refer_to_template(walker: PythonWalker, node: Node, parts: tuple[int, ...]) -> int:
+    """The string that is built from some parts. If it ends like a template's name, it gets a reference."""
+    built, end = walker.add(ex.Template(parts)), ex.text_of(walker.expressions[parts[-1]])
+    return walker.refer(Role.NAMED, built, node, end) if end and end.endswith(TEMPLATE_SUFFIXES) else built
+
+
+def note_registration(walker: PythonWalker, target: Node, value: int) -> None:
+    """Records `env.filters["name"] = value` as the pair of the name and the value, under the name `filters[]`."""
+    table, key = target.child_by_field_name("value"), target.child_by_field_name("subscript")
+    if key is not None and key.type == "string" and (name := walker.text(last_name(table))) in TEMPLATE_TABLES:
+        pair = ex.Tuple((walker.literal("str", walker.text(key)[1:-1]), value))
+        walker.refer(Role.NAMED, walker.add(pair), key, f"{name}[]")

@@ -7,7 +7,7 @@ from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Role
 from extractors.languages.lookups import note_lookup
 from extractors.languages.python.assignments import assign
-from extractors.languages.python.dotted_names import DOTTED_NAME, refer_by_name
+from extractors.languages.python.dotted_names import MAY_BE_NAME, refer_by_name, refer_to_template
 from extractors.languages.python.narrowing import narrow, widen
 from extractors.languages.python.walker import PythonWalker
 from extractors.writer import MAX_ITEMS, MAX_LITERAL
@@ -62,7 +62,7 @@ def on_comparison_operator(walker: PythonWalker, node: Node) -> int:
 def on_string(walker: PythonWalker, node: Node) -> int:
     text = walker.text(node)
     if text[:1] in "'\"" and text[1:2] != text[:1]:  # no prefix and single quotes: most strings
-        if len(text) < MAX_LITERAL and DOTTED_NAME.fullmatch(text, 1, len(text) - 1):
+        if len(text) < MAX_LITERAL and MAY_BE_NAME.fullmatch(text, 1, len(text) - 1):
             refer_by_name(walker, node, text[1:-1])
         return walker.add(ex.Literal("str", text[1:-1] if len(text) < MAX_LITERAL else None))
     children = node.named_children
@@ -73,7 +73,7 @@ def on_string(walker: PythonWalker, node: Node) -> int:
         walker.literal("str", walker.text(child)) if child.type == "string_content" else _interpolated(walker, child)
         for child in children[1:-1]
     ]
-    return walker.add(ex.Template((empty, *parts))) if parts else empty
+    return refer_to_template(walker, node, (empty, *parts)) if parts else empty
 
 
 def _interpolated(walker: PythonWalker, node: Node) -> int:
@@ -157,7 +157,7 @@ def on_binary_operator(walker: PythonWalker, node: Node) -> int:
     left, right = walker.visit(node.child(0)), walker.visit_field(node, "right")
     operator = walker.field_text(node, "operator")
     if operator == "+":
-        return walker.add(ex.Template((left, right)))
+        return refer_to_template(walker, node, (left, right))
     if operator == "/":
         return walker.method_result(left, "__truediv__", right)
     if operator == "%" and isinstance(walker.expressions[left], (ex.Literal, ex.Name, ex.Member)):

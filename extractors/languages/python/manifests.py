@@ -1,7 +1,7 @@
 """Reads import roots and dependencies from Python's build and test configuration.
 
 A manifest has `roots` (the folders that go on `sys.path`), `mounts` (the packages whose folder has another name), and
-the project's `name` and `requires`. Paths are relative to the manifest's folder.
+the project's `name`, `requires` and `entry_points`. Paths are relative to the manifest's folder.
 """
 
 import configparser
@@ -26,6 +26,7 @@ _ROOT_SETTINGS = (
     ("uv", "build-backend", "module-root"),
     ("maturin", "python-source"),
 )
+_ENTRY_POINTS = "options.entry_points"
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")
 _EXTENDS_PATH = re.compile(r"^[^#\n]*\b(?:extend_path|declare_namespace)\(", re.MULTILINE)
 
@@ -44,6 +45,7 @@ def read_manifest(name: str, text: str) -> dict[str, Any]:
 def read_setup_script(extractor: Extractor, source: Source, facts: Facts) -> None:
     """Read the literal arguments of `setup()` and `find_packages()`, without running the script."""
     roots, places, name, requires = list[str](), list[tuple[str, str]](), None, list[str]()
+    entry_points: dict[str, Any] = {}
     pending = [source.tree("python").root_node]
     while pending:
         node = pending.pop()
@@ -55,9 +57,10 @@ def read_setup_script(extractor: Extractor, source: Source, facts: Facts) -> Non
             keywords = _keywords(given)
             places += text_table_at(keywords, "package_dir").items()
             name, requires = text_at(keywords, "name"), texts_at(keywords, "install_requires")
+            entry_points = table_at(keywords, "entry_points")
         elif function in ("find_packages", "find_namespace_packages"):
             roots += texts_at(_keywords(given), "where") or texts_at(_literal(given.named_child(0)))
-    facts.manifest = _manifest(roots, places, name, requires)
+    facts.manifest = _manifest(roots, places, name, requires) | _entry_points(entry_points)
 
 
 def read_package_init(extractor: Extractor, source: Source, facts: Facts) -> None:
@@ -114,7 +117,7 @@ def _from_ini(name: str, text: str) -> dict[str, Any]:
         [(package.strip(), folder.strip()) for package, equals, folder in entries if equals],
         setting("metadata", "name"),
         setting("options", "install_requires").splitlines(),
-    )
+    ) | _entry_points(dict(config[_ENTRY_POINTS]) if _ENTRY_POINTS in config else {})
 
 
 def _pytest_roots(setting: Any) -> list[str]:
@@ -138,7 +141,24 @@ def _from_pyproject(data: dict[str, Any]) -> dict[str, Any]:
     requires = [line for group in (project.get("dependencies"), *groups) for line in texts_at(group)]
     for owner in (poetry, *table_at(poetry, "group").values()):
         requires += [*table_at(owner, "dependencies"), *table_at(owner, "dev-dependencies")]
-    return _manifest(roots, places, text_at(project, "name") or text_at(poetry, "name"), requires)
+    groups_of_entries = {
+        **table_at(project, "entry-points"),
+        **table_at(poetry, "plugins"),
+        "scripts": table_at(project, "scripts") | table_at(project, "gui-scripts") | table_at(poetry, "scripts"),
+    }
+    name = text_at(project, "name") or text_at(poetry, "name")
+    return _manifest(roots, places, name, requires) | _entry_points(groups_of_entries)
+
+
+def _entry_points(groups: Mapping[str, Any]) -> dict[str, Any]:
+    """Each `module:function` with its group. A group is a table by name, or has lines of `name = module:function`."""
+    found = []
+    for group, entries in groups.items():
+        texts = text_table_at(groups, group).values() if isinstance(entries, dict) else texts_at(entries)
+        found += [
+            [group, line.rpartition("=")[2].strip()] for text in texts for line in text.splitlines() if ":" in line
+        ]
+    return {"entry_points": found}
 
 
 def _poetry_places(packages: Any) -> Iterator[tuple[str, str]]:

@@ -13,7 +13,7 @@ from pipeline.frameworks.machinery.path_regexes import regex_paths
 from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.route_table import Route
 from pipeline.resolve.program import Symbol
-from pipeline.resolve.values import External, Instance
+from pipeline.resolve.values import External, Instance, type_name
 
 _ROUTER = re.compile(r"rest_framework\w*\.(.*\.)?\w*Router")
 
@@ -56,10 +56,23 @@ class RestRouters:
         given = (self.views.setting(cls, name) for name in ("lookup_url_kwarg", "lookup_field"))
         lookup = next((name for term in given for name in self.flow.constants(term)), "pk")
         slash = "" if self.flow.constants(router.argument(None, "trailing_slash")) in (["false"], [""]) else "/"
+        base = self._base_name(cls, Term.at(site))
         for action in self.views.actions(cls):
             for own in self._router_paths(router, action.path):
                 path = "/".join(filter(None, (prefix, f"{{{lookup}}}" * action.is_detail, own)))
-                self.routes.add(Route(SYNTAX, router, action.method, path and path + slash, action.handler, site))
+                name = f"{base}-{action.name or ('detail' if action.is_detail else 'list')}"
+                self.routes.add(
+                    Route(SYNTAX, router, action.method, path and path + slash, action.handler, site, (cls,), name)
+                )
+
+    def _base_name(self, cls: Symbol, registration: Term) -> str:
+        """What the names of a view set's routes start with. The default is the name of its queryset's model."""
+        if given := self.flow.constants(registration.argument(2, "basename", "base_name")):
+            return given[0]
+        queryset = self.views.setting(cls, "queryset")
+        rows = self.flow.value(queryset) if queryset else None
+        model = rows.arguments[0] if type(rows) is Instance and rows.arguments else None
+        return (type_name(model) or "").lower()
 
     def _nesting(self, router: Term, depth: int = 0) -> str:
         """What `NestedSimpleRouter(parent, "shops", lookup="shop")` puts before its prefixes."""

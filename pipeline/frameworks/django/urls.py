@@ -7,7 +7,7 @@ mounted on its file, however it gets into `urlpatterns`.
 import re
 from collections.abc import Hashable, Iterator
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 
 from extractors import expressions as ex
 from extractors.expressions import Space
@@ -15,15 +15,16 @@ from extractors.facts import Role
 from extractors.paths import nearest
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
-from pipeline.dataflow.terms import Term
+from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.django.paths import SYNTAX, django_paths
 from pipeline.frameworks.django.rest_routers import RestRouters
 from pipeline.frameworks.django.views import Views
+from pipeline.frameworks.machinery.conventions import run_members
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_regexes import regex_paths
 from pipeline.frameworks.machinery.path_syntax import parameter
 from pipeline.frameworks.machinery.route_table import Route
-from pipeline.resolve.program import Module, Unit
+from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.values import Found
 
 _ENTRY = re.compile(r"django\.(conf\.)?urls\.(conf\.)?(path|re_path|url)")
@@ -40,6 +41,7 @@ class _Configurations:
         self.views = Views(scan.flow)
         self.rest_routers = RestRouters(scan, self.views)
         self.entries = {(site.unit, site.id): site for site in scan.code.reaching(_ENTRY.fullmatch)}
+        self._converters = self._read_converters(scan)
         self._nested: set[Hashable] = set()  # the entries that an `include` lists
         self._included: set[Hashable] = set()  # the expressions that were followed to find those
 
@@ -64,12 +66,20 @@ class _Configurations:
         if view is None:
             return
         read = django_paths if self.views.library_name(call) == "path" else regex_paths
-        paths = [path for text in self._paths(call.argument(0, "route", "regex"), site.unit) for path in read(text)]
+        written = self._paths(call.argument(0, "route", "regex"), site.unit)
+        paths = [path for text in written for path in read(text)]
+        for name in (name for text in written for name in re.findall(r"<(\w+):", text)):
+            for converter in self._converters.get(name, ()):
+                self.routes.use(key, converter, site)
         if self.views.library_name(view) == "include":
             view = view.argument(0, "arg") or view
         elif not view.owner_of("urls") and not isinstance(view.expression, (ex.Tuple, ex.Sequence)):
+            name = "".join(self.flow.constants(call.argument(3, "name"))[:1])
+            around = tuple(self.views.around(view))
             for (method, handler), path in product(self.views.operations(view), paths):
-                self.routes.add(Route(SYNTAX, key, method, path, handler, site))
+                self.routes.add(
+                    Route(SYNTAX, key, method, path, handler, site, around, self._qualified(name, site.unit))
+                )
             return
         listed = list(self._listed(view, self._included, with_modules=True))
         if key in listed:  # `urlpatterns = [path("a/", include(urlpatterns))]` takes what the file has so far
@@ -80,6 +90,21 @@ class _Configurations:
             for path in paths:
                 self.routes.mount(inner, (key, "below"), path)
         self.routes.mount((key, "below"), key)
+
+    def _qualified(self, name: str, unit: Unit) -> str:
+        """A route's name after the namespace that its file declares."""
+        declared = (one for one in unit.module.names.get("app_name", ()) if type(one) is Symbol)
+        spaces = (text for one in declared for value in values_of(one) for text in self.flow.constants(value))
+        return ":".join([*islice(spaces, 1), name])
+
+    def _read_converters(self, scan: Scan) -> dict[str, list[Symbol]]:
+        converters = {}
+        for call in map(Term.at, self.code.matching(r"django\.urls\.(converters\.)?register_converter")):
+            for name in self.flow.constants(call.argument(1, "type_name")):
+                converters[name] = self.flow.functions(call.argument(0, "converter"))
+                for converter in converters[name]:
+                    run_members(scan, converter, "to_python|to_url|regex", "hook")
+        return converters
 
     def _mount_translated(self, site: Site) -> None:
         """`i18n_patterns` puts a language's code before its entries, unless the default language goes without."""

@@ -51,6 +51,7 @@ class Action(NamedTuple):
     is_detail: bool
     path: str
     handler: Symbol
+    name: str = ""  # the end of its route's name
 
 
 class Views:
@@ -84,6 +85,16 @@ class Views:
         if type(made) is Instance and not made.cls.unit.is_stub:  # an object that is called, such as a feed
             return [(ANY, made.cls)]
         return [(method, None) for method in _SUPPLIED.get(self.library_name(view), [ANY])]
+
+    def around(self, view: Term) -> Iterator[Symbol]:
+        """What runs with a view besides its handler: its class, and the repository's decorators that wrap it here."""
+        term: Term | None = view
+        while term and term.is_call:
+            if term.method_name() == "as_view":
+                yield from self.flow.functions(term.receiver())[:1]
+                return
+            yield from self.flow.own_callees(term)
+            term = term.argument(0)
 
     def _allowed(self, decorator: Term) -> list[str]:
         """The methods that a decorator such as `require_POST` restricts a view to."""
@@ -130,7 +141,8 @@ class Views:
             if (kind := self.library_name(mark)) in ("action", "detail_route", "list_route"):
                 is_detail = kind == "detail_route" or self.flow.constants(mark.argument(1, "detail")) == ["true"]
                 paths = self.flow.constants(mark.argument(2, "url_path")) or [method.definition.name]
-                action = extra[method.definition.name] = Action("get", is_detail, paths[0], method)
+                ends = self.flow.constants(mark.argument(3, "url_name")) or [method.definition.name.replace("_", "-")]
+                action = extra[method.definition.name] = Action("get", is_detail, paths[0], method, ends[0])
                 yield from (action._replace(method=m) for m in self._texts(mark.argument(0, "methods")) or ["get"])
         for method, mark in marks:  # `@password.mapping.delete`
             verb = mark.expression

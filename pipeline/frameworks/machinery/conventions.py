@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Role
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Role
 from pipeline.dataflow.code import Site
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.resolve.ancestry import outside_name
@@ -27,12 +27,16 @@ class CalledMembers(Struct, frozen=True):
     members: str  # a pattern for the members' names
     reason: str = "hook"
     loads_class: bool = False  # the library also finds the class by itself, as it does a migration
+    with_fields: bool = False  # it also reads every field of the class, as it does those of a form
 
     def apply(self, scan: Scan) -> None:
         for cls in subclasses_of(scan, self.bases):
             if self.loads_class:
                 scan.findings.entry_point(cls, self.reason)
             run_members(scan, cls, self.members, self.reason)
+            for field in members_named(scan, cls, ".*") if self.with_fields else ():
+                if field.kind == "field" and not field.definition.flags & Flag.IMPLICIT:
+                    scan.findings.runs(cls, field, Site.of(field if field.unit is cls.unit else cls))
 
 
 class Registered(Struct, frozen=True):
@@ -92,6 +96,8 @@ def run_members(scan: Scan, cls: Symbol, names: str, reason: str) -> None:
         if member.kind != "field":
             scan.findings.entry_point(member, reason)
         scan.findings.runs(cls, member, Site.of(member if member.unit is cls.unit else cls))
+        for setting in members_named(scan, member, ".*") if member.kind == "class" else ():  # as in `class Meta`
+            scan.findings.runs(member, setting, Site.of(member))
 
 
 def _declared(scope: Symbol, names: str) -> Iterator[Symbol]:

@@ -33,6 +33,7 @@ class Records(NamedTuple):
     edges: dict[str, list[Record]]  # by provenance
     unresolved: list[Record]
     tables: dict[str, list[Record]]
+    handed_over: list[Record]
 
 
 class Findings:
@@ -41,6 +42,7 @@ class Findings:
         self._nodes: list[Record] = []
         self._edges: dict[str, list[Record]] = defaultdict(list)
         self._unresolved: list[Record] = []
+        self._handed_over: list[Record] = []
         self._tables: dict[str, list[Record]] = defaultdict(list)
 
     def node(self, identity: Identity, **columns: Any) -> Identity:
@@ -68,6 +70,10 @@ class Findings:
         """Says that using `source` makes a framework run `target`: a dependency, middleware, a fixture or a hook."""
         self.edge(source, target, "runs", at, "framework")
 
+    def handed_over(self, source: Node, function: Symbol) -> None:
+        """Says that `source` names a function only to register it, and that another edge shows what then runs it."""
+        self._handed_over.append({"source": source, "target": function})
+
     def entry_point(self, symbol: Symbol, reason: str) -> None:
         """Says that the framework runs a definition by itself. A lambda is no node, and so gets no row."""
         if is_node(symbol.whole):
@@ -92,7 +98,7 @@ class Findings:
             ]
 
         edges, tables = ({key: plain(found) for key, found in each.items()} for each in (self._edges, self._tables))
-        return Records(self._nodes, edges, plain(self._unresolved), tables)
+        return Records(self._nodes, edges, plain(self._unresolved), tables, plain(self._handed_over))
 
 
 def _place(at: Site | Place) -> dict[str, Any]:

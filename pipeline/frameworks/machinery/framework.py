@@ -49,11 +49,12 @@ class Scan:
         self._shared: dict[Callable[[Scan], Any], Any] = {}
 
     def later(self, hook: Hook) -> None:
-        """Runs a hook once every framework has searched, for work that needs what the others found.
-
-        Routers are read in such hooks. To come after those too, call `later` again inside the hook.
-        """
+        """Runs a hook once every framework has searched, for work that needs what the others found."""
         self.deferred.append(hook)
+
+    def after_routes(self, hook: Hook) -> None:
+        """Runs a hook once all routes have their URLs. That is after `later`, whose hooks read the routers."""
+        self.later(lambda scan: scan.later(hook))
 
     def shared(self, make: "Callable[[Scan], T]") -> T:
         """The result of `make(scan)`, which is computed once. It holds what a framework learns of the whole program."""

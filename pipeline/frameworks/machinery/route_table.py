@@ -28,7 +28,7 @@ class Route(NamedTuple):
     handler: Symbol | None  # a function, lambda or class
     site: Site
     middleware: tuple[Symbol, ...] = ()  # what runs for this route alone, besides its handler
-    name: str = ""  # by which code asks for its URL, without any namespace
+    name: str = ""  # by which code asks for its URL, after any `namespace:`
 
     def node(self, url: str) -> Identity:
         return self.site.unit.path, f"{self.method.upper()} {url}", "route"
@@ -124,7 +124,8 @@ class RouteTable:
             for function, at in self._middleware_of(route, url):
                 if code.is_test(at) <= is_test:  # a test's middleware does not run for the application's routes
                     findings.runs(node, function, at)
-                    findings.entry_point(function, "middleware")
+                    if function is not handler and function is not handler.parent:
+                        findings.entry_point(function, "middleware")
             is_anonymous = bool(handler.definition.flags & Flag.HIDDEN)
             findings.row(
                 "routes",

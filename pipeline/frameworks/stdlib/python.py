@@ -1,8 +1,11 @@
 """Python's standard library."""
 
+from extractors.facts import Role
 from pipeline.dataflow.rules import Effect, Rules
+from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.calls import Library, Lookups, reads_env, runs_process, sets_env
-from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
+from pipeline.frameworks.machinery.framework import Framework, Scan
 
 RULES = Rules(
     functions={
@@ -25,6 +28,17 @@ RULES = Rules(
     settings=r"os\.(environ|getenv)\b",
 )
 
+
+def _link_dispatch(scan: Scan) -> None:
+    """A `singledispatch` function runs the implementations that are registered on it."""
+    generic = {site.enclosing for site in scan.code.matching(r"functools\.singledispatch(method)?", Role.DECORATOR)}
+    for site in scan.code.named(["register"], Role.DECORATOR) if generic else ():
+        mark = Term.at(site)
+        owner = mark.receiver() or mark.owner_of("register")
+        if owner and (function := scan.flow.definition(owner)) in generic:
+            scan.findings.runs(function, site.enclosing, site)
+
+
 FRAMEWORK = Framework(
     rules=RULES,
     declarations=[
@@ -38,5 +52,15 @@ FRAMEWORK = Framework(
             is_passed_around=False,
         ),
         Library("os.putenv", [sets_env("putenv")]),
+        CalledMembers(r"threading\.(Thread|Timer)|multiprocessing\.Process", "run"),
+        CalledMembers(r"logging\..*", "emit|format|filter|process|flush|close"),
+        CalledMembers(r"json\.JSON(En|De)coder", "default|(iter)?encode|decode"),
+        CalledMembers(r"ast\.Node(Visitor|Transformer)", r"(generic_)?visit\w*"),
+        CalledMembers(
+            r"html\.parser\.HTMLParser|socketserver\..*|http\.server\..*|cmd\.Cmd", r"(handle|do|log)(_\w+)?"
+        ),
+        CalledMembers(r"enum\..*", "_missing_|_generate_next_value_"),
+        Registered(r"atexit\.register"),
     ],
+    find=_link_dispatch,
 )

@@ -99,5 +99,6 @@ class Endpoint(Struct, frozen=True):
     methods: str = ""  # where the call lists its HTTP methods
     default: str = ""  # the HTTP method if the call lists none; if empty, the name gives it, as `MapGet` gives GET
     middleware: str = ""  # where it gives functions that run before the handler, besides its positional arguments
+    name: str = ""  # where it names the route; a route without a name gets its handler's
     # Reads a handler argument that gives the HTTP methods too, such as `get(a).post(b)`.
     operations: "Callable[[Handlers, Term], list[Operation]] | None" = None

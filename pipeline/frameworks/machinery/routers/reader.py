@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import islice, product
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -37,6 +36,7 @@ class _Reading(NamedTuple):
     child: Router | None = None
     awaits_handler: bool = False  # the handler is a parameter, whose value the callers may know
     middleware: tuple[Symbol, ...] = ()
+    name: str = ""
 
 
 class RouteReader:
@@ -84,13 +84,17 @@ class RouteReader:
         return isinstance(owner.expression, ex.Call | ex.Through) and bool(name_of_value(self.flow.value(owner)))
 
     def _read_call(self, site: Site, api: "RouterApi") -> None:
-        unrolled: Sequence[Iteration | None] = iterations(self.flow, Term.at(site))
-        for iteration in unrolled or [None]:
-            read = partial(self._readings, site, api, iteration)
-            for readings, callers in self.flow.for_each_caller(read, _are_settled):
-                if all(self.routers.counts_for(Term.at(caller), site.unit, site.line) for caller in callers):
-                    for reading in readings:
-                        self._record(site, reading)
+        def read() -> list[_Reading]:
+            unrolled: Sequence[Iteration | None] = iterations(self.flow, Term.at(site))
+            return [reading for iteration in unrolled or [None] for reading in self._readings(site, api, iteration)]
+
+        for readings, callers in self.flow.for_each_caller(read, _are_settled):
+            if all(self.routers.counts_for(Term.at(caller), site.unit, site.line) for caller in callers):
+                for reading in readings:
+                    self._record(site, reading)
+                    handlers = (handler for _, handler in reading.operations if handler)
+                    for caller, function in product(callers, (*handlers, *reading.middleware)):
+                        self.findings.handed_over(caller.enclosing, function)
 
     def _readings(self, site: Site, api: "RouterApi", iteration: Iteration | None) -> list[_Reading]:
         call, found = Term.at(site), []
@@ -118,7 +122,8 @@ class RouteReader:
             written, path = parent.api.split(spell_path(text))
             for method, handler in reading.operations:
                 method = written if written and method == ANY else method
-                self.routes.add(Route(parent.api.syntax, parent.key, method, path, handler, site, reading.middleware))
+                route = Route(parent.api.syntax, parent.key, method, path, handler, site, reading.middleware)
+                self.routes.add(route._replace(name=reading.name or (handler.definition.name if handler else "")))
 
     def _read_middleware(self, api: "RouterApi", entry: Middleware) -> None:
         handlers = Handlers(self.flow, api)
@@ -191,14 +196,18 @@ class RouteReader:
             return [_Reading(parent, entry, texts, entry.operations(handlers, given[0]))]
         handler = handlers.function(given[0]) if given else site.enclosing
         methods = self._methods(call, api, entry, iteration)
+        names = (name for term in self.flow.select(call, entry.name, iteration) for name in self.flow.constants(term))
+        reading = _Reading(parent, entry, texts, name=next(names, ""))
         if handler and handler.kind in CLASS_KINDS and api.class_operations:
-            return [_Reading(parent, entry, texts, api.class_operations(self.flow, handler, methods))]
+            operations = api.class_operations(self.flow, handler, methods)
+            return [reading._replace(operations=operations, middleware=(handler,))]
         methods = methods or [entry.default or verb_ending(call.called_name()) or ANY]
         awaits = handler is None and type(given[0].expression) is ex.Parameter
         others = [term for term in call.arguments() if term not in self.flow.select(call, entry.path)] if given else []
         others += self.flow.select(call, entry.middleware)
         middleware = tuple(function for function in handlers.middleware(others) if function is not handler)
-        return [_Reading(parent, entry, texts, [(method, handler) for method in methods], None, awaits, middleware)]
+        operations = [(method, handler) for method in methods]
+        return [reading._replace(operations=operations, awaits_handler=awaits, middleware=middleware)]
 
     def _methods(self, call: Term, api: "RouterApi", entry: Endpoint, iteration: Iteration | None) -> list[str]:
         """The HTTP methods that the call lists, or that the limiter in its chain does."""

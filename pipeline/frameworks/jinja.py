@@ -1,0 +1,179 @@
+"""Django and Jinja templates: what renders each, what it uses, and the pages that a server makes of them."""
+
+import re
+from collections import defaultdict
+from functools import partial
+from itertools import product
+
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Role
+from extractors.languages.python.dotted_names import TEMPLATE_TABLES
+from extractors.paths import nearest
+from extractors.templates.jinja import Mention
+from pipeline.dataflow.code import Site
+from pipeline.dataflow.terms import Term
+from pipeline.dataflow.texts import Piece, Text, is_constant, spell
+from pipeline.frameworks.machinery.addresses import read_address
+from pipeline.frameworks.machinery.conventions import members_named
+from pipeline.frameworks.machinery.findings import Place
+from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.route_names import RouteNames
+from pipeline.frameworks.machinery.route_table import ANY, Route
+from pipeline.identity import Identity
+from pipeline.resolve.program import Symbol
+from pipeline.resolve.rows import is_node, nearest_node
+
+_FOLDER = re.compile(r"(?:^|/)(?:templates|jinja2)/")
+_HOLE = re.compile(r"%(?:\(\w+\))?[sd]|\{[^{}]*\}")
+# The decorators and methods that give templates a function, each with the kind of mention that uses it.
+_REGISTRARS = {
+    **dict.fromkeys(["tag", "simple_tag", "inclusion_tag", "simple_block_tag"], "tag"),
+    **dict.fromkeys(
+        ["filter", "template_filter", "app_template_filter", "template_test", "app_template_test"], "filter"
+    ),
+    **dict.fromkeys(["template_global", "app_template_global", "global_function"], "call"),
+}
+_REGISTRAR = r"(django\.template\.(library\.)?Library|django_jinja\.library)\.\w+|.*template_(filter|test|global)"
+
+
+class _Templates:
+    def __init__(self, scan: Scan) -> None:
+        self.scan, self.flow, self.code, self.findings = scan, scan.flow, scan.code, scan.findings
+        self.mentions = {
+            path: [Mention(*row) for row in facts.manifest]
+            for path, facts in scan.code.outlines.items()
+            if facts.format == "template"
+        }
+        self.by_name: dict[str, list[str]] = defaultdict(list)
+        for path in self.mentions:
+            name = _FOLDER.split(path)[-1] if _FOLDER.search(path) else path.rpartition("/")[2]
+            self.by_name[name].append(path)
+        self.rendered: dict[Symbol, list[str]] = defaultdict(list)
+        self.registered: dict[tuple[str, str], list[Symbol]] = defaultdict(list)
+        self.defined: dict[str, list[Symbol]] = defaultdict(list)
+
+    def link(self) -> None:
+        self._read_registrations()
+        if not self.mentions:
+            return
+        suffixes = tuple({"." + path.rpartition(".")[2] for path in self.mentions})
+        for site in self.code.named(self.code.spellings(suffixes), Role.NAMED):
+            read = partial(self.flow.texts, Term.at(site))
+            for texts, at in self.flow.credited(site, read, lambda texts: all(map(is_constant, texts))):
+                for text in texts:
+                    self.rendered[nearest_node(at.enclosing)] += self._load(at, at.unit.path, spell(text), "renders")
+        wanted = {mention.name for mentions in self.mentions.values() for mention in mentions}
+        for unit in (unit for path, unit in self.code.units.items() if not self.code.evaluator.program.is_test(path)):
+            for symbol in (one for one in unit.symbols if one.definition.name in wanted and is_node(one)):
+                self.defined[symbol.definition.name].append(symbol)
+        for path, mentions in self.mentions.items():
+            for mention in mentions:
+                self._link_name(Place(path, mention.line, mention.col), mention)
+        self.scan.after_routes(lambda _: self._link_routes())
+
+    def _read_registrations(self) -> None:
+        for site in self.code.matching(_REGISTRAR, Role.DECORATOR):
+            self._register(site, [site.enclosing])
+        for site in self.code.matching(_REGISTRAR):
+            given = Term.at(site).arguments()
+            self._register(site, [function for term in given for function in self.flow.functions(term)])
+        for table, kind in TEMPLATE_TABLES.items():
+            for site in self.code.named([f"{table}[]"], Role.NAMED):
+                name, value = self.flow.items(Term.at(site))
+                for function, spelled in product(self.flow.functions(value), self.flow.constants(name)):
+                    self._add(site, kind, spelled, function)
+
+    def _add(self, site: Site, kind: str, name: str, function: Symbol) -> None:
+        self.findings.entry_point(function, "template")
+        self.findings.handed_over(site.enclosing, function)
+        self.registered[kind, name].append(function)
+
+    def _register(self, site: Site, functions: list[Symbol]) -> None:
+        call = Term.at(site)
+        registrar = next(iter(self.flow.callee_names(call)), "").rpartition(".")[2].removeprefix("add_")
+        given = [] if registrar == "inclusion_tag" else call.arguments()
+        names = [name for term in (call.argument(None, "name"), *given) for name in self.flow.constants(term)]
+        for function in functions if registrar in _REGISTRARS else ():
+            self._add(site, _REGISTRARS[registrar], names[0] if names else function.definition.name, function)
+
+    def _load(self, at: Site | Place, path: str, name: str, edge_type: str) -> list[str]:
+        """Draws the edge to the template of a name, and returns its path. A name with holes has only candidates."""
+        if _HOLE.search(name):
+            fits = re.compile("[^/]*".join(map(re.escape, _HOLE.split(name)))).fullmatch
+            found = [one for known, paths in self.by_name.items() if fits(known) for one in paths]
+        else:
+            found = nearest([one for one in self.by_name.get(name, ()) if one != path], path, lambda one: one)
+            if len(found) == 1:
+                self.findings.link(at, Place(found[0], 1).enclosing, edge_type)
+                return found
+        if found:
+            self.findings.unresolved(at, name, "renders", "ambiguous", [f"{one}::" for one in found])
+        return []
+
+    def _link_name(self, at: Place, mention: Mention) -> None:
+        kind, name = mention.kind, mention.name
+        if kind == "template":
+            self._load(at, at.path, name, "imports")
+        elif len(functions := self.registered.get((kind, name), [])) == 1:
+            self.findings.link(at, functions[0], "calls")
+        elif candidates := functions or self._candidates(mention):
+            reason = "ambiguous" if functions else "unknown_receiver" if kind == "member" else "undefined_name"
+            self.findings.unresolved(
+                at, name, "calls", reason, [f"{c.unit.path}::{c.definition.symbol}" for c in candidates]
+            )
+
+    def _candidates(self, mention: Mention) -> list[Symbol]:
+        """What a name may mean. A template's values have no types, but `order.total` is likely that of an `Order`."""
+        defined = self.defined.get(mention.name, [])
+        if mention.kind != "member":
+            return [one for one in defined if one.kind == "function"] if mention.kind in ("filter", "call") else []
+        owner = mention.owner.rpartition(".")[2].replace("_", "").lower()
+        members = [(one, one.parent) for one in defined if one.parent and one.parent.kind in CLASS_KINDS]
+        likely = [one for one, cls in members if owner.endswith(cls.definition.name.lower())]
+        return likely or [one for one, _ in members if one.kind in FUNCTION_KINDS]
+
+    def _link_routes(self) -> None:
+        pages: dict[str, list[str]] = defaultdict(list)  # the URLs at which each template is shown
+        for framework in self.scan.routes.frameworks():
+            for route, url in self.scan.routes.served(framework):
+                for path in self._add_page(route, url):
+                    pages[path].append(url)
+        names = self.scan.shared(RouteNames)
+        for path, mentions in self.mentions.items():
+            for mention in mentions:
+                at, urls = Place(path, mention.line, mention.col), []
+                if mention.kind == "route" and mention.method:
+                    urls = [url for _, url in names.link(at, mention.name, "consumes_endpoint", mention.method)][:1]
+                elif mention.kind == "route":
+                    names.link(at, mention.name, "navigates_to", "GET")
+                elif mention.kind == "url" and mention.method:
+                    address = read_address(_as_text(mention.name, path))
+                    urls = [address.url] if address and address.url else [] if mention.name else pages[path]
+                for url in urls:
+                    place = {"path": path, "caller_path": path, "line": at.line, "caller": at.enclosing}
+                    self.findings.row("api_calls", method=mention.method, url=url, is_test=False, **place)
+
+    def _add_page(self, route: Route, url: str) -> list[str]:
+        """Makes a page of a route that answers a GET with an HTML template, and returns the templates."""
+        handler, site = route.handler, route.site
+        if handler is None or route.method.upper() not in ("GET", ANY) or self.code.is_test(site):
+            return []
+        views = [one for one in (handler, *route.middleware) if one.kind == "class"]
+        parts = [handler, *(part for view in views for part in members_named(self.scan, view, r"\w*template\w*"))]
+        shown = [path for part in parts for path in self.rendered.get(part, ()) if ".htm" in path]
+        if shown:
+            path, line = site.unit.path, site.line
+            page: Identity = path, url, "page"
+            self.findings.node(page, language="python", path=path, start_line=line, end_line=line, is_test=False)
+            self.findings.row("pages", url=url, path=path, line=line, page=page)
+            self.findings.edge(page, route.node(url), "consumes_endpoint", site, "framework")
+            for template in shown:
+                self.findings.edge(page, Place(template, 1).enclosing, "renders", site, "framework")
+        return list(dict.fromkeys(shown))
+
+
+def _as_text(url: str, path: str) -> Text:
+    parts = enumerate(re.split(r"\{(\w+)\}", url))
+    return tuple(Piece(part, None if at % 2 else path) for at, part in parts if part)
+
+
+FRAMEWORK = Framework(find=lambda scan: _Templates(scan).link())
