@@ -25,7 +25,8 @@ class _Fixtures:
         self.flow, self.code, self.findings = scan.flow, scan.code, scan.findings
         self.tests = tests
         self.named: dict[str, list[Symbol]] = defaultdict(list)
-        self.automatic: list[Symbol] = []
+        self.automatic: dict[Symbol, bool] = {}  # with whether it runs only once for many files
+        self.requested: set[Symbol] = set()
         self.offers = cache(self._offers)
         for site in scan.code.matching(_FIXTURE, Role.DECORATOR):
             mark, fixture = Term.at(site), site.enclosing
@@ -33,7 +34,8 @@ class _Fixtures:
             for name in self.flow.constants(mark.argument(None, "name")) or [fixture.definition.name]:
                 self.named[name].append(fixture)
             if self.flow.constants(mark.argument(None, "autouse")) == ["true"]:
-                self.automatic.append(fixture)
+                scopes = self.flow.constants(mark.argument(None, "scope"))
+                self.automatic[fixture] = scopes in (["session"], ["package"])
 
     def link(self) -> None:
         fixtures = [fixture for found in self.named.values() for fixture in found]
@@ -45,14 +47,20 @@ class _Fixtures:
         for site in self.code.outside_calls(["usefixtures", "getfixturevalue", "lazy_fixture", "lf"]):
             for name in self.flow.listed_constants(*Term.at(site).arguments()):
                 self._use(site, name)
-        for fixture in self.automatic:
+        for fixture, runs_once in self.automatic.items():
             if fixture.parent and fixture.parent.kind == "class":
                 self.findings.runs(fixture.parent, fixture, Site.of(fixture))
-                continue
-            is_plugin = not any(self.offers(unit, fixture) for unit in self.tests if _is_collected(unit.path))
-            for unit in (unit for unit in self.tests if _has_tests(unit)):
-                if is_plugin or any(self.offers(scope, fixture) for scope in self._scopes(unit)):
-                    self.findings.runs(unit.symbols[0], fixture, Site.of(unit.symbols[0]))
+            elif runs_once and fixture in self.requested:
+                # It is not run for each test, and those that use its result say so. `affected` adds a note.
+                self.findings.entry_point(fixture, "shared_fixture")
+            else:
+                self._use_everywhere(fixture)
+
+    def _use_everywhere(self, fixture: Symbol) -> None:
+        is_plugin = not any(self.offers(unit, fixture) for unit in self.tests if _is_collected(unit.path))
+        for unit in filter(_has_tests, self.tests):
+            if is_plugin or any(self.offers(scope, fixture) for scope in self._scopes(unit)):
+                self.findings.runs(unit.symbols[0], fixture, Site.of(unit.symbols[0]))
 
     def _use(self, site: Site, name: str) -> None:
         """Links the nearest fixture of a name: of the class, the file, a `conftest.py` above it, or else a plug-in."""
@@ -67,6 +75,7 @@ class _Fixtures:
         nearest.append([one for one in candidates if not _is_collected(one.unit.path)])
         for fixture in next(filter(None, nearest), []):
             self.findings.runs(user, fixture, site)
+            self.requested.add(fixture)
         if not _has_tests(site.unit) or (cls and cls.kind == "class"):
             self._use_overrides(site, candidates)
 

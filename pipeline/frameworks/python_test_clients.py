@@ -15,12 +15,14 @@ from pipeline.dataflow.code import Site, plain_name
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.addresses import Address, read_address
+from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests
 from pipeline.frameworks.machinery.route_names import RouteNames
 from pipeline.frameworks.machinery.route_table import ANY
 
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+_ACTIONS = ("list", "create", "retrieve", "update", "partial_update", "destroy")
 # For each method: the selectors for its URL and for its HTTP method.
 _SENDERS = dict.fromkeys(_VERBS, ("path url 0", "")) | {
     "request": ("url 1", "method 0"),
@@ -130,6 +132,10 @@ def _link_names(scan: Scan) -> None:
 
 def _find(scan: Scan) -> None:
     scan.shared(sent_requests)
+    for site in scan.code.outside_calls(["as_view"], in_tests=True):  # a test that calls a view without a request
+        for view in scan.flow.functions(Term.at(site).receiver()):
+            for handler in members_named(scan, view, "|".join((*_VERBS, *_ACTIONS))):
+                scan.findings.link(site, handler, "runs")
     scan.after_routes(_link_names)
 
 

@@ -1,8 +1,9 @@
 CREATE OR REPLACE MACRO dependents(seeds, max_depth, min_confidence, max_doubt := 1, first_state := 0) AS TABLE
--- A node is reached in one of four states. An arc starts only from the states up to its `needs`.
+-- A node is reached in one of four states. An arc starts only from the states up to its `needs`, and one that `gives` 0 keeps the state.
 --   0  changed: a seed, or a subtype or override of one. This alone concerns code that only names it as a type.
 --   1  reached: it runs what changed.
---   2  overridden: an override of it runs what changed, which a direct call such as `super().save()` does not reach.
+--   2  indirect: it does not run what changed itself. It is an overridden method, which a direct call such as `super().save()`
+--      runs without the override, or a template with a form.
 --   3  delegated: it is listed, and the change goes on from the variable or route that it declares. Going on from it is unlikely.
 WITH RECURSIVE arcs AS MATERIALIZED (
     FROM dependency_arcs() WHERE confidence >= min_confidence AND doubt <= max_doubt

@@ -13,6 +13,8 @@ WITH written AS (
     ) ON line = declared AND path = router AND source_repo = repo AND NOT list_contains(page_ids, source_id)
         AND edge_type IN ('references', 'renders', 'calls')
 ),
+-- A server that renders a form does not send it. Only the page that shows the template depends on the form's route.
+templates AS MATERIALIZED (SELECT hash(repo, node_id) AS node FROM nodes WHERE kind = 'file' AND language IN ('template', 'erb')),
 -- For each edge type: whether a change goes from its source to its target, and from which state to which. `dependents` explains them.
 rules (edge_type, is_forwards, needs, gives) AS (
     SELECT unnest([
@@ -28,7 +30,14 @@ rules (edge_type, is_forwards, needs, gives) AS (
 SELECT if(is_forwards, hash(source_repo, source_id), hash(target_repo, target_id)) AS used,
        if(is_forwards, target_repo, source_repo) AS repo, if(is_forwards, target_id, source_id) AS node_id,
        edge_type, confidence, path, line,
-       CASE mark WHEN 'direct' THEN 1 WHEN 'delegated' THEN if(is_forwards, 0, needs) ELSE needs END AS needs,
-       if(mark = 'delegated' AND NOT is_forwards, 3, gives) AS gives
+       CASE WHEN mark = 'direct' THEN 1
+            WHEN mark = 'delegated' AND is_forwards THEN 0
+            WHEN used IN (FROM templates) AND hash(source_repo, source_id) NOT IN (FROM templates)
+                 AND hash(source_repo, source_id) NOT IN (SELECT hash(repo, node_id) FROM nodes WHERE kind = 'page') THEN 1
+            ELSE needs END AS needs,
+       CASE WHEN mark = 'delegated' AND NOT is_forwards THEN 3
+            WHEN hash(source_repo, source_id) IN (FROM templates)
+            THEN CASE WHEN edge_type = 'consumes_endpoint' THEN 2 WHEN used IN (FROM templates) THEN 0 ELSE gives END
+            ELSE gives END AS gives
 FROM written JOIN rules USING (edge_type);
 COMMENT ON MACRO TABLE edge_arcs IS 'The `dependency_arcs` that edges state.';

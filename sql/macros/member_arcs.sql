@@ -11,7 +11,7 @@ named AS MATERIALIZED (
 ),
 bases AS MATERIALIZED (SELECT source, target FROM links WHERE edge_type IN ('extends', 'implements')),
 library_calls AS MATERIALIZED (
-    SELECT source, name, language FROM links JOIN named ON node = target WHERE edge_type = 'calls' AND kind = 'external'
+    SELECT source, name, language, mark FROM links JOIN named ON node = target WHERE edge_type = 'calls' AND kind = 'external'
 ),
 -- A library may call any member of a type that is built on it, and so may a type that looks members up by name.
 open_types (node) AS (
@@ -56,7 +56,7 @@ to_holders AS (
     WHERE NOT constructs AND is_language_hook(language, name)
     UNION ALL
     -- It overrides a library's method, as `save` does with `super().save()`.
-    SELECT node, 'runs', 1 FROM methods SEMI JOIN (SELECT source AS node, name FROM library_calls) USING (node, name)
+    SELECT node, 'runs', 1 FROM methods SEMI JOIN (SELECT source AS node, name FROM library_calls WHERE mark = 'direct') USING (node, name)
     WHERE NOT constructs AND holder IN (FROM open_types)
     UNION ALL
     -- Nothing calls it, but a library knows its class or is handed it. An unresolved call of its name is the likelier use.
@@ -78,7 +78,7 @@ arcs (used, repo, node_id, edge_type, doubt, path, line, needs, gives) AS (
     SELECT holder, repo, node_id, 'constructs', 0, path, line, 1, 1 FROM methods WHERE constructs
     UNION ALL
     -- To change a field is to change its type, which a library may fill, store or send without naming the field.
-    SELECT node, repo, holder_id, 'member_of', 1, path, line, 0, 0 FROM held WHERE kind = 'field' AND holder IN (FROM open_types)
+    SELECT node, repo, holder_id, 'member_of', 1, path, line, 1, 0 FROM held WHERE kind = 'field' AND holder IN (FROM open_types)
     UNION ALL
     -- An alias stands for its type. A type that no code constructs is made by a framework, for whatever declares it.
     SELECT target, links.repo, source_id, edge_type, if(kind = 'type', 0, 1), path, line, 1, 1

@@ -18,7 +18,10 @@ _APART = re.compile(
     r"INSTALLED_APPS|\w*_APPS|LOGGING\w*|CELERY\w*|TEST_\w+"
     r"|\w*(EMAIL|MAILER|STORAGE|VALIDATOR)\w*|[WA]SGI_\w+"
 )
-_HOOKS = r"__a?call__|process_\w+|a?authenticate\w*|a?get_user|has_\w+|allow_\w+|db_for_\w+|validate|get_help_text|send_messages"
+_HOOKS = (
+    r"__a?call__|process_\w+|a?authenticate\w*|a?get_user|has_\w+|allow_\w+|db_for_\w+|validate|get_help_text"
+    r"|send_messages"
+)
 
 
 def link_settings(scan: Scan) -> None:
