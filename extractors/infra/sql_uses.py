@@ -56,7 +56,9 @@ def items(words: list[Word]) -> list[list[Word]]:
 def uses(words: list[Word]) -> Iterator[Use]:
     """The tables and routines that a statement uses, without names that it defines itself, as with WITH."""
     own = set(_own_names(words))
-    aliases = {alias: name for alias, name in _aliases(words) if name[0].lower() not in own}
+    aliases = {
+        alias: name for alias, name in _aliases(words) if name[0].lower() not in own and alias != name[-1].lower()
+    }
     for use, name, line in _mentions(words, in_tables=False):
         if len(name) > 1 or name[0].lower() not in own or (use == "write" and key_at(words, 0) == "WITH"):
             is_alias = len(name) == 1 and name[0].lower() in aliases
@@ -102,7 +104,7 @@ def _aliases(words: list[Word]) -> Iterator[tuple[str, Name]]:
         elif word.key in ("FROM", "JOIN"):
             name, after = name_at(words, at + 1 + _is_fetch(words, at + 1))
             alias, _ = name_at(words, after + (key_at(words, after) == "AS"))
-            if name and alias and alias[0].lower() != name[-1].lower() and alias[0].upper() not in _AFTER_TABLES:
+            if name and alias and alias[0].upper() not in _AFTER_TABLES:
                 yield alias[0].lower(), name
 
 

@@ -138,7 +138,7 @@ def _find(mapping: Mapping) -> None:
             is_read = name.startswith("Find") or (name == "Entry" and not _sets_state(site))
             mapping.use(site, held, READ if is_read else WRITE)
     _link_repositories(mapping)
-    mapping.link_tracked_changes(site for site, _ in mapping.calls(["SaveChanges", "SaveChangesAsync"]))
+    mapping.link_tracked_changes(mapping.code.named(["SaveChanges", "SaveChangesAsync"]))
     for term, sites in mentions.items():
         for site in sites:
             mapping.use(site, mapping.held(term), READ)

@@ -91,6 +91,9 @@ def _link_computed_names(scan: Scan, unit: Unit, unnamed: dict[Symbol, list[Site
 
 def _find(scan: Scan) -> None:
     scan.later(_link_tables)  # after the ORMs, which know the tables
+    if scan.code.mentions("org.springframework.jdbc"):  # for SimpleJdbcInsert
+        for site in scan.code.outside_calls(["withTableName"]):
+            record_access(scan, site, scan.flow.constants(Term.at(site).argument(0)), WRITE)
     for site in scan.code.outside_calls(_SQUIRREL_CLAUSES.split()) if scan.code.mentions(_SQUIRREL) else ():
         call = Term.at(site)
         if not any(name.startswith(_SQUIRREL) for one in (call, *call.chain()) for name in scan.flow.callee_names(one)):

@@ -25,6 +25,7 @@ from pipeline.resolve.program import Symbol
 
 _PACKAGES = ("sqlalchemy", "flask_sqlalchemy", "sqlmodel")
 _FLASK_MODEL = re.compile(r"flask_sqlalchemy\..*\.Model")
+_QUERY_TYPE = re.compile(r"\b(WriteOnly|Dynamic)Mapped\b")
 _SESSION = re.compile(r"(?i).*(session|sess|db|database|conn|connection)|s|tx")
 _SELECTS = ("select", "query", "exists", "select_from")
 _JOINS = "join outerjoin join_from joinedload selectinload subqueryload contains_eager"
@@ -113,8 +114,11 @@ def _relate(mapping: Mapping, cls: Symbol, field: Symbol, call: Term) -> None:
     secondary = call.argument(None, "secondary", "link_model")
     between = mapping.held(secondary)
     through = mapping.table_of(between) if between else next(iter(flow.constants(secondary)), "")
-    is_many = through or re.search(r"(?i)\b(list|set)\[", field.definition.signature) or call.argument(None, "lazy")
-    mapping.relations[cls][field.definition.name] = Held(target, Form.ROWS if is_many else Form.ROW, through)
+    is_many = through or re.search(r"(?i)\b(list|set)\[", field.definition.signature)
+    loading = flow.constants(call.argument(None, "lazy"))
+    is_query = _QUERY_TYPE.search(field.definition.signature) or loading in (["dynamic"], ["write_only"])
+    form = Form.QUERY if is_query else Form.ROWS if is_many else Form.ROW
+    mapping.relations[cls][field.definition.name] = Held(target, form, through)
 
 
 def _first_model(mapping: Mapping, call: Term) -> Held | None:
@@ -234,8 +238,9 @@ MODELS = Orm(
     define=_define,
     reads="""all filter filter_by where order_by group_by having join outerjoin options limit offset distinct count
         first one one_or_none scalar get get_or_404 first_or_404 one_or_404 paginate exists with_entities
-        with_for_update subquery""",
+        with_for_update subquery select""",
     writes="update delete",
+    links="append extend add add_all remove",
     gives_row="first one one_or_none scalar get get_or_404 first_or_404 one_or_404",
     holders=r"(flask_)?sqlalchemy\..*Query",
     special=_special,

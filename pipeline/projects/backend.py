@@ -21,6 +21,7 @@ _NAMED_LAYERS = {
     "repository": {"repository", "repositories", "repo", "repos", "dao", "daos", "crud"},
     "service": {"service", "services", "usecase", "usecases", "interactor"},
 }
+_EXTERNAL = "(external)"
 _WORD = re.compile(r"[A-Z]?[a-z]+")
 
 
@@ -74,7 +75,9 @@ class Backend:
         assert step.node_hash
         if step.layer == "endpoint":
             handled = (route for route in self.routes[step.node_hash] if route["handler_hash"] in self.graph.nodes)
-            return list(dict.fromkeys(map(self._handler, handled)))
+            handlers = list(dict.fromkeys(map(self._handler, handled)))
+            # A route may only pass the request on to another router, which declares the same route.
+            return [handler for handler in handlers if handler.name != _EXTERNAL] or handlers
         if step.layer in ("topic", "rpc"):
             providers = dict.fromkeys(match["other_hash"] for match in self.providers.get(step.node_hash, ()))
             return [self.step(provider, "controller") for provider in providers]
@@ -94,7 +97,7 @@ class Backend:
         if start := route["handler_start_line"]:
             return step._replace(name="(anonymous)", line=start, lines=range(start, route["handler_end_line"] + 1))
         if route["handler_name"] is None:  # its node only declares the route, and perhaps many others
-            return step._replace(name="(external)", line=route["line"], lines=range(0))
+            return step._replace(name=_EXTERNAL, line=route["line"], lines=range(0))
         return step
 
     def _next_steps(self, start: str, step: Step) -> list[Step]:

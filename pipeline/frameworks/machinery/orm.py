@@ -292,10 +292,11 @@ class Mapping:
                 continue
             if on.form is Form.ROW:
                 self.use(site, on, *[READ] * (name in row_reads), *[WRITE] * (name in row_writes))
-            elif not self.is_query(on):
-                continue
             elif name in links and on.through:
                 record_access(self.scan, site, [on.through], WRITE)
+                self._writers.add(site.enclosing)
+            elif not self.is_query(on):
+                continue
             elif name in self.writes or name in links:
                 self.use(site, on, *[READ] * (name in self.reads), WRITE)
                 record_access(self.scan, site, [on.through], WRITE)
@@ -304,16 +305,23 @@ class Mapping:
                 reading[call] = site, on
             for path in orm.joins(self, call) if orm.joins and self.is_query(on) else ():
                 self.use_path(site, on, path)
-        for site in self.code.named(sorted(row_writes)):  # a model's own `save` is taken to call the library's
-            call = Term.at(site)
-            if self.flow.own_callees(call) and (on := self.held(receiver_of(call))) and on.form is Form.ROW:
-                self.use(site, on, WRITE)
+        self._link_overrides(row_writes)
         for call, (site, on) in reading.items():
             earlier = reading.get(receiver_of(call) or call)
             is_first = earlier is None or earlier[1].model != on.model or receiver_of(call) in feeding
             if call not in feeding and is_first:
                 self.use(site, on, READ)
                 record_access(self.scan, site, [on.through], READ)
+
+    def _link_overrides(self, row_writes: set[str]) -> None:
+        """A model's own `save`, or a manager's own `create`, is taken to call the library's."""
+        for site in self.code.named(sorted(row_writes | self.writes)):
+            call = Term.at(site)
+            own = [] if self.code.is_test(site) else self.flow.own_callees(call)
+            if any(one.parent and one.parent.kind != "interface" for one in own):
+                on = self.held(receiver_of(call))
+                if on and call.called_name() in {Form.ROW: row_writes, Form.QUERY: self.writes}.get(on.form, ()):
+                    self.use(site, on, WRITE)
 
     def link_tracked_changes(self, commits: Iterable[Site]) -> None:
         """A function that commits with no write of its own has changed the one model that it handles."""
