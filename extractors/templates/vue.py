@@ -10,7 +10,7 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
 from extractors.facts import Facts, Role
 from extractors.languages.typescript.modules import DEFAULT
-from extractors.languages.typescript.vue_objects import INSTANCE, assemble_instances
+from extractors.languages.typescript.vue_objects import INSTANCE, assemble_instances, pascal_case
 from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.templates.components import (
@@ -123,10 +123,6 @@ def _component(text: str, element: Element) -> str:
         return chosen if chosen[:1].isupper() else ""
     is_native = element.tag.islower() and "-" not in element.tag and "." not in element.tag
     return "" if is_native else element.tag if "." in element.tag else pascal_case(element.tag)
-
-
-def pascal_case(name: str) -> str:
-    return "".join(word[:1].upper() + word[1:] for word in name.split("-"))
 
 
 def _props(text: str, attribute: Attribute) -> Iterator[tuple[str, list[Part]]]:

@@ -79,7 +79,8 @@ class Frontend:
             for hop in graph.followed(node):
                 # A router names every page's component, but shows only one of them at a time.
                 is_routing = node != page and (hop.path, hop.target) in self._routed
-                if not is_routing and graph.nodes[hop.target].kind not in ("page", "file"):
+                kind = graph.nodes[hop.target].kind
+                if not is_routing and kind != "page" and (kind != "file" or hop.edge_type == "renders"):
                     yield hop.target
             yield from (*graph.implementations(node), *graph.callbacks(node))
             if node in self._components:

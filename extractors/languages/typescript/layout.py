@@ -30,6 +30,8 @@ _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.t
 _SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _SOURCES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _ASSET = re.compile(r"\.(json|s?css|less|svg|png|jpe?g|gif|webp|html|md|txt|wasm|vue|svelte|woff2?)$")
+# Modules that a framework writes when it builds, so that a fresh clone lacks them.
+_GENERATED = re.compile(r"(?P<nuxt>#(?:app(?:/.*)?|imports|components))|\./\$types(?:\.js)?")
 _OUTPUT_FOLDERS = frozenset({"dist", "build", "lib", "out", "esm", "cjs", "es", "types"})
 _ALWAYS = ("default", "types", "module-sync")
 _SOURCE_CONDITION = re.compile(r"source|src|development|\bdev\b|typescript|\bts\b")
@@ -90,6 +92,8 @@ class TypeScriptLayout(Layout):
         return self._relative(origin, specifier) if is_relative(specifier) else self._bare(origin, specifier)
 
     def outside(self, importer: str, specifier: str) -> str | None:
+        if generated := _GENERATED.fullmatch(specifier):
+            return "nuxt/app" if generated["nuxt"] else "@sveltejs/kit"
         if is_relative(specifier):
             return joined(posixpath.dirname(importer), specifier) if _ASSET.search(specifier) else None
         if specifier.startswith("#"):

@@ -39,9 +39,23 @@ _OPTIONS = frozenset(
     | {"el", "model", "inheritAttrs", "expose", "router", "store"}
 )
 _DEFINERS = frozenset({"defineComponent", "defineNuxtComponent"})
-_WORDS = (b"methods:", b"computed:", b"defineComponent", b"defineNuxtComponent", b"defineStore", b"Vue.extend")
-_PLUGINS = {"$router": "vue-router.Router", "$store": "vuex.Store", "$axios": "axios.default", "$http": "axios.default"}
+_WORDS = (
+    b"methods:",
+    b"computed:",
+    b"defineComponent",
+    b"defineNuxtComponent",
+    b"defineStore",
+    b"Vue.extend",
+    b"$axios",
+)
+_PLUGINS = {"$router": "vue-router.Router", "$store": "vuex.Store", "$http": "axios.default"}
+_AXIOS = "$axios"  # Nuxt 2 puts it on the instance, the context and the store alike
 _MAPPER = re.compile(r"map(?:Actions|Mutations|Getters|State|WritableState)")
+
+
+def pascal_case(name: str) -> str:
+    """The name by which a script knows the component or directive that markup spells with hyphens."""
+    return "".join(word[:1].upper() + word[1:] for word in name.split("-"))
 
 
 def on_program(walker: TypeScriptWalker, node: Node) -> int:
@@ -75,9 +89,12 @@ class _Assembly:
             has_section = any(self._section(options, name) for name in ("methods", "computed"))
             if has_section and members.keys() <= _OPTIONS:
                 self._component(options)
+        declares_axios = any(one.name == _AXIOS and one.kind == "field" and one.values for one in self._definitions)
         for at, expression in enumerate(walker.expressions):
             if type(expression) is ex.This and expression.cls in self._instances:
                 walker.expressions[at] = ex.This(self._instances[expression.cls])
+            elif type(expression) is ex.Member and expression.name == _AXIOS and not declares_axios:
+                walker.expressions[at] = ex.Module("axios")
 
     def _read_variable(self, index: int, value: int, *, is_component: bool) -> None:
         walker, variable, call = self._walker, self._definitions[index], self._walker.expressions[value]

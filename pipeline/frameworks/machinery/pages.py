@@ -17,6 +17,7 @@ from pipeline.identity import Identity
 from pipeline.resolve.program import Symbol
 
 _PARAMETER = re.compile(r"\{[^{}]+\}")
+_CATCH_ALL = re.compile(r"/:\w+\(\.\*\)\*?")  # as Vue Router writes it
 
 
 class Page(NamedTuple):
@@ -26,6 +27,8 @@ class Page(NamedTuple):
     renders: Sequence[Symbol]
     is_redirect: bool = False  # then it is not reported as a page, but a link to it is not dead
     base: str = ""  # what the router puts before the URL of each page and link
+    name: str = ""  # by which a link may ask for it
+    runs: Sequence[Symbol] = ()  # its guards and middleware
 
     @property
     def url(self) -> str:
@@ -33,7 +36,7 @@ class Page(NamedTuple):
 
     @property
     def matches_everything(self) -> bool:
-        return self._urls("", self.pattern) == ["/*"]
+        return self._urls("", self.pattern) == ["/*"] or bool(_CATCH_ALL.fullmatch(self.pattern))
 
     def _urls(self, base: str, pattern: str) -> list[str]:
         return self.syntax._replace(drops_last_slash=True).urls([base], pattern)
@@ -65,9 +68,14 @@ class PageTable:
     def __init__(self, code: Code) -> None:
         self._code = code
         self.all: list[Page] = []
+        self._known: set[tuple[object, ...]] = set()
 
     def add(self, pages: Iterable[Page]) -> None:
-        self.all += pages
+        """A page that is found twice, as by two calls that are given the same routes, counts once."""
+        for page in pages:
+            if (key := (page.identity, page.site.line, page.is_redirect, page.name, *page.renders)) not in self._known:
+                self._known.add(key)
+                self.all.append(page)
 
     def report(self, findings: Findings) -> None:
         for page in self.all:
@@ -79,6 +87,8 @@ class PageTable:
                 findings.row("pages", url=page.url, path=path, line=line, page=node)
                 for component in page.renders:
                     findings.edge(node, component, "renders", page.site)
+                for guard in page.runs:
+                    findings.runs(node, guard, page.site)
 
 
 class BasePath(NamedTuple):

@@ -1,5 +1,0 @@
-"""Not read yet."""
-
-from pipeline.frameworks.machinery.framework import Framework
-
-FRAMEWORK = Framework(packages="vue")
