@@ -15,12 +15,12 @@ _TOKEN = re.compile(
     r"(?![\w$]|\s*+:)"
 )
 _CLAUSE = re.compile(
-    r"\s*+(?:let\s++(?P<item>[\w$]+)\s++(?:of|in)\b:?|(?P<loop>[\w$]+)\s++of\b|(?P<let>let\s)|(?P<alias>as\s)"
+    r"\s*+(?:let\s++(?P<item>[\w$]+)\s++(?:of|in)\b:?|(?P<loop>[\w$]+)\s++of\b|(?P<let>let\s)"
     r"|(?P<trigger>(?:\w+\s+)?(?:on|never)\b|minimum\b|after\b)"
     r"|(?P<key>(?:\w+\s+)?when\b|[\w$]+\s*+(?::|(?<=\s)(?=[\w$'\"(\[{!])(?!as\s))))?"
 )
-_ALIAS = re.compile(r"\sas\s++([\w$]+)\s*+$")
-_SEPARATOR = re.compile(rf"{STRING}|(;|,(?=\s*+let\s)|\s(?=(?:else|then|trackBy)\b))")
+_ALIAS = re.compile(r"(?:;\s*+|\s)as\s++([\w$]+)\s*+$")
+_SEPARATOR = re.compile(rf"{STRING}|(;(?!\s*+as\s)|,(?=\s*+let\s)|\s(?=(?:else|then|trackBy)\b))")
 
 
 def expression(text: str, span: slice) -> list[Part]:
@@ -65,7 +65,7 @@ def clauses(text: str, span: slice) -> list[Part]:
         kind, alias = head.lastgroup, _ALIAS.search(text, max(clause.start, clause.stop - 100), clause.stop)
         is_keyed = kind != "key" or number > 0 or head["key"].endswith("when")
         rest = slice(head.end() if is_keyed else clause.start, alias.start() if alias else clause.stop)
-        if kind in ("let", "alias"):
+        if kind == "let":
             names = re.findall(r"(?:^|,)\s*+([\w$]+)", text[head.end() : clause.stop])
             parts += [f"const {name} = {UNKNOWN_VALUE};" for name in names]
         elif kind != "trigger" and text[rest].strip():
