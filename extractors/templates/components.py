@@ -120,8 +120,9 @@ class ComponentWalker(TypeScriptWalker):
         if not receiver or "." in name or name in self.locals:
             return self.dotted(name)
         spellings = dict.fromkeys((name, name[0].lower() + name[1:], re.sub(r"\B([A-Z])", r"-\1", name).lower()))
-        registered = self.add(ex.Union(tuple(self.member(receiver, spelling) for spelling in spellings)))
-        return self.add(ex.First((super().name(name), registered)))
+        # A union of one denotes the value of the member, which is the component, and not the member itself.
+        registered = [self.add(ex.Union((self.member(receiver, spelling),))) for spelling in spellings]
+        return self.add(ex.First((super().name(name), *registered)))
 
 
 def component_language(walker: type[ComponentWalker], **handlers: object) -> Language:

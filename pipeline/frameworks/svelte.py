@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from pipeline.dataflow.engine import Dataflow
+from pipeline.dataflow.rules import Effect, Rules
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.components import entries, exported, function_of, link_component_values, top_of
 from pipeline.frameworks.machinery.file_routes import (
@@ -125,4 +126,4 @@ def _sent_by(flow: Dataflow, call: Term) -> Sent:
 
 
 # An application is known by its files, and need not import anything.
-FRAMEWORK = Framework(find=_find)
+FRAMEWORK = Framework(rules=Rules(functions={Effect.SAME: "$app.paths.resolve $app.paths.resolveRoute"}), find=_find)

@@ -31,7 +31,7 @@ _SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _SOURCES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _ASSET = re.compile(r"\.(json|s?css|less|svg|png|jpe?g|gif|webp|html|md|txt|wasm|vue|svelte|woff2?)$")
 # Modules that a framework writes when it builds, so that a fresh clone lacks them.
-_GENERATED = re.compile(r"(?P<nuxt>#(?:app(?:/.*)?|imports|components))|\./\$types(?:\.js)?")
+_GENERATED = re.compile(r"(?P<nuxt>#(?:app(?:/.*)?|imports|components))|\.[./\w-]*/\$types(?:\.js)?")
 _OUTPUT_FOLDERS = frozenset({"dist", "build", "lib", "out", "esm", "cjs", "es", "types"})
 _ALWAYS = ("default", "types", "module-sync")
 _SOURCE_CONDITION = re.compile(r"source|src|development|\bdev\b|typescript|\bts\b")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from extractors import expressions as ex
-from extractors.facts import VARIABLE_KINDS, Flag
+from extractors.facts import FILE, VARIABLE_KINDS, Flag
 from extractors.languages.typescript.handlers import HANDLERS
 from extractors.languages.typescript.walker import TypeScriptWalker
 
@@ -48,7 +48,11 @@ _WORDS = (
     b"Vue.extend",
     b"$axios",
 )
-_PLUGINS = {"$router": "vue-router.Router", "$store": "vuex.Store", "$http": "axios.default"}
+# What Vue and its usual plugins give every instance. Each becomes the external name that it also is in markup.
+_GIVEN = re.compile(
+    r"\$(?:emit|nextTick|watch|set|delete|on|once|off|forceUpdate|destroy|mount|router|route|store|http|i18n|t[ce]?|d|n"
+    r"|patch|reset|subscribe)"
+)
 _AXIOS = "$axios"  # Nuxt 2 puts it on the instance, the context and the store alike
 _MAPPER = re.compile(r"map(?:Actions|Mutations|Getters|State|WritableState)")
 
@@ -90,11 +94,16 @@ class _Assembly:
             if has_section and members.keys() <= _OPTIONS:
                 self._component(options)
         declares_axios = any(one.name == _AXIOS and one.kind == "field" and one.values for one in self._definitions)
+        instances = set(self._instances.values())
         for at, expression in enumerate(walker.expressions):
             if type(expression) is ex.This and expression.cls in self._instances:
                 walker.expressions[at] = ex.This(self._instances[expression.cls])
             elif type(expression) is ex.Member and expression.name == _AXIOS and not declares_axios:
                 walker.expressions[at] = ex.Module("axios")
+            elif type(expression) is ex.Member and _GIVEN.fullmatch(expression.name):
+                owner = walker.expressions[expression.owner]
+                if type(owner) is ex.This and owner.cls in instances:
+                    walker.expressions[at] = ex.Name(FILE, expression.name)
 
     def _read_variable(self, index: int, value: int, *, is_component: bool) -> None:
         walker, variable, call = self._walker, self._definitions[index], self._walker.expressions[value]
@@ -123,10 +132,6 @@ class _Assembly:
         inherited = [walker.member(one, INSTANCE) for one in (*reversed(mixed), *self._values(options, "extends"))]
         bases = [*self._results(options, "setup", "data", "asyncData"), *self._sections(options, *_SECTIONS)]
         instance = self._instance(options, [*bases, *inherited], "computed", "watch")
-        for name, external in _PLUGINS.items():
-            if name.encode() in walker.source:
-                package, _, export = external.partition(".")
-                self._field(instance, name, walker.member(walker.add(ex.Module(package)), export))
         self._field(options, INSTANCE, walker.add(ex.Defined(instance)))
 
     def _store(self, options: int) -> int:
@@ -134,7 +139,7 @@ class _Assembly:
         return self._walker.add(ex.Defined(self._instance(options, bases, "getters")))
 
     def _instance(self, options: int, bases: list[int], computed: str, *others: str) -> int:
-        instance = self._walker.define("", "object", self._root, parent=0)
+        instance = self._walker.define("", "object", self._root, parent=FILE)
         self._definitions[instance].bases = bases
         self._instances[options] = instance
         for name in (*_SECTIONS, "actions", computed, *others):

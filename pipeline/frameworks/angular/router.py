@@ -44,6 +44,7 @@ ROUTES = RouteObjects(
     content="component loadComponent",
     guards="canActivate canActivateChild canDeactivate canMatch canLoad resolve",
     redirect="redirectTo",
+    outlet="outlet",
     lazy_children=_lazy_children,
 )
 

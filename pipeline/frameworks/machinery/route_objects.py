@@ -25,6 +25,7 @@ class RouteObjects:
     guards: str  # functions or classes that run before the page, or lists or tables of them
     redirect: str
     outlets: str = ""  # a table of components
+    outlet: str = ""  # marks a route that is shown beside its siblings, and so is no page
     lazy_children: Callable[[Dataflow, Term], list[Term]] = lambda flow, route: []
 
     def pages(self, flow: Dataflow, routes: Term, shell: Sequence[Symbol] = (), base: str = "") -> list[Page]:
@@ -35,7 +36,12 @@ class RouteObjects:
     def _below(
         self, flow: Dataflow, lists: list[Term], parent: Page, above: tuple[Symbol, ...], seen: set[tuple[Symbol, str]]
     ) -> Iterator[Page]:
-        for route in (item for routes in lists for item in flow.elements(routes)):
+        routes = [item for listed in lists for item in flow.elements(listed)]
+        beside = dict.fromkeys(route for route in routes if self.outlet and flow.field(route, self.outlet))
+        parent = parent._replace(
+            renders=[*parent.renders, *(one for route in beside for one in self._content(flow, route))]
+        )
+        for route in (route for route in routes if route not in beside):
             literal = route.object_literal()
             if not literal or literal in above or len(above) > BUDGET.nesting or len(seen) > BUDGET.declarations:
                 continue
@@ -52,9 +58,7 @@ class RouteObjects:
 
     def _declared(self, flow: Dataflow, route: Term, literal: Symbol, parent: Page) -> Iterator[tuple[Page, bool]]:
         """A route for each of its paths, and whether it has content of its own."""
-        outlets = [one for table in flow.shallow_fields(route, *self.outlets.split()) for one in entries(flow, table)]
-        written = [one for one in entries(flow, route) if one.definition.name in self.content.split()] + outlets
-        content = loaded_by(flow, [value for one in written for value in values_of(one)])
+        content = self._content(flow, route)
         runs = [one for key in self.guards.split() for term in flow.field(route, key) for one in _guards(flow, term)]
         name = next((text for term in flow.field(route, "name") for text in flow.constants(term)), "")
         paths = flow.field(route, "path")
@@ -69,7 +73,14 @@ class RouteObjects:
                 name=name,
                 runs=[*parent.runs, *runs],
             )
-            yield page, bool(written and paths)
+            yield page, bool(paths and self._written(flow, route))
+
+    def _written(self, flow: Dataflow, route: Term) -> list[Symbol]:
+        outlets = [one for table in flow.shallow_fields(route, *self.outlets.split()) for one in entries(flow, table)]
+        return [one for one in entries(flow, route) if one.definition.name in self.content.split()] + outlets
+
+    def _content(self, flow: Dataflow, route: Term) -> list[Symbol]:
+        return loaded_by(flow, [value for one in self._written(flow, route) for value in values_of(one)])
 
 
 def _guards(flow: Dataflow, given: Term) -> Iterator[Symbol]:

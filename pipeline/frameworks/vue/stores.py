@@ -120,7 +120,7 @@ class _Stores:
         for site in code.outside_calls(_SECTIONS):
             call = Term.at(site)
             if section := _SECTIONS.get(call.called_name()):
-                is_root = flow.field(call.argument(2), "root") or flow.calls(call, r"vuex\..*")
+                is_root = flow.field(call.argument(2), "root") or flow.calls(call, r"(?:vuex|\$store)\..*")
                 namespace = "" if is_root else self._namespace_at(site)
                 for given in flow.field(call.argument(0), "type") or call.arguments()[:1]:
                     for name in flow.constants(given):
