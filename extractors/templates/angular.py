@@ -146,7 +146,8 @@ def _write(code: Projection, nodes: list[Element | Code]) -> None:
             _write_element(code, node)
         elif node.opening == "{":
             counted = _ICU_VALUE.match(text, node.span.start)
-            code.add(node.span.start, "{", *head, *([slice(*counted.span(1)), ";"] if counted else []), "\n")
+            head += [slice(*counted.span(1)), ";"] if counted else []
+            code.add(node.span.start, "{", *head, "\n")
             depth, head = depth + 1, []
         elif node.opening == "}":
             code.add(node.span.start, "}\n" * (depth > 0))

@@ -21,7 +21,7 @@ from extractors.languages.csharp.types import type_of
 from extractors.languages.csharp.walker import CSharpWalker
 from extractors.registry import Extractor
 from extractors.source import Source
-from extractors.templates.projection import Positions, Projection
+from extractors.templates.projection import Part, Positions, Projection
 from extractors.templates.razor_syntax import RazorReader
 
 _MARKUP, _VIEW = "__Markup", "__View"
@@ -35,8 +35,8 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     is_component = is_razor and stem.lower() != "_imports"
     reader = RazorReader(source, has_components=is_razor)
     found, code = reader.directives, Projection(source)
-    for using in found["using"]:
-        code.add(using.start, "using ", using, ";\n")
+    for named in found["using"]:
+        code.add(named.start, "using ", named, ";\n")
     code.add(0, f"namespace {UNPLACED} {{\n")
     for attribute in found["attribute"]:
         code.add(attribute.start, attribute)
@@ -45,7 +45,9 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     name = re.sub(r"\W|^(?=\d)", "_", stem[:1].upper() + stem[1:]) if is_component else _VIEW
     parameters = ",".join(text[span].split()[0] for span in found["typeparam"] if text[span])
     code.add(0, "public " + "partial " * is_component + f"class {name}" + f"<{parameters}>" * bool(parameters))
-    bases = [*(found["inherits"][:1] or [f"{_COMPONENTS}.ComponentBase"] * is_component), *found["implements"]]
+    bases: list[Part] = [*found["inherits"][:1], *found["implements"]]
+    if is_component and not found["inherits"]:
+        bases.insert(0, f"{_COMPONENTS}.ComponentBase")
     for number, base in enumerate(bases):
         code.add(0, "," if number else ":", base)
     code.add(0, " {\n")

@@ -55,7 +55,7 @@ def _find(scan: Scan) -> None:
 
 
 def _read_application(scan: Scan, source: str, files: _Files) -> None:
-    flow, hooks = scan.flow, []
+    flow, hooks = scan.flow, list[Symbol]()
     is_loaded = re.compile(
         rf"{re.escape(source)}(?:hooks(?:\.server|\.client)?(?:/index)?|params/[^/]+)\.[jt]s"
     ).fullmatch

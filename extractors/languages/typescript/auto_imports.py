@@ -56,7 +56,7 @@ class AutoImports:
         """The files whose exports a file may use. Only those that export a name which it spells are listed."""
         if (offered := self._offered_to(path)) is None:
             return []
-        named = (files[0] for name in self._used(path) if len(files := offered.exports.get(name, ())) == 1)
+        named = (files[0] for name in self._used(path) if len(files := offered.exports.get(name, [])) == 1)
         return [found for found in dict.fromkeys([*named, *offered.barrels]) if found != path]
 
     def modules(self, path: str) -> Iterator[tuple[str, str]]:
