@@ -11,7 +11,8 @@ _, *PARTS = re.split(r"^--- (.+)\n", Path(__file__).with_name("table_access.txt"
 FILES = dict(zip(PARTS[::2], PARTS[1::2], strict=True))
 FOUND = """
 SELECT path, line, access[1] || ':' || table_name FROM table_access
-UNION ALL SELECT path, start_line, 'hook' FROM entry_points JOIN nodes USING (node_hash) WHERE reason = 'hook'
+UNION ALL SELECT path, start_line, 'hook' FROM entry_points JOIN nodes USING (node_hash)
+WHERE reason = 'hook' AND framework IN ('sqlalchemy', 'typeorm', 'jpa', 'entity_framework', 'gorm')
 """
 
 
