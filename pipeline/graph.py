@@ -183,6 +183,13 @@ class Graph:
         nodes = pl.concat([self.nodes, added]).unique("id", keep="first", maintain_order=True)
         return replace(graph, definitions=pl.concat([self.definitions, added]), nodes=nodes)
 
+    def as_new_edges(self, frame: pl.DataFrame, edge_type: str | None) -> pl.DataFrame:
+        """Edges with the provenance `framework`, without those that a framework has drawn already."""
+        key = ["source", "target", "edge_type"]
+        return as_edges(frame, edge_type, "framework").join(
+            self.edges.filter(provenance="framework"), on=key, how="anti"
+        )
+
     def edges_of(self, *edge_types: str) -> pl.DataFrame:
         return self.edges.filter(pl.col("edge_type").is_in(edge_types))
 

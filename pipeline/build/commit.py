@@ -30,7 +30,7 @@ def quarantine_invalid_rows(draft: Draft) -> bool:
     draft.state.notes.append(f"{quarantine.height} invalid rows were left out: see the view `quarantine`")
     for name in quarantine["table_name"].unique():
         draft.tables.write(name, kept[name])
-    draft.tables.write("adjacency", _adjacency(kept["nodes"], kept["edges"]))
+    draft.tables.write("adjacency", _adjacency(kept["nodes"], kept["edges"], draft.tables.read("adjacency")))
     return True
 
 
@@ -51,10 +51,13 @@ def commit_build(draft: Draft) -> Build:
     return build
 
 
-def _adjacency(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
+def _adjacency(nodes: pl.DataFrame, edges: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
+    relation = ["source_id", "target_id", "edge_type"]
+    marks = before.drop_nulls("mark").select(*relation, "mark").unique(relation)
     return (
         edges.join(nodes.select(source_hash="node_hash", source_id="node_id"), on="source_hash", maintain_order="left")
         .join(nodes.select(target_hash="node_hash", target_id="node_id"), on="target_hash", maintain_order="left")
         .drop("edge_hash", "source_hash", "target_hash")
+        .join(marks, on=relation, how="left", maintain_order="left")
         .sort("target_id", maintain_order=True)
     )

@@ -11,10 +11,9 @@ A written edge whose every site now has a holder is marked as *delegated*: a cha
 import polars as pl
 
 from extractors.facts import FUNCTION_KINDS, Flag
-from pipeline.graph import DELEGATED, Addition, Graph, as_edges, marked
+from pipeline.graph import DELEGATED, Addition, Graph, marked
 
 _USES = ("calls", "references", "accesses_field", "renders", "runs", "depends_on", "consumes_endpoint")
-_RELATION = ["source", "target", "edge_type"]
 
 
 def holders(graph: Graph) -> Addition:
@@ -35,13 +34,12 @@ def holders(graph: Graph) -> Addition:
         ],
         how="diagonal",
     ).with_columns(pl.col("edge_type").fill_null("runs"))
-    known = graph.edges.filter(provenance="framework").select(_RELATION)
-    edges = edges.filter(pl.col("source") != pl.col("target")).join(known, on=_RELATION, how="anti")
+    edges = edges.filter(pl.col("source") != pl.col("target"))
     is_taken = pl.col("site").is_in(held.filter("takes_over")["site"].implode())
     delegated = [marked(sites, is_taken, DELEGATED)]
     if routes is not None:
         delegated.append(marked(_registrations(graph, routes), pl.lit(value=True), DELEGATED))
-    return Addition(as_edges(edges, None, "framework"), marks=pl.concat(delegated))
+    return Addition(graph.as_new_edges(edges, None), marks=pl.concat(delegated))
 
 
 def _held_type() -> pl.Expr:

@@ -4,12 +4,14 @@ A test talks to its own repository's server, so this needs no project. Other req
 """
 
 import posixpath
+from collections import defaultdict
+from functools import cache
 from typing import Any
 
 import polars as pl
 
-from pipeline.graph import SITES, UNRESOLVED, Addition, Graph, as_edges, conform
-from pipeline.route_index import RouteIndex, is_public_host, segments
+from pipeline.graph import SITES, UNRESOLVED, Addition, Graph, conform
+from pipeline.route_index import HOLE, RouteIndex, is_public_host, segments
 
 Row = dict[str, Any]
 
@@ -19,36 +21,78 @@ _MAX_CANDIDATES = 20
 def requested_routes(graph: Graph) -> Addition:
     if not {"routes", "api_calls"} <= graph.tables.keys():
         return Addition()
-    index: RouteIndex[Row] = RouteIndex()
-    for route in graph.tables["routes"].sort("path", "line", "url", "method").iter_rows(named=True):
-        index.add(route["url"], route)
+    routes = _Routes(graph.tables["routes"].sort("path", "line", "url", "method").to_dicts())
     calls = graph.tables["api_calls"].filter("is_test").sort("caller_path", "line", "url", "method")
     edges, unresolved = [], []
-    for call in calls.iter_rows(named=True):
-        routes = [] if is_public_host(call["host"]) else _answering(call, index)
+    for call in (call for call in calls.iter_rows(named=True) if not is_public_host(call["host"])):
         place = {"source": call["caller"], "path": call["caller_path"], "line": call["line"]}
-        if len({(r["handler"], r["handler_start_line"], *segments(r["url"])) for r in routes}) == 1:
-            edges += [place | {"target": route["route"]} for route in routes]
-        elif routes:
-            candidates = sorted({"{path}::{method} {url}".format_map(route) for route in routes})[:_MAX_CANDIDATES]
-            described = {"name": f"{call['method']} {call['url']}", "reason": "ambiguous", "candidates": candidates}
-            unresolved.append(place | described | {"edge_type": "consumes_endpoint"})
+        found = routes.answering(call["method"], call["url"], call["caller_path"])
+        if _are_one(found):
+            edges += [place | {"target": route["route"]} for route in found]
+        elif found := found or routes.resembling(call["method"], call["url"]):
+            candidates = sorted({"{path}::{method} {url}".format_map(route) for route in found})
+            reason = "ambiguous" if len(candidates) <= _MAX_CANDIDATES else "dynamic_value"
+            described = {"name": f"{call['method']} {call['url']}", "edge_type": "consumes_endpoint", "reason": reason}
+            unresolved.append(place | described | {"candidates": candidates[:_MAX_CANDIDATES]})
     return Addition(
-        as_edges(pl.DataFrame(edges, schema=SITES), "consumes_endpoint", "framework"),
+        graph.as_new_edges(pl.DataFrame(edges, schema=SITES), "consumes_endpoint"),
         unresolved=conform(pl.DataFrame(unresolved, schema=UNRESOLVED), UNRESOLVED),
     )
 
 
-def _answering(call: Row, index: RouteIndex[Row]) -> list[Row]:
-    """The routes that fit a request best. One with another method counts last, since it is asked and refuses."""
-    ranked = []
-    for fit, route in index.fitting(call["url"]):
-        is_local = route["path"] == call["caller_path"]
-        if is_local or not route["is_test"]:
-            has_method = "ANY" in (call["method"], route["method"]) or route["method"] == call["method"]
-            has_slash = route["url"].endswith("/") == call["url"].endswith("/")
-            nearness = len(posixpath.commonpath([route["path"], call["caller_path"]]))
-            is_exact = route["method"] == call["method"]
-            ranked.append(((fit.is_whole, has_method, is_local, fit, has_slash, nearness, is_exact), route))
-    best = max((rank for rank, _ in ranked), default=None)
-    return [route for rank, route in ranked if rank == best]
+class _Routes:
+    def __init__(self, routes: list[Row]) -> None:
+        self.answering, self.resembling = cache(self._answering), cache(self._resembling)
+        self._index: RouteIndex[Row] = RouteIndex()
+        self._by_start: dict[str, list[tuple[list[str], Row]]] = defaultdict(list)
+        for route in routes:
+            self._index.add(route["url"], route)
+            if (parts := segments(route["url"])) and not route["is_test"]:
+                self._by_start[parts[0]].append((parts, route))
+
+    def _answering(self, method: str, url: str, path: str) -> list[Row]:
+        """The routes that fit a request best. One with another method counts last, since it is asked and refuses."""
+        ranked = []
+        for fit, route in self._index.fitting(url):
+            is_local = route["path"] == path
+            if is_local or not route["is_test"]:
+                has_slash = route["url"].endswith("/") == url.endswith("/")
+                nearness = len(posixpath.commonpath([route["path"], path]))
+                rank = (
+                    fit.is_whole,
+                    _takes(route, method),
+                    is_local,
+                    fit,
+                    has_slash,
+                    nearness,
+                    route["method"] == method,
+                )
+                ranked.append((rank, route))
+        best = max((rank for rank, _ in ranked), default=None)
+        return [route for rank, route in ranked if rank == best]
+
+    def _resembling(self, method: str, url: str) -> list[Row]:
+        """The routes that fit if a hole stands for a literal, or a last parameter for several segments."""
+        called = segments(url)
+        return [
+            route
+            for served, route in (self._by_start.get(called[0], []) if called else [])
+            if _takes(route, method) and _may_fit(called, served)
+        ]
+
+
+def _takes(route: Row, method: str) -> bool:
+    return "ANY" in (method, route["method"]) or route["method"] == method
+
+
+def _may_fit(called: list[str], served: list[str]) -> bool:
+    shorter = min(called, served, key=len)
+    has_room = len(called) == len(served) or HOLE in shorter[-1] or shorter[-1] == "*"
+    pairs = zip(called, served, strict=False)
+    return has_room and all(one == other or HOLE in one + other or other == "*" for one, other in pairs)
+
+
+def _are_one(routes: list[Row]) -> bool:
+    """Whether the rows are of one route, or of one handler's spellings of a URL."""
+    handlers = {(route["handler"], route["handler_start_line"], *segments(route["url"])) for route in routes}
+    return 1 in (len(handlers), len({route["route"] for route in routes}))

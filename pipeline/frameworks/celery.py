@@ -5,7 +5,7 @@ from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.tasks import Tasks
 
 FRAMEWORK = Framework(
-    packages="celery dramatiq django_rq rq. django.tasks django_tasks",
+    packages="celery huey dramatiq django_rq rq. django.tasks django_tasks",
     declarations=[
         Tasks(
             r"celery\.(.*\.)?(shared_|periodic_)?task",
@@ -13,6 +13,7 @@ FRAMEWORK = Framework(
             name="name",
             by_name="send_task signature",
         ),
+        Tasks(r"huey\.(.*\.)?(db_)?(periodic_)?task", "schedule call_local s map"),
         Tasks(r"dramatiq\.actor", "send send_with_options message message_with_options"),
         Tasks(r"(django_)?rq\.(decorators\.)?job", "delay enqueue"),
         Tasks(r"django[._]tasks\.task", "enqueue aenqueue call using"),

@@ -27,9 +27,16 @@ def hidden_calls(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
 
 def entered(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
     """A note, if a framework runs some of the seeds by itself."""
-    rows = ask(connection, "entered", seeds).rows
+    rows = ask(connection, "entered", seeds, shared_fixtures=False).rows
     listing = _listed([f"{symbol} ({framework}: {reason})" for symbol, framework, reason in rows], 3)
     return [f"run by a framework, with no call in the code: {listing}; see the view `entry_points`"] if rows else []
+
+
+def shared_fixtures(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
+    """A note, if some of the seeds are fixtures that run once, before many tests that do not ask for them."""
+    listing = _listed([symbol for symbol, _, _ in ask(connection, "entered", seeds, shared_fixtures=True).rows], 3)
+    listed = "only the tests that ask for it are listed, but if it fails, all do"
+    return [f"it runs in an automatic fixture of the whole session or package ({listing}): {listed}"] if listing else []
 
 
 def _listed(items: Sequence[str], most: int) -> str:

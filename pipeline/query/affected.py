@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
-from pipeline.query.absence import entered, hidden_uses
+from pipeline.query.absence import entered, hidden_uses, shared_fixtures
 from pipeline.query.history.moments import chosen_repositories
 from pipeline.query.symbols import Answer, Seed, ask, find_symbol, with_members
 
@@ -92,6 +92,8 @@ def _gaps(connection: Connection, seeds: list[Seed], rows: list[dict[str, Any]],
             unknown = ", and no HTTP request of theirs is known" * ("route" in sections and not test_requests)
             notes.append(f"no tests to run: no chain of {edges} leads here from the {test_files} test files{unknown}")
             notes += entered(connection, reached)
+    if fixtures := [Seed(row["repo"], row["node_id"]) for row in rows if row["is_test"] and row["kind"] == "function"]:
+        notes += shared_fixtures(connection, fixtures)
     return notes + hidden_uses(connection, seeds, found_none=not has_test)
 
 

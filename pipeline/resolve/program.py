@@ -114,12 +114,13 @@ class Program:
             self._merge_partial([module.names])
 
     @cached_property
-    def method_names(self) -> frozenset[str]:
-        """The names of the repository's methods and properties."""
-        members = (one for unit in self.units.values() for one in unit.facts.definitions)
-        return frozenset(
-            one.name for one in members if one.kind in ("method", "property") and not one.flags & Flag.HIDDEN
-        )
+    def methods(self) -> dict[str, list[Symbol]]:
+        """The repository's methods and properties, by name."""
+        found = defaultdict(list)
+        for symbol in (symbol for unit in self.units.values() for symbol in unit.symbols):
+            if symbol.kind in ("method", "property") and not _is_hidden(symbol):
+                found[symbol.definition.name].append(symbol)
+        return dict(found)
 
     def is_test(self, path: str) -> bool:
         return self.language.is_test(path) and not self.layout.is_served(path)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from extractors import expressions as ex
 from extractors.facts import CLASS_KINDS, Flag, Role
+from pipeline.resolve.dispatch import is_direct, unknown_read
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Module, Symbol, Unit, external_name
 from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Union, Value
@@ -50,8 +51,8 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
             if role in (Role.READ, Role.NAMED):
                 if read := _read(evaluator, unit, expression):
                     outcomes.resolved.append((number, read[0] if role == Role.READ else NAMED, read[1]))
-                elif role == Role.READ and _may_read_method(evaluator, unit, expression):
-                    outcomes.unresolved.append((number, "references", "unknown_receiver", []))
+                elif role == Role.READ and (reason := unknown_read(evaluator, unit, expression)):
+                    outcomes.unresolved.append((number, "references", reason, []))
                 continue
             found = _targets(evaluator, unit, role, expression)
         except RecursionError:
@@ -64,7 +65,7 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
         if len(targets) == 1:
             if evaluator.language.calls_convert and role == Role.CALL and _is_conversion(unit, expression, targets[0]):
                 edge_type = "references"
-            elif role == Role.CALL and _is_direct(evaluator, unit, expression):
+            elif role == Role.CALL and is_direct(evaluator, unit, expression, targets[0]):
                 edge_type = DIRECT_CALL
             elif role != reference.role:
                 edge_type = TYPE_IMPORT
@@ -110,26 +111,6 @@ def _read(evaluator: Evaluator, unit: Unit, expression: int) -> tuple[str, Symbo
         return "accesses_field", symbol
     unique = all(other.definition.symbol == symbol.definition.symbol for other in found.symbols)
     return ("references", symbol) if unique else None
-
-
-def _may_read_method(evaluator: Evaluator, unit: Unit, index: int) -> bool:
-    """Whether a read of a member may run a property, or take a method, of an object whose type is unknown."""
-    member = unit.expressions[index]
-    if type(member) is not ex.Member or member.name not in evaluator.program.method_names:
-        return False
-    return evaluator.value(unit, member.owner) is None
-
-
-def _is_direct(evaluator: Evaluator, unit: Unit, index: int) -> bool:
-    """Whether a call says which class's method it runs, as `super().save()` and `Model.save(self)` do."""
-    call = unit.expressions[index]
-    member = unit.expressions[call.callee] if type(call) is ex.Call else None
-    if type(member) is not ex.Member:
-        return False
-    owner = unit.expressions[member.owner]
-    if type(owner) is ex.Name and type(named := evaluator.denote(unit, member.owner)) is Found:
-        return named.symbols[0].kind == "class"
-    return type(owner) is ex.Super
 
 
 def _targets(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[Symbol | Value]:

@@ -24,8 +24,8 @@ askers AS MATERIALIZED (
     SELECT repo, hash(repo, language, name) AS used, node_id, edge_type, path, line, 1 AS gives, 1 AS doubt FROM missed
     WHERE reason IN ('unknown_receiver', 'no_such_member', 'undefined_name') OR len(candidates) = 20
     UNION ALL
-    -- A name of one word, such as `filter`, is mostly the library's own.
-    SELECT repo, hash(repo, language, name), node_id, edge_type, path, line, 1, if(regexp_matches(name, '[a-z0-9](_[a-z]|[A-Z])'), 1, 2)
+    -- A method's name of one word, such as `filter`, is mostly the library's own.
+    SELECT repo, hash(repo, language, name), node_id, edge_type, path, line, 1, if(edge_type = 'references' OR regexp_matches(name, '[a-z0-9](_[a-z]|[A-Z])'), 1, 2)
     FROM through_library
     UNION ALL
     -- A class may fit an interface without saying so.

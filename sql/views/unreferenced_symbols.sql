@@ -49,6 +49,14 @@ handed_over AS (
         WHERE edge_type = 'references' AND (kind IN ('variable', 'constant', 'object', 'file') OR provenance = 'framework')
     )
 ),
+-- A decorator may register what it decorates, unless it is known to do something else.
+decorated AS (
+    SELECT target_hash AS node_hash FROM edges JOIN nodes ON node_hash = source_hash
+    WHERE edge_type = 'decorates' AND NOT (kind = 'external' AND regexp_matches(
+        symbol, '^(builtins|functools|typing|typing_extensions|abc|contextlib|dataclasses|java\.lang|lombok|derive)\b|(Nullable|NonNull|Obsolete\w*)$'
+    )) AND language <> 'rust'
+    UNION SELECT source_hash FROM unresolved WHERE edge_type = 'decorates'
+),
 unread AS (SELECT repo, node_id, sum(files)::BIGINT AS unread_files FROM unread_users() GROUP BY ALL)
 SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 AS lines, visibility,
        coalesce(possible_uses, 0) AS possible_uses,
@@ -58,6 +66,7 @@ SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 A
             WHEN (language, kind, visibility) = ('go', 'method', 'public') THEN 'library_base'
             WHEN node_hash IN (SELECT source_hash FROM bases) THEN 'subtype'
             WHEN node_hash IN (SELECT target_hash FROM edges WHERE edge_type = 'overrides') THEN 'overridden'
+            WHEN node_hash IN (FROM decorated) THEN 'decorated'
             WHEN node_hash IN (FROM handed_over) THEN 'handed_over'
             WHEN unread_files > 0 AND visibility IS DISTINCT FROM 'private' THEN 'unread_files'
             WHEN language NOT IN ('java', 'csharp') AND (repo, name) IN (SELECT (repo, name) FROM used_names) THEN 'namesake'
@@ -76,6 +85,6 @@ COMMENT ON COLUMN unreferenced_symbols.line IS 'Its first line.';
 COMMENT ON COLUMN unreferenced_symbols.lines IS 'Its length in lines.';
 COMMENT ON COLUMN unreferenced_symbols.visibility IS 'Who may use it, such as `public` or `private`.';
 COMMENT ON COLUMN unreferenced_symbols.possible_uses IS 'Unresolved references of its name; any of them may lead to it.';
-COMMENT ON COLUMN unreferenced_symbols.doubt IS 'Why it may run all the same: `unresolved_name`, `library_base`, `reflection`, `subtype`, `overridden`, `handed_over`, `unread_files` or `namesake`.';
+COMMENT ON COLUMN unreferenced_symbols.doubt IS 'Why it may run all the same: `unresolved_name`, `library_base`, `reflection`, `subtype`, `overridden`, `decorated`, `handed_over`, `unread_files` or `namesake`.';
 COMMENT ON COLUMN unreferenced_symbols.node_hash IS 'Its node.';
 COMMENT ON COLUMN unreferenced_symbols.unread_files IS 'Source files that may use it and are not in the graph.';

@@ -1,0 +1,59 @@
+"""Tells what a use of a member may run besides its target: an override, or any method of that name."""
+
+from extractors import expressions as ex
+from extractors.facts import Flag
+from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.values import External, Found, Instance, This
+
+_MAX_NAMESAKES = 50  # classes with a method of one name; with more, a call is taken to be virtual
+
+
+def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> bool:
+    """Whether no override of a method can answer a call of it.
+
+    That holds for `super().save()` and `Model.save(self)`. It also holds for `order.save()` if `Order` inherits the
+    method and none of its own subclasses overrides it, whatever the other subclasses of the base do.
+    """
+    call = unit.expressions[index]
+    member = unit.expressions[call.callee] if type(call) is ex.Call else None
+    if type(member) is not ex.Member:
+        return False
+    owner = unit.expressions[member.owner]
+    if type(owner) is ex.Super:
+        return True
+    if type(target) is not Symbol or not len(namesakes := evaluator.program.methods.get(member.name, ())) > 1:
+        return False
+    named = evaluator.denote(unit, member.owner) if type(owner) is ex.Name else None
+    if type(named) is Found and named.symbols[0].kind == "class":
+        return True
+    receiver = evaluator.value(unit, member.owner)
+    if not isinstance(receiver, Instance | This) or receiver.cls.kind != "class" or len(namesakes) > _MAX_NAMESAKES:
+        return False
+    if target.parent is None or receiver.cls is target.parent.whole:
+        return False
+    owners = (method.parent.whole for method in namesakes if method.parent)
+    return not any(evaluator.ancestry.view(Instance(cls), receiver.cls) for cls in owners)
+
+
+def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
+    """If a read may run a property or take a method of an object of unknown type, the reason for `unresolved`."""
+    member = unit.expressions[index]
+    if type(member) is not ex.Member or member.name not in evaluator.program.methods:
+        return None
+    owner = evaluator.value(unit, member.owner)
+    if owner is None:
+        return "unknown_receiver"
+    # What a library holds or returns may be the repository's own object, as in `request.user.permissions`.
+    is_held = type(owner) is External and not owner.is_instance and "." in owner.name
+    return (
+        "external"
+        if is_held and not owner.name.rpartition(".")[2].istitle() and _is_property(evaluator, member.name)
+        else None
+    )
+
+
+def _is_property(evaluator: Evaluator, name: str) -> bool:
+    return any(
+        one.kind == "property" or one.definition.flags & Flag.PROPERTY for one in evaluator.program.methods[name]
+    )
