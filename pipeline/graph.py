@@ -165,12 +165,17 @@ class Graph:
         )
 
     def with_derived(self, addition: Addition) -> "Graph":
-        """Add a pass's edges, which must differ in type or provenance from those already here."""
+        """Add a pass's edges. Only those with the provenance `framework` may be here already, or have sites."""
         ordered = addition.sites
         if ordered.select(edge_id().n_unique() < pl.len()).item():
             ordered = first_sites(ordered.sort("path", "line", "confidence"))
+        if (ordered["provenance"] == "framework").any():
+            known = self.edges.filter(provenance="framework").select(edge_id())["edge_id"]
+            ordered = ordered.filter(~edge_id().is_in(known.implode()))
+        written = addition.sites.filter(provenance="framework").drop_nulls("col")
         graph = replace(
             self,
+            sites=self.sites if written.is_empty() else pl.concat([self.sites, written]),
             edges=pl.concat([self.edges, ordered]),
             unresolved=pl.concat([self.unresolved, addition.unresolved]),
             ancestry=pl.concat([self.ancestry, addition.ancestry]),
@@ -182,13 +187,6 @@ class Graph:
         added = _in_order(addition.definitions)
         nodes = pl.concat([self.nodes, added]).unique("id", keep="first", maintain_order=True)
         return replace(graph, definitions=pl.concat([self.definitions, added]), nodes=nodes)
-
-    def as_new_edges(self, frame: pl.DataFrame, edge_type: str | None) -> pl.DataFrame:
-        """Edges with the provenance `framework`, without those that a framework has drawn already."""
-        key = ["source", "target", "edge_type"]
-        return as_edges(frame, edge_type, "framework").join(
-            self.edges.filter(provenance="framework"), on=key, how="anti"
-        )
 
     def edges_of(self, *edge_types: str) -> pl.DataFrame:
         return self.edges.filter(pl.col("edge_type").is_in(edge_types))

@@ -11,7 +11,7 @@ A written edge whose every site now has a holder is marked as *delegated*: a cha
 import polars as pl
 
 from extractors.facts import FUNCTION_KINDS, Flag
-from pipeline.graph import DELEGATED, Addition, Graph, marked
+from pipeline.graph import DELEGATED, Addition, Graph, as_edges, marked
 
 _USES = ("calls", "references", "accesses_field", "renders", "runs", "depends_on", "consumes_endpoint")
 
@@ -39,7 +39,7 @@ def holders(graph: Graph) -> Addition:
     delegated = [marked(sites, is_taken, DELEGATED)]
     if routes is not None:
         delegated.append(marked(_registrations(graph, routes), pl.lit(value=True), DELEGATED))
-    return Addition(graph.as_new_edges(edges, None), marks=pl.concat(delegated))
+    return Addition(as_edges(edges, None, "framework"), marks=pl.concat(delegated))
 
 
 def _held_type() -> pl.Expr:

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.graph import SITES, UNRESOLVED, Addition, Graph, conform
+from pipeline.graph import SITES, UNRESOLVED, Addition, Graph, as_edges, conform
 from pipeline.route_index import HOLE, RouteIndex, is_public_host, segments
 
 Row = dict[str, Any]
@@ -25,7 +25,7 @@ def requested_routes(graph: Graph) -> Addition:
     calls = graph.tables["api_calls"].filter("is_test").sort("caller_path", "line", "url", "method")
     edges, unresolved = [], []
     for call in (call for call in calls.iter_rows(named=True) if not is_public_host(call["host"])):
-        place = {"source": call["caller"], "path": call["caller_path"], "line": call["line"]}
+        place = {"source": call["caller"], "path": call["caller_path"], "line": call["line"], "col": 1}
         found = routes.answering(call["method"], call["url"], call["caller_path"])
         if _are_one(found):
             edges += [place | {"target": route["route"]} for route in found]
@@ -35,7 +35,7 @@ def requested_routes(graph: Graph) -> Addition:
             described = {"name": f"{call['method']} {call['url']}", "edge_type": "consumes_endpoint", "reason": reason}
             unresolved.append(place | described | {"candidates": candidates[:_MAX_CANDIDATES]})
     return Addition(
-        graph.as_new_edges(pl.DataFrame(edges, schema=SITES), "consumes_endpoint"),
+        as_edges(pl.DataFrame(edges, schema=SITES), "consumes_endpoint", "framework").unique(maintain_order=True),
         unresolved=conform(pl.DataFrame(unresolved, schema=UNRESOLVED), UNRESOLVED),
     )
 

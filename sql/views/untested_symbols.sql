@@ -26,7 +26,7 @@ reached (node, is_sure) AS (
     UNION
     -- A framework may run these whenever it starts. The others wait for a request, a command line or a message.
     SELECT hash(repo, node_id), false FROM entry_points JOIN nodes USING (repo, node_hash)
-    WHERE reason NOT IN ('route', 'command', 'task', 'script', 'page')
+    WHERE reason NOT IN ('route', 'command', 'task', 'script', 'page', 'job', 'gateway', 'resolver')
     UNION
     SELECT there, reached.is_sure AND steps.is_sure FROM reached JOIN steps ON here = node
 ),
