@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-STRING = r"""'(?:\\.|[^'\\\n])*+'?|"(?:\\.|[^"\\\n])*+"?"""
+STRING = r"""'(?>\\.|[^'\\\n])*+'?|"(?>\\.|[^"\\\n])*+"?"""
 _OPERAND_FOLLOWS = r"(?:(?<=[(,=:!&|?{\[>])|(?<=\breturn))\s*+"
 _TOKEN = re.compile(
     rf"{STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<template>`)"
-    rf"|{_OPERAND_FOLLOWS}(?:(?P<element><)(?=[A-Za-z>])|/(?![/*])(?:\\.|\[[^\]\n]*+\]?|[^/\\\n])*+/?)",
+    rf"|{_OPERAND_FOLLOWS}(?:(?P<element><)(?=[A-Za-z>])|/(?![/*])(?>\\.|\[[^\]\n]*+\]?|[^/\\\n])*+/?)",
     re.DOTALL,
 )
 _IN_TEMPLATE = re.compile(r"\\.|(`)|(\$\{)", re.DOTALL)

@@ -23,6 +23,7 @@ from extractors.language import Language
 from extractors.languages.typescript import LANGUAGE
 from extractors.languages.typescript.objects import ANCHOR
 from extractors.languages.typescript.syntax import last_name
+from extractors.languages.typescript.vue_objects import forget_placeholder
 from extractors.languages.typescript.walker import TypeScriptWalker
 from extractors.templates.markup import Element
 from extractors.templates.projection import Part, Projection
@@ -138,6 +139,10 @@ def component_language(walker: type[ComponentWalker], **handlers: object) -> Lan
 def _on_program(walker: ComponentWalker, node: Node) -> int:
     with walker.body():
         LANGUAGE.handlers["program"](walker, node)
+    for definition in walker.definitions if walker.markup else ():
+        owner = walker.definitions[definition.parent].kind
+        if (owner, definition.kind) in (("file", "variable"), ("class", "field")):
+            forget_placeholder(walker, definition)
     for markup in walker.markup:
         outer = walker.enclosing
         receiver = walker.enter_markup(walker.field_text(markup, "label").removeprefix(_MARKUP), markup)

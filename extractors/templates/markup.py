@@ -13,8 +13,8 @@ from extractors.templates.brackets import closing, template_end
 VOID = frozenset({"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"})
 
 _TAG = r"(?P<comment><!--)|</(?P<end>[^\s<>]*+)\s*+>|<(?P<start>[A-Za-z][^\s/<>{]*+|(?=>))"
-_ATTRIBUTE = re.compile(r"""[\s/]*+(?:(>)|((?:\[[^\[\]\s>]*+\]|[^\s=>/{])++)(\s*+=\s*+)?|(\{)|=)""")
-_UNQUOTED = re.compile(r"(?:[^\s>/]|/(?!>))*+")
+_ATTRIBUTE = re.compile(r"""[\s/]*+(?:(>)|((?>\[[^\[\]\s>]*+\]|[^\s=>/{])++)(\s*+=\s*+)?|(\{)|=)""")
+_UNQUOTED = re.compile(r"(?>[^\s>/]|/(?!>))*+")
 _QUOTE_OR_BRACE = {quote: re.compile(f"[{quote}{{]") for quote in "\"'"}
 
 

@@ -12,12 +12,12 @@ from extractors.source import Source
 from extractors.templates.projection import Positions, Projection
 from extractors.text import MalformedError, NotSourceError
 
-_ESCAPES = re.compile(r'(?:\\(?:u[\da-fA-F]{4}|["\\/bfnrt]))++')
+_ESCAPES = re.compile(r'(?>\\(?:u[\da-fA-F]{4}|["\\/bfnrt]))++')
 _CELL_MAGIC = re.compile(r"\s*+%%(\w+)")
 _RUN_PYTHON = frozenset({"time", "timeit", "capture", "prun", "debug", "python", "python3"})
 _MAGIC = re.compile(
     r"^(?P<kept>[ \t]*+(?:[\w, ]++= *+)?)"
-    r"(?:(?P<timer>%(?:time|timeit|prun) ++(?:-[nr] ?\d++ ++|-\w ++)*+(?=\S))|(?:%%?[A-Za-z]|!(?!=)|\?)(?:\\\n|.)*+)"
+    r"(?:(?P<timer>%(?:time|timeit|prun) ++(?>-[nr] ?\d++ ++|-\w ++)*+(?=\S))|(?:%%?[A-Za-z]|!(?!=)|\?)(?>\\\n|.)*+)"
     r"|^(?P<indent>[ \t]*+)(?:[\w.]++\?\??|(?:pip|conda) install .*+|(?:cd|ls) [\w~./-]++) *+$",
     re.MULTILINE,
 )

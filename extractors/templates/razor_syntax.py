@@ -12,7 +12,7 @@ _IN_MARKUP = re.compile(rf"{_AT}|</(?P<end>[\w.:-]++)\s*+>|<(?P<start>[A-Za-z][\
 _IN_VALUE = re.compile(rf"""{_AT}|(?P<quote>["'])""")
 _ATTRIBUTE = re.compile(r"""[\s/]*+(?:(>)|(@?[\w:.-]++)\s*+=\s*+(["']?)|(@)|[^\s>/@]++)""")
 _LITERAL = (
-    r'""".*?(?:"""|\Z)|(?:@\$?|\$@)"(?:""|[^"])*+"?|\$"(?:\\.|\{[^{}\n]*+\}|[^"\\\n])*+"?|"(?:\\.|[^"\\\n])*+"?'
+    r'""".*?(?:"""|\Z)|(?:@\$?|\$@)"(?>""|[^"])*+"?|\$"(?>\\.|\{[^{}\n]*+\}|[^"\\\n])*+"?|"(?>\\.|[^"\\\n])*+"?'
     r"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'|/\*.*?(?:\*/|\Z)|//[^\n]*+"
 )
 _IN_CODE = re.compile(
@@ -21,7 +21,7 @@ _IN_CODE = re.compile(
 )
 _DIRECTIVE = re.compile(
     r"(page|model|inject|inherits|implements|namespace|layout|attribute|typeparam|using(?!\s*+\()|rendermode"
-    r"|preservewhitespace|(?:add|remove)TagHelper|tagHelperPrefix)(?:[ \t]++|$)((?:[^\n@]|@(?!\*))*+)",
+    r"|preservewhitespace|(?:add|remove)TagHelper|tagHelperPrefix)(?:[ \t]++|$)((?>[^\n@]|@(?!\*))*+)",
     re.MULTILINE,
 )
 _MEMBERS = re.compile(r"(?:code|functions)\s*+\{")

@@ -10,7 +10,6 @@ from extractors.languages.typescript.layout import TypeScriptLayout
 from extractors.languages.typescript.manifests import read_manifest
 from extractors.languages.typescript.modules import DEFAULT
 from extractors.languages.typescript.spelling import misread, respell
-from extractors.languages.typescript.vue_objects import on_program
 from extractors.languages.typescript.walker import TypeScriptWalker
 
 _TEST_PATH = re.compile(r"(^|/)(tests?|__tests__|__mocks__|e2e|cypress)/|^spec/|(^|[/._-])(test|spec)\.\w+$|\.cy\.\w+$")
@@ -18,7 +17,7 @@ _TEST_PATH = re.compile(r"(^|/)(tests?|__tests__|__mocks__|e2e|cypress)/|^spec/|
 LANGUAGE = Language(
     name="typescript",
     walker=TypeScriptWalker,
-    handlers={**HANDLERS, "program": on_program},
+    handlers=HANDLERS,
     layout=TypeScriptLayout,
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),

@@ -12,6 +12,7 @@ from extractors.languages.typescript import (
     objects,
     statements,
     variables,
+    vue_objects,
 )
 from extractors.languages.typescript.walker import TypeScriptWalker
 from extractors.writer import Handlers
@@ -82,7 +83,7 @@ HANDLERS: Handlers[TypeScriptWalker] = {
     "parenthesized_expression": TypeScriptWalker.visit_first,
     "parenthesized_type": TypeScriptWalker.visit_first,
     "predefined_type": annotations.on_predefined_type,
-    "program": modules.on_program,
+    "program": vue_objects.on_program,
     "readonly_type": TypeScriptWalker.visit_first,
     "regex": expressions.on_regex,
     "return_statement": functions.on_return_statement,

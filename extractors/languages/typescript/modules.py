@@ -21,7 +21,7 @@ DEFAULT = "default"  # `module.exports = x` and `export = x` are default exports
 GLOBAL = "<global>"  # the binding that marks a file without imports or exports
 
 
-def on_program(walker: TypeScriptWalker, node: Node) -> int:
+def read_program(walker: TypeScriptWalker, node: Node) -> int:
     children = node.named_children
     opening = next((child for child in children if child.type != "hash_bang_line"), None)
     if opening is not None and walker.text(opening).startswith("/**"):

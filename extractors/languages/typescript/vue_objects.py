@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from extractors import expressions as ex
-from extractors.facts import FILE, VARIABLE_KINDS, Flag
-from extractors.languages.typescript.handlers import HANDLERS
+from extractors.facts import FILE, VARIABLE_KINDS, Definition, Flag
+from extractors.languages.typescript.modules import read_program
 from extractors.languages.typescript.walker import TypeScriptWalker
 
 INSTANCE = "<instance>"  # the hidden field of a component's options that holds its instance
@@ -47,6 +47,7 @@ _WORDS = (
     b"defineStore",
     b"Vue.extend",
     b"$axios",
+    b"reactive",
 )
 # What Vue and its usual plugins give every instance. Each becomes the external name that it also is in markup.
 _GIVEN = re.compile(
@@ -62,9 +63,19 @@ def pascal_case(name: str) -> str:
     return "".join(word[:1].upper() + word[1:] for word in name.split("-"))
 
 
+def forget_placeholder(walker: TypeScriptWalker, state: Definition) -> None:
+    """State that starts as `""`, `0` or `null` is filled by bindings and parents, so that is not its value in a URL."""
+    for value in state.values[:1]:
+        written = walker.expressions[value]
+        if type(written) is ex.Literal and (written.type_name in ("null", "Number") or written.text == ""):
+            del state.values[0]
+            if not state.values and written.type_name != "null":
+                state.type = state.type or walker.literal(written.type_name)
+
+
 def on_program(walker: TypeScriptWalker, node: Node) -> int:
     with walker.body():
-        HANDLERS["program"](walker, node)
+        read_program(walker, node)
     if any(word in walker.source for word in _WORDS):
         assemble_instances(walker, node)
     return ex.UNKNOWN
@@ -93,6 +104,9 @@ class _Assembly:
             has_section = any(self._section(options, name) for name in ("methods", "computed"))
             if has_section and members.keys() <= _OPTIONS:
                 self._component(options)
+        for call in walker.expressions[:]:
+            if type(call) is ex.Call and call.arguments and ex.name_of(walker.expressions[call.callee]) == "reactive":
+                self._forget_placeholders(call.arguments[0])
         declares_axios = any(one.name == _AXIOS and one.kind == "field" and one.values for one in self._definitions)
         instances = set(self._instances.values())
         for at, expression in enumerate(walker.expressions):
@@ -173,10 +187,19 @@ class _Assembly:
     def _results(self, options: int, *names: str) -> Iterator[int]:
         walker, members = self._walker, self._members[options]
         for member in (members[name] for name in names if name in members):
+            for state in self._definitions[member].values if self._definitions[member].name != "setup" else ():
+                self._forget_placeholders(state)
             if self._definitions[member].kind == "method":
                 yield walker.awaited(walker.result_of(walker.add(ex.Defined(member))))
             else:
                 yield from self._definitions[member].values
+
+    def _forget_placeholders(self, state: int) -> None:
+        for member in self._members.get(self._object(state), {}).values():
+            if self._definitions[member].kind == "field":
+                forget_placeholder(self._walker, self._definitions[member])
+                if nested := next(iter(self._definitions[member].values), 0):
+                    self._forget_placeholders(nested)
 
     def _field(self, owner: int, name: str, value: int) -> None:
         self._definitions[self._walker.define(name, "field", self._root, Flag.HIDDEN, owner)].values.append(value)
