@@ -173,7 +173,8 @@ class Dataflow:
                 result = read()
             choices: list[dict[Symbol, Site]] = []
             room = BUDGET.contexts - len(pending)
-            if len(assumed) < BUDGET.assumptions:
+            has_receiver = any(one.kind in CLASS_KINDS for one in assumed)
+            if len(assumed) < (BUDGET.assumptions if has_receiver else BUDGET.wrappers):
                 choices = self._with_receivers(assumed, unbound, within) if within else []
                 if not choices and (not is_settled(result) or not assumed.keys().isdisjoint(unbound)):
                     each = ([{one: caller} for caller in self.callers.of(one)] for one in _functions(unbound))

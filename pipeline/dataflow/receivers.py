@@ -62,7 +62,9 @@ class Receivers:
         if any(cls in self._lineage(other)[1:] for other in self._subclasses_declaring.get(name, ())):
             return True
         own = self._own(cls, name)
-        for value in own.definition.values if own and own.kind == "field" else ():
+        if own is None or own.kind != "field":
+            return False
+        for value in own.definition.values:
             written = own.unit.expressions[value]
             parts = written.parts if type(written) is ex.Template else [value]
             for part in (own.unit.expressions[index] for index in parts):

@@ -43,6 +43,8 @@ _TYPED_CLIENT = re.compile(r"hono/(?:client\.hc|testing\.testClient)\(\)(?P<path
 
 def _report_typed_calls(scan: Scan) -> None:
     """`client.posts[":id"].$get()` spells its path with members. Each is a segment, but for `index`."""
+    if not scan.code.mentions("hono/client", "hono/testing"):
+        return
     for site in scan.code.outside_calls(f"${verb}" for verb in VERBS.split()):
         call = Term.at(site)
         for found in filter(None, map(_TYPED_CLIENT.fullmatch, scan.flow.callee_names(call))):

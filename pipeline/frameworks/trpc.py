@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from extractors import expressions as ex
 from extractors.facts import VARIABLE_KINDS, Role
 from extractors.paths import nearest
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
+from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.addresses import Address
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests
-from pipeline.frameworks.machinery.object_literals import Property, properties
+from pipeline.frameworks.machinery.object_literals import Property, functions_of, properties
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, as_written
 from pipeline.frameworks.machinery.route_table import Route
 from pipeline.resolve.program import Symbol, Unit
@@ -23,6 +25,7 @@ from pipeline.resolve.rows import is_node, nearest_node
 SYNTAX = PathSyntax("trpc", as_written)
 
 _METHODS = {"query": "GET", "subscription": "GET", "mutation": "POST"}
+_ADAPTERS = r"@trpc/server/adapters/.*"
 _MAKERS = ("router", "mergeRouters")
 _REQUESTS = frozenset(
     {"query", "mutate", "subscribe", "fetch", "fetchInfinite", "prefetch", "prefetchInfinite", "ensureData"}
@@ -90,25 +93,44 @@ def _variables_by_value(unit: Unit) -> dict[int, Symbol]:
 def _base(scan: Scan) -> str:
     """The path that the server's adapter is given, or else the one that is usual for it."""
     flow = scan.flow
-    adapters = [site for site in scan.code.matching(r"@trpc/server/adapters/.*") if not scan.code.is_test(site)]
+    adapters = [site for site in scan.code.matching(_ADAPTERS) if not scan.code.is_test(site)]
     given = set(flow.listed_constants(*(one for site in adapters for one in flow.select(Term.at(site), "0.endpoint"))))
     usual = "/api/trpc" if scan.code.mentions("@trpc/server/adapters/next", "@trpc/next") else "/trpc"
     return given.pop() if len(given) == 1 else usual
 
 
 def _find(scan: Scan) -> None:
+    _add_contexts(scan)
     base, routes = _base(scan), defaultdict(list)
     for one in _Routers(scan).procedures():
         route = Route(SYNTAX, None, one.method, SYNTAX.urls([base], one.path)[0], one.handler, one.site)
         scan.routes.add(route)
         routes[one.path].append(route)
     for site in scan.code.outside_calls(_REQUESTS | {path.rpartition(".")[2] for path in routes}):
-        for found in filter(None, map(_CLIENT.fullmatch, scan.flow.callee_names(Term.at(site)))):
-            inner, _, verb = found["path"].rpartition(".")
+        for spelled in _spelled_paths(scan.flow, Term.at(site)):
+            inner, _, verb = spelled.rpartition(".")
             # A caller on the server calls the procedure itself, without a verb.
             paths = [inner, inner.removeprefix("client.")] if verb in _REQUESTS else []
-            fitting = next(filter(None, map(routes.get, (*paths, found["path"]))), [])
+            fitting = next(filter(None, map(routes.get, (*paths, spelled))), [])
             _request(scan, site, fitting)
+
+
+def _spelled_paths(flow: Dataflow, call: Term) -> list[str]:
+    """The members between a client and the call. A client of unknown type counts if it is named `trpc`."""
+    if names := flow.callee_names(call):
+        return [found["path"] for found in map(_CLIENT.fullmatch, names) if found]
+    term, members = call.callee(), list[str]()
+    while type(member := term.expression) is ex.Member and member.name != "trpc":
+        term, members = term.part(member.owner), [member.name, *members]
+    return [".".join(members)] if ex.name_of(term.expression) == "trpc" else []
+
+
+def _add_contexts(scan: Scan) -> None:
+    """An adapter makes the context for every request."""
+    for site in scan.code.matching(_ADAPTERS):
+        options = (one for given in Term.at(site).arguments() for one in properties(scan.flow, given))
+        for function in (f for one in options if one.name == "createContext" for f in functions_of(scan.flow, one)):
+            scan.routes.use(SYNTAX, function, site)
 
 
 def _request(scan: Scan, site: Site, routes: list[Route]) -> None:

@@ -6,7 +6,7 @@ A page is credited with all that it renders and calls: its components, its layou
 from collections.abc import Iterator
 
 from extractors.facts import CLASS_KINDS, VARIABLE_KINDS
-from pipeline.projects.graph import CodeGraph, depth_first
+from pipeline.projects.graph import CodeGraph, Hop, depth_first
 from pipeline.projects.members import Row, grouped
 from pipeline.projects.trees import Step, unfold
 
@@ -30,6 +30,8 @@ class Frontend:
         wrapped = {
             hop.target for one in rendered if graph.nodes[one].kind in VARIABLE_KINDS for hop in graph.followed(one)
         }
+        self._run = {hop.target for hops in graph.hops.values() for hop in hops if hop.edge_type == "runs"}
+        self._pages_shown = {component for _, component in self._routed}
         self._components = rendered | wrapped
         self._code = {page: self._code_of(page) for page in self.pages}
         self._links = {page: self._links_of(page) for page in self.pages}
@@ -80,13 +82,40 @@ class Frontend:
                 # A router names every page's component, but shows only one of them at a time.
                 is_routing = node != page and (hop.path, hop.target) in self._routed
                 kind = graph.nodes[hop.target].kind
-                if not is_routing and kind != "page" and (kind != "file" or hop.edge_type == "renders"):
+                is_code = kind != "page" and (kind != "file" or hop.edge_type == "renders")
+                if is_code and not is_routing and not self._is_run_elsewhere(node, hop):
                     yield hop.target
+            if graph.nodes[node].kind in VARIABLE_KINDS:
+                yield from self._listed_views(node)
             yield from (*graph.implementations(node), *graph.callbacks(node))
             if node in self._components:
                 yield from self._with_component(node)
 
         return list(depth_first([page, *self._shown(page)], following))
+
+    def _is_run_elsewhere(self, node: str, hop: Hop) -> bool:
+        """Whether a hook only names one of its own functions, which a framework runs for some of the hook's users."""
+        if hop.edge_type != "references" or hop.target not in self._run:
+            return False
+        return self.graph.nodes[node].kind == "function" and hop.target in self.graph.parts.get(node, ())
+
+    def _listed_views(self, variable: str) -> Iterator[str]:
+        """The components that a table of tabs or columns names, and its functions that render and have no caller."""
+        graph = self.graph
+        for part in depth_first([variable], lambda one: graph.parts.get(one, ())):
+            hops = graph.hops.get(part, ())
+            if graph.nodes[part].kind in VARIABLE_KINDS:
+                is_whole = part == variable or part not in graph.users
+                yield from (hop.target for hop in hops if is_whole and self._is_listed(hop))
+            elif part not in graph.users and any(hop.edge_type == "renders" for hop in hops):
+                yield part
+
+    def _is_listed(self, hop: Hop) -> bool:
+        """Whether a table's hop leads to a component that is no page's own, or to another table of its file."""
+        found = self.graph.nodes[hop.target]
+        if found.kind in ("variable", "constant"):
+            return found.path == hop.path and hop.target not in self._pages_shown
+        return found.kind == "function" and found.name[:1].isupper() and hop.target not in self._pages_shown
 
     def _with_component(self, component: str) -> Iterator[str]:
         """What runs with a component: a class's methods, and the export that wraps it, as in `connect(props)(Cart)`."""

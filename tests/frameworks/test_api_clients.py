@@ -126,3 +126,43 @@ def test_a_shared_wrapper_requests_only_what_each_user_gives_it(space):
         ("store.ts::useGetFernQuery", "store.ts::ferns.endpoints.getFern"),
         ("store.ts::Can", "store.ts::ferns.endpoints.water"),
     } <= set(space.edges("runs"))
+
+
+def test_a_page_runs_the_components_that_it_lists_and_the_mutations_that_it_takes(space):
+    space.index(
+        {
+            "package.json": '{ "dependencies": { "next": "15" } }',
+            "auth.ts": """
+                import { useMutation } from "@tanstack/react-query"
+                export function useAuth() {
+                  const send = () => fetch("/api/login", { method: "POST" })
+                  const logIn = useMutation({ mutationFn: send })
+                  const signUp = useMutation({ mutationFn: () => fetch("/api/signup", { method: "POST" }) })
+                  return { logIn, signUp, user: fetch("/api/me") }
+                }
+            """,
+            "app/login/page.tsx": """
+                import { useAuth } from "../../auth"
+                export default function Login() { const { logIn } = useAuth(); return <p onClick={logIn.mutate} /> }
+            """,
+            "app/join/page.tsx": """
+                import { useAuth } from "../../auth"
+                export default function Join() { useAuth().signUp.mutate(); return <p /> }
+            """,
+            "app/settings/page.tsx": """
+                function Keys() { fetch("/api/keys"); return <p /> }
+                function Menu() { fetch("/api/menu"); return <p /> }
+                const tabs = [{ component: Keys }]
+                const byName = new Map(tabs.map((tab) => [tab.name, tab]))
+                const columns = [{ cell: () => <Menu /> }]
+                export default function Settings() { return <Table tabs={byName} columns={columns} /> }
+            """,
+        },
+        "--skip-blame",
+    )
+    space.run("link", "all", space.sql("SELECT DISTINCT repo FROM pages")[0][0])
+    assert set(space.sql("SELECT page, name FROM flows WHERE view = 'full' AND layer = 'endpoint'")) == {
+        *(("/login", "GET /api/me"), ("/login", "POST /api/login")),
+        *(("/join", "GET /api/me"), ("/join", "POST /api/signup")),
+        *(("/settings", "GET /api/keys"), ("/settings", "GET /api/menu")),
+    }

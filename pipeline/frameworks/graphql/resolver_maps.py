@@ -1,8 +1,10 @@
 """Reads JavaScript's resolvers that are kept in objects: resolver maps, root values and `GraphQLObjectType`."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from extractors import expressions as ex
+from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
@@ -31,6 +33,12 @@ def find(scan: Scan) -> None:
             tables = [table for thunk in flow.functions(given) for table in values_of(thunk)] or [given]
             for field in (field for table in tables for field in properties(flow, table)):
                 _resolve(scan, next((root for root in ROOTS if root in names[0]), names[0]), field)
+    for call in map(Term.at, scan.code.matching(r"(@apollo/client|apollo-cache-inmemory)[\w/]*\.InMemoryCache")):
+        policies = [one for given in flow.select(call, "0.typePolicies") for one in properties(flow, given)]
+        for policy in islice(policies, BUDGET.items):  # the list grows meanwhile
+            policies += _inner(flow, policy)
+            if policy.symbol.kind == "method":
+                scan.findings.entry_point(policy.symbol, "hook")
 
 
 def _inner(flow: Dataflow, held: Property) -> Iterator[Property]:

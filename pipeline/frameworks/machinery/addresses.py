@@ -20,6 +20,7 @@ _ONLY_A_BASE = re.compile(rf"(?:/|api\b|rest\b|v\d+\b|{_HOLE})*")
 _GLUED = re.compile(r"(?<=[^\W_]|\})\{([^{}/]*)\}$")
 _LAST_HOLE = re.compile(r"\{([^{}/]*)\}/?$")
 _NAMES_A_PATH = re.compile(r"url|uri|path|endpoint|route|resource|href", re.IGNORECASE)
+_NAMES_A_CHOICE = re.compile(r"(type|kind|action|entity|collection|operation)$", re.IGNORECASE)  # not an id
 _NAMES_A_QUERY = re.compile(r"query|^qs?$|param|search|filter", re.IGNORECASE)
 
 
@@ -57,6 +58,8 @@ def read_address(text: Text) -> Address | None:
         if is_open:
             return Address("")
         url, is_open = url[: glued.start()], not _NAMES_A_QUERY.search(glued[1])
+    else:
+        is_open = is_open or bool(last and _NAMES_A_CHOICE.search(last[1]))
     segments = [part for part in without_tokens(url).split("/") if part not in ("", ".")]
     plain = "/" + "/".join(segments) + "/" * bool(segments and url.endswith("/"))
     return Address(plain, host, _written_in(text, end), is_open, not start and not url.startswith("/"))

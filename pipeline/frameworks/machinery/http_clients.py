@@ -19,7 +19,7 @@ from pipeline.dataflow.texts import Piece, Text, spell
 from pipeline.frameworks.machinery.addresses import Address, read_address, without_bare
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.route_table import ANY
-from pipeline.resolve.program import Unit
+from pipeline.resolve.program import Symbol, Unit
 
 VERB = "(get|post|put|patch|delete|del|head|options)"  # for the pattern of a `Request`
 
@@ -81,14 +81,15 @@ class HttpClient(Struct, frozen=True):
 
     def _handed_on(self, scan: Scan) -> Iterator[tuple[Site, Request, str]]:
         """The calls of a parameter that is given a client's method, as `send` is by `retrying(client.post, url)`."""
-        flow, code, functions = scan.flow, scan.code, {}
+        flow, code = scan.flow, scan.code
+        functions: dict[tuple[Symbol, str], Request] = {}
         for site in code.named(_VERBS, Role.READ):
             names = map(plain_name, flow.external_names(Term.at(site)))
             for name, request in product(names, self.requests):
                 if (match := re.fullmatch(request.names, name)) and match.lastindex:
                     calls = (Term.at(one) for one in scan.shared(_calls_by_argument)(site.unit).get(site.id, ()))
-                    functions |= {(one, request.url, match[1]): request for c in calls for one in flow.own_callees(c)}
-        for (function, _, verb), request in functions.items():
+                    functions |= {(one, match[1]): request for c in calls for one in flow.own_callees(c)}
+        for (function, verb), request in functions.items():
             for site in code.sites(function.unit):
                 callee = Term.at(site).callee().expression
                 if type(callee) is ex.Parameter and callee.function == function.index:

@@ -146,7 +146,8 @@ class Enhancers:
     def _middleware(self) -> Iterator[_Applied]:
         """Reads `consumer.apply(A).exclude(...).forRoutes(...)`, of which several may be chained."""
         for site in self.code.outside_calls(["forRoutes"]):
-            call, excluded = Term.at(site), []
+            call = Term.at(site)
+            excluded: list[Term] = []
             for link in call.chain():
                 if link.called_name() != "exclude":
                     yield _Applied(self.used(link.arguments()), site, call.arguments(), tuple(excluded))

@@ -92,7 +92,7 @@ def link_providers(scan: Scan) -> None:
             for member in (*constructed(scan, cls)[1:], *members_named(scan, cls, _LIFECYCLE)):
                 findings.entry_point(member, "hook")
                 findings.runs(cls, member, site)
-    by_token = defaultdict(list)
+    by_token: dict[Hashable, list[Symbol]] = defaultdict(list)
     for provider in scan.shared(Providers).all:
         factories = [] if provider.tokens else provider.classes
         options = [member for cls in factories for member in members_named(scan, cls, _OPTIONS_FACTORY)]

@@ -17,7 +17,7 @@ _SPECIAL = re.compile(
     r"page|layout|template|loading|default|route|forbidden|unauthorized|(global-)?(error|not-found)"
     r"|sitemap|robots|manifest|(apple-)?icon\d*|(opengraph|twitter)-image\d*"
 )
-_EXPORTS = (
+_EXPORTS: tuple[str, ...] = (
     *("default", "getServerSideProps", "getStaticProps", "getStaticPaths", "reportWebVitals"),
     *("generateMetadata", "generateViewport", "generateStaticParams", "generateSitemaps", "generateImageMetadata"),
 )
