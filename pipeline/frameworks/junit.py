@@ -1,0 +1,44 @@
+"""JUnit and TestNG: the methods that run around a class's tests, and those that supply their arguments."""
+
+from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.conventions import Registered, members_named
+from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.marks import mark_at, marked
+from pipeline.resolve.program import Symbol
+
+SET_UP = Registered(
+    r"(org\.(junit|testng)\.(\w+\.)*)?((Before|After)(Each|All|Class|Method|Suite|Test)?|Parameters)"
+    r"|org\.springframework\.test\.context\.DynamicPropertySource",
+    "test_setup",
+)
+
+
+def _link_sources(scan: Scan) -> None:
+    """`@MethodSource("name")` names a method of the test's class or of one around it. The default is its namesake."""
+    for site in marked(scan, "MethodSource FieldSource"):
+        test = site.enclosing
+        given = scan.flow.select(mark_at(site) or Term.at(site), "value 0")
+        for name in scan.flow.listed_constants(*given) or [test.definition.name]:
+            owner, _, member = name.partition("(")[0].rpartition("#")
+            for cls in _classes(scan, test, owner) if member.isidentifier() else ():
+                for source in members_named(scan, cls, member):
+                    if source is not test:
+                        scan.findings.entry_point(source, "test_setup")
+                        scan.findings.runs(test, source, site)
+
+
+def _classes(scan: Scan, test: Symbol, qualified: str) -> list[Symbol]:
+    if qualified:
+        return scan.shared(_by_qualified_name).get(qualified.replace("$", "."), [])
+    found = []
+    while test.parent and test.parent.kind == "class":
+        found.append(test := test.parent)
+    return found
+
+
+def _by_qualified_name(scan: Scan) -> dict[str, list[Symbol]]:
+    classes = (one for unit in scan.code.units.values() for one in unit.symbols if one.kind == "class")
+    return {f"{cls.definition.namespace}.{cls.definition.symbol}": [cls] for cls in classes}
+
+
+FRAMEWORK = Framework(packages="org.junit org.testng", declarations=[SET_UP], find=_link_sources)
