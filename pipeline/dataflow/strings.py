@@ -87,13 +87,13 @@ class Strings:
     def _apply(self, effect: Effect, call: Term, operands: list[Term], depth: int) -> list[Text]:
         if effect == Effect.JOIN:
             return self._join(operands, call.unit.path, depth)
+        if effect == Effect.REPLACE:
+            return self._replace(operands, depth) if len(operands) == 3 else []
         first = self.fold(operands[0], depth)
         if effect in _PLACEHOLDERS:
             return [text for pattern in first for text in self._format(effect, pattern, call, operands[1:], depth)]
         if effect == Effect.SAME:
             return first
-        if effect == Effect.REPLACE:
-            return self._replace(first, operands[1:], depth)
         if effect in (Effect.LOWER, Effect.UPPER):
             case = str.lower if effect == Effect.LOWER else str.upper
             return [tuple(Piece(case(p.text), p.path) if p.path else p for p in text) for text in first]
@@ -102,15 +102,15 @@ class Strings:
             return joined(parts)
         return [_COMBINERS[effect](choice) for choice in islice(product(*parts), BUDGET.alternatives)]
 
-    def _replace(self, texts: list[Text], operands: list[Term], depth: int) -> list[Text]:
+    def _replace(self, operands: list[Term], depth: int) -> list[Text]:
         """Replaces a known string. Of regular expressions, only one that trims slashes is understood."""
-        if len(operands) != 2:
+        subject, pattern, replacement = operands
+        if ex.is_literal(pattern.expression, "RegExp"):
+            return self.fold(subject, depth) if _TRIMS_SLASHES.fullmatch(ex.text_of(pattern.expression) or "") else []
+        if not (olds := [spell(old) for old in self.fold(pattern, depth) if is_constant(old) and spell(old)]):
             return []
-        if ex.is_literal(written := operands[0].expression, "RegExp"):
-            return texts if _TRIMS_SLASHES.fullmatch(ex.text_of(written) or "") else []
-        choices = product(texts, self.fold(operands[0], depth), self.fold(operands[1], depth))
-        known = ((text, spell(old), new) for text, old, new in choices if is_constant(old) and spell(old))
-        return [_replaced(*choice) for choice in islice(known, BUDGET.alternatives)]
+        choices = product(self.fold(subject, depth), olds, self.fold(replacement, depth))
+        return [_replaced(*choice) for choice in islice(choices, BUDGET.alternatives)]
 
     def _join(self, operands: list[Term], path: str, depth: int) -> list[Text]:
         """Folds both `items.join(separator)` and `separator.join(items)`."""

@@ -26,6 +26,7 @@ ROUTERS = RouterApi(
         Endpoint(VERBS, path=_PATH),
         Endpoint("del", path=_PATH, default="DELETE"),
         Endpoint("all", path=_PATH, default=ANY),
+        Endpoint("register", handler="2", methods="1", default=ANY),
         Mount("use", child="0:", prefix="0"),
     ],
     middleware=[Middleware("use", path="0"), Middleware("param", functions="1")],

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 from extractors import expressions as ex
+from extractors.facts import VARIABLE_KINDS
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.graphql.schema import ROOTS, Schema
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.namespaces import exported_values
 from pipeline.frameworks.machinery.object_literals import Property, functions_of, literals_with, properties
-from pipeline.resolve.program import Symbol
+from pipeline.resolve.program import Alias, Module, Symbol
 
 _SERVERS = r"(graphql|express-graphql|graphql-http|koa-graphql)[\w/-]*(\.\w+)?"
 
@@ -24,6 +26,8 @@ def find(scan: Scan) -> None:
         for owner, field in ((one.name, field) for one in types for field in _inner(flow, one)):
             if has_root or schema.has(owner, field.name) or field.name in ("__resolveType", "__resolveReference"):
                 _resolve(scan, owner, field)
+    for owner, field in _typed_fields(scan):
+        _resolve(scan, owner, field)
     for call in map(Term.at, scan.code.matching(_SERVERS)):
         for field in (one for root in flow.select(call, "0.rootValue") for one in properties(flow, root)):
             _resolve(scan, "Mutation" if schema.has("Mutation", field.name) else "Query", field)
@@ -42,7 +46,25 @@ def find(scan: Scan) -> None:
 
 
 def _inner(flow: Dataflow, held: Property) -> Iterator[Property]:
-    return (one for value in held.values for one in properties(flow, value))
+    """The properties of an object, or the exports of a module that stands in its place."""
+    for value in held.values:
+        if found := list(properties(flow, value)):
+            yield from found
+        elif type(module := flow.value(value)) is Module:
+            whole = (entry for entry in module.names.get("default", ()) if type(entry) is Alias)  # `module.exports`
+            yield from (one for entry in whole for one in properties(flow, Term(entry.unit, entry.expression)))
+            for name, symbol in exported_values(flow, module):
+                yield Property(name, symbol, values_of(symbol) if symbol.kind in VARIABLE_KINDS else [])
+
+
+def _typed_fields(scan: Scan) -> Iterator[tuple[str, Property]]:
+    """The fields of the variables whose type is generated for one type of the schema, such as `QueryResolvers`."""
+    for variable in (one for unit in scan.code.units.values() for one in unit.symbols if one.kind == "constant"):
+        written = variable.unit.facts.expressions[variable.definition.type] if variable.definition.type else None
+        name = ex.name_of(variable.unit.expressions[written.cls]) or "" if type(written) is ex.Instance else ""
+        if name.endswith("Resolvers") and (owner := name.removesuffix("Resolvers")):
+            fields = (field for value in values_of(variable) for field in properties(scan.flow, value))
+            yield from ((owner, field) for field in fields if not field.name[:1].isupper())
 
 
 def _resolve(scan: Scan, owner: str, field: Property) -> None:

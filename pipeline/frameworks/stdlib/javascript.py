@@ -1,13 +1,7 @@
 """What JavaScript's runtimes provide: the language itself, browsers, Node, Deno and Bun."""
 
-from collections.abc import Iterator
-from itertools import islice
-
-from extractors.expressions import Space
 from extractors.facts import Role
-from extractors.languages.typescript.expressions import WHOLE_MODULE
 from extractors.languages.typescript.objects import ANCHOR
-from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.rules import Effect, Rules
 from pipeline.dataflow.terms import Term
@@ -15,9 +9,7 @@ from pipeline.frameworks.machinery.calls import Library, Lookups, reads_env, run
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import HttpClient, Request
 from pipeline.frameworks.machinery.links import Links, report_link
-from pipeline.resolve.program import Alias, Module, Symbol
-from pipeline.resolve.rows import is_node
-from pipeline.resolve.values import Found
+from pipeline.frameworks.machinery.namespaces import link_whole_modules
 
 _FETCH = (
     r"(?:(?:window|globalThis|global|self|undici|cross-fetch)\.)?fetch"
@@ -58,34 +50,8 @@ def _link_anchors(scan: Scan) -> None:
         report_link(scan, site, Term.at(site), includes_base=True)
 
 
-def _link_whole_modules(scan: Scan) -> None:
-    """Code that hands a namespace on, or indexes it, may use any of its exports. A test does so to replace one."""
-    for site in scan.code.named([WHOLE_MODULE], Role.READ):
-        module = scan.flow.value(scan.flow.items(Term.at(site))[0])
-        if type(module) is Module and not scan.code.is_test(site):
-            for symbol in _exports(scan.flow, module):
-                scan.findings.link(site, symbol, "references")
-
-
-def _exports(flow: Dataflow, module: Module) -> Iterator[Symbol]:
-    """The values that a module exports, also through `export *`."""
-    pending = [module]
-    for one in islice(pending, BUDGET.items):  # the list grows meanwhile
-        stars = (entry for entry in one.names.get("*", ()) if type(entry) is Alias)
-        sources = (flow.value(Term(star.unit, star.expression)) for star in stars)
-        pending += [source for source in sources if type(source) is Module and source not in pending]
-        for name in one.names:
-            found = flow.evaluator.modules.exported(one, name, Space.VALUE, None, set())
-            if (
-                type(found) is Found
-                and is_node(symbol := found.symbols[0])
-                and symbol.kind not in ("type", "interface")
-            ):
-                yield symbol
-
-
 def _find(scan: Scan) -> None:
-    _link_whole_modules(scan)
+    link_whole_modules(scan)
     scan.later(_link_anchors)
 
 
