@@ -24,7 +24,8 @@ def holders(graph: Graph) -> Addition:
     sites = graph.sites.filter(pl.col("source").is_in(pl.concat(spans)["source"].implode()))
     sites = sites.filter(pl.col("edge_type").is_in(_USES))
     sites = sites.join(graph.nodes.filter(kind="external").select(target="id"), on="target", how="anti")
-    sites = sites.with_row_index("site")
+    registrations = graph.edges.clear() if routes is None else _registrations(graph, routes)
+    sites = sites.join(registrations, on=["source", "target", "edge_type"], how="anti").with_row_index("site")
     held = pl.concat(_inside(sites, one) for one in spans)
     edges = pl.concat(
         [
@@ -36,9 +37,7 @@ def holders(graph: Graph) -> Addition:
     ).with_columns(pl.col("edge_type").fill_null("runs"))
     edges = edges.filter(pl.col("source") != pl.col("target"))
     is_taken = pl.col("site").is_in(held.filter("takes_over")["site"].implode())
-    delegated = [marked(sites, is_taken, DELEGATED)]
-    if routes is not None:
-        delegated.append(marked(_registrations(graph, routes), pl.lit(value=True), DELEGATED))
+    delegated = [marked(sites, is_taken, DELEGATED), marked(registrations, pl.lit(value=True), DELEGATED)]
     return Addition(as_edges(edges, None, "framework"), marks=pl.concat(delegated))
 
 

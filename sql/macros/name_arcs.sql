@@ -25,7 +25,7 @@ askers AS MATERIALIZED (
     WHERE reason IN ('unknown_receiver', 'no_such_member', 'undefined_name') OR len(candidates) = 20
     UNION ALL
     -- A method's name of one word, such as `filter`, is mostly the library's own.
-    SELECT repo, hash(repo, language, name), node_id, edge_type, path, line, 1, if(edge_type = 'references' OR regexp_matches(name, '[a-z0-9](_[a-z]|[A-Z])'), 1, 2)
+    SELECT repo, hash(repo, language, name), node_id, edge_type, path, line, 1, if(edge_type = 'references' OR is_several_words(name), 1, 2)
     FROM through_library
     UNION ALL
     -- A class may fit an interface without saying so.
@@ -39,19 +39,31 @@ askers AS MATERIALIZED (
     SELECT repo, hash(repo, 'route'), node_id, edge_type, path, line, 1, 1 FROM missed
     WHERE edge_type = 'consumes_endpoint' AND reason = 'dynamic_value' AND is_test
 ),
-offers AS (
-    SELECT hash(repo, node_id) AS used, repo, if(kind = 'route', hash(repo, 'route'), hash(repo, language, name)) AS name_node,
-           -- It is unlikely that a member's name means a plain function, a route's handler, or a namesake of a collection's method.
-           if(kind = 'function' AND symbol = name AND language <> 'typescript'
-              OR node_hash IN (SELECT node_hash FROM entry_points WHERE reason = 'route') OR name IN (
-               'get', 'set', 'add', 'pop', 'update', 'items', 'keys', 'values', 'append', 'extend', 'copy', 'format', 'join', 'split',
-               'strip', 'replace', 'encode', 'decode', 'push', 'map', 'filter', 'has', 'includes', 'forEach', 'then', 'length', 'size'
-           ), 2, 1) AS doubt
+-- A word such as `get` or `save` that the code also calls on a library's objects.
+common AS MATERIALIZED (
+    SELECT DISTINCT hash(repo, language, name) AS name_node FROM nodes WHERE kind = 'external' AND NOT is_several_words(name)
+),
+offers AS MATERIALIZED (
+    SELECT hash(repo, node_id) AS used, repo, path, if(kind = 'route', hash(repo, 'route'), hash(repo, language, name)) AS name_node,
+           -- A member's name is unlikely to mean a plain function or a route's handler.
+           kind = 'function' AND symbol = name AND language <> 'typescript'
+           OR node_hash IN (SELECT node_hash FROM entry_points WHERE reason = 'route') AS is_unlikely
     FROM nodes WHERE kind IN ('function', 'method', 'property', 'route')
+),
+neighbours AS (
+    SELECT a.repo, a.path, nodes.path AS known FROM adjacency AS a JOIN nodes ON nodes.repo = a.repo AND node_id = target_id
+    WHERE edge_type = 'imports' AND nodes.path IS NOT NULL
+    UNION SELECT repo, path, path FROM askers
 )
 -- All definitions of a name lead to one node that stands for the name, which keeps the number of arcs linear.
-SELECT used, name_node AS dependent, repo, NULL AS node_id, NULL AS edge_type, NULL AS path, NULL AS line, 1 AS gives, doubt
+SELECT used, name_node AS dependent, repo, NULL AS node_id, NULL AS edge_type, NULL AS path, NULL AS line, 1 AS gives,
+       if(is_unlikely OR name_node IN (FROM common), 2, 1) AS doubt
 FROM offers WHERE name_node IN (SELECT used FROM askers)
+UNION ALL
+-- A common word is likely to mean a method only in the files that import the method's.
+SELECT offers.used, hash(repo, node_id), repo, node_id, edge_type, near.path, line, gives, doubt
+FROM (FROM askers JOIN neighbours USING (repo, path) WHERE used IN (FROM common) AND doubt = 1) AS near
+JOIN (SELECT * EXCLUDE (repo) FROM offers WHERE NOT is_unlikely) AS offers ON name_node = near.used AND offers.path = known
 UNION ALL
 SELECT used, hash(repo, node_id), repo, node_id, edge_type, path, line, gives, doubt FROM askers
 WHERE used IN (SELECT name_node FROM offers)

@@ -23,8 +23,10 @@ class RouteNames:
 
     def link(self, at: Site | Place, name: str, edge_type: str, method: str = ANY) -> list[Served]:
         """Draws edges to the routes of a name, and returns those routes. Several declarations of it are ambiguous."""
-        *namespaces, last = re.split(r"[:.]", name)
-        found = self._named.get(name) or (self._named.get(last, []) if last else [])
+        *namespaces, last = name.split(":")  # as Django writes it
+        if last not in self._named:
+            *namespaces, last = name.split(".")  # as Flask does
+        found = self._named.get(last, []) if last else []
         path = at.path if isinstance(at, Place) else at.unit.path
         for hints in (namespaces[-1:], path.split("/")[-2::-1]):
             for hint in hints if len(_views(found)) > 1 else ():
