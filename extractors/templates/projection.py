@@ -94,6 +94,8 @@ class Projection:
         for at in range(2, len(sites), 4):
             sites[at], sites[at + 1] = moved(sites[at], sites[at + 1])
         facts.expressions, facts.sites = expressions, sites.tobytes()
+        for link in facts.links:
+            link.line = moved(link.line, 1)[0]
         if error:
             facts.status, facts.reason = "partial", f"syntax error at line {moved(*error)[0]}"
 

@@ -1,7 +1,6 @@
 """Finds the components behind a value, for the frameworks in which a component is a file or a class."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from extractors import expressions as ex
 from extractors.expressions import Space
@@ -11,6 +10,7 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.object_literals import properties
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.rows import is_node
 from pipeline.resolve.values import Found, Value
@@ -85,13 +85,7 @@ def exported(flow: Dataflow, unit: Unit | None, *names: str) -> Iterator[Symbol]
 
 def entries(flow: Dataflow, owner: Term) -> Iterator[Symbol]:
     """The members of an object literal, with those that are spread into it."""
-    pending = flow.origins(owner)
-    for origin in islice(pending, BUDGET.items):  # the list grows meanwhile
-        if type(origin.expression) is ex.First:  # a typed literal
-            pending.append(origin.part(origin.expression.alternatives[-1]))
-        elif literal := origin.object_literal():
-            yield from (one for named in (literal.names or {}).values() for one in named if type(one) is Symbol)
-            pending += [one for base in origin.parts(literal.definition.bases) for one in flow.origins(base)]
+    return (held.symbol for held in properties(flow, owner))
 
 
 def function_of(flow: Dataflow, member: Symbol) -> Symbol:

@@ -19,11 +19,7 @@ from pipeline.frameworks.nuxt.pages import SYNTAX, Application, add_pages, witho
 _APP = r"(?:nuxt/app\.|globalThis\.|(?:nuxt/app\.)?useNuxtApp\.)?"
 _HOOKS = rf"{_APP}use(?:Lazy)?Fetch"
 CLIENT = HttpClient(
-    [
-        Request(rf"{_HOOKS}|{_APP}(?:\$fetch(?:\.raw|\.create)?|useRequestFetch)", method="1.method"),
-        Request(rf"(?:axios|\$axios)(?:\.create)?\.\${VERB}"),
-        Request(rf"@nuxtjs/axios\.NuxtAxiosInstance\.\$?{VERB}"),
-    ],
+    [Request(rf"{_HOOKS}|{_APP}(?:\$fetch(?:\.raw|\.create)?|useRequestFetch)", method="1.method")],
     makers=(".create", "useRequestFetch"),
     base_url="0.baseURL",
     own_base_url="1.baseURL",

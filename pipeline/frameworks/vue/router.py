@@ -1,5 +1,7 @@
 """Reads the pages of Vue Router, and the links to them."""
 
+from collections import defaultdict
+
 from extractors.facts import Role
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.express import express_paths
@@ -10,6 +12,7 @@ from pipeline.frameworks.machinery.pages import BasePath, package_folder, under_
 from pipeline.frameworks.machinery.path_syntax import PathSyntax
 from pipeline.frameworks.machinery.route_objects import RouteObjects
 from pipeline.resolve.program import Symbol
+from pipeline.resolve.rows import is_node
 
 ROUTES = RouteObjects(
     PathSyntax("vue_router", express_paths),
@@ -32,9 +35,19 @@ def add_pages(scan: Scan) -> None:
     pages = []
     for site, routes in tables:
         if not code.is_test(site):
-            shell = scan.shared(_root_components).get(package_folder(code, site.unit.path), [])
-            pages += ROUTES.pages(flow, routes, shell)
+            package = package_folder(code, site.unit.path)
+            found = ROUTES.pages(flow, routes, scan.shared(_root_components).get(package, []))
+            pages += [page._replace(runs=[*scan.shared(_global_guards)[package], *page.runs]) for page in found]
     scan.pages.add(under_base_paths(flow, pages, _BASE_PATHS))
+
+
+def _global_guards(scan: Scan) -> dict[str, list[Symbol]]:
+    """By package, the named functions that are given to `router.beforeEach` and the like."""
+    found = defaultdict(list)
+    for site in scan.code.matching(rf"(?:{_ROUTER})\.(?:beforeEach|beforeResolve|afterEach)"):
+        guards = [] if scan.code.is_test(site) else scan.flow.functions(Term.at(site).argument(0))
+        found[package_folder(scan.code, site.unit.path)] += filter(is_node, guards)
+    return found
 
 
 def _root_components(scan: Scan) -> dict[str, list[Symbol]]:
