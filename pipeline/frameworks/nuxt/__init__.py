@@ -12,7 +12,7 @@ from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.components import exported, top_of
 from pipeline.frameworks.machinery.file_routes import add_endpoint, mark_exports
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.http_clients import VERB, HttpClient, Request, report_requests, sent
+from pipeline.frameworks.machinery.http_clients import HttpClient, Request, report_requests, sent
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.nuxt.pages import SYNTAX, Application, add_pages, without_groups
 
