@@ -178,6 +178,15 @@ class _Assembly:
         walker, call = self._walker, self._walker.expressions[spread]
         if type(call) is not ex.Call or not _MAPPER.fullmatch(ex.name_of(walker.expressions[call.callee]) or ""):
             return spread
+        table = self._object(call.arguments[-1]) if call.arguments else 0
+        if functions := [
+            one for one in self._members.get(table, {}).values() if self._definitions[one].kind == "method"
+        ]:
+            for function in functions:  # `mapState({ count: state => state.count })`
+                self._definitions[function].flags |= Flag.PROPERTY * (
+                    ex.name_of(walker.expressions[call.callee]) == "mapState"
+                )
+            return call.arguments[-1]
         names_store = (
             len(call.arguments) == 2 and (ex.name_of(walker.expressions[call.arguments[0]]) or "")[:3] == "use"
         )

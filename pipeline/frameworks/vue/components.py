@@ -58,6 +58,11 @@ def _hooks(scan: Scan, options: Symbol) -> Iterator[Symbol]:
     found += [
         one for key in ("props", "directives", "computed") for own in inside(members.get(key)) for one in inside(own)
     ]
+    watched = {watcher.definition.name.partition(".")[0] for watcher in inside(members.get("watch"))}
+    found += [computed for computed in inside(members.get("computed")) if computed.definition.name in watched]
+    if data := members.get("data"):  # callbacks in the state, such as a form's validators
+        first, last = data.definition.start_line, data.definition.end_line
+        found += [one for one in data.unit.symbols if one.kind == "method" and first < one.definition.start_line < last]
     functions = (function_of(flow, member) for member in found)
     yield from (one for one in functions if one.kind in FUNCTION_KINDS and is_node(one))
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from extractors.facts import Role
-from pipeline.dataflow.terms import Term
+from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.express import express_paths
-from pipeline.frameworks.machinery.components import loaded_by
+from pipeline.frameworks.machinery.components import exported, loaded_by
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.links import report_link
 from pipeline.frameworks.machinery.pages import BasePath, package_folder, under_base_paths
@@ -29,9 +29,14 @@ _BASE_PATHS = (BasePath(r"vue-router\.createWebHistory", "0"), BasePath("vue-rou
 
 def add_pages(scan: Scan) -> None:
     code, flow = scan.code, scan.flow
-    makers, adders = code.matching(_MAKER), code.matching(rf"(?:{_ROUTER})\.addRoutes?")
+    makers, adders = list(code.matching(_MAKER)), code.matching(rf"(?:{_ROUTER})\.addRoutes?")
     tables = [(site, routes) for site in makers for routes in flow.shallow_fields(Term.at(site).argument(0), "routes")]
-    tables += [(site, routes) for site in adders for routes in Term.at(site).arguments()[:1]]
+    added = [(site, routes) for site in adders for routes in Term.at(site).arguments()[:1]]
+    tables += added
+    if any(not flow.constants(routes) and not ROUTES.pages(flow, routes) for _, routes in added):
+        # Applications filter their routes by the user's rights, out of lists that stand beside the router.
+        lists = ((site, one) for site in makers for one in exported(flow, site.unit, *site.unit.module.names))
+        tables += [(site, routes) for site, one in lists if one.kind == "constant" for routes in values_of(one)]
     pages = []
     for site, routes in tables:
         if not code.is_test(site):
