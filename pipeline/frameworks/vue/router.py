@@ -48,7 +48,7 @@ def add_pages(scan: Scan) -> None:
 
 def _global_guards(scan: Scan) -> dict[str, list[Symbol]]:
     """By package, the named functions that are given to `router.beforeEach` and the like."""
-    found = defaultdict(list)
+    found: dict[str, list[Symbol]] = defaultdict(list)
     for site in scan.code.matching(rf"(?:{_ROUTER})\.(?:beforeEach|beforeResolve|afterEach)"):
         guards = [] if scan.code.is_test(site) else scan.flow.functions(Term.at(site).argument(0))
         found[package_folder(scan.code, site.unit.path)] += filter(is_node, guards)
