@@ -14,6 +14,7 @@ from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site, plain_name
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
+from pipeline.dataflow.texts import Piece, Text
 from pipeline.frameworks.machinery.addresses import Address, read_address
 from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
@@ -95,9 +96,18 @@ def _read(flow: Dataflow, site: Site, found: list[Request]) -> Sent:
         if names := _reversals(flow, url):
             found += [Request(at, method, name=name) for name in names for method in methods]
         else:
-            addresses += filter(None, map(read_address, flow.texts(url)))
+            addresses += filter(None, (read_address(_without_defaults(text)) for text in flow.texts(url)))
     found += [Request(at, method, one.url) for one in addresses for method in methods]
     return Sent(methods, addresses)
+
+
+def _without_defaults(url: Text) -> Text:
+    """Puts a hole for an empty value after a slash, which is only the default of a field such as `slug = ""`."""
+    follows_slash = (False, *(piece.text.endswith("/") for piece in url))
+    return tuple(
+        Piece("value", None) if after and not piece.text else piece
+        for piece, after in zip(url, follows_slash, strict=False)
+    )
 
 
 def _reversals(flow: Dataflow, url: Term) -> list[str]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from extractors.facts import FUNCTION_KINDS
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
 from pipeline.query.source_text import indexed_lines, origin_of
@@ -76,9 +77,12 @@ def changed_symbols(connection: Connection, patch: str, repo: str | None = None)
     files = list(_parse(patch))
     paths = sorted({side.path for sides in files for side in sides if side.path})
     spans: dict[str, dict[str, list[Span]]] = defaultdict(lambda: defaultdict(list))
+    functions: set[Seed] = set()
     for owner, node_id, kind, path, start, end in ask(connection, "spans", paths=paths).rows if paths else ():
         if repo in (None, owner):
             spans[path][owner].append((0 if kind == "file" else start, end, Seed(owner, node_id)))
+            if kind in FUNCTION_KINDS:
+                functions.add(Seed(owner, node_id))
     seeds: set[Seed] = set()
     absent, stale = [], []
     for sides in files:
@@ -93,6 +97,8 @@ def changed_symbols(connection: Connection, patch: str, repo: str | None = None)
         for side, found, lines in fitting:
             if len(side.shown) == most:
                 seeds.update(_touched(side, found, lines))
+                # A line such as `self.total = 0` defines a field, and is also part of its function.
+                seeds.update(_touched(side, [span for span in found if span[2] in functions], lines))
         name = sides[1].path or sides[0].path or ""
         if not held:
             absent.append(name)

@@ -247,6 +247,7 @@ def test_a_changed_base_method_reaches_its_overrides(shop):
         ("total * 2", "total * 3", ["fee"]),
         ("return total\n", "return total\n        pass\n", ["Cash.charge"]),
         ('        """Take the money."""\n', "", ["Card.charge"]),
+        ("tries = 0", "tries = 1", ["Card.__init__", "Card.tries"]),
         ("class Gateway:", "import os\nclass Gateway:", ["pay.py"]),
     ],
 )
