@@ -69,6 +69,7 @@ class Flag:
     OVERLOAD: Final = 2048  # a signature that callers see in place of the implementation's
     BOTH_SIDES: Final = 4096  # a member of both the class and its instances
     ASYNC: Final = 8192  # an inferred result is wrapped in `Language.future`
+    GENERATED: Final = 16384  # a compiler or a library writes it, so its lines are those of what it is made from
 
 
 class Passing:

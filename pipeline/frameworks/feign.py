@@ -1,5 +1,39 @@
-"""Not read yet."""
+"""Feign and Retrofit: HTTP clients that are declared as interfaces. Their methods are API calls, and not routes."""
 
-from pipeline.frameworks.machinery.framework import Framework
+from extractors.facts import Role
+from pipeline.frameworks.machinery.built_requests import VERBS
+from pipeline.frameworks.machinery.controllers import Controllers
+from pipeline.frameworks.machinery.declared_clients import report_client, report_declared, settled
+from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.marks import mark_at, marked
+from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths, with_slash
+from pipeline.frameworks.spring.controllers import CONTROLLERS
 
-FRAMEWORK = Framework(packages="feign")
+_SETTINGS = ("url", "path", "name value 0")
+
+RETROFIT = Controllers(
+    syntax=PathSyntax("retrofit", brace_paths),
+    packages=("retrofit2.",),
+    verbs={verb: verb for verb in VERBS.upper().split()},
+    prefixes=(),
+    paths="value 0",
+)
+
+
+def _find(scan: Scan) -> None:
+    for site in marked(scan, "FeignClient"):
+        if mark := mark_at(site):
+            url, path, name = (settled(scan, CONTROLLERS, scan.flow.select(mark, key)) for key in _SETTINGS)
+            report_client(scan, CONTROLLERS, site.enclosing, with_slash(url, path), "" if url else name.lower())
+    for site in marked(scan, "RequestLine"):
+        mark = mark_at(site)
+        verb, _, path = settled(scan, RETROFIT, scan.flow.select(mark, "value 0") if mark else ()).partition(" ")
+        report_declared(scan, site.enclosing, verb, path.strip().partition(" ")[0])
+    methods = (site.enclosing for site in scan.code.matching(r"retrofit2\.http\.[A-Z]+", Role.DECORATOR))
+    for interface in dict.fromkeys(method.parent for method in methods if method.parent):
+        report_client(scan, RETROFIT, interface)
+
+
+FRAMEWORK = Framework(
+    packages="feign org.springframework.cloud.openfeign org.springframework.cloud.netflix.feign retrofit2", find=_find
+)

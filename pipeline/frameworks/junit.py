@@ -1,6 +1,7 @@
-"""JUnit and TestNG: the methods that run around a class's tests, and those that supply their arguments."""
+"""JUnit and TestNG: what runs around a class's tests, what supplies their arguments, and REST Assured's requests."""
 
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.built_requests import VERBS, BuiltRequests
 from pipeline.frameworks.machinery.conventions import Registered, members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.marks import mark_at, marked
@@ -11,6 +12,7 @@ SET_UP = Registered(
     r"|org\.springframework\.test\.context\.DynamicPropertySource",
     "test_setup",
 )
+REST_ASSURED = BuiltRequests(origin=r"io\.restassured\.", ends=VERBS, urls=VERBS, bases="basePath")
 
 
 def _link_sources(scan: Scan) -> None:
@@ -41,4 +43,6 @@ def _by_qualified_name(scan: Scan) -> dict[str, list[Symbol]]:
     return {f"{cls.definition.namespace}.{cls.definition.symbol}": [cls] for cls in classes}
 
 
-FRAMEWORK = Framework(packages="org.junit org.testng", declarations=[SET_UP], find=_link_sources)
+FRAMEWORK = Framework(
+    packages="org.junit org.testng io.restassured", declarations=[SET_UP, REST_ASSURED], find=_link_sources
+)

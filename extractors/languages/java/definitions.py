@@ -7,6 +7,7 @@ from tree_sitter import Node
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import FILE, Definition, Role
+from extractors.languages.java.builders import define_builder
 from extractors.languages.java.calls import construct, read_arguments
 from extractors.languages.java.generated import (
     define_canonical_constructor,
@@ -114,6 +115,8 @@ def _walk_class_body(walker: JavaWalker, index: int, node: Node, body: Node | No
             define_canonical_constructor(walker, node, functions)
         for field in fields if walker.uses_lombok else ():
             define_lombok_accessors(walker, node, field, written_out)
+        if walker.uses_lombok:
+            define_builder(walker, node, members, written_out)
     walker.enclosing_class = outer
 
 

@@ -18,6 +18,7 @@ from extractors.writer import MAX_SIGNATURE
 
 _LOMBOK_GETTERS = frozenset({"@lombok.Getter", "@lombok.Data", "@lombok.Value"})
 _LOMBOK_SETTERS = frozenset({"@lombok.Setter", "@lombok.Data"})
+_LOMBOK_WITHERS = frozenset({"@lombok.With", "@lombok.Wither"})
 
 
 def define_record_components(walker: JavaWalker, record: Node, written_out: set[tuple[str, int]]) -> None:
@@ -29,7 +30,10 @@ def define_record_components(walker: JavaWalker, record: Node, written_out: set[
             field.type = array_of(walker, declared) if component.type == "spread_parameter" else declared
             field.visibility = "private"
         if (name, 0) not in written_out:
-            _define_method(walker, name, component, field.type, f"public {field.signature}()")
+            define_method(walker, name, component, field.type, f"public {field.signature}()")
+        if walker.uses_lombok and "@With" in modifier_names(walker, record) | modifier_names(walker, component):
+            owner, taken = walker.definitions[walker.scope].name, Parameter(name, field.type)
+            define_setter(walker, f"with{name[:1].upper()}{name[1:]}", component, owner, taken, walker.text(written))
 
 
 def define_canonical_constructor(walker: JavaWalker, record: Node, functions: list[tuple[Definition, Node]]) -> None:
@@ -57,16 +61,23 @@ def define_lombok_accessors(walker: JavaWalker, cls: Node, field: Node, written_
         stem = stem[:1].upper() + stem[1:]
         getter, setter = ("is" if type_text == "boolean" else "get") + stem, f"set{stem}"
         if marks & _LOMBOK_GETTERS and (getter, 0) not in written_out:
-            _define_method(walker, getter, field, declared, f"public {type_text} {getter}()")
+            define_method(walker, getter, field, declared, f"public {type_text} {getter}()")
         if marks & _LOMBOK_SETTERS and "final" not in own and (setter, 1) not in written_out:
-            result = walker.add(ex.This(walker.scope))  # right for chained setters, and unused otherwise
-            method = _define_method(walker, setter, field, result, f"public void {setter}({type_text} {name})")
-            method.parameters = [Parameter(name, declared)]
-            method.variant = f"({type_text.partition('<')[0].rpartition('.')[2]})"
+            define_setter(walker, setter, field, "void", Parameter(name, declared), type_text)
+        if marks & _LOMBOK_WITHERS and (f"with{stem}", 1) not in written_out:
+            owner = walker.definitions[walker.scope].name
+            define_setter(walker, f"with{stem}", field, owner, Parameter(name, declared), type_text)
 
 
-def _define_method(walker: JavaWalker, name: str, node: Node, result: int, signature: str) -> Definition:
+def define_setter(walker: JavaWalker, name: str, node: Node, result: str, taken: Parameter, type_text: str) -> None:
+    """Define a method that takes one value. It returns its receiver, which is right if it can be chained at all."""
+    signature = f"public {result} {name}({type_text} {taken.name})"
+    method = define_method(walker, name, node, walker.add(ex.This(walker.scope)), signature)
+    method.parameters, method.variant = [taken], f"({type_text.partition('<')[0].rpartition('.')[2]})"
+
+
+def define_method(walker: JavaWalker, name: str, node: Node, result: int, signature: str) -> Definition:
     """Define a method that spans the field or record component that it is made from."""
-    definition = walker.definitions[walker.define(name, "method", node)]
+    definition = walker.definitions[walker.define(name, "method", node, Flag.GENERATED)]
     definition.type, definition.signature, definition.variant = result, signature[:MAX_SIGNATURE], "()"
     return definition

@@ -6,6 +6,7 @@ _PERSISTENCE = """Entity Table Id Column GeneratedValue GenerationType OneToMany
     JoinColumn JoinTable MappedSuperclass Embeddable Embedded Enumerated Transient EntityManager"""
 _ASSERTIONS = """assertEquals assertNotEquals assertArrayEquals assertTrue assertFalse assertNull assertNotNull
     assertSame assertNotSame assertThrows fail"""
+_REQUESTS = "get post put patch delete head options request"
 _NAMES = {
     "java.lang": """Override Deprecated SuppressWarnings SafeVarargs FunctionalInterface Void Cloneable Runtime
         Process ProcessBuilder ClassLoader Package Record StackTraceElement StringBuffer Readable
@@ -17,6 +18,16 @@ _NAMES = {
     "org.springframework.web.bind.annotation": """RestController RequestMapping GetMapping PostMapping PutMapping
         PatchMapping DeleteMapping RequestMethod PathVariable RequestParam RequestBody RequestHeader ResponseBody
         ResponseStatus ModelAttribute ExceptionHandler ControllerAdvice RestControllerAdvice CrossOrigin""",
+    "org.springframework.web.service.annotation": """HttpExchange GetExchange PostExchange PutExchange PatchExchange
+        DeleteExchange""",
+    "org.springframework.context.annotation": "Bean Configuration Import Primary Profile Lazy Scope ComponentScan",
+    "org.springframework.test.web.servlet.request.MockMvcRequestBuilders": f"{_REQUESTS} multipart",
+    "org.springframework.restdocs.mockmvc.RestDocumentationRequestBuilders": f"{_REQUESTS} multipart",
+    "io.restassured.RestAssured": f"{_REQUESTS} given when with",
+    "io.restassured.module.mockmvc.RestAssuredMockMvc": f"{_REQUESTS} given when with",
+    "io.micronaut.http.annotation": "Controller Get Post Put Patch Delete Head Options Body Filter ServerFilter Error",
+    "retrofit2.http": "GET POST PUT PATCH DELETE HEAD OPTIONS",
+    "feign": "RequestLine",
     "org.springframework.stereotype": "Component Controller Service Repository",
     "org.springframework.beans.factory.annotation": "Autowired Qualifier Value",
     "javax.ws.rs": _JAX_RS,

@@ -29,6 +29,11 @@ def _modifiers_of(node: Node) -> list[Node]:
     return [] if first is None or first.type != "modifiers" else first.children
 
 
+def annotation_named(walker: JavaWalker, node: Node, *names: str) -> Node | None:
+    written = (modifier for modifier in _modifiers_of(node) if modifier.type in ANNOTATIONS)
+    return next((one for one in written if walker.field_text(one, "name").rpartition(".")[2] in names), None)
+
+
 def modifier_names(walker: JavaWalker, node: Node) -> set[str]:
     """A declaration's keywords, such as `static`, and its annotations, such as `@Test`."""
     return {

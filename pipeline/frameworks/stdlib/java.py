@@ -1,9 +1,13 @@
 """Java's standard library."""
 
+from extractors.facts import Flag, Role
+from pipeline.dataflow.code import Site
 from pipeline.dataflow.rules import Effect, Rules
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.built_requests import BuiltRequests
 from pipeline.frameworks.machinery.calls import Library, link_call, reads_env, runs_process
 from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.overrides import run_library_overrides
 
 RULES = Rules(
     functions={
@@ -43,12 +47,28 @@ def _find_map_reads(scan: Scan) -> None:
                     link_call(scan, site, reads, call.arguments()[:1])
 
 
+def _keep_generated(scan: Scan) -> None:
+    """A record's accessors and Lombok's members are used through reflection, and nobody can delete them."""
+    for symbol in (one for unit in scan.code.units.values() for one in unit.symbols):
+        if symbol.definition.flags & Flag.GENERATED and symbol.parent and not scan.code.callers(symbol):
+            scan.findings.runs(symbol.parent, symbol, Site.of(symbol))
+
+
+def _find(scan: Scan) -> None:
+    _find_map_reads(scan)
+    _keep_generated(scan)
+    run_library_overrides(
+        scan, (site.enclosing for site in scan.code.matching(r"java\.lang\.Override", Role.DECORATOR))
+    )
+
+
 FRAMEWORK = Framework(
     rules=RULES,
     declarations=[
         Library("java.lang.ProcessBuilder", [runs_process("ProcessBuilder command")]),
         Library("java.lang.Runtime", [runs_process("exec")]),
         Library("java.lang.System.getenv", [reads_env("getenv")]),
+        BuiltRequests(origin=r"java\.net\.http\.HttpRequest\b", ends="build", urls="uri newBuilder"),
     ],
-    find=_find_map_reads,
+    find=_find,
 )

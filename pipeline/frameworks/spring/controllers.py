@@ -1,32 +1,14 @@
-"""Spring's controllers, settings and messaging. Its repositories are in `jpa.py`."""
+"""The routes of Spring MVC and WebFlux."""
 
 import re
 from collections import defaultdict
 
-from pipeline.dataflow.rules import Effect, Rules
-from pipeline.dataflow.texts import Piece, Text
-from pipeline.frameworks.machinery.calls import Library, publishes, reads_setting, subscribes, whole
 from pipeline.frameworks.machinery.controllers import ControllerMethod, Controllers, annotated_routes, verb_annotations
-from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths, with_slash
-from pipeline.frameworks.sqs import queue_name
+from pipeline.frameworks.spring.middleware import around
+from pipeline.frameworks.spring.placeholders import interpolated
 from pipeline.resolve.ancestry import outside_name
-
-_WITH_DEFAULT = re.compile(r"\$\{[^:{}]*:([^{}]*)\}")
-_PLACEHOLDER = re.compile(r"[$#]\{([^{}]*)\}")
-
-
-def _interpolated(text: Text) -> Text:
-    """Replaces `${key:default}` by its default, and `${key}` by a hole."""
-    pieces = []
-    for piece in text:
-        parts = _PLACEHOLDER.split(_WITH_DEFAULT.sub(r"\1", piece.text)) if piece.path else [piece.text]
-        pieces += [Piece(part, None if at % 2 else piece.path) for at, part in enumerate(parts) if part]
-    return tuple(pieces)
-
-
-def _interpolated_name(text: Text) -> str | None:
-    return whole(_interpolated(text))
 
 
 def _joined(prefix: str, path: str) -> str:
@@ -69,37 +51,7 @@ CONTROLLERS = Controllers(
     prefixes=("RequestMapping", "HttpExchange"),
     markers=("RestController", "Controller", "RepositoryRestController", "BasePathAwareController"),
     paths="value path url 0",
-    interpolate=_interpolated,
+    interpolate=interpolated,
     routes=_routes,
-)
-
-FRAMEWORK = Framework(
-    packages="org.springframework io.awspring",
-    rules=Rules(
-        functions={Effect.DEFAULT: "Environment.getProperty"}, injectors={"factory.annotation.Value": _interpolated}
-    ),
-    declarations=[
-        CONTROLLERS,
-        Library(
-            "org.springframework.kafka",
-            [publishes("send", "0.ProducerRecord() 0"), subscribes("@KafkaListener", "topics", _interpolated_name)],
-        ),
-        Library(
-            "io.awspring.cloud.sqs",
-            [
-                publishes("send sendAsync", "0.queue() 0", queue_name),
-                subscribes("@SqsListener", "0 value queueNames", _interpolated_name),
-            ],
-        ),
-        Library(
-            "org.springframework.amqp",
-            [
-                publishes("convertAndSend convertSendAndReceive send", "0", least_arguments=2),
-                publishes("convertAndSend convertSendAndReceive send", "1", least_arguments=3),
-                subscribes("@RabbitListener", "queues", _interpolated_name),
-            ],
-        ),
-        Library("org.springframework.beans.factory.annotation", [reads_setting("@Value", "0 value")]),
-        Library("org.springframework.core.env", [reads_setting("getProperty getRequiredProperty")]),
-    ],
+    middleware=around,
 )
