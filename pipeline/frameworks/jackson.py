@@ -14,7 +14,7 @@ from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node
 
 _ACCESSORS = {0: re.compile(r"(get|is)[A-Z].*"), 1: re.compile(r"set[A-Z].*")}  # by the number of parameters
-_MAPPER = r"((com\.fasterxml|tools)\.jackson|com\.google\.gson)\..*\.(read\w*|write\w*|convertValue|valueToTree|(to|from)Json)"
+_MAPPER = r".*\.(jackson|gson)\..*\.(read\w*|write\w*|convertValue|valueToTree|(to|from)Json)"
 _DATA_CLASSES = """Entity Embeddable MappedSuperclass Document ConfigurationProperties XmlRootElement XmlType
     Serdeable Introspected JsonRootName JsonIgnoreProperties JsonInclude JsonNaming JsonProperty JsonTypeName"""
 

@@ -22,9 +22,7 @@ from pipeline.resolve.program import Symbol
 
 _PACKAGES = ("jakarta.ws.rs.", "javax.ws.rs.")
 _METHODS = {verb: verb for verb in VERBS.upper().split()}
-_PROVIDERS = (
-    r"(jakarta|javax)\.ws\.rs\.(container|ext)\.(Container\w+Filter|ExceptionMapper|\w+Interceptor|MessageBody\w+)"
-)
+_PROVIDERS = r"(jakarta|javax)\.ws\.rs\.\w+\.(Container\w+Filter|ExceptionMapper|\w+Interceptor|MessageBody\w+)"
 
 
 class _Resources:

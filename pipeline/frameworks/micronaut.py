@@ -16,7 +16,7 @@ _read = parameters(rf"\{{[?&#][^{{}}]*\}}|{BRACED}")
 
 
 def _uri_template(path: str) -> list[str]:
-    """`{/id}` and `{.format}` bring their separator, `{+path}` may hold slashes, and `{?page}` is no part of the path."""
+    """`{/id}` and `{.format}` bring their separator, and `{?page}` is no part of the path."""
     return _read(path.replace("{/", "/{").replace("{.", ".{").replace("{+", "{"))
 
 

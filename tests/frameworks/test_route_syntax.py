@@ -9,7 +9,13 @@ from pipeline.frameworks import sinatra
 from pipeline.frameworks.machinery.path_regexes import regex_paths
 from tests.frameworks.test_declared_routes import lines, served
 
-MODULES = {"django": "django.paths", "net/http": "net_http", "nextjs": "nextjs.applications"}  # of each `SYNTAX`
+MODULES = {
+    "django": "django.paths",
+    "rails": "rails.routes",
+    "spring": "spring.controllers",
+    "net/http": "net_http",
+    "nextjs": "nextjs.applications",
+}  # of each `SYNTAX`
 
 # The framework, its prefixes and path, and after `=>` the URLs.
 CASES = r"""

@@ -51,9 +51,28 @@ def _in_class_body(walker: RubyWalker, node: Node, name: str, arguments: Argumen
         for member in names:
             _apply_modifier(walker, member, name)
     elif name == "rescue_from" or _CALLBACK.fullmatch(name):
-        options = (walker.text_of(arguments.named.get(key, UNKNOWN)) for key in ("if", "unless", "with"))
-        for method in filter(None, (*names, *options)):
-            walker.refer(Role.READ, walker.member(walker.this(on_class=False), method, Space.CALLED), node, method)
+        _refer_to_methods(walker, node, [*names, *_symbols_given(walker, arguments, "if", "unless", "with")])
+    elif name.startswith("validates"):
+        _refer_to_methods(walker, node, [*names, *_symbols_given(walker, arguments, "if", "unless")])
+    elif (
+        name == "layout"
+        and arguments.positional
+        and ex.is_literal(walker.expressions[arguments.positional[0]], "Symbol")
+    ):
+        _refer_to_methods(walker, node, names)
+
+
+def _symbols_given(walker: RubyWalker, arguments: Arguments, *keys: str) -> list[str]:
+    """The names in some options, each of which may hold one or a list."""
+    values = [arguments.named[key] for key in keys if key in arguments.named]
+    lists = (walker.expressions[value] for value in values)
+    values += [item for found in lists if type(found) is ex.Sequence for item in found.items]
+    return list(filter(None, map(walker.text_of, values)))
+
+
+def _refer_to_methods(walker: RubyWalker, node: Node, names: list[str]) -> None:
+    for name in names:
+        walker.refer(Role.READ, walker.member(walker.this(on_class=False), name, Space.CALLED), node, name)
 
 
 def _read_require(walker: RubyWalker, name: str, written: Node, value: int) -> None:

@@ -13,10 +13,11 @@ from extractors import expressions as ex
 from extractors.paths import nearest
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.terms import Term
-from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import ESCAPE, PathSyntax, parameters
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.frameworks.machinery.ruby_blocks import Statement, statements
+from pipeline.frameworks.rails.callbacks import Callbacks
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
 
@@ -54,6 +55,8 @@ class Resource(NamedTuple):
     nested: str
     new: str
     is_shallow: bool
+    singular: str  # the words that it adds to the names of routes
+    plural: str
 
 
 class Scope(NamedTuple):
@@ -70,23 +73,57 @@ class Scope(NamedTuple):
     shallow_path: str = ""  # without the resources around
     options: tuple[Term, ...] = ()  # the calls around that give defaults, innermost first
     depth: int = 0
+    name: str = ""  # what the names of its routes start with
+    shallow_name: str = ""
+
+    def route_name(self, own: str) -> str:
+        """The name from which Rails makes a route's `_path` helper, given the route's own part of it."""
+        resource = self.resource
+        if resource is None or self.place in ("", "nested"):
+            return _underscored(self.name, own)
+        if self.place == "member":
+            return _underscored(own, self.shallow_name if resource.is_shallow else self.name, resource.singular)
+        is_new = self.place == "new"
+        return _underscored(own, "new" * is_new, self.name, resource.singular if is_new else resource.plural)
 
     def at(self, place: str) -> "Scope":
         """Enters a block such as `member`. The resource's path is added only now, so a `scope` comes before it."""
         if self.resource is None or self.place:
             return self
         outer = self.shallow_path if self.resource.is_shallow and place in ("member", "nested") else self.path
-        return self._replace(path=_join(outer, self.resource._asdict()[place]), place=place)
+        name = self.name
+        if place == "nested":
+            name = _underscored(self.shallow_name if self.resource.is_shallow else name, self.resource.singular)
+        return self._replace(path=_join(outer, self.resource._asdict()[place]), place=place, name=name)
 
 
-def _find_routes(scan: Scan) -> None:
+class Action(NamedTuple):
+    """A controller's action that a route leads to."""
+
+    controller: Symbol
+    name: str
+
+
+def read_routes(scan: Scan) -> dict[Route, Action]:
+    """Adds the routes, and returns the action of each that has one. Use it through `scan.shared`."""
     reader = _Mapper(scan)
     for unit in dict.fromkeys(site.unit for site in scan.code.named(["draw"])):
         reader.find_tables(statements(scan.code, unit))
+    return reader.actions
+
+
+def _underscored(*words: str) -> str:
+    return "_".join(filter(None, words))
 
 
 def _join(*parts: str) -> str:
     return "/".join(filter(None, parts))
+
+
+def _name_of_path(path: str) -> str:
+    """Rails names a route after its path if that has no parameters."""
+    plain = path.removesuffix("(.:format)").strip("/")
+    return re.sub("[/-]", "_", plain) if re.fullmatch(r"[\w/-]+", plain) else ""
 
 
 def _constant_path(cls: Symbol | None) -> str:
@@ -100,6 +137,8 @@ class _Mapper:
         self.flow, self.code, self.routes = scan.flow, scan.code, scan.routes
         self._concerns: dict[str, list[Statement]] = {}
         self._budget = BUDGET.declarations
+        self._callbacks = scan.shared(Callbacks)
+        self.actions: dict[Route, Action] = {}
 
     def find_tables(self, body: list[Statement]) -> None:
         for statement in body:
@@ -164,6 +203,7 @@ class _Mapper:
         path = self._option(call, "path", name)
         scope = scope.at("nested") if word == "namespace" else scope
         shallow_path = self._option(call, "shallow_path", "" if word == "scope" and scope.place == "nested" else path)
+        word_of_name = self._option(call, "as", name if word == "namespace" else "")
         return scope._replace(
             path=_join(scope.path, path),
             module=_join(scope.module, self._option(call, "module", name if word == "namespace" else "")),
@@ -172,6 +212,8 @@ class _Mapper:
             shallow=word == "shallow" or self._is_shallow(call, scope),
             shallow_path=_join(scope.shallow_path, shallow_path),
             options=(call, *scope.options),
+            name=_underscored(scope.name, word_of_name),
+            shallow_name=_underscored(scope.shallow_name, self._option(call, "shallow_prefix", word_of_name)),
         )
 
     def _is_shallow(self, call: Term, scope: Scope) -> bool:
@@ -184,12 +226,16 @@ class _Mapper:
         call, is_plural = statement.call, statement.word == "resources"
         segment, parameter = self._option(call, "path", name), self._option(call, "param", "id")
         shallow, calls = self._is_shallow(call, scope), (call, *scope.options)
+        known_as = self._option(call, "as", name)
+        singular = singularize(known_as) if is_plural else known_as
         resource = Resource(
             collection=segment,
             member=_join(segment, f":{parameter}" * is_plural),
             nested=_join(segment, f":{singularize(self._option(call, 'as') or name)}_{parameter}" * is_plural),
             new=_join(segment, self._path_name(calls, "new")),
             is_shallow=shallow and is_plural,
+            singular=singular,
+            plural=known_as + "_index" * (is_plural and singular == known_as),
         )
         inner = scope._replace(
             module=_join(scope.module, self._option(call, "module")),
@@ -206,10 +252,11 @@ class _Mapper:
         only, excepted = limits.argument(None, "only"), self._texts(limits.argument(None, "except"))
         for action, method, place in _RESOURCE:
             if (only is None or action in self._texts(only)) and action not in excepted:
-                handler = self._handler(statement, inner, inner.controller, action)
-                if (is_plural or action != "index") and (only or not self._lacks_action(handler)):
+                target = self._action(statement, inner, inner.controller, action)
+                if (is_plural or action != "index") and (only or not self._lacks_action(self._handler(target))):
                     last = self._path_name(calls, "edit") if action == "edit" else ""
-                    self._add(statement, scope, method, _join(inner.at(place).path, last), handler)
+                    named = inner.at(place).route_name("edit" * (action == "edit"))
+                    self._add(statement, scope, method, _join(inner.at(place).path, last), target, named)
 
     def _path_name(self, calls: tuple[Term, ...], word: str) -> str:
         given = (term for call in calls for term in self.flow.field(call.argument(None, "path_names"), word))
@@ -233,13 +280,16 @@ class _Mapper:
             if target is not None:  # without a text, it is a redirect or a Rack application
                 named, _, action = next(iter(self._texts(target)), "").rpartition("#")
                 controller = named or controller
-            handler = self._handler(statement, scope, controller, action) if action else None
+            reached = self._action(statement, scope, controller, action) if action else None
+            own = self._option(call, "as", "root" if word == "root" else _name_of_path(path))
             if path in symbols:
                 is_canonical = path in _CANONICAL and scope.place not in ("", "nested")
+                own = self._option(call, "as") if is_canonical else own
                 path = "" if is_canonical else self._path_name(scope.options, path)
+            name = scope.route_name(own) if own or not path.strip("/") else ""
             for method in methods:
                 whole = _join(scope.path, self._option(call, "path", path))
-                self._add(statement, scope, ANY if method == "all" else method, whole, handler)
+                self._add(statement, scope, ANY if method == "all" else method, whole, reached, name)
 
     def _devise(self, statement: Statement, scope: Scope) -> None:
         """Adds the routes of `devise_for`, but only for the actions that the application writes itself."""
@@ -248,12 +298,14 @@ class _Mapper:
             given = self.flow.field(call.argument(None, "controllers"), kind)
             for controller in (text for term in given for text in self._texts(term)):
                 for action, method, path in map(str.split, rows.split(",")):
-                    handler = self._handler(statement, scope, controller, action)
+                    target = self._action(statement, scope, controller, action)
                     whole = _join(
                         scope.path, self._option(call, "path", name), self._path_name((call,), path.strip("/"))
                     )
-                    if handler and handler.kind == "method":
-                        self._add(statement, scope, method, whole, handler)
+                    if (handler := self._handler(target)) and handler.kind == "method":
+                        word = action if action in ("new", "edit") or (action, kind) == ("destroy", "sessions") else ""
+                        named = _underscored(word, scope.name, singularize(name), singularize(kind))
+                        self._add(statement, scope, method, whole, target, named)
 
     def _draw(self, call: Term, scope: Scope) -> None:
         folder = posixpath.dirname(call.unit.path).partition("config/routes")[0].removesuffix("config")
@@ -267,8 +319,14 @@ class _Mapper:
                 for path in self._texts(at):
                     self.routes.mount(cls.whole, scope.router, _join(scope.path, path))
 
-    def _add(self, statement: Statement, scope: Scope, method: str, path: str, handler: Symbol | None) -> None:
-        self.routes.add(Route(SYNTAX, scope.router, method, path, handler, statement.site))
+    def _add(
+        self, statement: Statement, scope: Scope, method: str, path: str, action: Action | None, name: str
+    ) -> None:
+        around = self._callbacks.around(*action) if action else ()
+        route = Route(SYNTAX, scope.router, method, path, self._handler(action), statement.site, around, name)
+        self.routes.add(route)
+        if action:
+            self.actions[route] = action
 
     # Controllers
 
@@ -282,12 +340,15 @@ class _Mapper:
                     found[_constant_path(cls).removesuffix("controller").replace("_", "")].append(cls)
         return found
 
-    def _handler(self, statement: Statement, scope: Scope, controller: str, action: str) -> Symbol | None:
+    def _handler(self, action: Action | None) -> Symbol | None:
         """The action's method, or else the controller, which may render a template for it."""
+        return (self.flow.member(*action) or action.controller) if action else None
+
+    def _action(self, statement: Statement, scope: Scope, controller: str, action: str) -> Action | None:
         name = controller[1:] if controller.startswith("/") else _join(scope.module, controller)
         classes = self._controllers.get(name.lower().replace("_", ""), [])
         for cls in nearest(classes, statement.site.unit.path, lambda found: found.unit.path)[:1]:
-            return self.flow.member(cls, action) or cls
+            return Action(cls, action)
         return None
 
     def _lacks_action(self, handler: Symbol | None) -> bool:
@@ -296,6 +357,3 @@ class _Mapper:
             return False
         bases = map(outside_name, self.code.evaluator.ancestry.bases_outside(handler))
         return not any(base.endswith(("Controller", "Resources.Base")) for base in bases)
-
-
-FRAMEWORK = Framework(packages="Rails ActionController ActionDispatch", find=_find_routes)
