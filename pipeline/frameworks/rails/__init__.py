@@ -1,4 +1,4 @@
-"""Rails's routes, controllers, views and conventions. Its models are in `active_record.py`, its jobs in `sidekiq.py`."""
+"""Rails's routes, controllers, views and conventions. Models are in `active_record.py`, and jobs in `sidekiq.py`."""
 
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.rails import conventions

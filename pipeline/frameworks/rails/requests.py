@@ -84,7 +84,7 @@ class _Links:
         routes, sent = self.scan.shared(RouteUrls), set()
         for site in (site for site in self.code.outside_calls(_SENDERS) if not self.code.is_test(site)):
             call, at = Term.at(site), Place(site.unit.path, site.line, site.col)
-            selector, default = _SENDERS[call.called_name()] if call.called_name() in _SENDERS else ("", "")
+            selector, default = _SENDERS.get(call.called_name(), ("", ""))
             given = self.flow.listed_constants(*self.flow.select(call, "method html.method data.turbo_method"))
             method = given[0].upper() if given else default
             for term in self.flow.select(call, selector):

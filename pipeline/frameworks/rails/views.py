@@ -33,8 +33,9 @@ def link_views(scan: Scan) -> None:
 
 def _folder(cls: Symbol) -> str:
     """Where the views of a controller or mailer are, under `app/views`."""
-    found = _OWNER.fullmatch(cls.unit.path)
-    return (found[1] or found[2]) if found else underscore(cls.definition.name).removesuffix("_controller")
+    own = underscore(cls.definition.name).removesuffix("_controller")
+    folder = (found[1] or found[2]) if (found := _OWNER.fullmatch(cls.unit.path)) else ""
+    return folder if folder.replace("_", "").endswith(own.replace("_", "")) else own
 
 
 class _Views:
