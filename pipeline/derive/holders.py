@@ -38,6 +38,7 @@ def holders(graph: Graph) -> Addition:
     edges = edges.filter(pl.col("source") != pl.col("target"))
     is_taken = pl.col("site").is_in(held.filter("takes_over")["site"].implode())
     delegated = [marked(sites, is_taken, DELEGATED), marked(registrations, pl.lit(value=True), DELEGATED)]
+    delegated.append(marked(_named_classes(graph), pl.lit(value=True), DELEGATED))
     return Addition(as_edges(edges, None, "framework"), marks=pl.concat(delegated))
 
 
@@ -76,6 +77,13 @@ def _registrations(graph: Graph, routes: pl.DataFrame) -> pl.DataFrame:
         routes.drop_nulls("handler_start_line").select(target="route"), on="target", how="semi"
     )
     return pl.concat([written, held])
+
+
+def _named_classes(graph: Graph) -> pl.DataFrame:
+    """The edges of top-level code that names a class without making one, which loading the file does not run."""
+    files = graph.nodes.filter(kind="file", is_test=False).select(source="id")
+    classes = graph.nodes.filter(kind="class").select(target="id")
+    return graph.edges_of("references").join(files, on="source").join(classes, on="target")
 
 
 def _unnamed_nested(graph: Graph, uses: pl.DataFrame) -> pl.DataFrame:

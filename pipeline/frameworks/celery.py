@@ -12,6 +12,7 @@ FRAMEWORK = Framework(
             "delay delay_on_commit apply_async apply_async_on_commit apply run s si signature subtask map starmap",
             name="name",
             by_name="send_task signature",
+            bases=r"celery\.(.*\.)?Task",
         ),
         Tasks(r"huey\.(.*\.)?(db_)?(periodic_)?task", "schedule call_local s map"),
         Tasks(r"dramatiq\.actor", "send send_with_options message message_with_options"),

@@ -15,7 +15,7 @@ from pipeline.resolve.values import Instance
 _ROUTER = r"fastapi\.(\w+\.)?(FastAPI|APIRouter)"
 
 
-def _endpoint_operations(flow: Dataflow, endpoint: Symbol, allowed: list[str]) -> list[Operation]:
+def endpoint_operations(flow: Dataflow, endpoint: Symbol, allowed: list[str]) -> list[Operation]:
     """A class answers each HTTP method with the method of that name. One without such methods is called itself."""
     if operations := verb_methods(flow, endpoint):
         return [(verb, method) for verb, method in operations if verb in allowed or not allowed]
@@ -47,7 +47,7 @@ ROUTERS = RouterApi(
         Middleware("add_middleware"),
         Middleware("add_exception_handler", functions="handler 1"),
     ],
-    class_operations=_endpoint_operations,
+    class_operations=endpoint_operations,
 )
 
 

@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import Passing, Role
 from extractors.paths import folders_above
 from pipeline.dataflow.code import Site
-from pipeline.dataflow.terms import Term
+from pipeline.dataflow.engine import Dataflow
+from pipeline.dataflow.terms import Term, decorators_of
 from pipeline.frameworks.machinery.conventions import Loaded, members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.resolve.program import Symbol, Unit
@@ -100,6 +102,22 @@ class _Fixtures:
         """Whether a file defines or imports a fixture."""
         found = self.code.evaluator.modules.member(unit.module, fixture.definition.name, Space.VALUE, unit)
         return type(found) is Found and fixture in found.symbols
+
+
+def cases_of(flow: Dataflow, term: Term) -> list[Term]:
+    """The values that `parametrize` gives a test's parameter. Any other term is its own only case."""
+    written = term.expression
+    parameter = term.part(written.alternatives[-1]).expression if type(written) is ex.First else written
+    if type(parameter) is ex.Parameter:
+        test = term.unit.symbols[parameter.function]
+        wanted = test.definition.parameters[parameter.position].name
+        for mark in (mark for mark in decorators_of(test) if mark.called_name() == "parametrize"):
+            names = re.findall(r"\w+", " ".join(flow.listed_constants(mark.argument(0, "argnames"))))
+            if wanted in names:
+                cases = flow.items(mark.argument(1, "argvalues"))
+                rows = (one.arguments() if one.called_name() == "param" else flow.items(one) for one in cases)
+                return [value for row in rows for value in row[names.index(wanted) :][:1]] or [term]
+    return [term]
 
 
 def _is_collected(path: str) -> bool:

@@ -1,25 +1,20 @@
 """The functions that a package's metadata names: its console scripts, and the plug-ins that it offers."""
 
-from extractors.expressions import Space
+import posixpath
+
+from pipeline.frameworks.machinery.dotted_paths import definition_at
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.resolve.values import Found, Value
 
 
 def _link_entry_points(scan: Scan) -> None:
-    evaluator = scan.code.evaluator
-    units = sorted(scan.code.units.values(), key=lambda unit: unit.path)
-    for path, manifest in evaluator.program.layout.manifests.items():
-        folder = path.rpartition("/")[0]
-        entries = manifest.get("entry_points", ())
-        importer = next((unit for unit in units if unit.path.startswith(folder)), None) if entries else None
-        for group, target in entries if importer else ():
-            assert importer
-            module, _, names = target.partition("[")[0].partition(":")
-            found: Value = evaluator.modules.imported(importer, module.strip())
-            for name in names.strip().split("."):
-                found = evaluator.members.of(evaluator.read(found), name, Space.VALUE, importer) if found else None
-            if type(found) is Found:
-                scan.findings.entry_point(found.symbols[0], "script" if group.endswith("scripts") else "plugin")
+    evaluator, units = scan.code.evaluator, scan.code.units
+    scripts = {path: unit.facts.manifest for path, unit in units.items() if unit.facts.manifest}  # as `setup.py` is
+    for path, manifest in {**evaluator.program.layout.manifests, **scripts}.items():
+        entries, folder = manifest.get("entry_points", ()), posixpath.join(posixpath.dirname(path), "")
+        importer = min((one for one in units if one.startswith(folder)), key=len, default=None) if entries else None
+        for group, target in entries:
+            if importer and (found := definition_at(evaluator, units[importer], target.partition("[")[0])):
+                scan.findings.entry_point(found, "script" if group.endswith("scripts") else "plugin")
 
 
 FRAMEWORK = Framework(find=_link_entry_points)

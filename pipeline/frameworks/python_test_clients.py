@@ -21,6 +21,7 @@ from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests
 from pipeline.frameworks.machinery.route_names import RouteNames
 from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.pytest import cases_of
 
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _ACTIONS = ("list", "create", "retrieve", "update", "partial_update", "destroy")
@@ -92,7 +93,7 @@ def _read(flow: Dataflow, site: Site, found: list[Request]) -> Sent:
     methods = given or [verb.upper() if verb in _VERBS else ANY if name in ("request", "generic") else "GET"]
     addresses: list[Address] = []
     at = [site, *flow.context.assumed.values()][-1]
-    for url in flow.select(call, url_selector):
+    for url in (case for term in flow.select(call, url_selector) for case in cases_of(flow, term)):
         if names := _reversals(flow, url):
             found += [Request(at, method, name=name) for name in names for method in methods]
         else:

@@ -10,6 +10,7 @@ EVERY_LANGUAGE = "*"
 FRAMEWORKS = {
     # Standard libraries
     "stdlib.python": "python",
+    "stdlib.python_registries": "python",
     "stdlib.javascript": "typescript",
     "stdlib.go": "go",
     "stdlib.java": "java",
@@ -20,6 +21,7 @@ FRAMEWORKS = {
     "django": "python",
     "flask": "python",
     "fastapi": "python",
+    "starlette": "python",
     "express": "typescript",
     "fastify": "typescript",
     "koa": "typescript",
@@ -43,6 +45,7 @@ FRAMEWORKS = {
     "graphql": EVERY_LANGUAGE,
     # Frontends
     "jinja": "python",
+    "go_templates": "go",
     "react": "typescript",
     "nextjs": "typescript",
     "react_router": "typescript",
@@ -90,6 +93,8 @@ FRAMEWORKS = {
     # Tests
     "pytest": "python",
     "python_test_clients": "python",
+    "junit": "java",
+    "dotnet_tests": "csharp",
     "jest": "typescript",
     "supertest": "typescript",
     "playwright": "typescript",

@@ -45,12 +45,10 @@ def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
     if owner is None:
         return "unknown_receiver"
     # What a library holds or returns may be the repository's own object, as in `request.user.permissions`.
-    is_held = type(owner) is External and not owner.is_instance and "." in owner.name
-    return (
-        "external"
-        if is_held and not owner.name.rpartition(".")[2].istitle() and _is_property(evaluator, member.name)
-        else None
-    )
+    if type(owner) is not External or owner.is_instance or not _is_property(evaluator, member.name):
+        return None
+    package, _, last = owner.name.rpartition(".")
+    return "external" if package and not last.istitle() else None
 
 
 def _is_property(evaluator: Evaluator, name: str) -> bool:

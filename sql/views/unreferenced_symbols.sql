@@ -22,7 +22,7 @@ in_use AS (
     UNION SELECT inside.holder FROM uses
     JOIN membership AS inside ON inside.member = target_hash
     LEFT JOIN membership AS outside ON outside.member = source_hash
-    WHERE outside.holder IS DISTINCT FROM inside.holder
+    WHERE outside.holder IS DISTINCT FROM inside.holder AND source_hash <> inside.holder
     UNION SELECT holder FROM membership JOIN entered ON member = node_hash
 ),
 locals AS (

@@ -1,4 +1,7 @@
-"""Reads a string that may name something for a framework: a definition by its dotted path, a task or a template."""
+"""Reads a string that may name something for a framework: a definition by its dotted path, a task or a template.
+
+It also notes the functions that code stores under a name. All are references with the role `NAMED`.
+"""
 
 import re
 
@@ -12,6 +15,8 @@ from extractors.languages.python.walker import PythonWalker
 MAY_BE_NAME = re.compile(r"[\w%{}/-]+(?:[.:][\w%{}/-]+)+")
 TEMPLATE_SUFFIXES = (".html", ".htm", ".txt", ".xml", ".j2", ".jinja", ".jinja2", ".djhtml")
 TEMPLATE_TABLES = {"filters": "filter", "tests": "filter", "globals": "call"}  # Jinja's, with what each holds
+STORED = "[]="
+_MAY_BE_FUNCTION = (ex.Name, ex.Member, ex.Defined, ex.Parameter)
 # One dot is too little, as in `user.profile` or `setup.cfg`, unless a class follows it.
 _DOTTED_PATH = re.compile(r"(?:[a-z_]\w*\.){2,}\w+|[a-z_]\w*\.[A-Z]\w+|[a-z_][\w.]*:[A-Za-z_][\w.]*")
 
@@ -38,8 +43,19 @@ def refer_to_template(walker: PythonWalker, node: Node, parts: tuple[int, ...]) 
 
 
 def note_registration(walker: PythonWalker, target: Node, value: int) -> None:
-    """Records `env.filters["name"] = value` as the pair of the name and the value, under the name `filters[]`."""
+    """Records an assignment to an item, if it may put a function into a table.
+
+    `env.filters["name"] = value` gives the pair of the name and the value, as a reference called `filters[]`. Any other
+    gives the pair of the table and the value, as a reference called `STORED`.
+    """
     table, key = target.child_by_field_name("value"), target.child_by_field_name("subscript")
-    if key is not None and key.type == "string" and (name := walker.text(last_name(table))) in TEMPLATE_TABLES:
+    if table is None or key is None or type(walker.expressions[value]) not in _MAY_BE_FUNCTION:
+        return
+    if key.type == "string" and (name := walker.text(last_name(table))) in TEMPLATE_TABLES:
         pair = ex.Tuple((walker.literal("str", walker.text(key)[1:-1]), value))
         walker.refer(Role.NAMED, walker.add(pair), key, f"{name}[]")
+    elif table.type == "identifier" and walker.text(table) not in walker.locals:
+        walker.refer(Role.NAMED, walker.add(ex.Tuple((walker.lookup(walker.text(table)), value))), key, STORED)
+    elif table.type == "attribute" and (owner := table.child(0)) is not None and owner.type == "identifier":
+        held = walker.member(walker.lookup(walker.text(owner)), walker.field_text(table, "attribute"))
+        walker.refer(Role.NAMED, walker.add(ex.Tuple((held, value))), key, STORED)

@@ -3,6 +3,8 @@
 `ForeignKey("shelf.Book", related_name="loans")` names its model in a string, and adds a member to that model.
 """
 
+import re
+
 from tree_sitter import Node
 
 from extractors import expressions as ex
@@ -12,17 +14,21 @@ from extractors.languages.python.walker import PythonWalker
 
 RELATIONS = frozenset({"ForeignKey", "OneToOneField", "ManyToManyField"})
 _HEAD_BYTES = 10_000  # where the imports are
+_USER = "AUTH_USER_MODEL"  # the setting that stands for the repository's own user model
 _MODELS = "django_models"  # a namespace that all files share, since a string names a model without an import
 
 
 def offer_model(walker: PythonWalker, cls: int, node: Node) -> None:
     """Lets other files name a class in a string, if it looks like a model."""
     definition = walker.definitions[cls]
-    if definition.parent == FILE and definition.bases and b"django.db" in walker.source[:_HEAD_BYTES]:
+    if definition.parent == FILE and definition.bases and b"django." in walker.source[:_HEAD_BYTES]:
         if not walker.model_namespace:
             walker.model_namespace = walker.define(_MODELS, "namespace", node, parent=FILE)
-        offered = Binding(walker.model_namespace, definition.name, walker.add(ex.Defined(cls)), False, True)
-        walker.facts.bindings.append(offered)
+        is_user = re.search(r"\bAbstract(Base)?User\b", walker.field_text(node, "superclasses"))
+        for name in (definition.name, _USER) if is_user else (definition.name,):
+            walker.facts.bindings.append(
+                Binding(walker.model_namespace, name, walker.add(ex.Defined(cls)), False, True)
+            )
 
 
 def read_relation(walker: PythonWalker, node: Node, kind: str, arguments: list[int], keywords: list[str]) -> None:
@@ -33,6 +39,8 @@ def read_relation(walker: PythonWalker, node: Node, kind: str, arguments: list[i
         return
     if written := ex.text_of(walker.expressions[arguments[at]]):
         arguments[at] = _named_model(walker, written)
+    elif ex.name_of(walker.expressions[arguments[at]]) == _USER:
+        arguments[at] = walker.member(walker.add(ex.Module(_MODELS)), _USER)
     given = walker.expressions[arguments[positions["related_name"]]] if "related_name" in positions else None
     default = walker.definitions[cls].name.lower() + ("" if kind == "OneToOneField" else "_set")
     name = ex.text_of(given) if given else default

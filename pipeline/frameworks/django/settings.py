@@ -8,6 +8,7 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.django.paths import SYNTAX
 from pipeline.frameworks.machinery.conventions import run_members
+from pipeline.frameworks.machinery.dotted_paths import definition_at
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.resolve.program import Symbol, Unit
 
@@ -45,6 +46,9 @@ def link_settings(scan: Scan) -> None:
 def _link_named(scan: Scan, unit: Unit, variables: list[Symbol]) -> None:
     for site in scan.code.sites(unit, Role.NAMED):
         named = scan.flow.definition(Term.at(site))
+        for text in scan.flow.constants(Term.at(site)):  # a path that is too short to be taken for one elsewhere
+            if named := definition_at(scan.code.evaluator, unit, text):
+                scan.findings.link(site, named, "references")
         if named is None:
             continue
         scan.findings.entry_point(named, "setting")

@@ -6,7 +6,9 @@ from msgspec import Struct
 
 from extractors.facts import Role
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.models import class_setting
 from pipeline.resolve.program import Symbol
 
 
@@ -17,6 +19,7 @@ class Tasks(Struct, frozen=True):
     senders: str  # the methods of a task that queue it
     name: str = ""  # the selector for the name that a decorator gives; the default is the function's dotted path
     by_name: str = ""  # the functions and methods that queue the task whose name is their first argument
+    bases: str = ""  # a pattern for the base of the tasks that are classes, with a `name` and a method `run`
 
     def apply(self, scan: Scan) -> None:
         flow, layout = scan.flow, scan.code.evaluator.program.layout
@@ -27,6 +30,9 @@ class Tasks(Struct, frozen=True):
             given = [name for term in flow.select(Term.at(site), self.name) for name in flow.constants(term)]
             for name in given or [f"{layout.qualifier(task.unit.path, '')}.{task.definition.name}"]:
                 named[name].append(task)
+        for cls in subclasses_of(scan, self.bases) if self.bases else ():
+            if name := class_setting(flow, cls, "name"):
+                named[name].append(flow.member(cls, "run") or cls)
         tasks = {task for found in named.values() for task in found}
         for site in scan.code.outside_calls(self.senders.split()) if tasks else ():
             if len(sent := tasks.intersection(flow.functions(Term.at(site).receiver()))) == 1:
