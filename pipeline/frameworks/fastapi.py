@@ -1,9 +1,10 @@
 """FastAPI's routes, dependencies and middleware."""
 
 from extractors.facts import Role
+from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
-from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
+from pipeline.frameworks.machinery.conventions import CalledMembers, Registered, members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths, overlapped
 from pipeline.frameworks.machinery.routers.api import RouterApi
@@ -64,7 +65,12 @@ def _link_dependencies(scan: Scan) -> None:
             for user in (site, *users) if site.enclosing.kind != "file" else ():
                 scan.findings.runs(user.enclosing, dependency, user)
         injected.update([*own, site.enclosing])
-    injected.update(route.handler for route, _ in scan.routes.served(SYNTAX.framework) if route.handler)
+    handlers = dict.fromkeys(route.handler for route, _ in scan.routes.served(SYNTAX.framework) if route.handler)
+    for handler in handlers:  # a class-based view declares the dependencies of all its methods as fields
+        for field in members_named(scan, handler.parent, ".*") if handler.parent and handler.kind == "method" else ():
+            if field.kind == "field" and field in injected:
+                scan.findings.runs(handler, field, Site.of(handler))
+    injected.update(handlers)
     for unit in dict.fromkeys(function.unit for function in sorted(injected, key=lambda one: one.unit.path)):
         for site in scan.code.sites(unit, Role.TYPE_HINT):  # it makes the body, the response and a bare `Depends()`
             made = scan.flow.definition(Term.at(site)) if site.enclosing in injected else None

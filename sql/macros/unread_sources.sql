@@ -12,5 +12,9 @@ SELECT repo, path, language, CASE
 END AS may_use
 FROM files
 WHERE language IS NOT NULL AND language NOT IN ('json', 'yaml', 'xml')
-  AND (status = 'failed' OR status = 'skipped' AND regexp_matches(reason, '^(no extractor reads|oversized)'));
+  AND (
+    status = 'failed' OR status = 'skipped' AND regexp_matches(reason, '^(no extractor reads|oversized)')
+    -- Generated code may call written code, unless it is a schema's types or a plain migration.
+    OR status = 'skipped' AND prefix(reason, 'generated') AND NOT regexp_matches(path, '(?i)(^|/)migrations/|[._](pb2?|grpc)[._]|\.d\.ts$|\.pyi$')
+  );
 COMMENT ON MACRO TABLE unread_sources IS 'The source files that are not in the graph, each with the languages whose definitions it may use.';

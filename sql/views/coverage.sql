@@ -19,4 +19,4 @@ COMMENT ON COLUMN coverage.skipped IS 'Files and folders left out on purpose.';
 COMMENT ON COLUMN coverage.failed IS 'Files that could not be read.';
 COMMENT ON COLUMN coverage.unresolved IS 'References without an edge.';
 COMMENT ON COLUMN coverage.resolved_share IS 'The share of references that have an edge.';
-COMMENT ON COLUMN coverage.unread_source IS 'Source files that are not in the graph: in a language that no extractor reads, too large, or failed.';
+COMMENT ON COLUMN coverage.unread_source IS 'Source files that are not in the graph: in a language that no extractor reads, too large, generated, or failed.';
