@@ -66,7 +66,11 @@ def affected(
 
 
 def _reached(connection: Connection, seeds: list[Seed], min_confidence: float, max_doubt: int) -> list[dict[str, Any]]:
-    found = ask(connection, "affected", seeds, min_confidence=min_confidence, max_doubt=max_doubt).records()
+    # The steps are computed only for the repositories that an edge joins to the seeds'.
+    repos = [repo for (repo,) in ask(connection, "joined_repos", seeds).rows]
+    found = ask(
+        connection, "affected", seeds, min_confidence=min_confidence, max_doubt=max_doubt, repos=repos
+    ).records()
     return [{**row, "section": _section(row)} for row in found]
 
 

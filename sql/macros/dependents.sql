@@ -1,4 +1,4 @@
-CREATE OR REPLACE MACRO dependents(seeds, max_depth, min_confidence, max_doubt := 1, first_state := 0) AS TABLE
+CREATE OR REPLACE MACRO dependents(seeds, max_depth, min_confidence, max_doubt := 1, first_state := 0, repos := NULL::VARCHAR[]) AS TABLE
 -- A node is reached in one of four states. An arc starts only from the states up to its `needs`, and one that `gives` 0 keeps the state.
 --   0  changed: a seed, or a subtype or override of one. This alone concerns code that only names it as a type.
 --   1  reached: it runs what changed.
@@ -6,7 +6,7 @@ CREATE OR REPLACE MACRO dependents(seeds, max_depth, min_confidence, max_doubt :
 --      runs without the override, or a template with a form.
 --   3  delegated: it is listed, and the change goes on from the variable or route that it declares. Going on from it is unlikely.
 WITH RECURSIVE arcs AS MATERIALIZED (
-    FROM dependency_arcs() WHERE confidence >= min_confidence AND doubt <= max_doubt
+    FROM dependency_arcs(repos := repos) WHERE confidence >= min_confidence AND doubt <= max_doubt
 ),
 reached(node, state, doubt, depth, repo, node_id, step) USING KEY (node, state, doubt) AS (
     SELECT DISTINCT hash(seed.repo::VARCHAR, seed.node_id::INTEGER), first_state::INTEGER, 0, 0, seed.repo::VARCHAR,

@@ -1,20 +1,23 @@
-CREATE OR REPLACE MACRO edge_arcs() AS TABLE
-WITH written AS (
+CREATE OR REPLACE MACRO edge_arcs(repos) AS TABLE
+WITH
+own_nodes AS NOT MATERIALIZED (FROM nodes WHERE repos IS NULL OR list_contains(repos, repo)),
+own_adjacency AS NOT MATERIALIZED (FROM adjacency WHERE repos IS NULL OR list_contains(repos, repo)),
+written AS (
     FROM (
         SELECT repo AS source_repo, source_id, repo AS target_repo, target_id, edge_type, confidence, path, line, mark
-        FROM adjacency
+        FROM own_adjacency
         UNION ALL
         SELECT * EXCLUDE (repo), NULL FROM crossings
     )
     -- A router names each page's component and is part of every page. The page on that line stands for it.
     ANTI JOIN (
-        SELECT repo, path AS router, unnest(list(start_line)) AS declared, list(node_id) AS page_ids FROM nodes
+        SELECT repo, path AS router, unnest(list(start_line)) AS declared, list(node_id) AS page_ids FROM own_nodes
         WHERE kind = 'page' GROUP BY repo, path HAVING count(*) > 1
     ) ON line = declared AND path = router AND source_repo = repo AND NOT list_contains(page_ids, source_id)
         AND edge_type IN ('references', 'renders', 'calls')
 ),
 -- A server that renders a form does not send it. Only the page that shows the template depends on the form's route.
-templates AS MATERIALIZED (SELECT hash(repo, node_id) AS node FROM nodes WHERE kind = 'file' AND language IN ('template', 'erb')),
+templates AS MATERIALIZED (SELECT hash(repo, node_id) AS node FROM own_nodes WHERE kind = 'file' AND language IN ('template', 'erb')),
 -- For each edge type: whether a change goes from its source to its target, and from which state to which. `dependents` explains them.
 rules (edge_type, is_forwards, needs, gives) AS (
     SELECT unnest([
@@ -33,7 +36,7 @@ SELECT if(is_forwards, hash(source_repo, source_id), hash(target_repo, target_id
        CASE WHEN mark = 'direct' THEN 1
             WHEN mark = 'delegated' AND is_forwards THEN 0
             WHEN used IN (FROM templates) AND hash(source_repo, source_id) NOT IN (FROM templates)
-                 AND hash(source_repo, source_id) NOT IN (SELECT hash(repo, node_id) FROM nodes WHERE kind = 'page') THEN 1
+                 AND hash(source_repo, source_id) NOT IN (SELECT hash(repo, node_id) FROM own_nodes WHERE kind = 'page') THEN 1
             ELSE needs END AS needs,
        CASE WHEN mark = 'delegated' AND NOT is_forwards THEN 3
             WHEN hash(source_repo, source_id) IN (FROM templates)

@@ -1,13 +1,17 @@
-CREATE OR REPLACE MACRO member_arcs() AS TABLE
-WITH RECURSIVE links AS MATERIALIZED (
+CREATE OR REPLACE MACRO member_arcs(repos) AS TABLE
+WITH RECURSIVE
+own_nodes AS NOT MATERIALIZED (FROM nodes WHERE repos IS NULL OR list_contains(repos, repo)),
+own_adjacency AS NOT MATERIALIZED (FROM adjacency WHERE repos IS NULL OR list_contains(repos, repo)),
+own_unresolved AS NOT MATERIALIZED (FROM unresolved WHERE repos IS NULL OR list_contains(repos, repo)),
+links AS MATERIALIZED (
     SELECT repo, hash(repo, source_id) AS source, hash(repo, target_id) AS target, source_id, edge_type, confidence, path, line, mark
-    FROM adjacency WHERE edge_type IN (
+    FROM own_adjacency WHERE edge_type IN (
         'calls', 'references', 'accesses_field', 'renders', 'runs', 'handles_route', 'overrides', 'contains', 'extends',
         'implements', 'type_hint_of', 'decorates'
     )
 ),
 named AS MATERIALIZED (
-    SELECT hash(repo, node_id) AS node, repo, node_id, node_hash, name, kind, language, visibility, is_test FROM nodes
+    SELECT hash(repo, node_id) AS node, repo, node_id, node_hash, name, kind, language, visibility, is_test FROM own_nodes
 ),
 bases AS MATERIALIZED (SELECT source, target FROM links WHERE edge_type IN ('extends', 'implements')),
 library_calls AS MATERIALIZED (
@@ -60,7 +64,7 @@ to_holders AS (
     WHERE NOT constructs AND holder IN (FROM open_types)
     UNION ALL
     -- Nothing calls it, but a library knows its class or is handed it. An unresolved call of its name is the likelier use.
-    SELECT node, 'runs', if((repo, name) IN (SELECT DISTINCT (repo, name) FROM unresolved), 2, 1) FROM methods
+    SELECT node, 'runs', if((repo, name) IN (SELECT DISTINCT (repo, name) FROM own_unresolved), 2, 1) FROM methods
     WHERE is_unused AND NOT constructs AND NOT is_language_hook(language, name) AND (
         holder IN (FROM open_types) AND (visibility <> 'private' OR language = 'python')
         OR holder IN (SELECT node FROM in_use WHERE edge_type = 'references') AND visibility <> 'private'

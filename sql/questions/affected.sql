@@ -1,1 +1,1 @@
-FROM impact_of($seeds, $min_confidence, max_doubt := $max_doubt);
+FROM impact_of($seeds, $min_confidence, max_doubt := $max_doubt, repos := $repos::VARCHAR[]);
