@@ -1,7 +1,7 @@
-"""Reads Django and Jinja templates, and lists what each mentions in `Facts.manifest`.
+"""Reads the templates of Django, Jinja and Go, and lists what each mentions in `Facts.manifest`.
 
 A template's names mean nothing until a framework renders it, so `pipeline/frameworks` turns the mentions into edges.
-The two syntaxes share their delimiters but not their grammar, so only tokens are read.
+The syntaxes share their delimiters but not their grammar, so only tokens are read.
 """
 
 import re
@@ -15,7 +15,7 @@ from extractors.registry import Extractor
 from extractors.source import Source
 from extractors.text import MalformedError
 
-Kind = Literal["template", "tag", "filter", "name", "call", "member", "route", "url"]
+Kind = Literal["template", "tag", "filter", "name", "call", "member", "route", "url", "define"]
 
 
 class Mention(NamedTuple):
@@ -34,6 +34,8 @@ _TAG = re.compile(r"[-+]?\s*(\w+)")
 _TOKEN = re.compile(r"""(?P<text>"[^"\n]*"|'[^'\n]*')|(?P<sign>[|.]|\bis\s+(?:not\s+)?)?\s?(?P<word>[^\W\d]\w*)""")
 _LOADING_TAGS = frozenset({"extends", "include", "import", "from"})
 _ROUTE_CALL = re.compile(r"""\b(?:url_for|url|route|reverse)\b\s{0,8}\(?\s{0,8}["']([\w.:-]+)["']""")
+_GO_ACTION = re.compile(r'-?\s*(define|template)\s+"([^"\n]+)"')
+_PATH_IN_TAG = re.compile(r'''["']?\{\{-?\s*\w+\s+"(/[^"\n]*)"''')  # as in `{{ withBase "/carts/%d" .ID }}`
 _ELEMENT = re.compile(r"<([A-Za-z][\w-]*)\s([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s"']+)""")
 _REQUEST_ATTRIBUTE = re.compile(r"(?:data-)?hx-(get|post|put|patch|delete)")
@@ -46,7 +48,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     facts.format = "template"
     text, tags = source.text, list(_tags(source.text))
     found = [one for start, end in tags for one in _in_tag(text, start, end)]
-    found = _with_requests(_markup(text, tags), found)
+    found = _with_requests(text, _markup(text, tags), found)
     if len(found) > MAX_FACTS:
         raise MalformedError(f"it gives over {MAX_FACTS:,} references")
     starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
@@ -77,6 +79,8 @@ def _in_tag(text: str, start: int, end: int) -> Iterator[_Found]:
     tag = _TAG.match(text, at, end) if opening == "{%" else None
     if opening == "{#" or (tag and tag[1] in (*_UNREAD_BLOCKS, "load", "block", "endblock")):
         return
+    if opening == "{{" and (action := _GO_ACTION.match(text, at, end)):
+        yield action.start(2), "define" if action[1] == "define" else "template", action[2], "", ""
     for call in _ROUTE_CALL.finditer(text, at, end):
         yield call.start(1), "route", call[1], "", ""
     if tag and not tag[1].startswith("end"):
@@ -103,7 +107,7 @@ def _markup(text: str, tags: list[tuple[int, int]]) -> str:
     return "".join(kept) + text[ends[-1] :]
 
 
-def _with_requests(markup: str, found: list[_Found]) -> list[_Found]:
+def _with_requests(text: str, markup: str, found: list[_Found]) -> list[_Found]:
     """Adds the URLs that links and forms spell out, and gives each route that a form is sent to its method."""
     routes = sorted(one for one in found if one[1] == "route")
     methods: dict[int, str] = {}
@@ -111,6 +115,8 @@ def _with_requests(markup: str, found: list[_Found]) -> list[_Found]:
     for start, value, method in _addresses(markup):
         inside = routes[bisect_right(routes, (start,)) : bisect_right(routes, (start + len(value),))]
         methods |= {route[0]: method for route in inside}
+        if formatted := _PATH_IN_TAG.match(text, start, start + len(value) + 1):
+            value = re.sub(r"%[a-z]", _CODE, formatted[1])
         if not inside and (value.startswith("/") or (method and not value)):
             urls.append((start, "url", re.sub(f"{_CODE}+", "{value}", value), method, ""))
     return [(at, kind, name, methods.get(at, ""), owner) for at, kind, name, _, owner in found] + urls

@@ -6,6 +6,8 @@ from extractors.facts import Flag
 from pipeline.derive.methods import has_flag, heritable_methods
 from pipeline.graph import Addition, Graph, as_edges
 
+_NULLABLE = r"(\b(?:[A-Z]\w*|string|object)|[\]>])\?"
+
 
 def overrides(graph: Graph) -> Addition:
     methods = heritable_methods(graph).filter(~(pl.col("overloads") & pl.col("static")))
@@ -33,10 +35,13 @@ def _matching(namesakes: pl.DataFrame) -> pl.DataFrame:
     same_parameters = own.str.extract(r"(\(.*\))").eq_missing(theirs.str.extract(r"(\(.*\))"))
     agrees = (own == theirs) | (names_owner & same_parameters)
     exact = namesakes.filter(agrees)
+    # `save(Token?)` and `save(Token)` are one method, unless the type is a value type, where `?` makes another type.
+    same_but_for_null = own.str.replace_all(_NULLABLE, "$1") == theirs.str.replace_all(_NULLABLE, "$1")
+    same_but_for_types = (pl.col("arity") == pl.col("their_arity")) & _differ_in_type_parameters()
     rest = (
         namesakes.join(exact, on=["source", "ancestor"], how="anti")
         .join(exact, on=["parent", "target"], how="anti")
-        .filter(~pl.col("overloads") | ((pl.col("arity") == pl.col("their_arity")) & _differ_in_type_parameters()))
+        .filter(~pl.col("overloads") | same_but_for_null | same_but_for_types)
         .filter(pl.len().over("source", "ancestor") == 1, pl.len().over("parent", "target") == 1)
     )
     return pl.concat([exact, rest]).select("source", "target", "flags", "path", "line")

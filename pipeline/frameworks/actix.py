@@ -1,12 +1,16 @@
-"""Actix Web's routes."""
+"""Actix Web's routes, middleware and extractors, and the requests that tests build."""
+
+from functools import partial
 
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.built_requests import BuiltRequests
+from pipeline.frameworks.machinery.conventions import CalledMembers, run_parameters
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import BRACED, PathSyntax, parameters
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import http_methods
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Maker, Mount
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Maker, Middleware, Mount
 from pipeline.frameworks.machinery.routers.handlers import Handlers, Operation
 
 
@@ -41,8 +45,20 @@ ROUTERS = RouterApi(
         Mount("service", child="0"),
         Callback("configure", function="0"),
     ],
+    middleware=[Middleware("wrap wrap_fn")],
     chains="*",
     attributes=rf"(actix_web(_codegen)?\.)?({VERBS.replace(' ', '|')}|route)",
 )
 
-FRAMEWORK = Framework(packages="actix_web", declarations=[ROUTERS])
+FRAMEWORK = Framework(
+    packages="actix_web",
+    declarations=[
+        ROUTERS,
+        CalledMembers(
+            r"actix_(web|service)\.(\w+\.)*(FromRequest|Responder|ResponseError|Transform|Service)",
+            "from_request|respond_to|error_response|status_code|new_transform|call|poll_ready",
+        ),
+        BuiltRequests(origin=r"actix_web\.test\.TestRequest\b", ends="to_request send_request", urls="uri with_uri"),
+    ],
+    find=lambda scan: scan.after_routes(partial(run_parameters, framework="actix")),
+)

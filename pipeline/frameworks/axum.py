@@ -1,11 +1,15 @@
-"""Axum's routes."""
+"""Axum's routes, layers and extractors, and the requests that tests build."""
+
+from functools import partial
 
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.built_requests import BuiltRequests
+from pipeline.frameworks.machinery.conventions import CalledMembers, run_parameters
 from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import BRACED, DOUBLED, TO_SLASH, PathSyntax, nested, parameters
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import http_methods
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Mount
+from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Middleware, Mount
 from pipeline.frameworks.machinery.routers.handlers import Handlers, Operation
 
 
@@ -36,8 +40,20 @@ ROUTERS = RouterApi(
         Mount("nest nest_service", child="1", prefix="0"),
         Mount("merge", child="0"),
     ],
+    middleware=[Middleware("layer route_layer")],
     chains="*",
     handler_makers="layer with_state",
 )
 
-FRAMEWORK = Framework(packages="axum", declarations=[ROUTERS])
+FRAMEWORK = Framework(
+    packages="axum",
+    declarations=[
+        ROUTERS,
+        CalledMembers(r"axum(_core)?\.(\w+\.)*(Optional)?From(Request(Parts)?|Ref)", r"from_\w+"),
+        CalledMembers(r"axum(_core)?\.(\w+\.)*IntoResponse(Parts)?", r"into_response\w*"),
+        CalledMembers(r"tower(_\w+)?\.(Layer|Service)", "layer|call|poll_ready"),
+        BuiltRequests(origin=r"(axum\.)?(http|hyper|extract)\.(request\.)?Request\b", ends="body", urls=f"uri {VERBS}"),
+        BuiltRequests(origin=r"axum_test\.TestServer\b", ends=VERBS, urls=VERBS),
+    ],
+    find=lambda scan: scan.after_routes(partial(run_parameters, framework="axum")),
+)

@@ -4,7 +4,15 @@ from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
-from pipeline.frameworks.machinery.routers.declarations import VERBS, Callback, Endpoint, Group, Maker, Mount
+from pipeline.frameworks.machinery.routers.declarations import (
+    VERBS,
+    Callback,
+    Endpoint,
+    Group,
+    Maker,
+    Middleware,
+    Mount,
+)
 from pipeline.frameworks.net_http import STRIP_PREFIX, split_pattern
 
 _CHI = r"github\.com/go-chi/chi(/v\d+)?\."
@@ -21,9 +29,11 @@ ROUTERS = RouterApi(
         Callback("Route", function="1", prefix="0"),
         Callback("Group", function="0"),
         Group("Route"),
+        Group("With", prefix="", middleware="0:"),
         Mount("Mount", child="1", prefix="0", prefix_stripper=STRIP_PREFIX),
     ],
-    chains="With Group",
+    middleware=[Middleware("Use")],
+    chains="Group",
     split=split_pattern,
     handler_method="ServeHTTP",
 )

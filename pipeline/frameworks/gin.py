@@ -26,7 +26,7 @@ ROUTERS = RouterApi(
         Endpoint(VERBS.upper()),
         Endpoint("Any", default=ANY),
         Endpoint("Handle Match", path="1", methods="0", default=ANY),
-        Group("Group"),
+        Group("Group", middleware="1:"),
     ],
     middleware=[Middleware("Use")],
     chains="*",

@@ -4,7 +4,7 @@ from pipeline.frameworks.machinery.framework import Framework
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
-from pipeline.frameworks.machinery.routers.declarations import Endpoint, Group, Maker
+from pipeline.frameworks.machinery.routers.declarations import Endpoint, Group, Maker, Middleware
 
 _MUX = r"github\.com/gorilla/mux\."
 
@@ -18,6 +18,7 @@ ROUTERS = RouterApi(
         Endpoint("Handler HandlerFunc", path="", default=ANY),
         Group("PathPrefix Path"),
     ],
+    middleware=[Middleware("Use")],
     chains="*",
     limiter="Methods",
     handler_method="ServeHTTP",

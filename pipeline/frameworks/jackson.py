@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from extractors.facts import Flag, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
-from pipeline.frameworks.machinery.conventions import Registered
+from pipeline.frameworks.machinery.conventions import Registered, run_parameters
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.marks import is_annotation, marked
 from pipeline.frameworks.machinery.types import declared_type, members_of, own_ancestors, own_classes, parameter_types
@@ -27,6 +27,8 @@ HOOKS = Registered(
 
 def _link_accessors(scan: Scan) -> None:
     """A class that is converted `runs` its getters and setters, as do the classes of its fields."""
+    for framework in scan.routes.frameworks():
+        run_parameters(scan, framework)
     pending = list(dict.fromkeys(_converted(scan)))
     seen = set(pending)
     for cls in pending:  # the list grows meanwhile
@@ -56,10 +58,7 @@ def _converted(scan: Scan) -> Iterator[Symbol]:
         yield holder.parent if holder.parent and holder.kind in ("field", "method", "constructor") else holder
     handlers = {route.handler: None for name in scan.routes.frameworks() for route, _ in scan.routes.served(name)}
     for handler in filter(None, handlers):
-        taken = own_classes(*parameter_types(code, handler))
-        for cls in taken:
-            scan.findings.runs(handler, cls, Site.of(handler))
-        yield from (*taken, *own_classes(declared_type(code, handler)))
+        yield from own_classes(*parameter_types(code, handler), declared_type(code, handler))
     units = dict.fromkeys(handler.unit for handler in handlers if handler)
     in_controllers = (site for unit in units for site in code.sites(unit) if not flow.own_callees(Term.at(site)))
     for site in (*code.matching(_MAPPER), *in_controllers):

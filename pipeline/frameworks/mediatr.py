@@ -4,19 +4,32 @@ import re
 from collections import defaultdict
 
 from extractors.expressions import Space
-from pipeline.dataflow.code import Code
+from pipeline.dataflow.code import Code, Site
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.conventions import run_members, subclasses_of
 from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.types import are_deployed_together, is_test_code
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Found, Instance
 
 _HANDLER = re.compile(r"(MediatR\.)?I(Request|Notification)Handler")
+_BEHAVIOUR = r"(MediatR\.(Pipeline\.)?)?I(PipelineBehavior|Request(Pre|Post)Processor|RequestExceptionHandler)"
 _SENDER = re.compile(r"(MediatR\.)?I(Mediator|Sender|Publisher)\.\w+")
 
 
 def _link_messages(scan: Scan) -> None:
     flow, handlers = scan.flow, _handlers(scan.code)
+    behaviours = subclasses_of(scan, _BEHAVIOUR)
+    for cls in behaviours:
+        run_members(scan, cls, "Handle|Process", "middleware")
+    for method in (method for methods in handlers.values() for method in methods if method.parent):
+        scan.findings.entry_point(method, "task")
+        for cls in filter(None, (method.parent, *behaviours)):  # the container makes them for each message
+            if are_deployed_together(scan.code, cls, method) and is_test_code(scan.code, cls) <= is_test_code(
+                scan.code, method
+            ):
+                scan.findings.runs(method, cls, Site.of(method))
     for site in scan.code.named(("Send", "Publish")) if handlers else ():
         call = Term.at(site)
         if (given := call.argument(0)) and any(map(_SENDER.fullmatch, flow.callee_names(call))):

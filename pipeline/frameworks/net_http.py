@@ -2,14 +2,17 @@
 
 import re
 
-from pipeline.frameworks.machinery.framework import Framework
+from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import HttpClient, Request
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.declarations import Endpoint, Maker, Mount
+from pipeline.frameworks.machinery.routers.reader import RouteReader
 
 STRIP_PREFIX = "net/http.StripPrefix"
+_WRAPPER = re.compile(r"\bhttp\.Handler\b.*\) http\.Handler(Func)?$")
 _PATTERN = re.compile(r"(?:([A-Z]+)\s+)?(?:[\w.:-]+(?=/))?(.*?)(?:\{\$\})?", re.DOTALL)
 
 
@@ -19,21 +22,39 @@ def split_pattern(pattern: str) -> tuple[str | None, str]:
     return (found[1], found[2]) if found else (None, pattern)
 
 
+_MOUNT = Mount("Handle HandleFunc", "1", prefix_stripper=STRIP_PREFIX)
 SYNTAX = PathSyntax("net/http", brace_paths)
 ROUTERS = RouterApi(
     syntax=SYNTAX,
     types=r"net/http(\.ServeMux|\.DefaultServeMux)?",  # the package's own functions use its default mux
     makers=[Maker(r"net/http\.NewServeMux")],
-    methods=[Mount("Handle", "1", prefix_stripper=STRIP_PREFIX), Endpoint("Handle HandleFunc", default=ANY)],
+    methods=[_MOUNT, Endpoint("Handle HandleFunc", default=ANY)],
     split=split_pattern,
     handler_method="ServeHTTP",
 )
 CLIENT = HttpClient(
     [
         Request(r"net/http(?:\.(?:Client|DefaultClient))?\.(Get|Head|Post)(?:Form)?"),
-        Request(r"net/http\.NewRequest", url="1", method="0"),
-        Request(r"net/http\.NewRequestWithContext", url="2", method="1"),
+        Request(r"net/http/httptest\.\w+\.Client\.(Get|Head|Post)(?:Form)?", untyped="Get Head Post"),
+        Request(r"net/http(?:/httptest)?\.NewRequest", url="1", method="0"),
+        Request(r"net/http(?:/httptest)?\.NewRequestWithContext", url="2", method="1"),
     ]
 )
 
-FRAMEWORK = Framework(packages="net/http", declarations=[ROUTERS, CLIENT])
+
+def _link_wrappers(scan: Scan) -> None:
+    """A function that takes a router and returns a handler is middleware: `logged(mux)`, or `limited(5)(mux)`."""
+    reader = scan.shared(RouteReader)
+    for unit in scan.code.units.values():
+        for function in (one for one in unit.symbols if _WRAPPER.search(one.definition.signature)):
+            for site in scan.code.callers(function):
+                made = (Term.at(one) for one in scan.code.sites(site.unit) if Term.at(one).callee().id == site.id)
+                is_curried = ") func(" in function.definition.signature
+                for call in made if is_curried else [Term.at(site)]:
+                    for router in (
+                        one for given in call.arguments() for one in reader.routers_in(given, ROUTERS, _MOUNT)
+                    ):
+                        scan.routes.use(router.key, function, site)
+
+
+FRAMEWORK = Framework(packages="net/http", declarations=[ROUTERS, CLIENT], find=lambda scan: scan.later(_link_wrappers))

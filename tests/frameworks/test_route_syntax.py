@@ -11,6 +11,7 @@ from tests.frameworks.test_declared_routes import lines, served
 
 MODULES = {
     "django": "django.paths",
+    "aspnet": "aspnet.routes",
     "rails": "rails.routes",
     "spring": "spring.controllers",
     "net/http": "net_http",

@@ -25,6 +25,7 @@ from extractors.languages.rust.attributes import (
 from extractors.languages.rust.conditions import all_of, is_foreign
 from extractors.languages.rust.expressions import declare_parameter
 from extractors.languages.rust.modules import extern_crate
+from extractors.languages.rust.named_functions import refer_to_named
 from extractors.languages.rust.patterns import payload
 from extractors.languages.rust.types import (
     associated_order,
@@ -110,6 +111,7 @@ def _defining(
             if find_attribute(walker, preamble, "cfg"):  # the forms for different platforms are one type
                 definition.flags |= Flag.PARTIAL
         decorate(walker, index, preamble)
+        refer_to_named(walker, preamble.attributes)
         declare_generics(walker, index, node)
         yield index, definition
 
@@ -184,6 +186,7 @@ def _define_fields(walker: RustWalker, body: Node | None, variant: str) -> list[
             name = walker.field_text(node, "name") if named else str(len(fields))
             index = walker.define(payload(variant, name) if variant else name, "field", node, Flag.HIDDEN)
             field = walker.definitions[index]
+            refer_to_named(walker, preamble.attributes)
             field.type = type_of(walker, node.child_by_field_name("type") if named else node)
         else:
             continue

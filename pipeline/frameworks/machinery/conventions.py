@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Role
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, INTERFACE_KINDS, Flag, Role
 from pipeline.dataflow.code import Site
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.types import own_classes, parameter_types
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node
@@ -100,6 +101,14 @@ def run_members(scan: Scan, cls: Symbol, names: str, reason: str) -> None:
             scan.findings.runs(member, setting, Site.of(member))
 
 
+def run_parameters(scan: Scan, framework: str) -> None:
+    """Records that each route makes the repository's classes that its handler takes. Call it after the routes."""
+    for route, url in scan.routes.served(framework):
+        for cls in own_classes(*parameter_types(scan.code, route.handler)) if route.handler else ():
+            if cls.kind not in INTERFACE_KINDS:
+                scan.findings.runs(route.node(url), cls, route.site)
+
+
 def _declared(scope: Symbol, names: str) -> Iterator[Symbol]:
     matches = re.compile(names).fullmatch
     for name, entries in (scope.names or {}).items():
@@ -111,7 +120,7 @@ def _classes_by_base(scan: Scan) -> dict[str, list[Symbol]]:
     ancestry, found = scan.code.evaluator.ancestry, defaultdict(list)
     for unit in scan.code.units.values():
         for cls in unit.symbols:
-            if cls.definition.bases and cls.kind in CLASS_KINDS:
+            if cls.definition.bases and cls.whole.kind in CLASS_KINDS:
                 for base in ancestry.bases_outside(cls.whole):
                     found[outside_name(base)].append(cls.whole)
     return found

@@ -108,7 +108,7 @@ class HttpClient(Struct, frozen=True):
         name = call.method_name()
         if flow.own_callees(call) or any(flow.functions(argument) for argument in call.arguments()):
             return Sent([], [])
-        found = self._read(flow, call, request, name if re.fullmatch(VERB, name) else "")
+        found = self._read(flow, call, request, name if re.fullmatch(VERB, name.lower()) else "")
         return found._replace(addresses=[one for one in found.addresses if not one.is_relative])
 
     def _instance_calls(self, flow: Dataflow, sites: list[Site]) -> list[Site]:

@@ -1,6 +1,12 @@
 """.NET's base class library, and its extensions for configuration and feature flags."""
 
+import re
+from functools import partial
+
+from extractors import expressions as ex
+from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.rules import Effect, Rules
+from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.calls import (
     Library,
     Lookups,
@@ -10,7 +16,12 @@ from pipeline.frameworks.machinery.calls import (
     runs_process,
     sets_env,
 )
-from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.http_clients import Sent, report_requests, sent
+from pipeline.frameworks.machinery.overrides import run_library_overrides
+from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.machinery.routers.arguments import http_methods
+from pipeline.frameworks.machinery.types import all_classes, members_of
 
 RULES = Rules(
     functions={
@@ -33,6 +44,38 @@ RULES = Rules(
     constants={"System.String.Empty": ""},
     settings=r".*\bEnvironment\.GetEnvironmentVariable\b",
 )
+
+_SENDERS = {
+    f"{verb}{form}Async": verb.upper()
+    for verb in ("Get", "Post", "Put", "Patch", "Delete")
+    for form in ("", "String", "Stream", "ByteArray", "FromJson", "AsJson")
+}
+_CLIENT = re.compile(r"\b(HttpClient|Create(Default)?Client|GetTestClient)\b")
+
+
+def _find_requests(scan: Scan) -> None:
+    """A test's client often comes from a library's base class, so there its name is enough."""
+    flow = scan.flow
+    for site in scan.code.outside_calls(_SENDERS):
+        call = Term.at(site)
+        names, receiver = flow.callee_names(call), call.receiver()
+        spelled = (ex.name_of(receiver.expression) or "") if receiver and scan.code.is_test(site) else ""
+        if any(map(_CLIENT.search, names)) or re.fullmatch(r"_?(http)?client", spelled, re.IGNORECASE):
+            report_requests(scan, site, partial(_read, flow, call, "requestUri 0", _SENDERS[call.called_name()]))
+    for site in scan.code.outside_calls(["HttpRequestMessage"]):
+        report_requests(scan, site, partial(_read, flow, Term.at(site), "requestUri 1", ""))
+
+
+def _read(flow: Dataflow, call: Term, url: str, verb: str) -> Sent:
+    methods, awaits = flow.needs_caller(lambda: [verb] if verb else http_methods(flow, flow.select(call, "method 0")))
+    return Sent(methods or [ANY], sent(flow, flow.select(call, url), [], []).addresses, awaits)
+
+
+def _find(scan: Scan) -> None:
+    _find_requests(scan)
+    members = (member for cls in scan.shared(all_classes) for member in members_of(cls, "method", "property"))
+    run_library_overrides(scan, (one for one in members if "override" in one.definition.signature.split()[:4]))
+
 
 FRAMEWORK = Framework(
     rules=RULES,
@@ -57,4 +100,5 @@ FRAMEWORK = Framework(
         ),
         Library("Microsoft.Extensions.Configuration IConfiguration.", [reads_setting("GetValue")]),
     ],
+    find=_find,
 )

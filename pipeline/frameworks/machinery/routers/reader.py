@@ -153,6 +153,10 @@ class RouteReader:
             for child in children
         ]
 
+    def routers_in(self, given: Term, api: "RouterApi", entry: Mount) -> list[Router]:
+        """The routers that a value holds, also inside middleware."""
+        return [router for routers, _ in self._children(given, api, entry) for router in routers]
+
     def _may_be_path(self, term: Term) -> bool:
         """Whether an unknown argument may turn out to be a path, which only a parameter can."""
         origins = self.flow.origins(term)
@@ -171,7 +175,8 @@ class RouteReader:
             elif entry.prefix_stripper:
                 if entry.prefix_stripper in self.flow.callee_names(term):
                     stripped = list(filter(is_partly_known, paths_at(self.flow, term, "0")))
-                pending += [(inner, stripped) for inner in self._wrapped(term)]
+                served = term.owner_of(api.handler_method)  # as in `mux.ServeHTTP`
+                pending += [(inner, stripped) for inner in ([served] if served else self._wrapped(term))]
 
     def _wrapped(self, term: Term) -> list[Term]:
         """What middleware may wrap. It goes one step at a time, as the origin of `logged(mux)` is only a closure."""

@@ -13,7 +13,7 @@ from pipeline.frameworks.machinery.controllers import (
     methods_with_overrides,
     verb_annotations,
 )
-from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import BRACED, DOUBLED, PathSyntax, parameters
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
@@ -120,12 +120,3 @@ MINIMAL_APIS = RouterApi(
     ],
     chains="*",
 )
-
-
-def _find_minimal_apis(scan: Scan) -> None:
-    """Controllers are looked for in every program, since implicit usings may hide the namespace. These are not."""
-    if scan.code.mentions("Microsoft.AspNetCore", "RouteGroupBuilder"):
-        MINIMAL_APIS.apply(scan)
-
-
-FRAMEWORK = Framework(declarations=[CONTROLLERS], find=_find_minimal_apis)
