@@ -9,7 +9,7 @@ from pipeline.frameworks.machinery.framework import Framework, Scan
 
 
 def _find(scan: Scan) -> None:
-    """Controllers are looked for in every program, since implicit usings may hide the namespace. Minimal APIs are not."""
+    """All but minimal APIs is looked for in every program, since implicit usings may hide the namespace."""
     if scan.code.mentions("Microsoft.AspNetCore", "RouteGroupBuilder"):
         MINIMAL_APIS.apply(scan)
     read_pages(scan)

@@ -12,7 +12,6 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.aspnet.routes import SYNTAX
 from pipeline.frameworks.machinery.conventions import members_named
-from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.pages import Page
 from pipeline.frameworks.machinery.route_table import Route
@@ -41,7 +40,7 @@ def read_pages(scan: Scan) -> None:
 
 
 def _urls(area: str, name: str, template: str) -> list[str]:
-    """A page is served at its path under `Pages`, and an index also at its folder's. `@page` adds to it or replaces it."""
+    """A page is at its path under `Pages`, and an index also at its folder's. `@page` extends or replaces that."""
     if template.startswith(("/", "~/")):
         return [template]
     folder, _, last = name.rpartition("/")
@@ -74,7 +73,7 @@ def _link_views(views: dict[str, Unit], scan: Scan) -> None:
         is_named = first is not None and type_name(scan.flow.value(first)) == "String"
         for name in scan.flow.constants(first) if is_named else [action.definition.name.removesuffix("Async")]:
             if view := _find_view(views, site, name):
-                scan.findings.link(site, Place(view.path, 1).enclosing, "renders")
+                scan.findings.link(site, view.symbols[0], "renders")
                 rendered[action] += [view.path] * (call.called_name() == "View")
     shown = set()
     for route, url in scan.routes.served("aspnet"):

@@ -24,7 +24,8 @@ def add_page(scan: Scan, route: Route, url: str, templates: Iterable[str]) -> bo
     findings.row("pages", url=url, path=path, line=line, page=page)
     findings.edge(page, route.node(url), "consumes_endpoint", site, "framework")
     for template in shown:
-        findings.edge(page, Place(template, 1).enclosing, "renders", site, "framework")
+        unit = scan.code.units.get(template)
+        findings.edge(page, unit.symbols[0] if unit else Place(template, 1).enclosing, "renders", site, "framework")
     return True
 
 
