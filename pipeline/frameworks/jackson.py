@@ -68,6 +68,8 @@ def _converted(scan: Scan) -> Iterator[Symbol]:
 def _link_constraints(scan: Scan) -> None:
     """A class or method that has one of the repository's own constraints `runs` it, and so reaches its validator."""
     for site in scan.code.named(["Constraint"], Role.DECORATOR):
+        for element in members_of(site.enclosing, "method"):  # `message`, `groups` and `payload` are required
+            scan.findings.entry_point(element, "hook")
         for role in (Role.DECORATOR, Role.READ) if is_annotation(site) else ():
             for use in scan.code.callers(site.enclosing, role):
                 holder = use.enclosing.parent if use.enclosing.kind == "field" else use.enclosing

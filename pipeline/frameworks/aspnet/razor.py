@@ -50,8 +50,9 @@ def _urls(area: str, name: str, template: str) -> list[str]:
 
 def _add_routes(scan: Scan, site: Site, urls: list[str]) -> None:
     """Named handlers, such as `OnPostDelete`, share the route of their HTTP method."""
-    models = [one for one in site.unit.symbols if one.definition.name == "Model" and one.kind in ("field", "property")]
-    classes = own_classes(*(scan.code.evaluator.value(site.unit, one.definition.type) for one in models))[:1]
+    model = site.unit.facts.manifest["model"].strip().rpartition(".")[2]
+    named = (Term(site.unit, one.expression) for one in site.unit.facts.references if one.name == model)
+    classes = own_classes(*map(scan.flow.value, named))[:1]
     handlers: list[tuple[str, Symbol | None]] = [
         (found[1].upper(), method)
         for cls in classes

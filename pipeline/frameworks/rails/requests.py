@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -14,10 +15,14 @@ from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests
 from pipeline.frameworks.machinery.rack_tests import paths_of, sent_by_tests
+from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.frameworks.machinery.server_pages import RouteUrls, add_form
 from pipeline.frameworks.rails.routes import read_routes
 from pipeline.identity import Identity
+from pipeline.route_index import RouteIndex, segments
 
+_FORMAT = re.compile(r"\.([a-z_]+|\{\w+\})$")
+_LAST_OPTIONAL = re.compile(r"\([^()]*\)(?=[^(]*$)")
 _HELPER = re.compile(r"(\w+)_(?:path|url)")
 _CONTROLLER_TEST = re.compile(r"(.*/|)(?:spec|test)/(?:controllers|functional)/(.+)_(?:spec|test)\.rb")
 # For each helper of views: the selector for its URL, and its HTTP method if it is given none.
@@ -39,14 +44,27 @@ def link_requests(scan: Scan) -> None:
     links.link_application()
 
 
+def _shorter_urls(scan: Scan, route: Route) -> Iterator[str]:
+    """A route's URLs without its optional parts, which are left out from the end."""
+    path = route.path
+    for _ in range(BUDGET.nesting):
+        path, count = _LAST_OPTIONAL.subn("", path)
+        if not count:
+            return
+        yield from (url for prefixes in scan.routes.prefixes(route.router) for url in route.syntax.urls(prefixes, path))
+
+
 class _Links:
     def __init__(self, scan: Scan) -> None:
         self.scan, self.flow, self.code = scan, scan.flow, scan.code
         self._urls: dict[str, str] = {}  # by the route's name; of several declarations, Rails keeps the first
         self._by_action: dict[tuple[str, str], list[Identity]] = defaultdict(list)
+        self._spellings: RouteIndex[tuple[str, str]] = RouteIndex()  # each route's method and URL
         actions = scan.shared(read_routes)
         for route, url in scan.routes.served("rails"):
             self._urls.setdefault(route.name, url)
+            for spelling in (url, *_shorter_urls(scan, route)):
+                self._spellings.add(spelling, (route.method.upper(), url))
             if action := actions.get(route):
                 for part in (action.controller, *action.controller.parts):
                     self._by_action[part.unit.path, action.name].append(route.node(url))
@@ -61,11 +79,24 @@ class _Links:
         return bool(routes)
 
     def read(self, call: Term, method: str) -> Sent:
-        return Sent([method], self._addresses(call.argument(0)))
+        return Sent([method], self._addresses(call.argument(0), method))
 
-    def _addresses(self, given: Term | None) -> list[Address]:
+    def _addresses(self, given: Term | None, method: str) -> list[Address]:
         named = [url for call in self._helpers(given) if (url := self._url_of(call))]
-        return [Address(url, is_open=False) for url in named] or paths_of(self.flow, given)
+        written = (one._replace(url=self._served(one.url, method)) for one in paths_of(self.flow, given))
+        return [Address(url, is_open=False) for url in named] or list(written)
+
+    def _served(self, url: str, method: str) -> str:
+        """The URL of the route that a request reaches with a format such as `.json`, or without optional parts."""
+        ranked = [
+            (fit, served)
+            for spelling in dict.fromkeys((url, _FORMAT.sub("", url)))
+            for fit, (verb, served) in self._spellings.fitting(spelling)
+            if fit.is_whole and verb in (method, ANY)
+        ]
+        best = max(ranked, key=lambda pair: (pair[0].literal, pair[0].is_exact), default=None)
+        is_plain = best is None or (len(segments(best[1])) == len(segments(url)) and not _FORMAT.search(url))
+        return url if is_plain or best is None else best[1]
 
     def _helpers(self, given: Term | None) -> list[Term]:
         """The calls that a URL may be made from, as in `"#{carts_path}?page=2"`."""
@@ -89,7 +120,7 @@ class _Links:
             method = given[0].upper() if given else default
             for term in self.flow.select(call, selector):
                 sent.update(self._helpers(term))
-                for url in (address.url for address in self._addresses(term) if address.url):
+                for url in (address.url for address in self._addresses(term, method or "GET") if address.url):
                     if method:
                         add_form(self.scan, at, method, url)
                     routes.link(
