@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from extractors import expressions as ex
 from extractors.expressions import Space
 from pipeline.dataflow.terms import Term, values_of
+from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Found
 
 if TYPE_CHECKING:
@@ -75,4 +76,12 @@ def _member(flow: "Dataflow", item: Term, name: str) -> list[Term]:
         return given
     owner = flow.value(item)
     found = flow.evaluator.members.of(owner, name, Space.VALUE, item.unit) if owner else None
-    return values_of(found.symbols[0]) if type(found) is Found else []
+    if type(found) is not Found:
+        return []
+    field = found.symbols[0]
+    if field.parent and field.parent.kind == "struct" and type(item.callee().expression) is ex.ClassOf:
+        entries = (entry for named in (field.parent.names or {}).values() for entry in named)
+        fields = [entry for entry in entries if type(entry) is Symbol and entry.kind == "field"]
+        if field in fields and len(fields) == len(item.arguments()):  # a literal that gives its fields in order
+            return [item.arguments()[fields.index(field)]]
+    return values_of(field)

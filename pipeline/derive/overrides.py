@@ -10,9 +10,10 @@ _NULLABLE = r"(\b(?:[A-Z]\w*|string|object)|[\]>])\?"
 
 
 def overrides(graph: Graph) -> Addition:
-    methods = heritable_methods(graph).filter(~(pl.col("overloads") & pl.col("static")))
+    methods = heritable_methods(graph)
     owners = graph.nodes.select(ancestor="id", owner_name="name", owner_signature="signature")
-    inherited = methods.select(
+    hides = pl.col("overloads") & pl.col("static") & ~has_flag(Flag.ABSTRACT)  # C# has `static abstract`
+    inherited = methods.filter(~hides).select(
         "name", "static", target="id", ancestor="parent", their_variant="variant", their_arity="arity",
         their_signature="signature",
     )  # fmt: skip

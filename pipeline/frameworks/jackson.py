@@ -23,6 +23,7 @@ HOOKS = Registered(
     r"|((jakarta|javax)\.[\w.]+\.)?((Pre|Post)(Persist|Update|Remove|Load)|Assert(True|False))",
     "serializer",
 )
+MAPPERS = Registered(r"org\.mapstruct\.Mapper", members=r"\w+")  # the generated class uses them for nested values
 
 
 def _link_accessors(scan: Scan) -> None:
@@ -82,7 +83,8 @@ def _find(scan: Scan) -> None:
 
 
 FRAMEWORK = Framework(
-    packages="com.fasterxml.jackson tools.jackson com.google.gson org.springframework io.micronaut jakarta. javax.",
-    declarations=[HOOKS],
+    packages="com.fasterxml.jackson tools.jackson com.google.gson org.springframework io.micronaut jakarta. javax."
+    " org.mapstruct",
+    declarations=[HOOKS, MAPPERS],
     find=_find,
 )

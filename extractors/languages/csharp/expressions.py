@@ -78,6 +78,8 @@ def on_invocation_expression(walker: CSharpWalker, node: Node) -> int:
     if function.type not in ("identifier", "generic_name"):
         callee = walker.member(owner_of(walker, function), name, Space.CALLED)
     elif name == "nameof":
+        for argument in walker.parts(arguments):
+            walker.visit(argument)
         return walker.literal("String", walker.text(arguments).strip("() ").rpartition(".")[2])
     else:
         callee = walker.locals[name] if name in walker.locals else walker.name(name, Space.CALLED)

@@ -15,6 +15,7 @@ _CALLED = {
     r"IModelBinder(Provider)?": "BindModelAsync|GetBinder",
     r"I\w+ModelConvention|I(Schema|Operation|Document|Parameter)Filter": "Apply",
     r"I(Post)?Configure(Named)?Options|IValidateOptions|IStartupFilter": "(Post)?Configure|Validate",
+    r"IOpenApi\w+Transformer": "TransformAsync",
     r"IValidatableObject": "Validate",
     r"IClaimsTransformation|IOutboundParameterTransformer|IRouteConstraint": r"Transform\w+|Match",
     r"I(Member)?ValueResolver|I(Type|Value)Converter": "Resolve|Convert",

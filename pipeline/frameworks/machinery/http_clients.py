@@ -14,6 +14,7 @@ from extractors.facts import Role
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site, plain_name
 from pipeline.dataflow.engine import Dataflow
+from pipeline.dataflow.loops import Iteration, iterations
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import Piece, Text, spell
 from pipeline.frameworks.machinery.addresses import Address, read_address, without_bare
@@ -71,7 +72,9 @@ class HttpClient(Struct, frozen=True):
             for request, name in product(self.requests, names):
                 if match := re.fullmatch(request.names, name):
                     verb = match[1] if match.lastindex else ""
-                    report_requests(scan, site, partial(self._read, flow, call, request, verb))
+                    rows: Sequence[Iteration | None] = iterations(flow, call) if scan.code.is_test(site) else []
+                    for row in rows or [None]:  # a test may loop over a table of requests
+                        report_requests(scan, site, partial(self._read, flow, call, request, verb, row))
                     break
             if not names and (spelled := untyped.get(call.method_name())) and scan.code.is_test(site):
                 report_requests(scan, site, partial(self._read_untyped, flow, call, spelled))
@@ -116,9 +119,13 @@ class HttpClient(Struct, frozen=True):
         made = [call for call in map(Term.at, sites) if any(n.endswith(self.makers) for n in flow.callee_names(call))]
         return [site for call in made for holder in call.holders() for site in flow.code.callers(holder)]
 
-    def _read(self, flow: Dataflow, call: Term, request: Request, verb: str) -> Sent:
-        methods, awaits = flow.needs_caller(partial(self._methods, flow, call, request, verb))
-        urls = [url for term in flow.select(call, request.url) for url in self._urls(flow, term)]
+    def _read(self, flow: Dataflow, call: Term, request: Request, verb: str, row: Iteration | None = None) -> Sent:
+        methods, awaits = flow.needs_caller(partial(self._methods, flow, call, request, verb, row))
+        urls = [
+            url
+            for term in flow.select(call, request.url, row) or flow.select(call, request.url)
+            for url in self._urls(flow, term)
+        ]
         return Sent(methods, sent(flow, urls, [], self._bases(flow, call)).addresses, awaits)
 
     def _urls(self, flow: Dataflow, term: Term) -> list[Term]:
@@ -131,11 +138,12 @@ class HttpClient(Struct, frozen=True):
     def _requests(self, flow: Dataflow, origins: list[Term]) -> list[Term]:
         return [origin for origin in origins if self.request_class and flow.calls(origin, self.request_class)]
 
-    def _methods(self, flow: Dataflow, call: Term, request: Request, verb: str) -> list[str]:
+    def _methods(self, flow: Dataflow, call: Term, request: Request, verb: str, row: Iteration | None) -> list[str]:
         if verb:
             return ["DELETE" if verb == "del" else verb.upper()]
         objects = self._requests(flow, flow.shallow_origins(call.argument(0) or call))
-        terms = flow.select(call, request.method) or [one for made in objects for one in flow.select(made, "1.method")]
+        terms = flow.select(call, request.method, row) or flow.select(call, request.method)
+        terms = terms or [one for made in objects for one in flow.select(made, "1.method")]
         return _spelled_methods(flow, terms)
 
     def _bases(self, flow: Dataflow, call: Term) -> list[Text]:

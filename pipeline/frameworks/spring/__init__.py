@@ -13,7 +13,7 @@ def _find(scan: Scan) -> None:
     beans.link_applications(scan)
     beans.link_converters(scan)
     clients.find_interfaces(scan)
-    clients.find_uploads(scan)
+    clients.find_requests(scan)
 
 
 FRAMEWORK = Framework(

@@ -4,11 +4,12 @@ from functools import partial
 
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
-from pipeline.frameworks.machinery.built_requests import BuiltRequests
+from pipeline.frameworks.machinery.built_requests import VERBS, BuiltRequests
 from pipeline.frameworks.machinery.declared_clients import report_client
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.http_clients import VERB, HttpClient, Request, Sent, report_requests, sent
 from pipeline.frameworks.machinery.marks import marked
+from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.arguments import http_methods
 from pipeline.frameworks.machinery.types import own_ancestors
 from pipeline.frameworks.spring.controllers import CONTROLLERS
@@ -22,7 +23,6 @@ DECLARATIONS = (
             Request(_MOCK_MVC + VERB),
             Request(rf"{_MOCK_MVC}request", url="1", method="0"),
             Request(rf"{_TEMPLATE}{VERB}(?:For\w+)?"),
-            Request(rf"{_TEMPLATE}(?:exchange|execute)", url="0", method="1"),
         ]
     ),
     BuiltRequests(
@@ -31,6 +31,7 @@ DECLARATIONS = (
         urls="uri",
         bases="baseUrl create",
     ),
+    BuiltRequests(origin=r"org\.springframework\.http\.RequestEntity\b", ends="build body", urls=VERBS),
 )
 
 
@@ -45,9 +46,18 @@ def find_interfaces(scan: Scan) -> None:
             report_client(scan, CONTROLLERS, interface)
 
 
-def find_uploads(scan: Scan) -> None:
+def find_requests(scan: Scan) -> None:
+    """Finds the requests of methods whose overloads take the URL in different places."""
+    for site in scan.code.matching(rf"{_TEMPLATE}(?:exchange|execute)"):
+        if (call := Term.at(site)).argument(2):  # with two arguments, the first is a `RequestEntity`
+            report_requests(scan, site, partial(_exchange, scan.flow, call))
     for site in scan.code.matching(rf"{_MOCK_MVC}(multipart|fileUpload)"):
         report_requests(scan, site, partial(_upload, scan.flow, Term.at(site)))
+
+
+def _exchange(flow: Dataflow, call: Term) -> Sent:
+    methods, awaits = flow.needs_caller(partial(http_methods, flow, call.arguments()[1:2]))
+    return Sent(methods or [ANY], sent(flow, call.arguments()[:1], [], []).addresses, awaits)
 
 
 def _upload(flow: Dataflow, call: Term) -> Sent:

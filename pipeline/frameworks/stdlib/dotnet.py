@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from extractors import expressions as ex
+from extractors.facts import Flag
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.rules import Effect, Rules
 from pipeline.dataflow.terms import Term
@@ -50,6 +51,7 @@ _SENDERS = {
     for verb in ("Get", "Post", "Put", "Patch", "Delete")
     for form in ("", "String", "Stream", "ByteArray", "FromJson", "AsJson")
 }
+_HANDLES = re.compile(r"\(object\??,[\w.]*EventArgs(<.*>)?\)$")
 _CLIENT = re.compile(r"\b(HttpClient|Create(Default)?Client|GetTestClient)\b")
 
 
@@ -73,7 +75,14 @@ def _read(flow: Dataflow, call: Term, url: str, verb: str) -> Sent:
 
 def _find(scan: Scan) -> None:
     _find_requests(scan)
-    members = (member for cls in scan.shared(all_classes) for member in members_of(cls, "method", "property"))
+    members = [member for cls in scan.shared(all_classes) for member in members_of(cls, "method", "property")]
+    for member in members:  # XAML and Web Forms name the event handlers of a partial class
+        if (
+            member.parent
+            and member.parent.definition.flags & Flag.PARTIAL
+            and _HANDLES.search(member.definition.variant)
+        ):
+            scan.findings.entry_point(member, "event")
     run_library_overrides(scan, (one for one in members if "override" in one.definition.signature.split()[:4]))
 
 
