@@ -119,8 +119,8 @@ EXTRACTORS = (
     _embedded("jupyter", r"\.ipynb", "notebook"),
     _embedded("erb", r"\.erb"),
     _embedded("razor", r"\.(?:razor|cshtml)"),
-    Extractor("jinja", "jinja", r"\.(?:j2|jinja2?|djhtml)", "extractors.templates.jinja"),
-    Extractor("jinja", "jinja", r"(?:(?<!\.component)\.html?|\.xml|(?<!/notes)\.txt)", "extractors.templates.jinja",
+    Extractor("jinja", "jinja", r"\.(?:j2|jinja2?|djhtml|gohtml)", "extractors.templates.jinja"),
+    Extractor("jinja", "jinja", r"(?:(?<!\.component)\.html?|\.xml|\.tmpl|(?<!/notes)\.txt)", "extractors.templates.jinja",
               place="/(?:templates|jinja2)/"),
 
     # Schemas and styles

@@ -58,6 +58,9 @@ class _Templates:
         if mention.kind == "template":
             for path in self._named(mention.name, at.path):
                 self.findings.link(at, Place(path, 1).enclosing, "imports")
+        elif mention.kind == "member" and (methods := self.code.evaluator.program.methods.get(mention.name)):
+            candidates = [f"{one.unit.path}::{one.definition.symbol}" for one in methods]
+            self.findings.unresolved(at, mention.name, "calls", "unknown_receiver", candidates)
         elif mention.kind == "url":
             for url in filter(None, [written_url(mention.name, at.path)] if mention.name else own_urls):
                 if mention.method:

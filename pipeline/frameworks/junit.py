@@ -32,9 +32,10 @@ def _link_sources(scan: Scan) -> None:
 def _classes(scan: Scan, test: Symbol, qualified: str) -> list[Symbol]:
     if qualified:
         return scan.shared(_by_qualified_name).get(qualified.replace("$", "."), [])
-    found = []
-    while test.parent and test.parent.kind == "class":
-        found.append(test := test.parent)
+    found, outer = [], test.parent
+    while outer and outer.kind == "class":
+        found.append(outer)
+        outer = outer.parent
     return found
 
 

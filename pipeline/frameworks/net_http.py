@@ -1,6 +1,7 @@
-"""Go's net/http: its router and its client."""
+"""Go's net/http: its router, middleware and client, and the requests of `httptest`."""
 
 import re
+from functools import cache
 
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.framework import Framework, Scan
@@ -10,6 +11,7 @@ from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.declarations import Endpoint, Maker, Mount
 from pipeline.frameworks.machinery.routers.reader import RouteReader
+from pipeline.resolve.program import Unit
 
 STRIP_PREFIX = "net/http.StripPrefix"
 _WRAPPER = re.compile(r"\bhttp\.Handler\b.*\) http\.Handler(Func)?$")
@@ -44,17 +46,20 @@ CLIENT = HttpClient(
 
 def _link_wrappers(scan: Scan) -> None:
     """A function that takes a router and returns a handler is middleware: `logged(mux)`, or `limited(5)(mux)`."""
-    reader = scan.shared(RouteReader)
-    for unit in scan.code.units.values():
-        for function in (one for one in unit.symbols if _WRAPPER.search(one.definition.signature)):
-            for site in scan.code.callers(function):
-                made = (Term.at(one) for one in scan.code.sites(site.unit) if Term.at(one).callee().id == site.id)
-                is_curried = ") func(" in function.definition.signature
-                for call in made if is_curried else [Term.at(site)]:
-                    for router in (
-                        one for given in call.arguments() for one in reader.routers_in(given, ROUTERS, _MOUNT)
-                    ):
-                        scan.routes.use(router.key, function, site)
+    reader, code = scan.shared(RouteReader), scan.code
+
+    @cache
+    def by_callee(unit: Unit) -> dict[int, Term]:
+        return {call.callee().id: call for call in map(Term.at, code.sites(unit))}
+
+    functions = (one for unit in code.units.values() for one in unit.symbols if one.kind in ("function", "method"))
+    for function in (one for one in functions if _WRAPPER.search(one.definition.signature)):
+        is_curried = ") func(" in function.definition.signature
+        for site in code.callers(function):
+            call = by_callee(site.unit).get(site.id) if is_curried else Term.at(site)
+            for given in call.arguments() if call else ():
+                for router in reader.routers_in(given, ROUTERS, _MOUNT):
+                    scan.routes.use(router.key, function, site)
 
 
 FRAMEWORK = Framework(packages="net/http", declarations=[ROUTERS, CLIENT], find=lambda scan: scan.later(_link_wrappers))

@@ -37,8 +37,8 @@ def _link_jobs(scan: Scan) -> None:
         for one in (cls, *methods) if methods else ():
             scan.findings.entry_point(one, "task")
     for site in scan.code.outside_calls(_SENDERS):
-        if cls := _class_of(scan, Term.at(site).receiver()):
-            for method in performers.get(cls, ()):
+        if job := _class_of(scan, Term.at(site).receiver()):
+            for method in performers.get(job, ()):
                 scan.findings.link(site, method, "calls")
     for site in scan.code.matching(r"Resque\.enqueue(_in|_at|_to)?"):
         for cls in filter(None, (_class_of(scan, given) for given in Term.at(site).arguments()[:2])):

@@ -2,7 +2,7 @@
 
 from pipeline.dataflow.code import Site
 from pipeline.frameworks.machinery.conventions import CalledMembers, Registered, subclasses_of
-from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.framework import Declaration, Scan
 from pipeline.frameworks.machinery.types import is_test_code, own_classes
 
 _VALIDATOR = r"(.*\.)?AbstractValidator"
@@ -21,7 +21,7 @@ _CALLED = {
     r"I(Member)?ValueResolver|I(Type|Value)Converter": "Resolve|Convert",
 }
 
-DECLARATIONS = (
+DECLARATIONS: tuple[Declaration, ...] = (
     *(CalledMembers(rf"(.*\.)?({bases})", members) for bases, members in _CALLED.items()),
     CalledMembers(r"(.*\.)?IHostingStartup", "Configure", loads_class=True),
     CalledMembers(r"(.*\.)?(ViewComponent|TagHelper)", "(Invoke|Process)(Async)?", loads_class=True),

@@ -14,7 +14,8 @@ _ADDERS = ("UseMiddleware", "AddExceptionHandler", "AddScheme", "AddEndpointFilt
 def link_middleware(scan: Scan) -> None:
     """Each counts for every route of its application, since branches of the pipeline are not told apart."""
     code, added = scan.code, dict[Symbol, Site]()
-    calls = ((site, Term.at(site)) for site in code.outside_calls(["Add", "AddService"]))
+    adders = ["Add", "AddService"] if "aspnet" in scan.routes.frameworks() else []
+    calls = ((site, Term.at(site)) for site in code.outside_calls(adders))
     filters = [site for site, call in calls if (owner := call.receiver()) and owner.owner_of("Filters")]
     for site in (*code.outside_calls(_ADDERS), *filters):
         for cls in own_classes(*named_types(scan, Term.at(site))):
