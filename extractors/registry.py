@@ -120,8 +120,8 @@ EXTRACTORS = (
     _embedded("erb", r"\.erb"),
     _embedded("razor", r"\.(?:razor|cshtml)"),
     Extractor("jinja", "jinja", r"\.(?:j2|jinja2?|djhtml|gohtml)", "extractors.templates.jinja"),
-    Extractor("jinja", "jinja", r"(?:(?<!\.component)\.html?|\.xml|\.tmpl|(?<!/notes)\.txt)", "extractors.templates.jinja",
-              place="/(?:templates|jinja2)/"),
+    Extractor("jinja", "jinja", r"(?:(?<!\.component)\.html?|\.xml|\.tmpl|(?<!/notes)\.txt)",
+              "extractors.templates.jinja", place="/(?:templates|jinja2)/"),
 
     # Schemas and styles
     _format("terraform", r"\.(?:tf|tofu|tfvars)"),

@@ -29,6 +29,8 @@ class CSharpLayout(Layout):
         self._project_of = self._projects.home
         self.hides_files = len(self._projects.paths) > 1
         self._package_suffixes = dict(self._find_package_suffixes())
+        if self._package_suffixes:
+            self._spread_suffixes()
 
     def _find_package_suffixes(self) -> Iterator[tuple[tuple[str, str], str]]:
         """Suffixes for the `package` of files in one project whose different types share a name: `Id` and `Id<T>`."""
@@ -40,6 +42,23 @@ class CSharpLayout(Layout):
         for (_, namespace, _), marks in homes.items():
             if len(set(marks.values())) > 1:
                 yield from (((path, namespace), mark) for path, mark in marks.items())
+
+    def _spread_suffixes(self) -> None:
+        """Gives a file's suffix to the other files of its partial types, whose parts must have one `package`."""
+        parts: dict[tuple[str, str, str, int], list[str]] = defaultdict(list)
+        shared_by: dict[tuple[str, str], list[list[str]]] = defaultdict(list)
+        for path in sorted(self.sources):
+            for found in (one for one in _outermost(self.sources[path]) if one.flags & Flag.PARTIAL):
+                files = parts[self._project_of[path], found.namespace, found.name, len(found.type_parameters)]
+                files.append(path)
+                shared_by[path, found.namespace].append(files)
+        pending = sorted(self._package_suffixes)
+        for path, namespace in pending:  # the list grows meanwhile
+            for files in shared_by.get((path, namespace), ()):
+                new = [(other, namespace) for other in files if (other, namespace) not in self._package_suffixes]
+                self._package_suffixes |= dict.fromkeys(new, self._package_suffixes[path, namespace])
+                pending += new
+                files.clear()
 
     def module(self, path: str) -> str:
         return f"project:{self._project_of[path]}"
