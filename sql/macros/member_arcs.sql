@@ -70,6 +70,13 @@ to_holders AS (
         OR holder IN (SELECT node FROM in_use WHERE edge_type = 'references') AND visibility <> 'private'
     )
     UNION ALL
+    -- A function in an object literal that nothing calls is handed on with the literal, however deep it is in it.
+    SELECT node, 'runs', 1 FROM held
+    WHERE is_unused AND language = 'typescript' AND (
+        kind = 'field' AND node IN (SELECT holder FROM held)
+        OR kind = 'method' AND holder IN (SELECT node FROM named WHERE kind IN ('field', 'file'))
+    )
+    UNION ALL
     -- A decorator may have registered it when its file was loaded.
     SELECT node, 'runs', 2 FROM held
     WHERE is_unused AND kind = 'function' AND node IN (SELECT target FROM links WHERE edge_type = 'decorates')
