@@ -80,7 +80,7 @@ EXTRACTORS = (
     Extractor("python/init", "python", r"/__init__\.py", "extractors.languages.python.manifests", "read_package_init"),
     *_code("typescript", {"typescript": "ts|mts|cts", "tsx": "tsx", "javascript": "js|jsx|mjs|cjs"},
            r"package\.json|[tj]sconfig[^/]*\.json|lerna\.json|pnpm-workspace\.yaml|\.npmrc|\.babelrc(?:\.json)?"
-           r"|(?:babel|jest)\.config\.json"),
+           r"|(?:babel|jest)\.config\.json|jest-[\w.-]+\.json|\.mocharc\.jsonc?"),
     Extractor("typescript/bundler", "typescript", _BUNDLER_CONFIG, "extractors.languages.typescript.bundlers"),
     *_code("go", {"go": "go"}, r"go\.mod|go\.work"),
     *_code("rust", {"rust": "rs"}, r"cargo\.toml"),

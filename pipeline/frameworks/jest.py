@@ -4,22 +4,22 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import FILE
+from extractors.languages.typescript.manifests import JEST_SETUP_KEYS
 from extractors.paths import folders_above
 from pipeline.dataflow.code import Code, Site
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.namespaces import exported_code
 from pipeline.frameworks.machinery.pages import package_folder
-from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.program import Unit
 from pipeline.resolve.rows import is_node
 from pipeline.resolve.values import Found
 
 _RUNNER = r"(?:jest|vi|@jest/globals\.jest|vitest\.(?:vi|vitest))"
 _CONFIG = re.compile(r"(?:^|/)(?:jest|vitest|vite)[.\w-]*\.(?:config|workspace)[.\w-]*\.[cm]?[jt]s$")
 _TEST_FILE = re.compile(r"[._-](?:test|spec)\.\w+$|(?:^|/)__tests__/")
-_SETUP_KEYS = ("setupFiles", "setupFilesAfterEnv", "globalSetup", "globalTeardown", "testEnvironment")
 _ENDINGS = ("", *(f"{index}.{kind}" for index in ("", "/index") for kind in ("ts", "tsx", "js", "jsx", "mjs", "cjs")))
 
 
@@ -53,7 +53,7 @@ def _link_mocks(scan: Scan) -> None:
         for specifier in scan.flow.constants(call.argument(0)) if len(call.arguments()) == 1 else ():
             if mock := next(_manual_mocks(code, site.unit, specifier), None):
                 scan.findings.link(site, mock.symbols[FILE], "imports")
-                for symbol in _exported(mock):
+                for symbol in exported_code(scan.flow, mock):
                     scan.findings.runs(site.enclosing, symbol, site)
 
 
@@ -70,37 +70,32 @@ def _manual_mocks(code: Code, test: Unit, specifier: str) -> Iterator[Unit]:
 def _link_setup_files(scan: Scan) -> None:
     """Each test file below a configuration, and in its package, runs the setup files that the configuration names."""
     code = scan.code
-    for config in (unit for path, unit in code.units.items() if _CONFIG.search(path)):
-        folder, package = posixpath.dirname(config.path), package_folder(code, config.path)
-        setups = [unit for path in _setup_paths(scan, config) for unit in _files_at(code, path)]
+    named = {path: list(_setup_paths(scan, unit)) for path, unit in code.units.items() if _CONFIG.search(path)}
+    manifests = code.evaluator.program.layout.manifests
+    named |= {path: manifests[path].get("setup_files", []) for path in sorted(manifests) if manifests[path]}
+    for config, written in ((config, written) for config, written in named.items() if written):
+        folder, package = posixpath.dirname(config), package_folder(code, config)
+        paths = (posixpath.normpath(posixpath.join(folder, path)) for path in written)
+        setups = [unit for path in paths for unit in _files_at(code, path)]
         below = [unit for path, unit in code.units.items() if folder in folders_above(path)] if setups else []
         tests = [one for one in below if _TEST_FILE.search(one.path) and package_folder(code, one.path) == package]
         for setup in setups:
-            for symbol in (setup.symbols[FILE], *_exported(setup)):
+            for symbol in (setup.symbols[FILE], *exported_code(scan.flow, setup)):
                 scan.findings.entry_point(symbol, "test_setup")
                 for test in (test for test in tests if test is not setup):
                     scan.findings.runs(test.symbols[FILE], symbol, Site.of(test.symbols[FILE]))
 
 
 def _setup_paths(scan: Scan, config: Unit) -> Iterator[str]:
-    flow, folder = scan.flow, posixpath.dirname(config.path)
-    options = [one for one in config.symbols if one.kind == "field" and one.definition.name in _SETUP_KEYS]
+    flow = scan.flow
+    options = [one for one in config.symbols if one.kind == "field" and one.definition.name in JEST_SETUP_KEYS]
     for item in (item for option in options for value in values_of(option) for item in flow.items(value)):
         for path in flow.constants(item.argument(-1) or item):  # as in `resolve(__dirname, "setup.ts")`
-            yield posixpath.normpath(posixpath.join(folder, path.removeprefix("<rootDir>").lstrip("/")))
+            yield path.removeprefix("<rootDir>").lstrip("/")
 
 
 def _files_at(code: Code, path: str) -> list[Unit]:
     return [code.units[path + ending] for ending in _ENDINGS if path + ending in code.units][:1]
-
-
-def _exported(unit: Unit) -> list[Symbol]:
-    """The top-level definitions that a file exports."""
-    values = [unit.expressions[binding.value] for binding in unit.facts.bindings if binding.exported]
-    names = {ex.name_of(value) for value in values}
-    written = [unit.symbols[value.definition] for value in values if type(value) is ex.Defined]
-    named = [one for one in unit.symbols if one.parent is unit.symbols[FILE] and one.definition.name in names]
-    return [symbol for symbol in (*written, *named) if is_node(symbol)]
 
 
 # The runners' functions are globals, which a test need not import.

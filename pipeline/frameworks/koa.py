@@ -6,7 +6,7 @@ from pipeline.dataflow.terms import Term
 from pipeline.frameworks.express import express_paths
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, nested, spell_path
-from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import paths_at
 from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Middleware, Mount
@@ -49,4 +49,15 @@ def _add_prefixes(scan: Scan) -> None:
                 scan.routes.mount(inner.key, outer.key, prefixes[0])
 
 
-FRAMEWORK = Framework(packages="koa @koa/", declarations=[ROUTERS], find=lambda scan: scan.later(_add_prefixes))
+def _find(scan: Scan) -> None:
+    """Adds the routes of `koa-route`, which are made without a router."""
+    for site in scan.code.matching(r"koa-route\.(?:get|post|put|patch|delete|del|head|options|all)"):
+        call = Term.at(site)
+        verb = call.called_name().upper()
+        method = {"DEL": "DELETE", "ALL": ANY}.get(verb, verb)
+        for text, handler in product(paths_at(scan.flow, call, "0"), scan.flow.functions(call.argument(1))):
+            scan.routes.add(Route(SYNTAX, None, method, spell_path(text), handler, site))
+    scan.later(_add_prefixes)
+
+
+FRAMEWORK = Framework(packages="koa @koa/", declarations=[ROUTERS], find=_find)

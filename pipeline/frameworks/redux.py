@@ -1,4 +1,4 @@
-"""RTK Query: each endpoint sends a request, and is run by the hooks that are named after it."""
+"""Redux Toolkit: a slice's action runs its reducer, and an endpoint of RTK Query is run by the hooks named after it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from pipeline.dataflow.texts import Text, is_partly_known
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests, sent
 from pipeline.frameworks.machinery.object_literals import functions_of, properties
-from pipeline.resolve.program import Symbol
+from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.rows import is_node
 
 _PACKAGE = r"@reduxjs/toolkit/query[\w/]*"
@@ -30,6 +30,45 @@ class _Endpoint(NamedTuple):
 
 
 def _find(scan: Scan) -> None:
+    _link_slices(scan)
+    _link_endpoints(scan)
+
+
+def _link_slices(scan: Scan) -> None:
+    """`slice.actions.add` runs the reducer `add`, and `slice.selectors.total` the selector."""
+    flow = scan.flow
+    functions: dict[str, dict[tuple[Unit, int, str], list[Symbol]]] = defaultdict(dict)
+    for made in map(Term.at, scan.code.matching(r"@reduxjs/toolkit(/react)?\.createSlice")):
+        for option, kept_in in (("reducers", "actions"), ("selectors", "selectors")):
+            for held in (one for table in flow.select(made, f"0.{option}") for one in properties(flow, table)):
+                parts = [one for value in held.values for one in properties(flow, value)]  # `reducer` and `prepare`
+                found = [function for one in parts or [held] for function in functions_of(flow, one)]
+                functions[held.name][made.unit, made.id, kept_in] = found
+    for site, name, owner in _members_named(scan, list(functions)):
+        for table in dict.fromkeys([owner, *flow.origins(owner)]):
+            if type(member := table.expression) is ex.Member:
+                for made in flow.origins(table.part(member.owner)):
+                    for function in functions[name].get((made.unit, made.id, member.name), ()):
+                        for source in _users(site):
+                            scan.findings.runs(source, function, site)
+
+
+def _members_named(scan: Scan, names: list[str]) -> Iterator[tuple[Site, str, Term]]:
+    """The reads and calls of members with these names, each with the member's name and owner."""
+    for role in (Role.READ, Role.CALL):
+        for site in scan.code.named(names, role):
+            term = Term.at(site).callee() if role == Role.CALL else Term.at(site)
+            if type(member := term.expression) is ex.Member:
+                yield site, member.name, term.part(member.owner)
+
+
+def _users(site: Site) -> list[Symbol]:
+    """A function that is kept in a variable is run by that, and so by whatever calls the variable."""
+    holders = [one for one in Term.at(site).holders() if is_node(one)] if not Term.at(site).is_call else []
+    return holders or [site.enclosing]
+
+
+def _link_endpoints(scan: Scan) -> None:
     flow = scan.flow
     endpoints: dict[str, list[_Endpoint]] = defaultdict(list)
     for site in scan.code.named(["createApi", "injectEndpoints"]):
@@ -46,6 +85,10 @@ def _find(scan: Scan) -> None:
     for name, candidates in endpoints.items():
         for site, owner in _uses(scan, name):
             _link_use(scan, site, owner, candidates)
+    for site in scan.code.outside_calls(["prefetch", "usePrefetch"]) if endpoints else ():
+        if receiver := Term.at(site).receiver():
+            for name in flow.constants(Term.at(site).argument(0)):
+                _link_use(scan, site, receiver.owner_of("util") or receiver, endpoints.get(name, []))
 
 
 def _read_endpoint(scan: Scan, site: Site, bases: list[Text]) -> None:
@@ -56,6 +99,17 @@ def _read_endpoint(scan: Scan, site: Site, bases: list[Text]) -> None:
             if option.name == "query" and function.kind in ("function", "method"):
                 for result in values_of(function):
                     report_requests(scan, site, partial(_sent, flow, result, bases), asks_callers=False)
+            for call in _base_query_calls(scan, function) if option.name == "queryFn" else ():
+                for given in Term.at(call).arguments()[:1]:
+                    report_requests(scan, call, partial(_sent, flow, given, bases), asks_callers=False)
+
+
+def _base_query_calls(scan: Scan, function: Symbol) -> Iterator[Site]:
+    """The calls of the base query, which a `queryFn` is given as its fourth parameter."""
+    for parameter in function.definition.parameters[3:4]:
+        for site in scan.code.named([parameter.name]):
+            if site.unit is function.unit and Term.at(site).callee().expression == ex.Parameter(function.index, 3):
+                yield site
 
 
 def _sent(flow: Dataflow, result: Term, bases: list[Text]) -> Sent:
@@ -87,24 +141,18 @@ def _bases(flow: Dataflow, api: Term) -> list[Text]:
 def _uses(scan: Scan, name: str) -> Iterator[tuple[Site, Term]]:
     """The places that take an endpoint's hook, or `endpoints.<name>`, from an API, each with that API."""
     hooks = [form.format(name[:1].upper() + name[1:]) for form in _HOOKS]
-    for role in (Role.READ, Role.CALL):
-        for site in scan.code.named([*hooks, name], role):
-            term = Term.at(site).callee() if role == Role.CALL else Term.at(site)
-            if type(member := term.expression) is ex.Member:
-                owner = term.part(member.owner)
-                if api := owner if member.name in hooks else owner.owner_of("endpoints"):
-                    yield site, api
+    for site, spelled, owner in _members_named(scan, [*hooks, name]):
+        if api := owner if spelled in hooks else owner.owner_of("endpoints"):
+            yield site, api
 
 
 def _link_use(scan: Scan, site: Site, owner: Term, candidates: list[_Endpoint]) -> None:
-    """A hook that is kept in a variable is run by that, and so by whatever calls the variable."""
     made = {(call.unit, call.id) for call in _lineage(scan.flow, owner)}
     fitting = [one for one in candidates if (one.api.unit, one.api.id) in made]
     related = (one for one in candidates if any((call.unit, call.id) in made for call in _lineage(scan.flow, one.api)))
     fitting = fitting or list(related)
-    holders = [one for one in Term.at(site).holders() if is_node(one)] if not Term.at(site).is_call else []
-    for source in holders or [site.enclosing] if len(fitting) == 1 else ():
+    for source in _users(site) if len(fitting) == 1 else ():
         scan.findings.runs(source, fitting[0].symbol, site)
 
 
-FRAMEWORK = Framework(packages="@reduxjs/toolkit/query", find=_find)
+FRAMEWORK = Framework(packages="@reduxjs/toolkit", find=_find)

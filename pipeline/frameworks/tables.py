@@ -10,6 +10,7 @@ from pipeline.frameworks.machinery.findings import IDENTITY, Record, Records
 from pipeline.graph import (
     DEFINITIONS,
     DELEGATED,
+    DIRECT,
     UNRESOLVED,
     Addition,
     as_definitions,
@@ -43,14 +44,21 @@ def tabulate_findings(found: Records, ids: pl.DataFrame) -> Addition:
         nodes = [column.removesuffix("_hash") for column in columns if column.endswith("_hash")]
         plain = {column: dtype for column, dtype in columns.items() if not column.endswith("_hash")}
         tables[name] = frame(records, plain, nodes).unique(maintain_order=True)
-    handed_over = frame(found.handed_over, {"edge_type": pl.String}, ("source", "target"))
+    marks = [
+        marked(
+            frame(records, {"edge_type": pl.String}, ("source", "target")).with_columns(edge_type=pl.lit(edge_type)),
+            pl.lit(value=True),
+            mark,
+        )
+        for records, edge_type, mark in ((found.handed_over, "references", DELEGATED), (found.direct, "calls", DIRECT))
+    ]
     described = {name: dtype for name, dtype in UNRESOLVED.items() if name != "source"}
     return Addition(
         pl.concat([Addition().sites, *sites]),
         as_definitions(frame(found.nodes, dict(DEFINITIONS), ())).unique(maintain_order=True),
         conform(frame(found.unresolved, described, ("source",)), UNRESOLVED).unique(maintain_order=True),
         tables=tables,
-        marks=marked(handed_over.with_columns(edge_type=pl.lit("references")), pl.lit(value=True), DELEGATED),
+        marks=pl.concat(marks),
     )
 
 

@@ -30,11 +30,22 @@ def on_assignment_expression(walker: TypeScriptWalker, node: Node) -> int:
 def _plain_assignment(walker: TypeScriptWalker, node: Node) -> int:
     target, written = node.child(0), node.child_by_field_name("right")
     assert target is not None
+    _note_entry(walker, target, written)
     if target.type == "member_expression":
         return _assign_member(walker, node, target, written)
     value = walker.visit(written)
     unpack(walker, target, value, _assign_name)
     return value
+
+
+def _note_entry(walker: TypeScriptWalker, target: Node, written: Node | None) -> None:
+    """A top-level `table[key] = name` makes the table refer to the name, as if its literal listed it."""
+    if target.type != "subscript_expression" or written is None or written.type != "identifier":
+        return
+    table = find_definition(walker, walker.text(target.child(0))) if walker.at_top_level() else None
+    if table is not None:
+        with walker.enclosed_by(table):
+            walker.visit(written)
 
 
 def on_augmented_assignment_expression(walker: TypeScriptWalker, node: Node) -> int:

@@ -12,6 +12,8 @@ from extractors.languages.typescript.syntax import last_name
 from extractors.languages.typescript.walker import TypeScriptWalker
 
 _GRAPHQL_TAGS = ("gql", "graphql")
+_MIDDLEWARE = ("devtools", "persist", "immer", "subscribeWithSelector", "temporal")  # of Zustand's stores
+_TEST_LOADERS = ("requireActual", "importActual", "proxyquire", "rewire", "esmock")  # each loads the real module
 _MAX_DOCUMENT = 50_000  # characters
 
 
@@ -39,11 +41,16 @@ def _read_call(walker: TypeScriptWalker, node: Node, function: Node, given: Node
         site = function.child_by_field_name("property") or function
         owner = walker.visit(function.child(0))
         name = method = walker.text(site)
+        if method in _TEST_LOADERS and (module := imported_module(walker, walker.first_part(given), "require")):
+            return walker.add(ex.Sequence("Promise", (module,))) if method.startswith("import") else module
         callee = walker.add(ex.ClassOf(owner) if method == "constructor" else ex.Member(owner, method))
     elif kind in ("identifier", "import"):
         site, name = function, walker.text(function)
         if name in ("require", "import") and (module := imported_module(walker, walker.first_part(given), name)):
             return module if name == "require" else walker.add(ex.Sequence("Promise", (module,)))
+        if name in _TEST_LOADERS and (module := imported_module(walker, walker.first_part(given), "require")):
+            walker.visit_parts(given)
+            return module
         callee = walker.locals[name] if name in walker.locals else walker.name(name, Space.CALLED)
     else:
         site, callee = last_name(walker, function), walker.visit(function)
@@ -62,6 +69,8 @@ def _read_call(walker: TypeScriptWalker, node: Node, function: Node, given: Node
     if type(walker.expressions[callee]) is ex.Defined and site.type not in ("identifier", "property_identifier"):
         return walker.call(callee, site, arguments, (), types, None)  # an immediately invoked function
     call = walker.call(callee, site, arguments, (), types)
+    if arguments and (types or _has_type_arguments(walker, callee)):
+        _expect_through_middleware(walker, call, arguments[0])
     note_guard(walker, node, function, name, call)
     if method in ("values", "entries") and len(arguments) == 1 and walker.text(function.child(0)) == "Object":
         item = walker.any_member(arguments[0])
@@ -70,6 +79,19 @@ def _read_call(walker: TypeScriptWalker, node: Node, function: Node, given: Node
     if method in ("inherits", "setPrototypeOf") and len(arguments) == 2:
         inherit(walker, *walker.parts(given))
     return walker.add(ex.First((call, owner))) if method == "bind" else call
+
+
+def _has_type_arguments(walker: TypeScriptWalker, value: int) -> bool:
+    return type(call := walker.expressions[value]) is ex.Call and bool(call.type_arguments)
+
+
+def _expect_through_middleware(walker: TypeScriptWalker, call: int, given: int) -> None:
+    """In `create<State>()(persist((set) => ...))`, the callback has the type that `create` expects."""
+    inner = written = walker.expressions[given]
+    while type(inner) is ex.Call and inner.arguments and ex.name_of(walker.expressions[inner.callee]) in _MIDDLEWARE:
+        inner = walker.expressions[inner.arguments[0]]
+    if inner is not written and type(inner) is ex.Defined and walker.definitions[inner.definition].kind == "lambda":
+        walker.definitions[inner.definition].expected = walker.add(ex.Expected(call, 0))
 
 
 def _graphql_document(walker: TypeScriptWalker, given: Node) -> int:

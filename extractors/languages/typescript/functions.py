@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
-from extractors.facts import FILE, Definition, Flag, Parameter, Passing
+from extractors.facts import FILE, Definition, Flag, Parameter, Passing, Role
 from extractors.languages.typescript.annotations import declare_type_parameters, type_parameter_locals
 from extractors.languages.typescript.declarations import decorate, describe_declaration
 from extractors.languages.typescript.jsdoc import RESULT, documented_types
@@ -25,6 +25,8 @@ def on_function_expression(walker: TypeScriptWalker, node: Node) -> int:
     if name:  # only its own body sees the name
         index = walker.define(name, "function", whole, parent=walker.define("", "block", node))
         describe_declaration(walker, index, whole, node.child_by_field_name("body"))
+        if walker.enclosing == FILE:  # as in `memo(function Row() {})`, where no name can refer to it
+            walker.refer(Role.READ, walker.add(ex.Defined(index)), node, name)
     else:
         index = walker.define("", "lambda", node)
     walker.awaiting_type[index] = []

@@ -1,6 +1,6 @@
 """Reads the settings that name modules out of `package.json`, `tsconfig.json` and the workspace tools' files.
 
-Each manifest is a dictionary with some of the keys `package`, `workspace`, `tsconfig` and `aliases`.
+Each manifest is a dictionary with some of the keys `package`, `workspace`, `tsconfig`, `aliases` and `setup_files`.
 """
 
 import re
@@ -16,6 +16,7 @@ from extractors.languages.typescript.bundlers import aliases_in_json
 from extractors.registry import Extractor
 from extractors.source import Source
 
+JEST_SETUP_KEYS = ("setupFiles", "setupFilesAfterEnv", "globalSetup", "globalTeardown", "testEnvironment")
 _MAX_NESTING = 200
 _DEPENDENCIES = ("peerDependencies", "devDependencies", "optionalDependencies", "dependencies")  # the last wins
 _TSCONFIG_KEYS = frozenset({"$schema", "display", "extends", "files", "include", "exclude", "references"})
@@ -34,11 +35,16 @@ def read_manifest(name: str, text: str) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise ValueError("expected a JSON object")
     if name == "package.json":
-        return {"package": _package(data), "workspace": _workspace(data), "aliases": aliases_in_json(data)}
+        read = {"package": _package(data), "workspace": _workspace(data), "aliases": aliases_in_json(data)}
+        return read | _setup_files(table_at(data, "jest"), table_at(data, "mocha"))
     if name == "lerna.json":
         return {"workspace": {"lerna": texts_at(data, "packages") or ["packages/*"]}}
-    if name.startswith((".babelrc", "babel.", "jest.")):
-        return {"aliases": aliases_in_json({"jest" if name.startswith("jest.") else "babel": data})}
+    if name.startswith("jest"):
+        return {"aliases": aliases_in_json({"jest": data})} | _setup_files(data, {})
+    if name.startswith(".mocharc"):
+        return _setup_files({}, data)
+    if name.startswith((".babelrc", "babel.")):
+        return {"aliases": aliases_in_json({"babel": data})}
     return {"tsconfig": _tsconfig(data)}
 
 
@@ -60,6 +66,14 @@ def read_base_config(extractor: Extractor, source: Source, facts: Facts) -> None
     )
     if only_extends or isinstance(value_at(data, "compilerOptions"), dict):
         facts.format, facts.manifest = "typescript", {"tsconfig": _tsconfig(data)}
+
+
+def _setup_files(jest: dict[str, Any], mocha: dict[str, Any]) -> dict[str, list[str]]:
+    """The files that a test runner loads for every test, relative to the manifest's folder."""
+    root = text_at(jest, "rootDir") or "."
+    paths = [f"{root}/{path.removeprefix('<rootDir>')}" for key in JEST_SETUP_KEYS for path in texts_at(jest, key)]
+    paths += [path for key in ("require", "file") for path in texts_at(mocha, key)]
+    return {"setup_files": paths} if paths else {}
 
 
 def _package(data: dict[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from extractors.languages.typescript.walker import TypeScriptWalker
 from extractors.writer import MAX_DOC
 
 DEFAULT = "default"  # `module.exports = x` and `export = x` are default exports too
+EXPORTED = "<exported>"  # the name of the reference that records a value which a statement only exports
 GLOBAL = "<global>"  # the binding that marks a file without imports or exports
 
 
@@ -89,7 +90,17 @@ def imported_module(walker: TypeScriptWalker, source: Node | None, *form: str, r
     specifier = walker.text(source)[1:-1]
     if not specifier or "${" in specifier:
         return UNKNOWN
+    if form == ("import",) and _is_in_type(source):
+        role = Role.TYPE_IMPORT
     return walker.refer(role, walker.add(ex.Module(specifier, *form)), source, specifier)
+
+
+def _is_in_type(source: Node) -> bool:
+    """Whether the argument of `import()` is part of a type, as in `let cart: import("./cart").Cart`."""
+    around = source.parent
+    while around is not None and around.type in ("arguments", "call_expression", "member_expression"):
+        around = around.parent
+    return around is not None and "type" in around.type.split("_") and around.type != "type_assertion"
 
 
 def _specifiers(walker: TypeScriptWalker, clause: Node) -> list[tuple[str, str]]:
@@ -160,6 +171,8 @@ def export_value(walker: TypeScriptWalker, name: str, whole: Node, written: Node
         or whole.parent.type in ("variable_declarator", "assignment_expression")
     ):
         value = walker.visit(inner)
+        if inner.type in ("identifier", "object"):
+            walker.refer(Role.READ, walker.add(ex.Tuple((value,))), inner, EXPORTED)
     else:
         index = declare(walker, name, "constant", whole, parent=walker.define("", "block", whole))
         describe_declaration(walker, index, whole, written)

@@ -159,6 +159,8 @@ def on_jsx_element(walker: TypeScriptWalker, node: Node) -> int:
     walker.awaiting_type[props] = [
         pair for pair in typed if isinstance(walker.expressions[pair[1]], (ex.Defined, ex.Sequence))
     ]
+    if name_node.type == "member_expression" and (head := name.partition(".")[0]) not in walker.locals:
+        walker.refer(Role.READ, walker.name(head), name_node, head)
     component, at = walker.dotted(name), last_name(walker, name_node)
     return walker.call(component, at, [walker.add(ex.Defined(props))], role=Role.RENDERS)
 

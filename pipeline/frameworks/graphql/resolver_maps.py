@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from extractors import expressions as ex
-from extractors.facts import VARIABLE_KINDS
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.graphql.schema import ROOTS, Schema
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.namespaces import exported_values
+from pipeline.frameworks.machinery.namespaces import members_of
 from pipeline.frameworks.machinery.object_literals import Property, functions_of, literals_with, properties
-from pipeline.resolve.program import Alias, Module, Symbol
+from pipeline.resolve.program import Symbol
 
 _SERVERS = r"(graphql|express-graphql|graphql-http|koa-graphql)[\w/-]*(\.\w+)?"
 
@@ -47,14 +46,7 @@ def find(scan: Scan) -> None:
 
 def _inner(flow: Dataflow, held: Property) -> Iterator[Property]:
     """The properties of an object, or the exports of a module that stands in its place."""
-    for value in held.values:
-        if found := list(properties(flow, value)):
-            yield from found
-        elif type(module := flow.value(value)) is Module:
-            whole = (entry for entry in module.names.get("default", ()) if type(entry) is Alias)  # `module.exports`
-            yield from (one for entry in whole for one in properties(flow, Term(entry.unit, entry.expression)))
-            for name, symbol in exported_values(flow, module):
-                yield Property(name, symbol, values_of(symbol) if symbol.kind in VARIABLE_KINDS else [])
+    return (one for value in held.values for one in members_of(flow, value))
 
 
 def _typed_fields(scan: Scan) -> Iterator[tuple[str, Property]]:

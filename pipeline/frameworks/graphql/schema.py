@@ -27,6 +27,7 @@ class Schema:
     def __init__(self, scan: Scan) -> None:
         self._scan = scan
         self._fields: dict[tuple[str, str], list[Identity]] = defaultdict(list)
+        self._resolvers: dict[str, dict[str, list[Symbol]]] = defaultdict(dict)  # by field, then by type
         self.operations: dict[str, list[Identity]] = defaultdict(list)
         for path in sorted(filter(is_schema_file, scan.code.outlines)):
             for one in scan.code.outlines[path].definitions:
@@ -43,14 +44,20 @@ class Schema:
         """A field in the nearest schema files. A root field that none has is a node that all languages share."""
         if declared := self._fields.get(_key(owner, name)):
             return list(nearest(declared, at.unit.path, lambda identity: identity[0]))
-        is_wanted = owner in ROOTS and not self._scan.code.is_test(at)
+        is_wanted = owner in ROOTS and (not self._scan.code.is_test(at) or owner in self.resolvers(name))
         return [self._scan.findings.shared(owner.lower(), f"{owner}.{name}")] if is_wanted else []
 
     def resolve(self, owner: str, name: str, resolver: Symbol, at: Site) -> None:
         """Records that the server runs a resolver for a field. A test's resolver is not that of the schema."""
         self._scan.findings.entry_point(resolver, "resolver")
-        for field in self.field(owner, name, at) if not self._scan.code.is_test(at) else ():
-            self._scan.findings.runs(field, resolver, at)
+        if not self._scan.code.is_test(at):
+            self._resolvers[_key(owner, name)[1]].setdefault(owner, []).append(resolver)
+            for field in self.field(owner, name, at):
+                self._scan.findings.runs(field, resolver, at)
+
+    def resolvers(self, name: str) -> dict[str, list[Symbol]]:
+        """The resolvers of the fields with a name, by their type."""
+        return self._resolvers.get(_key("", name)[1], {})
 
 
 def _key(owner: str, name: str) -> tuple[str, str]:

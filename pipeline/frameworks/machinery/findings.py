@@ -34,6 +34,7 @@ class Records(NamedTuple):
     unresolved: list[Record]
     tables: dict[str, list[Record]]
     handed_over: list[Record]
+    direct: list[Record]
 
 
 class Findings:
@@ -43,6 +44,7 @@ class Findings:
         self._edges: dict[str, list[Record]] = defaultdict(list)
         self._unresolved: list[Record] = []
         self._handed_over: list[Record] = []
+        self._direct: list[Record] = []
         self._tables: dict[str, list[Record]] = defaultdict(list)
 
     def node(self, identity: Identity, **columns: Any) -> Identity:
@@ -74,6 +76,10 @@ class Findings:
         """Says that `source` names a function only to register it, and that another edge shows what then runs it."""
         self._handed_over.append({"source": source, "target": function})
 
+    def direct(self, source: Node, member: Symbol) -> None:
+        """Says that other edges show what answers the calls of a member from `source`, so that no override does."""
+        self._direct.append({"source": source, "target": member})
+
     def entry_point(self, symbol: Symbol, reason: str) -> None:
         """Says that the framework runs a definition by itself. A lambda is no node, and so gets no row."""
         if is_node(symbol.whole):
@@ -98,7 +104,8 @@ class Findings:
             ]
 
         edges, tables = ({key: plain(found) for key, found in each.items()} for each in (self._edges, self._tables))
-        return Records(self._nodes, edges, plain(self._unresolved), tables, plain(self._handed_over))
+        marks = plain(self._handed_over), plain(self._direct)
+        return Records(self._nodes, edges, plain(self._unresolved), tables, *marks)
 
 
 def _place(at: Site | Place) -> dict[str, Any]:

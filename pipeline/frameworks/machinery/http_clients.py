@@ -18,9 +18,11 @@ from pipeline.dataflow.loops import Iteration, iterations
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import Piece, Text, spell
 from pipeline.frameworks.machinery.addresses import Address, read_address, without_bare
+from pipeline.frameworks.machinery.computed_names import computed_calls
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.rows import is_node
 
 VERB = "(get|post|put|patch|delete|del|head|options)"  # for the pattern of a `Request`
 
@@ -81,6 +83,18 @@ class HttpClient(Struct, frozen=True):
 
         for site, request, verb in self._handed_on(scan):
             report_requests(scan, site, partial(self._read_handed_on, flow, Term.at(site), request, verb))
+
+        for site, owner, key in scan.shared(computed_calls) if scan.code.language == "typescript" else ():
+            names = [f"{plain_name(name)}.get" for name in flow.external_names(owner)]
+            for request, name in product(self.requests, names):
+                if (match := re.fullmatch(request.names, name)) and match.lastindex:
+                    report_requests(scan, site, partial(self._read_computed, flow, Term.at(site), request, key))
+                    break
+
+    def _read_computed(self, flow: Dataflow, call: Term, request: Request, key: Term) -> Sent:
+        """Reads a call such as `client[method](url)`."""
+        methods, awaits = flow.needs_caller(partial(_spelled_methods, flow, [key]))
+        return Sent(methods, self._read(flow, call, request, "get").addresses, awaits)
 
     def _handed_on(self, scan: Scan) -> Iterator[tuple[Site, Request, str]]:
         """The calls of a parameter that is given a client's method, as `send` is by `retrying(client.post, url)`."""
@@ -150,12 +164,18 @@ class HttpClient(Struct, frozen=True):
         """The base URLs of the client that is called, or of the one that it was made from."""
         terms, made = flow.select(call, self.own_base_url) if call.receiver() is None else [], [call]
         for _ in range(BUDGET.wrappers):
-            clients = (one.receiver() or one.callee() for one in made)
+            clients = (_client_of(one) for one in made)
             makers = [one for client in clients for one in flow.shallow_origins(client) if one.is_call]
             made = [one for maker in makers for one in flow.origins(maker) if one.is_call]
             terms = terms or [term for one in made for term in flow.select(one, self.base_url)]
         texts = [text for term in terms for text in flow.texts(term)]
         return [text for text in texts if any(piece.path and piece.text for piece in text)] or [()]
+
+
+def _client_of(call: Term) -> Term:
+    """`a` for `a.get()`, `a[verb]()` and `a()`."""
+    callee = call.callee().expression
+    return call.part(callee.owner) if type(callee) is ex.Index else call.receiver() or call.callee()
 
 
 def _calls_by_argument(scan: Scan) -> Callable[[Unit], dict[int, list[Site]]]:
@@ -194,9 +214,15 @@ def report_requests(scan: Scan, site: Site, read: Callable[[], Sent], *, asks_ca
                 is_test=scan.code.is_test(at),
                 line=at.line,
                 caller_path=at.unit.path,
-                caller=at.enclosing,
+                caller=at.enclosing if at == site else _wrapper_user(at),
                 host=address.host,
             )
+
+
+def _wrapper_user(site: Site) -> Symbol:
+    """At the top level, `const useCarts = makeHook("/carts")` makes its variable the one that sends the request."""
+    holders = Term.at(site).holders() if site.enclosing.kind == "file" else []
+    return next(filter(is_node, holders), site.enclosing)
 
 
 def _spelled_methods(flow: Dataflow, terms: list[Term]) -> list[str]:

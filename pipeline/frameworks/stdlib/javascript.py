@@ -1,20 +1,28 @@
 """What JavaScript's runtimes provide: the language itself, browsers, Node, Deno and Bun."""
 
+import posixpath
+import re
+
 from extractors.facts import Role
 from extractors.languages.typescript.objects import ANCHOR
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.rules import Effect, Rules
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.calls import Library, Lookups, reads_env, runs_process, sets_env
+from pipeline.frameworks.machinery.computed_names import link_computed_members, link_loaded_files, link_registries
+from pipeline.frameworks.machinery.emitters import link_listeners
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import HttpClient, Request
 from pipeline.frameworks.machinery.links import Links, report_link
 from pipeline.frameworks.machinery.namespaces import link_whole_modules
+from pipeline.frameworks.machinery.pages import package_folder
+from pipeline.frameworks.machinery.typed_literals import link_typed_literals
 
 _FETCH = (
     r"(?:(?:window|globalThis|global|self|undici|cross-fetch)\.)?fetch"
     r"|node-fetch|cross-fetch|isomorphic-fetch|(?:isomorphic-)?unfetch"
 )
+_CONFIGURATION = re.compile(r"\.conf(?:ig)?(?:\.\w+)?\.[cm]?[jt]s$")
 
 RULES = Rules(
     functions={
@@ -50,8 +58,23 @@ def _link_anchors(scan: Scan) -> None:
         report_link(scan, site, Term.at(site), includes_base=True)
 
 
+def _add_configurations(scan: Scan) -> None:
+    """A tool calls the function that its configuration file exports."""
+    for unit in (unit for path, unit in scan.code.units.items() if _CONFIGURATION.search(path)):
+        for binding in (one for one in unit.facts.bindings if one.exported and one.name == "default"):
+            for function in scan.flow.functions(Term(unit, binding.value)):
+                if function.unit is unit and package_folder(scan.code, unit.path) == posixpath.dirname(unit.path):
+                    scan.findings.entry_point(function, "convention")
+
+
 def _find(scan: Scan) -> None:
     link_whole_modules(scan)
+    link_loaded_files(scan)
+    link_computed_members(scan)
+    link_registries(scan)
+    link_typed_literals(scan)
+    link_listeners(scan)
+    _add_configurations(scan)
     scan.later(_link_anchors)
 
 
