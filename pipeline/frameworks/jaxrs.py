@@ -9,7 +9,7 @@ from msgspec import structs
 from extractors.facts import Flag, Role
 from pipeline.dataflow.budget import BUDGET
 from pipeline.frameworks.machinery.annotations import Annotations
-from pipeline.frameworks.machinery.beans import Container
+from pipeline.frameworks.machinery.beans import Container, Events
 from pipeline.frameworks.machinery.built_requests import VERBS, BuiltRequests
 from pipeline.frameworks.machinery.controllers import Controller, ControllerMethod, Controllers, annotated_routes
 from pipeline.frameworks.machinery.conventions import subclasses_of
@@ -114,12 +114,13 @@ BEANS = Container(
     injectors="EJB",
     triggered={"schedule": "Schedule Scheduled", "hook": "AroundInvoke ServerExceptionMapper", "event": "Incoming"},
 )
+EVENTS = Events(publishers="fire fireAsync", observers="Observes ObservesAsync")
 CLIENT = BuiltRequests(
     origin=r"(jakarta|javax)\.ws\.rs\.client\.|org\.glassfish\.jersey\.test\.", ends=VERBS, urls="target path"
 )
 
 FRAMEWORK = Framework(
     packages="jakarta.ws.rs javax.ws.rs jakarta.enterprise javax.enterprise jakarta.ejb javax.ejb",
-    declarations=[CONTROLLERS, BEANS, CLIENT],
+    declarations=[CONTROLLERS, BEANS, EVENTS, CLIENT],
     find=_find_clients,
 )

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from extractors.facts import CLASS_KINDS, Flag
+from extractors.facts import CLASS_KINDS, Flag, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.conventions import members_named, subclasses_of
@@ -105,8 +105,9 @@ class Events(Struct, frozen=True, kw_only=True):
     """Declares events that are sent by type. The code that publishes one `runs` its listeners."""
 
     publishers: str  # the names of the library's methods that take an event
-    annotations: str  # the simple names of those on a listening method
-    interface: str  # a pattern for the external name of what a listening class implements
+    annotations: str = ""  # the simple names of those on a listening method
+    observers: str = ""  # the same for those on its first parameter
+    interface: str = "(?!)"  # a pattern for the external name of what a listening class implements
     method: str = "onApplicationEvent"  # of that interface
 
     def apply(self, scan: Scan) -> None:
@@ -132,6 +133,8 @@ class Events(Struct, frozen=True, kw_only=True):
             classes = (value for value in map(scan.flow.value, listed) if type(value) is Instance)
             events = [one for value in classes for one in value.arguments]
             yield site.enclosing, events or parameter_types(scan.code, site.enclosing)[:1]
+        for site in scan.code.named(self.observers.split(), Role.READ):
+            yield site.enclosing, parameter_types(scan.code, site.enclosing)[:1]
         for cls in subclasses_of(scan, self.interface):
             yield from ((one, parameter_types(scan.code, one)[:1]) for one in members_named(scan, cls, self.method))
 
