@@ -8,7 +8,7 @@ from extractors.templates.jinja import Mention
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.server_pages import RouteUrls, add_form, add_page, written_url
+from pipeline.frameworks.machinery.server_pages import RouteUrls, add_form, add_page, template_mentions, written_url
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import nearest_node
 
@@ -19,11 +19,7 @@ _RENDERS = re.compile(r"(?i:render)\w*|\w+Render|ExecuteTemplate|HTML|Parse(File
 class _Templates:
     def __init__(self, scan: Scan) -> None:
         self.scan, self.flow, self.code, self.findings = scan, scan.flow, scan.code, scan.findings
-        self.mentions = {
-            path: [Mention(*row) for row in facts.manifest]
-            for path, facts in scan.code.outlines.items()
-            if facts.format == "template"
-        }
+        self.mentions = template_mentions(scan)
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path, mentions in self.mentions.items():
             parts = path.split("/")

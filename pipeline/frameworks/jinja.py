@@ -11,14 +11,13 @@ from extractors.paths import nearest
 from extractors.templates.jinja import Mention
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
-from pipeline.dataflow.texts import Piece, Text, is_constant, spell
-from pipeline.frameworks.machinery.addresses import read_address
+from pipeline.dataflow.texts import is_constant, spell
 from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.route_names import RouteNames
-from pipeline.frameworks.machinery.route_table import ANY, Route
-from pipeline.identity import Identity
+from pipeline.frameworks.machinery.route_table import Route
+from pipeline.frameworks.machinery.server_pages import RouteUrls, add_form, add_page, template_mentions, written_url
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node, nearest_node
 
@@ -38,11 +37,7 @@ _REGISTRAR = r"(django\.template\.(library\.)?Library|django_jinja\.library)\.\w
 class _Templates:
     def __init__(self, scan: Scan) -> None:
         self.scan, self.flow, self.code, self.findings = scan, scan.flow, scan.code, scan.findings
-        self.mentions = {
-            path: [Mention(*row) for row in facts.manifest]
-            for path, facts in scan.code.outlines.items()
-            if facts.format == "template"
-        }
+        self.mentions = template_mentions(scan)
         self.by_name: dict[str, list[str]] = defaultdict(list)
         for path in self.mentions:
             name = _FOLDER.split(path)[-1] if _FOLDER.search(path) else path.rpartition("/")[2]
@@ -135,45 +130,34 @@ class _Templates:
         pages: dict[str, list[str]] = defaultdict(list)  # the URLs at which each template is shown
         for framework in self.scan.routes.frameworks():
             for route, url in self.scan.routes.served(framework):
-                for path in self._add_page(route, url):
-                    pages[path].append(url)
-        names = self.scan.shared(RouteNames)
+                if add_page(self.scan, route, url, shown := self._shown_by(route)):
+                    for path in shown:
+                        pages[path].append(url)
         for path, mentions in self.mentions.items():
             for mention in mentions:
-                at, urls = Place(path, mention.line, mention.col), []
-                if mention.kind == "route" and mention.method:
-                    urls = [url for _, url in names.link(at, mention.name, "consumes_endpoint", mention.method)][:1]
-                elif mention.kind == "route":
-                    names.link(at, mention.name, "navigates_to", "GET")
-                elif mention.kind == "url" and mention.method:
-                    address = read_address(_as_text(mention.name, path))
-                    urls = [address.url] if address and address.url else [] if mention.name else pages[path]
-                for url in urls:
-                    place = {"path": path, "caller_path": path, "line": at.line, "caller": at.enclosing}
-                    self.findings.row("api_calls", method=mention.method, url=url, is_test=False, **place)
+                at = Place(path, mention.line, mention.col)
+                for url in self._link_address(at, mention, pages[path]):
+                    add_form(self.scan, at, mention.method, url)
 
-    def _add_page(self, route: Route, url: str) -> list[str]:
-        """Makes a page of a route that answers a GET with an HTML template, and returns the templates."""
-        handler, site = route.handler, route.site
-        if handler is None or route.method.upper() not in ("GET", ANY) or self.code.is_test(site):
-            return []
-        views = [one for one in (handler, *route.middleware) if one.kind == "class"]
-        parts = [handler, *(part for view in views for part in members_named(self.scan, view, r"\w*template\w*"))]
-        shown = [path for part in parts for path in self.rendered.get(part, ()) if ".htm" in path]
-        if shown:
-            path, line = site.unit.path, site.line
-            page: Identity = path, url, "page"
-            self.findings.node(page, language="python", path=path, start_line=line, end_line=line, is_test=False)
-            self.findings.row("pages", url=url, path=path, line=line, page=page)
-            self.findings.edge(page, route.node(url), "consumes_endpoint", site, "framework")
-            for template in shown:
-                self.findings.edge(page, Place(template, 1).enclosing, "renders", site, "framework")
-        return list(dict.fromkeys(shown))
+    def _link_address(self, at: Place, mention: Mention, own_urls: list[str]) -> list[str]:
+        """Links a route's name or a URL to its route. If a form is sent there, returns the URLs."""
+        edge_type, method = ("consumes_endpoint", mention.method) if mention.method else ("navigates_to", "GET")
+        urls = []
+        if mention.kind == "route":
+            urls = [url for _, url in self.scan.shared(RouteNames).link(at, mention.name, edge_type, method)][:1]
+        elif mention.kind == "url":
+            urls = list(filter(None, [written_url(mention.name, at.path)])) if mention.name else own_urls
+            for url in urls:
+                self.scan.shared(RouteUrls).link(at, edge_type, method, url)
+        return urls if mention.method else []
 
-
-def _as_text(url: str, path: str) -> Text:
-    parts = enumerate(re.split(r"\{(\w+)\}", url))
-    return tuple(Piece(part, None if at % 2 else path) for at, part in parts if part)
+    def _shown_by(self, route: Route) -> list[str]:
+        """The HTML templates that a route's handler names, or that its class does."""
+        views = [one for one in (route.handler, *route.middleware) if one and one.kind == "class"]
+        parts = [route.handler, *(one for view in views for one in members_named(self.scan, view, r"\w*template\w*"))]
+        return list(
+            dict.fromkeys(path for part in parts if part for path in self.rendered.get(part, ()) if ".htm" in path)
+        )
 
 
 FRAMEWORK = Framework(find=lambda scan: _Templates(scan).link())

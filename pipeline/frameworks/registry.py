@@ -67,6 +67,7 @@ FRAMEWORKS = {
     "ofetch": "typescript",
     "superagent": "typescript",
     "openapi_clients": "typescript",
+    "reqwest": "rust",
     "feign": "java",
     # Databases
     "raw_sql": EVERY_LANGUAGE,
@@ -88,6 +89,7 @@ FRAMEWORKS = {
     "sqs": EVERY_LANGUAGE,
     "faststream": "python",
     "mediatr": "csharp",
+    "bullmq": "typescript",
     "celery": "python",
     "sidekiq": "ruby",
     # Tests
@@ -96,6 +98,7 @@ FRAMEWORKS = {
     "junit": "java",
     "dotnet_tests": "csharp",
     "jest": "typescript",
+    "storybook": "typescript",
     "supertest": "typescript",
     "playwright": "typescript",
     # Serialisation

@@ -1,9 +1,37 @@
 """Writes the notes that say what an answer could not see: unresolved references, unread files and frameworks' calls."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from pipeline.lake.connection import Connection
 from pipeline.query.symbols import Seed, ask, more
+
+
+class TestCounts(NamedTuple):
+    files: int
+    requests: int  # that tests send over HTTP
+
+
+def count_tests(connection: Connection, seeds: Iterable[Seed]) -> TestCounts:
+    """Counts the tests of the seeds' repositories."""
+    return TestCounts(*ask(connection, "test_counts", seeds).rows[0])
+
+
+def no_tests(counts: TestCounts, min_confidence: float, *, has_route: bool) -> list[str]:
+    """The note that says why a change has no tests to run."""
+    if not counts.files:
+        return ["no tests to run: the repository has no indexed test file"]
+    steps = f"edges with a confidence of {min_confidence:g} or more" if min_confidence else "edges or unresolved names"
+    unknown = ", and no HTTP request of theirs is known" if has_route and not counts.requests else ""
+    return [f"no tests to run: no chain of {steps} leads here from the {counts.files} test files{unknown}"]
+
+
+def unlinked_calls(connection: Connection) -> list[str]:
+    """A note, if the lake has requests that no project has joined to routes."""
+    ((count,),) = ask(connection, "unlinked_calls").rows
+    return (
+        [f"{count} API calls are not linked to routes, so pages may be missing: run `codelake link`"] if count else []
+    )
 
 
 def hidden_uses(connection: Connection, seeds: Iterable[Seed], *, found_none: bool = False) -> list[str]:

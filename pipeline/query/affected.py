@@ -1,13 +1,16 @@
 """Finds what a change to some symbols or files may affect: code by depth, routes, pages, tests and owners."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
-from pipeline.query.absence import entered, hidden_uses, shared_fixtures
+from pipeline.query.absence import count_tests, entered, hidden_uses, no_tests, shared_fixtures, unlinked_calls
 from pipeline.query.history.moments import chosen_repositories
 from pipeline.query.symbols import Answer, Seed, ask, find_symbol, with_members
+
+Row = dict[str, Any]
 
 COLUMNS = [
     "section",
@@ -51,9 +54,7 @@ def affected(
     seeds += with_members(connection, named)
     if not seeds:
         return Answer(Result(COLUMNS, []), [*notes, "the diff touches no indexed code"])
-    rows = _reached(connection, seeds, min_confidence, max_doubt=1)
-    if not any(row["is_test"] for row in rows):  # a missed test costs more than an extra one
-        rows += [row for row in _reached(connection, seeds, min_confidence, max_doubt=2) if row["is_test"]]
+    rows = _reached(connection, seeds, min_confidence)
     listed = [row for row in rows if row["section"] != "code" or row["depth"] <= depth]
     if deeper := len(rows) - len(listed):
         notes.append(f"{deeper} more symbols depend on it past depth {depth}: raise the depth to list them")
@@ -65,49 +66,39 @@ def affected(
     return Answer(Result(COLUMNS, [tuple(map(row.get, COLUMNS)) for row in listed]), notes)
 
 
-def _reached(connection: Connection, seeds: list[Seed], min_confidence: float, max_doubt: int) -> list[dict[str, Any]]:
+def _reached(connection: Connection, seeds: list[Seed], min_confidence: float) -> list[Row]:
+    """All that depends on the seeds. If that has no test, the tests that unlikely steps lead to are added."""
     # The steps are computed only for the repositories that an edge joins to the seeds'.
     repos = [repo for (repo,) in ask(connection, "joined_repos", seeds).rows]
-    found = ask(
-        connection, "affected", seeds, min_confidence=min_confidence, max_doubt=max_doubt, repos=repos
-    ).records()
-    return [{**row, "section": _section(row)} for row in found]
+    walk = partial(ask, connection, "affected", seeds, min_confidence=min_confidence, repos=repos)
+    rows = walk(max_doubt=1).records()
+    if not any(row["is_test"] for row in rows):
+        counts = count_tests(connection, seeds)
+        # Where the tests' requests are known, a route that none of them asks for is untested.
+        if counts.files and not (counts.requests and any(row["kind"] == "route" for row in rows)):
+            rows += [row for row in walk(max_doubt=2).records() if row["is_test"]]
+    return [{**row, "section": _section(row)} for row in rows]
 
 
-def _gaps(connection: Connection, seeds: list[Seed], rows: list[dict[str, Any]], min_confidence: float) -> list[str]:
+def _gaps(connection: Connection, seeds: list[Seed], rows: list[Row], min_confidence: float) -> list[str]:
     """Notes on what the walk could not see, and on why it found no test."""
-    sections, notes = {row["section"] for row in rows}, []
-    reached = [Seed(row["repo"], row["node_id"]) for row in rows]
-    has_test = any(row["is_test"] for row in rows)
-    if not has_test or "route" in sections:
-        ((test_files, test_requests, unlinked_requests),) = ask(connection, "test_gaps", seeds).rows
-        if "route" in sections and unlinked_requests:
-            notes.append(
-                f"{unlinked_requests} API calls are not linked to routes, so pages may be missing: run `codelake link`"
-            )
-        if not has_test and not test_files:
-            notes.append("no tests to run: the repository has no indexed test file")
-        elif not has_test:
-            edges = (
-                f"edges with a confidence of {min_confidence:g} or more"
-                if min_confidence
-                else "edges or unresolved names"
-            )
-            unknown = ", and no HTTP request of theirs is known" * ("route" in sections and not test_requests)
-            notes.append(f"no tests to run: no chain of {edges} leads here from the {test_files} test files{unknown}")
-            notes += entered(connection, reached)
+    has_route, has_test = any(row["kind"] == "route" for row in rows), any(row["is_test"] for row in rows)
+    notes = unlinked_calls(connection) if has_route else []
+    if not has_test:
+        notes += no_tests(count_tests(connection, seeds), min_confidence, has_route=has_route)
+        notes += entered(connection, [Seed(row["repo"], row["node_id"]) for row in rows])
     if fixtures := [Seed(row["repo"], row["node_id"]) for row in rows if row["is_test"] and row["kind"] == "function"]:
         notes += shared_fixtures(connection, fixtures)
     return notes + hidden_uses(connection, seeds, found_none=not has_test)
 
 
-def _section(row: dict[str, Any]) -> str:
+def _section(row: Row) -> str:
     if not row["depth"]:
         return "changed"
     return "test" if row["is_test"] else row["kind"] if row["kind"] in ("route", "page") else "code"
 
 
-def _owners(connection: Connection, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _owners(connection: Connection, rows: list[Row]) -> list[Row]:
     """Each owner of a file that was reached, with the nearest such file."""
     files = {
         (row["repo"], row["path"]): {"depth": row["depth"], "possible": row["possible"]}
@@ -119,7 +110,7 @@ def _owners(connection: Connection, rows: list[dict[str, Any]]) -> list[dict[str
         row | {"section": "owner", "edge_type": "owned_by", "via": row["file"]} | files[row["repo"], row["file"]]
         for row in (ask(connection, "owners", owned=wanted).records() if files else ())
     ]
-    nearest: dict[tuple[str, str], dict[str, Any]] = {}
+    nearest: dict[tuple[str, str], Row] = {}
     for row in sorted(owned, key=lambda row: (row["possible"], row["depth"])):
         nearest.setdefault((row["repo"], row["symbol"]), row)
     return list(nearest.values())

@@ -36,6 +36,8 @@ FILES = {
         export function load() {}
         export function useRows() { return query({ queryFn: () => load() }); }
         export const app = express();
+        export function idle() {}
+        app.get("/idle", idle);
         app.get("/list", list);
         app.get("/sum", () => {
             sum();
@@ -78,6 +80,7 @@ def shop(tmp_path_factory):
         ("star", {"test_marks": False}),  # not every test that imports the table's file
         ("list", {"list.test.js": False}),
         ("sum", {"sum.test.js": False}),
+        ("web.js::idle", {}),
         ("lonely", {}),
     ],
 )

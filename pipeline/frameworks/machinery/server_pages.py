@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from extractors.templates.jinja import Mention
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.texts import Piece, Text
 from pipeline.frameworks.machinery.addresses import read_address
@@ -11,6 +12,12 @@ from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.identity import Identity
 from pipeline.route_index import RouteIndex
+
+
+def template_mentions(scan: Scan) -> dict[str, list[Mention]]:
+    """What each template mentions, by its path."""
+    templates = ((path, facts) for path, facts in scan.code.outlines.items() if facts.format == "template")
+    return {path: [Mention(*row) for row in facts.manifest] for path, facts in templates}
 
 
 def add_page(scan: Scan, route: Route, url: str, templates: Iterable[str]) -> bool:

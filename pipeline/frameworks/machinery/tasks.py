@@ -31,8 +31,8 @@ class Tasks(Struct, frozen=True):
             for name in given or [f"{layout.qualifier(task.unit.path, '')}.{task.definition.name}"]:
                 named[name].append(task)
         for cls in subclasses_of(scan, self.bases) if self.bases else ():
-            if name := class_setting(flow, cls, "name"):
-                named[name].append(flow.member(cls, "run") or cls)
+            if declared := class_setting(flow, cls, "name"):
+                named[declared].append(flow.member(cls, "run") or cls)
         tasks = {task for found in named.values() for task in found}
         for site in scan.code.outside_calls(self.senders.split()) if tasks else ():
             if len(sent := tasks.intersection(flow.functions(Term.at(site).receiver()))) == 1:

@@ -84,11 +84,13 @@ class RouteReader:
         return isinstance(owner.expression, ex.Call | ex.Through) and bool(name_of_value(self.flow.value(owner)))
 
     def _read_call(self, site: Site, api: "RouterApi") -> None:
-        def read() -> list[_Reading]:
-            unrolled: Sequence[Iteration | None] = iterations(self.flow, Term.at(site))
-            return [reading for iteration in unrolled or [None] for reading in self._readings(site, api, iteration)]
+        def read() -> tuple[list[_Reading], bool]:
+            unrolled, awaits_list = self.flow.needs_caller(lambda: iterations(self.flow, Term.at(site)))
+            rounds: Sequence[Iteration | None] = unrolled
+            readings = [reading for one in rounds or [None] for reading in self._readings(site, api, one)]
+            return readings, _are_settled(readings) and (bool(unrolled) or not awaits_list)
 
-        for readings, callers in self.flow.for_each_caller(read, _are_settled):
+        for (readings, _), callers in self.flow.for_each_caller(read, lambda found: found[1]):
             if all(self.routers.counts_for(Term.at(caller), site.unit, site.line) for caller in callers):
                 for reading in readings:
                     self._record(site, reading)
