@@ -176,7 +176,9 @@ def export_value(walker: TypeScriptWalker, name: str, whole: Node, written: Node
     else:
         index = declare(walker, name, "constant", whole, parent=walker.define("", "block", whole))
         describe_declaration(walker, index, whole, written)
-        initialize(walker, index, None, written)
+        held = initialize(walker, index, None, written)
+        if inner.type == "object":
+            walker.refer(Role.READ, walker.add(ex.Tuple((held,))), inner, EXPORTED)
         value = walker.add(ex.Defined(index))
     scope, walker.scope = walker.scope, walker.scope if whole.type == "export_statement" else FILE
     _export(walker, name, value)

@@ -1,4 +1,4 @@
-"""Joins the functions of JavaScript's object literals to the members of the types that the literals are declared with.
+"""Joins the functions of JavaScript's object literals and classes to the members of the types that they declare.
 
 In `const json: Codec = { encode() {} }`, a call of `json.encode` has its edge to `Codec.encode`.
 """
@@ -12,10 +12,11 @@ from extractors.facts import FUNCTION_KINDS, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node, nearest_node
-from pipeline.resolve.values import Found
+from pipeline.resolve.values import Found, Instance
 
 
 def link_typed_literals(scan: Scan) -> None:
@@ -33,6 +34,22 @@ def link_typed_literals(scan: Scan) -> None:
             else:
                 scan.findings.runs(member, function, Site.of(function))
         _link_known_receivers(scan, member, calls)
+
+
+def link_function_properties(scan: Scan) -> None:
+    """A class's method overrides the property of its name in an interface, such as `encode: () => string`."""
+    ancestry = scan.code.evaluator.ancestry
+    for unit in scan.code.units.values():
+        for cls in (one for one in unit.symbols if one.kind == "class" and one.definition.bases):
+            above = [one.cls for one in ancestry.ancestors(cls.whole) if type(one) is Instance]
+            declared = [entry for one in above if one.kind != "class" for entry in (one.names or {}).items()]
+            methods = {one.definition.name: one for one in members_named(scan, cls, ".*")} if declared else {}
+            for name, member in ((name, member) for name, entries in declared for member in entries):
+                method = methods.get(name)
+                if not method or method.kind != "method" or _is_abstract(method):
+                    continue
+                if type(member) is Symbol and member.kind == "field" and is_node(member):
+                    scan.findings.edge(method, member, "overrides", Site.of(method), "framework")
 
 
 def _lasting_literals(scan: Scan) -> Iterator[Symbol]:

@@ -16,7 +16,7 @@ from pipeline.frameworks.machinery.http_clients import HttpClient, Request
 from pipeline.frameworks.machinery.links import Links, report_link
 from pipeline.frameworks.machinery.namespaces import link_whole_modules
 from pipeline.frameworks.machinery.pages import package_folder
-from pipeline.frameworks.machinery.typed_literals import link_typed_literals
+from pipeline.frameworks.machinery.typed_literals import link_function_properties, link_typed_literals
 
 _FETCH = (
     r"(?:(?:window|globalThis|global|self|undici|cross-fetch)\.)?fetch"
@@ -73,6 +73,7 @@ def _find(scan: Scan) -> None:
     link_computed_members(scan)
     link_registries(scan)
     link_typed_literals(scan)
+    link_function_properties(scan)
     link_listeners(scan)
     _add_configurations(scan)
     scan.later(_link_anchors)

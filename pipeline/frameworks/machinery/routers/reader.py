@@ -9,10 +9,11 @@ from extractors import expressions as ex
 from extractors.facts import CLASS_KINDS, Role
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
-from pipeline.dataflow.loops import Iteration, iterations
+from pipeline.dataflow.loops import Iteration, in_iteration, iterations
 from pipeline.dataflow.names import name_of_value
 from pipeline.dataflow.terms import Entry, Term
 from pipeline.dataflow.texts import Piece, Text, is_partly_known
+from pipeline.frameworks.machinery.computed_names import computed_calls
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.route_table import ANY, Route
@@ -43,6 +44,7 @@ class RouteReader:
     def __init__(self, scan: Scan) -> None:
         self.flow, self.code, self.routes, self.findings = scan.flow, scan.code, scan.routes, scan.findings
         self.routers = Routers(scan)
+        self._computed_calls = scan.shared(computed_calls) if scan.code.language == "typescript" else []
         self._attributed: dict[Symbol, Router] = {}  # the functions that an attribute makes routes
         self._limiters: dict[Term, Term] = {}  # each limiter call, by the calls that come before it in its chain
 
@@ -64,6 +66,14 @@ class RouteReader:
             call = Term.at(site)
             if (call.called_name() in called or _decorates(site)) and self._is_on_router(call, api):
                 self._read_call(site, api)
+        for site, owner, _ in self._computed_calls:
+            if any(router.api is api for router in self.routers.held(owner)) and not self._is_inherited(owner):
+                self._read_call(site, api)
+
+    def _is_inherited(self, router: Term) -> bool:
+        """Whether it is a field of a base class. Its subclasses' routers are not told apart."""
+        field = self.flow.definition(router)
+        return bool(field and field.parent and self.code.callers(field.parent, Role.EXTENDS))
 
     def _is_on_router(self, call: Term, api: "RouterApi") -> bool:
         receiver = call.receiver()
@@ -100,11 +110,19 @@ class RouteReader:
 
     def _readings(self, site: Site, api: "RouterApi", iteration: Iteration | None) -> list[_Reading]:
         call, found = Term.at(site), []
-        for parent in self.routers.held(call.receiver()):
-            for entry in api.methods_named(call.called_name()) if parent.api is api else ():
+        receiver, names = call.receiver(), [call.called_name()]
+        if type(callee := call.callee().expression) is ex.Index:  # as in `app[route.method](route.path, handler)`
+            receiver, key = call.part(callee.owner), call.part(callee.key)
+            keys = in_iteration(self.flow, key, iteration) if iteration else [key]
+            names = [name for one in keys for name in self.flow.constants(one)]
+        parents = self.routers.held(receiver)
+        if not names:  # the callers may know it
+            return [_Reading(parent, Endpoint(VERBS), [], awaits_handler=True) for parent in parents]
+        for parent, name in product(parents, names):
+            for entry in api.methods_named(name) if parent.api is api else ():
                 readings = self._mounts(call, parent, entry, iteration) if type(entry) is Mount else []
                 if type(entry) is Endpoint:
-                    readings = self._endpoints(site, parent, entry, iteration)
+                    readings = self._endpoints(site, name, parent, entry, iteration)
                 found += readings
                 if readings:  # a router that is passed as a handler is mounted, and is not also a route
                     break
@@ -192,7 +210,9 @@ class RouteReader:
 
     # Routes
 
-    def _endpoints(self, site: Site, parent: Router, entry: Endpoint, iteration: Iteration | None) -> list[_Reading]:
+    def _endpoints(
+        self, site: Site, called: str, parent: Router, entry: Endpoint, iteration: Iteration | None
+    ) -> list[_Reading]:
         call, api = Term.at(site), parent.api
         given = self.flow.select(call, entry.handler, iteration)
         if not (given or (not entry.handler and _decorates(site))):
@@ -208,7 +228,7 @@ class RouteReader:
         if handler and handler.kind in CLASS_KINDS and api.class_operations:
             operations = api.class_operations(self.flow, handler, methods)
             return [reading._replace(operations=operations, middleware=(handler,))]
-        methods = methods or [entry.default or verb_ending(call.called_name()) or ANY]
+        methods = methods or [entry.default or verb_ending(called) or ANY]
         awaits = handler is None and type(given[0].expression) is ex.Parameter
         others = [term for term in call.arguments() if term not in self.flow.select(call, entry.path)] if given else []
         others += self.flow.select(call, entry.middleware)
