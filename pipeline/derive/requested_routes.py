@@ -6,6 +6,7 @@ A test talks to its own repository's server, so this needs no project. Other req
 import posixpath
 from collections import defaultdict
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 import polars as pl
@@ -23,10 +24,15 @@ def requested_routes(graph: Graph) -> Addition:
         return Addition()
     routes = _Routes(graph.tables["routes"].sort("path", "line", "url", "method").to_dicts())
     calls = graph.tables["api_calls"].filter("is_test").sort("caller_path", "line", "url", "method")
+    imported = _imported_paths(graph)
     edges, unresolved = [], []
     for call in (call for call in calls.iter_rows(named=True) if not is_public_host(call["host"])):
         place = {"source": call["caller"], "path": call["caller_path"], "line": call["line"], "col": 1}
         found = routes.answering(call["method"], call["url"], call["caller_path"])
+        known = (call["caller_path"], *imported.get(call["caller_path"], ()))
+        if not any(route["path"] in known and _is_whole(route, call["url"]) for route in found):
+            inner = [one for path in known for one in routes.unmounted(call["method"], call["url"], path)]
+            found = inner + [route for route in found if not inner or _is_whole(route, call["url"])]
         if _are_one(found):
             edges += [place | {"target": route["route"]} for route in found]
         elif found := found or routes.resembling(call["method"], call["url"]):
@@ -40,12 +46,23 @@ def requested_routes(graph: Graph) -> Addition:
     )
 
 
+def _imported_paths(graph: Graph) -> dict[str, list[str]]:
+    """The files that each test file imports."""
+    tests = graph.nodes.filter("is_test").select(source="id")
+    files = graph.nodes.filter(kind="file").select(target="id", imported="path")
+    pairs = graph.edges_of("imports").join(tests, on="source").join(files, on="target")
+    return dict(pairs.group_by("path").agg(pl.col("imported").unique().sort()).iter_rows())
+
+
 class _Routes:
     def __init__(self, routes: list[Row]) -> None:
         self.answering, self.resembling = cache(self._answering), cache(self._resembling)
+        self.unmounted = cache(self._unmounted)
         self._index: RouteIndex[Row] = RouteIndex()
         self._by_start: dict[str, list[tuple[list[str], Row]]] = defaultdict(list)
+        self._by_file: dict[str, list[tuple[list[str], Row]]] = defaultdict(list)
         for route in routes:
+            self._by_file[route["path"]].append((segments(route["url"]), route))
             self._index.add(route["url"], route)
             if (parts := segments(route["url"])) and not route["is_test"]:
                 self._by_start[parts[0]].append((parts, route))
@@ -71,6 +88,22 @@ class _Routes:
         best = max((rank for rank, _ in ranked), default=None)
         return [route for rank, route in ranked if rank == best]
 
+    def _unmounted(self, method: str, url: str, path: str) -> list[Row]:
+        """A file's routes that fit without their common prefix, as when a test serves that file's router by itself."""
+        called, declared = segments(url), self._by_file.get(path, [])
+        columns = zip(*(served for served, _ in declared), strict=False)
+        common = list(takewhile(lambda column: len(set(column)) == 1, columns))
+        for length in range(len(common), 0, -1):
+            rests = ((served[length:], route) for served, route in declared if _takes(route, method))
+            fitting = [
+                route
+                for rest, route in rests
+                if len(rest) == len(called) and all(a == b or HOLE in b for a, b in zip(called, rest, strict=True))
+            ]
+            if fitting:
+                return fitting
+        return []
+
     def _resembling(self, method: str, url: str) -> list[Row]:
         """The routes that fit if a hole stands for a literal, or a last parameter for several segments."""
         called = segments(url)
@@ -79,6 +112,11 @@ class _Routes:
             for served, route in (self._by_start.get(called[0], []) if called else [])
             if _takes(route, method) and _may_fit(called, served)
         ]
+
+
+def _is_whole(route: Row, url: str) -> bool:
+    """Whether a URL that fits the end of a route's lacks none of its prefixes."""
+    return len(segments(route["url"])) <= len(segments(url))
 
 
 def _takes(route: Row, method: str) -> bool:

@@ -151,9 +151,11 @@ class Backend:
         placed = [
             (hop.line, hop.target)
             for hop in graph.followed(node)
-            if hop.edge_type != "references" or graph.nodes[hop.target].kind not in ("table", "file", *CLASS_KINDS)
+            if hop.edge_type != "navigates_to"
+            and (hop.edge_type != "references" or graph.nodes[hop.target].kind not in ("table", "file", *CLASS_KINDS))
         ]
-        placed += [(link["line"], link["route_hash"]) for link in self.links.get(node, ())]
+        if lines is not None or graph.nodes[node].kind != "file":  # to render a template is not to send its forms
+            placed += [(link["line"], link["route_hash"]) for link in self.links.get(node, ())]
         written = [target for line, target in placed if lines is None or line in lines]
         return written if lines is not None else [*written, *graph.implementations(node), *graph.callbacks(node)]
 

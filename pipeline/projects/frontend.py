@@ -33,11 +33,14 @@ class Frontend:
         self._run = {hop.target for hops in graph.hops.values() for hop in hops if hop.edge_type == "runs"}
         self._pages_shown = {component for _, component in self._routed}
         self._components = rendered | wrapped
+        # A link to a page that a server renders leads to that page's route.
+        self._served = {route: page for page in self.pages for route in graph.requested.get(page, ())}
         self._code = {page: self._code_of(page) for page in self.pages}
         self._links = {page: self._links_of(page) for page in self.pages}
 
     def navigation(self) -> Iterator[Row]:
         linked = {link.node_hash for links in self._links.values() for link in links}
+        linked |= {page for route, page in self._served.items() if route in self.graph.users}  # as by a redirect
         for app, (repo, pages) in enumerate(self._apps().items(), 1):
             yield Step("app", repo, repo).row("frontend", (app,))
             drawn: set[str | None] = set()
@@ -82,7 +85,7 @@ class Frontend:
                 # A router names every page's component, but shows only one of them at a time.
                 is_routing = node != page and (hop.path, hop.target) in self._routed
                 kind = graph.nodes[hop.target].kind
-                is_code = kind != "page" and (kind != "file" or hop.edge_type == "renders")
+                is_code = kind not in ("page", "route") and (kind != "file" or hop.edge_type == "renders")
                 if is_code and not is_routing and not self._is_run_elsewhere(node, hop):
                     yield hop.target
             if graph.nodes[node].kind in VARIABLE_KINDS:
@@ -135,22 +138,27 @@ class Frontend:
             holder = self.graph.nodes[node]
             via = None if node == page else holder.symbol
             for hop in self.graph.hops.get(node, ()):
-                if hop.edge_type == "navigates_to" and hop.target in self.pages and hop.target != page:
-                    links.setdefault(hop.target, self._page(hop.target)._replace(via=via))
+                target = self._served.get(hop.target, hop.target)
+                if hop.edge_type == "navigates_to" and target in self.pages and target != page:
+                    links.setdefault(target, self._page(target)._replace(via=via))
             for dead in self.dead_links.get(node, ()):
                 step = Step("link", dead["name"], holder.repo, dead["path"], dead["line"], None, via, dead["reason"])
                 links.setdefault(dead["name"], step)
         return sorted(links.values(), key=lambda step: (step.name, step.path))
 
+    def _endpoint(self, key: str) -> Step:
+        route = self.graph.nodes[key]
+        return Step("endpoint", route.symbol, route.repo, route.path, route.start_line, key)
+
     def _endpoints(self, page: str) -> list[Step]:
-        found: dict[str, Step] = {}
+        found = {route: self._endpoint(route) for route in self.graph.requested.get(page, ())}
         for call in (call for node in self._code[page] for call in self.calls.get(node, ())):
             if "reason" in call:
                 name = f"{call['method']} {call['url']}"
                 step = Step("endpoint", name, call["repo"], call["path"], call["line"], note=call["reason"])
             else:
-                route = self.graph.nodes[call["route_hash"]]
-                via = None if call["match"] == "exact" else call["url"]
-                step = Step("endpoint", route.symbol, route.repo, route.path, route.start_line, call["route_hash"], via)
+                step = self._endpoint(call["route_hash"])._replace(
+                    via=None if call["match"] == "exact" else call["url"]
+                )
             found.setdefault(step.node_hash or step.name, step)
         return sorted(found.values(), key=lambda step: (step.name.split(" ")[::-1], step.repo))

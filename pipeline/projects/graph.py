@@ -52,6 +52,7 @@ class CodeGraph:
         self._bases = self._pairs(edges, "extends", "source_hash", "target_hash")
         self._owners = self._pairs(edges, "member_of", "source_hash", "target_hash")
         self._overriders = self._pairs(edges, "overrides", "target_hash", "source_hash")
+        self.requested = self._pairs(edges, "consumes_endpoint", "source_hash", "target_hash")
         self.hops: dict[str, list[Hop]] = defaultdict(list)
         self.users: dict[str, list[str]] = defaultdict(list)
         written = (

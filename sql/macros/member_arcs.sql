@@ -71,11 +71,16 @@ to_holders AS (
     )
     UNION ALL
     -- A function in an object literal that nothing calls is handed on with the literal, however deep it is in it.
-    SELECT node, 'runs', 1 FROM held
+    SELECT node, 'runs', if(kind = 'method' AND (repo, name) IN (SELECT DISTINCT (repo, name) FROM unresolved), 2, 1) FROM held
     WHERE is_unused AND language = 'typescript' AND (
         kind = 'field' AND node IN (SELECT holder FROM held)
-        OR kind = 'method' AND holder IN (SELECT node FROM named WHERE kind IN ('field', 'file'))
+        OR kind = 'method' AND holder IN (SELECT node FROM named WHERE kind IN ('field', 'constant', 'variable', 'file'))
     )
+    UNION ALL
+    -- A field's initializer runs for each new object.
+    SELECT node, 'constructs', 1 FROM held
+    WHERE kind = 'field' AND language = 'typescript' AND holder IN (SELECT node FROM named WHERE kind = 'class')
+      AND node IN (SELECT source FROM links JOIN named ON node = target WHERE edge_type = 'calls' AND kind <> 'external')
     UNION ALL
     -- A decorator may have registered it when its file was loaded.
     SELECT node, 'runs', 2 FROM held

@@ -303,3 +303,32 @@ def test_a_view_that_leaves_the_query_to_its_framework_reaches_its_queryset(spac
     space.index({"blog/urls.py": urls}, "--skip-blame")
     space.run("link", "p", "shop")
     assert outline(space, "backend", "p")[2:] == ["  controller Tags.get", "   table blog_tag"]
+
+
+def test_a_page_that_a_server_renders_has_its_route_and_its_forms(space):
+    files = {
+        "app.py": """
+            import sqlite3
+            from flask import Flask, redirect, render_template, url_for
+            app, db = Flask(__name__), sqlite3.connect("db")
+            @app.get("/")
+            def home():
+                db.execute("SELECT name FROM pots")
+                return render_template("home.html")
+            @app.post("/fire")
+            def fire():
+                db.execute("INSERT INTO firings VALUES (1)")
+                return redirect(url_for("home"))
+            @app.get("/help")
+            def help(): return render_template("help.html")
+            @app.get("/lost")
+            def lost(): return render_template("help.html")
+            """,
+        "templates/home.html": '<a href="/help"></a><form method="post" action="{{ url_for("fire") }}"></form>',
+        "templates/help.html": "<p></p>",
+    }
+    space.index(files)
+    space.run("link", "kiln", "shop")
+    tables = "SELECT page, endpoint, name FROM flows WHERE view = 'full' AND layer = 'table' ORDER BY ALL"
+    assert space.sql(tables) == [("/", "GET /", "pots"), ("/", "POST /fire", "firings")]
+    assert space.sql("SELECT url FROM unreachable_pages") == [("/lost",)]
