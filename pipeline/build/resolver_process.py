@@ -64,4 +64,4 @@ def _results(job: ResolverJob) -> Iterator[Any]:
         columns = to_columns(evaluator, rows, resolution)
         yield columns
         job.cache.save(name, resolution, manifests)
-        yield apply_frameworks(evaluator, rows, columns.resolved, outlines)
+        yield apply_frameworks(evaluator, rows, columns, outlines)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from extractors import expressions as ex
 from extractors.expressions import Expression
 from extractors.facts import Facts, Flag, Role
-from pipeline.resolve.columns import Resolved
+from pipeline.resolve.columns import Columns
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.rows import Rows
@@ -50,13 +50,13 @@ class _FileSites(NamedTuple):
 class Code:
     """One language's files and resolved references. An external name is that of something outside the repository."""
 
-    def __init__(self, evaluator: Evaluator, rows: Rows, resolved: Resolved, outlines: Mapping[str, Facts]) -> None:
+    def __init__(self, evaluator: Evaluator, rows: Rows, columns: Columns, outlines: Mapping[str, Facts]) -> None:
         self.evaluator = evaluator
         self.language = evaluator.language.name
         self.units = evaluator.program.units
         self.outlines = outlines  # the facts of the other files, such as `.proto` and OpenAPI
         self._rows = rows
-        self._resolved = resolved
+        self._columns, self._resolved = columns, columns.resolved
         self._sites: dict[Unit, _FileSites] = {}
         self._elements: dict[Unit, set[int]] = {}
         # The row of everything that the program imports or calls from outside, by its external name.
@@ -67,6 +67,20 @@ class Code:
         names = self._sorted_externals
         following = ((prefix, bisect_left(names, prefix)) for prefix in prefixes)
         return any(at < len(names) and names[at].startswith(prefix) for prefix, at in following)
+
+    @cached_property
+    def subclasses(self) -> dict[str, list[Symbol]]:
+        """The repository's classes that descend from each external type, by its name."""
+        found = defaultdict(list)
+        for row, name in self._columns.library_bases:
+            found[name].append(self._rows.symbol(row).whole)
+        return dict(found)
+
+    def descendants(self, classes: Iterable[Symbol]) -> list[Symbol]:
+        """The classes that descend from some of the repository's own."""
+        wanted = set(map(self._rows.row, classes))
+        rows = dict.fromkeys(row for row, ancestor, _ in self._columns.ancestry if ancestor in wanted)
+        return list(map(self._rows.symbol, rows))
 
     def is_test(self, site: Site) -> bool:
         return self.evaluator.program.is_test(site.unit.path) or bool(site.enclosing.definition.flags & Flag.TEST)

@@ -17,7 +17,7 @@ from pipeline.dataflow.code import Code
 from pipeline.frameworks import registry
 from pipeline.frameworks.machinery.findings import Findings, Records
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.resolve.columns import Resolved
+from pipeline.resolve.columns import Columns
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.rows import Rows
 
@@ -27,11 +27,11 @@ _ROOT = Path(__file__).parents[2]
 _REASON_LENGTH = 300
 
 
-def apply_frameworks(evaluator: Evaluator, rows: Rows, resolved: Resolved, outlines: Mapping[str, Facts]) -> Records:
+def apply_frameworks(evaluator: Evaluator, rows: Rows, columns: Columns, outlines: Mapping[str, Facts]) -> Records:
     """Searches one language's resolved program with every framework of that language."""
     started = time.process_time()
     evaluator.memo.forget_provisional()
-    code = Code(evaluator, rows, resolved, outlines)
+    code = Code(evaluator, rows, columns, outlines)
     records = _run(code, registry.for_language(code.language)).records(rows)
     logger.debug("frameworks for %s took %.2f CPU seconds", code.language, time.process_time() - started)
     return records

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Role
-from extractors.languages.python.dotted_names import TEMPLATE_TABLES
+from extractors.languages.python.registrations import TEMPLATE_TABLES
 from extractors.paths import nearest
 from extractors.templates.jinja import Mention
 from pipeline.dataflow.code import Site

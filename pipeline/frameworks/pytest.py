@@ -18,7 +18,7 @@ from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import Found, Instance
 
 _FIXTURE = r"(_?pytest(_asyncio)?|pytest_cases)\.(\w+\.)?(yield_)?fixture"
-_SET_UP = r"(async)?([sS]etUp|[tT]earDown)\w*|(setup|teardown)(_method|_class)?"
+_SET_UP = re.compile(r"(async)?([sS]etUp|[tT]earDown)\w*|(setup|teardown)(_method|_class)?")
 _MODULE_SET_UP = re.compile(r"(setUp|tearDown)Module|(setup|teardown)_(module|function)")
 
 
@@ -129,26 +129,26 @@ def _has_tests(unit: Unit) -> bool:
     return any(one.name.startswith("test") and one.kind in ("function", "method") for one in unit.facts.definitions)
 
 
-def _link_set_up(scan: Scan, unit: Unit) -> None:
-    """A class runs its set-up methods, and the tests that it inherits from a class that is not a test case itself."""
-    for symbol in unit.symbols:
-        if symbol.kind == "class":
-            inherits = symbol.definition.bases and any(
-                type(base) is Instance and not base.cls.unit.is_stub and _has_tests(base.cls.unit)
-                for base in scan.code.evaluator.ancestry.ancestors(symbol)[1:]
-            )
-            for member in members_named(scan, symbol, rf"{_SET_UP}|test\w*" if inherits else _SET_UP):
-                if (member.parent is symbol) != member.definition.name.startswith("test"):
-                    scan.findings.runs(symbol, member, Site.of(member if member.unit is unit else symbol))
-        elif symbol.kind == "function" and _MODULE_SET_UP.fullmatch(symbol.definition.name):
-            scan.findings.runs(unit.symbols[0], symbol, Site.of(symbol))
+def _link_set_up(scan: Scan, tests: list[Unit]) -> None:
+    """A class or file runs its set-up functions, and a class runs the tests that it inherits."""
+    suites: dict[Symbol, None] = {}
+    for symbol in (one for unit in tests for one in unit.symbols if one.kind in ("function", "method")):
+        name, holder = symbol.definition.name, symbol.parent
+        if holder and name.startswith("test"):
+            suites[holder] = None
+        elif holder and (_SET_UP if symbol.kind == "method" else _MODULE_SET_UP).fullmatch(name):
+            scan.findings.runs(holder, symbol, Site.of(symbol))
+    for cls in scan.code.descendants(suites):
+        for test in members_named(scan, cls, r"test\w*"):
+            if test.parent is not cls:
+                scan.findings.runs(cls, test, Site.of(cls))
 
 
 def _find(scan: Scan) -> None:
     tests = [unit for path, unit in scan.code.units.items() if scan.code.evaluator.program.is_test(path)]
-    for unit in tests:
-        _link_set_up(scan, unit)
-    _Fixtures(scan, tests).link()
+    _link_set_up(scan, tests)
+    if scan.code.mentions("pytest", "_pytest"):
+        _Fixtures(scan, tests).link()
 
 
 FRAMEWORK = Framework(declarations=[Loaded(r"conftest\.py|\w*plugin\w*\.py", r"pytest_\w+", "hook")], find=_find)

@@ -150,4 +150,6 @@ def _find(scan: Scan) -> None:
     scan.after_routes(_link_names)
 
 
-FRAMEWORK = Framework(packages="django rest_framework flask quart fastapi starlette webtest", find=_find)
+FRAMEWORK = Framework(
+    packages="django.test django.urls django.conf rest_framework flask quart fastapi starlette webtest", find=_find
+)

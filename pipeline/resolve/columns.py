@@ -21,6 +21,7 @@ class Columns(NamedTuple):
     resolved: Resolved
     unresolved: list[tuple[int, str, str, str, str]]  # reference, name, edge type, reason, candidates joined by NUL
     ancestry: list[tuple[int, int, int]]  # row, the ancestor's row, rank
+    library_bases: list[tuple[int, str]]  # a class's row, and an external type that it descends from
     exports: list[tuple[str | None, str, int, str | None]]  # module, name, row, and the module that it opens
     impl_owners: list[tuple[int, str, int]]  # row, path, the row of its type
     file_names: list[tuple[str, str, str, str, bool]]  # path, namespace, package, qualifier, is_test
@@ -41,6 +42,7 @@ def to_columns(evaluator: Evaluator, rows: Rows, resolution: ProgramResolution) 
         resolved,
         unresolved,
         [row for found in resolution.files.values() for row in found.ancestry],
+        [(rows.first[unit] + at, name) for unit in units for at, name in resolution.files[unit.path].library_bases],
         [
             (module, name, rows.number(place), opens)
             for module, members in resolution.exports.items()

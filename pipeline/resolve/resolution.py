@@ -9,6 +9,7 @@ from functools import partial
 from msgspec import Struct
 
 from extractors.facts import CLASS_KINDS, Facts
+from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.exports import Exports, exports
 from pipeline.resolve.invalidation import find_affected
@@ -30,6 +31,7 @@ class FileResolution(Struct, array_like=True, gc=False):
     synthetic: list[tuple[str, str]] = []  # kind and name
     unresolved: list[tuple[int, str, str, str, list[str]]] = []  # reference, name, edge type, reason, candidates
     ancestry: list[tuple[int, int, int]] = []  # the rows of a class and an ancestor, and its rank
+    library_bases: list[tuple[int, str]] = []  # a class's index in the file, and an external type that it descends from
 
 
 class ProgramResolution(Struct):
@@ -108,6 +110,12 @@ def _resolve_file(evaluator: Evaluator, rows: Rows, unit: Unit) -> FileResolutio
             if cls.kind in CLASS_KINDS and cls.whole is cls and is_node(cls)
             for rank, ancestor in enumerate(evaluator.ancestry.ancestors(cls))
             if rank and type(ancestor) is Instance and is_node(ancestor.cls)
+        ],
+        [
+            (cls.index, outside_name(base))
+            for cls in unit.symbols
+            if cls.definition.bases and cls.whole.kind in CLASS_KINDS
+            for base in evaluator.ancestry.bases_outside(cls.whole)
         ],
     )
 

@@ -27,6 +27,7 @@ class Rows:
             references += len(unit.facts.references)
             self.count += len(unit.symbols)
         self._units, self._first_references = list(self.first_reference), list(self.first_reference.values())
+        self._first_rows = list(self.first.values())
         self.synthetic: dict[tuple[str, str], int] = {}  # by kind and name
 
     def reference(self, number: int) -> tuple[Unit, int]:
@@ -36,6 +37,10 @@ class Rows:
 
     def row(self, symbol: Symbol) -> int:
         return self.first[symbol.unit] + symbol.index
+
+    def symbol(self, row: int) -> Symbol:
+        at = bisect_right(self._first_rows, row) - 1
+        return self._units[at].symbols[row - self._first_rows[at]]
 
     def place(self, target: Target) -> Place:
         """A target's row, or its kind and name if it is synthetic."""

@@ -26,7 +26,7 @@ def resolve(files):
     }
     evaluator = Evaluator(Program(extractors.language(language), sources, {}, extract_stubs(language)))
     rows = Rows(evaluator)
-    return evaluator, rows, to_columns(evaluator, rows, resolve_program(evaluator, rows, 1, None)).resolved
+    return evaluator, rows, to_columns(evaluator, rows, resolve_program(evaluator, rows, 1, None))
 
 
 def code_of(files):

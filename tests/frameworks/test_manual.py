@@ -16,8 +16,8 @@ def test_the_example_framework_passes_its_fixture(monkeypatch):
     path, source = re.search(r"```text\n--- (\S+)\n(.*?)```", PAGE, re.DOTALL).groups()
     frameworks = registry.for_language("python") | {"teapot": module["FRAMEWORK"]}
     monkeypatch.setattr(registry, "for_language", lambda language: frameworks)
-    evaluator, rows, resolved = resolve({path: source})
-    records = apply_frameworks(evaluator, rows, resolved, {})
+    evaluator, rows, columns = resolve({path: source})
+    records = apply_frameworks(evaluator, rows, columns, {})
 
     def name(node):  # a definition's row, or the identity of a node that a framework made
         symbols = evaluator.program.units[path].symbols

@@ -6,8 +6,8 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
 from extractors.facts import FILE, Flag
 from extractors.languages.python.annotations import TYPE_CONSTRUCTORS, last_name, type_of
-from extractors.languages.python.dotted_names import note_registration
 from extractors.languages.python.narrowing import local_key
+from extractors.languages.python.registrations import note_registration
 from extractors.languages.python.walker import PythonWalker
 from extractors.writer import MAX_ITEMS
 

@@ -7,6 +7,7 @@ from extractors.facts import Role
 from extractors.languages.python.annotations import last_name, type_of
 from extractors.languages.python.expressions import on_list_splat
 from extractors.languages.python.imports import imported_by_call
+from extractors.languages.python.registrations import note_addition
 from extractors.languages.python.relations import RELATIONS, read_relation
 from extractors.languages.python.walker import PythonWalker
 
@@ -36,6 +37,8 @@ def on_call(walker: PythonWalker, node: Node) -> int:
         return walker.add(ex.Super(walker.add(ex.This(walker.enclosing_class)), walker.enclosing_class))
     if name == "type" and len(arguments) == 1 and kind == "identifier":
         return walker.add(ex.ClassOf(arguments[0]))
+    if name in ("append", "add", "setdefault") and arguments and kind == "attribute":
+        note_addition(walker, name_node, owner, arguments[-1])
     if name == "getattr" and len(arguments) > 1 and (member := ex.text_of(walker.expressions[arguments[1]])):
         walker.refer(Role.READ, walker.member(arguments[0], member), name_node, member)
     if name == "cast" and len(arguments) == 2 and not keywords:

@@ -7,8 +7,8 @@ from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Role
 from extractors.languages.lookups import note_lookup
 from extractors.languages.python.assignments import assign
-from extractors.languages.python.dotted_names import MAY_BE_NAME, refer_by_name, refer_to_template
 from extractors.languages.python.narrowing import narrow, widen
+from extractors.languages.python.registrations import MAY_BE_NAME, refer_by_name, refer_to_template
 from extractors.languages.python.walker import PythonWalker
 from extractors.writer import MAX_ITEMS, MAX_LITERAL
 

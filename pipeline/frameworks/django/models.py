@@ -70,7 +70,8 @@ def _define(mapping: Mapping) -> None:
     for cls in subclasses_of(mapping.scan, _MODEL):
         if not is_test(cls.unit.path) and (table := _table(flow, cls)):
             mapping.add(cls, table)
-    mapping.tables.update(_BUILT_IN.items())
+    if mapping.code.mentions("django.contrib", "django.db"):
+        mapping.tables.update(_BUILT_IN.items())
     bases = flow.evaluator.ancestry.bases_outside
     users = [cls for cls in mapping.classes() if any(_ABSTRACT_USER.fullmatch(outside_name(b)) for b in bases(cls))]
     if len({mapping.tables[user] for user in users}) < 2:

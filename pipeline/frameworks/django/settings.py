@@ -37,7 +37,7 @@ def link_settings(scan: Scan) -> None:
         for variable in variables:
             settings[variable.definition.name].append(variable)
         _link_named(scan, unit, variables)
-    for site in scan.code.named(settings, Role.READ):
+    for site in scan.code.named(settings, Role.READ) if scan.code.mentions("django.conf") else ():
         for name in scan.flow.external_names(Term.at(site)):
             for variable in settings.get(name.removeprefix("django.conf.settings."), ()):
                 scan.findings.link(site, variable, "references")

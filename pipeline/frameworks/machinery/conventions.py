@@ -1,7 +1,6 @@
 """Declarations for the code that a framework runs although nothing calls it. Each match is a row of `entry_points`."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -10,7 +9,6 @@ from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, INTERFACE_KINDS, Flag,
 from pipeline.dataflow.code import Site
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.types import own_classes, parameter_types
-from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node
 from pipeline.resolve.values import Instance
@@ -77,7 +75,7 @@ class Loaded(Struct, frozen=True):
 def subclasses_of(scan: Scan, bases: str) -> list[Symbol]:
     """The repository's classes that descend from an external type whose name matches the pattern."""
     matches = re.compile(bases).fullmatch
-    found = (cls for base, classes in scan.shared(_classes_by_base).items() if matches(base) for cls in classes)
+    found = (cls for base, classes in scan.code.subclasses.items() if matches(base) for cls in classes)
     return list(dict.fromkeys(found))
 
 
@@ -114,13 +112,3 @@ def _declared(scope: Symbol, names: str) -> Iterator[Symbol]:
     for name, entries in (scope.names or {}).items():
         if matches(name):
             yield from (entry for entry in entries if type(entry) is Symbol and is_node(entry))
-
-
-def _classes_by_base(scan: Scan) -> dict[str, list[Symbol]]:
-    ancestry, found = scan.code.evaluator.ancestry, defaultdict(list)
-    for unit in scan.code.units.values():
-        for cls in unit.symbols:
-            if cls.definition.bases and cls.whole.kind in CLASS_KINDS:
-                for base in ancestry.bases_outside(cls.whole):
-                    found[outside_name(base)].append(cls.whole)
-    return found

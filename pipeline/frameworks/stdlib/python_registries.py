@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from extractors import expressions as ex
 from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Role
-from extractors.languages.python.dotted_names import STORED
+from extractors.languages.python.registrations import STORED
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.framework import Framework, Scan
@@ -15,21 +15,12 @@ from pipeline.resolve.program import Symbol
 
 
 def _link_registries(scan: Scan) -> None:
-    for site, table, value in _stores(scan):
+    for site in scan.code.named([STORED], Role.NAMED):
+        table, value = scan.flow.items(Term.at(site))
         holder = scan.flow.definition(table)
         if holder and holder.kind in VARIABLE_KINDS and scan.code.is_test(site) <= scan.code.is_test(Site.of(holder)):
             for function, at in _stored(scan, site, value):
                 scan.findings.edge(holder, function, "references", at, "framework")
-
-
-def _stores(scan: Scan) -> Iterator[tuple[Site, Term, Term]]:
-    for site in scan.code.named([STORED], Role.NAMED):
-        table, value = scan.flow.items(Term.at(site))
-        yield site, table, value
-    for site in scan.code.matching(r"builtins\.(list\.append|set\.add|dict\.setdefault)"):
-        receiver, given = Term.at(site).receiver(), Term.at(site).argument(-1)
-        if receiver and given and ex.name_of(receiver.expression):
-            yield site, receiver, given
 
 
 def _stored(scan: Scan, site: Site, value: Term) -> Iterator[tuple[Symbol, Site]]:

@@ -1,6 +1,7 @@
-"""Reads a string that may name something for a framework: a definition by its dotted path, a task or a template.
+"""Notes what Python code registers without calling it, for the frameworks to link.
 
-It also notes the functions that code stores under a name. All are references with the role `NAMED`.
+That is a string which may name a definition, a task or a template, and a value which is stored in a table. Each is a
+reference with the role `NAMED`.
 """
 
 import re
@@ -59,3 +60,10 @@ def note_registration(walker: PythonWalker, target: Node, value: int) -> None:
     elif table.type == "attribute" and (owner := table.child(0)) is not None and owner.type == "identifier":
         held = walker.member(walker.lookup(walker.text(owner)), walker.field_text(table, "attribute"))
         walker.refer(Role.NAMED, walker.add(ex.Tuple((held, value))), key, STORED)
+
+
+def note_addition(walker: PythonWalker, node: Node, table: int, value: int) -> None:
+    """Records `table.append(value)` as `note_registration` does an assignment, if the value may be a function."""
+    kind, holder = type(walker.expressions[value]), type(walker.expressions[table])
+    if (holder is ex.Name and kind in _MAY_BE_FUNCTION) or (holder is ex.Member and kind in (ex.Name, ex.Defined)):
+        walker.refer(Role.NAMED, walker.add(ex.Tuple((table, value))), node, STORED)
