@@ -69,7 +69,10 @@ def test_every_command_has_help_and_is_in_the_manual():
 
 def test_links_lead_somewhere_and_the_readme_reaches_every_page():
     links = {
-        page: {(page.parent / link).resolve() for link in re.findall(r"\]\((?!http)([^)#]+)", text)}
+        page: {
+            (page.parent / link).resolve()
+            for link in re.findall(r"\]\((?!http)([^)#]+)", re.sub(r"`[^`\n]*`", "", text))
+        }
         for page, text in PAGES.items()
     }
     assert [link for found in links.values() for link in found if not link.exists()] == []

@@ -120,8 +120,13 @@ def _edge_sites(
             target=pl.when(backwards).then("source").otherwise("target"),
         )
     )
-    written = [as_edges(sites.filter(~pl.col("written_as").is_in(list(_PROVENANCES))), None, "ast_resolved")]
-    written += [as_edges(sites.filter(written_as=form), None, provenance) for form, provenance in _PROVENANCES.items()]
+    plain = sites.filter(~pl.col("written_as").is_in(list(_PROVENANCES)))
+    written, relation = [as_edges(plain, None, "ast_resolved")], ["source", "target", "edge_type"]
+    for form, provenance in _PROVENANCES.items():
+        # An import of types beside a plain import of the same file is a further site of that one edge.
+        special = sites.filter(written_as=form)
+        written.append(as_edges(special.join(plain, on=relation, how="semi"), None, "ast_resolved"))
+        written.append(as_edges(special.join(plain, on=relation, how="anti"), None, provenance))
     return pl.concat(written), marked(sites, pl.col("is_direct"), DIRECT)
 
 

@@ -18,6 +18,11 @@ steps AS MATERIALIZED (
     UNION SELECT source, target, false FROM links WHERE edge_type IN ('decorates', 'publishes')
     -- To run a definition, its type and its file must be loaded.
     UNION SELECT target, source, false FROM links WHERE edge_type IN ('contains', 'subscribes')
+    -- Python also loads each package above a module.
+    UNION SELECT hash(m.repo, m.node_id), hash(p.repo, p.node_id), false
+    FROM (FROM nodes WHERE kind = 'file' AND language = 'python') AS m
+    JOIN (FROM nodes WHERE kind = 'file' AND name = '__init__.py') AS p
+      ON m.repo = p.repo AND p.path = regexp_replace(m.path, '[^/]+(/__init__\.py)?$', '__init__.py')
     -- A library may call any member of a type that is built on it.
     UNION SELECT target, source, false FROM links WHERE edge_type = 'member_of' AND target IN (FROM on_a_library)
 ),

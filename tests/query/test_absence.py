@@ -33,8 +33,8 @@ FILES = {
         import express from "express";
         export function list() {}
         export function sum() {}
-        export function load() {}
-        export function useRows() { return query({ queryFn: () => load() }); }
+        export function fill() {}
+        export function useRows() { return query({ queryFn: () => fill() }); }
         export const app = express();
         export function idle() {}
         app.get("/idle", idle);
@@ -56,6 +56,10 @@ FILES = {
         def app(): boot()
         def test_app(app): ...
         """,
+    "kit/__init__.py": "def load(): ...\nload()\n",
+    "kit/tools/__init__.py": "",
+    "kit/tools/saw.py": "def cut(): ...\n",
+    "tests/test_saw.py": "from kit.tools.saw import cut\n",
     "Till.java": "public class Till { public void ring() {} private void idle() {} }",
     "Desk.kt": "fun main() { Till().ring() }",
 }
@@ -90,13 +94,13 @@ def test_the_tests_to_run(shop, changed, tests):
 
 
 def test_a_function_runs_its_callbacks(shop):
-    assert "useRows" in [row["symbol"] for row in shop.rows("affected", "load")]
+    assert "useRows" in [row["symbol"] for row in shop.rows("affected", "fill")]
 
 
 def test_no_tests_is_said_with_its_reason(shop):
     answer = shop.run("affected", "lonely")
     assert "Tests to run (0)" in answer.out
-    assert "no tests to run: no chain of edges or unresolved names leads here from the 7 test files" in answer.err
+    assert "no tests to run: no chain of edges or unresolved names leads here from the 8 test files" in answer.err
 
 
 def test_a_fixture_of_the_whole_session_is_named(shop):
@@ -122,5 +126,7 @@ def test_the_views_count_unread_source(shop):
         "SELECT symbol, doubt, unread_files FROM unreferenced_symbols WHERE symbol LIKE 'Till.%' OR symbol = 'lonely'"
     )
     assert sorted(shop.sql(dead)) == [("Till.idle", None, 1), ("Till.ring", "unread_files", 1), ("lonely", None, 0)]
-    untested = "SELECT symbol, may_be_reached FROM untested_symbols WHERE symbol IN ('Till.ring', 'lonely', 'store')"
-    assert dict(shop.sql(untested)) == {"Till.ring": True, "lonely": False, "store": True}
+    untested = (
+        "SELECT symbol, may_be_reached FROM untested_symbols WHERE symbol IN ('Till.ring', 'lonely', 'store', 'load')"
+    )
+    assert dict(shop.sql(untested)) == {"Till.ring": True, "lonely": False, "store": True, "load": True}
