@@ -71,7 +71,7 @@ def test_links_lead_somewhere_and_the_readme_reaches_every_page():
     links = {
         page: {
             (page.parent / link).resolve()
-            for link in re.findall(r"\]\((?!http)([^)#]+)", re.sub(r"`[^`\n]*`", "", text))
+            for link in re.findall(r"\]\((?!http)([^)#]+)", re.sub(r"(?s)```.*?```|`[^`]*`", "", text))
         }
         for page, text in PAGES.items()
     }
