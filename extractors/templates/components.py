@@ -10,8 +10,9 @@ A projection has four forms that mean more than their syntax says:
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
@@ -126,14 +127,14 @@ class ComponentWalker(TypeScriptWalker):
         return self.add(ex.First((super().name(name), *registered)))
 
 
-def component_language(walker: type[ComponentWalker], **handlers: object) -> Language:
+def component_language(walker: type[ComponentWalker], **handlers: Callable[[Any, Node], int]) -> Language:
     """TypeScript with the forms of a projection. `handlers` replace its own, by the type of the syntax node."""
     own: Handlers[ComponentWalker] = {
         "program": _on_program,
         "labeled_statement": _on_labeled_statement,
         "call_expression": _on_call_expression,
     }
-    return replace(LANGUAGE, walker=walker, handlers={**LANGUAGE.handlers, **own, **handlers})  # type: ignore[dict-item]
+    return replace(LANGUAGE, walker=walker, handlers={**LANGUAGE.handlers, **own, **handlers})
 
 
 def _on_program(walker: ComponentWalker, node: Node) -> int:

@@ -128,6 +128,13 @@ class Term(NamedTuple):
         member = self.expression
         return self.part(member.owner) if type(member) is ex.Member and member.name == name else None
 
+    def spelled_name(self) -> str:
+        """`b` for the variable or parameter `b`, and for `a.b`. Other expressions have no name."""
+        written = self.expression
+        if type(written) is ex.Parameter:
+            return self.unit.symbols[written.function].definition.parameters[written.position].name
+        return ex.name_of(written) or ""
+
     def pairs(self) -> "list[tuple[Term, Term]]":
         """The keys and values of a dictionary literal."""
         table = self.expression

@@ -7,10 +7,13 @@ import inflection
 from extractors import expressions as ex
 from extractors.facts import FUNCTION_KINDS
 from pipeline.dataflow.terms import Term, values_of
+from pipeline.frameworks.machinery.chains import receiver_of
+from pipeline.frameworks.machinery.classes import declared_member, lineage
 from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.framework import Framework
-from pipeline.frameworks.machinery.models import declared_member, lineage
-from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Orm, receiver_of
+from pipeline.frameworks.machinery.orm.api import Orm
+from pipeline.frameworks.machinery.orm.held import Form, Held
+from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE, record_access
 from pipeline.resolve.program import Symbol
 
@@ -37,9 +40,9 @@ def _define(mapping: Mapping) -> None:
     models = subclasses_of(mapping.scan, r"ActiveRecord(\.|::)Base|ApplicationRecord")
     concrete = dict.fromkeys(cls for cls in models if cls.kind == "class" and not is_abstract(cls))
     for cls in (cls for cls in concrete if not is_test(cls.unit.path)):
-        mapping.add(cls, table_of([one for one in lineage(flow, cls) if one in concrete]))
+        mapping.add(cls, table_of([one for one in lineage(flow.code, cls) if one in concrete]))
     for cls in mapping.classes():
-        for call in (call for owner in reversed(lineage(flow, cls)) for call in declared[owner]):
+        for call in (call for owner in reversed(lineage(flow.code, cls)) for call in declared[owner]):
             if call.called_name() in _ASSOCIATIONS:
                 _associate(mapping, cls, call)
 

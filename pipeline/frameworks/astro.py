@@ -4,7 +4,8 @@ import posixpath
 import re
 
 from extractors.paths import folders_above
-from pipeline.frameworks.machinery.components import exported, link_component_values, top_of
+from pipeline.frameworks.machinery.components import link_component_values, top_of
+from pipeline.frameworks.machinery.exports import exported
 from pipeline.frameworks.machinery.file_routes import (
     BY_METHOD,
     add_endpoint,

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
-from pipeline.frameworks.machinery.emitters import run_by
+from pipeline.frameworks.machinery.callbacks import run_by
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.resolve.program import Symbol
 

@@ -2,9 +2,9 @@
 
 from extractors.facts import Role
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.annotations import marked
 from pipeline.frameworks.machinery.conventions import CalledMembers, Registered, members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.marks import marked
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Instance

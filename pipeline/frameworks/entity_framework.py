@@ -8,10 +8,16 @@ from extractors import expressions as ex
 from extractors.facts import VARIABLE_KINDS, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term, receiving_call, values_of
+from pipeline.frameworks.machinery.annotations import annotated_name
+from pipeline.frameworks.machinery.chains import chain_of, receiver_of
+from pipeline.frameworks.machinery.classes import lineage, lineage_members, production_symbols
 from pipeline.frameworks.machinery.conventions import CalledMembers, subclasses_of
 from pipeline.frameworks.machinery.framework import Framework
-from pipeline.frameworks.machinery.models import annotated_name, declared_members, lineage, own_symbols, snake_case
-from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Orm, chain_of, receiver_of
+from pipeline.frameworks.machinery.names import snake_case
+from pipeline.frameworks.machinery.orm.api import Orm
+from pipeline.frameworks.machinery.orm.calls import link_tracked_changes
+from pipeline.frameworks.machinery.orm.held import Form, Held
+from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
@@ -39,7 +45,8 @@ def _argument(value: Value, pattern: str) -> Symbol | None:
 
 def _type_argument(mapping: Mapping, call: Term) -> Value:
     written = call.expression
-    return mapping.flow.value(call.part(written.type_arguments[0])) if getattr(written, "type_arguments", ()) else None  # type: ignore[union-attr]
+    given = written.type_arguments if type(written) is ex.Call else ()
+    return mapping.flow.value(call.part(given[0])) if given else None
 
 
 def _configured(mapping: Mapping, builder: Term | None) -> Symbol | None:
@@ -60,7 +67,7 @@ def _configured(mapping: Mapping, builder: Term | None) -> Symbol | None:
 
 
 def _sets(mapping: Mapping) -> dict[Symbol, Symbol]:
-    fields = (one for one in mapping.scan.shared(own_symbols) if one.kind in VARIABLE_KINDS and one.parent)
+    fields = (one for one in mapping.scan.shared(production_symbols) if one.kind in VARIABLE_KINDS and one.parent)
     typed = ((one, _argument(mapping.flow.value(Term(one.unit, one.definition.type)), _SET)) for one in fields)
     return {field: model for field, model in typed if model}
 
@@ -83,11 +90,11 @@ def _define(mapping: Mapping) -> None:
         if entity := _configured(mapping, receiver_of(call)):
             given |= dict(zip([entity], flow.constants(call.argument(0, "name")), strict=False))
     for model in names | given:  # a hierarchy shares its root's table, unless a class names its own
-        line = [one for one in lineage(flow, model) if one in names or one in given] or [model]
+        line = [one for one in lineage(flow.code, model) if one in names or one in given] or [model]
         if table := next(filter(None, map(given.get, line)), names.get(line[-1])):
             mapping.add(model, table)
     for cls in mapping.classes():
-        for field in (one for owner in lineage(flow, cls) for one in declared_members(owner)):
+        for field in lineage_members(flow.code, cls):
             target = mapping.typed(flow.value(Term(field.unit, field.definition.type)))
             if target and field.kind in VARIABLE_KINDS and target.model in mapping.tables:
                 mapping.relations[cls][field.definition.name] = target
@@ -115,7 +122,7 @@ def _is_context(mapping: Mapping, call: Term) -> bool:
 def _find(mapping: Mapping) -> None:
     """Each mention of a set reads its table, unless it is the one that a write is called on."""
     flow, mentions = mapping.flow, defaultdict[Term, list[Site]](list)
-    fields = [one for one in mapping.scan.shared(own_symbols) if one.kind in VARIABLE_KINDS]
+    fields = [one for one in mapping.scan.shared(production_symbols) if one.kind in VARIABLE_KINDS]
     sets = {one for one in fields if "DbSet" in one.definition.signature}
     names = sorted({field.definition.name for field in sets})
     for site in (*mapping.code.named(names, Role.READ), *mapping.code.named(["Set"])):
@@ -138,7 +145,7 @@ def _find(mapping: Mapping) -> None:
             is_read = name.startswith("Find") or (name == "Entry" and not _sets_state(site))
             mapping.use(site, held, READ if is_read else WRITE)
     _link_repositories(mapping)
-    mapping.link_tracked_changes(mapping.code.named(["SaveChanges", "SaveChangesAsync"]))
+    link_tracked_changes(mapping, mapping.code.named(["SaveChanges", "SaveChangesAsync"]))
     for term, sites in mentions.items():
         for site in sites:
             mapping.use(site, mapping.held(term), READ)

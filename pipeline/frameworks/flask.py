@@ -10,7 +10,7 @@ from pipeline.frameworks.machinery.routers.api import RouterApi
 from pipeline.frameworks.machinery.routers.arguments import http_methods
 from pipeline.frameworks.machinery.routers.declarations import VERBS, Endpoint, Maker, Middleware, Mount
 from pipeline.frameworks.machinery.routers.handlers import Operation, verb_methods
-from pipeline.frameworks.machinery.signals import connections
+from pipeline.frameworks.python_signals import connections
 from pipeline.resolve.program import Symbol
 
 _APPLICATION = r"(flask|flask_smorest|apiflask|quart)\.(\w+\.)?(Flask|APIFlask|Quart|Blueprint|APIBlueprint)"

@@ -6,9 +6,10 @@ from collections import defaultdict
 from extractors.paths import nearest
 from extractors.templates.jinja import Mention
 from pipeline.dataflow.terms import Term
-from pipeline.frameworks.machinery.findings import Place
+from pipeline.frameworks.machinery.findings import Place, candidate
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.server_pages import RouteUrls, add_form, add_page, template_mentions, written_url
+from pipeline.frameworks.machinery.route_lookup import RouteUrls
+from pipeline.frameworks.machinery.server_pages import add_form, add_pages, template_mentions, written_url
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import nearest_node
 
@@ -35,12 +36,7 @@ class _Templates:
                 for path in self._named(name, site.unit.path):
                     self.findings.link(site, Place(path, 1).enclosing, "renders")
                     self._rendered[nearest_node(site.enclosing)].append(path)
-        pages: dict[str, list[str]] = defaultdict(list)  # the URLs at which each template is shown
-        for framework in scan.routes.frameworks():
-            for route, url in scan.routes.served(framework):
-                if add_page(scan, route, url, shown := self._rendered.get(route.handler, [])):
-                    for path in shown:
-                        pages[path].append(url)
+        pages = add_pages(scan, lambda route: self._rendered.get(route.handler, []))
         for path, mentions in self.mentions.items():
             for mention in mentions:
                 self._link_mention(Place(path, mention.line, mention.col), mention, pages[path])
@@ -55,7 +51,7 @@ class _Templates:
             for path in self._named(mention.name, at.path):
                 self.findings.link(at, Place(path, 1).enclosing, "imports")
         elif mention.kind == "member" and (methods := self.code.evaluator.program.methods.get(mention.name)):
-            candidates = [f"{one.unit.path}::{one.definition.symbol}" for one in methods]
+            candidates = [candidate(one) for one in methods]
             self.findings.unresolved(at, mention.name, "calls", "unknown_receiver", candidates)
         elif mention.kind == "url":
             for url in filter(None, [written_url(mention.name, at.path)] if mention.name else own_urls):

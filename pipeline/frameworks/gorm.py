@@ -4,9 +4,13 @@ import inflection
 
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term, values_of
+from pipeline.frameworks.machinery.chains import chain_of
+from pipeline.frameworks.machinery.classes import declared_members
 from pipeline.frameworks.machinery.framework import Framework
-from pipeline.frameworks.machinery.models import declared_members, snake_case
-from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Orm, chain_of
+from pipeline.frameworks.machinery.names import snake_case
+from pipeline.frameworks.machinery.orm.api import Orm
+from pipeline.frameworks.machinery.orm.held import Form, Held
+from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Instance

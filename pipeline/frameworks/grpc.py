@@ -15,7 +15,7 @@ from extractors.paths import nearest
 from pipeline.dataflow.code import Code, Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.models import snake_case
+from pipeline.frameworks.machinery.names import snake_case
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import ClassOf, Found, Instance, This, Union, Value
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from extractors.facts import Flag, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.annotations import is_annotation, marked
+from pipeline.frameworks.machinery.classes import declared_members, lineage
 from pipeline.frameworks.machinery.conventions import Registered, run_parameters
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.marks import is_annotation, marked
-from pipeline.frameworks.machinery.types import declared_type, members_of, own_ancestors, own_classes, parameter_types
+from pipeline.frameworks.machinery.types import declared_type, own_classes, parameter_types
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node
 
@@ -33,14 +34,14 @@ def _link_accessors(scan: Scan) -> None:
     pending = list(dict.fromkeys(_converted(scan)))
     seen = set(pending)
     for cls in pending:  # the list grows meanwhile
-        accessors = [one for one in members_of(cls, "method") if _is_accessor(one)]
+        accessors = [one for one in declared_members(cls, "method") if _is_accessor(one)]
         for accessor in accessors if cls.kind != "interface" else ():
             if not accessor.definition.flags & Flag.GENERATED:
                 scan.findings.entry_point(accessor, "serializer")
                 scan.findings.runs(cls, accessor, Site.of(accessor))
-        fields = (one for one in members_of(cls, "field") if not one.definition.flags & Flag.STATIC)
+        fields = (one for one in declared_members(cls, "field") if not one.definition.flags & Flag.STATIC)
         held = own_classes(*(declared_type(scan.code, one) for one in (*fields, *accessors)))
-        pending += (new := [one for one in dict.fromkeys((*held, *own_ancestors(scan.code, cls))) if one not in seen])
+        pending += (new := [one for one in dict.fromkeys((*held, *lineage(scan.code, cls))) if one not in seen])
         seen.update(new)
 
 
@@ -57,7 +58,7 @@ def _converted(scan: Scan) -> Iterator[Symbol]:
     for site in marked(scan, _DATA_CLASSES):
         holder = site.enclosing
         yield holder.parent if holder.parent and holder.kind in ("field", "method", "constructor") else holder
-    handlers = {route.handler: None for name in scan.routes.frameworks() for route, _ in scan.routes.served(name)}
+    handlers = {route.handler: None for route, _ in scan.routes.all_served()}
     for handler in filter(None, handlers):
         yield from own_classes(*parameter_types(code, handler), declared_type(code, handler))
     units = dict.fromkeys(handler.unit for handler in handlers if handler)
@@ -69,7 +70,7 @@ def _converted(scan: Scan) -> Iterator[Symbol]:
 def _link_constraints(scan: Scan) -> None:
     """A class or method that has one of the repository's own constraints `runs` it, and so reaches its validator."""
     for site in scan.code.named(["Constraint"], Role.DECORATOR):
-        for element in members_of(site.enclosing, "method"):  # `message`, `groups` and `payload` are required
+        for element in declared_members(site.enclosing, "method"):  # `message`, `groups` and `payload` are required
             scan.findings.entry_point(element, "hook")
         for role in (Role.DECORATOR, Role.READ) if is_annotation(site) else ():
             for use in scan.code.callers(site.enclosing, role):

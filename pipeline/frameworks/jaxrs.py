@@ -8,14 +8,13 @@ from msgspec import structs
 
 from extractors.facts import Flag, Role
 from pipeline.dataflow.budget import BUDGET
-from pipeline.frameworks.machinery.annotations import Annotations
+from pipeline.frameworks.machinery.annotations import Annotations, marked
 from pipeline.frameworks.machinery.beans import Container, Events
 from pipeline.frameworks.machinery.built_requests import VERBS, BuiltRequests
 from pipeline.frameworks.machinery.controllers import Controller, ControllerMethod, Controllers, annotated_routes
 from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.declared_clients import report_client
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.marks import marked
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths, nested
 from pipeline.frameworks.machinery.types import are_deployed_together, declared_type, is_test_code, own_classes
 from pipeline.resolve.program import Symbol

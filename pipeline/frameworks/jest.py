@@ -10,8 +10,8 @@ from extractors.languages.typescript.manifests import JEST_SETUP_KEYS
 from extractors.paths import folders_above
 from pipeline.dataflow.code import Code, Site
 from pipeline.dataflow.terms import Term, values_of
+from pipeline.frameworks.machinery.exports import exported_code
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.namespaces import exported_code
 from pipeline.frameworks.machinery.pages import package_folder
 from pipeline.resolve.program import Unit
 from pipeline.resolve.rows import is_node

@@ -13,11 +13,11 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import is_constant, spell
 from pipeline.frameworks.machinery.conventions import members_named
-from pipeline.frameworks.machinery.findings import Place
+from pipeline.frameworks.machinery.findings import Place, candidate
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.route_names import RouteNames
+from pipeline.frameworks.machinery.route_lookup import RouteNames, RouteUrls
 from pipeline.frameworks.machinery.route_table import Route
-from pipeline.frameworks.machinery.server_pages import RouteUrls, add_form, add_page, template_mentions, written_url
+from pipeline.frameworks.machinery.server_pages import add_form, add_pages, template_mentions, written_url
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node, nearest_node
 
@@ -112,9 +112,7 @@ class _Templates:
             self.findings.link(at, functions[0], "calls")
         elif candidates := functions or self._candidates(mention):
             reason = "ambiguous" if functions else "unknown_receiver" if kind == "member" else "undefined_name"
-            self.findings.unresolved(
-                at, name, "calls", reason, [f"{c.unit.path}::{c.definition.symbol}" for c in candidates]
-            )
+            self.findings.unresolved(at, name, "calls", reason, [candidate(c) for c in candidates])
 
     def _candidates(self, mention: Mention) -> list[Symbol]:
         """What a name may mean. A template's values have no types, but `order.total` is likely that of an `Order`."""
@@ -127,12 +125,7 @@ class _Templates:
         return likely or [one for one, _ in members if one.kind in FUNCTION_KINDS]
 
     def _link_routes(self) -> None:
-        pages: dict[str, list[str]] = defaultdict(list)  # the URLs at which each template is shown
-        for framework in self.scan.routes.frameworks():
-            for route, url in self.scan.routes.served(framework):
-                if add_page(self.scan, route, url, shown := self._shown_by(route)):
-                    for path in shown:
-                        pages[path].append(url)
+        pages = add_pages(self.scan, self._shown_by)
         for path, mentions in self.mentions.items():
             for mention in mentions:
                 at = Place(path, mention.line, mention.col)

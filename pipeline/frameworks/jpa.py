@@ -7,16 +7,14 @@ from extractors.facts import VARIABLE_KINDS
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, decorators_of
+from pipeline.frameworks.machinery.annotations import annotated_name, annotations_named
+from pipeline.frameworks.machinery.chains import receiver_of
+from pipeline.frameworks.machinery.classes import declared_members, lineage, lineage_members, production_classes
 from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
 from pipeline.frameworks.machinery.framework import Declaration, Framework
-from pipeline.frameworks.machinery.models import (
-    annotated_name,
-    annotations_named,
-    declared_members,
-    lineage,
-    own_classes,
-)
-from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Orm, receiver_of
+from pipeline.frameworks.machinery.orm.api import Orm
+from pipeline.frameworks.machinery.orm.held import Form, Held
+from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE, KnownTables, record_access
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Instance
@@ -44,7 +42,9 @@ def _entity_name(flow: Dataflow, cls: Symbol) -> str:
 
 
 def _table(flow: Dataflow, cls: Symbol) -> str | None:
-    entities = [one for one in lineage(flow, cls) if any(annotations_named(flow, one, _PACKAGES, "Entity", "Table"))]
+    entities = [
+        one for one in lineage(flow.code, cls) if any(annotations_named(flow, one, _PACKAGES, "Entity", "Table"))
+    ]
     if cls not in entities:
         return None
     given = (
@@ -57,11 +57,11 @@ def _table(flow: Dataflow, cls: Symbol) -> str | None:
 
 def _define(mapping: Mapping) -> None:
     flow, entities = mapping.flow, mapping.scan.shared(KnownTables).entities
-    for cls in own_classes(mapping.scan):
+    for cls in production_classes(mapping.scan):
         if cls.definition.decorators and (table := _table(flow, cls)):
             mapping.add(cls, table)
     for cls in mapping.classes():
-        for field in (one for owner in lineage(flow, cls) for one in declared_members(owner)):
+        for field in lineage_members(flow.code, cls):
             target = mapping.held(Term(field.unit, field.definition.type)) if field.kind in VARIABLE_KINDS else None
             if target and target.model in mapping.tables:
                 through = annotated_name(flow, field, _PACKAGES, "JoinTable") or ""
@@ -91,7 +91,7 @@ def _find(mapping: Mapping) -> None:
         if not on_repository and any(name.startswith(_MANAGERS) for name in flow.callee_names(call)):
             access = WRITE if call.called_name() in _MANAGER_WRITES.split() else READ
             mapping.use(site, mapping.held(call.argument(0)), access)
-    for cls in own_classes(mapping.scan):
+    for cls in production_classes(mapping.scan):
         for mark in annotations_named(flow, cls, _PACKAGES, "EntityListeners"):
             for item in flow.items(mark.argument(0, "value")):
                 value = flow.value(item)
@@ -102,7 +102,7 @@ def _find(mapping: Mapping) -> None:
 
 def _link_repositories(mapping: Mapping) -> None:
     """A repository's method with no query of its own gets one from its name."""
-    for cls in (cls for cls in own_classes(mapping.scan) if cls.kind == "interface"):
+    for cls in (cls for cls in production_classes(mapping.scan) if cls.kind == "interface"):
         held = mapping.typed(Instance(cls.whole))
         for method in declared_members(cls) if held and held.form is Form.QUERY else ():
             marks = {mark.called_name(): mark for mark in decorators_of(method)}
@@ -123,7 +123,7 @@ def _link_named_queries(mapping: Mapping) -> None:
         return
     from extractors.infra.sql_uses import accesses_in  # it imports sqlglot, which is slow to load
 
-    flow, entities = mapping.flow, mapping.scan.shared(KnownTables).entities
+    flow, known = mapping.flow, mapping.scan.shared(KnownTables)
     marks = [mark for cls in mapping.classes() for mark in decorators_of(cls)]
     marks += [item for mark in marks for item in flow.items(mark.argument(0, "value"))]
     queries = {name: mark for mark in marks for name in flow.constants(mark.argument(None, "name"))}
@@ -131,7 +131,7 @@ def _link_named_queries(mapping: Mapping) -> None:
         named = [queries[name].argument(None, "query") for name in flow.constants(call.argument(0)) if name in queries]
         for uses in accesses_in(flow.listed_constants(*named), math.inf):
             for name, access, _ in uses:
-                record_access(mapping.scan, site, entities.get(name, [] if ":" in name else [name]), access)
+                record_access(mapping.scan, site, known.named(name), access)
 
 
 MODELS = Orm(

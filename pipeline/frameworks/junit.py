@@ -1,10 +1,10 @@
 """JUnit and TestNG: what runs around a class's tests, what supplies their arguments, and REST Assured's requests."""
 
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.annotations import mark_at, marked
 from pipeline.frameworks.machinery.built_requests import VERBS, BuiltRequests
 from pipeline.frameworks.machinery.conventions import Registered, members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.marks import mark_at, marked
 from pipeline.resolve.program import Symbol
 
 SET_UP = Registered(

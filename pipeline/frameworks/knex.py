@@ -5,8 +5,8 @@ import re
 from extractors import expressions as ex
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.chains import chain_of
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.orm import chain_of
 from pipeline.frameworks.machinery.table_access import READ, WRITE, record_access
 
 _WRITES = ("insert", "update", "upsert", "del", "delete", "truncate", "increment", "decrement")
@@ -21,11 +21,7 @@ def _is_knex(scan: Scan, start: Term) -> bool:
     if any(re.match(r"knex\b(?!.*\.schema\b)", name) for name in scan.flow.callee_names(start)):
         return True
     owner = start.receiver() if start.called_name() in (*_SOURCES, *_READS, *_WRITES) else start.callee()
-    written = owner.expression if owner else ex.Unknown()
-    name = ex.name_of(written) or ""
-    if type(written) is ex.Parameter:
-        name = start.unit.symbols[written.function].definition.parameters[written.position].name
-    return bool(_CONNECTION.fullmatch(name))
+    return bool(owner and _CONNECTION.fullmatch(owner.spelled_name()))
 
 
 def _link_tables(scan: Scan) -> None:

@@ -1,12 +1,12 @@
 """Micronaut's controllers, clients, beans and events."""
 
+from pipeline.frameworks.machinery.annotations import mark_at, marked
 from pipeline.frameworks.machinery.beans import Container, Events
 from pipeline.frameworks.machinery.built_requests import VERBS
 from pipeline.frameworks.machinery.controllers import ControllerMethod, Controllers, verb_annotations
-from pipeline.frameworks.machinery.declared_clients import report_client, settled
+from pipeline.frameworks.machinery.declared_clients import first_known, report_client
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import HttpClient, Request
-from pipeline.frameworks.machinery.marks import mark_at, marked
 from pipeline.frameworks.machinery.path_syntax import BRACED, PathSyntax, nested, parameters
 from pipeline.frameworks.machinery.types import are_deployed_together, is_test_code
 from pipeline.frameworks.spring.placeholders import interpolated
@@ -36,7 +36,9 @@ def _find(scan: Scan) -> None:
         scan.findings.runs(site.enclosing.parent or site.enclosing, site.enclosing, site)
     for site in marked(scan, "Client"):
         if site.enclosing.kind in ("interface", "class") and (mark := mark_at(site)):
-            target, path = (settled(scan, CONTROLLERS, scan.flow.select(mark, key)) for key in ("value id 0", "path"))
+            target, path = (
+                first_known(scan, CONTROLLERS, scan.flow.select(mark, key)) for key in ("value id 0", "path")
+            )
             base, service = (target, "") if "/" in target else ("", target)
             report_client(scan, CONTROLLERS, site.enclosing, nested(base, path), service)
 

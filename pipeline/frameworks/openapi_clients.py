@@ -16,10 +16,10 @@ from pipeline.dataflow.texts import Text, is_partly_known, spell
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import HttpClient, Request, Sent, report_requests, sent
 from pipeline.frameworks.machinery.object_literals import literals_with
+from pipeline.frameworks.machinery.route_table import HTTP_METHODS
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import nearest_node
 
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _FETCH = r"openapi-fetch(?:\.(?:createClient|Client))?"
 
 # These read the document's types, and generate no code.
@@ -48,13 +48,13 @@ def _operations(scan: Scan) -> Iterator[tuple[Site, Term]]:
     OpenAPI Generator's fetch client and swagger-typescript-api write `this.request({ path, method })`.
     """
     flow, code = scan.flow, scan.code
-    for site in (*code.outside_calls(_VERBS), *code.named(["__request", "request"])):
+    for site in (*code.outside_calls(HTTP_METHODS), *code.named(["__request", "request"])):
         call = Term.at(site)
         options = call.argument(-1 if call.called_name() == "__request" else 0)
         keys = (literal.names or {}) if options and (literal := options.object_literal()) else {}
         if not options or not keys.keys() & {"url", "path"} or code.is_test(site):
             continue
-        if call.called_name() in _VERBS:
+        if call.called_name() in HTTP_METHODS:
             fits = "url" in keys and _is_named_client(call.receiver())
         else:
             fits = "method" in keys and (call.called_name() == "__request" or _is_on_own_client(flow, call))
@@ -84,7 +84,7 @@ def _urls(flow: Dataflow, options: Term) -> list[Term]:
 
 def _read(scan: Scan, site: Site, options: Term) -> Sent:
     flow, verb = scan.flow, Term.at(site).called_name()
-    if verb in _VERBS:
+    if verb in HTTP_METHODS:
         return sent(flow, _urls(flow, options), [], _bases(scan, site))._replace(methods=[verb.upper()])
     return sent(flow, _urls(flow, options), flow.field(options, "method"), [])
 

@@ -72,10 +72,7 @@ class _Schema:
     def _is_client(self, owner: Term, call: Term) -> bool:
         if any(map(_CLIENT_TYPE.fullmatch, self.flow.callee_names(call) + self.flow.written_names(owner))):
             return True
-        written = owner.expression
-        name = ex.name_of(written) or ""
-        if type(written) is ex.Parameter:
-            name = owner.unit.symbols[written.function].definition.parameters[written.position].name
+        name = owner.spelled_name()
         has_shape = any(self.flow.field(call.argument(0), key) for key in ("where", "data"))
         is_likely = _OWN_METHOD.fullmatch(call.method_name()) or _CLIENT.fullmatch(name) or has_shape
         return bool(self.tables and is_likely)

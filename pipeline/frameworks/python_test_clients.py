@@ -19,14 +19,13 @@ from pipeline.frameworks.machinery.addresses import Address, read_address
 from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests
-from pipeline.frameworks.machinery.route_names import RouteNames
-from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.machinery.route_lookup import RouteNames
+from pipeline.frameworks.machinery.route_table import ANY, HTTP_METHODS
 from pipeline.frameworks.pytest import cases_of
 
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _ACTIONS = ("list", "create", "retrieve", "update", "partial_update", "destroy")
 # For each method: the selectors for its URL and for its HTTP method.
-_SENDERS = dict.fromkeys(_VERBS, ("path url 0", "")) | {
+_SENDERS = dict.fromkeys(HTTP_METHODS, ("path url 0", "")) | {
     "request": ("url 1", "method 0"),
     "generic": ("path 1", "method 0"),
     "open": ("path 0", "method"),
@@ -77,12 +76,9 @@ def _is_client_call(flow: Dataflow, call: Term) -> bool:
 
 
 def _spelling(term: Term) -> str:
-    match expression := term.expression:
-        case ex.First():
-            return _spelling(term.part(expression.alternatives[-1]))
-        case ex.Parameter():
-            return term.unit.symbols[expression.function].definition.parameters[expression.position].name
-    return ex.name_of(expression) or term.called_name()
+    if type(typed := term.expression) is ex.First:
+        return _spelling(term.part(typed.alternatives[-1]))
+    return term.spelled_name() or term.called_name()
 
 
 def _read(flow: Dataflow, site: Site, found: list[Request]) -> Sent:
@@ -90,7 +86,7 @@ def _read(flow: Dataflow, site: Site, found: list[Request]) -> Sent:
     url_selector, method_selector = _SENDERS[name := call.method_name()]
     given = [text.upper() for term in flow.select(call, method_selector) for text in flow.constants(term)]
     verb = name.partition("_")[0]
-    methods = given or [verb.upper() if verb in _VERBS else ANY if name in ("request", "generic") else "GET"]
+    methods = given or [verb.upper() if verb in HTTP_METHODS else ANY if name in ("request", "generic") else "GET"]
     addresses: list[Address] = []
     at = [site, *flow.context.assumed.values()][-1]
     for url in (case for term in flow.select(call, url_selector) for case in cases_of(flow, term)):
@@ -145,7 +141,7 @@ def _find(scan: Scan) -> None:
     scan.shared(sent_requests)
     for site in scan.code.outside_calls(["as_view"], in_tests=True):  # a test that calls a view without a request
         for view in scan.flow.functions(Term.at(site).receiver()):
-            for handler in members_named(scan, view, "|".join((*_VERBS, *_ACTIONS))):
+            for handler in members_named(scan, view, "|".join((*HTTP_METHODS, *_ACTIONS))):
                 scan.findings.link(site, handler, "runs")
     scan.after_routes(_link_names)
 

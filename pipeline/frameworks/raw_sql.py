@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from extractors import expressions as ex
 from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS, Link, Role
@@ -32,14 +33,9 @@ def _link_tables(scan: Scan) -> None:
             unnamed[site.unit][site.enclosing] += [] if link.optional else [site]
         elif link.name in known.entities or not link.optional or link.name.lower() in names:
             for at in _users(scan, site):
-                record_access(scan, at, _tables(known, link.name), link.access)
+                record_access(scan, at, known.named(link.name), link.access)
     for unit, by_function in unnamed.items():
         _link_computed_names(scan, unit, {function: sites for function, sites in by_function.items() if sites})
-
-
-def _tables(known: KnownTables, name: str) -> list[str]:
-    """A name such as `Pet:visits` is a path from an alias, which only an object query language has."""
-    return known.entities.get(name, [] if ":" in name else [name])
 
 
 def _placed(unit: Unit) -> Iterator[tuple[Site, Link]]:
@@ -79,10 +75,10 @@ def _link_computed_names(scan: Scan, unit: Unit, unnamed: dict[Symbol, list[Site
             continue
         call = Term.at(site)
         own = read(call)
-        for uses, at in scan.flow.credited(site, lambda call=call: read(call), lambda uses: all(n for n, _ in uses)):  # type: ignore[misc]
+        for uses, at in scan.flow.credited(site, partial(read, call), lambda uses: all(name for name, _ in uses)):
             for name, access in uses:
                 if at is site or (name, access) not in own:
-                    record_access(scan, at, _tables(known, name), access)
+                    record_access(scan, at, known.named(name), access)
             if uses and all(name for name, _ in uses):
                 settled.add(site.enclosing)
     for site in (site for function, sites in unnamed.items() if function not in settled for site in sites):

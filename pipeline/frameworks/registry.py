@@ -91,10 +91,12 @@ FRAMEWORKS = {
     "mediatr": "csharp",
     "bullmq": "typescript",
     "celery": "python",
+    "python_signals": "python",
     "sidekiq": "ruby",
     # Tests
     "pytest": "python",
     "python_test_clients": "python",
+    "rack_tests": "ruby",
     "junit": "java",
     "dotnet_tests": "csharp",
     "jest": "typescript",

@@ -1,16 +1,12 @@
 """Sinatra's routes, in classic and modular applications, and the mounts of Rack."""
 
 from collections.abc import Hashable
-from functools import partial
 
 from extractors import expressions as ex
-from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.http_clients import Sent, report_requests
 from pipeline.frameworks.machinery.path_regexes import HOLE, regex_paths
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, as_written, grouped, spell_path
-from pipeline.frameworks.machinery.rack_tests import paths_of, sent_by_tests
 from pipeline.frameworks.machinery.route_table import Route
 from pipeline.frameworks.machinery.ruby_blocks import Statement, statements
 from pipeline.resolve.ancestry import outside_name
@@ -28,14 +24,6 @@ def _find_routes(scan: Scan) -> None:
     reader = _Applications(scan)
     for unit in dict.fromkeys(site.unit for site in scan.code.named((*_METHODS, "run", "use"))):
         reader.read(statements(scan.code, unit), "")
-    for site, method in (
-        sent_by_tests(scan) if not scan.code.mentions("ActionController") else ()
-    ):  # or Rails reads them
-        report_requests(scan, site, partial(_read_request, scan.flow, Term.at(site), method))
-
-
-def _read_request(flow: Dataflow, call: Term, method: str) -> Sent:
-    return Sent([method], paths_of(flow, call.argument(0)))
 
 
 class _Applications:

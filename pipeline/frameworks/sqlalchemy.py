@@ -8,17 +8,22 @@ from extractors.facts import VARIABLE_KINDS, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
-from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
-from pipeline.frameworks.machinery.framework import Declaration, Framework, Scan
-from pipeline.frameworks.machinery.models import (
+from pipeline.frameworks.machinery.chains import receiver_of
+from pipeline.frameworks.machinery.classes import (
     class_setting,
     declared_member,
     declared_members,
     lineage,
-    own_symbols,
-    snake_case,
+    lineage_members,
+    production_symbols,
 )
-from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Open, Orm, receiver_of
+from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
+from pipeline.frameworks.machinery.framework import Declaration, Framework, Scan
+from pipeline.frameworks.machinery.names import snake_case
+from pipeline.frameworks.machinery.orm.api import Orm
+from pipeline.frameworks.machinery.orm.calls import link_tracked_changes, selection_of
+from pipeline.frameworks.machinery.orm.held import Form, Held, Open
+from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
@@ -49,7 +54,7 @@ def _table(flow: Dataflow, cls: Symbol) -> str | None:
     is_sqlmodel = any(re.fullmatch(r"sqlmodel\.(main\.)?SQLModel", base) for base in bases)
     if is_sqlmodel:
         return cls.definition.name.lower() if re.search(r"\btable\s*=\s*True", cls.definition.signature) else None
-    for parent in lineage(flow, cls)[1:]:
+    for parent in lineage(flow.code, cls)[1:]:
         if inherited := class_setting(flow, parent, "__tablename__"):  # single-table inheritance
             return inherited
         if (computed := declared_member(parent, "__tablename__")) and computed.kind not in ("field", "variable"):
@@ -72,9 +77,7 @@ def _is_ours(flow: Dataflow, call: Term) -> bool:
         return False
     written = receiver.expression
     if type(written) is ex.Parameter:
-        return bool(
-            _SESSION.fullmatch(call.unit.symbols[written.function].definition.parameters[written.position].name)
-        )
+        return bool(_SESSION.fullmatch(receiver.spelled_name()))
     while (inner := receiver.receiver()) and receiver.called_name().startswith("__"):  # as in `with Session() as s`
         receiver = inner
     if type(written) is ex.Through:
@@ -89,7 +92,7 @@ def _core_names(flow: Dataflow, value: Term) -> list[str]:
 
 def _define(mapping: Mapping) -> None:
     flow = mapping.flow
-    for symbol in mapping.scan.shared(own_symbols):
+    for symbol in mapping.scan.shared(production_symbols):
         if symbol.kind == "class" and (table := _table(flow, symbol)):
             mapping.add(symbol, table)
         elif symbol.kind in VARIABLE_KINDS and symbol.definition.name != "__table__":
@@ -97,7 +100,7 @@ def _define(mapping: Mapping) -> None:
                 for table in _core_names(flow, value)[:1]:
                     mapping.add(symbol, table)
     for cls in mapping.classes():
-        for field in (one for owner in lineage(flow, cls) for one in declared_members(owner)):
+        for field in lineage_members(flow.code, cls):
             for value in values_of(field):
                 if value.called_name().lower() == "relationship":
                     _relate(mapping, cls, field, value)
@@ -169,7 +172,7 @@ def _link_statements(mapping: Mapping) -> None:
     writing: set[Term] = set()
     for site, call in mapping.calls([*_STATEMENTS, *_SAVES.split()]):
         name, on = call.called_name(), mapping.held(call.receiver())
-        writing.update(mapping.selection_of(call))
+        writing.update(selection_of(mapping, call))
         if on and on.form is Form.CLASS:  # `table.insert()`
             uses.append((site, on, WRITE))
         elif not (on and on.form is Form.QUERY) and call.arguments() and _is_ours(flow, call):
@@ -188,7 +191,7 @@ def _link_statements(mapping: Mapping) -> None:
                     uses += [(site, held, READ)] + [(site, Held(held.through, Form.CLASS), READ)] * bool(held.through)
     for site, held, access in uses:
         mapping.use(site, held, access)
-    mapping.link_tracked_changes(site for site, call in mapping.calls(["commit"]) if _is_ours(flow, call))
+    link_tracked_changes(mapping, (site for site, call in mapping.calls(["commit"]) if _is_ours(flow, call)))
     _link_columns(mapping, {(site.enclosing, held.model) for site, held, _ in uses})
 
 
@@ -202,7 +205,7 @@ def _link_columns(mapping: Mapping, used: set[tuple[Symbol, object]]) -> None:
     columns = {
         field.definition.name
         for cls in mapping.classes()
-        for owner in lineage(mapping.flow, cls)
+        for owner in lineage(mapping.code, cls)
         for field in declared_members(owner)
         if field.kind in VARIABLE_KINDS and field.definition.name.islower() and field.definition.name[0] != "_"
     }

@@ -2,8 +2,8 @@
 
 import re
 
+from pipeline.frameworks.machinery.exports import exported_code
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.namespaces import exported_code
 
 _LOADED = re.compile(r"\.stor(?:y|ies)\.[cm]?[jt]sx?$|(?:^|/)\.storybook/(?:main|preview|manager)\.\w+$")
 

@@ -9,7 +9,8 @@ from functools import partial
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.rules import Effect, Rules
 from pipeline.dataflow.terms import Term, values_of
-from pipeline.frameworks.machinery.components import entries, exported, function_of, link_component_values, top_of
+from pipeline.frameworks.machinery.components import entries, function_of, link_component_values, top_of
+from pipeline.frameworks.machinery.exports import exported
 from pipeline.frameworks.machinery.file_routes import (
     BY_METHOD,
     add_endpoint,

@@ -2,17 +2,15 @@
 
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, decorators_of
+from pipeline.frameworks.machinery.annotations import annotated_name, annotations_named
+from pipeline.frameworks.machinery.chains import chain_of
+from pipeline.frameworks.machinery.classes import lineage, lineage_members, production_classes
 from pipeline.frameworks.machinery.conventions import CalledMembers, Registered
 from pipeline.frameworks.machinery.framework import Declaration, Framework
-from pipeline.frameworks.machinery.models import (
-    annotated_name,
-    annotations_named,
-    declared_members,
-    lineage,
-    own_classes,
-    snake_case,
-)
-from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Orm, chain_of
+from pipeline.frameworks.machinery.names import snake_case
+from pipeline.frameworks.machinery.orm.api import Orm
+from pipeline.frameworks.machinery.orm.held import Form, Held
+from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE
 from pipeline.resolve.program import Symbol
 
@@ -34,17 +32,17 @@ def _table(flow: Dataflow, cls: Symbol) -> str | None:
         if any(annotations_named(flow, cls, _PACKAGES, annotation)):
             return annotated_name(flow, cls, _PACKAGES, annotation) or snake_case(cls.definition.name)
     if any(annotations_named(flow, cls, _PACKAGES, "ChildEntity")):
-        return next(filter(None, (_table(flow, parent) for parent in lineage(flow, cls)[1:2])), None)
+        return next(filter(None, (_table(flow, parent) for parent in lineage(flow.code, cls)[1:2])), None)
     return None
 
 
 def _define(mapping: Mapping) -> None:
     flow = mapping.flow
-    for cls in own_classes(mapping.scan):
+    for cls in production_classes(mapping.scan):
         if table := _table(flow, cls):
             mapping.add(cls, table)
     for cls in mapping.classes():
-        for field in (one for owner in lineage(flow, cls) for one in declared_members(owner)):
+        for field in lineage_members(flow.code, cls):
             marks = {mark.called_name(): mark for mark in decorators_of(field)}
             for kind in marks.keys() & {"OneToOne", "ManyToOne", "OneToMany", "ManyToMany"}:
                 results = (

@@ -13,6 +13,7 @@ from extractors.templates.angular import ELEMENT
 from extractors.templates.angular_expressions import PIPE
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.findings import candidate
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.resolve.program import Symbol
 
@@ -82,6 +83,6 @@ def _chosen(scan: Scan, site: Site, name: str, edge_type: str, classes: list[Sym
     usable = [cls for cls in usable if cls.unit is site.unit] or usable
     found = list(nearest(usable, site.unit.path, lambda cls: cls.unit.path)) if len(usable) > 1 else usable
     if len(found) > 1:
-        names = [f"{cls.unit.path}::{cls.definition.symbol}" for cls in found]
+        names = [candidate(cls) for cls in found]
         scan.findings.unresolved(site, name, edge_type, "ambiguous", names)
     return found if len(found) == 1 else []

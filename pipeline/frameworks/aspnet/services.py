@@ -7,13 +7,12 @@ from extractors import expressions as ex
 from extractors.facts import Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.classes import all_classes, declared_members
 from pipeline.frameworks.machinery.conventions import run_members
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.types import (
-    all_classes,
     are_deployed_together,
     is_test_code,
-    members_of,
     own_classes,
     parameter_types,
     type_key,
@@ -50,7 +49,7 @@ def link_services(scan: Scan) -> None:
             scan.findings.entry_point(cls, "provider")
             registered[type_key(types[0])][cls] = site
     for cls in scan.shared(all_classes) if registered else ():
-        for constructor in members_of(cls, "constructor"):
+        for constructor in declared_members(cls, "constructor"):
             for wanted in parameter_types(code, constructor) if not is_test_code(code, cls) else ():
                 for maker, site in registered.get(type_key(_item(wanted)), {}).items():
                     if maker is not cls and not code.is_test(site) and are_deployed_together(code, site.enclosing, cls):
@@ -80,6 +79,6 @@ def _starts(cls: Symbol) -> list[Symbol]:
     """Top-level statements belong to their file, in which the compiler's part of `Program` is hidden."""
     parts = (cls.whole, *cls.whole.parts)
     return [
-        *(one for one in members_of(cls, "method") if one.definition.name == "Main"),
+        *(one for one in declared_members(cls, "method") if one.definition.name == "Main"),
         *(part if is_node(part) else part.unit.symbols[0] for part in parts),
     ]

@@ -8,9 +8,17 @@ from extractors.facts import VARIABLE_KINDS
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
+from pipeline.frameworks.machinery.chains import receiver_of
+from pipeline.frameworks.machinery.classes import (
+    class_setting,
+    declared_member,
+    lineage,
+    lineage_members,
+)
 from pipeline.frameworks.machinery.conventions import subclasses_of
-from pipeline.frameworks.machinery.models import class_setting, declared_member, declared_members, lineage
-from pipeline.frameworks.machinery.orm import Form, Held, Mapping, Model, Orm, receiver_of
+from pipeline.frameworks.machinery.orm.api import Orm
+from pipeline.frameworks.machinery.orm.held import Form, Held, Model
+from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
@@ -52,7 +60,7 @@ def _table(flow: Dataflow, cls: Symbol) -> str | None:
     if _is_set(flow, cls, "abstract"):
         return None
     if _is_set(flow, cls, "proxy"):
-        return next(filter(None, (_table(flow, base) for base in lineage(flow, cls)[1:2])), None)
+        return next(filter(None, (_table(flow, base) for base in lineage(flow.code, cls)[1:2])), None)
     folder = re.sub(r"(^|/)models(/.*|\.py)$|/?[^/]*$", "", cls.unit.path, count=1)
     app = _option(flow, cls, "app_label") or _label(flow, folder) or folder.rpartition("/")[2]
     return _option(flow, cls, "db_table") or f"{app}_{cls.definition.name}".lower().lstrip("_")
@@ -78,7 +86,7 @@ def _define(mapping: Mapping) -> None:
         mapping.relations[_USER][_CURRENT_USER] = Held(users[0] if users else _USER, Form.CLASS)
     managers: dict[Symbol, set[Symbol]] = defaultdict(set)
     for cls in mapping.classes():
-        for field in (one for owner in lineage(flow, cls) for one in declared_members(owner)):
+        for field in lineage_members(flow.code, cls):
             for value in values_of(field) if field.kind in VARIABLE_KINDS else ():
                 if value.called_name() in _RELATIONS:
                     _relate(mapping, cls, field.definition.name, value)
@@ -148,7 +156,7 @@ def _special(mapping: Mapping, term: Term) -> Held | None:
     if type(expression) is not ex.Member:
         return None
     owner = mapping.held(term.part(expression.owner))
-    if expression.name == "user" and not owner and _is_request(term.part(expression.owner)):
+    if expression.name == "user" and not owner and term.part(expression.owner).spelled_name() == "request":
         user = mapping.relations[_USER].get(_CURRENT_USER)
         return user and Held(user.model, Form.ROW)
     if owner and expression.name == "through" and owner.through:
@@ -157,13 +165,6 @@ def _special(mapping: Mapping, term: Term) -> Held | None:
         is_manager = expression.name in ("objects", "_default_manager", "_base_manager")
         return Held(owner.model, Form.QUERY) if is_manager else mapping.relation(owner, expression.name)
     return None
-
-
-def _is_request(term: Term) -> bool:
-    expression = term.expression
-    if type(expression) is ex.Parameter:
-        return term.unit.symbols[expression.function].definition.parameters[expression.position].name == "request"
-    return ex.name_of(expression) == "request"
 
 
 def _named_model(mapping: Mapping, cls: Symbol | None, *names: str) -> tuple[Symbol, Held] | None:
@@ -185,7 +186,7 @@ def _saved_by(mapping: Mapping, call: Term) -> Held | None:
         re.fullmatch(_SAVERS, outside_name(b)) for b in mapping.flow.evaluator.ancestry.bases_outside(value.cls)
     ):
         return None
-    metas = (declared_member(cls, "Meta") for cls in lineage(mapping.flow, value.cls))
+    metas = (declared_member(cls, "Meta") for cls in lineage(mapping.code, value.cls))
     return next((found[1] for meta in metas if (found := _named_model(mapping, meta, "model"))), None)
 
 

@@ -9,7 +9,7 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.signals import Connection, connections
+from pipeline.frameworks.python_signals import Connection, connections
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Instance, This, Value, alternatives
 

@@ -9,13 +9,12 @@ from extractors.facts import FUNCTION_KINDS
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, decorators_of
-from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.machinery.route_table import ANY, HTTP_METHODS
 from pipeline.frameworks.machinery.routers.handlers import Operation
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import External, Found, Instance
 
 _PACKAGES = ("django.", "rest_framework")
-_METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
 _LIST_ACTIONS = {"list": "get", "create": "post"}
 _ACTIONS = _LIST_ACTIONS | {"retrieve": "get", "update": "put", "partial_update": "patch", "destroy": "delete"}
 _ABILITIES = {
@@ -111,13 +110,13 @@ class Views:
     def _of_class(self, owner: Term, actions: Term | None) -> list[Operation]:
         cls = next(iter(self.flow.functions(owner)), None)
         if actions:
-            named = [(m, self.flow.constants(term)) for m in _METHODS for term in self.flow.field(actions, m)]
+            named = [(m, self.flow.constants(term)) for m in HTTP_METHODS for term in self.flow.field(actions, m)]
             return [(method, cls and (self._member(cls, name) or cls)) for method, names in named for name in names]
         if cls is None:
             supplied = _supplied(self.library_name(owner))
             return [(_ACTIONS.get(name, name), None) for name in supplied] or [(ANY, None)]
         handlers = {_ACTIONS.get(name, name): self._member(cls, name) or cls for name in self._inherited(cls)}
-        handlers |= {method: own for method in _METHODS if (own := self._member(cls, method))}
+        handlers |= {method: own for method in HTTP_METHODS if (own := self._member(cls, method))}
         found: list[Operation] = [pair for pair in handlers.items() if self._permits(cls, pair[0])]
         return found or [(ANY, self._member(cls, "dispatch") or cls)]
 

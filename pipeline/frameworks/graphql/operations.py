@@ -8,6 +8,7 @@ from extractors.facts import Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.graphql.schema import ROOTS, Schema
+from pipeline.frameworks.machinery.findings import candidate
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.object_literals import literals_with, properties
 from pipeline.identity import Identity
@@ -56,7 +57,7 @@ def _link_inner(scan: Scan, site: Site, name: str) -> None:
     """A field below the root is known only by its name, so several types may have a resolver for it."""
     by_type = [found for owner, found in scan.shared(Schema).resolvers(name).items() if owner not in ROOTS]
     if len(by_type) > 1:
-        candidates = [f"{one.unit.path}::{one.definition.symbol}" for found in by_type for one in found]
+        candidates = [candidate(one) for found in by_type for one in found]
         scan.findings.unresolved(site, name, "references", "ambiguous", candidates)
     elif by_type:
         for resolver in by_type[0]:

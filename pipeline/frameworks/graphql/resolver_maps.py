@@ -9,8 +9,8 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.graphql.schema import ROOTS, Schema
+from pipeline.frameworks.machinery.exports import properties_or_exports
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.namespaces import members_of
 from pipeline.frameworks.machinery.object_literals import Property, functions_of, literals_with, properties
 from pipeline.resolve.program import Symbol
 
@@ -46,7 +46,7 @@ def find(scan: Scan) -> None:
 
 def _inner(flow: Dataflow, held: Property) -> Iterator[Property]:
     """The properties of an object, or the exports of a module that stands in its place."""
-    return (one for value in held.values for one in members_of(flow, value))
+    return (one for value in held.values for one in properties_or_exports(flow, value))
 
 
 def _typed_fields(scan: Scan) -> Iterator[tuple[str, Property]]:

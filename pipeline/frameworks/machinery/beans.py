@@ -9,14 +9,14 @@ from msgspec import Struct
 from extractors.facts import CLASS_KINDS, Flag, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.annotations import mark_at, marked
+from pipeline.frameworks.machinery.classes import declared_members
 from pipeline.frameworks.machinery.conventions import members_named, subclasses_of
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.marks import mark_at, marked
 from pipeline.frameworks.machinery.types import (
     are_deployed_together,
     declared_type,
     is_test_code,
-    members_of,
     own_classes,
     parameter_types,
     supertypes,
@@ -51,7 +51,7 @@ class Container(Struct, frozen=True, kw_only=True):
         receivers = [site.enclosing for site in (*marked(scan, f"{_INJECTORS} {self.injectors}"), *factories)]
         for cls in components:
             findings.entry_point(cls, "provider")
-            constructors = list(members_of(cls, "constructor"))
+            constructors = list(declared_members(cls, "constructor"))
             receivers += constructors or _final_fields(cls)  # for which Lombok writes the constructor
             for constructor in constructors:
                 findings.entry_point(constructor, "provider")
@@ -71,7 +71,7 @@ class Container(Struct, frozen=True, kw_only=True):
 
 
 def _final_fields(cls: Symbol) -> list[Symbol]:
-    fields = (one for one in members_of(cls, "field") if not one.definition.flags & Flag.STATIC)
+    fields = (one for one in declared_members(cls, "field") if not one.definition.flags & Flag.STATIC)
     return [one for one in fields if "final " in one.definition.signature and not one.definition.values]
 
 

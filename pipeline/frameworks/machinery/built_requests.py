@@ -14,10 +14,10 @@ from pipeline.dataflow.texts import Piece, Text, joined, spell
 from pipeline.frameworks.machinery.addresses import read_address, without_bare
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests
-from pipeline.frameworks.machinery.route_table import ANY
+from pipeline.frameworks.machinery.route_table import ANY, HTTP_METHODS
 from pipeline.frameworks.machinery.routers.arguments import http_methods
 
-VERBS = "get post put patch delete head options"
+VERBS = " ".join(HTTP_METHODS)
 
 
 class BuiltRequests(Struct, frozen=True, kw_only=True):
@@ -53,7 +53,7 @@ class BuiltRequests(Struct, frozen=True, kw_only=True):
 
     def _methods(self, flow: Dataflow, links: list[Term]) -> list[str]:
         for link in links:
-            if (name := link.called_name()).lower() in VERBS.split():
+            if (name := link.called_name()).lower() in HTTP_METHODS:
                 return [name.upper()]
             if name in self.methods.split():
                 return http_methods(flow, link.arguments()[:1]) or [ANY]

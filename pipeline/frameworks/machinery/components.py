@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from extractors import expressions as ex
-from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Role
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
+from pipeline.frameworks.machinery.exports import own_symbol
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.object_literals import properties
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.rows import is_node
-from pipeline.resolve.values import Found, Value
 
 COMPONENT_FILES = (".vue", ".svelte", ".astro")
 
@@ -71,18 +70,6 @@ def link_component_values(scan: Scan, unit: Unit) -> None:
                 scan.findings.link(site, file.symbols[0], "renders")
 
 
-def own_symbol(denoted: Value) -> Symbol | None:
-    return denoted.symbols[0] if type(denoted) is Found and not denoted.symbols[0].unit.is_stub else None
-
-
-def exported(flow: Dataflow, unit: Unit | None, *names: str) -> Iterator[Symbol]:
-    """The definitions that a file exports under these names."""
-    for name in names if unit else ():
-        assert unit
-        if symbol := own_symbol(flow.evaluator.modules.exported(unit.module, name, Space.VALUE, unit, set())):
-            yield symbol
-
-
 def entries(flow: Dataflow, owner: Term) -> Iterator[Symbol]:
     """The members of an object literal, with those that are spread into it."""
     return (held.symbol for held in properties(flow, owner))
@@ -95,4 +82,5 @@ def function_of(flow: Dataflow, member: Symbol) -> Symbol:
 
 
 def top_of(unit: Unit) -> Site:
+    """The first line of a file."""
     return Site.of(unit.symbols[0])

@@ -10,11 +10,11 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import Text
 from pipeline.frameworks.machinery.annotations import Annotations, Marks, simple_name
+from pipeline.frameworks.machinery.classes import lineage
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, spell_path
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.resolve.program import Symbol
-from pipeline.resolve.values import Instance
 
 
 def verb_annotations(spelling: str) -> dict[str, str]:
@@ -34,8 +34,7 @@ class Controller(NamedTuple):
     @property
     def lineage(self) -> list[Symbol]:
         """The class and then its ancestors in the repository, with their partial declarations."""
-        ancestors = (one.cls for one in self.scan.code.evaluator.ancestry.ancestors(self.cls) if type(one) is Instance)
-        return [part for one in ancestors if not one.unit.is_stub for part in (one, *one.parts)]
+        return [part for one in lineage(self.scan.code, self.cls) for part in (one, *one.parts)]
 
     def paths(self, mark: Term, name: str = "") -> list[str]:
         """The paths that an annotation gives. An object of options without a path gives none."""
@@ -143,19 +142,19 @@ class Controllers(Struct, frozen=True, kw_only=True):
                     self._read(controller)
 
     def _read(self, controller: Controller) -> None:
-        nearest_marks, lineage = controller.annotations.nearest, controller.lineage
-        class_marks = nearest_marks(lineage, *self.prefixes)
-        for overrides in methods_with_overrides(lineage):
+        nearest_marks, classes = controller.annotations.nearest, controller.lineage
+        class_marks = nearest_marks(classes, *self.prefixes)
+        for overrides in methods_with_overrides(classes):
             method = ControllerMethod(controller, overrides, nearest_marks(overrides, *self.verbs), class_marks)
             for verb, url in self.routes(method):
                 around = tuple(dict.fromkeys(self.middleware(method, verb, url))) if self.middleware else ()
                 controller.scan.routes.add(Route(self.syntax, None, verb, url, method.handler, method.site(), around))
 
 
-def methods_with_overrides(lineage: list[Symbol]) -> Iterator[list[Symbol]]:
+def methods_with_overrides(classes: list[Symbol]) -> Iterator[list[Symbol]]:
     """Each method of a class, followed by those that it overrides."""
     groups: dict[tuple[str, int], list[list[Symbol]]] = {}
-    for cls in lineage:
+    for cls in classes:
         for method in (entry for entries in (cls.names or {}).values() for entry in entries):
             if type(method) is Symbol and method.kind == "method":
                 overloads = groups.setdefault((method.definition.name, len(method.definition.parameters)), [])

@@ -41,7 +41,7 @@ def report_declared(scan: Scan, method: Symbol, verb: str, url: str, host: str =
         )
 
 
-def settled(scan: Scan, style: Controllers, terms: Iterable[Term]) -> str:
+def first_known(scan: Scan, style: Controllers, terms: Iterable[Term]) -> str:
     """The first of the values that is known once its placeholders have their defaults, or else nothing."""
     texts = (style.interpolate(text) if style.interpolate else text for term in terms for text in scan.flow.texts(term))
     known = ("".join(piece.text for piece in text) for text in texts if all(piece.path for piece in text))

@@ -1,17 +1,18 @@
-"""What the frameworks share whose pages and endpoints are files: Nuxt, SvelteKit and Astro."""
+"""What the frameworks share whose pages and endpoints are files, with parameters such as `[id]` in their names."""
 
 import re
 from collections.abc import Mapping
 
 from pipeline.dataflow.code import Site
-from pipeline.frameworks.machinery.components import exported, top_of
+from pipeline.frameworks.machinery.components import top_of
+from pipeline.frameworks.machinery.exports import exported
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.pages import Page
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, parameters
-from pipeline.frameworks.machinery.route_table import Route
+from pipeline.frameworks.machinery.route_table import HTTP_METHODS, Route
 from pipeline.resolve.program import Unit
 
-BY_METHOD = {method: method for method in ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")}
+BY_METHOD = {method.upper(): method.upper() for method in HTTP_METHODS}
 
 bracket_paths = parameters(r"\[\[?(?:\.\.\.)?(?P<name>[^\[\]/]*)\]\]?")  # [id], [[id]], [...rest]
 

@@ -108,5 +108,10 @@ class Findings:
         return Records(self._nodes, edges, plain(self._unresolved), tables, *marks)
 
 
+def candidate(symbol: Symbol) -> str:
+    """How a row of `unresolved` names a definition."""
+    return f"{symbol.unit.path}::{symbol.definition.symbol}"
+
+
 def _place(at: Site | Place) -> dict[str, Any]:
     return {"path": at.path if isinstance(at, Place) else at.unit.path, "line": at.line, "col": at.col}

@@ -18,7 +18,7 @@ from pipeline.dataflow.loops import Iteration, iterations
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import Piece, Text, spell
 from pipeline.frameworks.machinery.addresses import Address, read_address, without_bare
-from pipeline.frameworks.machinery.computed_names import computed_calls
+from pipeline.frameworks.machinery.computed_calls import computed_calls
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.resolve.program import Symbol, Unit

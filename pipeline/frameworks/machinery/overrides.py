@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from pipeline.dataflow.code import Site
+from pipeline.frameworks.machinery.classes import declared_members, lineage
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.types import members_of, own_ancestors
 from pipeline.resolve.program import Symbol
 
 # Most code that uses an object never prints or compares it, so its class does not `run` these.
@@ -12,14 +12,12 @@ _OF_EVERY_OBJECT = frozenset({"tostring", "equals", "hashcode", "gethashcode", "
 
 
 def run_library_overrides(scan: Scan, overrides: Iterable[Symbol]) -> None:
-    """Of methods that are marked as overrides, makes hooks of those that no ancestor in the repository declares."""
+    """Records each override as a hook, unless an ancestor in the repository declares the method."""
     for method in overrides:
         cls, written = method.parent, method.definition
-        if cls is None or not cls.whole.definition.bases + [
-            base for part in cls.whole.parts for base in part.definition.bases
-        ]:
+        if cls is None or not any(part.definition.bases for part in (cls.whole, *cls.whole.parts)):
             continue
-        inherited = (one for above in own_ancestors(scan.code, cls)[1:] for one in members_of(above, method.kind))
+        inherited = (one for above in lineage(scan.code, cls)[1:] for one in declared_members(above, method.kind))
         shape = written.name, len(written.parameters)
         is_own = any((one.definition.name, len(one.definition.parameters)) == shape for one in inherited)
         if not is_own and written.name.lower() not in _OF_EVERY_OBJECT:

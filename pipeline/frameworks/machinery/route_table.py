@@ -18,6 +18,7 @@ from pipeline.resolve.program import Symbol
 from pipeline.route_index import HOLE, segments
 
 ANY = "ANY"  # the method of a route that answers every HTTP method
+HTTP_METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
 
 
 class Route(NamedTuple):
@@ -95,6 +96,10 @@ class RouteTable:
         for route in self._routes.get(framework, ()):
             urls = (url for prefixes in self.prefixes(route.router) for url in route.syntax.urls(prefixes, route.path))
             yield from ((route, url) for url in dict.fromkeys(urls))
+
+    def all_served(self) -> Iterator[tuple[Route, str]]:
+        """Like `served`, for every framework."""
+        return (one for framework in self.frameworks() for one in self.served(framework))
 
     def _middleware_of(self, route: Route, url: str) -> Iterator[tuple[Symbol, Site]]:
         yield from ((function, route.site) for function in route.middleware)

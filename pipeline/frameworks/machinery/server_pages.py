@@ -1,17 +1,16 @@
 """Pages that a server renders from templates, and the requests that their forms send."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 from extractors.templates.jinja import Mention
-from pipeline.dataflow.code import Site
 from pipeline.dataflow.texts import Piece, Text
 from pipeline.frameworks.machinery.addresses import read_address
 from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.identity import Identity
-from pipeline.route_index import RouteIndex
 
 
 def template_mentions(scan: Scan) -> dict[str, list[Mention]]:
@@ -36,6 +35,16 @@ def add_page(scan: Scan, route: Route, url: str, templates: Iterable[str]) -> bo
     return True
 
 
+def add_pages(scan: Scan, templates_of: Callable[[Route], list[str]]) -> dict[str, list[str]]:
+    """Like `add_page`, for every route. Returns the URLs at which each template is shown."""
+    urls: dict[str, list[str]] = defaultdict(list)
+    for route, url in scan.routes.all_served():
+        if add_page(scan, route, url, shown := templates_of(route)):
+            for path in shown:
+                urls[path].append(url)
+    return urls
+
+
 def add_form(scan: Scan, at: Place, method: str, url: str) -> None:
     """Adds the request that a form in a template sends."""
     place = {"path": at.path, "caller_path": at.path, "line": at.line, "caller": at.enclosing}
@@ -47,30 +56,3 @@ def written_url(url: str, path: str) -> str:
     parts = enumerate(re.split(r"\{(\w+)\}", url))
     text: Text = tuple(Piece(part, None if at % 2 else path) for at, part in parts if part)
     return address.url if (address := read_address(text)) else ""
-
-
-class RouteUrls:
-    """Finds a route by its URL. Use it through `scan.shared`, once all routers have been read."""
-
-    def __init__(self, scan: Scan) -> None:
-        self._findings = scan.findings
-        self._index: RouteIndex[tuple[Route, str]] = RouteIndex()
-        for framework in scan.routes.frameworks():
-            for route, url in scan.routes.served(framework):
-                if not scan.code.is_test(route.site):
-                    self._index.add(url, (route, url))
-
-    def link(self, at: Site | Place, edge_type: str, method: str, url: str) -> None:
-        """Draws an edge to the route that fits the whole URL best, if there is just one."""
-        fitting = self._index.fitting(url)
-        ranked = [
-            ((fit, route.method != ANY), route.node(served))
-            for fit, (route, served) in fitting
-            if fit.is_whole and route.method.upper() in (method, ANY)
-        ]
-        best = max((rank for rank, _ in ranked), default=None)
-        nodes = list(dict.fromkeys(node for rank, node in ranked if rank == best))
-        if len(nodes) == 1:
-            self._findings.link(at, nodes[0], edge_type)
-        elif nodes:
-            self._findings.unresolved(at, url, edge_type, "ambiguous", ["::".join(node[:2]) for node in nodes])

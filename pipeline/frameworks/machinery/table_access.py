@@ -14,11 +14,15 @@ class KnownTables:
 
     def __init__(self, scan: Scan) -> None:
         self.names: set[str] = set()  # in lower case
-        self.entities: dict[str, list[str]] = {}  # the tables for `Pet` or `Pet.visits` in a language such as JPQL
+        self.entities: dict[str, list[str]] = {}  # the tables for `Pet` or `Pet:visits` in a language such as JPQL
+
+    def named(self, name: str) -> list[str]:
+        """The tables for a name in a query. One such as `Pet:visits` is a path from an alias, and no table itself."""
+        return self.entities.get(name, [] if ":" in name else [name])
 
 
 def record_access(scan: Scan, site: Site, tables: Iterable[str], *accesses: str) -> None:
-    """Tests are left out."""
+    """Records each access to each table, unless the site is in a test. An empty name is passed over."""
     if scan.code.is_test(site):
         return
     findings, node = scan.findings, nearest_node(site.enclosing)

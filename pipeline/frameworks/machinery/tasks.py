@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from extractors.facts import Role
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.classes import class_setting
 from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.models import class_setting
 from pipeline.resolve.program import Symbol
 
 

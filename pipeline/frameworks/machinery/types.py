@@ -1,11 +1,10 @@
 """Reads the declared types of definitions, for frameworks that choose what to run by type."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
-from extractors.facts import CLASS_KINDS, Flag
+from extractors.facts import Flag
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Code
-from pipeline.frameworks.machinery.framework import Scan
 from pipeline.resolve.ancestry import identity
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import ClassOf, External, Instance, This, Value, alternatives
@@ -44,25 +43,6 @@ def own_classes(*values: Value) -> list[Symbol]:
             if isinstance(one, Instance | External) and len(pending) < BUDGET.items:
                 pending += one.arguments
     return list(dict.fromkeys(found))
-
-
-def members_of(cls: Symbol, *kinds: str) -> Iterator[Symbol]:
-    """The members of some kinds that a class itself declares."""
-    entries = (
-        entry for part in (cls.whole, *cls.whole.parts) for named in (part.names or {}).values() for entry in named
-    )
-    return (entry for entry in entries if type(entry) is Symbol and entry.kind in kinds)
-
-
-def own_ancestors(code: Code, cls: Symbol) -> list[Symbol]:
-    """A class, and then its ancestors in the repository."""
-    return [key for key in supertypes(code, cls) if type(key) is Symbol and not key.unit.is_stub]
-
-
-def all_classes(scan: Scan) -> list[Symbol]:
-    """Every type of the program, once. Use it through `scan.shared`."""
-    symbols = (symbol for unit in scan.code.units.values() for symbol in unit.symbols)
-    return [one for one in symbols if one.kind in CLASS_KINDS and one.whole is one]
 
 
 def is_test_code(code: Code, symbol: Symbol) -> bool:

@@ -132,16 +132,15 @@ class Enhancers:
     def _global(self) -> Iterator[_Applied]:
         for provider in self.scan.shared(Providers).all:
             if not _GLOBAL_TOKENS.isdisjoint(provider.tokens):
-                given = [term for key in ("useClass", "useExisting") for term in self._key(provider.site, key)]
+                given = [
+                    term for key in ("useClass", "useExisting") for term in self.flow.field(Term.at(provider.site), key)
+                ]
                 members = [one for cls in provider.classes for one in members_named(self.scan, cls, _CALLED)]
                 yield _Applied([*self.used(given), *provider.made_by, *members], provider.site)
         for site in self.code.outside_calls(_GLOBAL_CALLS):
             yield _Applied(self.used(Term.at(site).arguments()), site)
         for site in self.code.matching(r"@nestjs/.*(Application|NestFactory\.create)(\.\w+)*\.(use|addHook)"):
             yield _Applied(self.used(term for term in Term.at(site).arguments() if not self.flow.constants(term)), site)
-
-    def _key(self, literal: Site, name: str) -> list[Term]:
-        return self.flow.field(Term.at(literal), name)
 
     def _middleware(self) -> Iterator[_Applied]:
         """Reads `consumer.apply(A).exclude(...).forRoutes(...)`, of which several may be chained."""

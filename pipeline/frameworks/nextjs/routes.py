@@ -6,13 +6,12 @@ from extractors.facts import FUNCTION_KINDS
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import values_of
+from pipeline.frameworks.machinery.file_routes import BY_METHOD
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.frameworks.nextjs.applications import SYNTAX, Application, app_path, pages_path, unwrapped
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Found
-
-_BY_METHOD = {method: method for method in ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")}
 
 
 def add_routes(scan: Scan, application: Application) -> None:
@@ -25,7 +24,7 @@ def add_routes(scan: Scan, application: Application) -> None:
         if name.partition("/")[0] == "api"
     ]
     files += [
-        (unit, path, _BY_METHOD)
+        (unit, path, BY_METHOD)
         for name, unit in application.app.items()
         if name.rpartition("/")[2] == "route" and (path := app_path(name))
     ]

@@ -9,7 +9,8 @@ from functools import partial
 
 from extractors.languages.typescript.layout import TypeScriptLayout
 from pipeline.dataflow.terms import Term, values_of
-from pipeline.frameworks.machinery.components import exported, top_of
+from pipeline.frameworks.machinery.components import top_of
+from pipeline.frameworks.machinery.exports import exported
 from pipeline.frameworks.machinery.file_routes import add_endpoint, mark_exports
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import HttpClient, Request, report_requests, sent

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from extractors import expressions as ex
 from extractors.paths import folders_above
 from pipeline.dataflow.terms import Term, values_of
-from pipeline.frameworks.machinery.components import exported, top_of
+from pipeline.frameworks.machinery.components import top_of
+from pipeline.frameworks.machinery.exports import exported
 from pipeline.frameworks.machinery.file_routes import bracket_paths, with_optional_rest
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.pages import Page

@@ -4,8 +4,8 @@ from collections import defaultdict
 from functools import cache
 
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.classes import lineage
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.types import own_ancestors
 from pipeline.resolve.program import Symbol
 
 _WHEN = ("before", "after", "around")
@@ -23,7 +23,7 @@ class Callbacks:
     def _around(self, controller: Symbol, action: str) -> tuple[Symbol, ...]:
         """What runs for one action. The code in a callback's block belongs to the class that declares it."""
         flow, found = self._flow, dict[Symbol, None]()
-        for cls in reversed(own_ancestors(self._code, controller)):
+        for cls in reversed(lineage(self._code, controller)):
             for call in (call for call in self._declared.get(cls, ()) if self._applies(call, action)):
                 conditions = [term for key in ("if", "unless", "with") if (term := call.argument(None, key))]
                 names = flow.listed_constants(*call.arguments(), *conditions)

@@ -14,9 +14,10 @@ from pipeline.frameworks.machinery.addresses import Address
 from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests
-from pipeline.frameworks.machinery.rack_tests import paths_of, sent_by_tests
+from pipeline.frameworks.machinery.route_lookup import RouteUrls
 from pipeline.frameworks.machinery.route_table import ANY, Route
-from pipeline.frameworks.machinery.server_pages import RouteUrls, add_form
+from pipeline.frameworks.machinery.server_pages import add_form
+from pipeline.frameworks.rack_tests import paths_of, sent_by_tests
 from pipeline.frameworks.rails.routes import read_routes
 from pipeline.identity import Identity
 from pipeline.route_index import RouteIndex, segments

@@ -11,11 +11,11 @@ from extractors.paths import nearest
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import is_constant, is_partly_known, spell
+from pipeline.frameworks.machinery.classes import declared_members, lineage
 from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.server_pages import add_page
-from pipeline.frameworks.machinery.types import members_of, own_ancestors
 from pipeline.frameworks.rails.routes import Action, read_routes
 from pipeline.resolve.program import Symbol
 
@@ -52,9 +52,9 @@ class _Views:
         for site in self.code.outside_calls(_RENDERERS):
             self._link_render(site)
         for mailer in subclasses_of(self.scan, r"ActionMailer\.Base"):
-            for method in members_of(mailer, "method"):
-                if shown := self._link_implicit(Action(mailer, method.definition.name), method):
-                    self._render(Site.of(method), self._layout(mailer) if shown else [])
+            for method in declared_members(mailer, "method"):
+                if self._link_implicit(Action(mailer, method.definition.name), method):
+                    self._render(Site.of(method), self._layout(mailer))
         actions = self.scan.shared(read_routes)
         for route, url in self.scan.routes.served("rails"):
             if (action := actions.get(route)) and route.handler:
@@ -76,10 +76,10 @@ class _Views:
         return found
 
     def _folders(self, cls: Symbol) -> list[str]:
-        return [_folder(one) for one in own_ancestors(self.code, cls) if one.kind == "class"]
+        return [_folder(one) for one in lineage(self.code, cls) if one.kind == "class"]
 
     def _layout(self, cls: Symbol) -> list[str]:
-        for one in (one for one in own_ancestors(self.code, cls) if one.kind == "class"):
+        for one in (one for one in lineage(self.code, cls) if one.kind == "class"):
             given = self._layouts[one].argument(0) if one in self._layouts else None
             if given and ex.is_literal(given.expression, "FalseClass"):
                 return []

@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from pipeline.dataflow.code import Site
+from pipeline.frameworks.machinery.annotations import marked
 from pipeline.frameworks.machinery.beans import Container, Events
 from pipeline.frameworks.machinery.conventions import CalledMembers, subclasses_of
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.marks import marked
 from pipeline.frameworks.machinery.types import are_deployed_together, is_test_code, own_classes
 from pipeline.resolve.program import Symbol
 

@@ -4,14 +4,14 @@ from functools import partial
 
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.annotations import marked
 from pipeline.frameworks.machinery.built_requests import VERBS, BuiltRequests
+from pipeline.frameworks.machinery.classes import lineage
 from pipeline.frameworks.machinery.declared_clients import report_client
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.http_clients import VERB, HttpClient, Request, Sent, report_requests, sent
-from pipeline.frameworks.machinery.marks import marked
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.arguments import http_methods
-from pipeline.frameworks.machinery.types import own_ancestors
 from pipeline.frameworks.spring.controllers import CONTROLLERS
 
 _MOCK_MVC = r"org\.springframework\.[\w.]+\.(?:MockMvc|RestDocumentation)RequestBuilders\."
@@ -41,7 +41,7 @@ def find_interfaces(scan: Scan) -> None:
     holders = (one.parent if one.kind == "method" else one for one in (s.enclosing for s in marked(scan, exchanges)))
     if interfaces := [one for one in dict.fromkeys(holders) if one and one.kind == "interface"]:
         servers = marked(scan, " ".join((*CONTROLLERS.markers, "FeignClient")))
-        taken = {above for site in servers for above in own_ancestors(scan.code, site.enclosing)}
+        taken = {above for site in servers for above in lineage(scan.code, site.enclosing)}
         for interface in (one for one in interfaces if one not in taken):
             report_client(scan, CONTROLLERS, interface)
 

@@ -1,16 +1,11 @@
 """What Spring runs around a controller's method: filters, interceptors, advice and the controller's own hooks."""
 
+from pipeline.frameworks.machinery.annotations import marked
+from pipeline.frameworks.machinery.classes import declared_members, lineage_members
 from pipeline.frameworks.machinery.controllers import ControllerMethod
 from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.marks import marked
-from pipeline.frameworks.machinery.types import (
-    are_deployed_together,
-    declared_type,
-    is_test_code,
-    members_of,
-    own_ancestors,
-)
+from pipeline.frameworks.machinery.types import are_deployed_together, declared_type, is_test_code
 from pipeline.frameworks.spring.beans import CONTAINER
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import type_name
@@ -54,8 +49,8 @@ class _Middleware:
         return self._found[controller]
 
     def _with_hooks(self, cls: Symbol) -> list[Symbol]:
-        methods = (one for above in own_ancestors(self._code, cls) for one in members_of(above, "method"))
+        methods = lineage_members(self._code, cls, "method")
         return [cls, *(one for one in methods if one in self._hooks)]
 
     def _is_constructed(self, cls: Symbol) -> bool:
-        return any(self._code.callers(one) for one in (cls, *members_of(cls, "constructor")))
+        return any(self._code.callers(one) for one in (cls, *declared_members(cls, "constructor")))

@@ -17,12 +17,12 @@ from pipeline.frameworks.machinery.calls import (
     runs_process,
     sets_env,
 )
+from pipeline.frameworks.machinery.classes import all_classes, declared_members
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests, sent
 from pipeline.frameworks.machinery.overrides import run_library_overrides
 from pipeline.frameworks.machinery.route_table import ANY
 from pipeline.frameworks.machinery.routers.arguments import http_methods
-from pipeline.frameworks.machinery.types import all_classes, members_of
 
 RULES = Rules(
     functions={
@@ -75,7 +75,7 @@ def _read(flow: Dataflow, call: Term, url: str, verb: str) -> Sent:
 
 def _find(scan: Scan) -> None:
     _find_requests(scan)
-    members = [member for cls in scan.shared(all_classes) for member in members_of(cls, "method", "property")]
+    members = [member for cls in scan.shared(all_classes) for member in declared_members(cls, "method", "property")]
     for member in members:  # XAML and Web Forms name the event handlers of a partial class
         if (
             member.parent

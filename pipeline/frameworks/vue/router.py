@@ -5,7 +5,8 @@ from collections import defaultdict
 from extractors.facts import Role
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.express import express_paths
-from pipeline.frameworks.machinery.components import exported, loaded_by
+from pipeline.frameworks.machinery.components import loaded_by
+from pipeline.frameworks.machinery.exports import exported
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.links import report_link
 from pipeline.frameworks.machinery.pages import BasePath, package_folder, under_base_paths

@@ -12,7 +12,8 @@ from extractors.languages.typescript.layout import TypeScriptLayout
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term, values_of
-from pipeline.frameworks.machinery.components import entries, exported, function_of, own_symbol
+from pipeline.frameworks.machinery.components import entries, function_of
+from pipeline.frameworks.machinery.exports import exported, own_symbol
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.pages import package_folder
 from pipeline.resolve.program import Module, Symbol, Unit

@@ -13,7 +13,7 @@ from pipeline.dataflow.loops import Iteration, in_iteration, iterations
 from pipeline.dataflow.names import name_of_value
 from pipeline.dataflow.terms import Entry, Term
 from pipeline.dataflow.texts import Piece, Text, is_partly_known
-from pipeline.frameworks.machinery.computed_names import computed_calls
+from pipeline.frameworks.machinery.computed_calls import computed_calls
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.route_table import ANY, Route

@@ -1,4 +1,4 @@
-"""JavaScript that computes the name of what it uses: a member, as in `this["on" + kind]()`, or a file to load."""
+"""Files that are loaded by a computed path, a pattern, a folder or a worker's URL."""
 
 import posixpath
 import re
@@ -6,66 +6,20 @@ import sys
 from bisect import bisect_left
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import partial
 from itertools import islice
 
 from extractors import expressions as ex
-from extractors.facts import FILE, FUNCTION_KINDS, VARIABLE_KINDS
+from extractors.facts import FILE
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
-from pipeline.dataflow.texts import Text, is_constant, spell
-from pipeline.frameworks.machinery.conventions import members_named
+from pipeline.dataflow.texts import spell
+from pipeline.frameworks.machinery.exports import exported_code
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.namespaces import exported_code, members_of
-from pipeline.frameworks.machinery.object_literals import functions_of
+from pipeline.frameworks.machinery.names import glob_of
 from pipeline.resolve.program import Unit
-from pipeline.resolve.rows import is_node
-from pipeline.resolve.values import Instance, This
 
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
-
-
-def computed_calls(scan: Scan) -> list[tuple[Site, Term, Term]]:
-    """Each call of the form `owner[key]()`, with its owner and key. Use it through `scan.shared`."""
-    found = []
-    for unit in scan.code.units.values():
-        written = unit.expressions
-        if any(type(one) is ex.Call and one.line and type(written[one.callee]) is ex.Index for one in written):
-            for site in scan.code.sites(unit):
-                if type(callee := Term.at(site).callee().expression) is ex.Index:
-                    found.append((site, Term(unit, callee.owner), Term(unit, callee.key)))
-    return found
-
-
-def link_computed_members(scan: Scan) -> None:
-    """`owner[key]()` refers to each function of a class or an object literal that the key may name."""
-    flow = scan.flow
-    for site, owner, key in scan.shared(computed_calls):
-        patterns = [_pattern(text) for text in flow.texts(key)] or ["*"]
-        members = [(one.name, function) for one in members_of(flow, owner) for function in functions_of(flow, one)]
-        if not members and isinstance(value := flow.value(owner), Instance | This) and value.cls.kind == "class":
-            members = [(one.definition.name, one) for one in members_named(scan, value.cls, "(?!constructor$).*")]
-        for name, member in members:
-            is_code = member.kind in FUNCTION_KINDS and member is not site.enclosing and is_node(member)
-            if is_code and any(fnmatchcase(name, pattern) for pattern in patterns):
-                scan.findings.link(site, member, "references")
-
-
-def link_registries(scan: Scan) -> None:
-    """A top-level `Map`, `Set` or array runs the named functions that are put in it, also through a wrapper."""
-    flow = scan.flow
-    for site in scan.code.outside_calls(["set", "add", "push"]):
-        call = Term.at(site)
-        receiver, given = call.receiver(), call.argument(-1)
-        if receiver is None or given is None or type(receiver.expression) is not ex.Name:
-            continue
-        table = flow.definition(receiver)
-        if table and is_node(table) and table.kind in VARIABLE_KINDS and type(flow.value(receiver)) is Instance:
-            for functions, at in flow.credited(site, partial(flow.functions, given), bool):
-                for function in functions if not scan.code.is_test(at) else ():
-                    if is_node(function):
-                        scan.findings.runs(table, function, at)
 
 
 def link_loaded_files(scan: Scan) -> None:
@@ -85,7 +39,7 @@ def _imported(scan: Scan) -> Iterator[tuple[Site, list[Unit]]]:
         if call.receiver() or not (given := call.argument(0)):
             continue
         known = [text for text in scan.flow.texts(given) if text and text[0].path and spell(text).startswith(".")]
-        patterns = [_pattern(text) for text in known if _pattern(text).strip("./*")]
+        patterns = [glob_of(text) for text in known if glob_of(text).strip("./*")]
         if not patterns:
             loads.setdefault(site.unit, site)
         for pattern in patterns:
@@ -132,11 +86,6 @@ def _workers(scan: Scan) -> Iterator[tuple[Site, list[Unit]]]:
         for url in (url for given in Term.at(site).arguments()[:1] for url in scan.flow.shallow_origins(given)):
             if url.called_name() == "URL":
                 yield site, _matching(scan, site, scan.flow.constants(url.argument(0)))
-
-
-def _pattern(text: Text) -> str:
-    """A glob for the strings that a text may be."""
-    return spell(text) if is_constant(text) else "".join(piece.text if piece.path else "*" for piece in text)
 
 
 def _expanded(glob: str) -> list[str]:

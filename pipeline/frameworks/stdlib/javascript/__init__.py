@@ -9,14 +9,15 @@ from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.rules import Effect, Rules
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.calls import Library, Lookups, reads_env, runs_process, sets_env
-from pipeline.frameworks.machinery.computed_names import link_computed_members, link_loaded_files, link_registries
-from pipeline.frameworks.machinery.emitters import link_listeners
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import HttpClient, Request
 from pipeline.frameworks.machinery.links import Links, report_link
-from pipeline.frameworks.machinery.namespaces import link_whole_modules
 from pipeline.frameworks.machinery.pages import package_folder
-from pipeline.frameworks.machinery.typed_literals import link_function_properties, link_typed_literals
+from pipeline.frameworks.stdlib.javascript.dispatch_tables import link_computed_members, link_registries
+from pipeline.frameworks.stdlib.javascript.emitters import link_listeners
+from pipeline.frameworks.stdlib.javascript.loaded_files import link_loaded_files
+from pipeline.frameworks.stdlib.javascript.typed_literals import link_function_properties, link_typed_literals
+from pipeline.frameworks.stdlib.javascript.whole_modules import link_whole_modules
 
 _FETCH = (
     r"(?:(?:window|globalThis|global|self|undici|cross-fetch)\.)?fetch"

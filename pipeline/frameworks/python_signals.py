@@ -1,4 +1,4 @@
-"""Signals: objects that code sends, and to which other code connects its receivers."""
+"""The signals of Blinker and Django: objects that code sends, and to which other code connects its receivers."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,10 +9,11 @@ from extractors.facts import Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
-from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.resolve.program import Symbol
 
 _LIBRARIES = ("django.", "blinker.", "flask.", "flask_login.", "allauth.")
+_SENDERS = ("send", "send_robust", "asend", "asend_robust", "send_async")
 
 
 class Connection(NamedTuple):
@@ -29,9 +30,7 @@ def connections(scan: Scan) -> list[Connection]:
     for one in found:
         scan.findings.entry_point(one.receiver, "signal")
         receivers[one.signal].append(one)
-    for site in (
-        scan.code.outside_calls(["send", "send_robust", "asend", "asend_robust", "send_async"]) if found else ()
-    ):
+    for site in scan.code.outside_calls(_SENDERS) if found else ():
         call = Term.at(site)
         sent_by = scan.flow.functions(call.argument(0, "sender"))
         for one in (one for signal in _signals(scan.flow, call.receiver()) for one in receivers.get(signal, ())):
@@ -67,3 +66,11 @@ def _signals(flow: Dataflow, term: Term | None) -> list[Symbol | str]:
         return []
     variable = flow.definition(term)
     return [variable] if variable else [*names]
+
+
+def _find(scan: Scan) -> None:
+    scan.shared(connections)
+
+
+# Django and Flask ask for the connections themselves.
+FRAMEWORK = Framework(packages="blinker", find=_find)

@@ -3,22 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 
 from extractors import expressions as ex
-from extractors.expressions import Space
-from extractors.facts import FILE, VARIABLE_KINDS, Role
+from extractors.facts import FILE, Role
 from extractors.languages.typescript.expressions import WHOLE_MODULE
 from extractors.languages.typescript.modules import EXPORTED
-from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Code, Site
-from pipeline.dataflow.engine import Dataflow
-from pipeline.dataflow.terms import Term, values_of
+from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.exports import assigned_exports, exported_values
 from pipeline.frameworks.machinery.framework import Scan
-from pipeline.frameworks.machinery.object_literals import Property, functions_of, properties
-from pipeline.resolve.program import Alias, Module, Symbol, Unit
+from pipeline.frameworks.machinery.object_literals import functions_of, properties
+from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.rows import is_node
-from pipeline.resolve.values import Found
 
 
 def link_whole_modules(scan: Scan) -> None:
@@ -29,7 +25,7 @@ def link_whole_modules(scan: Scan) -> None:
     for site, term in (*uses, *_indirect_uses(code)):
         if not code.is_test(site) and type(module := flow.value(term)) is Module:
             is_exported = site.enclosing.kind == "file" and site.line in exporting.get(site.unit, ())
-            listed = [one for held in _whole_export(flow, module) for one in functions_of(flow, held)]
+            listed = [one for held in assigned_exports(flow, module) for one in functions_of(flow, held)]
             for symbol in dict.fromkeys([*(symbol for _, symbol in exported_values(flow, module)), *listed]):
                 scan.findings.link(site, symbol, "references")
                 if is_exported:
@@ -60,44 +56,6 @@ def _mark_exports(scan: Scan, unit: Unit, lines: set[int]) -> None:
             is_only_exported[named] = is_only_exported.get(named, True) and site.line in lines and site.id in exported
     for named in (named for named, holds in is_only_exported.items() if holds and is_node(named)):
         scan.findings.handed_over(unit.symbols[FILE], named)
-
-
-def _whole_export(flow: Dataflow, module: Module) -> Iterator[Property]:
-    """The properties of the object that a module assigns to `module.exports`."""
-    whole = (entry for entry in module.names.get("default", ()) if type(entry) is Alias)
-    return (one for entry in whole for one in properties(flow, Term(entry.unit, entry.expression)))
-
-
-def exported_values(flow: Dataflow, module: Module) -> Iterator[tuple[str, Symbol]]:
-    """The values that a module exports, also through `export *`, with their names."""
-    pending = [module]
-    for one in islice(pending, BUDGET.items):  # the list grows meanwhile
-        stars = (entry for entry in one.names.get("*", ()) if type(entry) is Alias)
-        sources = (flow.value(Term(star.unit, star.expression)) for star in stars)
-        pending += [source for source in sources if type(source) is Module and source not in pending]
-        for name in one.names:
-            found = flow.evaluator.modules.exported(one, name, Space.VALUE, None, set())
-            if type(found) is Found and is_node(own := found.symbols[0]) and own.kind not in ("type", "interface"):
-                yield name, own
-
-
-def members_of(flow: Dataflow, value: Term) -> Iterator[Property]:
-    """The properties of an object, or the exports of a module that stands in its place."""
-    if found := list(properties(flow, value)):
-        yield from found
-    elif type(module := flow.value(value)) is Module:
-        yield from _whole_export(flow, module)
-        for name, symbol in exported_values(flow, module):
-            yield Property(name, symbol, values_of(symbol) if symbol.kind in VARIABLE_KINDS else [])
-
-
-def exported_code(flow: Dataflow, unit: Unit) -> list[Symbol]:
-    """The definitions that a file exports, with the functions of an object that is its `module.exports`."""
-    values = [Term(unit, binding.value) for binding in unit.facts.bindings if binding.exported]
-    found = [value.defined() or flow.definition(value) for value in values]
-    literals = (value for value in values if value.object_literal())
-    found += [function for one in literals for held in properties(flow, one) for function in functions_of(flow, held)]
-    return list(dict.fromkeys(one for one in found if one and is_node(one) and one.kind not in ("type", "interface")))
 
 
 def _indirect_uses(code: Code) -> Iterator[tuple[Site, Term]]:
