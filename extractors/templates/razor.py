@@ -1,7 +1,7 @@
 """Reads Razor components (`.razor`) and views (`.cshtml`) as the classes that the compiler makes of them.
 
 A component is a partial class with the file's name, and `renders` its file, where the markup's edges start. A view is
-only a file. The namespace depends on the path, so `razor_namespaces.py` fills it in later.
+only a file. The namespace depends on the path, so `razor_files.py` fills it in later.
 
 `Facts.manifest` has the file's `usings`, its `namespace`, its `model`, and its `pages` as pairs of URL and line.
 """

@@ -24,6 +24,7 @@ def _find(scan: Scan) -> None:
     for site in marked(scan, "FeignClient"):
         if mark := mark_at(site):
             url, path, name = (first_known(scan, CONTROLLERS, scan.flow.select(mark, key)) for key in _SETTINGS)
+            url = url or (name if "//" in name else "")  # a service's name may be written as a URL
             report_client(scan, CONTROLLERS, site.enclosing, with_slash(url, path), "" if url else name.lower())
     for site in marked(scan, "RequestLine"):
         mark = mark_at(site)

@@ -15,6 +15,7 @@ from pipeline.dataflow.texts import is_constant, spell
 from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.findings import Place, candidate
 from pipeline.frameworks.machinery.framework import Framework, Scan
+from pipeline.frameworks.machinery.names import fits_parts
 from pipeline.frameworks.machinery.route_lookup import RouteNames, RouteUrls
 from pipeline.frameworks.machinery.route_table import Route
 from pipeline.frameworks.machinery.server_pages import add_form, add_pages, template_mentions, written_url
@@ -93,8 +94,8 @@ class _Templates:
     def _load(self, at: Site | Place, path: str, name: str, edge_type: str) -> list[str]:
         """Draws the edge to the template of a name, and returns its path. A name with holes has only candidates."""
         if _HOLE.search(name):
-            fits = re.compile("[^/]*".join(map(re.escape, _HOLE.split(name)))).fullmatch
-            found = [one for known, paths in self.by_name.items() if fits(known) for one in paths]
+            parts = _HOLE.split(name)
+            found = [one for known, paths in self.by_name.items() if fits_parts(known, parts) for one in paths]
         else:
             found = nearest([one for one in self.by_name.get(name, ()) if one != path], path, lambda one: one)
             if len(found) == 1:

@@ -1,8 +1,11 @@
 """JUnit and TestNG: what runs around a class's tests, what supplies their arguments, and REST Assured's requests."""
 
+from collections import defaultdict
+
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.annotations import mark_at, marked
 from pipeline.frameworks.machinery.built_requests import VERBS, BuiltRequests
+from pipeline.frameworks.machinery.classes import all_classes
 from pipeline.frameworks.machinery.conventions import Registered, members_named
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.resolve.program import Symbol
@@ -31,7 +34,8 @@ def _link_sources(scan: Scan) -> None:
 
 def _classes(scan: Scan, test: Symbol, qualified: str) -> list[Symbol]:
     if qualified:
-        return scan.shared(_by_qualified_name).get(qualified.replace("$", "."), [])
+        named = scan.shared(_by_qualified_name).get(qualified.replace("$", "."), [])
+        return [cls for cls in named if scan.code.evaluator.program.layout.sees(test.unit.path, cls.unit.path)]
     found, outer = [], test.parent
     while outer and outer.kind == "class":
         found.append(outer)
@@ -40,8 +44,11 @@ def _classes(scan: Scan, test: Symbol, qualified: str) -> list[Symbol]:
 
 
 def _by_qualified_name(scan: Scan) -> dict[str, list[Symbol]]:
-    classes = (one for unit in scan.code.units.values() for one in unit.symbols if one.kind == "class")
-    return {f"{cls.definition.namespace}.{cls.definition.symbol}": [cls] for cls in classes}
+    """Several build modules may each have a class of one name."""
+    found = defaultdict(list)
+    for cls in scan.shared(all_classes):
+        found[f"{cls.definition.namespace}.{cls.definition.symbol}"].append(cls)
+    return found
 
 
 FRAMEWORK = Framework(

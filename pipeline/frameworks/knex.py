@@ -46,6 +46,7 @@ def _link_chain(scan: Scan, site: Site, chain: list[Term]) -> None:
         is_start = link is chain[-1] and _calls_connection(link)
         if is_start or name in (*_SOURCES, *_JOINS):
             tables = [text.split()[0] for text in scan.flow.constants(link.argument(0)) if text.strip()]
+            tables = [table for table in tables if ":" not in table]  # `knex("postgres://...")` makes a connection
             line, col = link.position
             record_access(scan, site._replace(line=line, col=col), tables, READ if name in _JOINS else access)
 

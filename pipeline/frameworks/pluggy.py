@@ -18,6 +18,14 @@ def _marked(scan: Scan, marker: str) -> Iterator[Site]:
     yield from scan.code.matching(rf".*\.hook{marker}", Role.DECORATOR)
 
 
+def _is_on_relay(scan: Scan, call: Term) -> bool:
+    """Whether a call is made on something like `manager.hook`. Any other method may share a hook's name."""
+    receiver = call.receiver()
+    terms = [receiver, *scan.flow.origins(receiver)] if receiver else []
+    names = [*scan.flow.callee_names(call), *(term.spelled_name() or term.called_name() for term in terms)]
+    return any("hook" in name.lower() for name in names)
+
+
 def _link_hooks(scan: Scan) -> None:
     hooks: dict[str, list[tuple[Symbol, str]]] = defaultdict(list)
     for marker, edge_type in (("impl", "calls"), ("spec", "references")):
@@ -27,7 +35,7 @@ def _link_hooks(scan: Scan) -> None:
             hooks[names[0]].append((site.enclosing, edge_type))
     for site in scan.code.outside_calls(hooks):
         call = Term.at(site)
-        for function, edge_type in hooks.get(call.method_name(), ()):
+        for function, edge_type in hooks.get(call.method_name(), ()) if _is_on_relay(scan, call) else ():
             if scan.code.is_test(site) or not scan.code.is_test(Site.of(function)):
                 scan.findings.link(site, function, edge_type)
 

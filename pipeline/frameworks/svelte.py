@@ -82,7 +82,8 @@ def _read_application(scan: Scan, source: str, files: _Files) -> None:
 def _path(folder: str) -> str:
     """The URL's pattern, without groups and the names of matchers."""
     steps = (re.sub(r"=\w+(?=\])", "", step) for step in folder.split("/") if step and not step.startswith("("))
-    return "/" + _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), "/".join(steps))
+    path = "/" + _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), "/".join(steps))
+    return path.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # two escapes may be one character
 
 
 def _around(files: _Files, folder: str, inner: Unit | None) -> Iterator[Unit]:

@@ -47,6 +47,7 @@ class _Routers:
     def __init__(self, scan: Scan) -> None:
         self.flow, self.code = scan.flow, scan.code
         self._nested: set[tuple[Unit, int]] = set()
+        self._steps = 0  # routers that list each other several times have exponentially many paths
         self._holders = cache(_variables_by_value)
 
     def procedures(self) -> list[_Procedure]:
@@ -63,7 +64,8 @@ class _Routers:
 
     def _below(self, router: Term, path: tuple[str, ...], around: tuple[Term, ...]) -> Iterator[_Procedure]:
         """The procedures in a router, or in a plain object that stands for one."""
-        if router in around or len(around) >= BUDGET.nesting:
+        self._steps += 1
+        if router in around or len(around) >= BUDGET.nesting or self._steps > BUDGET.declarations:
             return
         around = (*around, router)
         if self._is_router(router):

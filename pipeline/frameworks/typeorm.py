@@ -44,7 +44,7 @@ def _define(mapping: Mapping) -> None:
     for cls in mapping.classes():
         for field in lineage_members(flow.code, cls):
             marks = {mark.called_name(): mark for mark in decorators_of(field)}
-            for kind in marks.keys() & {"OneToOne", "ManyToOne", "OneToMany", "ManyToMany"}:
+            for kind in (kind for kind in marks if kind in ("OneToOne", "ManyToOne", "OneToMany", "ManyToMany")):
                 results = (
                     Term(f.unit, v) for f in flow.functions(marks[kind].argument(0)) for v in f.definition.values
                 )

@@ -86,7 +86,7 @@ def link_admin_requests(scan: Scan) -> None:
             for item in scan.flow.items(term)
             for one in scan.flow.functions(item)
         ]
-        for admin in classes.intersection([site.enclosing, *given]):
+        for admin in (one for one in dict.fromkeys([site.enclosing, *given]) if one in classes):
             for model in (one for one in given if one is not admin):
                 admins[model.definition.name.lower()].append(admin)
     for request in scan.shared(sent_requests) if admins else ():

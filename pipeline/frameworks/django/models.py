@@ -129,7 +129,8 @@ def _relate(mapping: Mapping, cls: Symbol, name: str, field: Term) -> None:
     kind, own, through = field.called_name(), cls.definition.name.lower(), ""
     if kind == "ManyToManyField":
         between = _model(mapping, cls, field.argument(None, "through"))
-        through = mapping.tables[between] if between else option("db_table") or f"{mapping.tables[cls]}_{name}"
+        default = option("db_table") or f"{mapping.tables[cls]}_{name}"
+        through = mapping.table_of(Held(between, Form.CLASS)) if between else default
     mapping.relations[cls][name] = Held(target, Form.QUERY if through else Form.ROW, through)
     back = Held(cls, Form.ROW if kind == "OneToOneField" else Form.QUERY, through)
     named = option("related_name").replace("%(class)s", own)

@@ -51,7 +51,7 @@ class Container(Struct, frozen=True, kw_only=True):
         receivers = [site.enclosing for site in (*marked(scan, f"{_INJECTORS} {self.injectors}"), *factories)]
         for cls in components:
             findings.entry_point(cls, "provider")
-            constructors = list(declared_members(cls, "constructor"))
+            constructors = declared_members(cls, "constructor")
             receivers += constructors or _final_fields(cls)  # for which Lombok writes the constructor
             for constructor in constructors:
                 findings.entry_point(constructor, "provider")

@@ -8,6 +8,7 @@ from extractors.facts import Role
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.classes import class_setting
 from pipeline.frameworks.machinery.conventions import subclasses_of
+from pipeline.frameworks.machinery.findings import candidate
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.resolve.program import Symbol
 
@@ -39,8 +40,11 @@ class Tasks(Struct, frozen=True):
                 scan.findings.link(site, sent.pop(), "calls")
         for site in scan.code.outside_calls(self.by_name.split()) if tasks else ():
             for name in flow.constants(Term.at(site).argument(0, "name")):
-                for task in named.get(name, ()):
-                    scan.findings.link(site, task, "calls")
+                fitting = list(dict.fromkeys(named.get(name, ())))
+                if len(fitting) > 1:
+                    scan.findings.unresolved(site, name, "calls", "ambiguous", list(map(candidate, fitting)))
+                elif fitting:
+                    scan.findings.link(site, fitting[0], "calls")
         for site in scan.code.named(named, Role.NAMED):  # as in a schedule
             for name in flow.constants(Term.at(site)):
                 for task in named.get(name, ()):

@@ -1,6 +1,5 @@
 """Leads NestJS's messages from their senders to their handlers: events, Bull's jobs, and commands and queries."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -10,6 +9,7 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.names import fits_parts
 from pipeline.frameworks.nestjs.providers import classes_in, tokens
 from pipeline.resolve.program import Symbol
 
@@ -30,14 +30,19 @@ def _link_emitters(scan: Scan) -> None:
         for event in (key for item in flow.items(Term.at(site).argument(0)) for key in tokens(flow, item)):
             by_event[event].append(site.enclosing)
             if isinstance(event, str) and "*" in event:
-                patterns.append((re.escape(event).replace(r"\*\*", ".*").replace(r"\*", "[^.]*"), site.enclosing))
+                patterns.append((event, site.enclosing))
     for site in scan.code.matching(r"(@nestjs/event-emitter|eventemitter2)(\.EventEmitter2)?\.emit(Async)?"):
         given = Term.at(site).argument(0)
         for events, at in flow.credited(site, partial(tokens, flow, given), bool) if given else ():
             for event in events:
-                fitting = [one for pattern, one in patterns if isinstance(event, str) and re.fullmatch(pattern, event)]
+                fitting = [one for pattern, one in patterns if isinstance(event, str) and _matches(pattern, event)]
                 for handler in (*by_event.get(event, ()), *fitting):
                     scan.findings.runs(at.enclosing, handler, at)
+
+
+def _matches(pattern: str, event: str) -> bool:
+    """`*` stands for one word of a name, and `**` for any number."""
+    return fits_parts(event, pattern.split("*"), "" if "**" in pattern else ".")
 
 
 def _link_buses(scan: Scan) -> None:

@@ -15,6 +15,7 @@ from pipeline.frameworks.machinery.classes import declared_members, lineage
 from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.names import fits_parts
 from pipeline.frameworks.machinery.server_pages import add_page
 from pipeline.frameworks.rails.routes import Action, read_routes
 from pipeline.resolve.program import Symbol
@@ -122,8 +123,10 @@ class _Views:
                 found += self._find(name, folders, site.unit.path)
             elif is_partly_known(text):
                 whole = name if slash or not folders else f"{folders[0]}/{name}"
-                fits = re.compile("[^/]*".join(map(re.escape, re.split(r"\{[^{}]*\}", whole)))).fullmatch
-                candidates += [path for known, paths in self.by_name.items() if fits(known) for path in paths]
+                parts = re.split(r"\{[^{}]*\}", whole)
+                candidates += [
+                    path for known, paths in self.by_name.items() if fits_parts(known, parts) for path in paths
+                ]
         record = singularize((ex.name_of(given.expression) or given.called_name()).lstrip("@"))
         if record and not found:
             candidates += self.by_name.get(f"{pluralize(record)}/_{record}", [])
