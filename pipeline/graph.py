@@ -111,7 +111,9 @@ def marked(sites: pl.DataFrame, holds: pl.Expr, mark: str) -> pl.DataFrame:
     """Marks for the edges at all of whose sites a condition holds."""
     key = ["source", "target", "edge_type"]
     sites = sites.select(*key, holds=holds)
-    edges = sites.filter("holds").join(sites.filter(~pl.col("holds")), on=key, how="anti").unique(key)
+    holding = sites.filter("holds")
+    others = sites.filter(~pl.col("holds"), pl.col("source").is_in(holding["source"].implode()))
+    edges = holding.join(others, on=key, how="anti").unique(key)
     return conform(edges.with_columns(mark=pl.lit(mark)), MARKS)
 
 

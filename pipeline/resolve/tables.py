@@ -107,7 +107,7 @@ def _edge_sites(
     targets = targets.with_columns(
         pl.col("edge_type").replace({DIRECT_CALL: "calls", NAMED: "references", TYPE_IMPORT: "imports"}),
         is_direct=pl.col("edge_type") == DIRECT_CALL,
-        written_as=pl.col("edge_type"),
+        written_as=pl.col("edge_type").cast(pl.Enum(EDGE_TYPES)),
     )
     edge_type, backwards = pl.col("edge_type"), pl.col("edge_type") == "decorates"
     base_type = pl.when(is_interface("target") & ~is_interface("source")).then(pl.lit("implements"))
@@ -125,8 +125,9 @@ def _edge_sites(
     for form, provenance in _PROVENANCES.items():
         # An import of types beside a plain import of the same file is a further site of that one edge.
         special = sites.filter(written_as=form)
-        written.append(as_edges(special.join(plain, on=relation, how="semi"), None, "ast_resolved"))
-        written.append(as_edges(special.join(plain, on=relation, how="anti"), None, provenance))
+        beside = plain.select(relation).filter(pl.col("target").is_in(special["target"].implode()))
+        written.append(as_edges(special.join(beside, on=relation, how="semi"), None, "ast_resolved"))
+        written.append(as_edges(special.join(beside, on=relation, how="anti"), None, provenance))
     return pl.concat(written), marked(sites, pl.col("is_direct"), DIRECT)
 
 
