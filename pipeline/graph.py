@@ -60,6 +60,7 @@ UNRESOLVED = pl.Schema(
     }
 )
 ANCESTRY = pl.Schema({"id": pl.UInt64(), "ancestor": pl.UInt64(), "rank": pl.Int32()})  # rank 1 is nearest
+EDGE_KEY = ("source", "target", "edge_type")  # the sites that agree in these are one edge
 # What a traversal must know of some edges. The column `adjacency.mark` describes the two marks.
 MARKS = pl.Schema({"source": pl.UInt64(), "target": pl.UInt64(), "edge_type": EDGE_TYPE, "mark": pl.String()})
 DIRECT, DELEGATED = "direct", "delegated"
@@ -109,11 +110,10 @@ def as_edges(frame: pl.DataFrame, edge_type: str | None, provenance: str) -> pl.
 
 def marked(sites: pl.DataFrame, holds: pl.Expr, mark: str) -> pl.DataFrame:
     """Marks for the edges at all of whose sites a condition holds."""
-    key = ["source", "target", "edge_type"]
-    sites = sites.select(*key, holds=holds)
+    sites = sites.select(*EDGE_KEY, holds=holds)
     holding = sites.filter("holds")
     others = sites.filter(~pl.col("holds"), pl.col("source").is_in(holding["source"].implode()))
-    edges = holding.join(others, on=key, how="anti").unique(key)
+    edges = holding.join(others, on=EDGE_KEY, how="anti").unique(EDGE_KEY)
     return conform(edges.with_columns(mark=pl.lit(mark)), MARKS)
 
 

@@ -5,11 +5,12 @@ Either side may lack a prefix, such as a client's base URL or a gateway's mount,
 
 import ipaddress
 import re
-from collections.abc import Iterator
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 HOLE = "{}"
+MAX_CANDIDATES = 20  # routes that are listed for one request
 _PARAMETER = re.compile(r"\{[^{}]*\}")
 _PRIVATE_HOST = re.compile(r"[^.]*|.*\.(local|localhost|localdomain|internal|svc|lan|consul|home\.arpa)")
 
@@ -29,6 +30,15 @@ class Fit(NamedTuple):
 
 def segments(url: str) -> list[str]:
     return [segment for segment in _PARAMETER.sub(HOLE, url.lower()).split("/") if segment]
+
+
+def are_one_route(rows: Sequence[Mapping[str, Any]], *, route: str, handler: str) -> bool:
+    """Whether rows of `routes` are of one route, or of one handler's spellings of a URL, as `/orders` and `/orders/`.
+
+    `route` and `handler` name the columns that identify the two.
+    """
+    handlers = {(row[handler], row["handler_start_line"], *segments(row["url"])) for row in rows}
+    return 1 in (len(handlers), len({row[route] for row in rows}))
 
 
 def is_public_host(host: str | None) -> bool:

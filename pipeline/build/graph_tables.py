@@ -5,7 +5,7 @@ from msgspec.structs import astuple
 
 from pipeline.build.column_cache import ColumnCache
 from pipeline.build.draft import ListedFile
-from pipeline.graph import EDGE_TYPE, PROVENANCE, Graph, edge_id, from_rows
+from pipeline.graph import EDGE_KEY, EDGE_TYPE, PROVENANCE, Graph, edge_id, from_rows
 from pipeline.hash_columns import digest_column, edge_hash, node_hash
 from pipeline.identity import digest
 from pipeline.lake.frames import schema_of
@@ -64,10 +64,9 @@ def _write_edges(tables: Staging, graph: Graph, nodes: pl.DataFrame, cache: Colu
     order = (kind * nodes.height + pl.col("target_id")) * len(PROVENANCE.categories) + pl.col(
         "provenance"
     ).to_physical()
-    relation = ["source", "target", "edge_type"]
     edges = (
         graph.edges.with_columns(edge_id(), source_id=numbered("source"), target_id=numbered("target"))
-        .join(graph.marks.group_by(relation).min(), on=relation, how="left")
+        .join(graph.marks.group_by(EDGE_KEY).min(), on=EDGE_KEY, how="left")
         .drop("source", "target", "col")
         .sort(order)
     )

@@ -11,7 +11,8 @@ A written edge whose every site now has a holder is marked as *delegated*: a cha
 import polars as pl
 
 from extractors.facts import FUNCTION_KINDS, Flag
-from pipeline.graph import DELEGATED, Addition, Graph, as_edges, marked
+from pipeline.derive.methods import has_flag
+from pipeline.graph import DELEGATED, EDGE_KEY, Addition, Graph, as_edges, marked
 
 _USES = ("calls", "references", "accesses_field", "renders", "runs", "depends_on", "consumes_endpoint")
 
@@ -25,7 +26,7 @@ def holders(graph: Graph) -> Addition:
     sites = sites.filter(pl.col("edge_type").is_in(_USES))
     sites = sites.join(graph.nodes.filter(kind="external").select(target="id"), on="target", how="anti")
     registrations = graph.edges.clear() if routes is None else _registrations(graph, routes)
-    sites = sites.join(registrations, on=["source", "target", "edge_type"], how="anti").with_row_index("site")
+    sites = sites.join(registrations, on=EDGE_KEY, how="anti").with_row_index("site")
     held = pl.concat(_inside(sites, one) for one in spans)
     edges = pl.concat(
         [
@@ -101,8 +102,6 @@ def _unnamed_nested(graph: Graph, uses: pl.DataFrame) -> pl.DataFrame:
 
 
 def _setters(graph: Graph) -> pl.DataFrame:
-    accessors = graph.nodes.filter(pl.col("flags") & Flag.PROPERTY > 0, pl.col("kind").is_in(FUNCTION_KINDS))
+    accessors = graph.nodes.filter(has_flag(Flag.PROPERTY), pl.col("kind").is_in(FUNCTION_KINDS))
     first = pl.col("id").first().over("parent", "name")
-    return accessors.select("path", source=first, target="id", line="start_line").filter(
-        pl.col("source") != pl.col("target")
-    )
+    return accessors.select("path", source=first, target="id", line="start_line")

@@ -12,11 +12,9 @@ from typing import Any
 import polars as pl
 
 from pipeline.graph import SITES, UNRESOLVED, Addition, Graph, as_edges, conform
-from pipeline.route_index import HOLE, RouteIndex, is_public_host, segments
+from pipeline.route_index import HOLE, MAX_CANDIDATES, RouteIndex, are_one_route, is_public_host, segments
 
 Row = dict[str, Any]
-
-_MAX_CANDIDATES = 20
 
 
 def requested_routes(graph: Graph) -> Addition:
@@ -33,13 +31,13 @@ def requested_routes(graph: Graph) -> Addition:
         if not any(route["path"] in known and _is_whole(route, call["url"]) for route in found):
             inner = [one for path in known for one in routes.unmounted(call["method"], call["url"], path)]
             found = inner + [route for route in found if not inner or _is_whole(route, call["url"])]
-        if _are_one(found):
+        if are_one_route(found, route="route", handler="handler"):
             edges += [place | {"target": route["route"]} for route in found]
         elif found := found or routes.resembling(call["method"], call["url"]):
             candidates = sorted({"{path}::{method} {url}".format_map(route) for route in found})
-            reason = "ambiguous" if len(candidates) <= _MAX_CANDIDATES else "dynamic_value"
+            reason = "ambiguous" if len(candidates) <= MAX_CANDIDATES else "dynamic_value"
             described = {"name": f"{call['method']} {call['url']}", "edge_type": "consumes_endpoint", "reason": reason}
-            unresolved.append(place | described | {"candidates": candidates[:_MAX_CANDIDATES]})
+            unresolved.append(place | described | {"candidates": candidates[:MAX_CANDIDATES]})
     return Addition(
         as_edges(pl.DataFrame(edges, schema=SITES), "consumes_endpoint", "framework").unique(maintain_order=True),
         unresolved=conform(pl.DataFrame(unresolved, schema=UNRESOLVED), UNRESOLVED),
@@ -62,9 +60,10 @@ class _Routes:
         self._by_start: dict[str, list[tuple[list[str], Row]]] = defaultdict(list)
         self._by_file: dict[str, list[tuple[list[str], Row]]] = defaultdict(list)
         for route in routes:
-            self._by_file[route["path"]].append((segments(route["url"]), route))
+            parts = segments(route["url"])
+            self._by_file[route["path"]].append((parts, route))
             self._index.add(route["url"], route)
-            if (parts := segments(route["url"])) and not route["is_test"]:
+            if parts and not route["is_test"]:
                 self._by_start[parts[0]].append((parts, route))
 
     def _answering(self, method: str, url: str, path: str) -> list[Row]:
@@ -128,9 +127,3 @@ def _may_fit(called: list[str], served: list[str]) -> bool:
     has_room = len(called) == len(served) or HOLE in shorter[-1] or shorter[-1] == "*"
     pairs = zip(called, served, strict=False)
     return has_room and all(one == other or HOLE in one + other or other == "*" for one, other in pairs)
-
-
-def _are_one(routes: list[Row]) -> bool:
-    """Whether the rows are of one route, or of one handler's spellings of a URL."""
-    handlers = {(route["handler"], route["handler_start_line"], *segments(route["url"])) for route in routes}
-    return 1 in (len(handlers), len({route["route"] for route in routes}))

@@ -8,10 +8,9 @@ from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, INTERFACE_KINDS, VARIA
 from pipeline.enrich.ancestry import corrected_ancestry
 from pipeline.enrich.evidence import NAMING_TYPES, PLACE, Evidence, Workspace
 from pipeline.enrich.targets import defined_at, describe_nodes, locate
-from pipeline.graph import PROVENANCE, SITES, UNRESOLVED, Graph, as_edges, conform, first_sites
+from pipeline.graph import EDGE_KEY, PROVENANCE, SITES, UNRESOLVED, Graph, as_edges, conform, first_sites
 from pipeline.vocabulary import CONFIDENCE
 
-_RELATION = ("source", "target", "edge_type")
 _ENRICHED = ("lsp_resolved", "scip_resolved", "compiler_resolved")
 _INDIRECT_KINDS = (*VARIABLE_KINDS, "type")  # these stand for something else, which our resolver may have followed
 _REFERENCE = (*PLACE, "enclosing", "edge_type")
@@ -49,9 +48,9 @@ def merge(graph: Graph, evidence: Evidence, workspace: Workspace) -> Graph:
         provenance=pl.when(upgraded).then(pl.lit(evidence.provenance, PROVENANCE)).otherwise("provenance"),
         confidence=pl.when(upgraded).then(CONFIDENCE[evidence.provenance]).otherwise("confidence"),
     )
-    added = pl.concat(as_edges(part, None, evidence.provenance) for part in found).unique().sort(_RELATION)
+    added = pl.concat(as_edges(part, None, evidence.provenance) for part in found).unique().sort(EDGE_KEY)
     merged = (
-        pl.concat([conform(kept, SITES).join(added, on=(*PLACE, *_RELATION), how="anti", maintain_order="left"), added])
+        pl.concat([conform(kept, SITES).join(added, on=(*PLACE, *EDGE_KEY), how="anti", maintain_order="left"), added])
     ).sort(PLACE, maintain_order=True)
     lost = contradicted.filter(_outside).with_columns(
         source="enclosing", name="word", reason=pl.lit("external"), candidates=pl.lit([], pl.List(pl.String))
@@ -69,16 +68,16 @@ def merge(graph: Graph, evidence: Evidence, workspace: Workspace) -> Graph:
 def with_best_provenance(graph: Graph) -> Graph:
     """Merge edges that differ only in provenance, where an enricher gave one of them. The most confident one stays."""
     both = pl.concat([graph.edges, graph.sites])
-    touched = both.filter(pl.col("provenance").is_in(_ENRICHED)).select(_RELATION).unique()
+    touched = both.filter(pl.col("provenance").is_in(_ENRICHED)).select(EDGE_KEY).unique()
     best = (
-        both.join(touched, on=_RELATION, how="semi")
-        .group_by(_RELATION)
+        both.join(touched, on=EDGE_KEY, how="semi")
+        .group_by(EDGE_KEY)
         .agg(pl.col("provenance", "confidence").sort_by("confidence", "provenance").last().name.prefix("best_"))
     )
 
     def promoted(frame: pl.DataFrame) -> pl.DataFrame:
         better = [pl.coalesce(f"best_{name}", name).alias(name) for name in ("provenance", "confidence")]
-        return conform(frame.join(best, on=_RELATION, how="left", maintain_order="left").with_columns(better), SITES)
+        return conform(frame.join(best, on=EDGE_KEY, how="left", maintain_order="left").with_columns(better), SITES)
 
     return replace(graph, sites=promoted(graph.sites), edges=first_sites(promoted(graph.edges)))
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from extractors.facts import CLASS_KINDS, VARIABLE_KINDS
-from pipeline.projects.graph import CodeGraph, Node, depth_first
+from pipeline.projects.graph import CodeGraph, Hop, Node, depth_first
 from pipeline.projects.members import Row, grouped
 from pipeline.projects.trees import Step, unfold
 
@@ -130,8 +130,7 @@ class Backend:
         interfaces = {
             (source, hop.line): hop.target
             for source in {row["node_hash"] for row in accesses}
-            for hop in self.graph.hops.get(source, ())
-            if hop.edge_type == "depends_on" and self.graph.nodes[hop.target].kind == "interface"
+            for hop in self._interface_hops(source)
         }
         uses: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
         for row in (row for row in accesses if row["target_hash"] in self.graph.nodes):
@@ -145,6 +144,12 @@ class Backend:
             for node in nodes
             if node in own or node not in below
         ]
+
+    def _interface_hops(self, source: str) -> Iterator[Hop]:
+        """The hops to the interfaces whose inherited methods a node calls."""
+        for hop in self.graph.hops.get(source, ()):
+            if hop.edge_type == "depends_on" and self.graph.nodes[hop.target].kind == "interface":
+                yield hop
 
     def _targets(self, node: str, lines: range | None = None) -> list[str]:
         graph = self.graph
@@ -166,12 +171,7 @@ class Backend:
             for target in self._targets(node):
                 users[target].append(node)
         ends = (key for key, node in self.graph.nodes.items() if node.kind in _LAYERS or _named_layer(node))
-        inherited = (
-            hop.target
-            for source in self.accesses
-            for hop in self.graph.hops.get(source, ())
-            if hop.edge_type == "depends_on" and self.graph.nodes[hop.target].kind == "interface"
-        )
+        inherited = (hop.target for source in self.accesses for hop in self._interface_hops(source))
         return set(depth_first((*ends, *inherited), lambda node: users.get(node, ())))
 
 

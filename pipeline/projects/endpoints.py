@@ -2,11 +2,10 @@
 
 from pipeline.projects.members import Members, Row
 from pipeline.projects.servers import Candidate, Servers
-from pipeline.route_index import RouteIndex, segments
+from pipeline.route_index import MAX_CANDIDATES, RouteIndex, are_one_route
 
 ANY = "ANY"
 AMBIGUOUS = "ambiguous"
-MAX_CANDIDATES = 20
 
 
 def link_calls(project: str, members: Members) -> tuple[list[Row], list[Row]]:
@@ -34,10 +33,7 @@ def _outcome(call: Row, fitting: list[Candidate], servers: Servers) -> Row:
         return {"reason": "other_host", "candidates": _named([route for _, route in with_method])}
     best = max(rank for rank, _ in ranked)
     routes = [route for rank, route in ranked if rank == best]
-    # `/orders` and `/orders/` are one route if one handler serves both.
-    if len({(r["handler_hash"], r["handler_start_line"], *segments(r["url"])) for r in routes}) > 1 and (
-        len({route["route_hash"] for route in routes}) > 1
-    ):
+    if not are_one_route(routes, route="route_hash", handler="handler_hash"):
         return {"reason": AMBIGUOUS, "candidates": _named(routes)}
     route = min(routes, key=lambda route: (route["url"].endswith("/") != call["url"].endswith("/"), route["url"]))
     described = {f"route_{column}": route[column] for column in ("repo", "method", "url")}

@@ -1,10 +1,10 @@
 """Writes the notes that say what an answer could not see: unresolved references, unread files and frameworks' calls."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipeline.lake.connection import Connection
-from pipeline.query.symbols import Seed, ask, more
+from pipeline.query.symbols import Seed, abridged, ask
 
 
 class TestCounts(NamedTuple):
@@ -38,10 +38,10 @@ def hidden_uses(connection: Connection, seeds: Iterable[Seed], *, found_none: bo
     """Notes on what may use the seeds without an edge. If the answer `found_none`, every unread language counts."""
     seeds, notes = list(seeds), []
     if rows := ask(connection, "unresolved_names", seeds).rows:
-        listing = _listed([f"{name} ({count}, as at {example})" for name, count, example in rows], 3)
+        listing = abridged([f"{name} ({count}, as at {example})" for name, count, example in rows], 3)
         notes.append(f"unresolved references may hide more uses: {listing}; see the view `unresolved`")
     if rows := ask(connection, "unread_files", seeds, every_language=found_none).rows:
-        listing = _listed([f"{count} {language} (such as {example})" for language, count, example in rows], 3)
+        listing = abridged([f"{count} {language} (such as {example})" for language, count, example in rows], 3)
         notes.append(f"source files that were not read may hide more uses: {listing}; see the view `files`")
     return notes
 
@@ -49,23 +49,19 @@ def hidden_uses(connection: Connection, seeds: Iterable[Seed], *, found_none: bo
 def hidden_calls(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
     """A note, if the seeds make calls that have no edge."""
     rows = ask(connection, "unresolved_calls", seeds).rows
-    listing = _listed([name for name, _ in rows], 5)
+    listing = abridged([name for name, _ in rows], 5)
     return [f"unresolved calls may hide more callees: {listing}; see the view `unresolved`"] if rows else []
 
 
 def entered(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
     """A note, if a framework runs some of the seeds by itself."""
     rows = ask(connection, "entered", seeds, shared_fixtures=False).rows
-    listing = _listed([f"{symbol} ({framework}: {reason})" for symbol, framework, reason in rows], 3)
+    listing = abridged([f"{symbol} ({framework}: {reason})" for symbol, framework, reason in rows], 3)
     return [f"run by a framework, with no call in the code: {listing}; see the view `entry_points`"] if rows else []
 
 
 def shared_fixtures(connection: Connection, seeds: Iterable[Seed]) -> list[str]:
     """A note, if some of the seeds are fixtures that run once, before many tests that do not ask for them."""
-    listing = _listed([symbol for symbol, _, _ in ask(connection, "entered", seeds, shared_fixtures=True).rows], 3)
+    listing = abridged([symbol for symbol, _, _ in ask(connection, "entered", seeds, shared_fixtures=True).rows], 3)
     listed = "only the tests that ask for it are listed, but if it fails, all do"
     return [f"it runs in an automatic fixture of the whole session or package ({listing}): {listed}"] if listing else []
-
-
-def _listed(items: Sequence[str], most: int) -> str:
-    return ", ".join(items[:most]) + more(len(items), most)

@@ -10,7 +10,7 @@ from extractors.facts import FUNCTION_KINDS
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
 from pipeline.query.source_text import indexed_lines, origin_of
-from pipeline.query.symbols import Seed, ask, more
+from pipeline.query.symbols import Seed, abridged, ask
 
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
@@ -106,7 +106,7 @@ def changed_symbols(connection: Connection, patch: str, repo: str | None = None)
             stale.append(name)
             seeds.update(seed for _, _, found in held for _, _, seed in found)
     causes = {"not in the graph": absent, "taken whole, as neither side of the diff is what was indexed": stale}
-    notes = [f"{cause}: {', '.join(names[:5])}{more(len(names), 5)}" for cause, names in causes.items() if names]
+    notes = [f"{cause}: {abridged(names, 5)}" for cause, names in causes.items() if names]
     return sorted(seeds), notes
 
 

@@ -57,7 +57,7 @@ def find_symbol(connection: Connection, name: str, repo: str | None = None) -> S
         if len(found) == 1:
             return found[0]
         if found:
-            listing = ", ".join(_handles(connection, found)) + more(len(found), _LISTED)
+            listing = ", ".join(_handles(connection, found)) + _more(len(found), _LISTED)
             raise UsageError(f"{name!r} names {len(found)} symbols; choose one: {listing}")
     near = [symbol for (symbol,) in ask(connection, "near_names", name=name[:200]).rows]
     remedy = f"did you mean {', '.join(map(repr, near))}?" if near else "try `codelake search`"
@@ -97,7 +97,11 @@ def _handles(connection: Connection, found: Sequence[Symbol]) -> list[str]:
     return handles
 
 
-def more(total: int, listed: int) -> str:
+def abridged(items: Sequence[str], most: int) -> str:
+    return ", ".join(items[:most]) + _more(len(items), most)
+
+
+def _more(total: int, listed: int) -> str:
     return f" and {total - listed} more" if total > listed else ""
 
 
@@ -106,5 +110,5 @@ def overridden(connection: Connection, symbol: Symbol) -> list[str]:
     if symbol.kind != "method":
         return []
     rows = ask(connection, "overridden", repo=symbol.repo, node_id=symbol.node_id).rows
-    listing = ", ".join(name for (name,) in rows[:3]) + more(len(rows), 3)
+    listing = abridged([name for (name,) in rows], 3)
     return [f"it overrides {listing}, whose callers may reach it too: `affected` follows them"] if rows else []

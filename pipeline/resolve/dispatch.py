@@ -22,7 +22,7 @@ def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> b
     owner = unit.expressions[member.owner]
     if type(owner) is ex.Super:
         return True
-    if type(target) is not Symbol or not len(namesakes := evaluator.program.methods.get(member.name, ())) > 1:
+    if type(target) is not Symbol or len(namesakes := evaluator.program.methods.get(member.name, ())) <= 1:
         return False
     named = evaluator.denote(unit, member.owner) if type(owner) is ex.Name else None
     if type(named) is Found and named.symbols[0].kind == "class":

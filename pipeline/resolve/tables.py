@@ -12,6 +12,7 @@ from pipeline.graph import (
     ANCESTRY,
     DEFINITIONS,
     DIRECT,
+    EDGE_KEY,
     UNRESOLVED,
     Addition,
     as_definitions,
@@ -121,13 +122,13 @@ def _edge_sites(
         )
     )
     plain = sites.filter(~pl.col("written_as").is_in(list(_PROVENANCES)))
-    written, relation = [as_edges(plain, None, "ast_resolved")], ["source", "target", "edge_type"]
+    written = [as_edges(plain, None, "ast_resolved")]
     for form, provenance in _PROVENANCES.items():
         # An import of types beside a plain import of the same file is a further site of that one edge.
         special = sites.filter(written_as=form)
-        beside = plain.select(relation).filter(pl.col("target").is_in(special["target"].implode()))
-        written.append(as_edges(special.join(beside, on=relation, how="semi"), None, "ast_resolved"))
-        written.append(as_edges(special.join(beside, on=relation, how="anti"), None, provenance))
+        beside = plain.select(EDGE_KEY).filter(pl.col("target").is_in(special["target"].implode()))
+        written.append(as_edges(special.join(beside, on=EDGE_KEY, how="semi"), None, "ast_resolved"))
+        written.append(as_edges(special.join(beside, on=EDGE_KEY, how="anti"), None, provenance))
     return pl.concat(written), marked(sites, pl.col("is_direct"), DIRECT)
 
 

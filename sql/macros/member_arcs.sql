@@ -71,7 +71,7 @@ to_holders AS (
     )
     UNION ALL
     -- A function in an object literal that nothing calls is handed on with the literal, however deep it is in it.
-    SELECT node, 'runs', if(kind = 'method' AND (repo, name) IN (SELECT DISTINCT (repo, name) FROM unresolved), 2, 1) FROM held
+    SELECT node, 'runs', if(kind = 'method' AND (repo, name) IN (SELECT DISTINCT (repo, name) FROM own_unresolved), 2, 1) FROM held
     WHERE is_unused AND language = 'typescript' AND (
         kind = 'field' AND node IN (SELECT holder FROM held)
         OR kind = 'method' AND holder IN (SELECT node FROM named WHERE kind IN ('field', 'constant', 'variable', 'file'))
