@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from tests.workspace import files_in
+
 _TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
 _VALUE = re.compile(r"""(?<=: )[^\n,{\[]+|"[^"\n]*"|'[^'\n]*'""")
 _SIGNS = [
@@ -28,8 +30,7 @@ def sample_repositories():
     """The files of each fixture of the resolver, by its name."""
     found = {}
     for fixture in sorted(Path(__file__).parent.glob("resolve/fixtures/*/*.txt")):
-        _, *parts = re.split(r"^--- (.+)\n", fixture.read_text(encoding="utf-8"), flags=re.MULTILINE)
-        found[f"{fixture.parent.name}_{fixture.stem}"] = dict(zip(parts[::2], parts[1::2], strict=True))
+        found[f"{fixture.parent.name}_{fixture.stem}"] = files_in(fixture.read_text(encoding="utf-8"))
     return found
 
 

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -20,6 +21,12 @@ SELECT (SELECT md5(string_agg(e::VARCHAR, '' ORDER BY edge_hash)) FROM edges e) 
        (SELECT md5(string_agg(u::VARCHAR, '' ORDER BY u::VARCHAR)) FROM unresolved u) AS unresolved,
        (SELECT md5(string_agg(x::VARCHAR, '' ORDER BY x::VARCHAR)) FROM exports x) AS exports
 """
+
+
+def files_in(fixture_text):
+    """The files of a fixture by their paths. Each starts with a line `--- path`."""
+    _, *parts = re.split(r"^--- (.+)\n", fixture_text, flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
 class Outcome(NamedTuple):

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.workspace import Workspace
+from tests.workspace import Workspace, files_in
 
-_, *PARTS = re.split(r"^--- (.+)\n", Path(__file__).with_name("table_access.txt").read_text(), flags=re.MULTILINE)
-FILES = dict(zip(PARTS[::2], PARTS[1::2], strict=True))
+FILES = files_in(Path(__file__).with_name("table_access.txt").read_text())
 FOUND = """
 SELECT path, line, access[1] || ':' || table_name FROM table_access
 UNION ALL SELECT path, start_line, 'hook' FROM entry_points JOIN nodes USING (node_hash)

@@ -19,6 +19,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.workspace import files_in
+
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*/*.txt"))
 SHARED = ("reads_env", "gated_by_flag", "entry_point")  # their targets have no path, yet are ours
 FOUND = """
@@ -59,8 +61,7 @@ def must_be_listed(what, name, expected):
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_fixture(space, fixture):
-    _, *parts = re.split(r"^--- (.+)\n", fixture.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    files = dict(zip(parts[::2], parts[1::2], strict=True))
+    files = files_in(fixture.read_text(encoding="utf-8"))
     space.index({path: text.encode() for path, text in files.items()}, "--skip-blame")
     assert space.sql("SELECT path, reason FROM files WHERE status = 'failed'") == []
     assert space.sql("FROM quarantine") == []  # first, since a framework's exception explains the missing edges

@@ -22,7 +22,7 @@ from pipeline.lake.schema import tables_of
 from pipeline.lake.store import Lake
 from tests.child_functions import resolve_in_small_shares, resolved_paths
 from tests.stages.mutations import MUTATIONS
-from tests.workspace import Workspace
+from tests.workspace import Workspace, files_in
 
 FIXTURES = Path(__file__).parents[1] / "resolve/fixtures"
 LANGUAGES = ("csharp", "go", "java", "python", "ruby", "rust", "typescript")
@@ -37,8 +37,7 @@ def fixture_files(language):
     files = {}
     for fixture in sorted((FIXTURES / language).glob("*.txt")):
         text = re.sub(r" *(#|//) => .*", "", fixture.read_text(encoding="utf-8"))
-        _, *parts = re.split(r"^--- (.+)\n", text, flags=re.MULTILINE)
-        files |= {f"{fixture.stem}/{path}": content for path, content in zip(parts[::2], parts[1::2], strict=True)}
+        files |= {f"{fixture.stem}/{path}": content for path, content in files_in(text).items()}
     return files
 
 
