@@ -140,7 +140,7 @@ class _Parser:
             return elements[-1].end
 
         if opening == "{{":
-            end = min(closing(self._text, at, self._end), self._end)
+            end = closing(self._text, at, self._end)
             return Code(slice(at, end), opening), end + 2
         if opening[-1] in "{(" and (self._dialect.braces or opening[0] == "@"):
             begin = at + self._text.startswith("/", at) * (not self._text.startswith(("/*", "//"), at))  # `{/if}`

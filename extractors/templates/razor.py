@@ -16,7 +16,7 @@ from tree_sitter import Node
 from extractors import expressions as ex
 from extractors.facts import FILE, Definition, Facts, Flag, Role
 from extractors.languages.csharp import LANGUAGE
-from extractors.languages.csharp.razor_files import UNPLACED
+from extractors.languages.csharp.razor_files import UNPLACED, identifier
 from extractors.languages.csharp.types import type_of
 from extractors.languages.csharp.walker import CSharpWalker
 from extractors.registry import Extractor
@@ -42,7 +42,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
         code.add(attribute.start, attribute)
     for page in found["page"] if is_component else ():
         code.add(page.start, f"[{_COMPONENTS}.Route(", page, ")]")
-    name = re.sub(r"\W|^(?=\d)", "_", stem[:1].upper() + stem[1:]) if is_component else _VIEW
+    name = identifier(stem[:1].upper() + stem[1:]) if is_component else _VIEW
     parameters = ",".join(text[span].split()[0] for span in found["typeparam"] if text[span])
     code.add(0, "public " + "partial " * is_component + f"class {name}" + f"<{parameters}>" * bool(parameters))
     bases: list[Part] = [*found["inherits"][:1], *found["implements"]]

@@ -18,6 +18,11 @@ def is_razor(path: str) -> bool:
     return path.lower().endswith(tuple(_IMPORTS))
 
 
+def identifier(name: str) -> str:
+    """The C# name that the compiler makes of a file's or a folder's name."""
+    return re.sub(r"\W|^(?=\d)", "_", name)
+
+
 def imports_files(path: str, sources: Mapping[str, object]) -> Iterator[str]:
     """The files whose directives also apply to a Razor file, nearest first."""
     if name := _IMPORTS.get(posixpath.splitext(path)[1].lower()):
@@ -57,4 +62,4 @@ def _by_folder(path: str, razor: Mapping[str, Facts], roots: Mapping[str, str]) 
         *(declared.get(start) or roots.get(start, "")).split("."),
         *posixpath.dirname(path)[len(start) :].split("/"),
     ]
-    return ".".join(re.sub(r"\W|^(?=\d)", "_", word) for word in words if word)
+    return ".".join(identifier(word) for word in words if word)

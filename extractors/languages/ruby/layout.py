@@ -10,7 +10,7 @@ from typing import Any
 from extractors import expressions as ex
 from extractors.facts import Facts
 from extractors.language import Layout
-from extractors.languages.ruby.views import Views
+from extractors.languages.ruby.views import IN_TESTS, Views
 from extractors.paths import folders_above, nearest
 
 CONSTANT = "::"  # starts a specifier that is the dotted name of something external, not a file
@@ -18,7 +18,6 @@ OWN = "main"  # the namespace of a file and of what it defines outside named cla
 _LOAD_FOLDERS = ("lib", "test", "spec")
 _LOADED_AUTOMATICALLY = re.compile(r"(^|/)(support|initializers)/")
 _TASKS = re.compile(r"(\.rake|(^|/)rakefile)$", re.IGNORECASE)
-_IN_TESTS = re.compile(r"(^|/)(tests?|spec)/")
 
 
 class RubyLayout(Layout):
@@ -29,7 +28,7 @@ class RubyLayout(Layout):
         self._applications = {
             folder
             for folder, name in map(posixpath.split, sources)
-            if name == "config.ru" and not _IN_TESTS.search(f"{folder}/")
+            if name == "config.ru" and not IN_TESTS.search(f"{folder}/")
         }
         self._views = Views(sources)
         self._features: dict[str, list[str]] = defaultdict(list)
@@ -57,7 +56,7 @@ class RubyLayout(Layout):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), specifier))
             return next((found for found in (f"{path}.rb", path) if found in self.sources), None)
         others = [path for path in self._features.get(specifier.removesuffix(".rb"), ()) if path != importer]
-        if not _IN_TESTS.search(importer):
+        if not IN_TESTS.search(importer):
             others = [path for path in others if "/lib/" in f"/{path}"]
         found = nearest(others, importer, str)
         return found[0] if len(found) == 1 else None
@@ -78,7 +77,7 @@ class RubyLayout(Layout):
         """A file's top-level functions are visible elsewhere only if something loads it. Only Rake loads tasks."""
         if _TASKS.search(other):
             return bool(_TASKS.search(path))
-        if _IN_TESTS.search(other) and not _IN_TESTS.search(path):
+        if IN_TESTS.search(other) and not IN_TESTS.search(path):
             return False
         return other in self._required or bool(_LOADED_AUTOMATICALLY.search(other))
 

@@ -10,10 +10,10 @@ from extractors import expressions as ex
 from extractors.facts import FUNCTION_KINDS, Facts, Flag
 
 HELPER_METHOD = "helper_method"
+IN_TESTS = re.compile(r"(?:^|/)(?:tests?|spec)/")
 
 _HELPER = re.compile(r"(?:^|/)helpers/.*\.rb$")
 _SEES_HELPERS = re.compile(r"(?:^|/)(?:(?:views|components)/.*\.erb|app/helpers/.*\.rb)$", re.IGNORECASE)
-_IN_TESTS = re.compile(r"(?:^|/)(?:tests?|spec)/")
 
 Place = tuple[str, int]  # a file, and the index of a definition in it
 
@@ -47,7 +47,7 @@ class Views:
     def _helpers(self) -> dict[str, list[Place]]:
         found = defaultdict(list)
         for path, facts in sorted(self._sources.items()):
-            is_helper = _HELPER.search(path) and not _IN_TESTS.search(_application(path))
+            is_helper = _HELPER.search(path) and not IN_TESTS.search(_application(path))
             if is_helper or facts.manifest:
                 for name, place in self._members(path):
                     in_module = facts.definitions[facts.definitions[place[1]].parent].kind == "mixin"

@@ -158,9 +158,8 @@ class _Assembly:
         self._instances[options] = instance
         for name in (*_SECTIONS, "actions", computed, *others):
             if section := self._section(options, name):
-                nested = (
-                    self._section(section, key) for key in self._members[section]
-                )  # `{ get, set }`, `{ handler }`
+                # As in `{ get, set }` and `{ handler }`.
+                nested = (self._section(section, key) for key in self._members[section])
                 self._instances |= dict.fromkeys(filter(None, (section, *nested)), instance)
         for member in self._members[self._section(options, computed)].values():
             self._definitions[member].flags |= Flag.PROPERTY * (self._definitions[member].kind == "method")
@@ -176,16 +175,17 @@ class _Assembly:
     def _mapped(self, spread: int) -> int:
         """Pinia's `...mapActions(useCart, [...])` brings a store's members. Vuex's names them by strings alone."""
         walker, call = self._walker, self._walker.expressions[spread]
-        if type(call) is not ex.Call or not _MAPPER.fullmatch(ex.name_of(walker.expressions[call.callee]) or ""):
+        if type(call) is not ex.Call:
+            return spread
+        mapper = ex.name_of(walker.expressions[call.callee]) or ""
+        if not _MAPPER.fullmatch(mapper):
             return spread
         table = self._object(call.arguments[-1]) if call.arguments else 0
         if functions := [
             one for one in self._members.get(table, {}).values() if self._definitions[one].kind == "method"
         ]:
             for function in functions:  # `mapState({ count: state => state.count })`
-                self._definitions[function].flags |= Flag.PROPERTY * (
-                    ex.name_of(walker.expressions[call.callee]) == "mapState"
-                )
+                self._definitions[function].flags |= Flag.PROPERTY * (mapper == "mapState")
             return call.arguments[-1]
         names_store = (
             len(call.arguments) == 2 and (ex.name_of(walker.expressions[call.arguments[0]]) or "")[:3] == "use"
