@@ -81,6 +81,11 @@ class Term(NamedTuple):
         callee = self.callee().expression
         return self.part(callee.owner) if type(callee) is ex.Member else None
 
+    def owner(self) -> "Term | None":
+        """`a` for both `a.b()` and `a.b`, as a decorator may be written either way."""
+        named = (self.callee() if self.is_call else self).expression
+        return self.part(named.owner) if type(named) is ex.Member else None
+
     def method_name(self) -> str:
         """`b` for `a.b()`, and nothing for `b()`."""
         callee = self.callee().expression

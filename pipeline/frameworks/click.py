@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 
-from extractors import expressions as ex
 from extractors.facts import Role
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.conventions import CalledMembers
@@ -20,9 +19,7 @@ def _link_commands(scan: Scan) -> None:
     marked = {site.enclosing for site in sites}
     for site in sites:
         mark, command = Term.at(site), site.enclosing
-        applied = mark.callee() if mark.is_call else mark
-        member = applied.expression
-        group = flow.definition(applied.part(member.owner)) if type(member) is ex.Member else None
+        group = flow.definition(owner) if (owner := mark.owner()) else None
         if group in marked or any(map(_PACKAGE.match, flow.callee_names(mark))):
             scan.findings.entry_point(command, "command")
             for name in flow.constants(mark.argument(0, "name")) or [_default_name(command)]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from extractors import expressions as ex
 from extractors.facts import Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
@@ -48,10 +47,7 @@ def _connections(scan: Scan) -> Iterator[Connection]:
         for signal in (one for item in flow.items(mark.argument(0, "signal")) for one in _signals(flow, item)):
             yield Connection(site, signal, site.enclosing, mark.argument(None, "sender"))
     for site in scan.code.named(["connect", "connect_via"], Role.DECORATOR):
-        mark = Term.at(site)
-        applied = mark.callee() if mark.is_call else mark
-        member = applied.expression
-        for signal in _signals(flow, applied.part(member.owner) if type(member) is ex.Member else None):
+        for signal in _signals(flow, Term.at(site).owner()):
             yield Connection(site, signal, site.enclosing, None)
     for site in scan.code.outside_calls(["connect"]):
         call = Term.at(site)

@@ -12,7 +12,6 @@ from pipeline.frameworks.machinery.chains import receiver_of
 from pipeline.frameworks.machinery.classes import (
     class_setting,
     declared_member,
-    declared_members,
     lineage,
     lineage_members,
     production_symbols,
@@ -205,8 +204,7 @@ def _link_columns(mapping: Mapping, used: set[tuple[Symbol, object]]) -> None:
     columns = {
         field.definition.name
         for cls in mapping.classes()
-        for owner in lineage(mapping.code, cls)
-        for field in declared_members(owner)
+        for field in lineage_members(mapping.code, cls)
         if field.kind in VARIABLE_KINDS and field.definition.name.islower() and field.definition.name[0] != "_"
     }
     for site in mapping.code.named(sorted(columns - {"query", "metadata"} | {"c"}), Role.READ):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from extractors.facts import Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
+from pipeline.frameworks.machinery.classes import declared_members
 from pipeline.frameworks.machinery.conventions import subclasses_of
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.python_signals import Connection, connections
@@ -71,8 +72,7 @@ def _rows(value: Value) -> list[Symbol]:
 
 def _refers_to(scan: Scan, model: Symbol, other: Symbol) -> bool:
     """Whether one of a model's fields is a relation to another model."""
-    fields = (entry for entries in (model.names or {}).values() for entry in entries if type(entry) is Symbol)
-    return any(_rows(scan.code.evaluator.held(field)) == [other] for field in fields if field.kind == "field")
+    return any(_rows(scan.code.evaluator.held(field)) == [other] for field in declared_members(model, "field"))
 
 
 def _models(scan: Scan, connection: Connection) -> list[Symbol]:

@@ -10,7 +10,7 @@ from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import plain_name
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term
-from pipeline.dataflow.texts import Piece, Text, joined, spell
+from pipeline.dataflow.texts import Piece, Text, is_partly_known, joined, spell
 from pipeline.frameworks.machinery.addresses import read_address, without_bare
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.http_clients import Sent, report_requests
@@ -46,7 +46,7 @@ class BuiltRequests(Struct, frozen=True, kw_only=True):
             return Sent([], [])
         if not any("//" in spell(text) for text in parts[0]):
             bases = _texts(flow, links, self.bases)[-1:]
-            parts[:0] = [texts for texts in bases if all(any(piece.path for piece in text) for text in texts)]
+            parts[:0] = [texts for texts in bases if all(map(is_partly_known, texts))]
         slash: list[Text] = [(Piece("/", call.unit.path),)]
         whole = joined([one for part in parts for one in (slash, part)][1:])
         return Sent(methods, without_bare(list(filter(None, map(read_address, whole)))), awaits)

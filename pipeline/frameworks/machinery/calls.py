@@ -18,8 +18,9 @@ from extractors.facts import Role
 from extractors.languages.lookups import READS, WRITES
 from pipeline.dataflow.code import Code, Site
 from pipeline.dataflow.engine import Dataflow
-from pipeline.dataflow.terms import Term, decorators_of
+from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import Text, is_constant, spell
+from pipeline.frameworks.machinery.annotations import mark_at
 from pipeline.frameworks.machinery.framework import Scan
 
 _NAME = re.compile(r"[\w.:/*>#$@+-]{1,200}")
@@ -199,6 +200,5 @@ def _is_settled(matches: Matches | None) -> bool:
 
 def _with_arguments(annotation: Site) -> Site:
     """An annotation's site names only its type. This finds the call with its arguments among the decorators."""
-    place = annotation.line, annotation.col
-    calls = (mark.id for mark in decorators_of(annotation.enclosing) if mark.position == place)
-    return annotation._replace(id=next(calls, annotation.id))
+    mark = mark_at(annotation)
+    return annotation._replace(id=mark.id) if mark else annotation

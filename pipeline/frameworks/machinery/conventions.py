@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, INTERFACE_KINDS, Flag, Role
 from pipeline.dataflow.code import Site
+from pipeline.frameworks.machinery.classes import lineage
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.types import own_classes, parameter_types
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node
-from pipeline.resolve.values import Instance
 
 _MEMBER_KINDS = FUNCTION_KINDS | CLASS_KINDS | {"property", "field"}
 
@@ -82,11 +82,10 @@ def subclasses_of(scan: Scan, bases: str) -> list[Symbol]:
 def members_named(scan: Scan, cls: Symbol, names: str) -> Iterator[Symbol]:
     """The members with a matching name that a class declares, or inherits from the repository's classes."""
     seen: set[str] = set()
-    for ancestor in scan.code.evaluator.ancestry.ancestors(cls.whole):
-        if type(ancestor) is Instance and not ancestor.cls.unit.is_stub:
-            own = [one for part in (ancestor.cls, *ancestor.cls.parts) for one in _declared(part, names)]
-            yield from (one for one in own if one.kind in _MEMBER_KINDS and one.definition.name not in seen)
-            seen.update(one.definition.name for one in own)
+    for ancestor in lineage(scan.code, cls):
+        own = [one for part in (ancestor, *ancestor.parts) for one in _declared(part, names)]
+        yield from (one for one in own if one.kind in _MEMBER_KINDS and one.definition.name not in seen)
+        seen.update(one.definition.name for one in own)
 
 
 def run_members(scan: Scan, cls: Symbol, names: str, reason: str) -> None:

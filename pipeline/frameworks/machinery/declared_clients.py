@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pipeline.dataflow.terms import Term
-from pipeline.dataflow.texts import Piece
+from pipeline.dataflow.texts import Piece, is_constant, spell
 from pipeline.frameworks.machinery.addresses import read_address
 from pipeline.frameworks.machinery.annotations import Annotations
 from pipeline.frameworks.machinery.controllers import Controller, ControllerMethod, Controllers, methods_with_overrides
@@ -44,5 +44,4 @@ def report_declared(scan: Scan, method: Symbol, verb: str, url: str, host: str =
 def first_known(scan: Scan, style: Controllers, terms: Iterable[Term]) -> str:
     """The first of the values that is known once its placeholders have their defaults, or else nothing."""
     texts = (style.interpolate(text) if style.interpolate else text for term in terms for text in scan.flow.texts(term))
-    known = ("".join(piece.text for piece in text) for text in texts if all(piece.path for piece in text))
-    return next(known, "")
+    return next((spell(text) for text in texts if is_constant(text)), "")

@@ -78,10 +78,8 @@ def link_tracked_changes(mapping: Mapping, commits: Iterable[Site]) -> None:
     for unit, functions in by_unit.items():
         handled: dict[Symbol, set[Model | Open]] = defaultdict(set)
         for site in (*mapping.code.sites(unit, Role.READ), *mapping.code.sites(unit)):
-            term = Term.at(site)
-            member = (term.callee() if term.is_call else term).expression
-            if site.enclosing in functions and type(member) is ex.Member:
-                held = mapping.held(term.part(member.owner))
+            if site.enclosing in functions and (owner := Term.at(site).owner()):
+                held = mapping.held(owner)
                 handled[site.enclosing] |= {held.model} if held and held.form is Form.ROW else set()
         for function, models in handled.items():
             if len(models) == 1:

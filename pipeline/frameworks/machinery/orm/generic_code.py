@@ -8,7 +8,7 @@ from extractors.facts import FUNCTION_KINDS, VARIABLE_KINDS
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.chains import receiver_of
-from pipeline.frameworks.machinery.classes import declared_members, lineage
+from pipeline.frameworks.machinery.classes import declared_members, lineage, lineage_members
 from pipeline.frameworks.machinery.orm.held import Form, Held, Open
 from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.resolve.program import Symbol
@@ -83,7 +83,7 @@ def _model_of_owner(mapping: Mapping, term: Term) -> Held | None:
             bases = mapping.code.evaluator.ancestry.ancestors(one.cls)
             types = [given for base in (one, *bases) if not isinstance(base, This) for given in base.arguments]
             candidates += map(mapping.typed, types)
-            fields = [m for cls in lineage(mapping.code, one.cls) for m in declared_members(cls)]
-            named = (mapping.held(v) for field in fields if field.kind in VARIABLE_KINDS for v in values_of(field))
+            fields = lineage_members(mapping.code, one.cls, *VARIABLE_KINDS)
+            named = (mapping.held(v) for field in fields for v in values_of(field))
             candidates += [held for held in named if held and held.form is Form.CLASS]
     return next((held for held in candidates if held and not isinstance(held.model, Open)), None)

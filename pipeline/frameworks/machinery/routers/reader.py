@@ -149,9 +149,7 @@ class RouteReader:
         handlers = Handlers(self.flow, api)
         for site in self.code.named(entry.names.split(), Role.CALL if entry.functions else Role.DECORATOR):
             call = Term.at(site)
-            named = call.callee().expression if call.is_call else call.expression
-            receiver = call.part(named.owner) if type(named) is ex.Member else None
-            for router in (router for router in self.routers.held(receiver) if router.api is api):
+            for router in (router for router in self.routers.held(call.owner()) if router.api is api):
                 given = [term for term in self.flow.select(call, entry.functions) if not self.routers.held(term)]
                 paths = [spell_path(text) for text in paths_at(self.flow, call, entry.path) if is_partly_known(text)]
                 functions = handlers.middleware(given) if entry.functions else [site.enclosing]
