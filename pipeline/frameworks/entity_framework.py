@@ -19,6 +19,7 @@ from pipeline.frameworks.machinery.orm.calls import link_tracked_changes
 from pipeline.frameworks.machinery.orm.held import Form, Held
 from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE
+from pipeline.frameworks.machinery.types import declared_type
 from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import External, Instance, This, Value
@@ -68,7 +69,7 @@ def _configured(mapping: Mapping, builder: Term | None) -> Symbol | None:
 
 def _sets(mapping: Mapping) -> dict[Symbol, Symbol]:
     fields = (one for one in mapping.scan.shared(production_symbols) if one.kind in VARIABLE_KINDS and one.parent)
-    typed = ((one, _argument(mapping.flow.value(Term(one.unit, one.definition.type)), _SET)) for one in fields)
+    typed = ((one, _argument(declared_type(mapping.code, one), _SET)) for one in fields)
     return {field: model for field, model in typed if model}
 
 
@@ -94,9 +95,9 @@ def _define(mapping: Mapping) -> None:
         if table := next(filter(None, map(given.get, line)), names.get(line[-1])):
             mapping.add(model, table)
     for cls in mapping.classes():
-        for field in lineage_members(flow.code, cls):
-            target = mapping.typed(flow.value(Term(field.unit, field.definition.type)))
-            if target and field.kind in VARIABLE_KINDS and target.model in mapping.tables:
+        for field in lineage_members(flow.code, cls, *VARIABLE_KINDS):
+            target = mapping.typed(declared_type(flow.code, field))
+            if target and target.model in mapping.tables:
                 mapping.relations[cls][field.definition.name] = target
 
 

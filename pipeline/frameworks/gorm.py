@@ -12,6 +12,7 @@ from pipeline.frameworks.machinery.orm.api import Orm
 from pipeline.frameworks.machinery.orm.held import Form, Held
 from pipeline.frameworks.machinery.orm.mapping import Mapping
 from pipeline.frameworks.machinery.table_access import READ, WRITE
+from pipeline.frameworks.machinery.types import declared_type
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Instance
 
@@ -52,8 +53,8 @@ def _define(mapping: Mapping) -> None:
             if (model := _struct(mapping, given)) and model not in mapping.tables:
                 _add(mapping, model)
     for model in mapping.classes():
-        for field in (one for one in declared_members(model) if one.kind == "field"):
-            if target := mapping.typed(mapping.flow.value(Term(field.unit, field.definition.type))):
+        for field in declared_members(model, "field"):
+            if target := mapping.typed(declared_type(mapping.code, field)):
                 mapping.relations[model][field.definition.name] = target
 
 

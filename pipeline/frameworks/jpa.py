@@ -61,8 +61,8 @@ def _define(mapping: Mapping) -> None:
         if cls.definition.decorators and (table := _table(flow, cls)):
             mapping.add(cls, table)
     for cls in mapping.classes():
-        for field in lineage_members(flow.code, cls):
-            target = mapping.held(Term(field.unit, field.definition.type)) if field.kind in VARIABLE_KINDS else None
+        for field in lineage_members(flow.code, cls, *VARIABLE_KINDS):
+            target = mapping.held(Term(field.unit, field.definition.type))
             if target and target.model in mapping.tables:
                 through = annotated_name(flow, field, _PACKAGES, "JoinTable") or ""
                 for mark in annotations_named(flow, field, _PACKAGES, "ManyToMany"):

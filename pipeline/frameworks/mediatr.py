@@ -26,9 +26,8 @@ def _link_messages(scan: Scan) -> None:
     for method in (method for methods in handlers.values() for method in methods if method.parent):
         scan.findings.entry_point(method, "task")
         for cls in filter(None, (method.parent, *behaviours)):  # the container makes them for each message
-            if are_deployed_together(scan.code, cls, method) and is_test_code(scan.code, cls) <= is_test_code(
-                scan.code, method
-            ):
+            may_use = is_test_code(scan.code, method) or not is_test_code(scan.code, cls)
+            if may_use and are_deployed_together(scan.code, cls, method):
                 scan.findings.runs(method, cls, Site.of(method))
     for site in scan.code.named(("Send", "Publish")) if handlers else ():
         call = Term.at(site)

@@ -3,10 +3,12 @@
 from collections import defaultdict
 
 from extractors.facts import Role
+from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.object_literals import functions_of, properties
 from pipeline.frameworks.react.data_hooks import connect, default_fetchers
+from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node
 
 _PACKAGE = r"(?:react-query|@tanstack/(?:\w+-query[\w-]*|query-core))"
@@ -20,13 +22,17 @@ def _connect_query_functions(scan: Scan) -> None:
         connect(flow, site, flow.select(Term.at(site), "0.queryFn 1") or shared)
 
 
+def _option_functions(flow: Dataflow, call: Term) -> list[Symbol]:
+    options = (one for given in call.arguments() for one in properties(flow, given))
+    return [function for option in options for function in functions_of(flow, option)]
+
+
 def _run_shared_options(scan: Scan) -> None:
     """Options that are kept in a variable, as in `const carts = queryOptions({ queryFn })`, run when that is used."""
     for site in scan.code.matching(rf"{_PACKAGE}\.(?:query|infiniteQuery|mutation)Options"):
         call = Term.at(site)
-        options = [one for given in call.arguments() for one in properties(scan.flow, given)]
         for holder in filter(is_node, call.holders()):
-            for function in (function for option in options for function in functions_of(scan.flow, option)):
+            for function in _option_functions(scan.flow, call):
                 scan.findings.runs(holder, function, site)
 
 
@@ -43,8 +49,7 @@ def _run_returned_mutations(scan: Scan) -> None:
         term = Term.at(site).callee() if Term.at(site).is_call else Term.at(site)
         owner = next(filter(None, map(term.owner_of, _TRIGGERS)), term)
         for call in (origin for origin in flow.origins(owner) if (origin.unit, origin.id) in returned):
-            options = (one for given in call.arguments() for one in properties(flow, given))
-            for function in (function for option in options for function in functions_of(flow, option)):
+            for function in _option_functions(flow, call):
                 scan.findings.runs(site.enclosing, function, site)
 
 

@@ -1,7 +1,7 @@
 """TypeORM's entities, repositories, managers, query builders and listeners."""
 
 from pipeline.dataflow.engine import Dataflow
-from pipeline.dataflow.terms import Term, decorators_of
+from pipeline.dataflow.terms import Term, decorators_of, values_of
 from pipeline.frameworks.machinery.annotations import annotated_name, annotations_named
 from pipeline.frameworks.machinery.chains import chain_of
 from pipeline.frameworks.machinery.classes import lineage, lineage_members, production_classes
@@ -45,9 +45,7 @@ def _define(mapping: Mapping) -> None:
         for field in lineage_members(flow.code, cls):
             marks = {mark.called_name(): mark for mark in decorators_of(field)}
             for kind in (kind for kind in marks if kind in ("OneToOne", "ManyToOne", "OneToMany", "ManyToMany")):
-                results = (
-                    Term(f.unit, v) for f in flow.functions(marks[kind].argument(0)) for v in f.definition.values
-                )
+                results = (value for thunk in flow.functions(marks[kind].argument(0)) for value in values_of(thunk))
                 given = (*results, Term(field.unit, field.definition.type))
                 if target := next(filter(None, map(mapping.held, given)), None):
                     name, through = field.definition.name, ""

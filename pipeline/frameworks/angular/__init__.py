@@ -6,7 +6,6 @@ A template's use of its own component is resolved like other code; see `extracto
 from collections import defaultdict
 
 from extractors.facts import Role
-from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.angular.router import add_pages, link_pages
 from pipeline.frameworks.angular.templates import link_templates
@@ -15,6 +14,7 @@ from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.http_clients import VERB, HttpClient, Request
 from pipeline.frameworks.machinery.links import Links
 from pipeline.frameworks.machinery.pages import package_folder
+from pipeline.frameworks.machinery.types import is_test_code
 
 _CLIENT = r"@angular/common/http\.HttpClient"
 _CALLED = (
@@ -46,7 +46,7 @@ def _run_interceptors(scan: Scan) -> None:
     by_package = defaultdict(list)
     for interceptor in dict.fromkeys(filter(None, found)):
         scan.findings.entry_point(interceptor, "middleware")
-        if not code.is_test(Site.of(interceptor)):
+        if not is_test_code(code, interceptor):
             by_package[package_folder(code, interceptor.unit.path)].append(interceptor)
     for site in code.matching(rf"{_CLIENT}\.(?:{VERB}|request)") if by_package else ():
         for interceptor in by_package[package_folder(code, site.unit.path)]:

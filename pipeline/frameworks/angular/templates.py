@@ -15,6 +15,7 @@ from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.findings import candidate
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.types import is_test_code
 from pipeline.resolve.program import Symbol
 
 _SELECTOR = re.compile(r"\s*([\w-]*)((?:\[[^\]]*\])*)")
@@ -74,7 +75,7 @@ def _notes(scan: Scan, name: str) -> Iterator[tuple[Site, str]]:
 
 def _may_use(scan: Scan, site: Site, cls: Symbol) -> bool:
     """A test's stand-in serves only its own file."""
-    return cls.unit is site.unit or not scan.code.is_test(Site.of(cls))
+    return cls.unit is site.unit or not is_test_code(scan.code, cls)
 
 
 def _chosen(scan: Scan, site: Site, name: str, edge_type: str, classes: list[Symbol]) -> list[Symbol]:

@@ -57,8 +57,9 @@ def link_services(scan: Scan) -> None:
 
 
 def _item(wanted: Value) -> Value:
-    is_list = isinstance(wanted, Instance | External) and wanted.arguments and type_name(wanted) == "IEnumerable"
-    return wanted.arguments[0] if is_list and isinstance(wanted, Instance | External) else wanted
+    if isinstance(wanted, Instance | External) and wanted.arguments and type_name(wanted) == "IEnumerable":
+        return wanted.arguments[0]
+    return wanted
 
 
 def link_hosts(scan: Scan) -> None:

@@ -61,8 +61,7 @@ def _typed_fields(scan: Scan) -> Iterator[tuple[str, Property]]:
 
 def _resolve(scan: Scan, owner: str, field: Property) -> None:
     for resolver in _resolvers(scan.flow, field):
-        at = Site(field.symbol.unit, ex.UNKNOWN, field.symbol, field.symbol.definition.start_line, 1)
-        scan.shared(Schema).resolve(owner, field.name, resolver, at)
+        scan.shared(Schema).resolve(owner, field.name, resolver, Site.of(field.symbol))
 
 
 def _resolvers(flow: Dataflow, field: Property) -> list[Symbol]:

@@ -1,7 +1,6 @@
 """Leads NestJS's messages from their senders to their handlers: events, Bull's jobs, and commands and queries."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import partial
 
 from extractors.facts import Role
@@ -61,7 +60,7 @@ def _link_buses(scan: Scan) -> None:
 
 def link_queues(scan: Scan) -> None:
     """`queue.add("resize")` on an injected queue runs that queue's processor."""
-    processors = dict(_processors(scan))
+    processors = _processors(scan)
     if not processors:
         return
     flow, injected = scan.flow, _injected_queues(scan)
@@ -75,7 +74,7 @@ def link_queues(scan: Scan) -> None:
                 scan.findings.runs(site.enclosing, method, site)
 
 
-def _processors(scan: Scan) -> Iterator[tuple[str, dict[str, list[Symbol]]]]:
+def _processors(scan: Scan) -> dict[str, dict[str, list[Symbol]]]:
     """Each queue's methods, by the name of the job."""
     marked: dict[Symbol | None, list[Site]] = defaultdict(list)
     for site in scan.code.matching(rf"{_BULL}\.Process", Role.DECORATOR):
@@ -88,7 +87,7 @@ def _processors(scan: Scan) -> Iterator[tuple[str, dict[str, list[Symbol]]]]:
             scan.findings.entry_point(method, "job")
             for queue in _names(scan, site, "default"):
                 queues[queue][job].append(method)
-    yield from queues.items()
+    return queues
 
 
 def _injected_queues(scan: Scan) -> dict[Symbol, list[str]]:

@@ -12,6 +12,7 @@ from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.object_literals import functions_of, literals_with, properties
+from pipeline.frameworks.machinery.types import parameter_types
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import nearest_node
 from pipeline.resolve.values import Instance
@@ -114,6 +115,6 @@ def _injections(scan: Scan) -> Iterator[tuple[Site, Hashable]]:
         yield from ((site, token) for given in Term.at(site).arguments() for token in tokens(flow, given))
     for site in scan.code.matching(_MANAGED, Role.DECORATOR):
         for constructor in constructed(scan, site.enclosing)[1:] if site.enclosing.kind == "class" else ():
-            for parameter in constructor.definition.parameters:
-                if type(value := flow.value(Term(constructor.unit, parameter.type))) is Instance:
+            for value in parameter_types(scan.code, constructor):
+                if type(value) is Instance:
                     yield Site.of(constructor), value.cls

@@ -95,9 +95,11 @@ class _Links:
             for fit, (verb, served) in self._spellings.fitting(spelling)
             if fit.is_whole and verb in (method, ANY)
         ]
-        best = max(ranked, key=lambda pair: (pair[0].literal, pair[0].is_exact), default=None)
-        is_plain = best is None or (len(segments(best[1])) == len(segments(url)) and not _FORMAT.search(url))
-        return url if is_plain or best is None else best[1]
+        if not ranked:
+            return url
+        _, best = max(ranked, key=lambda pair: (pair[0].literal, pair[0].is_exact))
+        is_plain = len(segments(best)) == len(segments(url)) and not _FORMAT.search(url)
+        return url if is_plain else best
 
     def _helpers(self, given: Term | None) -> list[Term]:
         """The calls that a URL may be made from, as in `"#{carts_path}?page=2"`."""
