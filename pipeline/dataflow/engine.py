@@ -21,7 +21,7 @@ from pipeline.dataflow.strings import Strings
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import Text, is_constant, spell
 from pipeline.resolve.program import Symbol
-from pipeline.resolve.values import Found, Instance, Value
+from pipeline.resolve.values import Instance, Value, own_symbol
 
 T = TypeVar("T")
 
@@ -115,11 +115,11 @@ class Dataflow:
 
     def definition(self, term: Term) -> Symbol | None:
         """The repository's definition that a name denotes."""
-        return _own(self.evaluator.denote(term.unit, term.id))
+        return own_symbol(self.evaluator.denote(term.unit, term.id))
 
     def member(self, cls: Symbol, name: str, space: int = Space.CALLED) -> Symbol | None:
         """A member that a class defines, or inherits from another class of the repository."""
-        return _own(self.evaluator.members.of(Instance(cls), name, space, cls.unit))
+        return own_symbol(self.evaluator.members.of(Instance(cls), name, space, cls.unit))
 
     def external_names(self, term: Term) -> list[str]:
         """The names of a library's value: that of its type, or of the chain that made it, with `()` for each call."""
@@ -220,10 +220,6 @@ class Dataflow:
         """The result of `read`, and whether it met a member of `this` that depends on a receiver which is unknown."""
         before = len(self.context.unbound)
         return read(), any(one.kind in CLASS_KINDS for one in self.context.unbound[before:])
-
-
-def _own(denoted: Value) -> Symbol | None:
-    return denoted.symbols[0] if type(denoted) is Found and not denoted.symbols[0].unit.is_stub else None
 
 
 def _functions(unbound: list[Symbol]) -> list[Symbol]:

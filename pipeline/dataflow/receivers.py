@@ -16,7 +16,7 @@ from pipeline.dataflow.code import Code, Site
 from pipeline.dataflow.memo import Context
 from pipeline.dataflow.terms import Entry, Term
 from pipeline.resolve.program import Symbol
-from pipeline.resolve.values import Found, Instance, This, type_name
+from pipeline.resolve.values import Instance, This, own_symbol, type_name
 
 
 def is_on_same_this(call: Site, cls: Symbol) -> bool:
@@ -54,8 +54,7 @@ class Receivers:
             yield origins[0]
 
     def _own(self, cls: Symbol, name: str) -> Symbol | None:
-        found = self._evaluator.members.of(Instance(cls), name, Space.VALUE, cls.unit)
-        return found.symbols[0] if type(found) is Found and not found.symbols[0].unit.is_stub else None
+        return own_symbol(self._evaluator.members.of(Instance(cls), name, Space.VALUE, cls.unit))
 
     def _find_varies(self, cls: Symbol, name: str) -> bool:
         """Whether a subclass declares the member, or it is a text from a constructor that has several callers."""

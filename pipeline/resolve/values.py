@@ -85,6 +85,11 @@ Bound: TypeAlias = dict[Symbol, Value]  # type parameters' values
 OUTSIDE = External("")  # known to be external, but its name is not known
 
 
+def own_symbol(denoted: Value) -> Symbol | None:
+    """The first definition that a name denotes, unless it is a stub's."""
+    return denoted.symbols[0] if type(denoted) is Found and not denoted.symbols[0].unit.is_stub else None
+
+
 def union(values: Iterable[Value]) -> Value:
     """Merges values into one. Unknown ones are dropped, and too many alternatives count as unknown."""
     items: list[Value] = []

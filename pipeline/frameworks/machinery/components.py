@@ -8,11 +8,11 @@ from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.engine import Dataflow
 from pipeline.dataflow.terms import Term, values_of
-from pipeline.frameworks.machinery.exports import own_symbol
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.object_literals import properties
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.rows import is_node
+from pipeline.resolve.values import own_symbol
 
 COMPONENT_FILES = (".vue", ".svelte", ".astro")
 

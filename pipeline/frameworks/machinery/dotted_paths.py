@@ -3,7 +3,7 @@
 from extractors.expressions import Space
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Symbol, Unit
-from pipeline.resolve.values import Found, Value
+from pipeline.resolve.values import Value, own_symbol
 
 
 def definition_at(evaluator: Evaluator, importer: Unit, path: str) -> Symbol | None:
@@ -11,4 +11,4 @@ def definition_at(evaluator: Evaluator, importer: Unit, path: str) -> Symbol | N
     found: Value = evaluator.modules.imported(importer, module.strip()) if module.strip() else None
     for name in names.strip().split("."):
         found = evaluator.members.of(evaluator.read(found), name, Space.VALUE, importer) if found else None
-    return found.symbols[0] if type(found) is Found and not found.symbols[0].unit.is_stub else None
+    return own_symbol(found)

@@ -11,11 +11,7 @@ from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.object_literals import Property, functions_of, properties
 from pipeline.resolve.program import Alias, Module, Symbol, Unit
 from pipeline.resolve.rows import is_node
-from pipeline.resolve.values import Found, Value
-
-
-def own_symbol(denoted: Value) -> Symbol | None:
-    return denoted.symbols[0] if type(denoted) is Found and not denoted.symbols[0].unit.is_stub else None
+from pipeline.resolve.values import Found, own_symbol
 
 
 def exported(flow: Dataflow, unit: Unit | None, *names: str) -> Iterator[Symbol]:

@@ -13,11 +13,12 @@ from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term, values_of
 from pipeline.frameworks.machinery.components import entries, function_of
-from pipeline.frameworks.machinery.exports import exported, own_symbol
+from pipeline.frameworks.machinery.exports import exported
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.pages import package_folder
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.rows import is_node
+from pipeline.resolve.values import own_symbol
 
 _SECTIONS = {"dispatch": "actions", "commit": "mutations"}
 _MAPPERS = {"mapActions": "actions", "mapMutations": "mutations", "mapGetters": "getters"}
