@@ -4,9 +4,9 @@ import dagster as dg
 
 from assets.batches import AFTER_A_BATCH, batch_sensor, for_each
 from pipeline.analysis.layer import analysis_of
+from pipeline.lake.lake import Lake
 from pipeline.lake.refs import current_refs
 from pipeline.lake.schema.analysis import ANALYSIS
-from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
 
 REANALYSE = batch_sensor("reanalyse", ANALYSIS)

@@ -16,7 +16,7 @@ from pipeline import indexing
 from pipeline.build.draft import Draft
 from pipeline.errors import CodelakeError, UsageError
 from pipeline.lake.config import read_config
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.stages import STAGES
 
 GROUP = "code_graph"

@@ -8,7 +8,8 @@ import dagster as dg
 from assets.metadata import file_statuses, row_count
 from pipeline.build.draft import Draft
 from pipeline.build.validation import CHECKED, MAX_QUARANTINED_SHARE, validate
-from pipeline.lake.refs import Ref, days_around
+from pipeline.lake.records import Ref
+from pipeline.lake.refs import days_around
 
 Verdict = tuple[bool, Mapping[str, int | str]]  # passed, and the counts that say why
 

@@ -12,7 +12,7 @@ from assets.reporting import LAKE_CHECKS, freshness_sensor, lake_check
 from assets.schedules import BUILD_DAY, nightly
 from assets.sensors import reload_sensor
 from pipeline.api import default_lake
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 
 def definitions(lake: Lake) -> dg.Definitions:

@@ -8,8 +8,8 @@ from assets.batches import failing_without_retry
 from pipeline.documents import require_extra
 from pipeline.indexing import time_zone
 from pipeline.lake.config import read_config
+from pipeline.lake.lake import Lake
 from pipeline.lake.schema.documents import DOCUMENTS
-from pipeline.lake.store import Lake
 
 INDEX_DOCUMENTS = dg.define_asset_job(
     "index_documents", dg.AssetSelection.groups(DOCUMENTS), description="Index the watched folders of documents."

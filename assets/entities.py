@@ -5,9 +5,9 @@ import dagster as dg
 from assets.batches import AFTER_A_BATCH, batch_sensor, failing_without_retry
 from pipeline.documents.layer import published_part
 from pipeline.entities import INSTALL, is_installed
+from pipeline.lake.lake import Lake
 from pipeline.lake.schema.documents import DOCUMENTS
 from pipeline.lake.schema.entities import ENTITIES
-from pipeline.lake.store import Lake
 from pipeline.stages import STAGES
 
 RETIE = batch_sensor("retie", ENTITIES)  # so that documents are tied to the new code

@@ -6,8 +6,9 @@ from datetime import date, datetime, timedelta
 import dagster as dg
 
 from assets.partitions import DAY_TAG, REPO_TAG, partition_key
-from pipeline.lake.refs import CURRENT, DAYS, read_ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import CURRENT, DAYS
+from pipeline.lake.refs import read_ref
 from pipeline.stages import STAGES
 
 _EXPLANATIONS = {

@@ -9,8 +9,8 @@ from dagster._utils.schedules import get_latest_completed_cron_tick
 
 from pipeline.indexing import nightly_day, time_zone
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import Ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Ref
 
 GRACE_HOURS = 6  # for a night's runs to get through the queue
 

@@ -14,9 +14,11 @@ from assets.partitions import first_day
 from pipeline.errors import CodelakeError
 from pipeline.indexing import time_zone
 from pipeline.lake.config import read_config
-from pipeline.lake.frames import scan
-from pipeline.lake.refs import DAYS, Ref, read_ref, ref_keys
-from pipeline.lake.store import Lake
+from pipeline.lake.history import read_history
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import scan
+from pipeline.lake.records import Ref
+from pipeline.lake.refs import read_ref
 
 FRESH, NO_RUN_FAILED = "sources_are_fresh", "no_run_failed"
 _PATHS_SHOWN = 3
@@ -78,9 +80,8 @@ class Health:
         if (latest := self._latest(repo)) is None:
             return None
         start = min(due_day(self._lake, self._sources[repo], latest, self._night), date.fromisoformat(latest.day))
-        for day in reversed(ref_keys(self._lake, repo, DAYS)):
-            earlier = read_ref(self._lake, repo, f"{DAYS}/{day}") if day < latest.day else None
-            if earlier and has_dropped(earlier, latest.node_count, latest.edge_count):
+        for day, earlier in reversed(read_history(self._lake, repo).days.items()):
+            if day < latest.day and has_dropped(earlier, latest.node_count, latest.edge_count):
                 return f"{_size(latest)}; {_size(earlier)}"
             if day < start.isoformat():
                 break
@@ -90,8 +91,7 @@ class Health:
         """The current build, or the latest day of a source that has only been backfilled."""
         if current := read_ref(self._lake, repo):
             return current
-        days = ref_keys(self._lake, repo, DAYS)
-        return read_ref(self._lake, repo, f"{DAYS}/{days[-1]}") if days else None
+        return next(reversed(read_history(self._lake, repo).days.values()), None)
 
     def _failure(self, repo: str) -> FailedRun | None:
         if repo not in self._failures:

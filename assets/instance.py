@@ -7,7 +7,7 @@ import dagster as dg
 
 from assets.partitions import REPO_TAG
 from pipeline.cli.cluster import BROKER, DATABASE, TIMEOUT_SECONDS
-from pipeline.lake.store import replace_file
+from pipeline.lake.folder import replace_file
 
 MAX_RUNS = 2  # each run's extraction already takes every core
 MAX_RETRIES = 3  # of a run that could not be launched, did not start, or lost its process

@@ -6,7 +6,6 @@ from typing import Any
 import dagster as dg
 
 from pipeline.build.draft import Draft
-from pipeline.lake.frames import scan
 from pipeline.lake.schema import TABLES, tables_of
 
 # A stage's first table is the one whose columns and row count Dagster shows as the asset's own.
@@ -43,15 +42,15 @@ def _schema(table: str) -> dg.TableSchema:
 
 def row_count(draft: Draft, table: str) -> int:
     if build := draft.stored_build():
-        return build.rows[table]
+        return build.rows.get(table, 0)  # a past day has no search index
     if table == "files":
         return len(draft.state.files)
     return draft.tables.read(table).height if draft.tables.has(table) else 0
 
 
 def file_statuses(draft: Draft) -> Counter[str]:
-    if build := draft.stored_build():
-        return Counter(scan(draft.lake, "files", draft.job.repo, build.id).select("status").collect()["status"])
+    if draft.stored_build():
+        return Counter(draft.scan("files").select("status").collect()["status"])
     return Counter(listed.status for listed in draft.state.files)
 
 

@@ -7,7 +7,7 @@ import dagster as dg
 from pipeline.errors import InputError
 from pipeline.indexing import time_zone, today
 from pipeline.lake.config import read_config
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.source_list import partition_name
 
 REPO, DAY = "repo", "day"

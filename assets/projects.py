@@ -5,7 +5,7 @@ from functools import partial
 import dagster as dg
 
 from assets.batches import AFTER_A_BATCH, batch_sensor, for_each
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.projects.linking import due_projects, link_project
 from pipeline.stages import STAGES
 

@@ -15,7 +15,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetC
 from assets.checks import CHECKS, severity
 from assets.freshness import GRACE_HOURS
 from assets.health import FRESH, NO_RUN_FAILED, Health
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.stages import STAGES
 
 # These are about the whole lake, so they are not part of the job that builds a day.

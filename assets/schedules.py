@@ -11,7 +11,7 @@ from assets.reporting import LAKE_CHECKS
 from pipeline.errors import InputError
 from pipeline.indexing import nightly_day, time_zone
 from pipeline.lake.config import read_config
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 BUILD_DAY = dg.define_asset_job(
     "build_day",

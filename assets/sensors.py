@@ -6,7 +6,7 @@ import dagster as dg
 from dagster._core.remote_origin import GrpcServerCodeLocationOrigin
 
 from pipeline.lake.config import Schedule, read_config
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 
 def _loaded_settings(lake: Lake) -> tuple[set[str], Schedule]:

@@ -12,17 +12,19 @@ from pathlib import Path
 import msgspec
 import polars as pl
 from msgspec.structs import replace
+from pipeline.lake.checksums import record_checksums
 
 from pipeline.identity import key
 from pipeline.indexing import index, plan_now
 from pipeline.lake.catalog import write_catalog
-from pipeline.lake.checksums import record_checksums
 from pipeline.lake.config import Source
-from pipeline.lake.frames import declared, scan
-from pipeline.lake.refs import COMMITS, DAYS, Ref, build_file, read_build, read_ref, ref_file
+from pipeline.lake.frames import declared
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import read_build, scan
+from pipeline.lake.records import COMMITS, DAYS, Ref
+from pipeline.lake.refs import build_file, read_ref, ref_file
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.history import EVENTS
-from pipeline.lake.store import Lake
 
 LIBRARY = "library"
 

@@ -19,8 +19,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-from pipeline.lake.refs import COMMITS, read_ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import COMMITS
+from pipeline.lake.refs import read_ref
 
 REPO = "measured"
 MEGABYTE = 10**6

@@ -20,8 +20,9 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from pipeline.lake.cache import ReadersCache
-from pipeline.lake.refs import CURRENT, read_ref, write_ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import CURRENT
+from pipeline.lake.refs import read_ref, write_ref
 from pipeline.query.freshness.notes import TrackingConnection, concerned, stale_builds
 
 RUNS = 5

@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 WARM_MILLISECONDS = 50
 TIMES_THE_IMPORT = 3

@@ -17,7 +17,7 @@ from typing import Any
 from pipeline.entities.phrases import name_key
 from pipeline.identity import key
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 Names = Mapping[str, Sequence[str]]  # by entity id
 

@@ -25,8 +25,9 @@ from pathlib import Path
 import aged_lake
 from measuring import CODELAKE, Command, CommandError, Cost, measure, use_cores
 
-from pipeline.lake.refs import COMMITS, current_refs, ref_keys, repositories
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import COMMITS
+from pipeline.lake.refs import current_refs, ref_keys, repositories
 
 SLACK = 1.2
 MOST_MIB = 6 * 1024

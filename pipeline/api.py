@@ -10,13 +10,15 @@ from duckdb import DuckDBPyConnection
 
 from pipeline.display import printable
 from pipeline.errors import UsageError
-from pipeline.lake import frames
 from pipeline.lake.cache import ReadersCache
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, user_errors
+from pipeline.lake.frames import schema_of
+from pipeline.lake.lake import DEFAULT_FOLDER, Lake
+from pipeline.lake.reading import scan
 from pipeline.lake.schema import TABLES
-from pipeline.lake.store import DEFAULT_FOLDER, Lake
 from pipeline.query.freshness.notes import TrackingConnection, concerned, stale_builds, stale_note
+from pipeline.query.history.connecting import connect_to
 from pipeline.query.history.moments import refs_at
 from pipeline.sources.recorded import refs_seen_from
 from pipeline.sources.worktrees import working_folder
@@ -35,7 +37,7 @@ class CodeGraph:
 
     def sql(self, query: str, /, **parameters: Any) -> pl.DataFrame:
         """Run SQL on the catalog's views and macros. `$name` in it takes the value of the keyword `name`."""
-        with self._connection.ready_for(query, parameters):
+        with self._connection.ready_for(query):
             relation = self._connection.db.sql(query, params=parameters or None)
             return pl.DataFrame(None if relation is None else relation.pl())
 
@@ -47,16 +49,18 @@ class CodeGraph:
 
     def scan(self, table: str) -> pl.LazyFrame:
         """The rows of a stored table's view, straight from Parquet, so that Polars reads only what a query needs."""
-        catalog = self._connection.catalog
+        catalog, computed = self._connection.catalog, self._connection.in_memory
         stored = [candidate for candidate in TABLES.values() if candidate.view == table]
         if not stored or (SQL_FOLDER / "views" / f"{table}.sql").exists():
             raise UsageError(f"{table!r} is not a stored table: read it with frame(), or see `codelake schema`")
         parts = [
-            frames.scan(catalog.lake, own.name, repo, part).select(pl.lit(repo).alias("repo"), pl.all())
+            scan(catalog.lake, own.name, repo, part).select(pl.lit(repo).alias("repo"), pl.all())
             for own in stored
+            if own.name not in computed
             for repo, part in dict.fromkeys(catalog.parts(own))
         ]
-        return pl.concat(parts) if parts else pl.LazyFrame(schema={"repo": pl.String, **frames.schema_of(table)})
+        parts += [computed[own.name].lazy().select("repo", *schema_of(table)) for own in stored if own.name in computed]
+        return pl.concat(parts) if parts else pl.LazyFrame(schema={"repo": pl.String, **schema_of(table)})
 
     def duckdb(self) -> DuckDBPyConnection:
         """The DuckDB connection underneath, with every view and macro defined."""
@@ -86,7 +90,7 @@ def connect(lake: str | os.PathLike[str] | None = None, *, at: str | None = None
     """
     opened = default_lake() if lake is None else Lake.open(lake)
     if at is not None:
-        return CodeGraph(Connection(opened, refs_at(opened, at, here=working_folder())))
+        return CodeGraph(connect_to(opened, refs_at(opened, at, here=working_folder())))
     here = working_folder()
     connection = TrackingConnection(opened, refs_seen_from(opened, here))
     if note := stale_note(stale_builds(connection, concerned(connection, here), partial(ReadersCache, opened), here)):

@@ -60,6 +60,7 @@ UNRESOLVED = pl.Schema(
     }
 )
 ANCESTRY = pl.Schema({"id": pl.UInt64(), "ancestor": pl.UInt64(), "rank": pl.Int32()})  # rank 1 is nearest
+NODE_ORDER = ("path", "start_line", "symbol", "kind", "package")  # with nulls last, it gives `node_id`
 EDGE_KEY = ("source", "target", "edge_type")  # the sites that agree in these are one edge
 # What a traversal must know of some edges. The column `adjacency.mark` describes the two marks.
 MARKS = pl.Schema({"source": pl.UInt64(), "target": pl.UInt64(), "edge_type": EDGE_TYPE, "mark": pl.String()})

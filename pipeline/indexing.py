@@ -2,29 +2,35 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
-from pipeline.build.draft import Draft, Job, Progress
+from pipeline.build.draft import PAST_DAY, Draft, Job, Progress
+from pipeline.build.publishing import refuse_shared_url
 from pipeline.errors import CodelakeError, InputError, UsageError
-from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import CURRENT, planning_time, read_ref
-from pipeline.lake.runs import Run, write_run
-from pipeline.lake.store import Lake, valid_name
+from pipeline.lake.lake import Lake, valid_name
+from pipeline.lake.records import CURRENT, planning_time
+from pipeline.lake.refs import read_ref
+from pipeline.lake.runs import Run, write_runs
 from pipeline.sources.origin import Origin, is_remote, locate, redacted
 from pipeline.stages import ROUNDS
-from pipeline.stages.finalization import refuse_shared_url
 from pipeline.vocabulary import EDGE_WEIGHTS
 
+if TYPE_CHECKING:
+    from pipeline.lake.past.batch import Batch
+
 log = logging.getLogger(__name__)
+
+Inspect = Callable[[Draft, str], None]  # is given the draft after each stage, and the name of that stage
 
 REFS_OF_NOW = (CURRENT, "day")  # those that a build of a source as it is now moves
 
@@ -89,7 +95,7 @@ def plan_day(
         raise NothingThatDayError(f"{repo} has no folder {origin.subfolder} at the end of {day}")
     current = read_ref(lake, repo)
     is_latest = (is_nightly or day >= now - timedelta(1)) and (current is None or current.day <= day.isoformat())
-    return _job(repo, origin, day, commit, (CURRENT, "day") if is_latest else ("day",), on_disk=False)
+    return _job(repo, origin, day, commit, (CURRENT, "day") if is_latest else PAST_DAY, on_disk=False)
 
 
 def nightly_day(lake: Lake, source: Source, night: date) -> date:
@@ -126,16 +132,31 @@ def _job(repo: str, origin: Origin, day: date, commit: str | None, refs: tuple[s
     )
 
 
-def index(lake: Lake, job: Job, progress: Progress | None = None) -> Draft:
-    """Run every stage under the repository's lock. The returned draft holds the run's counts, timings and notes."""
-    with lake.repo_lock(job.repo):
+def index(
+    lake: Lake,
+    job: Job,
+    progress: Progress | None = None,
+    *,
+    batch: "Batch | None" = None,
+    inspect: Inspect | None = None,
+) -> Draft:
+    """Run every stage under the repository's lock. The returned draft holds the run's counts, timings and notes.
+
+    If there is a `batch`, a past day is only added to it. That takes no lock, and the caller publishes it later.
+    """
+    batch = batch if job.is_past else None
+    with nullcontext() if batch else lake.repo_lock(job.repo):
         if job.folder is not None:  # a working tree is read only now, however long the wait for the lock was
             job = replace(job, planned_at=planning_time())
-        draft = Draft.start(lake, "index", job, progress)
+        draft = Draft.start(lake, "past" if batch else "index", job, progress, batch)
         try:
             for stages in ROUNDS:
                 _run_together(draft, stages)
-            record_run(draft)
+                if inspect:
+                    for stage in stages:
+                        inspect(draft, stage)
+            if not batch:
+                record_run(draft)
         finally:
             draft.tables.discard()
     return draft
@@ -160,7 +181,10 @@ def _run_together(draft: Draft, stages: Sequence[str]) -> None:
         list(outcomes)
 
 
-def record_run(draft: Draft) -> None:
+def run_of(draft: Draft) -> Run:
     finished_at = datetime.now(UTC).isoformat(timespec="milliseconds")
-    write_run(draft.lake, Run(draft.job.repo, draft.state.build_id, finished_at, draft.state.timings))
-    write_catalog(draft.lake)  # the view `timings` can only be defined once it has a file
+    return Run(draft.job.repo, draft.state.build_id, finished_at, draft.state.timings)
+
+
+def record_run(draft: Draft) -> None:
+    write_runs(draft.lake, draft.job.repo, [run_of(draft)])

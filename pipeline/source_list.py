@@ -9,8 +9,8 @@ import tomlkit
 from pipeline.errors import CodelakeError, UsageError
 from pipeline.indexing import checked_origin, plan_now
 from pipeline.lake.config import Config, Source, edit_config, read_config
+from pipeline.lake.lake import Lake, valid_name
 from pipeline.lake.refs import read_ref
-from pipeline.lake.store import Lake, valid_name
 from pipeline.sources.origin import Origin, locate, redacted
 
 COLUMNS = ("repo", "location", "branch", "subfolder", "day", "commit")

@@ -16,7 +16,7 @@ from pipeline.build.draft import Draft, Job, ListedFile, State
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.config import Source
 from pipeline.lake.gc.collect import collect
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.logs import describe_failure
 from pipeline.sources.tree import IGNORE_FILES
 

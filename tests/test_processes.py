@@ -10,7 +10,7 @@ import polars  # noqa: F401 (this process has loaded it, and its children must n
 import pytest
 
 from pipeline.errors import UsageError
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.processes import Child, ChildDiedError, forked, reusable_child
 from tests import child_functions as functions
 

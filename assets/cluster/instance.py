@@ -7,7 +7,7 @@ from dagster._core.instance import InstanceRef
 
 from assets.instance import CLUSTER_SETTINGS
 from pipeline.lake.dagster_home import dagster_home
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 
 def cluster_instance() -> dg.DagsterInstance:

@@ -13,12 +13,15 @@ from pipeline.analysis.hubs import hubs
 from pipeline.analysis.own_code import OwnCode
 from pipeline.errors import InputError
 from pipeline.identity import code_version, key
-from pipeline.lake.frames import declared, scan
+from pipeline.lake.frames import declared
+from pipeline.lake.lake import Lake
 from pipeline.lake.layers import publish_layer, remove_layer, writing_layers
-from pipeline.lake.refs import Layer, Ref, has_part, read_build, read_layers, read_ref
+from pipeline.lake.parts import has_part
+from pipeline.lake.reading import read_build, scan
+from pipeline.lake.records import Layer, Ref
+from pipeline.lake.refs import read_layers, read_ref
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.analysis import ANALYSIS
-from pipeline.lake.store import Lake
 from pipeline.vocabulary import EDGE_WEIGHTS
 
 GOD_NODES = 100

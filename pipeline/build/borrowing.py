@@ -12,8 +12,8 @@ from pathlib import Path
 
 from pipeline.errors import CodelakeError
 from pipeline.lake.cache import Cache, ReadersCache
+from pipeline.lake.lake import DEFAULT_FOLDER, Lake
 from pipeline.lake.refs import repositories
-from pipeline.lake.store import DEFAULT_FOLDER, Lake
 from pipeline.sources.trust import is_own_lake
 from pipeline.sources.worktrees import other_worktrees, worktree_top
 

@@ -1,4 +1,4 @@
-"""Validates a draft's tables and moves them into the lake as a build. No reader sees it until a ref names it."""
+"""Validates a draft's tables and stores them in the lake as a build. No reader sees it until a ref names it."""
 
 import logging
 from collections import Counter
@@ -7,9 +7,12 @@ import polars as pl
 
 from pipeline.build.draft import Draft
 from pipeline.build.fingerprint import fingerprint
+from pipeline.build.release import release
 from pipeline.build.validation import reason_to_refuse, validate
 from pipeline.errors import InputError
-from pipeline.lake.refs import Build, write_build
+from pipeline.lake.parts import put_tables, write_build
+from pipeline.lake.past.tables import SEARCH_TABLES
+from pipeline.lake.records import Build
 from pipeline.lake.schema import tables_of
 
 log = logging.getLogger(__name__)
@@ -35,19 +38,28 @@ def quarantine_invalid_rows(draft: Draft) -> bool:
 
 
 def commit_build(draft: Draft) -> Build:
-    """Move the tables in, and then write the build's manifest, which marks the build as complete."""
-    tables, state = draft.tables, draft.state
-    names = [table.name for table in tables_of()]
-    for name in names:
-        if not tables.has(name):
-            tables.write(name, None)
-    rows = {name: tables.read(name).height for name in names}
-    tables.flush()
-    draft.lake.move_in(tables.folder, names, draft.job.repo, state.build_id)
-    columns = {table.name: [column.name for column in table.columns] for table in tables_of()}
-    build = Build(state.build_id, fingerprint(state.profile), state.profile, rows=rows, columns=columns, **state.roots)
-    write_build(draft.lake, draft.job.repo, build)
-    log.info("committed the build %s of %s", build.id, draft.job.repo)
+    """Store the tables, and then the manifest, which marks the build as complete. A past day goes to its batch."""
+    tables, state, repo = draft.tables, draft.state, draft.job.repo
+    kept = [table for table in tables_of() if not (draft.job.is_past and table.name in SEARCH_TABLES)]
+    for table in kept:
+        if not tables.has(table.name):
+            tables.write(table.name, None)
+    build = Build(
+        state.build_id,
+        fingerprint(state.profile),
+        state.profile,
+        rows={table.name: tables.read(table.name).height for table in kept},
+        columns={table.name: [column.name for column in table.columns] for table in kept},
+        release=release(),
+        **state.roots,
+    )
+    if draft.job.is_past:
+        draft.batch.add_build(build, tables.read)
+    else:
+        tables.flush()
+        put_tables(draft.lake, repo, build.id, {table.name: tables.file(table.name) for table in kept})
+        write_build(draft.lake, repo, build)
+    log.info("committed the build %s of %s", build.id, repo)
     return build
 
 

@@ -12,20 +12,26 @@ from msgspec import Struct
 
 from pipeline.errors import InputError
 from pipeline.lake.config import Source
-from pipeline.lake.refs import CURRENT, WORKTREES, Build, Place, read_build, worktree_key
+from pipeline.lake.lake import Lake
+from pipeline.lake.parts import whole_build
+from pipeline.lake.reading import read_build, scan
+from pipeline.lake.records import CURRENT, WORKTREES, Build, Place, Ref
+from pipeline.lake.refs import worktree_key
 from pipeline.lake.runs import Timing
-from pipeline.lake.schema import tables_of
-from pipeline.lake.staging import STATE_FILE, Staging
-from pipeline.lake.store import Lake, read_json, write_json
+from pipeline.lake.staging import Staging, read_state
 from pipeline.python_gc import python_gc_paused
 from pipeline.sources.commit_tree import CommitTree
 from pipeline.sources.git import Git
 from pipeline.sources.tree import Folder, Tree
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from extractors.packed import Packed
+    from pipeline.lake.past.batch import Batch
 
 Progress = Callable[[int, int], None]  # files done, files to do
+PAST_DAY = ("day",)  # the refs of a job that builds a day which does not become `current`
 _stage = ContextVar("stage", default="")
 
 
@@ -51,6 +57,11 @@ class Job(Struct, frozen=True):
     @property
     def subfolder(self) -> str:
         return self.place.subfolder
+
+    @property
+    def is_past(self) -> bool:
+        """Whether the build goes straight into the compacted past, without a search index or whole tables."""
+        return self.refs == PAST_DAY
 
     @property
     def head(self) -> str:
@@ -85,42 +96,66 @@ class State(Struct):
 
 
 class Draft:
-    def __init__(self, lake: Lake, name: str, state: State, progress: Progress | None = None) -> None:
+    def __init__(
+        self, lake: Lake, name: str, state: State, progress: Progress | None = None, batch: "Batch | None" = None
+    ) -> None:
         self.lake = lake
         self.state = state
         self.job = state.job
         self.progress = progress
-        self.tables = Staging(lake.work / state.job.repo / name)
+        self.tables = Staging(lake.work / state.job.repo / name, eager=not self.job.is_past)
         self.facts: dict[str, Packed] | None = None  # handed on within one process; else read from the cache
+        self.ref: Ref | None = None  # what finalization made of it
+        self.shares_batch = batch is not None  # with other days; its owner publishes them together
+        self._batch = batch
 
     @classmethod
-    def start(cls, lake: Lake, name: str, job: Job, progress: Progress | None = None) -> "Draft":
-        """Begin a draft, and drop any older one of this name. The caller holds the repository's lock."""
-        draft = cls(lake, name, State(job), progress)
+    def start(
+        cls, lake: Lake, name: str, job: Job, progress: Progress | None = None, batch: "Batch | None" = None
+    ) -> "Draft":
+        """Begin a draft, and drop any older one of this name. To save it, the caller holds the repository's lock."""
+        draft = cls(lake, name, State(job), progress, batch)
         draft.tables.discard()
         return draft
 
     @classmethod
     def resume(cls, lake: Lake, repo: str, name: str) -> "Draft":
-        state = read_json(lake.work / repo / name / STATE_FILE, State)
+        state = read_state(lake.work / repo / name, State)
         if state is None:
             raise InputError(f"no build of {repo} is under way for {name}: start again from discovery")
-        draft = cls(lake, name, state)
-        if state.build_id and not draft.stored_build():  # a finalization may have died with some tables moved in
-            draft.tables.recover(
-                {table.name: lake.table_file(table.name, repo, state.build_id) for table in tables_of()}
-            )
-        return draft
+        return cls(lake, name, state)
 
     def save(self) -> None:
         """Write the draft to `work/`, so that another process can run the next stage."""
-        self.tables.flush()
-        write_json(self.tables.folder / STATE_FILE, self.state)
+        self.tables.save(self.state)
+
+    @property
+    def batch(self) -> "Batch":
+        """Where a past day's build and authorship are kept until they are published."""
+        if self._batch is None:
+            from pipeline.lake.past.batch import Batch  # imports Polars
+
+            self._batch = Batch()
+        return self._batch
 
     def stored_build(self) -> Build | None:
-        """This build, if the lake already has it. Then only the refs are left to move."""
-        build = read_build(self.lake, self.job.repo, self.state.build_id) if self.state.build_id else None
+        """This build, if the lake or the batch already has it. Then only the refs are left to move."""
+        lake, repo, build_id = self.lake, self.job.repo, self.state.build_id
+        if not build_id:
+            return None
+        if self.job.is_past:
+            build = self.batch.builds.get(build_id) or read_build(lake, repo, build_id)
+        else:
+            build = whole_build(lake, repo, build_id)
         return build if build and (build.rows["nodes"] or self.job.for_review) else None
+
+    def scan(self, table: str) -> "pl.LazyFrame":
+        """A table of this build, once it is committed or was found stored. `node_id` may be missing."""
+        if self.tables.has(table):
+            return self.tables.read(table).lazy()
+        if self.job.is_past and self.state.build_id in self.batch.builds:
+            return self.batch.scan(self.state.build_id)(table)
+        return scan(self.lake, table, self.job.repo, self.state.build_id)
 
     @contextmanager
     def running(self, stage: str) -> Iterator[None]:

@@ -10,7 +10,7 @@ from extractors.packed import Packed
 from pipeline.build.fingerprint import extractor_version
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 if TYPE_CHECKING:
     from pipeline.build.draft import ListedFile

@@ -26,7 +26,7 @@ _ROOT = Path(__file__).parents[2]
 # `enrich` is hashed separately, and only for the builds that use it.
 NOT_IN_FINGERPRINT = frozenset(
     {"analysis", "cli", "documents", "enrich", "entities", "mcp", "projects", "query", "review", "web"}
-    | {"api.py", "backfill.py", "source_list.py", "watching.py"}
+    | {"api.py", "backfill.py", "purging.py", "source_list.py", "watching.py"}
 )
 
 

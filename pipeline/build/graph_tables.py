@@ -5,7 +5,7 @@ from msgspec.structs import astuple
 
 from pipeline.build.column_cache import ColumnCache
 from pipeline.build.draft import ListedFile
-from pipeline.graph import EDGE_KEY, EDGE_TYPE, PROVENANCE, Graph, edge_id, from_rows
+from pipeline.graph import EDGE_KEY, EDGE_TYPE, NODE_ORDER, PROVENANCE, Graph, edge_id, from_rows
 from pipeline.hash_columns import digest_column, edge_hash, node_hash
 from pipeline.identity import digest
 from pipeline.lake.frames import schema_of
@@ -47,7 +47,7 @@ def _nodes(graph: Graph) -> pl.DataFrame:
     used = ends.filter(ends.is_in(graph.nodes.select(pl.col("id").filter(is_external).implode()).to_series())).unique()
     return (
         graph.nodes.filter(~is_external | pl.col("id").is_in(used.implode()))
-        .sort("path", "start_line", "symbol", "kind", "package", nulls_last=True)
+        .sort(NODE_ORDER, nulls_last=True)
         .with_row_index("node_id")
     )
 

@@ -11,7 +11,7 @@ from pipeline.build.borrowing import borrow_entries, borrow_latest
 from pipeline.build.fact_cache import fact_cache
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.resolve.resolution import Previous, ProgramResolution
 
 log = logging.getLogger(__name__)

@@ -51,6 +51,7 @@ COMMANDS: dict[str, dict[str, str | Group]] = {
         "sql": "read.sql",
         "cypher": "cypher.cypher",
         "schema": "analysis.schema",
+        "catalog": "analysis.catalog",
         "report": "analysis.report",
         "export": "analysis.export",
     },

@@ -26,20 +26,24 @@ AtOption = Annotated[
     str | None, Option("--at", metavar="REV|DAY", help="Read the builds of a commit or day, not the current ones.")
 ]
 OnlyRepoOption = Annotated[str | None, Option("--repo", help="Only this repository.")]
+WorkersOption = Annotated[
+    int | None,
+    Option("--workers", min=1, max=256, help="Processes that parse and resolve; by default one for each core."),
+]
 LimitOption = Annotated[int, Option("--limit", min=1, help="The most rows to print.")]
 
 
 def connect(lake: Path, at: str | None = None) -> "Connection":
     """Open the builds to answer from. Unless `at` chooses them, the command ends with a note if they are stale."""
-    from pipeline.lake.connection import Connection
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.query.freshness.notes import TrackingConnection
+    from pipeline.query.history.connecting import connect_to
     from pipeline.query.history.moments import refs_at
     from pipeline.sources.recorded import refs_seen_from
     from pipeline.sources.worktrees import working_folder
 
     opened = Lake.open(lake)
     if at is not None:
-        return Connection(opened, refs_at(opened, at, here=working_folder()))
+        return connect_to(opened, refs_at(opened, at, here=working_folder()))
     ANSWERED_FROM.set(connection := TrackingConnection(opened, refs_seen_from(opened, working_folder())))
     return connection

@@ -10,7 +10,7 @@ from pipeline.errors import UsageError
 
 if TYPE_CHECKING:
     from pipeline.lake.config import Source
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.sources.origin import Origin
 
 LocationArgument = Annotated[str, Argument(metavar="PATH|URL", help="A folder, or a git URL.")]
@@ -86,7 +86,7 @@ def choose_source(
 
     The location and the name are checked first, so that a typo does not create a lake.
     """
-    from pipeline.lake.store import Lake, valid_name
+    from pipeline.lake.lake import Lake, valid_name
     from pipeline.sources.choice import absolute_location, configured_source
     from pipeline.sources.trust import trust_if_harmless
 
@@ -105,7 +105,7 @@ def claim_name(
     Returns the refs that a build of the source as it is now may move.
     """
     from pipeline.indexing import REFS_OF_NOW
-    from pipeline.lake.refs import WORKTREES
+    from pipeline.lake.records import WORKTREES
     from pipeline.sources.choice import is_further_worktree
     from pipeline.sources.names import other_holder, remember_checkout
 

@@ -17,7 +17,7 @@ from pipeline.cli.server_log import ServerLog
 from pipeline.cli.signals import recorded_stop_signals
 from pipeline.errors import InputError
 from pipeline.lake.dagster_home import claim_dagster_home
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.sources.trust import refuse_untrusted_settings
 
 HOST = "127.0.0.1"

@@ -10,7 +10,7 @@ import tomlkit
 from pipeline.documents.selection import Selection
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.config import DocumentFolder, Documents, edit_config, read_config
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 
 def watched(lake: Lake) -> dict[str, DocumentFolder]:

@@ -14,7 +14,7 @@ from pipeline.documents.text import Text
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.config import DocumentFolder
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.sources.tree import Folder
 
 Hashes = dict[str, tuple[str, str]]  # path: signature, content hash

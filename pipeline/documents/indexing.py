@@ -22,7 +22,7 @@ from pipeline.identity import code_version, key
 from pipeline.lake.cache import Cache
 from pipeline.lake.config import read_config
 from pipeline.lake.frames import declared
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 Tables = dict[str, pl.DataFrame]
 _LIBRARIES = ("pypdfium2", "PyStemmer", "python-docx", "python-pptx", "semantic-text-splitter")

@@ -7,12 +7,15 @@ import polars as pl
 
 from pipeline.documents.text import Text
 from pipeline.errors import InputError
-from pipeline.lake.frames import declared, scan
+from pipeline.lake.frames import declared
 from pipeline.lake.gc.collect import collect
+from pipeline.lake.lake import Lake
 from pipeline.lake.layers import publish_layer, writing_layers
-from pipeline.lake.refs import Layer, is_complete_part, read_layers
+from pipeline.lake.parts import is_complete_part
+from pipeline.lake.reading import scan
+from pipeline.lake.records import Layer
+from pipeline.lake.refs import read_layers
 from pipeline.lake.schema.documents import DOCUMENTS, OWNER
-from pipeline.lake.store import Lake
 
 _NAME = "all"
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pipeline.build.draft import Draft
 from pipeline.enrich.lsp.servers import Assignment, assign, version
 from pipeline.errors import InputError
-from pipeline.lake.config import FILE_NAME, read_config
+from pipeline.lake.config import config_address, read_config
 from pipeline.sources.git import Git
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def gather(workspace: "Workspace") -> "Evidence":
 
 
 def _assign(draft: Draft, paths: Iterable[str]) -> tuple[list[Assignment], list[str]]:
-    config, file = read_config(draft.lake), (draft.lake.root / FILE_NAME).absolute()
+    config, file = read_config(draft.lake), config_address(draft.lake)
     runs_programs = config.language_servers or any(source.enrich for source in config.sources.values())
     if runs_programs and draft.job.git and Git(Path(draft.job.git)).try_run("ls-files", "--", str(file)):
         raise InputError(

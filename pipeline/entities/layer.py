@@ -20,13 +20,14 @@ from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.config import read_config
 from pipeline.lake.connection import Connection
 from pipeline.lake.frames import schema_of
+from pipeline.lake.lake import Lake
 from pipeline.lake.layers import publish_layer, remove_layer
-from pipeline.lake.refs import Layer, Ref, current_refs, read_layers
+from pipeline.lake.records import Layer, Ref
+from pipeline.lake.refs import current_refs, read_layers
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.lake.schema.entities import DOCUMENT_EDGES, ENTITIES, PRECOMPUTED_DEPTH
 from pipeline.lake.statements import statement
-from pipeline.lake.store import Lake
 from pipeline.vocabulary import CONFIDENCE
 
 PRECOMPUTED_ENTITIES = 50

@@ -12,7 +12,7 @@ from pipeline.entities.phrases import Tag, needs_model
 from pipeline.entities.sentences import Sentence, sentences_of
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 Tags = dict[str, list[Tag]]  # by sentence
 

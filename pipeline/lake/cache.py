@@ -6,11 +6,13 @@ import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from pipeline.lake.store import Lake, replace_file
+from pipeline.lake.folder import replace_file
+from pipeline.lake.lake import Lake
 
 log = logging.getLogger(__name__)
 
@@ -75,12 +77,15 @@ class ReadersCache(Cache):
     def _prepare(self) -> None:
         pass
 
-    def put_encoded(self, key: str, encoded: bytes) -> None:
+    def may_write(self, path: Path) -> bool:
         lake = self.lake
+        is_ours = lake.cache.is_dir() or lake.root.stat().st_uid == os.geteuid()
+        return is_ours and path.resolve().is_relative_to(lake.root)  # a shipped lake may hold links
+
+    def put_encoded(self, key: str, encoded: bytes) -> None:
         with suppress(OSError):
-            is_ours = lake.cache.is_dir() or lake.root.stat().st_uid == os.geteuid()
-            if is_ours and self.folder.resolve().is_relative_to(lake.root):  # a shipped lake may hold links
-                lake.make_cache()
+            if self.may_write(self.folder):
+                self.lake.make_cache()
                 super().put_encoded(key, encoded)
 
 

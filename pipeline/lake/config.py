@@ -1,5 +1,6 @@
 """Reads `codelake.toml` into frozen settings, and edits it without losing the user's comments."""
 
+import math
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
@@ -10,12 +11,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from pipeline.errors import InputError
-from pipeline.lake.store import Lake, replace_file, valid_name
+from pipeline.lake import layout
+from pipeline.lake.lake import Lake, valid_name
 
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument
 
-FILE_NAME = "codelake.toml"
 _BARE_COMMA = re.compile(r"(?<!\\),")
 
 Age = Annotated[float, Meta(ge=0)]  # `inf` is for ever
@@ -79,7 +80,7 @@ class Project(Section, frozen=True):
 class Retention(Section, frozen=True):
     """A ref's age counts from when it was published, so a backfill of old days is kept as long as last night."""
 
-    days: Age = 400  # day refs
+    days: Age = math.inf  # day refs
     commit_days: Age = 90  # commit refs whose build no other ref keeps
     run_days: Age = 90
     cache_days: Age = 30  # since last use
@@ -119,27 +120,32 @@ class Config(Section, frozen=True):
     retention: Retention = Retention()
 
 
+def config_address(lake: Lake) -> str:
+    return lake.store.address(layout.CONFIG)
+
+
 def _text(lake: Lake) -> str:
-    file = lake.root / FILE_NAME
-    if not file.exists():
+    try:
+        content = lake.store.get(layout.CONFIG)
+    except OSError as error:
+        raise InputError(f"cannot read {config_address(lake)}: {error.strerror}") from error
+    if content is None:
         return ""
     from extractors.text import NotSourceError, decode
 
     try:
-        return decode(file.read_bytes())
+        return decode(content)
     except NotSourceError as error:
-        raise InputError(f"{file} is {error}: save it as UTF-8") from error
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from error
+        raise InputError(f"{config_address(lake)} is {error}: save it as UTF-8") from error
 
 
 def _parse(lake: Lake, text: str) -> Config:
     try:  # `to_builtins` turns a date without quotes into its text
         config = msgspec.convert(msgspec.to_builtins(tomllib.loads(text)), Config, strict=False)
     except (ValueError, msgspec.ValidationError) as error:
-        raise InputError(f"{lake.root / FILE_NAME}: {error}{_hint(text, error)}") from error
+        raise InputError(f"{config_address(lake)}: {error}{_hint(text, error)}") from error
     except RecursionError as error:
-        raise InputError(f"{lake.root / FILE_NAME} nests its tables or lists too deeply") from error
+        raise InputError(f"{config_address(lake)} nests its tables or lists too deeply") from error
     for name in config.sources:
         valid_name(name)
     for name in config.projects:
@@ -173,4 +179,4 @@ def edit_config(lake: Lake) -> Iterator["TOMLDocument"]:
         yield document
         text = tomlkit.dumps(document)
         _parse(lake, text)
-        replace_file(lake.root / FILE_NAME, text.encode())
+        lake.store.put(layout.CONFIG, text.encode())

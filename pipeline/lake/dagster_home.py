@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pipeline.errors import InputError
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 
 def dagster_home(lake: Lake) -> Path:

@@ -1,15 +1,11 @@
-"""Reads and writes the lake's Parquet files as Polars frames, with the columns and types that the registry declares."""
+"""Turns Polars frames into Parquet and back, with the columns and types that the registry declares."""
 
 import io
-import tempfile
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Callable
 
 import polars as pl
 
-from pipeline.lake.refs import predates
-from pipeline.lake.schema import TABLES, tables_of
-from pipeline.lake.store import DATA_FILE, TABLES_FILE, Lake, replace_file, write_json
+from pipeline.lake.schema import TABLES
 
 _TYPES: dict[str, pl.DataType] = {
     "VARCHAR": pl.String(),
@@ -23,13 +19,15 @@ _TYPES: dict[str, pl.DataType] = {
 }
 _ROW_GROUP_ROWS = 65_536
 
+Scan = Callable[[str], pl.LazyFrame]  # reads the tables of one build, or of one part of a layer, by name
 
-def _polars_type(sql_type: str) -> pl.DataType:
+
+def polars_type(sql_type: str) -> pl.DataType:
     return pl.List(_TYPES[sql_type[:-2]]) if sql_type.endswith("[]") else _TYPES[sql_type]
 
 
 def schema_of(table: str) -> pl.Schema:
-    return pl.Schema({column.name: _polars_type(column.type) for column in TABLES[table].columns})
+    return pl.Schema({column.name: polars_type(column.type) for column in TABLES[table].columns})
 
 
 def declared(table: str, frame: pl.DataFrame | None) -> pl.DataFrame:
@@ -40,35 +38,18 @@ def declared(table: str, frame: pl.DataFrame | None) -> pl.DataFrame:
     return frame.select(pl.col(name).cast(dtype) for name, dtype in schema.items())
 
 
-def write_table(folder: Path, table: str, frame: pl.DataFrame | None) -> None:
-    """Write `folder/<table>/data.parquet` atomically, and flush it to the disk."""
-    encoded = io.BytesIO()  # Polars would report a full disk with an error of its own, without the errno
-    declared(table, frame).write_parquet(
-        encoded, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP_ROWS
-    )
-    replace_file(folder / table / DATA_FILE, encoded.getvalue())
+def encode(frame: pl.DataFrame, level: int = 1) -> bytes:
+    encoded = io.BytesIO()
+    frame.write_parquet(encoded, compression="zstd", compression_level=level, row_group_size=_ROW_GROUP_ROWS)
+    return encoded.getvalue()
 
 
-def scan(lake: Lake, table: str, repo: str, build: str) -> pl.LazyFrame:
-    """Read a stored table with today's columns. A table newer than the build is empty, and a newer column is null."""
-    if predates(lake, TABLES[table], repo, build):
-        return pl.LazyFrame(schema=schema_of(table))
+def encode_table(table: str, frame: pl.DataFrame | None) -> bytes:
+    return encode(declared(table, frame))
+
+
+def scan_file(file: str | bytes, schema: pl.Schema) -> pl.LazyFrame:
+    """Read a file, or its content, with today's columns. One that is newer than the file is null."""
     return pl.scan_parquet(
-        lake.table_file(table, repo, build),
-        schema=schema_of(table),
-        missing_columns="insert",
-        extra_columns="ignore",
-        hive_partitioning=False,
-        glob=False,
+        file, schema=schema, missing_columns="insert", extra_columns="ignore", hive_partitioning=False, glob=False
     )
-
-
-def store_part(lake: Lake, scope: str, repo: str, part: str, frames: Mapping[str, pl.DataFrame]) -> None:
-    """Store every table of a layer's scope under an id. No reader sees them until a ref or layer names it."""
-    names = [table.name for table in tables_of(scope)]
-    lake.work.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=lake.work, prefix=".part-") as folder:
-        for name in names:
-            write_table(Path(folder), name, frames.get(name))
-            write_json(Path(folder, name, TABLES_FILE), names)
-        lake.move_in(Path(folder), names, repo, part)

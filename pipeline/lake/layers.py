@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING
 
 from pipeline.errors import InputError
 from pipeline.lake.catalog import write_catalog
-from pipeline.lake.checksums import record_checksums
-from pipeline.lake.gc.collect import unmark_layer
-from pipeline.lake.refs import Layer, has_part, layer_file
-from pipeline.lake.store import Lake, read_json, write_json
+from pipeline.lake.lake import Lake
+from pipeline.lake.layout import layer_key
+from pipeline.lake.marks import release
+from pipeline.lake.parts import has_part, put_tables
+from pipeline.lake.records import Layer
+from pipeline.lake.schema import tables_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -55,29 +57,30 @@ def write_pointer(lake: Lake, layer: Layer) -> None:
     previous = _published(lake, layer.scope, layer.name)
     if previous != layer:
         if previous:
-            unmark_layer(lake, previous)
-        write_json(layer_file(lake, layer.scope, layer.name), layer)
+            release(lake, previous.needs - layer.needs)
+        lake.write_json(layer_key(layer.scope, layer.name), layer)
         log.info("published the layer %s/%s", layer.scope, layer.name)
 
 
 def remove_layer(lake: Lake, scope: str, name: str) -> None:
     """Hide a layer from readers. Its parts stay until gc removes them."""
     if previous := _published(lake, scope, name):
-        unmark_layer(lake, previous)
+        release(lake, previous.needs)
         log.info("removed the layer %s/%s", scope, name)
-    layer_file(lake, scope, name).unlink(missing_ok=True)
+    lake.store.delete(layer_key(scope, name))
 
 
 def ensure_part(lake: Lake, scope: str, repo: str, part: str, compute: Callable[[], Tables]) -> None:
     """Compute and store a part unless the lake has it. Use this directly for a part that a ref will name."""
     if not has_part(lake, scope, repo, part):
-        from pipeline.lake.frames import store_part  # imports Polars, which an unchanged run never needs
+        from pipeline.lake.frames import encode_table  # imports Polars, which an unchanged run never needs
 
-        store_part(lake, scope, repo, part, compute())
-    record_checksums(lake, scope, repo, part)
+        frames = compute()
+        encoded = {table.name: encode_table(table.name, frames.get(table.name)) for table in tables_of(scope)}
+        put_tables(lake, repo, part, {**encoded}, listed=True)
 
 
 def _published(lake: Lake, scope: str, name: str) -> Layer | None:
     with suppress(InputError):  # a damaged pointer is simply replaced
-        return read_json(layer_file(lake, scope, name), Layer)
+        return lake.read_json(layer_key(scope, name), Layer)
     return None

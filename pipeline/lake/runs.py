@@ -1,10 +1,17 @@
-"""Records each run's timings. They are stored outside the build, because they differ from run to run."""
+"""Records each run's timings. They are stored outside the build, because they differ from run to run.
 
-import os
+A repository has a file for each week, named after its Monday, with a line of JSON for each run.
+"""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
-from pipeline.lake.store import Lake, write_json
+from pipeline.lake import layout
+from pipeline.lake.lake import Lake, encode_json
+
+DAYS_IN_A_FILE = 7
 
 
 class Timing(Struct):
@@ -20,6 +27,8 @@ class Run(Struct):
     timings: list[Timing]
 
 
-def write_run(lake: Lake, run: Run) -> None:
-    stamp = run.finished_at.replace(":", "").partition("+")[0]
-    write_json(lake.root / "runs" / run.repo / f"{stamp}-{os.urandom(3).hex()}.json", run)
+def write_runs(lake: Lake, repo: str, runs: Sequence[Run]) -> None:
+    """The caller holds the repository's lock."""
+    today = datetime.now(UTC).date()
+    key = f"{layout.RUNS}/{repo}/{today - timedelta(today.weekday())}.json"
+    lake.store.put(key, b"".join([lake.store.get(key) or b"", *map(encode_json, runs)]))

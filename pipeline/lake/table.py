@@ -21,6 +21,7 @@ class Table:
     key: tuple[str, ...] = ()  # unique, if given
     scope: str = BUILD  # part of every build, or else of the layers of this name
     joins_view: str | None = None  # its rows appear in that table's view, which has the same columns
+    has_history: bool = False  # there is a view `<name>_history`
 
     @property
     def view(self) -> str:

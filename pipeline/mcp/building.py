@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from pipeline import indexing
 from pipeline.errors import InputError
 from pipeline.lake.config import Source
-from pipeline.lake.refs import CURRENT
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import CURRENT
 from pipeline.python_gc import python_gc_paused
 from pipeline.sources.names import other_holder, remember_checkout
 from pipeline.sources.origin import locate

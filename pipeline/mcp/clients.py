@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.errors import InputError, UsageError
-from pipeline.lake.store import replace_file
+from pipeline.lake.folder import replace_file
 from pipeline.mcp.config_files import MAX_BYTES, ConfigFile, JsonFile, TomlFile
 
 NAME = "codelake"

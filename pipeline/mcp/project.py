@@ -14,9 +14,10 @@ from msgspec.structs import replace
 
 from pipeline.errors import UsageError
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import CURRENT, WORKTREES, Ref, current_refs
+from pipeline.lake.lake import DEFAULT_FOLDER, Lake
+from pipeline.lake.records import CURRENT, WORKTREES, Ref
+from pipeline.lake.refs import current_refs
 from pipeline.lake.schema.authorship import AUTHORSHIP
-from pipeline.lake.store import DEFAULT_FOLDER, Lake
 from pipeline.query.freshness.notes import MAX_CHECKED
 from pipeline.sources.choice import configured_source
 from pipeline.sources.recorded import copy_in, local_folder, reads_commits, refs_seen_from, source_of, twin_in

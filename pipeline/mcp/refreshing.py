@@ -18,8 +18,9 @@ from pipeline.build.fingerprint import extractor_version, pipeline_version
 from pipeline.errors import CodelakeError
 from pipeline.lake.cache import ReadersCache
 from pipeline.lake.gc.collect import collect
-from pipeline.lake.refs import Ref, read_build
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import read_build
+from pipeline.lake.records import Ref
 from pipeline.logs import describe_failure
 from pipeline.mcp.building import build
 from pipeline.mcp.project import Project, Tree

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pipeline.errors import InputError, UsageError
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.mcp.building import review_text
 from pipeline.mcp.project import Project
 from pipeline.mcp.tools import Budget, Repo

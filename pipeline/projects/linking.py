@@ -9,11 +9,13 @@ import tomlkit
 from pipeline.errors import InputError, UsageError
 from pipeline.identity import key
 from pipeline.lake.config import edit_config, read_config
-from pipeline.lake.frames import scan
+from pipeline.lake.lake import Lake, valid_name
 from pipeline.lake.layers import publish_layer, remove_layer, store_parts, write_pointer, writing_layers
-from pipeline.lake.refs import Layer, current_refs, has_part, read_build, read_layers
+from pipeline.lake.parts import has_part
+from pipeline.lake.reading import read_build, scan
+from pipeline.lake.records import Layer
+from pipeline.lake.refs import current_refs, read_layers
 from pipeline.lake.schema.projects import PROJECT, PROJECT_EDGES
-from pipeline.lake.store import Lake, valid_name
 from pipeline.projects.members import Members
 from pipeline.projects.tables import Tables, graph_tables, project_tables
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.lake.frames import scan
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import scan
 
 Row = dict[str, Any]
 

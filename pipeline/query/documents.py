@@ -13,8 +13,8 @@ from pipeline.documents.selection import EVERYTHING, Selection
 from pipeline.documents.text import Text
 from pipeline.errors import InputError, LimitError, UsageError
 from pipeline.lake.connection import Connection, Result
+from pipeline.lake.lake import Lake
 from pipeline.lake.statements import statement
-from pipeline.lake.store import Lake
 from pipeline.words import STOP_WORDS
 
 Mode = Literal["dense", "bm25", "hybrid"]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pipeline.lake.cache import MemoryCache
 from pipeline.lake.catalog import Catalog
-from pipeline.lake.refs import Ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Ref
 from pipeline.query.freshness.notes import Staleness, TrackingConnection, concerned, stale_builds
 from pipeline.sources.recorded import refs_seen_from
 
@@ -34,10 +34,10 @@ class Reader:
 
     @contextmanager
     def current(self) -> Iterator[TrackingConnection]:
-        """For one thread at a time. The connection is replaced when a ref or layer has moved."""
+        """For one thread at a time. The connection is replaced when a ref, a layer or the history changes."""
         with self._lock:
             lake, refs = self.lake, self.refs
-            if self._connection is None or self._connection.catalog != Catalog.of(lake, refs):
+            if self._connection is None or not self._connection.catalog.is_as(Catalog.of(lake, refs)):
                 self._connection = TrackingConnection(lake, refs)
                 self._connection.db.execute("SET parquet_metadata_cache = true")
             yield self._connection

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from pipeline.analysis.layer import Analysis
-from pipeline.lake.refs import Ref
+from pipeline.lake.records import Ref
 from pipeline.query.markdown import code, table
 
 

@@ -11,8 +11,9 @@ from pipeline.credentials import without_credentials
 from pipeline.errors import CodelakeError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.connection import Connection
-from pipeline.lake.refs import WORKTREES, Ref, ref_file, worktree_key
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import WORKTREES, Ref
+from pipeline.lake.refs import tip_names, worktree_key
 from pipeline.query.symbols import ask
 from pipeline.sources.commit_tree import CommitTree
 from pipeline.sources.mirror import mirror_folder
@@ -21,7 +22,7 @@ from pipeline.sources.origin import Origin, is_remote, locate
 
 def origin_of(lake: Lake, ref: Ref) -> Origin | None:
     """Where a repository's files are on this machine, if they are. A query never fetches."""
-    is_of_worktree = ref_file(lake, ref.repo, f"{WORKTREES}/{worktree_key(ref.location)}").exists()
+    is_of_worktree = f"{WORKTREES}/{worktree_key(ref.location)}" in tip_names(lake, ref.repo)
     source = (None if is_of_worktree else read_config(lake).sources.get(ref.repo)) or _source_of(ref)
     if is_remote(source.location) and not mirror_folder(lake, without_credentials(source.location)).is_dir():
         return None

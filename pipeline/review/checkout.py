@@ -6,8 +6,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import Ref, current_refs
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Ref
+from pipeline.lake.refs import current_refs
 from pipeline.sources.choice import configured_source
 from pipeline.sources.origin import locate
 from pipeline.sources.recorded import source_of, subfolder_of

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from pipeline.lake.frames import scan
+from pipeline.lake.reading import scan
 from pipeline.lake.statements import statement
 from pipeline.query.changes.edit import Edit
 from pipeline.query.changes.touching import module_names

@@ -11,10 +11,12 @@ from pipeline.build.layers.cross_repo_names import Match, matches_by_repository
 from pipeline.lake.config import read_config
 from pipeline.lake.connection import Connection
 from pipeline.lake.frames import declared
-from pipeline.lake.refs import Ref, current_refs, read_build
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import read_build
+from pipeline.lake.records import Ref
+from pipeline.lake.refs import current_refs
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.cross_repo import CROSS_REPO
-from pipeline.lake.store import Lake
 from pipeline.projects.endpoints import link_calls
 from pipeline.projects.members import Members
 from pipeline.projects.tables import as_frame, graph_tables

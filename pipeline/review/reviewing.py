@@ -6,7 +6,7 @@ from pipeline import indexing
 from pipeline.errors import UsageError
 from pipeline.lake.config import Source
 from pipeline.lake.gc.collect import collect
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.runners import tests_to_run
 from pipeline.query.source_text import IndexedFiles
 from pipeline.query.symbols import abridged

@@ -8,8 +8,10 @@ from pipeline import indexing
 from pipeline.build.draft import Job, Progress
 from pipeline.build.fingerprint import fingerprint, profile
 from pipeline.lake.config import Source
-from pipeline.lake.refs import COMMITS, Ref, read_build, read_ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import read_build
+from pipeline.lake.records import COMMITS, Ref
+from pipeline.lake.refs import read_ref
 from pipeline.sources.origin import Origin
 from pipeline.stages.finalization import ref_of
 

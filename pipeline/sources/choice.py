@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from pipeline.credentials import without_credentials
 from pipeline.errors import InputError
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import Ref, current_refs
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Ref
+from pipeline.lake.refs import current_refs
 from pipeline.sources.origin import default_name, is_remote, locate, normal_subfolder
 from pipeline.sources.recorded import tree_of, twin_in
 from pipeline.sources.worktrees import is_linked, other_worktrees, worktree_top

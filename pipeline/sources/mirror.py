@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.identity import key
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.sources.git import Git, GitError
 from pipeline.sources.transport import run_transport
 

@@ -16,8 +16,9 @@ from pipeline.errors import CodelakeError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.config import Source, read_config
-from pipeline.lake.refs import Place, Ref, latest_ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Place, Ref
+from pipeline.lake.refs import latest_ref
 from pipeline.sources import branches
 from pipeline.sources.git import Git
 from pipeline.sources.origin import Origin, is_remote, locate, normal_subfolder, plain_url

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from pipeline.credentials import without_credentials
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.config import Source
-from pipeline.lake.refs import Place, current_refs
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Place
+from pipeline.lake.refs import current_refs
 from pipeline.sources import branches
 from pipeline.sources.git import Git
 from pipeline.sources.mirror import mirror

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from pipeline.lake.config import Source, split_patterns
-from pipeline.lake.refs import WORKTREES, Ref, current_refs, read_build, read_ref, ref_keys
-from pipeline.lake.store import DEFAULT_FOLDER, Lake
+from pipeline.lake.lake import DEFAULT_FOLDER, Lake
+from pipeline.lake.reading import read_build
+from pipeline.lake.records import WORKTREES, Ref
+from pipeline.lake.refs import current_refs, read_ref, tip_names
 from pipeline.sources.worktrees import other_worktrees, worktree_top
 
 _FILE_URL = "file://"
@@ -93,10 +95,10 @@ def refs_seen_from(lake: Lake, folder: Path | None) -> list[Ref] | None:
 
 
 def _worktree_ref(lake: Lake, current: Ref, top: Path) -> Ref | None:
-    names = ref_keys(lake, current.repo, WORKTREES)
+    names = [name for name in tip_names(lake, current.repo) if name.startswith(WORKTREES)]
     if not names or (_top_of(current) == top and not current.branch):  # it has taken `current` over since
         return None
-    refs = (read_ref(lake, current.repo, f"{WORKTREES}/{name}") for name in names)
+    refs = (read_ref(lake, current.repo, name) for name in names)
     return next((ref for ref in refs if ref and _top_of(ref) == top), None)
 
 

@@ -13,8 +13,11 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.identity import key
-from pipeline.lake.config import FILE_NAME, read_config
-from pipeline.lake.store import DEFAULT_FOLDER, Lake, replace_file
+from pipeline.lake import layout
+from pipeline.lake.config import read_config
+from pipeline.lake.folder import replace_file
+from pipeline.lake.history import claim_format
+from pipeline.lake.lake import DEFAULT_FOLDER, Lake
 from pipeline.sources.git import Git
 
 _MARK = "trusted"
@@ -34,16 +37,18 @@ def program_settings(lake: Lake) -> list[str]:
         for flag in ("enrich", "full")
         if getattr(source, flag)
     ]
-    found = [f"{FILE_NAME}: {setting}" for setting in servers + sources]
+    found = [f"{layout.CONFIG}: {setting}" for setting in servers + sources]
     return found + [_DAGSTER_VARIABLES] * (lake.root / _DAGSTER_VARIABLES).exists()
 
 
 def trust(lake: Lake) -> None:
+    claim_format(lake)  # first, since that replaces the file which the mark is tied to
     replace_file(lake.root / _MARK, _identity(lake, _tracked(lake)))
 
 
 def trust_if_harmless(lake: Lake) -> None:
     """Trust a lake whose settings start no program. That covers later settings too, unless git tracks them."""
+    claim_format(lake)
     if not _has_mark(lake, "") and not program_settings(lake):
         replace_file(lake.root / _MARK, _identity(lake, ""))
 
@@ -85,7 +90,7 @@ def _tracked(lake: Lake) -> str:
 
 
 def _identity(lake: Lake, tracked: str) -> bytes:
-    found = (lake.root / "format").lstat()
+    found = (lake.root / layout.FORMAT).lstat()
     return f"{key(_MARK, str(found.st_ino), str(found.st_ctime_ns), os.fsencode(tracked).hex())}\n".encode()
 
 

@@ -1,44 +1,13 @@
-"""Stage 5: builds the full-text index of the nodes and files. It writes `postings`, `file_postings` and `terms`."""
+"""Stage 5: builds the full-text index of the nodes and files. A past day gets none until a query asks for it."""
 
-import polars as pl
-
-from pipeline.bm25 import Field, build_index, score_groups, texts_of
 from pipeline.build.column_cache import ColumnCache
 from pipeline.build.draft import Draft
-from pipeline.words import Words
-
-FIELDS = {
-    "name": Field(weight=4.0, length_penalty=0.3),
-    "owner": Field(weight=1.5, length_penalty=0.3),
-    "place": Field(weight=2.0, length_penalty=0.3),  # the path without its suffix
-    "signature": Field(weight=0.5, length_penalty=0.75),
-    "doc": Field(weight=1.5, length_penalty=0.75),
-    "names": Field(weight=1.0, length_penalty=0.75),
-    "comments": Field(weight=0.5, length_penalty=0.75),
-    "messages": Field(weight=0.5, length_penalty=0.75),
-}
-_FILE_TEXT = ("name", "doc", "names", "comments", "messages")
-_MEMBER = r"\.?[^.(]*(?s:\(.*)?$"  # what follows a symbol's owner
+from pipeline.search_index import search_tables
 
 
 def run(draft: Draft) -> None:
-    documents = (
-        draft.tables.read("nodes")
-        .select("node_id", "kind", "name", "symbol", "path", "signature", "doc", "is_test")
-        .filter(pl.col("kind") != "external")
-        .join(draft.tables.read("bodies"), on="node_id", how="left", maintain_order="left")
-        .with_columns(
-            owner=pl.when(pl.col("kind") != "file").then(pl.col("symbol").str.replace(_MEMBER, "")),
-            place=pl.col("path").str.replace(r"\.\w+$", ""),
-        )
-    )
-    words = ColumnCache(draft).words(texts_of(documents, FIELDS))
-    draft.tables.write("file_postings", _file_postings(documents, words))
-    postings, terms = build_index(documents, "node_id", FIELDS, words=words)
-    draft.tables.write("postings", postings)
-    draft.tables.write("terms", terms)
-
-
-def _file_postings(documents: pl.DataFrame, words: Words) -> pl.DataFrame:
-    placed = documents.filter(~pl.col("is_test"), pl.col("path").is_not_null())
-    return score_groups(placed, "path", _FILE_TEXT, "place", words).rename({"label_score": "path_score"})
+    if draft.job.is_past:
+        return
+    tables = search_tables(draft.tables.read("nodes"), draft.tables.read("bodies"), ColumnCache(draft).words)
+    for name, frame in tables.items():
+        draft.tables.write(name, frame)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import uvicorn
 
 from pipeline.errors import InputError
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.web.access import Access
 
 if TYPE_CHECKING:

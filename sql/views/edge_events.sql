@@ -12,7 +12,7 @@ pairs AS (
 )
 SELECT repo, day, step, commit, event, edge_type, source, target, path, line, edge_hash, source_hash, target_hash,
        from_build, to_build, profile_changed
-FROM pairs JOIN $stored('edge_events') AS changes USING (repo, from_build, to_build);
+FROM pairs JOIN $past_events AS changes USING (repo, from_build, to_build);
 COMMENT ON VIEW edge_events IS 'Each edge that was added or removed since the first day that was built.';
 COMMENT ON COLUMN edge_events.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN edge_events.day IS 'The first day that was built with the change.';

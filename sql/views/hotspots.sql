@@ -3,12 +3,11 @@ WITH fan_in AS (
     SELECT target_hash AS node_hash, count(DISTINCT source_hash) AS caller_count
     FROM calls WHERE NOT is_test AND source_hash <> target_hash GROUP BY ALL
 ),
-churn AS (
-    SELECT source_hash AS node_hash, count(DISTINCT day) AS changed_days
-    FROM edge_events
-    WHERE edge_type IN ('calls', 'accesses_field', 'references', 'throws') AND NOT profile_changed
-    GROUP BY ALL
-)
+versions AS (
+    SELECT node_hash, body_hash <> lag(body_hash) OVER (PARTITION BY node_hash ORDER BY valid_from) AS is_edit
+    FROM $timeline('nodes') WHERE kind IN ('function', 'method', 'constructor') AND NOT is_test
+),
+churn AS (SELECT node_hash, count(*) FILTER (is_edit) AS changed_days FROM versions GROUP BY ALL)
 SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 AS lines,
        coalesce(fan_in.caller_count, 0) AS caller_count, coalesce(churn.changed_days, 0) AS changed_days,
        (1 + coalesce(fan_in.caller_count, 0)) * (1 + coalesce(churn.changed_days, 0)) AS score, node_hash
@@ -22,6 +21,6 @@ COMMENT ON COLUMN hotspots.path IS 'The file that defines it.';
 COMMENT ON COLUMN hotspots.line IS 'Its first line.';
 COMMENT ON COLUMN hotspots.lines IS 'Its length in lines.';
 COMMENT ON COLUMN hotspots.caller_count IS 'The other symbols that call it, outside tests.';
-COMMENT ON COLUMN hotspots.changed_days IS 'The built days on which what it calls, reads or throws changed; 0 without history.';
+COMMENT ON COLUMN hotspots.changed_days IS 'The built days on which its source text differs from the day before; 0 without history.';
 COMMENT ON COLUMN hotspots.score IS '(1 + `caller_count`) times (1 + `changed_days`).';
 COMMENT ON COLUMN hotspots.node_hash IS 'Its node.';

@@ -1,15 +1,14 @@
 CREATE OR REPLACE VIEW refs AS
--- `read_json` takes thirty times as long for each file. A test of `kind` spares the other kinds' files.
+-- `read_json` takes thirty times as long for each file.
 WITH texts AS (
     SELECT split_part(filename, '/', -2) AS repo, 'current' AS kind, content FROM read_text($files('refs/*/current.json'))
-    UNION ALL SELECT split_part(filename, '/', -3), 'day', content FROM read_text($files('refs/*/days/*.json'))
-    UNION ALL SELECT split_part(filename, '/', -3), 'commit', content FROM read_text($files('refs/*/commits/*.json'))
+    UNION ALL SELECT repo, if(name LIKE 'days/%', 'day', 'commit'), content FROM $past_refs
 )
 SELECT repo, kind, unnest(from_json(content, '{
     "day": "DATE", "commit": "VARCHAR", "build": "VARCHAR", "snapshot_hash": "VARCHAR",
     "node_count": "BIGINT", "edge_count": "BIGINT", "fingerprint": "VARCHAR", "published_at": "TIMESTAMP",
     "earlier": [{"build": "VARCHAR", "commit": "VARCHAR", "fingerprint": "VARCHAR"}]
-}'))
+}')), coalesce(content ->> 'release', '0.1.0') AS release
 FROM texts WHERE $lake_is_here;
 COMMENT ON VIEW refs IS 'Every name that a build is published under.';
 COMMENT ON COLUMN refs.repo IS 'The repository''s name in this lake.';
@@ -23,3 +22,4 @@ COMMENT ON COLUMN refs.edge_count IS 'The build''s edges.';
 COMMENT ON COLUMN refs.fingerprint IS 'Equal for builds that were made with the same settings and version.';
 COMMENT ON COLUMN refs.published_at IS 'When the ref was written, in UTC.';
 COMMENT ON COLUMN refs.earlier IS 'What earlier runs published for the same day.';
+COMMENT ON COLUMN refs.release IS 'The codelake that made the build: its version, then `+` and a hash of the code that decides the rows.';

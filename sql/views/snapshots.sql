@@ -6,7 +6,7 @@ WITH marked AS (
     FROM refs
 )
 SELECT repo, if(ends_day, day, NULL) AS day, commit, build, snapshot_hash, node_count, edge_count, fingerprint, published_at,
-       ends_day AND bool_or(kind = 'current') OVER (PARTITION BY repo, marked.day, build) AS is_current
+       ends_day AND bool_or(kind = 'current') OVER (PARTITION BY repo, marked.day, build) AS is_current, release
 FROM marked
 QUALIFY ends_day OR kind = 'commit' AND NOT bool_or(ends_day) OVER (PARTITION BY repo, commit);
 COMMENT ON VIEW snapshots IS 'A row for each day that was built, and for each other commit that was.';
@@ -20,3 +20,4 @@ COMMENT ON COLUMN snapshots.edge_count IS 'The build''s edges.';
 COMMENT ON COLUMN snapshots.fingerprint IS 'Equal for builds that were made with the same settings and version.';
 COMMENT ON COLUMN snapshots.published_at IS 'When the ref was written, in UTC.';
 COMMENT ON COLUMN snapshots.is_current IS 'Whether the other views show this build.';
+COMMENT ON COLUMN snapshots.release IS 'The codelake that made the build: its version, then `+` and a hash of the code that decides the rows.';

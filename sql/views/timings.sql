@@ -1,10 +1,14 @@
 CREATE OR REPLACE VIEW timings AS
-WITH runs AS (
-    SELECT split_part(filename, '/', -2) AS repo, from_json(content, '{
+WITH lines AS (
+    SELECT split_part(filename, '/', -2) AS repo, unnest(string_split(trim(content, chr(10)), chr(10))) AS line
+    FROM read_text($files('runs/*/*.json'))
+),
+runs AS (
+    SELECT repo, from_json(line, '{
         "build": "VARCHAR", "finished_at": "TIMESTAMP",
         "timings": [{"stage": "VARCHAR", "step": "VARCHAR", "seconds": "DOUBLE"}]
     }') AS run
-    FROM read_text($files('runs/*/*.json'))
+    FROM lines
 )
 SELECT repo, run.build, run.finished_at, unnest(run.timings, recursive := true) FROM runs WHERE $lake_is_here;
 COMMENT ON VIEW timings IS 'How long each stage of each run took.';

@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 
 from assets.analysis import analysis_asset
 from pipeline.analysis.layer import analyse
+from pipeline.lake.lake import Lake
 from pipeline.lake.schema import tables_of
-from pipeline.lake.store import Lake
 from tests.workspace import Workspace
 
 

@@ -9,9 +9,9 @@ from assets.definitions import definitions
 from assets.instance import fail_abandoned_runs, write_settings
 from assets.partitions import REPO_TAG, partition_key
 from pipeline.errors import InputError
+from pipeline.lake.lake import Lake
 from pipeline.lake.refs import read_ref
 from pipeline.lake.schema import TABLES
-from pipeline.lake.store import Lake
 from pipeline.stages import STAGES, postprocessing
 
 FIRST = {"cart.py": "def total():\n    return 1\n\ndef pay():\n    return total()\n"}

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.lake.lake import Lake
 from pipeline.lake.refs import read_ref
-from pipeline.lake.store import Lake
 from tests import servers
 from tests.processes import IGNORING_SIGNALS
 from tests.servers import SECRET, free_port

@@ -11,8 +11,7 @@ from assets.definitions import definitions
 from assets.health import FRESH, Health
 from assets.partitions import partition_key
 from assets.reporting import LAKE_CHECKS
-from pipeline.lake.refs import ref_file
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from tests.assets.ui import ALL_HOLD, CHECKS, named_sources, shown_problems, workspace_of
 
 CODE = {f"part{number}.py": f"def run{number}():\n    return {number}\n" for number in range(6)}
@@ -146,7 +145,7 @@ def test_a_damaged_ref_hides_no_other_source(space, deployment):
     deployment.add("damaged", "unbuilt", "well")
     space.run("backfill", "damaged", "--from", day(1))
     space.run("backfill", "well", "--from", day(1))
-    ref_file(Lake.open(space.lake), "damaged", "current").write_text("{")
+    (space.lake / "refs/damaged/current.json").write_text("{")
     deployment.sense()
     stale = deployment.shown()[FRESH]
     assert list(stale) == ["damaged", "unbuilt"] and "cannot be checked" in stale["damaged"]

@@ -14,8 +14,8 @@ from dagster._core.scheduler.instigation import InstigatorState, InstigatorStatu
 
 from assets.instance import write_settings
 from pipeline.cli import server_log
+from pipeline.lake.lake import Lake
 from pipeline.lake.refs import read_ref
-from pipeline.lake.store import Lake
 from tests.assets.ui import ALL_HOLD, CHECKS, named_sources, shown_problems
 from tests.processes import IGNORING_SIGNALS
 from tests.workspace import COMMAND

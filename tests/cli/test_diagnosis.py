@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pipeline.cli.app import COMMANDS
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from tests import child_functions
 from tests.processes import until
 from tests.workspace import COMMAND

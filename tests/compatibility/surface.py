@@ -18,7 +18,7 @@ from assets.definitions import definitions
 from pipeline import errors
 from pipeline.cli.app import build_app
 from pipeline.lake.config import Config
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.mcp.server import build_server
 from pipeline.vocabulary import EDGE_WEIGHTS
 from pipeline.web.access import Access

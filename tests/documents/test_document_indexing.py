@@ -10,8 +10,8 @@ from assets.definitions import definitions
 from pipeline.documents import gathering
 from pipeline.documents.model import Model, load_model, model_files
 from pipeline.lake.config import Documents, Entities
+from pipeline.lake.lake import Lake
 from pipeline.lake.schema import tables_of
-from pipeline.lake.store import Lake
 
 PARAGRAPHS = [f"Step {number} of the audit checks the ledger of branch {number} for gaps.\n\n" for number in range(6)]
 FILES = {"audit.md": "".join(PARAGRAPHS), "cats.md": "Cats purr.\n", "dogs.txt": "Dogs bark.\n"}

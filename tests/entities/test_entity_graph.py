@@ -11,7 +11,7 @@ import pytest
 from assets.definitions import definitions
 from pipeline.entities import layer, tagger
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.entities.lookup import list_entities, neighbourhood
 from tests.workspace import Workspace
 

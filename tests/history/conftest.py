@@ -4,7 +4,7 @@ import pytest
 
 from pipeline import indexing
 from pipeline.lake.config import Source
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 CALLEES = {"2024-01-01": "a", "2024-01-03": "b", "2024-01-09": "c", "2024-01-10": "a"}
 

@@ -1,5 +1,8 @@
-from pipeline.lake import refs
-from pipeline.lake.store import Lake
+from msgspec.structs import replace
+
+from pipeline.lake.history import read_history
+from pipeline.lake.lake import Lake
+from pipeline.lake.past.compaction import compact
 
 CALLEE = "SELECT name FROM edges JOIN nodes ON node_hash = target_hash WHERE edge_type = 'calls'"
 
@@ -10,18 +13,16 @@ def test_a_moment_is_a_day_a_commit_or_a_revision(space, story):
     space.git("tag", "v1", second)
     for moment in ("2024-01-03", "2024-01-08", second, second[:5], second[:9].upper(), "HEAD~2", "v1", "shop:v1"):
         assert space.sql(CALLEE, "--at", moment) == [("b",)], moment
-    (space.lake / f"refs/shop/commits/{second}.json").unlink()
+    history = read_history(Lake.open(space.lake), "shop")
+    compact(history, {name: ref for name, ref in history.refs.items() if name != f"commits/{second}"}, 0)
     assert space.sql(CALLEE, "--at", "v1") == [("b",)]
 
 
 def test_a_moment_without_a_build_says_why(space, story):
     story.backfill("2024-01-09")
-    lake = Lake.open(space.lake)
-    for twin in ("abcdef01", "abcdef02"):
-        ref = refs.read_ref(lake, "shop", "days/2024-01-09")
-        (space.lake / f"refs/shop/commits/{twin}.json").write_text(
-            refs.ref_file(lake, "shop", "days/2024-01-09").read_text().replace(ref.commit, twin)
-        )
+    history = read_history(Lake.open(space.lake), "shop")
+    ref = history.days["2024-01-09"]
+    history.publish({f"commits/{twin}": replace(ref, commit=twin) for twin in ("abcdef01", "abcdef02")})
     reasons = {
         "2024-01-08": "its first day is 2024-01-09",
         "2024-02-30": "is not a date",

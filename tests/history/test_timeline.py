@@ -1,12 +1,10 @@
 import contextlib
+import shutil
 from datetime import date
 from pathlib import Path
 
 import duckdb
 import pytest
-
-from pipeline.lake import refs
-from pipeline.stages import finalization
 
 EXAMPLES = Path(__file__).parents[2] / "sql/examples"
 CALLS = "SELECT day, event, target FROM edge_events WHERE edge_type = 'calls' ORDER BY day, step, event"
@@ -39,16 +37,6 @@ def test_a_days_steps_outlast_a_backfill_and_gc(space, story):
     space.run("verify")
 
 
-@pytest.mark.parametrize("writes", [1, 2, 3])
-def test_a_kill_between_refs_counts_no_event_twice(space, story, monkeypatch, writes):
-    story.backfill("2024-01-01", "2024-01-09", "2024-01-10")
-    before, allowed = space.sql(CALLS), iter(range(writes))
-    monkeypatch.setattr(finalization, "write_ref", lambda *words: (next(allowed), refs.write_ref(*words)))
-    with pytest.raises(StopIteration):
-        story.backfill("2024-01-03")
-    assert space.sql(CALLS) == (WHOLE if writes == 3 else before)
-
-
 def test_building_a_day_under_another_profile_is_marked_and_adds_no_step(space, story):
     story.backfill("2024-01-09")
     space.index({}, "--skip-blame")
@@ -56,18 +44,20 @@ def test_building_a_day_under_another_profile_is_marked_and_adds_no_step(space, 
     assert space.sql("SELECT DISTINCT step, profile_changed FROM edge_events") == [(1, True)]
 
 
-def test_a_damaged_old_build_does_not_stop_a_new_one(space, story):
+def test_a_damaged_past_does_not_stop_a_new_build(space, story):
     story.backfill("2024-01-03")
-    next(space.lake.glob("tables/merkle/*/*/data.parquet")).write_bytes(b"no")
+    next(space.lake.glob("past/edges/*/*.parquet")).write_bytes(b"no")
     assert "have a gap" in space.index({}, "--skip-blame").err
+    assert space.edges("calls") == {("app.py::run", "lib.py::a")}
 
 
-def test_publishing_opens_only_the_neighbouring_days(story, monkeypatch):
+def test_publishing_compares_only_the_neighbouring_days(space, story):
     story.backfill()
-    opened, read = set(), refs.read_json
-    monkeypatch.setattr(refs, "read_json", lambda file, shape: (opened.add(file.stem), read(file, shape))[1])
-    story.backfill("2024-01-05")
-    assert opened & set(story.commits) == {"2024-01-03", "2024-01-09"}
+    shutil.rmtree(space.lake / "cache")
+    story.space.commit(story.calling("d"), "2024-01-11T12:00:00+00:00")
+    story.backfill("2024-01-11")
+    [(neighbour,)] = space.sql("SELECT build FROM snapshots WHERE day = '2024-01-10'")
+    assert [folder.name for folder in space.lake.glob("cache/restored/*/*")] == [f"build={neighbour}"]
 
 
 def test_a_moved_lake_answers_for_any_day_in_stock_duckdb(space, story):

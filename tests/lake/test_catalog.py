@@ -40,10 +40,19 @@ def test_every_view_column_and_macro_has_a_comment(space):
 
 def test_any_run_repairs_the_catalog(space):
     space.index({"a.py": CODE})
-    catalog = (space.lake / "catalog.sql").read_text()
     (space.lake / "catalog.sql").write_text("")
     space.index()
-    assert (space.lake / "catalog.sql").read_text() == catalog
+    with stock(space.lake) as db:
+        assert db.sql("SELECT count(*) FROM nodes").fetchall() == space.sql("SELECT count(*) FROM nodes")
+
+
+def test_the_printed_catalog_works_from_any_folder(space):
+    space.lake = space.folder / "it's a [lake]"
+    space.index({"a.py": CODE})
+    with duckdb.connect() as db:
+        db.execute(space.run("catalog").out)
+        for view in ("nodes", "nodes_history", "snapshots", "timings"):
+            assert db.sql(f"SELECT DISTINCT repo FROM {view}").fetchall() == [("shop",)]
 
 
 def test_search_splits_names_and_weighs_them_most(space):
@@ -60,7 +69,7 @@ def test_a_newer_format_is_refused_by_name(space):
     assert (outcome.code, "format 99" in outcome.err) == (3, True)
 
 
-def test_history_can_be_pruned_to_one_repository(space):
+def test_history_can_be_restricted_to_one_repository(space):
     for repo, versions in (("shop", 2), ("till", 2), ("new", 1)):
         for number in range(versions):
             space.index({"a.py": f"def f{number}(): f{number}()"}, repo=repo)

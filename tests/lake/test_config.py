@@ -1,8 +1,9 @@
 import pytest
 
 from pipeline.errors import InputError
-from pipeline.lake.config import FILE_NAME, read_config
-from pipeline.lake.store import Lake
+from pipeline.lake.config import read_config
+from pipeline.lake.lake import Lake
+from pipeline.lake.layout import CONFIG
 
 
 @pytest.mark.parametrize(
@@ -20,14 +21,14 @@ from pipeline.lake.store import Lake
 )
 def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, text, cause):
     lake = Lake.open(tmp_path / "lake", create=True)
-    (lake.root / FILE_NAME).write_bytes(text.encode())
+    (lake.root / CONFIG).write_bytes(text.encode())
     with pytest.raises(InputError, match=cause):
         read_config(lake)
 
 
 def test_a_folder_in_place_of_the_file(tmp_path):
     lake = Lake.open(tmp_path / "lake", create=True)
-    (lake.root / FILE_NAME).unlink(missing_ok=True)
-    (lake.root / FILE_NAME).mkdir()
+    (lake.root / CONFIG).unlink(missing_ok=True)
+    (lake.root / CONFIG).mkdir()
     with pytest.raises(InputError, match="Is a directory"):
         read_config(lake)

@@ -7,7 +7,7 @@ from random import Random
 import duckdb
 import pytest
 
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from tests.workspace import DIGEST
 
 FILES = {

@@ -3,8 +3,8 @@
 import pytest
 
 from pipeline.errors import UsageError
-from pipeline.lake.refs import CURRENT, WORKTREES
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import CURRENT, WORKTREES
 from pipeline.mcp import refreshing
 from pipeline.mcp.project import Project
 from pipeline.mcp.server import build_server

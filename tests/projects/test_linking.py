@@ -6,7 +6,7 @@ import pytest
 from assets.definitions import definitions
 from assets.partitions import partition_key
 from pipeline.indexing import today
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 
 PROTO = 'syntax = "proto3"; package shop; service Cart { rpc Get(M) returns (M); } message M {}'
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.cypher.compiler import compile_query
 from pipeline.query.cypher.running import run
 from pipeline.query.guard.limits import Limits

@@ -9,8 +9,8 @@ import time
 import pytest
 
 import codelake
+from pipeline.lake.lake import Lake
 from pipeline.lake.refs import read_ref
-from pipeline.lake.store import Lake
 from pipeline.query.freshness import changes, notes
 from pipeline.sources import tree
 from tests.workspace import Workspace

@@ -2,7 +2,7 @@ import pytest
 
 from pipeline.errors import LimitError, UsageError
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.guard.limits import Limits, run_limited
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.changes.from_patch import changes_in
 from pipeline.query.patches import patch_text
 from tests.damage import damaged

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.affected import affected_tests
 from tests.workspace import Workspace, files_in
 

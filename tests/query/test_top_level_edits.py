@@ -5,7 +5,7 @@ import difflib
 import pytest
 
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.changes.from_patch import changes_in
 from tests.workspace import Workspace, files_in
 

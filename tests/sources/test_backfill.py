@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from pipeline.lake.lake import Lake
 from pipeline.lake.refs import read_ref
-from pipeline.lake.store import Lake
 
 CART = {"cart.py": "def total():\n    return 1\n"}
 DESK = {"desk.py": "from cart import total\n\ndef book():\n    total()\n"}
@@ -28,7 +28,7 @@ def test_each_day_gets_its_last_commit_and_only_the_latest_moves_current(space):
         ("reused", last),
     ]
     assert rows[0]["note"] == "shop has no commit by the end of 2024-01-01"
-    assert len(list(space.lake.glob("tables/edges/repo=shop/*"))) == 2
+    assert not (space.lake / "tables").exists() and not (space.lake / "work").exists()
     assert space.sql("SELECT path FROM files", "--at", "2024-01-03") == [("cart.py",)]
     assert current(space) is None
 

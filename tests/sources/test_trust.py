@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.sources.trust import refuse_untrusted_settings
 
 SERVER = '\n[language_servers.theirs]\ncommand = ["touch", "{}/ran"]\nextensions = {{".py" = "python"}}\n'

@@ -2,8 +2,9 @@
 
 import shutil
 
-from pipeline.lake.refs import WORKTREES, ref_keys
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import WORKTREES
+from pipeline.lake.refs import ref_keys
 
 FUNCTIONS = "SELECT repo, name FROM nodes WHERE kind = 'function' ORDER BY ALL"
 FILES = {"a.py": "def on_main(): ...", "b.py": "x = 1", "c.py": "y = 1"}

@@ -16,10 +16,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from pipeline.build import column_cache, resolving
-from pipeline.lake.frames import scan
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import scan
 from pipeline.lake.refs import read_ref
 from pipeline.lake.schema import tables_of
-from pipeline.lake.store import Lake
 from tests.child_functions import resolve_in_small_shares, resolved_paths
 from tests.stages.mutations import MUTATIONS
 from tests.workspace import Workspace, files_in

@@ -9,7 +9,7 @@ from pipeline import indexing
 from pipeline.build.draft import Draft
 from pipeline.errors import InputError
 from pipeline.lake.config import Source
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.stages import STAGES
 
 

@@ -8,7 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from pipeline.lake.connection import Result
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.web.access import Access
 from pipeline.web.app import build_app
 from pipeline.web.highlight import highlight

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,9 +12,10 @@ from pipeline.build.draft import Draft
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.lake.checksums import record_checksums
 from pipeline.lake.layers import ensure_part
-from pipeline.lake.refs import Build, has_part
+from pipeline.lake.parts import has_part
+from pipeline.lake.reading import compacted_in
+from pipeline.lake.records import Build
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.sources.blame import BlamedRange, History
 from pipeline.sources.commit_tree import source_entries
@@ -40,8 +42,7 @@ def authorship_layer(draft: Draft, build: Build) -> list[str]:
         return []
     history = History(Git(Path(job.git)), job.commit, job.subfolder, working_tree=draft.state.commit is None)
     part = key(AUTHORSHIP, build.id, job.commit, _mailmap_on_disk(history))
-    if has_part(draft.lake, AUTHORSHIP, job.repo, part):
-        record_checksums(draft.lake, AUTHORSHIP, job.repo, part)  # in case a run was killed just before it did
+    if _is_stored(draft, part):
         return [part]
     if reason := history.why_incomplete():
         notes.append(f"no authorship: {reason}")
@@ -56,12 +57,21 @@ def authorship_layer(draft: Draft, build: Build) -> list[str]:
         path, error = min(failures.items())
         notes.append(f"no authorship for {len(failures)} of the files, such as {path}: {error.cause}")
         part = key(part, *sorted(failures))  # so that the next run tries them again
-    from pipeline.build.layers.author_edges import author_tables  # these import Polars
-    from pipeline.lake.frames import scan
+    from pipeline.build.layers.author_edges import author_tables  # imports Polars
 
-    definitions = scan(draft.lake, "definitions", job.repo, build.id)
-    ensure_part(draft.lake, AUTHORSHIP, job.repo, part, lambda: author_tables(definitions, job.url, ranges))
+    compute = partial(author_tables, draft.scan("definitions"), job.url, ranges)
+    if not job.is_past:
+        ensure_part(draft.lake, AUTHORSHIP, job.repo, part, compute)
+    elif not _is_stored(draft, part):
+        draft.batch.add_part(AUTHORSHIP, part, compute().get)
     return [part]
+
+
+def _is_stored(draft: Draft, part: str) -> bool:
+    lake, repo = draft.lake, draft.job.repo
+    if draft.job.is_past and (draft.batch.has(AUTHORSHIP, part) or compacted_in(lake, AUTHORSHIP, repo, part)):
+        return True
+    return has_part(lake, AUTHORSHIP, repo, part)
 
 
 def _mailmap_on_disk(history: History) -> str:

@@ -7,10 +7,13 @@ concurrent runs sees them all.
 from pipeline.build.layers.cross_repo_names import Match, Names, matches_by_repository
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
+from pipeline.lake.lake import Lake
 from pipeline.lake.layers import publish_layer, remove_layer
-from pipeline.lake.refs import Layer, Ref, current_refs, has_part, read_build, read_layers
+from pipeline.lake.parts import has_part
+from pipeline.lake.reading import read_build
+from pipeline.lake.records import Layer, Ref
+from pipeline.lake.refs import current_refs, read_layers
 from pipeline.lake.schema.cross_repo import CROSS_REPO
-from pipeline.lake.store import Lake
 
 
 def link_repositories(lake: Lake) -> None:

@@ -10,8 +10,8 @@ from extractors.facts import CLASS_KINDS, INTERFACE_KINDS
 from extractors.traversal import reachable
 from pipeline.build.layers.cross_repo_names import SEPARATOR, Match, Names
 from pipeline.hash_columns import edge_hash
-from pipeline.lake.frames import scan
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import scan
 
 _CACHED_PROVIDERS = 8  # a change to a library relinks all of its users, which can then share one copy of it
 _NAMED = {"language": pl.String, "symbol": pl.String}

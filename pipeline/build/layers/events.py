@@ -1,27 +1,28 @@
 """Compares two builds of a repository, and lists the edges that were added and removed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import polars as pl
 
 from pipeline.errors import InputError
-from pipeline.lake.frames import scan
-from pipeline.lake.store import Lake
+from pipeline.lake.frames import Scan, declared
 
 
-def event_tables(lake: Lake, repo: str, before: str, after: str) -> dict[str, pl.DataFrame]:
-    changes = edge_changes(lake, repo, before, after)
-    return {"edge_events": changes.with_columns(from_build=pl.lit(before), to_build=pl.lit(after))}
+def event_table(repo: str, builds: Mapping[str, Scan]) -> pl.DataFrame:
+    """The rows of `edge_events` between two builds. They are given by id, the earlier one first."""
+    before, after = builds
+    changes = edge_changes(repo, builds[before], builds[after])
+    return declared("edge_events", changes.with_columns(from_build=pl.lit(before), to_build=pl.lit(after)))
 
 
-def edge_changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFrame:
+def edge_changes(repo: str, before: Scan, after: Scan) -> pl.DataFrame:
     with reading_builds(repo):
-        changed = _changed_packages(lake, repo, before, after)
-        old, new = pl.collect_all(_edges_from(lake, repo, build, changed) for build in (before, after))
+        changed = _changed_packages(before, after)
+        old, new = pl.collect_all(_edges_from(build, changed) for build in (before, after))
         changes = [
-            _named(new.join(old, on="edge_hash", how="anti"), scan(lake, "nodes", repo, after), "added"),
-            _named(old.join(new, on="edge_hash", how="anti"), scan(lake, "nodes", repo, before), "removed"),
+            _named(new.join(old, on="edge_hash", how="anti"), after("nodes"), "added"),
+            _named(old.join(new, on="edge_hash", how="anti"), before("nodes"), "removed"),
         ]
         return pl.concat(changes).sort("path", "line", "edge_hash").collect()
 
@@ -35,16 +36,16 @@ def reading_builds(repo: str) -> Iterator[None]:
         raise InputError(f"a build of {repo} cannot be read: `codelake verify` names the file") from error
 
 
-def _changed_packages(lake: Lake, repo: str, *builds: str) -> pl.Series:
+def _changed_packages(*builds: Scan) -> pl.Series:
     """The packages whose Merkle hashes differ. Only their edges need to be compared."""
-    packages = pl.concat(scan(lake, "merkle", repo, build) for build in builds).filter(pl.col("level") == "package")
+    packages = pl.concat(build("merkle") for build in builds).filter(pl.col("level") == "package")
     return packages.select("package", "hash").unique(keep="none").collect()["package"]
 
 
-def _edges_from(lake: Lake, repo: str, build: str, packages: pl.Series) -> pl.LazyFrame:
-    nodes = scan(lake, "nodes", repo, build).filter(pl.col("package").is_in(packages.implode()))
+def _edges_from(build: Scan, packages: pl.Series) -> pl.LazyFrame:
+    nodes = build("nodes").filter(pl.col("package").is_in(packages.implode()))
     sources = nodes.select("node_hash").collect()["node_hash"]
-    return scan(lake, "edges", repo, build).filter(pl.col("source_hash").is_in(sources.implode()))
+    return build("edges").filter(pl.col("source_hash").is_in(sources.implode()))
 
 
 def _named(edges: pl.DataFrame, nodes: pl.LazyFrame, event: str) -> pl.LazyFrame:

@@ -16,7 +16,7 @@ from pipeline.errors import UsageError
 
 if TYPE_CHECKING:
     from pipeline.lake.connection import Connection
-    from pipeline.lake.refs import Ref
+    from pipeline.lake.records import Ref
 
 
 class GraphFormat(StrEnum):
@@ -102,7 +102,7 @@ def schema(
 ) -> None:
     """Describe every view, column and macro. It works without a lake."""
     from pipeline.lake.connection import Connection
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.query.dictionary import dictionary, schema_page
 
     connection = Connection(Lake(lake.resolve()), refs=[])
@@ -110,6 +110,14 @@ def schema(
         show(dictionary(connection), style)
     else:
         _write(schema_page(connection), None)
+
+
+def catalog(lake: LakeOption = DEFAULT_LAKE) -> None:
+    """Print the SQL of the views and macros, with absolute paths. A tool can run it from any folder."""
+    from pipeline.lake.catalog import Catalog
+    from pipeline.lake.lake import Lake
+
+    _write([Catalog.of(Lake.open(lake)).text()], None)
 
 
 def _chosen_refs(connection: "Connection", repo: str | None) -> "list[Ref]":

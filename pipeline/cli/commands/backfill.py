@@ -1,50 +1,103 @@
 """`codelake backfill`."""
 
+import time
 from collections import Counter
-from datetime import date
-from typing import Annotated
+from datetime import date, timedelta
+from enum import StrEnum
+from itertools import count
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption
+from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption, WorkersOption
 from pipeline.cli.output import note, show
 from pipeline.errors import InputError, UsageError
 
+if TYPE_CHECKING:
+    from pipeline.backfill import Day
+    from pipeline.lake.lake import Lake
+
+
+class Every(StrEnum):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
 
 def backfill(
-    first: Annotated[str, Option("--from", metavar="DAY", help="The first day, like 2024-01-31.")],
+    first: Annotated[str | None, Option("--from", metavar="DAY", help="The first day, like 2024-01-31.")] = None,
     last: Annotated[str | None, Option("--to", metavar="DAY", help="The last day; by default yesterday.")] = None,
     repos: Annotated[
         list[str] | None, Argument(metavar="[REPO]...", help="The sources to build; by default all.")
     ] = None,
+    every: Annotated[
+        Every, Option(case_sensitive=False, help="Build only Sundays, or the ends of months, and the last day.")
+    ] = Every.DAY,
+    outdated: Annotated[
+        bool, Option("--outdated", help="Build again the days that another release built. --from is then optional.")
+    ] = False,
+    workers: WorkersOption = None,
     style: FormatOption = Format.TABLE,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Build a range of past days without Dagster. Each day is built from its last commit."""
     from pipeline import backfill as filling
+    from pipeline.lake.lake import Lake
     from pipeline.lake.refs import read_ref
-    from pipeline.lake.store import Lake
 
+    if first is None and not outdated:
+        raise UsageError("name the first day with --from, or pass --outdated")
     opened = Lake.open(lake)
-    days = filling.days_between(opened, _day(first), None if last is None else _day(last))
-    rows = []
-    for repo, source in filling.chosen_sources(opened, repos or ()).items():
-        for row in filling.backfill(opened, repo, source, days):
-            note(f"{repo} {row.day} {row.outcome}")
-            rows.append(row)
+    sources = filling.chosen_sources(opened, repos or ())
+    days = {repo: _days(opened, repo, _day(first), _day(last), every, outdated=outdated) for repo in sources}
+    progress, rows = _Progress(sum(map(len, days.values()))), list[filling.Day]()
+    for repo, source in sources.items():
+        rows += filling.Backfill(opened, repo, source, workers=workers, progress=progress).run(days[repo])
         if read_ref(opened, repo) is None and any(row.repo == repo and row.snapshot_hash for row in rows):
             note(f"note: old days do not set `current`, and {repo} has none yet: read them with --at DAY")
     if style is Format.TABLE:
         rows = [row._replace(commit=_short(row.commit), snapshot_hash=_short(row.snapshot_hash)) for row in rows]
     show((filling.Day._fields, rows), style)
-    note(", ".join(f"{count:,} {outcome}" for outcome, count in Counter(row.outcome for row in rows).items()))
+    outcomes = Counter(row.outcome for row in rows)
+    note(", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items()) or "no day is outdated")
     if failed := [row for row in rows if row.outcome == "failed"]:
         raise InputError(f"{failed[0].repo} failed for {failed[0].day}: {failed[0].note}")
 
 
-def _day(text: str) -> date:
+def _days(
+    lake: "Lake", repo: str, first: date | None, last: date | None, every: Every, *, outdated: bool
+) -> list[date]:
+    from pipeline.backfill import days_between, outdated_days
+    from pipeline.indexing import today
+
+    if not outdated:
+        assert first
+        return days_between(lake, first, last, every)
+    built, until = outdated_days(lake, repo), last or today(lake) - timedelta(1)
+    first = first or min((day for day in built if day <= until), default=None)
+    return sorted(set(built).intersection(days_between(lake, first, last, every))) if first else []
+
+
+class _Progress:
+    """Prints a line for each day. The first one that is built starts cold, so the ETA leaves it out."""
+
+    def __init__(self, total: int) -> None:
+        self._total, self._done = total, count(1)
+        self._warm: tuple[int, float] | None = None  # the days done and the time, after that one
+
+    def __call__(self, row: "Day") -> None:
+        done, now, eta = next(self._done), time.monotonic(), ""
+        if self._warm:
+            seconds = (now - self._warm[1]) / (done - self._warm[0]) * (self._total - done)
+            eta = f", ETA {timedelta(seconds=round(seconds))}"
+        elif row.outcome == "built":
+            self._warm = done, now
+        note(f"{row.repo} {row.day} {row.outcome} ({done:,}/{self._total:,}{eta})")
+
+
+def _day(text: str | None) -> date | None:
     try:
-        return date.fromisoformat(text)
+        return None if text is None else date.fromisoformat(text)
     except ValueError as error:
         raise UsageError(f"{text!r} is not a date: write it like 2024-01-31") from error
 

@@ -15,7 +15,7 @@ from pipeline.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from pipeline.documents.indexing import Account
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
 
 _LISTED = 20
 _FIRST_STEP = "run `codelake docs add FOLDER`"
@@ -28,7 +28,7 @@ SinceOption = Annotated[str | None, Option("--since", metavar="7d|12h|DATE", hel
 
 
 def _open(lake: Path) -> "Lake":
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
 
     require_extra()
     if not lake.expanduser().exists():
@@ -44,7 +44,7 @@ def add(
 ) -> None:
     """Add folders of documents to the lake. `docs index` and the nightly run read them."""
     from pipeline.documents.folders import add_folder, watchable
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.sources.trust import trust_if_harmless
 
     require_extra()

@@ -13,7 +13,7 @@ from pipeline.entities import INSTALL, is_installed
 from pipeline.entities.words import Kind
 
 if TYPE_CHECKING:
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
 
 Depth = Annotated[int, Option("--depth", min=1, max=100, help="The most relations to follow in a row.")]
 

@@ -34,7 +34,7 @@ def log(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """List the days and commits that were built, newest first."""
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.query.history.log import log
 
     columns, rows = log(Lake.open(lake), repo, at)
@@ -51,7 +51,7 @@ def diff(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Show the symbols and edges that differ between two builds."""
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.query.history.diff import diff
     from pipeline.sources.worktrees import working_folder
 
@@ -76,8 +76,8 @@ def prove(
     """Prove that a build has an edge, or lacks it. The proof is JSON, and `verify --proof` checks it."""
     import msgspec
 
-    from pipeline.lake.refs import CURRENT
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
+    from pipeline.lake.records import CURRENT
     from pipeline.query.history.moments import refs_at
     from pipeline.query.history.proving import prove
     from pipeline.sources.worktrees import working_folder
@@ -114,7 +114,8 @@ def verify(
 
 
 def _verify_lake(lake: Path, repo: str | None, at: str | None, style: Format) -> None:
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
+    from pipeline.lake.layout import PAST
     from pipeline.query.history.integrity import Audit, Problem
 
     audit = Audit(Lake.open(lake))
@@ -123,10 +124,10 @@ def _verify_lake(lake: Path, repo: str | None, at: str | None, style: Format) ->
         show((Problem._fields, problems), style)
     if problems:
         more = f" and {len(problems) - 1:,} more" if len(problems) > 1 else ""
-        raise InputError(
-            f"missing or damaged: {problems[0].file}{more}: restore each,"
-            " or delete it (a table's whole `build=` folder) and index that commit or day again"
-        )
+        remedy = "delete it (a table's whole `build=` folder) and index that commit or day again"
+        if any(found.file.startswith(f"{PAST}/") for found in problems):
+            remedy = "drop that repository with `codelake source remove --purge`, and add and backfill it again"
+        raise InputError(f"missing or damaged: {problems[0].file}{more}: restore each, or {remedy}")
     note(f"sound: {len(audit.builds):,} builds, {audit.files:,} table files")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from pipeline.cli import source_flags as flags
-from pipeline.cli.options import DEFAULT_LAKE, LakeOption
+from pipeline.cli.options import DEFAULT_LAKE, LakeOption, WorkersOption
 from pipeline.errors import UsageError
 
 
@@ -31,9 +31,7 @@ def index(
     scip: flags.ScipOption = None,
     full: flags.FullOption = False,
     no_enrich: flags.NoEnrichOption = False,
-    workers: Annotated[
-        int | None, Option(min=1, max=256, help="Processes that parse and resolve; by default one for each core.")
-    ] = None,
+    workers: WorkersOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Index a repository and publish its graph."""

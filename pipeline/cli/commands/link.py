@@ -16,7 +16,7 @@ def link(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Join repositories into a project. Their HTTP calls are linked to routes, and their flows are traced."""
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.projects.linking import link_project, remove_project
 
     if remove and repos:

@@ -16,7 +16,7 @@ def serve(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Explore the lake in a browser, and serve it to agents over HTTP. It only reads, and runs until Ctrl-C."""
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.web.access import Access
     from pipeline.web.server import address_of, listen, run
 

@@ -1,12 +1,17 @@
 """`codelake source add`, `remove` and `list`."""
 
-from typing import Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option, confirm
 
 from pipeline.cli import source_flags as flags
 from pipeline.cli.options import DEFAULT_LAKE, Format, FormatOption, LakeOption
 from pipeline.cli.output import note, show
+from pipeline.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from pipeline.lake.lake import Lake
 
 
 def add(
@@ -45,19 +50,47 @@ def add(
 
 def remove(
     repo: Annotated[str, Argument(help="The source's name.")],
+    purge: Annotated[
+        bool, Option("--purge", help="Also delete its builds and its history, for good. A terminal is asked first.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what --purge would delete.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Purge without asking.")] = False,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
-    """Take a repository out of codelake.toml. Its builds stay in the lake."""
-    from pipeline.lake.store import Lake
+    """Take a repository out of codelake.toml. Its builds stay in the lake, unless they are purged."""
+    from pipeline.lake.lake import Lake
     from pipeline.source_list import remove_source
 
-    remove_source(Lake.open(lake), repo)
-    note(f"{repo} is no longer a source; its builds stay in the lake")
+    if purge:
+        _purge(Lake.open(lake), repo, dry_run=dry_run, asks=not yes and sys.stdin.isatty())
+    elif dry_run:
+        raise UsageError("--dry-run shows what a purge would delete: add --purge")
+    else:
+        remove_source(Lake.open(lake), repo)
+        note(f"{repo} is no longer a source; its builds stay in the lake, unless you run this with --purge")
+
+
+def _purge(lake: "Lake", repo: str, *, dry_run: bool, asks: bool) -> None:
+    from pipeline import purging
+
+    days, commits, files, size, projects = purging.what_goes(lake, repo)
+    span = f" ({days[0]} to {days[-1]})" if days else ""
+    stored = f"{files:,} files, {size / 1e6:,.1f} MB"
+    note(f"purging {repo} deletes {len(days):,} days{span} and {commits:,} commits: {stored}")
+    if projects:
+        note(f"it also leaves the projects {', '.join(projects)}")
+    if dry_run:
+        return
+    if asks and not confirm("This cannot be undone. Go on?", err=True):
+        raise UsageError("nothing was deleted")
+    if problems := purging.purge(lake, repo):
+        raise InputError("; ".join(problems))
+    note(f"{repo} is no longer in the lake; what is cached of it expires after `cache_days`, or delete cache/")
 
 
 def list_(style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
     """List the sources, with the day and commit of each one's current build."""
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.source_list import COLUMNS, list_sources
 
     show((COLUMNS, list_sources(Lake.open(lake))), style)

@@ -6,7 +6,7 @@ from pipeline.cli.options import DEFAULT_LAKE, LakeOption
 def trust(lake: LakeOption = DEFAULT_LAKE) -> None:
     """Allow a lake's settings to start programs. Read its codelake.toml before you run this."""
     from pipeline.cli.output import note
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.sources import trust
 
     opened = Lake.open(lake)

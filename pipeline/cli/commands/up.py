@@ -20,7 +20,7 @@ def up(
     """Run Dagster, which builds every source each night. It starts the web server and the daemon, until Ctrl-C."""
     from pipeline.cli.supervisor import serve
     from pipeline.lake.config import read_config
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
 
     os.environ.pop(CLUSTER, None)
     if cluster:

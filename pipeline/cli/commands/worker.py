@@ -19,7 +19,7 @@ def worker(
 ) -> None:
     """Execute runs for `codelake up --cluster`. It takes one run at a time, until Ctrl-C."""
     from pipeline.cli.signals import service_stop_signals
-    from pipeline.lake.store import Lake
+    from pipeline.lake.lake import Lake
     from pipeline.processes import become
 
     join_cluster(broker, database)

@@ -17,7 +17,8 @@ from msgspec import Struct
 from extractors import registry
 from pipeline.errors import InputError
 from pipeline.identity import key
-from pipeline.lake.config import FILE_NAME, LanguageServer
+from pipeline.lake.config import LanguageServer
+from pipeline.lake.layout import CONFIG
 
 
 class Server(Struct, frozen=True):
@@ -98,7 +99,7 @@ def assign(
         elif name in configured and configured[name].command:
             raise InputError(
                 f"the language server {name} is missing: install {server.command[0]}, or mend its command in"
-                f" {home / FILE_NAME}"
+                f" {home / CONFIG}"
             )
         else:
             gaps.append(f"{server.command[0]} is not on PATH for {_counted(files[name])}")
@@ -131,7 +132,7 @@ def _merged(name: str, given: LanguageServer) -> Server:
         fields["extensions"] = {f".{suffix.lstrip('.').lower()}": id_ for suffix, id_ in given.extensions.items()}
     if name not in BUILT_IN and not {"command", "extensions"} <= fields.keys():
         raise InputError(
-            f"the language server {name} in {FILE_NAME} needs `command` and `extensions`, unless it is one of"
+            f"the language server {name} in {CONFIG} needs `command` and `extensions`, unless it is one of"
             f" {', '.join(BUILT_IN)}"
         )
     return msgspec.structs.replace(BUILT_IN.get(name, Server()), **fields)

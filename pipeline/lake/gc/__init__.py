@@ -1,1 +1,1 @@
-"""Garbage collection: removes what the retention in codelake.toml no longer keeps. Start at `collect`."""
+"""Garbage collection: compacts the past, and removes what the retention no longer keeps. Start at `collect`."""

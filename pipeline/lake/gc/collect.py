@@ -1,60 +1,57 @@
-"""Expires old refs, and removes the builds and layer parts that nothing has referred to for the grace period.
+"""Expires old refs, compacts, and removes the items that nothing has referred to for the grace period.
 
-It is a mark and sweep. When gc finds a stored id that nothing refers to, it marks it with the empty file
-`gc/<repo>/<id>`, whose mtime says since when the id has been unused. A later gc sweeps it away once the grace period
-has passed, so that readers who still have it open can finish. Losing a mark is safe: the wait only starts again.
+It is a mark and sweep. A writer marks what it replaces, and gc marks whatever else it finds unused (see `lake.marks`).
+An item is swept away once its mark is older than the grace period, so that readers who still have it open can finish.
 """
 
 import logging
-import os
+import math
 import time
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import datetime
-from itertools import takewhile
-from pathlib import Path
 
 from pipeline.errors import CodelakeError
+from pipeline.lake import layout
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import Retention, read_config
-from pipeline.lake.gc.sweep import DAY, HOUR, MINUTE, Sweep, changed_at, entries, names_in
-from pipeline.lake.gc.unused_files import sweep_drafts, sweep_runs, sweep_shared
-from pipeline.lake.refs import (
-    COMMITS,
-    DAYS,
-    WORKTREES,
-    Layer,
-    Ref,
-    all_refs,
-    days_around,
-    read_layers,
-    read_ref,
-    ref_file,
-)
-from pipeline.lake.schema import TABLES
-from pipeline.lake.store import Lake
+from pipeline.lake.gc.expiry import expired_refs, sweep_runs
+from pipeline.lake.gc.local_files import sweep_cache, sweep_drafts
+from pipeline.lake.gc.stored import FORMAT_1_FILES, PAST_FILES, Item, folders_of, owners, stored_items
+from pipeline.lake.gc.sweep import DAY, HOUR, MINUTE, Sweep
+from pipeline.lake.history import History, read_history
+from pipeline.lake.lake import Lake
+from pipeline.lake.marks import WHOLE_LAKE, Marks, change_marks, is_due, read_marks, release
+from pipeline.lake.records import WORKTREES
+from pipeline.lake.refs import all_refs, read_layers, tips
+from pipeline.lake.store import Entry
 from pipeline.lake.table import BUILD
 
 log = logging.getLogger(__name__)
 
-_STAMP = ".collected"
 _IDLE = 2 * DAY  # a repository with nightly runs gets its own gc sooner than this
 _IDLE_AT_ONCE = 2
+_ROUND_SECONDS = 30  # of reading whole builds before their rows are published; a kill loses no more
+
+Progress = Callable[[str, int, int], None]  # a repository, its builds that were compacted, and those in all
 
 
-def collect(lake: Lake, repo: str, *, every: float = HOUR) -> None:
+def collect(lake: Lake, repo: str, *, every: float = HOUR, has_new_day: bool = False) -> None:
     """The gc that ends every write: of its own repository at most `every` seconds, and of the shared files daily.
 
-    The build is already published, so errors are only logged. `codelake gc` reports them.
+    It compacts after a new day, and else at most hourly. The build is already published, so errors are only logged.
+    `codelake gc` reports them.
     """
     with _logging_failure():
-        if _is_due(_marks(lake, repo) / _STAMP, every):
+        compacts = is_due(lake, repo, "compacted_at", HOUR) or has_new_day
+        if is_due(lake, repo, "collected_at", every) or compacts:
             with lake.repo_lock(repo):
-                _collect_repository(lake, repo, read_config(lake).retention, Sweep(lake.root), writing=True)
+                retention, sweep = read_config(lake).retention, Sweep(lake)
+                _Collection(repo, retention, sweep, rounds=int(compacts)).run(writing=True)
+                for problem in sweep.problems:
+                    log.warning("gc: %s", problem)
     with _logging_failure():
-        if _is_due(lake.root / "gc" / _STAMP, DAY):
-            _collect_lake(lake, Sweep(lake.root), writer=repo)
+        if is_due(lake, WHOLE_LAKE, "collected_at", DAY):
+            _collect_after_a_write(lake, repo)
 
 
 @contextmanager
@@ -65,188 +62,147 @@ def _logging_failure() -> Iterator[None]:
         log.warning("gc was skipped: %s", error)
 
 
-def collect_all(lake: Lake, *, dry_run: bool = False) -> Sweep:
-    """Run gc on the whole lake now, waiting for each repository's writer."""
-    sweep = Sweep(lake.root, dry_run)
-    _collect_lake(lake, sweep, writer=None)
+def collect_all(lake: Lake, *, dry_run: bool = False, progress: Progress | None = None) -> Sweep:
+    """Run gc on the whole lake now, waiting for each repository's writer. It compacts all that there is."""
+    sweep = Sweep(lake, dry_run)
+    retention = _sweep_shared(sweep)
+    for repo in sorted(owners(lake)):
+        with lake.repo_lock(repo):
+            _Collection(repo, retention, sweep, math.inf, progress).run(writing=False)
     return sweep
 
 
-def unmark_refs(lake: Lake, repo: str, day: str, commit: str | None, head: str) -> None:
-    """Call this before publishing a build, to give the builds that it replaces a full grace period.
-
-    A build that was marked, and then published again, still carries its old mark. `head` names `current`, or a
-    worktree's ref.
-    """
-    with suppress(CodelakeError):  # a damaged ref is for the writer to report or replace
-        named = [read_ref(lake, repo, name) for name in (head, f"{COMMITS}/{commit}")]
-        refs = [*named, *days_around(lake, repo, day)]
-        _unmark(lake, [(repo, part) for ref in refs if ref for part in _parts(ref)])
-
-
-def unmark_layer(lake: Lake, layer: Layer) -> None:
-    """Call this before replacing or removing a layer, for the same reason as `unmark_refs`."""
-    _unmark(lake, [*layer.parts.items(), *layer.members.items()])
+def _collect_after_a_write(lake: Lake, writer: str) -> None:
+    """The shared files, and the few repositories that have gone longest without gc. That keeps each run short."""
+    sweep = Sweep(lake)
+    retention = _sweep_shared(sweep)
+    turns = sorted((read_marks(lake, repo).collected_at, repo) for repo in owners(lake) - {writer})
+    for repo in [repo for collected_at, repo in turns[:_IDLE_AT_ONCE] if sweep.is_older(collected_at, _IDLE)]:
+        with lake.lock_if_free(f"repo-{repo}") as is_free:  # two writers must not wait for each other
+            if is_free:
+                is_due(lake, repo, "collected_at", 0)
+                _Collection(repo, retention, sweep, rounds=1).run(writing=False)
 
 
-def renew_grace(lake: Lake, repo: str, build: str) -> None:
-    """Give a build a full grace period from now, for a reader who uses it although no ref may name it."""
-    _mark(_marks(lake, repo) / build, None)
+def _sweep_shared(sweep: Sweep) -> Retention:
+    config = read_config(sweep.lake)
+    sweep.delete_abandoned(None, "", deep=False)
+    sweep.delete_abandoned(None, layout.LAYERS)
+    sweep_cache(sweep.lake, config, sweep)
+    return config.retention
 
 
-def _unmark(lake: Lake, parts: list[tuple[str, str]]) -> None:
-    for repo, part in parts:
-        (_marks(lake, repo) / part).unlink(missing_ok=True)
+class _Collection:
+    """The gc of one repository, with up to some rounds of compaction. The caller holds its lock."""
 
+    def __init__(
+        self, repo: str, retention: Retention, sweep: Sweep, rounds: float, progress: Progress | None = None
+    ) -> None:
+        self.lake, self.repo, self.retention, self.sweep = sweep.lake, repo, retention, sweep
+        self.rounds, self.progress = rounds, progress
 
-def _marks(lake: Lake, repo: str) -> Path:
-    return lake.root / "gc" / repo
+    def run(self, *, writing: bool) -> None:
+        try:
+            self._run(writing=writing)
+        except CodelakeError as error:
+            self.sweep.problems.append(f"the builds of {self.repo} were left alone: {error}")
+        removed = (f"{count} {kind}" for (owner, kind), count in self.sweep.counts.items() if owner == self.repo)
+        log.info("gc of %s: %s to remove", self.repo, ", ".join(removed) or "nothing")
 
+    def _run(self, *, writing: bool) -> None:
+        """It sweeps before it compacts as well, to make room on a full disk."""
+        lake, repo, sweep = self.lake, self.repo, self.sweep
+        drafted = sweep_drafts(lake, repo, self.retention, sweep, writing=writing)
+        sweep_runs(repo, self.retention, sweep)
+        for folder in folders_of(lake, repo):
+            sweep.delete_abandoned(repo, folder)
+        expired = expired_refs(all_refs(lake, repo), self.retention, sweep)
+        self._remove_worktrees([name for name in expired if name.startswith(WORKTREES)])
+        # After a crash, the catalog may have named older builds than the refs until now.
+        was_behind = not sweep.dry_run and write_catalog(lake)
+        waiting = self._sweep_items(drafted, restart=was_behind)
+        if self.rounds and self._compact({name for name in expired if not name.startswith(WORKTREES)}):
+            waiting = self._sweep_items(drafted)
+        sweep.in_grace += waiting
 
-def _is_due(stamp: Path, every: float) -> bool:
-    """Whether `every` seconds have passed since the last gc. The first call only starts the clock."""
-    last = changed_at([stamp])
-    if abs(time.time() - last) < every:
-        return False
-    _mark(stamp, None)
-    return last > 0
+    def _remove_worktrees(self, names: list[str]) -> None:
+        refs = tips(self.lake, self.repo)
+        for name in names:
+            if not self.sweep.dry_run:
+                release(self.lake, ((self.repo, part) for _, part in refs[name].parts))
+            self.sweep.delete(self.repo, "refs", [Entry(layout.ref_key(self.repo, name), 0)])
 
+    def _compact(self, expired: set[str]) -> bool:
+        """Returns whether the history has changed."""
+        history, sweep = read_history(self.lake, self.repo), self.sweep
+        whole = sum(scope == BUILD for scope, _ in history.needed_whole)
+        if not expired and not _is_worth_compacting(history):
+            if history.stored is None and history.refs and not sweep.dry_run:
+                history.publish({})  # its refs were still in format 1
+                write_catalog(self.lake)
+                return True
+            return False
+        if sweep.dry_run:
+            sweep.counts.update({(self.repo, "refs"): len(expired)} if expired else {})
+            sweep.compacted += whole
+            return False
+        from pipeline.lake.past.compaction import compact  # imports Polars
 
-def _mark(file: Path, moment: float | None) -> None:
-    with suppress(OSError):  # a full disk must not stop gc
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch()
-        if moment is not None:
-            os.utime(file, (moment, moment))
+        rounds = done = 0
+        while rounds < self.rounds:
+            refs = {name: ref for name, ref in history.refs.items() if name not in expired}
+            compacted = compact(history, refs, _ROUND_SECONDS)
+            write_catalog(self.lake)
+            rounds, done, history = rounds + 1, done + compacted.builds, read_history(self.lake, self.repo)
+            if self.progress and done:
+                self.progress(self.repo, done, done if compacted.is_finished else whole)
+            if compacted.is_finished:
+                sweep.problems += compacted.problems
+                break
+        sweep.counts.update({(self.repo, "refs"): len(expired)} if expired else {})
+        sweep.compacted += done
+        return True
 
-
-def _collect_lake(lake: Lake, sweep: Sweep, writer: str | None) -> None:
-    config = read_config(lake)
-    sweep_shared(lake, config, sweep)
-    for repo in sorted(_owners(lake)) if writer is None else _longest_idle(lake, writer, sweep):
+    def _sweep_items(self, drafted: set[str], *, restart: bool = False) -> int:
+        """Returns how many items are unused, but still in their grace period."""
+        lake, repo, sweep, now = self.lake, self.repo, self.sweep, time.time()
+        used = drafted | _used_by_refs(lake, repo)
+        unused = {item: stored for item, stored in stored_items(lake, repo).items() if item.name not in used}
         with ExitStack() as locks:
-            if writer is None:
-                locks.enter_context(lake.repo_lock(repo))
-            elif not locks.enter_context(lake.lock_if_free(f"repo-{repo}")):  # two writers must not wait for each other
-                continue
-            else:
-                _mark(_marks(lake, repo) / _STAMP, None)
-            try:
-                _collect_repository(lake, repo, config.retention, sweep, writing=False)
-            except CodelakeError as error:
-                sweep.problems.append(f"the builds of {repo} were left alone: {error}")
+            # A layer with a pointer of its own is written under the lock of its scope, not the repository's.
+            scopes = {item.scope for item in unused} - {BUILD, PAST_FILES, FORMAT_1_FILES}
+            busy = {scope for scope in scopes if not locks.enter_context(lake.lock_if_free(scope))}
+            layered = {part for layer in read_layers(lake) for owner, part in layer.needs if owner == repo}
+            marked, waiting = read_marks(lake, repo).unused_since, dict[Item, float]()
+            for item in [item for item in unused if item.name not in layered]:
+                since = now if restart else marked.get(item.name, now)
+                if item.scope not in busy and sweep.is_older(since, self.retention.grace_minutes * MINUTE):
+                    sweep.delete(repo, item.kind, unused[item])
+                else:
+                    waiting[item] = since
+
+        def keep_waiting(marks: Marks) -> None:
+            renewed = {name: since for name, since in marks.unused_since.items() if since != marked.get(name)}
+            marks.unused_since = {item.name: since for item, since in waiting.items()} | renewed
+
+        if not sweep.dry_run and (waiting or marked):
+            with suppress(OSError):  # a full disk must not stop gc
+                change_marks(lake, repo, keep_waiting)
+        return len(waiting)
 
 
-def _longest_idle(lake: Lake, writer: str, sweep: Sweep) -> list[str]:
-    """The few repositories that have gone longest without gc. A few at a time keeps each run short."""
-    turns = sorted((changed_at([_marks(lake, repo) / _STAMP]), repo) for repo in _owners(lake) - {writer})
-    return [repo for collected_at, repo in turns[:_IDLE_AT_ONCE] if sweep.is_older(collected_at, _IDLE)]
+def _is_worth_compacting(history: History) -> bool:
+    """A lone build would only be stored twice."""
+    head = history.head
+    if head.pack:
+        return bool(head.recent or history.needed_whole or history.stored is None)
+    return len(history.days) > 1 or len({ref.build for ref in history.refs.values()}) > 1 or bool(head.whole_events)
 
 
-def _owners(lake: Lake) -> set[str]:
-    """Every repository that has something stored, even if it never got a ref."""
-    folders = [lake.root / "refs", lake.root / "runs", lake.work, *entries(lake.root / "tables")]
-    return {name.removeprefix("repo=") for folder in folders for name in names_in(folder) if name[0] != "."}
-
-
-def _collect_repository(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, writing: bool) -> None:
-    """The caller holds the repository's lock. Steps that need no write come first, to make room on a full disk."""
-    drafted = sweep_drafts(lake, repo, retention, sweep, writing=writing)
-    sweep_runs(lake, repo, retention, sweep)
-    for kind in ("refs", "builds", "runs"):
-        sweep.remove_scratch(repo, lake.root / kind / repo)
-    refs = all_refs(lake, repo)
-    expired = _expired(refs, retention, sweep)
-    for name in sorted(expired):
-        sweep.remove(repo, "refs", ref_file(lake, repo, name))
-    referenced = drafted.union(*(_parts(ref) for name, ref in refs.items() if name not in expired))
-    released = {part for name in expired for part in _parts(refs[name])}
-    if not sweep.dry_run:
-        write_catalog(lake)  # after a crash, the catalog may still name older builds than the refs do
-    _sweep_tables(lake, repo, referenced, released, retention.grace_minutes * MINUTE, sweep)
-    removed = ", ".join(f"{count} {kind}" for (owner, kind), count in sweep.counts.items() if owner == repo)
-    log.info("gc of %s: %s to remove", repo, removed or "nothing")
-
-
-def _expired(refs: dict[str, Ref], retention: Retention, sweep: Sweep) -> set[str]:
-    def of_kind(kind: str) -> list[str]:
-        return sorted(name for name in refs if name.startswith(f"{kind}/"))
-
-    def is_older(name: str, days: float) -> bool:
-        return sweep.is_older(_published_at(refs[name]), days * DAY)
-
-    # Days expire only from the oldest on: removing one between two others would leave a gap in the edge events.
-    days = set(takewhile(lambda name: is_older(name, retention.days), of_kind(DAYS)))
-    commits = {name for name in of_kind(COMMITS) if is_older(name, retention.commit_days)}
-    worktrees = {name for name in of_kind(WORKTREES) if not os.path.isdir(refs[name].location)}
-    ending = days | commits | worktrees
-    kept = {ref.build for name, ref in refs.items() if name not in ending}
-    return days | worktrees | {name for name in commits if refs[name].build not in kept}
-
-
-def _published_at(ref: Ref) -> float:
-    try:
-        return datetime.fromisoformat(ref.published_at).timestamp()
-    except ValueError:
-        return float("inf")
-
-
-def _parts(ref: Ref) -> set[str]:
-    return {ref.build}.union(*ref.layers.values())
-
-
-def _referenced_by_layers(lake: Lake) -> Iterator[tuple[str, str]]:
-    for layer in read_layers(lake):
-        yield from [*layer.parts.items(), *layer.members.items()]
-
-
-def _sweep_tables(lake: Lake, repo: str, referenced: set[str], released: set[str], grace: float, sweep: Sweep) -> None:
-    stored, marks = _unreferenced(lake, repo, referenced), _marks(lake, repo)
-    with ExitStack() as locks:
-        # A layer with a pointer of its own is written under the lock of its scope, not the repository's.
-        busy = {scope for scope in {scope for scope, _ in stored} if not locks.enter_context(lake.lock_if_free(scope))}
-        layered = {part for owner, part in _referenced_by_layers(lake) if owner == repo}
-        unused_since, waiting = _pointers_changed_at(lake, repo), {}
-        for (scope, part), paths in stored.items():
-            if part in layered:
-                continue
-            since = sweep.now if part in released else changed_at([marks / part]) or unused_since
-            since = max(since, changed_at(paths))
-            if scope not in busy and sweep.is_older(since, grace):
-                sweep.remove(repo, "builds" if scope == BUILD else "layer parts", *paths)
-            else:
-                waiting[part] = since
-    sweep.in_grace += len(waiting)
-    if not sweep.dry_run and sweep.may_change(marks / _STAMP):
-        _keep_marks(marks, waiting)
-
-
-def _keep_marks(marks: Path, waiting: dict[str, float]) -> None:
-    for mark in entries(marks):
-        if mark.name not in waiting and mark.name != _STAMP:
-            mark.unlink(missing_ok=True)
-    for part, since in waiting.items():
-        _mark(marks / part, since)
-
-
-def _unreferenced(lake: Lake, repo: str, referenced: set[str]) -> dict[tuple[str, str], list[Path]]:
-    """The paths of each (scope, id) that is stored, even partly, and is not in `referenced`.
-
-    A build's manifest comes first. It is deleted first, so that no reader finds a build with missing tables.
-    """
-    stored, records = defaultdict(list), lake.root / "builds" / repo
-    for name in names_in(records):
-        if name[0] != "." and name.endswith(".json") and (part := name.removesuffix(".json")) not in referenced:
-            stored[BUILD, part].append(records / name)
-    for table in entries(lake.root / "tables"):
-        scope, folder = TABLES[table.name].scope if table.name in TABLES else BUILD, table / f"repo={repo}"
-        for name in names_in(folder):
-            if name.startswith("build=") and (part := name.removeprefix("build=")) not in referenced:
-                stored[scope, part].append(folder / name)
-    return stored
-
-
-def _pointers_changed_at(lake: Lake, repo: str) -> float:
-    """When a ref or layer last changed. Whatever is unreferenced now has been so at least since then."""
-    refs = lake.root / "refs" / repo
-    return changed_at([refs, *entries(refs), *entries(lake.root / "layers"), lake.root / "catalog.sql"])
+def _used_by_refs(lake: Lake, repo: str) -> set[str]:
+    history = read_history(lake, repo)
+    parts = history.needed_whole.union(*(ref.parts for ref in tips(lake, repo).values()))
+    files = {key for keys in history.head.files.values() for key in keys}
+    # Until there is a head, the ref files of format 1 are the history.
+    old_refs = {f"{layout.REFS}/{repo}/{name.partition('/')[0]}" for name in history.refs if history.stored is None}
+    return {part for _, part in parts} | files | old_refs | {history.head.pack or ""}

@@ -1,48 +1,71 @@
-"""Deletes files and folders for gc, and counts what it deleted."""
+"""Deletes keys of the store and local files for gc, and counts what it deleted."""
 
 import logging
 import os
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
+
+from pipeline.lake.folder import OutsideLakeError, refuse_link_out
+from pipeline.lake.lake import Lake
+from pipeline.lake.store import Entry
 
 log = logging.getLogger(__name__)
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
+TEMPORARY = "temporary files"
 
 
 @dataclass
 class Sweep:
     """One run of gc. A dry run counts in the same way, but deletes nothing."""
 
-    root: Path  # of the lake
+    lake: Lake
     dry_run: bool = False
     now: float = field(default_factory=time.time)
     counts: Counter[tuple[str | None, str]] = field(default_factory=Counter)  # by repository and kind
     sizes: Counter[tuple[str | None, str]] = field(default_factory=Counter)
-    in_grace: int = 0  # builds and layer parts that are unreferenced, but that a reader may still have open
+    in_grace: int = 0  # items that are unreferenced, but that a reader may still have open
+    compacted: int = 0  # builds
     problems: list[str] = field(default_factory=list)
 
     def is_older(self, moment: float, seconds: float) -> bool:
         return seconds == 0 or moment < self.now - seconds
 
+    def delete(self, repo: str | None, kind: str, stored: Sequence[Entry]) -> None:
+        """Delete keys of the store in the order given, and count them as one item."""
+        log.debug("%s %s (%s)", "would remove" if self.dry_run else "removing", stored[0].key, kind)
+        with self._inside_the_lake():
+            for key, size in stored:
+                if not self.dry_run:
+                    self.lake.store.delete(key)
+                self.sizes[repo, kind] += size
+            self.counts[repo, kind] += 1
+
+    def delete_abandoned(self, repo: str | None, folder: str, *, deep: bool = True) -> None:
+        for entry in self.lake.store.abandoned(folder, deep=deep):
+            self.delete(repo, TEMPORARY, [entry])
+
     def may_change(self, path: Path) -> bool:
-        """Whether a path is really inside the lake. A lake that came with a repository may hold links to any file."""
-        folder = path.parent
-        if folder.resolve().is_relative_to(self.root):
+        with self._inside_the_lake():
+            refuse_link_out(self.lake.root, path)
             return True
-        link = next(above for above in (folder, *folder.parents) if above.parent.resolve().is_relative_to(self.root))
-        if (problem := f"{link} is a link out of the lake, so nothing in it is collected") not in self.problems:
-            self.problems.append(problem)
         return False
 
+    @contextmanager
+    def _inside_the_lake(self) -> Iterator[None]:
+        try:
+            yield
+        except OutsideLakeError as error:
+            if str(error) not in self.problems:
+                self.problems.append(str(error))
+
     def remove(self, repo: str | None, kind: str, *paths: Path) -> None:
-        """Delete paths in the order given, and count them as one item."""
+        """Delete local files and folders in the order given, and count them as one item."""
         if not all(map(self.may_change, paths)):
             return
         self.counts[repo, kind] += 1
@@ -54,23 +77,12 @@ class Sweep:
             with suppress(FileNotFoundError):
                 shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
-    def remove_scratch(self, repo: str | None, top: Path, *, deep: bool = True) -> None:
-        """Remove the temporary files that `replace_file` left when it was killed. Recent ones may still be in use."""
-        for folder, _, names in islice(os.walk(top), None if deep else 1):
-            for file in [Path(folder, name) for name in names if name[0] == "." and name.endswith(".tmp")]:
-                if self.is_older(changed_at([file]), HOUR):
-                    self.remove(repo, "temporary files", file)
-
-
-def names_in(folder: Path) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-
 
 def entries(folder: Path) -> list[Path]:
-    return [folder / name for name in names_in(folder)]
+    try:
+        return [folder / name for name in sorted(os.listdir(folder))]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def files_below(path: Path) -> Iterator[Path]:

@@ -32,6 +32,7 @@ FILES = Table(
         Column("reason", "VARCHAR", "Why it is not `indexed`.", nullable=True),
     ),
     key=("path",),
+    has_history=True,
 )
 NODES = Table(
     "nodes",
@@ -57,6 +58,7 @@ NODES = Table(
         Column("body_hash", "VARCHAR", "SHA-256 of its source text.", nullable=True),
     ),
     key=("node_hash",),
+    has_history=True,
 )
 DEFINITIONS = Table(
     "definitions",
@@ -77,9 +79,13 @@ EDGES = Table(
         LINE,
     ),
     key=("edge_hash",),
+    has_history=True,
 )
 SITES = Table(
-    "sites", "Each place where a reference is written; derived edges have none.", (EDGE_HASH, PATH, LINE, COL)
+    "sites",
+    "Each place where a reference is written; derived edges have none.",
+    (EDGE_HASH, PATH, LINE, COL),
+    has_history=True,
 )
 UNRESOLVED = Table(
     "unresolved",

@@ -1,9 +1,16 @@
 """What changed between builds."""
 
+from pipeline.identity import key
 from pipeline.lake.schema.graph import EDGE_HASH, EDGE_TYPE, LINE, PATH, SOURCE_HASH, TARGET_HASH
 from pipeline.lake.table import Column, Table
 
 EVENTS = "events"
+
+
+def events_part(before: str, after: str) -> str:
+    """The id of the part that holds the events between two builds."""
+    return key(EVENTS, before, after)
+
 
 TABLES = (
     Table(

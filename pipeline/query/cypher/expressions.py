@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import duckdb
 
-from pipeline.lake.catalog import quote
+from pipeline.lake.parquet_sql import quote
 from pipeline.query.cypher.functions import AGGREGATES, function
 from pipeline.query.cypher.operators import alike, binary, may_be_nan, quantify
 from pipeline.query.cypher.statement import Scope, check_size, constant_type

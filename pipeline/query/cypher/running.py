@@ -4,8 +4,8 @@ from functools import partial
 
 from pipeline.errors import LimitError, UsageError
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.refs import Ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Ref
 from pipeline.query.cypher.compiler import Compiled
 from pipeline.query.cypher.values import LIMIT_MARK
 from pipeline.query.guard.limits import Limits, run_limited

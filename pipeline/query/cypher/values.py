@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pipeline.lake.catalog import quote
+from pipeline.lake.parquet_sql import quote
 from pipeline.lake.schema.graph import EDGES, NODES
 from pipeline.query.cypher.syntax import CypherError, Position
 

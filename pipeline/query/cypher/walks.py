@@ -5,7 +5,7 @@ their hashes, which take a fifth of the memory.
 """
 
 from pipeline.errors import LimitError
-from pipeline.lake.catalog import quote
+from pipeline.lake.parquet_sql import quote
 from pipeline.query.cypher.expressions import compile_expression
 from pipeline.query.cypher.operators import equal
 from pipeline.query.cypher.statement import MATERIALIZED, Scope, Statement, select

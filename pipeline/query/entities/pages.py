@@ -10,7 +10,7 @@ from extractors.text import NotSourceError, decode
 from pipeline.entities.page_checksum import is_unedited, with_checksum
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
-from pipeline.lake.store import replace_file
+from pipeline.lake.folder import replace_file
 from pipeline.query.entities.lookup import in_code, list_entities, mentions
 from pipeline.query.markdown import code, table
 

@@ -2,8 +2,8 @@
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
+from pipeline.lake.lake import valid_name
 from pipeline.lake.schema.projects import PROJECT
-from pipeline.lake.store import valid_name
 
 
 def is_outdated(connection: Connection, project: str) -> bool:

@@ -10,9 +10,11 @@ from pipeline.errors import InputError
 from pipeline.lake.cache import Caches
 from pipeline.lake.config import Source
 from pipeline.lake.connection import Connection, user_errors
-from pipeline.lake.refs import Ref
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import table_file
+from pipeline.lake.records import Ref
+from pipeline.lake.schema.graph import FILES
 from pipeline.lake.statements import statement
-from pipeline.lake.store import Lake
 from pipeline.sources.recorded import tree_of
 from pipeline.sources.survey import SURVEYS, Recheck, Survey, survey_key
 
@@ -37,7 +39,7 @@ class Built:
 
     @classmethod
     def of(cls, connection: Connection, ref: Ref) -> "Built":
-        file = glob.escape(str(connection.lake.table_file("files", ref.repo, ref.build)))
+        file = glob.escape(table_file(connection.lake, FILES, ref.repo, ref.build) or "")
         with user_errors(), connection.db.cursor() as cursor:  # apart from any transaction that a user's SQL left open
             rows = cursor.execute(statement("questions/built_files"), {"file": file}).fetchall()
         return cls(*({path: digest for path, digest, is_read in rows if is_read == wanted} for wanted in (True, False)))

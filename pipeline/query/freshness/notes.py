@@ -15,8 +15,9 @@ from pipeline.errors import CodelakeError
 from pipeline.lake.cache import Caches
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.refs import Ref, read_ref
-from pipeline.lake.store import DEFAULT_FOLDER, Lake
+from pipeline.lake.lake import DEFAULT_FOLDER, Lake
+from pipeline.lake.records import Ref
+from pipeline.lake.refs import read_ref
 from pipeline.logs import describe_failure
 from pipeline.query.freshness.changes import Changes, Comparison
 from pipeline.query.symbols import abridged

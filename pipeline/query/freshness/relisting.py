@@ -10,7 +10,7 @@ from pipeline.build.extraction_worker import SourceFile, extract_files
 from pipeline.indexing import plan_now
 from pipeline.lake.cache import Caches
 from pipeline.lake.config import Source
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.processes import ChildDiedError, reusable_child
 from pipeline.sources.origin import locate
 from pipeline.stages.discovery import list_source

@@ -10,15 +10,18 @@ from typing import Any
 import duckdb
 
 from pipeline.errors import LimitError, UsageError
-from pipeline.lake.catalog import Catalog, quote
+from pipeline.lake import layout
+from pipeline.lake.catalog import Catalog
 from pipeline.lake.connection import Connection, Result, user_errors
+from pipeline.lake.parquet_sql import quote
+from pipeline.lake.past.restore import restore_folders
 from pipeline.lake.statements import statement
 from pipeline.lake.syntax import name_of, parse, parts_of, with_names
 from pipeline.query.guard.limits import Limits, run_limited
 
 MAX_CHARACTERS = 20_000
 
-_CATALOG_FOLDERS = ("tables", "refs", "runs")
+_CATALOG_FOLDERS = (layout.TABLES, layout.PAST, layout.REFS, layout.RUNS)
 _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 _ROW_MAKERS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
 _ONE_SELECT = "send exactly one read-only statement: SELECT, DESCRIBE, SUMMARIZE or SHOW TABLES"
@@ -33,9 +36,10 @@ def run_checked(sql: str, connection: Connection, limits: Limits) -> Result:
 
 def confine(connection: Connection) -> None:
     """Locks the connection for the rest of its life. Only the memory limit can still be set, by `run_limited`."""
-    root = connection.lake.root.as_posix()
+    lake = connection.lake
+    readable = [*map(lake.store.address, _CATALOG_FOLDERS), *map(str, restore_folders(lake))]
     # DuckDB checks both the pattern that a view names and the files that it matches.
-    folders = [quote(f"{base}/{name}/") for base in (root, glob.escape(root)) for name in _CATALOG_FOLDERS]
+    folders = [quote(f"{spelling}/") for folder in readable for spelling in (folder, glob.escape(folder))]
     connection.db.execute(f"SET allowed_directories = [{', '.join(folders)}]")
     connection.db.execute(statement("guard/lock"))
 

@@ -38,7 +38,7 @@ class Limits:
 def run_limited(connection: Connection, sql: str, parameters: Mapping[str, Any] | None, limits: Limits) -> Result:
     """The connection stays usable afterwards, with DuckDB's own memory limit."""
     with (
-        connection.ready_for(sql, parameters),
+        connection.ready_for(sql),
         _memory_limit(connection.db, limits),
         _time_limit(connection.db, limits),
     ):

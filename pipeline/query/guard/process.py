@@ -13,11 +13,12 @@ import psutil
 
 from pipeline.errors import InputError
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.refs import Ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Ref
 from pipeline.processes import Child, ChildDiedError
 from pipeline.query.guard.checks import run_checked
 from pipeline.query.guard.limits import MIB, Limits
+from pipeline.query.history.connecting import connect_to
 
 _OUT_OF_TIME, _OUT_OF_MEMORY = 70, 71  # exit codes
 _GRACE_SECONDS = 2
@@ -46,7 +47,7 @@ def run_apart(lake: Lake, work: Work, limits: Limits, refs: list[Ref] | None = N
 
 
 def _run_query(lake: Lake, refs: list[Ref] | None, work: Work, limits: Limits) -> Result:
-    connection = Connection(lake, refs)
+    connection = Connection(lake) if refs is None else connect_to(lake, refs)
     threading.Thread(target=_exit_past, args=(limits, _resident_bytes()), daemon=True).start()
     return work(connection, limits)
 

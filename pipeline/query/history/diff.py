@@ -1,5 +1,6 @@
 """Lists the symbols and edges that differ between two builds."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,9 +8,9 @@ import polars as pl
 
 from pipeline.build.layers.events import edge_changes, reading_builds
 from pipeline.errors import InputError, UsageError
-from pipeline.lake.frames import scan
-from pipeline.lake.refs import Build, Ref, read_build
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import read_build, scan
+from pipeline.lake.records import Build, Ref
 from pipeline.query.history.moments import refs_at
 
 _COLUMNS = ("repo", "what", "change", "kind", "name", "target", "path", "line")
@@ -46,12 +47,14 @@ def _require_same_profile(repo: str, before: Build, after: Build) -> None:
             if before.profile.get(name) != after.profile.get(name)
         )
         raise InputError(
-            f"the two builds of {repo} have different profiles ({differences}): index both again with the same settings"
+            f"the two builds of {repo} have different profiles ({differences}):"
+            " index both again with the same settings, or after an upgrade run `codelake backfill --outdated`"
         )
 
 
 def _changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFrame:
-    edges = edge_changes(lake, repo, before, after).select(
+    old, new = (partial(scan, lake, repo=repo, part=build) for build in (before, after))
+    edges = edge_changes(repo, old, new).select(
         "target", "path", "line", what=pl.lit("edge"), change="event", kind="edge_type", name="source"
     )
     with reading_builds(repo):

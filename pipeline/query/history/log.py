@@ -1,7 +1,9 @@
 """Lists a lake's snapshots, the latest first."""
 
+from dataclasses import replace
+
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.history.moments import chosen_repositories, refs_at
 
 
@@ -11,7 +13,7 @@ def log(lake: Lake, repo: str | None = None, at: str | None = None) -> Result:
     reached = set(chosen_repositories(lake, repo)) if at is None else set()
     connection = Connection(lake)
     if len(repos := [*starts, *reached]) == 1:
-        connection.prune_history_to(repos[0])
+        connection.catalog = replace(connection.catalog, history_of=repos[0])
     result, rows = connection.query("FROM snapshot_log()"), []
     for row in result.records():
         start = starts.get(row["repo"])

@@ -5,19 +5,10 @@ from datetime import date
 from pathlib import Path
 
 from pipeline.errors import UsageError
-from pipeline.lake.refs import (
-    COMMITS,
-    CURRENT,
-    DAYS,
-    Ref,
-    days_around,
-    latest_ref,
-    read_ref,
-    ref_keys,
-    ref_names,
-    repositories,
-)
-from pipeline.lake.store import Lake
+from pipeline.lake.history import read_history
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import COMMITS, CURRENT, Ref
+from pipeline.lake.refs import all_refs, latest_ref, read_ref, repositories
 from pipeline.sources.recorded import refs_seen_from
 
 _DAY = re.compile(r"\d{4}-\d\d?-\d\d?")
@@ -68,14 +59,10 @@ def _at_day(lake: Lake, repos: list[str], text: str) -> list[Ref]:
         day = date(*map(int, text.split("-"))).isoformat()
     except ValueError as error:
         raise UsageError(f"{text} is not a date ({error}): write it as YYYY-MM-DD") from error
-    refs = []
-    for repo in repos:
-        before, same, _ = days_around(lake, repo, day)
-        # `current` stands in for its own day, whose ref may have expired.
-        if past := [ref for ref in (same, before, read_ref(lake, repo)) if ref and ref.day <= day]:
-            refs.append(max(past, key=lambda ref: ref.day))
+    days = [read_history(lake, repo).days for repo in repos]
+    refs = [own[latest] for own in days if (latest := max((built for built in own if built <= day), default=None))]
     if not refs:
-        first = min((key for repo in repos for key in ref_keys(lake, repo, DAYS)), default=None)
+        first = min((built for own in days for built in own), default=None)
         start = f"its first day is {first}" if first else "it has no days"
         raise UsageError(f"the lake has no build for {day} or before ({start}): backfill that day")
     return refs
@@ -83,15 +70,13 @@ def _at_day(lake: Lake, repos: list[str], text: str) -> list[Ref]:
 
 def _at_commit(lake: Lake, repos: list[str], digits: str) -> list[Ref]:
     digits = digits.lower()
-    names = [
-        (repo, f"{COMMITS}/{key}") for repo in repos for key in ref_keys(lake, repo, COMMITS) if key.startswith(digits)
-    ]
-    # A day can outlive its commit's own ref.
-    names = names or [(repo, name) for repo in repos for name in ref_names(lake, repo) if COMMITS not in name]
     found: dict[tuple[str, str], Ref] = {}
-    for repo, name in names:
-        if (ref := read_ref(lake, repo, name)) and ref.commit and ref.commit.startswith(digits):
-            found.setdefault((repo, ref.commit), ref)
+    for repo in repos:
+        refs = all_refs(lake, repo)
+        # A day can outlive its commit's own ref, which otherwise comes first.
+        for name in sorted(refs, key=lambda name: not name.startswith(COMMITS)):
+            if (commit := refs[name].commit) and commit.startswith(digits):
+                found.setdefault((repo, commit), refs[name])
     if len(commits := sorted({commit for _, commit in found})) > 1:
         raise UsageError(f"{digits} starts several commits ({', '.join(c[:12] for c in commits)}): give more digits")
     return list(found.values())

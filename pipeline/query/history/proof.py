@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from pipeline.errors import InputError, UsageError
 from pipeline.identity import digest
-from pipeline.stages.snapshot import GROUP_PREFIX, PACKAGE_PREFIX, ROOT_PREFIX
+from pipeline.merkle import GROUP_PREFIX, PACKAGE_PREFIX, ROOT_PREFIX
 
 MAX_PROOF_MIB = 256
 

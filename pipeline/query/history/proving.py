@@ -7,9 +7,9 @@ import polars as pl
 from pipeline.build.layers.events import reading_builds
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.connection import Connection
-from pipeline.lake.frames import scan
-from pipeline.lake.refs import Ref
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
+from pipeline.lake.reading import scan
+from pipeline.lake.records import Ref
 from pipeline.query.history.proof import End, Group, Proof, check
 from pipeline.query.symbols import find_symbol, hash_of
 from pipeline.vocabulary import EDGE_WEIGHTS

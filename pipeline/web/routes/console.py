@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from pipeline.display import plain
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
-from pipeline.lake.store import Lake
+from pipeline.lake.lake import Lake
 from pipeline.query.dictionary import dictionary
 from pipeline.query.guard.limits import Limits
 from pipeline.query.guard.process import run_guarded

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from msgspec.structs import asdict
 from pydantic import BaseModel, Field
 
-from pipeline.lake.refs import DAYS, ref_keys
+from pipeline.lake.history import read_history
 from pipeline.lake.schema.projects import PROJECT
 from pipeline.query.documents import has_documents
 from pipeline.query.history.moments import chosen_repositories
@@ -73,7 +73,9 @@ def contents(reader: Reading) -> Contents:
     with reader.current() as connection:
         refs, layers, documented = connection.catalog.refs, connection.catalog.layers, has_documents(connection)
     return Contents(
-        repositories=[Repository(**asdict(ref), days=len(ref_keys(connection.lake, ref.repo, DAYS))) for ref in refs],
+        repositories=[
+            Repository(**asdict(ref), days=len(read_history(connection.lake, ref.repo).days)) for ref in refs
+        ],
         projects=[
             Project(name=layer.name, repos=list(layer.members), is_outdated=layer.is_outdated(refs))
             for layer in layers

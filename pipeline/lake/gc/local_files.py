@@ -1,23 +1,25 @@
-"""Removes the files that no reader needs: abandoned drafts, old run records, and unused cache entries and mirrors."""
+"""Removes the local files that nothing needs any more: abandoned drafts, and unused cache entries and mirrors."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct
+import msgspec
 
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.config import Config, Retention
-from pipeline.lake.gc.sweep import DAY, HOUR, Sweep, changed_at, entries, files_below
+from pipeline.lake.folder import SCRATCH_SECONDS, is_scratch
+from pipeline.lake.gc.sweep import DAY, HOUR, TEMPORARY, Sweep, changed_at, entries, files_below
+from pipeline.lake.lake import Lake
+from pipeline.lake.past.restore import RESTORED
 from pipeline.lake.refs import all_refs, current_refs, repositories
-from pipeline.lake.staging import STATE_FILE
-from pipeline.lake.store import Lake, read_json
+from pipeline.lake.staging import STATE_FILE, read_state
 
 _CACHE_KEY = re.compile(r"[0-9a-f]{16,}")  # other files may belong to something larger, and cannot be removed singly
 
 
-class _Saved(Struct):
+class _Saved(msgspec.Struct):
     """The part of a draft's saved state that gc reads."""
 
     build_id: str = ""
@@ -30,7 +32,7 @@ def sweep_drafts(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, w
     """
     builds = set()
     for folder in entries(lake.work / repo):
-        saved = read_json(folder / STATE_FILE, _Saved)
+        saved = read_state(folder, _Saved)
         lifetime = max(retention.draft_hours, 1 if writing else 0) * HOUR
         if (saved is None and not writing) or sweep.is_older(_touched_at(folder), lifetime):
             sweep.remove(repo, "abandoned drafts", folder / STATE_FILE, folder)
@@ -39,28 +41,17 @@ def sweep_drafts(lake: Lake, repo: str, retention: Retention, sweep: Sweep, *, w
     return builds
 
 
-def sweep_runs(lake: Lake, repo: str, retention: Retention, sweep: Sweep) -> None:
-    """Remove old run records. The last one stays, because the view `timings` needs a file."""
-    for file in [file for file in entries(lake.root / "runs" / repo) if file.suffix == ".json"][:-1]:
-        if sweep.is_older(changed_at([file]), retention.run_days * DAY):
-            sweep.remove(repo, "run records", file)
-
-
-def sweep_shared(lake: Lake, config: Config, sweep: Sweep) -> None:
-    """Remove the temporary files, cache entries and mirrors, which belong to no one repository."""
-    sweep.remove_scratch(None, lake.root, deep=False)
-    sweep.remove_scratch(None, lake.root / "layers")
-    for folder in entries(lake.work):
-        if folder.name.startswith(".") and sweep.is_older(_touched_at(folder), HOUR):
-            sweep.remove(None, "temporary files", folder)
-    lifetime = config.retention.cache_days * DAY
+def sweep_cache(lake: Lake, config: Config, sweep: Sweep) -> None:
     for folder in entries(lake.cache):
         if folder.name == "mirrors":
             _sweep_mirrors(lake, entries(folder), config, sweep)
             continue
-        sweep.remove_scratch(None, folder)
+        # Restored tables are large, and take only seconds to make again.
+        days = min(config.retention.cache_days, 1) if folder.name == RESTORED else config.retention.cache_days
         for file in files_below(folder):
-            if _CACHE_KEY.fullmatch(file.name) and sweep.is_older(changed_at([file]), lifetime):
+            if is_scratch(file.name) and sweep.is_older(changed_at([file]), SCRATCH_SECONDS):
+                sweep.remove(None, TEMPORARY, file)
+            elif _CACHE_KEY.fullmatch(file.name) and sweep.is_older(changed_at([file]), days * DAY):
                 sweep.remove(None, "cache entries", file)
 
 
@@ -80,7 +71,7 @@ def _sweep_mirrors(lake: Lake, folders: list[Path], config: Config, sweep: Sweep
         with lake.lock_if_free(f"mirror-{folder.stem}") as held:
             fetched_at = changed_at([folder, folder / "FETCH_HEAD"])
             if held and folder == partial:
-                sweep.remove(None, "temporary files", folder)
+                sweep.remove(None, TEMPORARY, folder)
             elif held and folder.name in unreferenced and sweep.is_older(fetched_at, lifetime):
                 # Rename it first, so that a half-deleted mirror is never taken for a complete one.
                 sweep.remove(None, "mirrors", folder if sweep.dry_run else folder.rename(partial))

@@ -1,0 +1,103 @@
+"""Rebuilds a compacted build's tables into the cache, each when it is first asked for.
+
+A restored file is named by the version of this code and by its own checksum, so a damaged one is only a miss.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+import time
+import zlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.identity import code_version
+from pipeline.lake.cache import ReadersCache
+from pipeline.lake.folder import replace_file
+from pipeline.lake.history import History
+from pipeline.lake.lake import Lake, valid_name
+from pipeline.lake.table import Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+RESTORED = "restored"
+_IDLE_SECONDS = 3600  # restoring a build drops those of its repository that nobody has opened for this long
+_PIPELINE = Path(__file__).parents[2]
+
+
+def restore_folders(lake: Lake) -> tuple[Path, Path]:
+    return lake.cache / RESTORED, _private_folder()
+
+
+def restored_file(history: History, table: Table, part: str) -> str:
+    """The path of a file with the rows that the part had in this table."""
+    own = f"repo={valid_name(history.repo)}/build={valid_name(part, 'build')}"
+    for top in restore_folders(history.lake):
+        if file := _intact(top / own, table.name):
+            return str(file)
+    from pipeline.lake.frames import scan_file, schema_of  # these import Polars
+    from pipeline.lake.past.rebuilding import rebuilt_tables
+    from pipeline.lake.schema import TABLES
+
+    def read(name: str) -> "pl.DataFrame":
+        return scan_file(restored_file(history, TABLES[name], part), schema_of(name)).collect()
+
+    tables = rebuilt_tables(history, table, part, read)
+    return str({name: _store(history.lake, own, name, rows) for name, rows in tables.items()}[table.name])
+
+
+def _intact(folder: Path, table: str) -> Path | None:
+    with suppress(OSError):
+        for file in (folder / table).glob(f"{_version()}*"):
+            if file.name == _name(file.read_bytes()):
+                with suppress(OSError):
+                    os.utime(file)
+                    os.utime(folder)
+                return file
+    return None
+
+
+def _store(lake: Lake, own: str, table: str, rows: "pl.DataFrame") -> Path:
+    from pipeline.lake.frames import encode_table
+
+    content, shared = encode_table(table, rows), ReadersCache(lake, RESTORED)
+    relative = f"{own}/{table}/{_name(content)}"
+    if shared.may_write(shared.folder / relative):
+        with suppress(OSError):
+            lake.make_cache()
+            _drop_idle((shared.folder / own).parent)
+            replace_file(shared.folder / relative, content, durable=False)
+            return shared.folder / relative
+    folder = _private_folder()
+    folder.mkdir(0o700, exist_ok=True)
+    replace_file(folder / relative, content, durable=False)
+    return folder / relative
+
+
+def _drop_idle(folder: Path) -> None:
+    for build in folder.glob("build=*"):
+        with suppress(FileNotFoundError):
+            if build.lstat().st_mtime < time.time() - _IDLE_SECONDS:
+                shutil.rmtree(build, ignore_errors=True)
+
+
+def _name(content: bytes) -> str:
+    return f"{_version()}{zlib.crc32(content):08x}"
+
+
+@cache
+def _version() -> str:
+    modules = ("bm25.py", "words.py", "search_index.py", "merkle.py", "lake/past/rebuilding.py")
+    return code_version([*(_PIPELINE / name for name in modules), *(_PIPELINE / "lake/schema").glob("*.py")])
+
+
+@cache
+def _private_folder() -> Path:
+    """For a reader who may not write to the lake. It is made when it is first needed, and removed at the exit."""
+    folder = Path(tempfile.gettempdir(), f"codelake-{os.urandom(16).hex()}")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder

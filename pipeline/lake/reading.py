@@ -1,0 +1,51 @@
+"""Reads a build, or a part of a layer, whether it is stored whole or has been compacted."""
+
+from typing import TYPE_CHECKING
+
+from pipeline.lake.history import CHAINED, History, read_history
+from pipeline.lake.lake import Lake
+from pipeline.lake.layout import table_key
+from pipeline.lake.parts import predates, whole_build
+from pipeline.lake.past.restore import restored_file
+from pipeline.lake.records import Build
+from pipeline.lake.refs import read_ref, tip_names
+from pipeline.lake.schema import TABLES
+from pipeline.lake.table import BUILD, Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def compacted_in(lake: Lake, scope: str, repo: str, part: str) -> History | None:
+    """The history to restore a part from, or None if it is to be read whole.
+
+    A compacted part may be there whole as well. Unless it is current, that copy may be deleted at any moment.
+    """
+    if scope not in CHAINED:
+        return None
+    tips = (read_ref(lake, repo, name) for name in tip_names(lake, repo))
+    if any(ref and (scope, part) in ref.parts for ref in tips):
+        return None
+    history = read_history(lake, repo)
+    return history if (scope, part) in history.packed else None
+
+
+def read_build(lake: Lake, repo: str, build: str) -> Build | None:
+    """The build's manifest, or None if the build or any of its tables is missing."""
+    history = compacted_in(lake, BUILD, repo, build)
+    return history.pack.builds[build] if history else whole_build(lake, repo, build)
+
+
+def table_file(lake: Lake, table: Table, repo: str, part: str) -> str | None:
+    """Where DuckDB or Polars can open a part's table. None if the part was written before that table existed."""
+    if history := compacted_in(lake, table.scope, repo, part):
+        return restored_file(history, table, part)
+    return None if predates(lake, table, repo, part) else lake.store.address(table_key(table.name, repo, part))
+
+
+def scan(lake: Lake, table: str, repo: str, part: str) -> "pl.LazyFrame":
+    """Read a table with today's columns. A table newer than the part is empty, and a newer column is null."""
+    from pipeline.lake.frames import scan_file, schema_of  # imports Polars
+
+    file = table_file(lake, TABLES[table], repo, part)
+    return schema_of(table).to_frame().lazy() if file is None else scan_file(file, schema_of(table))
