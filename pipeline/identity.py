@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from pipeline.normal_form import normal_form
+
 KEY_LENGTH = 20
 Identity = tuple[str, str, str]  # a node's package, symbol and kind
 
@@ -24,4 +26,10 @@ def key(*fields: str) -> str:
 
 def code_version(files: Iterable[Path]) -> str:
     """Hash the code that makes a layer. It serves as the version, so nobody has to remember to raise a number."""
-    return key(*(file.read_bytes().hex() for file in sorted(files)))
+    return code_key((file.name, file.read_bytes()) for file in sorted(files))
+
+
+def code_key(files: Iterable[tuple[str, bytes]]) -> str:
+    """Hash files by name and content. The comments, docstrings and layout of Python files do not count."""
+    contents = ((name, normal_form(data) if name.endswith(".py") else data) for name, data in files)
+    return key(*(f"{name} {hashlib.sha256(data).hexdigest()}" for name, data in contents))

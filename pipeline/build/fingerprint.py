@@ -8,11 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline.identity import key
+from pipeline.identity import code_key, key
 from pipeline.lake.config import join_patterns
 
 if TYPE_CHECKING:
     from pipeline.build.draft import Job
+    from pipeline.lake.cache import Cache
 
 # The distributions whose upgrade may change a row.
 EXTRACTOR_LIBRARIES = (
@@ -25,9 +26,13 @@ _ROOT = Path(__file__).parents[2]
 # The parts of `pipeline/` that cannot change a build's rows. All else is hashed, so a new package counts by default.
 # `enrich` is hashed separately, and only for the builds that use it.
 NOT_IN_FINGERPRINT = frozenset(
-    {"analysis", "cli", "documents", "enrich", "entities", "mcp", "projects", "query", "review", "web"}
+    {"analysis", "cli", "documents", "enrich", "entities", "lake", "mcp", "projects", "query", "review", "web"}
     | {"api.py", "backfill.py", "source_list.py", "watching.py"}
 )
+# Of `lake`, only these say what a row holds. The rest decides where rows are stored.
+LAKE_IN_FINGERPRINT = frozenset({"schema", "table.py", "frames.py"})
+
+_code_keys: dict[str, str] = {}  # by the hash of the files' exact bytes
 
 
 def code_files(package: str, skip: Collection[str] = ()) -> list[str]:
@@ -39,13 +44,37 @@ def code_files(package: str, skip: Collection[str] = ()) -> list[str]:
     return files
 
 
-def code_hash(package: str, skip: Collection[str] = ()) -> str:
+def pipeline_files() -> list[str]:
+    """The files of `pipeline/` that may change a build's rows."""
+    storage = set(os.listdir(_ROOT / "pipeline/lake")) - LAKE_IN_FINGERPRINT
+    return code_files("pipeline", NOT_IN_FINGERPRINT) + code_files("pipeline/lake", storage)
+
+
+def code_hash(package: str) -> str:
     """Hash a package's code. It serves as the version, so nobody has to remember to raise a number."""
-    digest = hashlib.sha256()
-    for path in code_files(package, skip):
+    return _hash_of(code_files(package))
+
+
+def _hash_of(paths: list[str]) -> str:
+    files, digest, start = [], hashlib.sha256(), len(str(_ROOT))
+    for path in paths:
         with open(path, "rb", buffering=0) as file:
-            digest.update(file.read())
-    return digest.hexdigest()[:12]
+            name, data = path[start:], file.read()
+        files.append((name, data))
+        digest.update(f"{name}\0{len(data)}\0".encode() + data)
+    if (exact := digest.hexdigest()) not in _code_keys:
+        _code_keys[exact] = code_key(files)[:12]
+    return _code_keys[exact]
+
+
+def load_versions(stored: "Cache") -> None:
+    """Compute both versions with the help of a lake's cache, which saves normalising code that has not changed."""
+    known = stored.get("keys", dict[str, str]) or {}
+    _code_keys.update(known)
+    extractor_version()
+    pipeline_version()
+    if not _code_keys.keys() <= known.keys():
+        stored.put("keys", _code_keys)
 
 
 @cache
@@ -67,7 +96,7 @@ def extractor_version() -> str:
 
 @cache
 def pipeline_version() -> str:
-    return key(code_hash("pipeline", NOT_IN_FINGERPRINT), *_versions(GRAPH_LIBRARIES))[:12]
+    return key(_hash_of(pipeline_files()), *_versions(GRAPH_LIBRARIES))[:12]
 
 
 def profile(job: "Job") -> dict[str, str]:
