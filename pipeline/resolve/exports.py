@@ -11,6 +11,7 @@ from pipeline.resolve.program import Module, Symbol
 from pipeline.resolve.references import as_target
 from pipeline.resolve.rows import Place, Rows
 from pipeline.resolve.values import Found, Instance
+from pipeline.resolve.wildcards import aliases
 
 Member = tuple[str, Place, str | None]  # name, node, and the module that it opens
 Exports = dict[str | None, list[Member]]  # by module; None holds the top-level names that can be imported
@@ -25,6 +26,9 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
     If all modules import each other by wildcards, listing every name in every module is quadratic. So imported names
     are copied only while a budget lasts, outermost modules first. After that each wildcard is listed as one member
     named `*`, which the reader of the table follows.
+
+    A name that leads to no node, such as one that is imported from a library, is listed as `name?`. A module whose
+    names are all listed gets a member named `.`, so that a reader can tell that a name is missing.
     """
     program = evaluator.program
     budget = _MIN_COPIES + _COPIES_OF_A_NAME * sum(len(module.names) for module in program.modules.values())
@@ -39,6 +43,13 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
             for name, target in members
             if isinstance(target, Symbol) or name == "*" or is_offered(target)
         ]
+
+    def completed(module: Module, sources: list[Module], members: list[Member]) -> list[Member]:
+        if not all(_has_known_names(evaluator, source) for source in (module, *sources)):
+            return members
+        others = {name for source in (module, *sources) for name in source.names} - {"*", *(one[0] for one in members)}
+        place = rows.place(module)
+        return [*members, *((f"{name}?", place, None) for name in sorted(others)), (".", place, None)]
 
     pending = listed(
         (name, program.modules.get(key) or program.units[key].symbols[0])
@@ -56,10 +67,11 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
         elif budget > 0:
             sources = reachable([module], partial(_sources, evaluator))[1:]
             budget -= sum(1 + len(source.names) for source in sources)
-            found[key] = listed(_members(evaluator, module, sources))
+            found[key] = completed(module, sources, listed(_members(evaluator, module, sources)))
         else:
             sources = [source for source in _sources(evaluator, module) if _is_in_repository(source)]
-            found[key] = listed([*_members(evaluator, module, []), *(("*", source) for source in sources)])
+            own = listed([*_members(evaluator, module, []), *(("*", source) for source in sources)])
+            found[key] = completed(module, [], own)
         pending += found[key]
     return found
 
@@ -89,6 +101,17 @@ def _definition(evaluator: Evaluator, name: str, found: Found) -> Iterator[tuple
         result = evaluator.value(symbol.unit, symbol.definition.type)
         if type(result) is Instance and as_target(result.cls) is result.cls:
             yield f"{name}()", result.cls
+
+
+def _has_known_names(evaluator: Evaluator, module: Module) -> bool:
+    """Whether a module has no names but those that it declares, and those of the modules that its wildcards import."""
+    sources = evaluator.wildcards.direct(module.names)
+    return (
+        _is_in_repository(module)
+        and not any(scope.unit.is_stub or scope.unit.facts.status != "indexed" for scope in module.scopes)
+        and len(sources) >= len(aliases(module.names))
+        and all(type(source) is Module and _is_in_repository(source) for source in sources)
+    )
 
 
 def _is_in_repository(module: Module) -> bool:

@@ -2,7 +2,7 @@ WITH touching AS MATERIALIZED (
     SELECT edge_hash, edge_type, provenance, confidence, path || ':' || line AS site,
            if(source_hash = $node_hash, 'outgoing', 'incoming') AS section,
            if(source_hash = $node_hash, target_hash, source_hash) AS node_hash
-    FROM edges
+    FROM edges ANTI JOIN (FROM linked_edges WHERE external_hash <> $node_hash) USING (edge_hash)
     WHERE (source_hash = $node_hash OR target_hash = $node_hash) AND confidence >= $min_confidence
       AND edge_type NOT IN ('member_of', 'owned_by', 'tests', 'inherits')
 ),

@@ -18,7 +18,7 @@ named AS (
     UNION ALL
     SELECT node_id, if(edge_type = 'decorates', 'mark', 'base'), unresolved.name
     FROM unresolved JOIN own_nodes ON node_hash = source_hash
-    WHERE unresolved.repo = $repo AND edge_type IN ('decorates', 'extends')
+    WHERE unresolved.repo = $repo AND edge_type IN ('decorates', 'extends') AND reason <> 'not_in_provider'
     UNION ALL
     SELECT source_id, 'library', qualified_name FROM links JOIN own_nodes ON node_id = target_id
     WHERE edge_type = 'imports' AND path IS NULL

@@ -6,5 +6,5 @@ WITH wanted AS (
 )
 SELECT bare, count(*) AS places, min(path || ':' || line) AS example
 FROM unresolved JOIN wanted ON bare = split_part(replace(name, '::', '.'), '.', -1)
-WHERE reason <> 'external'
+WHERE reason NOT IN ('external', 'not_in_provider')
 GROUP BY bare ORDER BY places DESC, bare;

@@ -7,4 +7,5 @@ JOIN edges USING (repo, edge_hash) JOIN nodes ON node_hash = if(edge_type = 'dec
 UNION ALL
 SELECT repo, path, line, col, edge_type, NULL, reason, name, NULL, reason = 'external'
 FROM unresolved SEMI JOIN wanted USING (repo, path)
+WHERE reason <> 'not_in_provider'  -- its edge to the external node is above
 ORDER BY ALL;

@@ -5,7 +5,14 @@ WITH by_status AS (
            count(*) FILTER (status = 'skipped') AS skipped, count(*) FILTER (status = 'failed') AS failed
     FROM files GROUP BY repo
 ),
-placed AS (SELECT repo, count(*) AS found FROM sites GROUP BY repo),
+-- A reference to another repository has a site at its external node, besides its link or its row of `unresolved`.
+placed AS (
+    SELECT repo, sum(weight) AS found FROM (
+        SELECT repo, 1 AS weight FROM sites
+        UNION ALL SELECT repo, -1 FROM $visible('cross_repo_sites')
+        UNION ALL SELECT repo, -1 FROM $visible('cross_repo_unresolved')
+    ) GROUP BY repo
+),
 missed AS (SELECT repo, count(*) AS lost FROM unresolved GROUP BY repo),
 unread AS (SELECT repo, count(*) AS files FROM unread_sources() GROUP BY repo)
 SELECT repo, indexed, partial, skipped, failed, coalesce(lost, 0) AS unresolved,

@@ -23,6 +23,7 @@ steps AS (
         FROM arcs JOIN seeds ON source_repo = repo AND source_id = node_id
         WHERE stands_for = node_id
     ) AS found(near_repo, near_id, side, repo, node_id, edge_type)
+    ANTI JOIN (SELECT repo, external_id AS node_id, edge_type FROM linked_edges) USING (repo, node_id, edge_type)
     WHERE (repo, node_id) <> (near_repo, near_id)
     GROUP BY ALL
 ),

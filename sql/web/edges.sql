@@ -2,7 +2,7 @@
 WITH touching AS MATERIALIZED (
     SELECT edge_type, provenance, confidence, source_hash, path AS site_path, line AS site_line,
            if($direction = 'in', source_hash, target_hash) AS node_hash
-    FROM edges
+    FROM edges ANTI JOIN (FROM linked_edges WHERE external_hash <> $own) USING (edge_hash)
     WHERE if($direction = 'in', target_hash, source_hash) = $own
           AND (edge_type = 'contains') = ($direction = 'members')
           AND edge_type NOT IN ('member_of', 'tests', 'tested_by', 'inherits', 'similar_to', 'co_tested_with')

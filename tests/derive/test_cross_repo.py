@@ -1,8 +1,11 @@
+import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from pipeline.build.layers import cross_repo
 from tests.workspace import COMMAND
 
 LIBRARY = {
@@ -54,6 +57,43 @@ def test_links_do_not_depend_on_the_order_of_indexing(space, order):
     assert space.sql("SELECT count(*) FROM edges ANTI JOIN sites USING (edge_hash) WHERE edge_type = 'calls'") == [(0,)]
 
 
+def test_a_linked_call_counts_once_and_leads_to_the_provider(space):
+    space.index({"app.py": "import json, money\ndef pay(): json.dumps(money.open_purse()); money.gone()\n"})
+    before = space.sql("SELECT count(*) FROM sites")[0][0]
+    space.index(LIBRARY, repo="money")
+    once = [("money", "open_purse"), ("shop", "json.dumps"), ("shop", "money.gone")]
+    assert space.sql("SELECT callee_repo, callee FROM calls ORDER BY ALL") == once
+    assert space.sql("SELECT repo, symbol FROM callees('pay') ORDER BY ALL") == once
+    matched = space.rows("cypher", "MATCH ()-[:CALLS]->(f) RETURN f.repo AS repo, f.symbol AS symbol")
+    assert sorted(tuple(row.values()) for row in matched) == once
+    explained = space.rows("explain", "pay")
+    assert sorted((row["repo"], row["symbol"]) for row in explained if row["edge_type"] == "calls") == once
+    for flags in ((), ("--repo", "shop")):
+        exported = json.loads(space.run("export", "--format", "json", "--edge-type", "calls", *flags).out)
+        assert len(exported["edges"]) == 3
+    assert space.sql("SELECT resolved_share FROM coverage WHERE repo = 'shop'") == [(round(1 - 1 / before, 3),)]
+    assert ("app.py::pay", "money.open_purse") in space.edges("calls")
+
+
+def test_a_linked_call_counts_once_in_a_lake_of_the_first_release(space):
+    shutil.copytree(Path(__file__).parents[1] / "compatibility/lakes/0.1.0", space.lake)
+    edges, linked, calls = space.sql(
+        "SELECT (SELECT count(*) FROM edges WHERE edge_type = 'calls') AS edges,"
+        " count(*) FILTER (repo <> callee_repo) AS linked, count(*) AS calls FROM calls"
+    )[0]
+    assert linked and calls == edges - linked
+
+
+def test_links_are_computed_again_when_their_code_changes(space, monkeypatch):
+    space.index(SHOP)
+    space.index(LIBRARY, repo="money")
+    pointer = space.lake / "layers/cross_repo/shop.json"
+    before = pointer.read_text()
+    monkeypatch.setattr(cross_repo, "link_version", lambda: "another")
+    space.index()
+    assert pointer.read_text() != before
+
+
 def test_links_follow_the_provider_and_are_mended(space):
     space.index(SHOP)
     space.index(LIBRARY, repo="money")
@@ -79,7 +119,10 @@ def test_names_are_followed_through_wildcards_that_exports_does_not_spell_out(sp
     assert space.sql("SELECT count(*) FROM exports WHERE module = 'lib/z.py' AND name = '*'") == [(2,)]
     called = {target for edge_type, _, target in links(space) if edge_type == "calls"}
     assert called == {"lib.m0.make", "lib.m0.Purse.add", "lib.m50.f50"}
-    assert space.sql("SELECT DISTINCT name, reason FROM unresolved") == [("lib.z.f60", "ambiguous")]
+    assert space.sql("SELECT DISTINCT name, reason FROM unresolved ORDER BY ALL") == [
+        ("lib.z.f60", "ambiguous"),
+        ("lib.z.gone", "not_in_provider"),
+    ]
 
 
 def test_two_providers_get_no_link(space):

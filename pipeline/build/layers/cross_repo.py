@@ -4,8 +4,11 @@ The result depends only on the current refs. Every run comes here after it has m
 concurrent runs sees them all.
 """
 
+from functools import cache
+from pathlib import Path
+
 from pipeline.build.layers.cross_repo_names import Match, Names, matches_by_repository
-from pipeline.identity import key
+from pipeline.identity import code_version, key
 from pipeline.lake.cache import Cache
 from pipeline.lake.layers import publish_layer, remove_layer
 from pipeline.lake.refs import Layer, Ref, current_refs, has_part, read_build, read_layers
@@ -22,8 +25,8 @@ def link_repositories(lake: Lake) -> None:
             for layer in read_layers(lake, CROSS_REPO)
             if all(has_part(lake, CROSS_REPO, *part) for part in layer.parts.items())
         }
-        cache = Cache(lake, CROSS_REPO)
-        if builds and cache.get("settled", str) == _state(builds, stored):
+        known = Cache(lake, CROSS_REPO)
+        if builds and known.get("settled", str) == _state(builds, stored):
             return
         matches = matches_by_repository({ref.repo: cached_names(lake, ref) for ref in refs if ref.repo in builds})
         wanted = {repo: _layer(repo, own, builds) for repo, own in matches.items()}
@@ -32,17 +35,26 @@ def link_repositories(lake: Lake) -> None:
                 remove_layer(lake, CROSS_REPO, layer.name)
         _publish(lake, [layer for repo, layer in wanted.items() if stored.get(repo) != layer], matches, builds)
         if builds:
-            cache.put("settled", _state(builds, wanted))
+            known.put("settled", _state(builds, wanted))
+
+
+@cache
+def link_version() -> str:
+    """A hash of the code that links. It is part of each layer's id, since the builds may be older than this code."""
+    return code_version(Path(__file__).parent.glob("cross_repo*.py"))
 
 
 def _state(builds: dict[str, str], layers: dict[str, Layer]) -> str:
     """A hash of the builds and their layers. While it stays the same, there is nothing to link."""
-    return key(*map("=".join, builds.items()), *sorted(layer.parts[name] for name, layer in layers.items()))
+    parts = sorted(layer.parts[name] for name, layer in layers.items())
+    return key(link_version(), *map("=".join, builds.items()), *parts)
 
 
 def _layer(repo: str, matches: list[Match], builds: dict[str, str]) -> Layer:
     members = {name: builds[name] for name in sorted({repo}.union(*(match.providers for match in matches)))}
-    return Layer(CROSS_REPO, repo, {repo: key(CROSS_REPO, repo, *map("=".join, members.items()))}, members)
+    return Layer(
+        CROSS_REPO, repo, {repo: key(CROSS_REPO, link_version(), repo, *map("=".join, members.items()))}, members
+    )
 
 
 def _publish(lake: Lake, layers: list[Layer], matches: dict[str, list[Match]], builds: dict[str, str]) -> None:
@@ -56,12 +68,12 @@ def _publish(lake: Lake, layers: list[Layer], matches: dict[str, list[Match]], b
 
 def cached_names(lake: Lake, ref: Ref) -> Names:
     """The cache holds one build of each repository."""
-    cache = Cache(lake, CROSS_REPO)
-    known = cache.get(key(ref.repo), tuple[str, Names])
-    if known and known[0] == ref.build:
+    stored, version = Cache(lake, CROSS_REPO), key(link_version(), ref.build)
+    known = stored.get(key(ref.repo), tuple[str, Names])
+    if known and known[0] == version:
         return known[1]
     from pipeline.build.layers.cross_repo_edges import read_names  # imports Polars
 
     names = read_names(lake, ref.repo, ref.build)
-    cache.put(key(ref.repo), (ref.build, names))
+    stored.put(key(ref.repo), (version, names))
     return names

@@ -1,6 +1,6 @@
 """The table of what a repository exports, and the layer of edges from one repository into another."""
 
-from pipeline.lake.schema.graph import EDGES, NODE_HASH, SITES, UNRESOLVED
+from pipeline.lake.schema.graph import EDGE_HASH, EDGE_TYPE, EDGES, NODE_HASH, SITES, UNRESOLVED
 from pipeline.lake.table import Column, Table
 
 CROSS_REPO = "cross_repo"
@@ -15,7 +15,8 @@ TABLES = (
             Column(
                 "name",
                 "VARCHAR",
-                "The name; `name()` stands for a function's declared result, and `*` for all names of `opens`.",
+                "The name. `name()` stands for a function's declared result, `*` for all names of `opens`, and `name?`"
+                " for a name without a node of its own. `.` says that the module has no names but those listed.",
             ),
             NODE_HASH._replace(description="The node that the name leads to."),
             Column("opens", "VARCHAR", "If it names a module: the `module` of that module's names.", nullable=True),
@@ -23,5 +24,19 @@ TABLES = (
     ),
     EDGES.extension("cross_repo_edges", "Edges to the nodes of the repository that provides an import.", CROSS_REPO),
     SITES.extension("cross_repo_sites", "Where the edges into other repositories are written.", CROSS_REPO),
-    UNRESOLVED.extension("cross_repo_unresolved", "Names that several other repositories provide.", CROSS_REPO),
+    UNRESOLVED.extension(
+        "cross_repo_unresolved", "Names that have several providers, or that theirs lacks.", CROSS_REPO
+    ),
+    Table(
+        "linked_edges",
+        "The edges to external names that a link into another repository repeats. Leave them out to count a use once.",
+        (
+            EDGE_HASH._replace(description="The edge to the external node."),
+            EDGE_TYPE,
+            Column("external_hash", "VARCHAR", "The external node."),
+            Column("external_id", "INTEGER", "Its `node_id`.", nullable=True),
+            Column("link_hash", "VARCHAR", "The edge to the provider's node."),
+        ),
+        scope=CROSS_REPO,
+    ),
 )

@@ -12,6 +12,9 @@ from pipeline.query.cypher.statement import MATERIALIZED, Scope, Statement, sele
 from pipeline.query.cypher.syntax import Expression, Relationship
 from pipeline.query.cypher.values import LIMIT_MARK, fail
 
+# A use of another repository is one relationship, which leads to the provider.
+_EDGES = "edges ANTI JOIN linked_edges USING (edge_hash)"
+
 
 def number(hash_sql: str) -> str:
     return f"md5_number({hash_sql})"
@@ -19,8 +22,8 @@ def number(hash_sql: str) -> str:
 
 def steps(relationship: Relationship, direction: int) -> str:
     types = f"edge_type IN ({', '.join(map(quote, relationship.types))})" if relationship.types else "true"
-    forward = f"SELECT *, source_hash AS tail, target_hash AS head FROM edges WHERE {types}"
-    backward = f"SELECT *, target_hash AS tail, source_hash AS head FROM edges WHERE {types}"
+    forward = f"SELECT *, source_hash AS tail, target_hash AS head FROM {_EDGES} WHERE {types}"
+    backward = f"SELECT *, target_hash AS tail, source_hash AS head FROM {_EDGES} WHERE {types}"
     either = f"{forward} UNION ALL {backward} AND source_hash <> target_hash"  # a loop matches once
     return f"({ {1: forward, -1: backward, 0: either}[direction] })"
 
