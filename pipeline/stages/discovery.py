@@ -18,7 +18,7 @@ from extractors.shebangs import HEAD_BYTES, may_be_script, script_language
 from extractors.unread import unread_language
 from pipeline.build.borrowing import borrow_latest
 from pipeline.build.draft import Draft, Job, ListedFile
-from pipeline.build.fingerprint import code_hash, fingerprint, pipeline_version, profile
+from pipeline.build.fingerprint import code_hash, fingerprint, load_versions, pipeline_version, profile
 from pipeline.errors import InputError, LimitError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache, Caches
@@ -39,6 +39,7 @@ Hashes = dict[str, tuple[str, str, str]]  # path: signature, content hash, git's
 
 def run(draft: Draft) -> None:
     job, state, caches = draft.job, draft.state, partial(Cache, draft.lake)
+    load_versions(caches("code"))
     committed = _committed_entries(job)
     state.notes += job.notes
     listing = list_source(draft, caches, on_edit=_start_child_early)

@@ -11,6 +11,7 @@ import polars as pl
 START, END = "_start", "_end"
 OPEN = 2**31 - 1  # the end of a row that still holds
 POSITION = pl.Int32()
+_ROW = 2**32  # spans every position, also those of days before 1970
 
 
 class Move(NamedTuple):
@@ -45,15 +46,21 @@ def _moved_spans(spans: pl.DataFrame, move: Move) -> pl.DataFrame:
 
 def joined(rows: pl.DataFrame) -> pl.DataFrame:
     """Make one interval of each two that belong to equal rows, where one starts as the other ends."""
+    if rows.is_empty():
+        return rows
     values = rows.drop(START, END)
-    first_equal = values.with_row_index("_row").select(row=pl.col("_row").first().over(values.columns))
-    starts, ends = (
-        first_equal.with_columns(at=rows[bound]).with_columns(copy=pl.int_range(pl.len()).over("row", "at"))
-        for bound in (START, END)
-    )
+    first_equal = values.with_row_index("_row").select(pl.col("_row").first().over(values.columns)).to_series()
+    # A row's number and a position as one integer. The starts and ends of one integer cancel each other.
+    numbers = first_equal.cast(pl.Int64) * _ROW
+    bounds = [pl.DataFrame({"at": numbers + rows[bound], "sign": sign}) for bound, sign in ((START, 1), (END, -1))]
+    net = pl.concat(bounds).group_by("at").sum().filter(pl.col("sign") != 0).sort("at")
     # A row has as many starts as ends, so in this order they pair up.
-    starts, ends = (
-        own.join(other, on=["row", "at", "copy"], how="anti").sort("row", "at")
-        for own, other in ((starts, ends), (ends, starts))
-    )
-    return values[starts["row"]].with_columns(starts["at"].alias(START), ends["at"].alias(END))
+    starts, ends = (_repeated(net["at"], net["sign"] * sign) for sign in (1, -1))
+    kept = (starts + _ROW // 2) // _ROW
+    start, end = ((bound - kept * _ROW).cast(POSITION) for bound in (starts, ends))
+    return values[kept].with_columns(start.alias(START), end.alias(END))
+
+
+def _repeated(values: pl.Series, times: pl.Series) -> pl.Series:
+    once = values.filter(times > 0)
+    return once if (times <= 1).all() else once.repeat_by(times.filter(times > 0)).explode()

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import polars as pl
 
 from pipeline.lake.history import History, get_hashed
+from pipeline.lake.layout import PACKS
 from pipeline.lake.parts import DamagedFileError
 from pipeline.lake.past.files import scan_rows
 from pipeline.lake.past.intervals import END, START, rows_at
@@ -24,7 +25,7 @@ _HASHED = {  # the columns that go into a hash
 def past_problems(history: History, builds: Collection[str] | None = None) -> Iterator[tuple[str, str, str]]:
     """The key, problem and detail of what is wrong with the pack's files, and with some of its builds or all."""
     pack, unreadable = history.pack, set()
-    for table, keys in pack.files.items():
+    for table, keys in (pack.files | {PACKS: [history.head.pack or ""]}).items():
         for key in keys:
             try:
                 get_hashed(history.lake, key)
