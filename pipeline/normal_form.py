@@ -8,10 +8,8 @@ about a second, so this works on bytes, and looks at single lines only where a s
 import re
 from itertools import compress
 
-_COMMENT_OR_STRING = re.compile(
-    rb'''(\#.*|"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?:[^"\\]++|\\[\s\S])*+"'''
-    rb"""|'''(?:[^'\\]++|\\[\s\S]|'(?!''))*+'''|'(?:[^'\\]++|\\[\s\S])*+')"""
-)
+_DOUBLE_QUOTED = rb'"""[^"\\]*+(?:(?:\\[\s\S]|"(?!""))[^"\\]*+)*"""|"[^"\\]*+(?:\\[\s\S][^"\\]*+)*"'
+_COMMENT_OR_STRING = re.compile(b"(#.*|%s|%s)" % (_DOUBLE_QUOTED, _DOUBLE_QUOTED.replace(b'"', b"'")))
 # While the code is worked on, one byte stands for each string. Neither byte is valid in code.
 _STRING, _DOCSTRING = b"\1", b"\0"
 _STRING_STATEMENT = re.compile(rb"\n *+r?\x01(?=\n)")
