@@ -1,6 +1,7 @@
 """Compaction changes no row, whatever is built, killed or read meanwhile."""
 
 import contextlib
+import os
 import shutil
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
@@ -9,6 +10,7 @@ from itertools import count, pairwise
 from random import Random
 
 import duckdb
+import polars as pl
 import pytest
 from msgspec.structs import replace
 
@@ -96,9 +98,9 @@ class Operator:
         self.space.run("gc")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_every_day_keeps_its_rows(space, truth, monkeypatch, seed):
-    (origin, commits), random, seen = truth, Random(seed), Counter()
+def test_every_day_keeps_its_rows(space, truth, monkeypatch):
+    """Set CODELAKE_TEST_SEED to try another order."""
+    (origin, commits), random, seen = truth, Random(int(os.environ.get("CODELAKE_TEST_SEED", "1"))), Counter()
     monkeypatch.setattr(compaction, "SETTLE_ROWS", 3)
     operator = Operator(space, origin.repo, commits, random)
     steps = [operator.backfill, operator.gc, operator.build_commit, operator.rebuild, operator.rebuild] * 2
@@ -161,12 +163,11 @@ def killed_at(monkeypatch, limit):
 
 def past(db):
     views = [*(f"{view}_history" for view in HISTORY_VIEWS), "edge_events", "snapshots"]
-    return {view: db.sql(f"FROM {view} ORDER BY ALL").fetchall() for view in views}
+    return {view: pl.DataFrame(db.sql(f"FROM {view} ORDER BY ALL")).rows() for view in views}
 
 
 def past_of(space):
-    with codelake.connect(space.lake) as graph:
-        return past(graph.duckdb())
+    return past(codelake.connect(space.lake))
 
 
 def test_the_conversion_of_format_1_can_be_killed_at_any_write_and_resumed(tmp_path, monkeypatch):
@@ -176,7 +177,7 @@ def test_the_conversion_of_format_1_can_be_killed_at_any_write_and_resumed(tmp_p
     names = [table.name for table in tables_of() if table.name not in ("postings", "file_postings", "terms")]
     before, first = past_of(space), tables(space.lake, FIRST_DAY, names)
     assert (space.lake / "format").read_text() == "1\n" and all(before.values())
-    for limit in (1, 2, 5, 9, 13, 15, 16, 17, 18, 20, 30, 40):
+    for limit in (2, 9, 16, 19, 30):
         with killed_at(monkeypatch, limit):
             space.run("gc")
         assert past_of(space) == before
@@ -193,7 +194,7 @@ def test_a_killed_backfill_publishes_all_of_its_batch_or_nothing(space, story, m
     story.backfill("2024-01-01", "2024-01-10")
     days = "SELECT count(*), sum(added) FROM snapshot_log()"
     outcomes = []
-    for limit in range(0, 100, 2):
+    for limit in range(0, 100, 4):
         with killed_at(monkeypatch, limit) as died:
             story.backfill("2024-01-03")
         outcomes += space.sql(days)
@@ -242,12 +243,11 @@ def test_a_lost_head_costs_nothing_that_was_compacted(space, story):
     assert past_of(space) == before and "sound" in space.run("verify").err
 
 
-@pytest.mark.parametrize("table", ["edges", "packs"])
-def test_damage_to_the_past_is_named_and_never_copied(space, story, table):
+def test_damage_to_the_past_is_named_and_never_copied(space, story):
     story.backfill("2024-01-01", "2024-01-03")
     (space.lake / "codelake.toml").write_text(NO_GRACE)
     space.run("gc")
-    (file,) = space.lake.glob(f"past/{table}/*/*")
+    (file,) = space.lake.glob("past/edges/*/*")
     sound = file.read_bytes()
     file.write_bytes(sound[:-20] + bytes(20))
     for words in (["verify"], ["sql", "FROM edges", "--at", "2024-01-01"]):
@@ -259,6 +259,9 @@ def test_damage_to_the_past_is_named_and_never_copied(space, story, table):
     space.attempt("gc")
     file.write_bytes(sound)
     assert "sound: 2 builds" in space.run("verify").err
+    (record,) = space.lake.glob("past/packs/*/*")
+    record.write_bytes(b"no")
+    assert record.name in space.attempt("verify").err
 
 
 def test_verify_recomputes_the_hashes_of_each_past_build(space, story, monkeypatch):

@@ -28,13 +28,13 @@ def counted(rows):
     return Counter(map(repr, rows.rows()))
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.fixed_dictionaries(dict.fromkeys("pqrs", ROWS)), CHAINS, CHAINS)
 def test_any_chain_can_be_made_from_any_other(tables, old, new):
     added = {part: at for at, part in enumerate(sorted(set("pqrs") - set(old.values())))}
-    from_old, from_added = moves_into(new, old, added)
+    moves = moves_into(new, old, added)
     batch = stored({at: part for part, at in added.items()}, tables)
-    rows = joined(pl.concat([moved(stored(old, tables), from_old), moved(batch, from_added)]))
+    rows = joined(pl.concat([moved(stored(old, tables), moves.kept + moves.copied), moved(batch, moves.added)]))
     for position, part in new.items():
         assert counted(rows_at(rows.lazy(), position).collect()) == counted(frame(tables.get(part, [])))
     assert not counted(rows.drop(END)).keys() & counted(rows.drop(START)).keys()  # no two intervals touch

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from itertools import count, pairwise
+from typing import NamedTuple
 
 from pipeline.lake.history import SIDE, Chain, days_among, part_at, position_of
 from pipeline.lake.past.intervals import OPEN, Move
@@ -28,24 +29,30 @@ def new_chain(old: Chain, refs: Mapping[str, Ref], scope: str, is_at_hand: Calla
     return dict(sorted((chain | {places.get(part) or next(unused): part for part in others}).items()))
 
 
-def moves_into(new: Chain, old: Chain, added: Mapping[str, int]) -> tuple[list[Move], list[Move]]:
-    """The moves that fill the new chain: those of the old pack's rows, and those of the added parts' rows."""
-    from_old: list[Move] = []
-    from_added: list[Move] = []
+class Moves(NamedTuple):
+    """Together they fill a new chain."""
+
+    kept: list[Move]  # of the old pack's rows, at the positions that have the same part as before
+    copied: list[Move]  # of the old pack's rows, to other positions
+    added: list[Move]  # of the added parts' rows
+
+
+def moves_into(new: Chain, old: Chain, added: Mapping[str, int]) -> Moves:
+    found = Moves([], [], [])
     positions, places = list(old), {part: at for at, part in old.items()}
     for start, end in pairwise([*new, OPEN]):
         if not (part := new[start]):
             continue
         if part_at(old, positions, start) == part:
-            moves, source = from_old, start
+            moves, source = found.kept, start
         else:
-            moves, source = (from_added, added[part]) if part in added else (from_old, places[part])
+            moves, source = (found.added, added[part]) if part in added else (found.copied, places[part])
         if moves and moves[-1].targets[-1] == start and moves[-1].sources[-1] < source:
             moves[-1].sources.append(source)
             moves[-1].targets.append(end)
         else:
             moves.append(Move([source], [start, end]))
-    return from_old, from_added
+    return found
 
 
 def agree_on(old: Chain, new: Chain, start: int, end: int) -> bool:

@@ -115,10 +115,15 @@ def _write_table(
     }
     if chain == old:
         return keys, settled
-    from_old, from_added = moves_into(chain, old, batch.positions[table.scope])
-    pieces = [moved(scan_rows(history, table, [key for key in keys if key not in settled]).collect(), from_old)]
+    moves = moves_into(chain, old, batch.positions[table.scope])
+    rewritten = scan_rows(history, table, [key for key in keys if key not in settled]).collect()
+    pieces = [moved(rewritten, [*moves.kept, *moves.copied])]
+    sources = [source for move in moves.copied for source in move.sources]
+    for key, (start, end) in settled.items():
+        if any(start <= source < end for source in sources):
+            pieces.append(moved(scan_rows(history, table, [key]).collect(), moves.copied))
     if (added := batch.rows(table.name)) is not None:
-        pieces.append(moved(added, from_added))
+        pieces.append(moved(added, moves.added))
     rows = joined(pl.concat(pieces))
     # Rows that end on the last day are not settled, since that day is often built again.
     has_ended = pl.col(END) < max((at for at in chain if at < SIDE), default=0)
