@@ -77,17 +77,17 @@ class Catalog:
     lake: Lake
     refs: list[Ref]
     layers: list[Layer]
-    prefix: str  # of every key: empty in `catalog.sql`, so that the lake can be moved
+    parquet: ParquetSql
     is_current: bool  # else the refs may name builds that have to be restored
     history_of: str | None = None  # the one repository that the views of the past show
     in_memory: frozenset[str] = frozenset()  # tables whose rows come from the relation `IN_MEMORY + name`
 
     @classmethod
-    def of(cls, lake: Lake, refs: list[Ref] | None = None, *, relative: bool = False) -> "Catalog":
+    def of(cls, lake: Lake, refs: list[Ref] | None = None, *, parquet: ParquetSql | None = None) -> "Catalog":
         shown = current_refs(lake) if refs is None else refs
         layers = [layer for layer in read_layers(lake) if layer.outlives_members or not layer.is_outdated(shown)]
-        prefix = "" if relative else glob.escape(lake.store.address(""))
-        return cls(lake, shown, layers, prefix, refs is None, refs[0].repo if refs and len(refs) == 1 else None)
+        parquet = parquet or ParquetSql(glob.escape(lake.store.address("")), is_portable=False)
+        return cls(lake, shown, layers, parquet, refs is None, refs[0].repo if refs and len(refs) == 1 else None)
 
     @staticmethod
     def names() -> list[str]:
@@ -110,10 +110,6 @@ class Catalog:
                 done.add(name)
                 yield name, self._history_view(_history_views()[name])
 
-    def text(self) -> str:
-        """Everything, as one script."""
-        return "\n".join(dict(self.statements(self.names(), set())).values())
-
     def parts(self, table: Table) -> list[tuple[str, str]]:
         """The (repository, id) of each visible part of a table."""
         if table.scope == BUILD:
@@ -129,8 +125,8 @@ class Catalog:
             try:
                 heads[repo] = read_history(self.lake, repo).head
             except InputError as error:  # it must not keep the other repositories from being published
-                damaged.append(str(error).replace(self.lake.store.address(""), self.prefix))
-        return HistorySql(self.lake, ParquetSql(self.prefix), heads, damaged)
+                damaged.append(str(error).replace(self.lake.store.address(""), self.parquet.prefix))
+        return HistorySql(self.lake, self.parquet, heads, damaged)
 
     def is_as(self, newer: "Catalog") -> bool:
         """Whether the views that it has given out still show what a newer catalog's would."""
@@ -148,7 +144,7 @@ class Catalog:
             for repo, part in dict.fromkeys(self.parts(table))
             if (file := self._file(table, repo, part))
         ]
-        source = files and ParquetSql(self.prefix).of_files(files, view.columns)
+        source = files and self.parquet.of_files(files, view.columns)
         return " UNION ALL ".join([f"SELECT repo, {names} FROM {source}" if source else no_rows(view.columns), *given])
 
     def _file(self, table: Table, repo: str, part: str) -> str | None:
@@ -156,7 +152,9 @@ class Catalog:
             file = table_file(self.lake, table, repo, part)
             return file and glob.escape(file)
         return (
-            None if predates(self.lake, table, repo, part) else self.prefix + layout.table_key(table.name, repo, part)
+            None
+            if predates(self.lake, table, repo, part)
+            else self.parquet.prefix + layout.table_key(table.name, repo, part)
         )
 
     def _table_view(self, view: Table) -> str:
@@ -183,11 +181,11 @@ class Catalog:
             case "files":
                 before, _, after = argument.partition("*")
                 repo = quote(self.history_of) if self.history_of else "coalesce(getvariable('history_repo'), '*')"
-                return f"{quote(self.prefix + before)} || {repo} || {quote(after)}"
+                return f"{quote(self.parquet.prefix + before)} || {repo} || {quote(after)}"
             case "edge_weights":
                 return _WEIGHTS
             case "lake_is_here":
-                return "true" if self.prefix else _LAKE_IS_HERE
+                return "true" if self.parquet.prefix else _LAKE_IS_HERE
         return placeholder[0]
 
 
@@ -209,6 +207,13 @@ def mentioned(sql: str) -> list[str]:
     return [word for word in dict.fromkeys(_WORD.findall(sql.lower())) if word in called or word not in macros]
 
 
+def catalog_script(lake: Lake, *, relative: bool) -> str:
+    """Every view and macro, for stock DuckDB from 1.4 on. Relative paths start at the lake's folder."""
+    prefix = "" if relative else glob.escape(lake.store.address(""))
+    catalog = Catalog.of(lake, parquet=ParquetSql(prefix, is_portable=True))
+    return "\n".join(dict(catalog.statements(catalog.names(), set())).values())
+
+
 def write_catalog(lake: Lake) -> bool:
     """Update `catalog.sql` to match the refs, and return whether it changed.
 
@@ -216,7 +221,7 @@ def write_catalog(lake: Lake) -> bool:
     """
     with lake.shared_lock():
         header = f"-- codelake format {FORMAT_VERSION}. In this folder, run: duckdb -init catalog.sql\n"
-        body = f"\n{Catalog.of(lake, relative=True).text()}".encode()
+        body = f"\n{catalog_script(lake, relative=True)}".encode()
         text = header.encode() + _checksum_line(body) + body
         if has_changed := lake.store.get(layout.CATALOG) != text:
             lake.store.put(layout.CATALOG, text)

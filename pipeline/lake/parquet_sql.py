@@ -1,4 +1,4 @@
-"""Writes the SQL that reads a list of a lake's Parquet files. It must also run in DuckDB 1.4."""
+"""Writes the SQL that reads a list of a lake's Parquet files."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ def no_rows(columns: Iterable[Column], condition: str = "false") -> str:
 @dataclass(frozen=True)
 class ParquetSql:
     prefix: str  # of every key: empty in `catalog.sql`, so that the lake can be moved
+    is_portable: bool  # whether it must also run in DuckDB 1.4 and 1.5
 
     def of_keys(self, keys: Iterable[str], columns: Sequence[Column]) -> str:
         return self.of_files([self.prefix + key for key in keys], columns)
@@ -34,7 +35,8 @@ class ParquetSql:
         listing = ",\n    ".join(map(quote, files))
         schema = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in columns)
         arguments = f"[\n    {listing}\n], schema = MAP {{{schema}}}"
-        if "=" not in self.prefix:
+        if not self.is_portable and "=" not in self.prefix:
             return f"read_parquet({arguments}, {_HIVE})"
-        # DuckDB would take a folder like `repo=x` or `path=x` above the lake for a column's value.
+        # Before 2.0, DuckDB refuses a schema together with partitions. It would also take a folder like `path=x` above
+        # the lake for a column's value.
         return f"(SELECT *, {_FROM_NAME} FROM read_parquet({arguments}, hive_partitioning = false, filename = true))"

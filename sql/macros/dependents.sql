@@ -13,7 +13,8 @@ reached(node, state, doubt, depth, repo, node_id, step) USING KEY (node, state, 
            seed.node_id::INTEGER,
            NULL::STRUCT(rank DOUBLE, via_repo VARCHAR, via_id INTEGER, edge_type VARCHAR, path VARCHAR, line INTEGER)
     FROM (SELECT unnest(seeds) AS seed)
-    UNION ALL
+    -- DuckDB 1.4 refuses UNION ALL here. No key comes twice, so the two mean the same.
+    UNION
     SELECT next.node, next.state, next.doubt, min(next.depth), any_value(next.repo), any_value(next.node_id), min(next.step)
     FROM (
         -- A node without an id stands for a name. It adds no depth, and passes on where it was reached from.

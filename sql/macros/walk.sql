@@ -19,7 +19,8 @@ arcs (near_repo, near_id, far_repo, far_id) AS MATERIALIZED (
 reached(repo, node_id, is_seed, depth, step) USING KEY (repo, node_id, is_seed) AS (
     SELECT repo, node_id, true, 0, NULL::STRUCT(doubt DOUBLE, via_repo VARCHAR, via_id INTEGER, path VARCHAR, line INTEGER)
     FROM starts
-    UNION ALL
+    -- DuckDB 1.4 refuses UNION ALL here. No key comes twice, so the two mean the same.
+    UNION
     SELECT far_repo, far_id, false, min(depth) + 1,
            min({doubt: -confidence, via_repo: near_repo, via_id: near_id, path: path, line: line})
     -- A plain join would hash all the arcs; `IN` hashes only the frontier.

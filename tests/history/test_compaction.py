@@ -104,7 +104,7 @@ def test_every_day_keeps_its_rows(space, truth, monkeypatch):
     monkeypatch.setattr(compaction, "SETTLE_ROWS", 3)
     operator = Operator(space, origin.repo, commits, random)
     steps = [operator.backfill, operator.gc, operator.build_commit, operator.rebuild, operator.rebuild] * 2
-    for step in [operator.rebuild, *random.sample(steps, len(steps)), operator.backfill, operator.gc]:
+    for step in [operator.build_commit, *random.sample(steps, len(steps)), operator.backfill, operator.gc]:
         step()
         history = read_history(operator.lake, "shop")
         seen["whole days beside a pack"] += bool(history.head.pack and history.head.whole)

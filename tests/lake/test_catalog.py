@@ -1,7 +1,20 @@
 import contextlib
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import duckdb
+import pytest
 
+OLD_DUCKDB = Path(__file__).parents[2] / ".tools/duckdb-1.4"
+EVERYTHING = """
+import sys, duckdb
+db = duckdb.connect(config={"autoinstall_known_extensions": False})
+db.execute(open("catalog.sql").read())
+views = [name for (name,) in db.sql("SELECT view_name FROM duckdb_views() WHERE NOT internal ORDER BY 1").fetchall()]
+print(duckdb.__version__, *(sorted(map(repr, db.sql(f"FROM {name}").fetchall())) for name in views + sys.argv[1:]))
+"""
 CODE = '''
 class HTTPResponseCache:
     """Keeps pages."""
@@ -82,3 +95,22 @@ def test_history_can_be_restricted_to_one_repository(space):
             for view, rows in whole.items():
                 assert db.sql(f"FROM {view} ORDER BY ALL").fetchall() == [row for row in rows if row[0] == repo]
     assert space.sql("SELECT DISTINCT repo FROM edge_events", "--at", "till:current") == [("till",)]
+
+
+def test_the_oldest_supported_duckdb_gives_the_same_rows(space):
+    if not OLD_DUCKDB.is_dir() and not os.environ.get("CI"):
+        pytest.skip("scripts/test installs DuckDB 1.4")
+    space.commit({"a.py": "def f(): g()\ndef g(): ...\n"})
+    space.run("source", "add", space.repo)
+    space.run("backfill", "--from", "2024-01-01", "--to", "2024-01-01")
+    for text in (CODE, f"{CODE}unrelated()\n"):  # the second build is still whole
+        space.index({"b.py": text})
+    calls = ("search('cache')", "context('cache')", "callers('g')", "callees('f')", "impact('g')", "path('f', 'g')")
+    calls += ("nodes_at('2024-01-01')", "edges_at('2024-01-01')", "snapshot_log()")
+    old, new = (
+        subprocess.check_output(
+            [sys.executable, "-c", EVERYTHING, *calls], cwd=space.lake, env=os.environ | path
+        ).split()
+        for path in ({"PYTHONPATH": str(OLD_DUCKDB)}, {})
+    )
+    assert old[0].startswith(b"1.4.") and old[1:] == new[1:]

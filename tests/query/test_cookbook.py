@@ -78,6 +78,7 @@ CHARGING = {"orders/cart.py": "from billing.payments import charge\n\ndef checko
 PAYMENTS, SERVER, CLIENT = "billing/payments.py", "stock/server.py", "stock/client/show.py"
 # The columns that hold each question's answer, and the rows.
 ANSWERS = {
+    "added_in_month": ("added_on::VARCHAR, qualified_name, line", [("2024-02-05", "release.Stamp", 4)]),
     "blind_spots": ("path, unresolved_references, reasons", [(PAYMENTS, 1, ["unknown_receiver"])]),
     "bus_factor": (
         "folder, author, share",
@@ -90,6 +91,7 @@ ANSWERS = {
     "edges_per_week": ("week::VARCHAR, added, removed", [("2024-01-01", 0, 0), ("2024-01-08", 1, 0), ...]),
     "first_call": ("day::VARCHAR, path, line", [("2024-01-08", "orders/cart.py", 4)]),
     "grpc_calls": ("client, rpc, server", [("stock", "shop.Stock/Get", "stock")]),
+    "last_changed": ("day::VARCHAR, change", [("2024-01-08", "edited")]),
     "library_use": ("callee, calling_files", [("json.dumps", 2), ...]),
     "most_called": ("symbol, path, callers", [("rate", "orders/rates.py", 2), ...]),
     "package_instability": ("folder, incoming, outgoing", [("orders", 2, 1), ("billing", 1, 1), (".", 0, 1)]),
@@ -115,8 +117,11 @@ def stock_duckdb(tmp_path_factory):
     space.commit(BY_ANN, "2024-01-01T10:00:00+00:00", author="ann")
     space.commit(BY_BOB, "2024-01-01T11:00:00+00:00", author="bob")
     space.commit(CHARGING, "2024-01-08T10:00:00+00:00", author="ann")
+    space.commit(
+        {"release.py": BY_ANN["release.py"] + "class Stamp: ...\nStamp()\n"}, "2024-02-05T10:00:00Z", author="ann"
+    )
     space.run("source", "add", space.repo)
-    for day in ("2024-01-01", "2024-01-08"):
+    for day in ("2024-01-01", "2024-01-08", "2024-02-05"):
         space.run("backfill", "--from", day, "--to", day)
     space.index()
     space.run("report")

@@ -1,7 +1,10 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from pipeline.backfill import Backfill
+from pipeline.build import fingerprint, release
+from pipeline.lake.config import Source
 from pipeline.lake.lake import Lake
 from pipeline.lake.refs import read_ref
 
@@ -77,6 +80,7 @@ def test_the_end_of_a_shallow_clone_is_not_taken_for_the_first_commit(space):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
+        ("--to 2024-01-01", "name the first day"),
         ("--from monday", "is not a date"),
         ("--from 2024-02-01 --to 2024-01-01", "is after"),
         ("--from 2024-01-01 --to 9999-12-31", "in the future"),
@@ -122,3 +126,53 @@ def test_a_source_is_still_indexed_from_its_working_tree(space):
     space.git("switch", "-qc", "wip")
     space.index(DESK)
     assert space.sql("SELECT path FROM files ORDER BY 1") == [("cart.py",), ("desk.py",)]
+
+
+@pytest.mark.parametrize(("every", "days"), [("week", ["01-28", "02-04", "02-06"]), ("MONTH", ["01-31", "02-06"])])
+def test_only_the_ends_of_weeks_or_months_are_built(space, every, days):
+    space.commit(CART)
+    space.run("source", "add", space.repo)
+    outcome = space.run("backfill", "--from", "2024-01-24", "--to", "2024-02-06", "--every", every, "--workers", 1)
+    assert space.sql("SELECT strftime(day, '%m-%d') FROM snapshots ORDER BY day") == [(day,) for day in days]
+    assert f"2024-02-06 reused ({len(days)}/{len(days)}, ETA 0:00:00)" in outcome.err
+
+
+def test_the_days_of_another_release_are_shown_and_built_again(space, monkeypatch):
+    def backfill(*flags):
+        return [(row["day"][-1], row["outcome"]) for row in space.rows("backfill", *flags)]
+
+    space.commit(CART)
+    space.run("source", "add", space.repo)
+    with monkeypatch.context() as patch:
+        for module in (fingerprint, release):
+            patch.setattr(module, "pipeline_version", lambda: "earlier")
+        for day in ("2024-01-01", "2024-01-03"):
+            backfill("--from", day, "--to", day)
+    backfill("--from", "2024-01-05", "--to", "2024-01-05")
+    releases = "SELECT count(DISTINCT release), count(*) FROM snapshots"
+    assert space.sql(releases) == [(2, 3)]
+    assert backfill("--outdated", "--from", "2024-01-02") == [("3", "reused")]
+    assert backfill("--outdated") == [("1", "reused")]
+    assert backfill("--outdated") == [] and space.sql(releases) == [(1, 3)]
+
+
+def test_an_interrupted_backfill_keeps_its_finished_days(space):
+    def stop(row):
+        if row.day.day == 2:
+            raise KeyboardInterrupt
+
+    space.commit(CART)
+    lake = Lake.open(space.lake, create=True)
+    with pytest.raises(KeyboardInterrupt):
+        list(Backfill(lake, "shop", Source(str(space.repo)), progress=stop).run([date(2024, 1, n) for n in (1, 2, 3)]))
+    assert space.sql("SELECT max(day)::VARCHAR FROM snapshots") == [("2024-01-02",)]
+
+
+def test_hotspots_count_the_days_on_which_a_body_changed(space):
+    for day in (1, 2, 3):
+        code = "\n" * day + f"def rate():\n    return {day}\ndef steady():\n    return 0\n"
+        space.commit({"main.py": code}, f"2024-03-0{day}T12:00:00+00:00")
+    space.run("source", "add", space.repo, "--skip-blame")
+    space.run("backfill", "--from", "2024-03-01", "--to", "2024-03-02")
+    space.index()
+    assert space.sql("SELECT symbol, changed_days FROM hotspots ORDER BY 1") == [("rate", 2), ("steady", 0)]

@@ -114,10 +114,10 @@ def schema(
 
 def catalog(lake: LakeOption = DEFAULT_LAKE) -> None:
     """Print the SQL of the views and macros, with absolute paths. A tool can run it from any folder."""
-    from pipeline.lake.catalog import Catalog
+    from pipeline.lake.catalog import catalog_script
     from pipeline.lake.lake import Lake
 
-    _write([Catalog.of(Lake.open(lake)).text()], None)
+    _write([catalog_script(Lake.open(lake), relative=False)], None)
 
 
 def _chosen_refs(connection: "Connection", repo: str | None) -> "list[Ref]":

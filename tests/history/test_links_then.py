@@ -1,0 +1,65 @@
+"""Repositories are linked with each other at an earlier day too."""
+
+import pytest
+
+import codelake
+from pipeline.lake.lake import Lake
+from pipeline.query.guard.limits import Limits
+from pipeline.query.guard.process import run_guarded
+from pipeline.query.history.moments import refs_at
+from tests.workspace import Workspace
+
+CALLS = "SELECT caller, callee FROM calls WHERE repo <> callee_repo"
+THEN = ("--at", "2024-03-01")
+
+
+def library(*names):
+    routes = "".join(f"@app.get('/{name}')\ndef {name}(): ...\n" for name in names)
+    files = {"pyproject.toml": '[project]\nname = "corp"\n', "corp/__init__.py": ""}
+    return files | {"corp/api.py": f"import flask\napp = flask.Flask(__name__)\n{routes}"}
+
+
+def service(name):
+    return {
+        "main.py": f"import requests\nfrom corp.api import {name}\ndef job():\n    {name}()\n    requests.get('/{name}')\n"
+    }
+
+
+@pytest.fixture(scope="module")
+def space(tmp_path_factory):
+    space = Workspace(tmp_path_factory.mktemp("links"))
+    for day, name in (("2024-03-01", "old"), ("2024-03-02", "new")):
+        space.commit(library(name), f"{day}T12:00:00+00:00", "lib")
+        space.commit(service(name), f"{day}T12:00:00+00:00", "service")
+    for repo in ("lib", "service"):
+        space.run("source", "add", space.folder / repo, "--skip-blame")
+    space.run("backfill", "--from", "2024-03-01", "--to", "2024-03-01")
+    for repo in ("lib", "service"):
+        space.index({}, "--skip-blame", repo=repo)
+    space.run("link", "shop", "lib", "service")
+    return space
+
+
+def test_calls_lead_to_what_the_provider_had_then(space):
+    assert space.sql(CALLS) == [("job", "new")]
+    for _ in ("computed", "cached"):
+        assert space.sql(CALLS, *THEN) == [("job", "old")]
+    assert [(row["repo"], row["symbol"]) for row in space.rows("callers", "corp.api.old", *THEN)] == [
+        ("service", "job")
+    ]
+    assert space.sql("FROM unresolved WHERE reason = 'not_in_provider'", *THEN) == []
+
+
+def test_requests_reach_the_routes_of_that_day(space):
+    assert space.sql("SELECT route_url FROM api_links") == [("/new",)]
+    assert space.sql("SELECT route_url FROM api_links", *THEN) == [("/old",)]
+    joined = "SELECT name FROM edges JOIN nodes ON node_hash = target_hash WHERE edge_type = 'consumes_endpoint'"
+    assert ("GET /old",) in space.sql(joined, *THEN)
+
+
+def test_python_and_guarded_queries_see_the_same_links(space):
+    with codelake.connect(space.lake, at=THEN[1]) as graph:
+        assert sorted(graph.scan("edges").collect().rows()) == sorted(graph.frame("edges").rows())
+        assert graph.sql(CALLS).rows() == [("job", "old")]
+    lake = Lake.open(space.lake)
+    assert run_guarded(lake, CALLS, Limits(), refs_at(lake, THEN[1])).rows == [("job", "old")]
