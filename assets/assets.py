@@ -1,4 +1,7 @@
-"""The six stages as Dagster assets. Each runs one stage, and saves the draft in the lake for the next."""
+"""The six stages as Dagster assets. For one day, each runs its stage and saves the draft in the lake for the next.
+
+A run for a range of days goes to `assets.ranges`.
+"""
 
 from collections.abc import Iterator
 from datetime import date
@@ -9,13 +12,14 @@ from dagster._core.storage.tags import SCHEDULE_NAME_TAG
 
 from assets.checks import CHECKS
 from assets.metadata import column_schemas, stage_metadata
-from assets.partitions import repo_and_day
+from assets.partitions import source_of, split_key
+from assets.ranges.step import build_range
+from assets.ranges.tags import range_of
 from assets.reporting import report_after
 from assets.run_log import logging_to_run
 from pipeline import indexing
 from pipeline.build.draft import Draft
 from pipeline.errors import CodelakeError, UsageError
-from pipeline.lake.config import read_config
 from pipeline.lake.lake import Lake
 from pipeline.stages import STAGES
 
@@ -28,7 +32,7 @@ _DESCRIPTIONS = {
     "extraction": "The definitions and references in each file. Only new content is parsed.",
     "postprocessing": "The graph: references resolved to edges, and the edges derived from those.",
     "snapshot": "The Merkle tree over the edges, and the snapshot hash.",
-    "fts": "The full-text index (BM25) of names, paths, signatures and docs.",
+    "fts": "The full-text index (BM25) of names, paths, signatures and docs. A past day gets none.",
     "finalization": "The published build: validated, moved into the lake, and visible to queries.",
 }
 
@@ -49,10 +53,14 @@ def _stage_asset(
         metadata=column_schemas(stage),
         check_specs=[check.spec() for check in CHECKS if check.stage == stage],
         retry_policy=None if after else FETCH_RETRIES,
-        output_required=bool(after),  # without discovery's output, Dagster skips the rest
+        backfill_policy=dg.BackfillPolicy.single_run(),
+        output_required=False,  # without a step's output, Dagster skips the rest
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        repo, day = repo_and_day(context)
+        if span := range_of(context.run.tags):
+            yield from build_range(context, lake, stage, span)
+            return
+        repo, day = split_key(context.partition_key)
         try:
             with logging_to_run(), lake.repo_lock(repo):
                 draft = Draft.resume(lake, repo, day.isoformat()) if after else _start(context, lake, repo, day)
@@ -65,23 +73,13 @@ def _stage_asset(
         else:
             yield result
             if all(check.passed for check in result.check_results):  # Dagster has not recorded a failed check yet
-                _report(context, lake, stage)
+                report_after(stage, context, lake)
 
     return materialize
 
 
-def _report(context: dg.AssetExecutionContext, lake: Lake, stage: str) -> None:
-    try:
-        report_after(stage, context.instance, lake)
-    except CodelakeError as error:  # a mistake in codelake.toml's schedule should not fail this build
-        context.log.warning(f"The checks of the other sources were not updated: {error}")
-
-
 def _start(context: dg.AssetExecutionContext, lake: Lake, repo: str, day: date) -> Draft:
-    source = read_config(lake).sources.get(repo)
-    if source is None:
-        raise UsageError(f"{repo} is no longer a source: add it again with `codelake source add`")
-    job = indexing.plan_day(lake, repo, source, day, is_nightly=SCHEDULE_NAME_TAG in context.run.tags)
+    job = indexing.plan_day(lake, repo, source_of(lake, repo), day, is_nightly=SCHEDULE_NAME_TAG in context.run.tags)
     return Draft.start(lake, day.isoformat(), job)
 
 

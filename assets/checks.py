@@ -19,18 +19,21 @@ MAX_DROP = 0.3
 @dataclass(frozen=True)
 class Check:
     stage: str
-    judge: Callable[[Draft], Verdict]
+    judge: Callable[[Draft, Ref | None], Verdict]  # also takes an earlier day that may not be published yet
     description: str
     blocking: bool = True
 
+    @property
+    def name(self) -> str:
+        return self.judge.__name__
+
     def spec(self) -> dg.AssetCheckSpec:
-        name = self.judge.__name__
-        return dg.AssetCheckSpec(name, asset=self.stage, description=self.description, blocking=self.blocking)
+        return dg.AssetCheckSpec(self.name, asset=self.stage, description=self.description, blocking=self.blocking)
 
     def result(self, draft: Draft) -> dg.AssetCheckResult:
-        passed, counts = self.judge(draft)
+        passed, counts = self.judge(draft, None)
         return dg.AssetCheckResult(
-            check_name=self.judge.__name__,
+            check_name=self.name,
             passed=passed,
             metadata=counts,
             description=f"For {draft.job.repo} on {draft.job.day}.",
@@ -46,17 +49,17 @@ def has_dropped(earlier: Ref, nodes: int, edges: int) -> bool:
     return nodes < (1 - MAX_DROP) * earlier.node_count or edges < (1 - MAX_DROP) * earlier.edge_count
 
 
-def no_file_failed(draft: Draft) -> Verdict:
+def no_file_failed(draft: Draft, _: Ref | None) -> Verdict:
     failed = file_statuses(draft)["failed"]
     return not failed, {"failed": failed}
 
 
-def has_nodes(draft: Draft) -> Verdict:
+def has_nodes(draft: Draft, _: Ref | None) -> Verdict:
     nodes = row_count(draft, "nodes")
     return nodes > 0, {"nodes": nodes, "files": row_count(draft, "files")}
 
 
-def rows_are_valid(draft: Draft) -> Verdict:
+def rows_are_valid(draft: Draft, _: Ref | None) -> Verdict:
     reasons = {}
     if build := draft.stored_build():
         valid, invalid = sum(build.rows[name] for name in CHECKED), build.rows["quarantine"]
@@ -68,9 +71,10 @@ def rows_are_valid(draft: Draft) -> Verdict:
     return invalid <= MAX_QUARANTINED_SHARE * valid, {"valid": valid, "invalid": invalid, **reasons}
 
 
-def no_sudden_drop(draft: Draft) -> Verdict:
+def no_sudden_drop(draft: Draft, unpublished: Ref | None) -> Verdict:
     now = {table: row_count(draft, table) for table in ("nodes", "edges")}
-    earlier = days_around(draft.lake, draft.job.repo, draft.job.day)[0]
+    published = days_around(draft.lake, draft.job.repo, draft.job.day)[0]
+    earlier = max(filter(None, (unpublished, published)), key=lambda ref: ref.day, default=None)
     if earlier is None:
         return True, now
     before = {"nodes": earlier.node_count, "edges": earlier.edge_count}

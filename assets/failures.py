@@ -1,11 +1,15 @@
 """Finds the sources whose run for a recent day failed, and whose day has not been built since."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 import dagster as dg
+from dagster._core.storage.tags import ASSET_PARTITION_RANGE_END_TAG
 
 from assets.partitions import DAY_TAG, REPO_TAG, partition_key
+from assets.ranges.report import BLOCKED_BY, FAILED, SKIPPED
+from assets.ranges.tags import range_of
 from pipeline.lake.lake import Lake
 from pipeline.lake.records import CURRENT, DAYS
 from pipeline.lake.refs import read_ref
@@ -24,38 +28,82 @@ class FailedRun:
     blocked_by: frozenset[str]  # the names of the blocking checks that failed in it
 
 
-def failed_runs(instance: dg.DagsterInstance, first: date, last: date) -> dict[str, list[dg.RunRecord]]:
-    """The failed runs for the days from `first` to `last`, by source, newest first."""
-    days = [str(first + timedelta(offset)) for offset in range((last - first).days + 1)]
-    by_source: dict[str, list[dg.RunRecord]] = {}
-    for record in instance.get_run_records(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags={DAY_TAG: days})):
-        by_source.setdefault(record.dagster_run.tags.get(REPO_TAG, ""), []).append(record)
+@dataclass(frozen=True)
+class Attempt:
+    """One day of a run that failed. If the run was for a range, the day itself may have gone well."""
+
+    run: dg.DagsterRun
+    repo: str
+    day: date
+    since: float  # a build after this time makes up for it
+
+
+def failed_runs(
+    instance: dg.DagsterInstance, sources: Collection[str], first: date, last: date
+) -> dict[str, list[Attempt]]:
+    """The days from `first` to `last` that failed runs were to build, by source, newest run first."""
+    days = [first + timedelta(offset) for offset in range((last - first).days + 1)]
+    ends = [str(partition_key(repo, day)) for repo in sources for day in days]
+    records = {
+        record.storage_id: record
+        for tag, values in ((DAY_TAG, list(map(str, days))), (ASSET_PARTITION_RANGE_END_TAG, ends))
+        for record in instance.get_run_records(
+            dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags={tag: values})
+        )
+    }
+    by_source: dict[str, list[Attempt]] = {}
+    for number in sorted(records, reverse=True):
+        for attempt in _attempts(records[number], sources, first):
+            by_source.setdefault(attempt.repo, []).append(attempt)
     return by_source
 
 
-def open_failure(instance: dg.DagsterInstance, lake: Lake, records: list[dg.RunRecord]) -> FailedRun | None:
-    """The newest of these failed runs whose day has not been built since, if any."""
-    runs = (record.dagster_run for record in records if not _was_built_since(instance, lake, record))
-    return _explain(instance, run) if (run := next(runs, None)) else None
-
-
-def _was_built_since(instance: dg.DagsterInstance, lake: Lake, record: dg.RunRecord) -> bool:
-    repo, day = record.dagster_run.tags[REPO_TAG], record.dagster_run.tags[DAY_TAG]
+def _attempts(record: dg.RunRecord, sources: Collection[str], first: date) -> list[Attempt]:
+    run = record.dagster_run
+    if span := range_of(run.tags):
+        since = record.start_time or record.update_timestamp.timestamp()  # what the run itself built counts too
+        days = [day for day in reversed(span.days) if day >= first]
+        return [Attempt(run, repo, day, since) for repo in span.repos(sources) for day in days]
     failed_at = record.end_time or record.update_timestamp.timestamp()
+    return [Attempt(run, run.tags.get(REPO_TAG, ""), date.fromisoformat(run.tags[DAY_TAG]), failed_at)]
+
+
+def open_failure(instance: dg.DagsterInstance, lake: Lake, attempts: list[Attempt]) -> FailedRun | None:
+    """The newest of these attempts whose day was neither skipped nor built since, if any."""
+    for attempt in attempts:
+        if not _was_built_since(instance, lake, attempt) and SKIPPED not in (seen := _observed(instance, attempt)):
+            own = (seen[FAILED], seen.get(BLOCKED_BY, "").split()) if FAILED in seen else None
+            cause, blocked_by = own or _explain(instance, attempt.run)
+            return FailedRun(f"run {attempt.run.run_id[:8]} for {attempt.day} failed: {cause}", frozenset(blocked_by))
+    return None
+
+
+def _observed(instance: dg.DagsterInstance, attempt: Attempt) -> dict[str, str]:
+    """What a run for a range recorded about a day that it did not build."""
+    key = partition_key(attempt.repo, attempt.day)
+    for entry in instance.all_logs(attempt.run.run_id, of_type=dg.DagsterEventType.ASSET_OBSERVATION):
+        if (observation := entry.asset_observation) and observation.partition == key:
+            return {name: str(value.value) for name, value in observation.metadata.items()}
+    return {}
+
+
+def _was_built_since(instance: dg.DagsterInstance, lake: Lake, attempt: Attempt) -> bool:
+    repo, day = attempt.repo, str(attempt.day)
     for name in (CURRENT, f"{DAYS}/{day}"):
         ref = read_ref(lake, repo, name)
-        if ref and ref.day >= day and datetime.fromisoformat(ref.published_at).timestamp() > failed_at:
+        if ref and ref.day >= day and datetime.fromisoformat(ref.published_at).timestamp() > attempt.since:
             return True
     # A ref's time is in whole seconds, which cannot order a failure and a quick retry.
     later = dg.AssetRecordsFilter(
         dg.AssetKey(STAGES[-1]),
-        asset_partitions=[partition_key(repo, date.fromisoformat(day))],
-        after_timestamp=failed_at,
+        asset_partitions=[partition_key(repo, attempt.day)],
+        after_timestamp=attempt.since,
     )
     return bool(instance.fetch_materializations(later, limit=1).records)
 
 
-def _explain(instance: dg.DagsterInstance, run: dg.DagsterRun) -> FailedRun:
+def _explain(instance: dg.DagsterInstance, run: dg.DagsterRun) -> tuple[str, Collection[str]]:
+    """Why the run failed, and the blocking checks that stopped it."""
     causes, blocked_by = [], set()
     for entry in instance.all_logs(run.run_id, of_type=_EXPLANATIONS):
         event = entry.get_dagster_event()
@@ -69,4 +117,4 @@ def _explain(instance: dg.DagsterInstance, run: dg.DagsterRun) -> FailedRun:
         elif isinstance(verdict, dg.AssetCheckEvaluation) and verdict.blocking and not verdict.passed:
             blocked_by.add(verdict.check_name)
     cause = f"stopped by {', '.join(sorted(blocked_by))}" if blocked_by else next(iter(causes), "no reason was logged")
-    return FailedRun(f"run {run.run_id[:8]} for {run.tags[DAY_TAG]} failed: {cause}", frozenset(blocked_by))
+    return cause, blocked_by

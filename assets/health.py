@@ -8,7 +8,7 @@ import dagster as dg
 import polars as pl
 
 from assets.checks import has_dropped, has_nodes, no_file_failed, no_sudden_drop, rows_are_valid
-from assets.failures import FailedRun, failed_runs, open_failure
+from assets.failures import Attempt, FailedRun, failed_runs, open_failure
 from assets.freshness import GRACE_HOURS, due_day, last_night, staleness
 from assets.partitions import first_day
 from pipeline.errors import CodelakeError
@@ -99,9 +99,9 @@ class Health:
         return self._failures[repo]
 
     @cached_property
-    def _failed_runs(self) -> dict[str, list[dg.RunRecord]]:
+    def _failed_runs(self) -> dict[str, list[Attempt]]:
         """The failed runs since last night's day. A source that lacks an earlier night is reported as stale instead."""
-        return failed_runs(self._instance, self._night_past_grace - timedelta(1), self._today)
+        return failed_runs(self._instance, self._sources, self._night_past_grace - timedelta(1), self._today)
 
 
 def _size(ref: Ref) -> str:

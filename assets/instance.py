@@ -16,6 +16,7 @@ START_SECONDS = 300  # for a run's process to load and begin
 
 _ONE_RUN_A_REPO = [{"key": REPO_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1}]
 _SETTINGS = {
+    "instance_class": {"module": "assets.backfills", "class": "BackfillingInstance"},
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
     "concurrency": {"runs": {"max_concurrent_runs": MAX_RUNS, "tag_concurrency_limits": _ONE_RUN_A_REPO}},

@@ -55,6 +55,8 @@ def file_statuses(draft: Draft) -> Counter[str]:
 
 
 def stage_metadata(draft: Draft, stage: str, *, reused: bool) -> dict[str, Any]:
+    if stage == "fts" and draft.job.is_past:
+        return {"build": draft.state.build_id, "skipped": "A past day gets its search index when a query asks for it."}
     tables = tables_written(stage)
     return {
         "dagster/row_count": row_count(draft, tables[0]),
@@ -82,5 +84,9 @@ def _stage_details(draft: Draft, stage: str) -> dict[str, Any]:
         return {"snapshot_hash": build.snapshot_hash if build else state.roots["snapshot_hash"]}
     if stage == "finalization" and build:
         published = {f"rows/{name}": build.rows[name] for name in ("nodes", "edges", "unresolved")}
-        return {"snapshot_hash": build.snapshot_hash, "refs": ", ".join(draft.job.refs), **published}
+        where = {
+            "refs": ", ".join(draft.job.refs),
+            "stored": "in the compacted history" if draft.job.is_past else "whole",
+        }
+        return {"snapshot_hash": build.snapshot_hash, **where, **published}
     return {}

@@ -4,14 +4,14 @@ from datetime import date
 
 import dagster as dg
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, UsageError
 from pipeline.indexing import time_zone, today
-from pipeline.lake.config import read_config
+from pipeline.lake.config import Source, read_config
 from pipeline.lake.lake import Lake
 from pipeline.source_list import partition_name
 
 REPO, DAY = "repo", "day"
-# Dagster puts these on every run of a partition.
+# Dagster puts these on every run of a partition. A run of a range gets those of its first partition.
 REPO_TAG, DAY_TAG = f"dagster/partition/{REPO}", f"dagster/partition/{DAY}"
 
 
@@ -37,6 +37,13 @@ def partition_key(repo: str, day: date) -> dg.MultiPartitionKey:
     return dg.MultiPartitionKey({REPO: repo, DAY: day.isoformat()})
 
 
-def repo_and_day(context: dg.AssetExecutionContext) -> tuple[str, date]:
-    keys = context.multi_partition_key.keys_by_dimension
-    return keys[REPO], date.fromisoformat(keys[DAY])
+def split_key(key: str) -> tuple[str, date]:
+    day, _, repo = key.partition("|")
+    return repo, date.fromisoformat(day)
+
+
+def source_of(lake: Lake, repo: str) -> Source:
+    source = read_config(lake).sources.get(repo)
+    if source is None:
+        raise UsageError(f"{repo} is no longer a source: add it again with `codelake source add`")
+    return source

@@ -15,6 +15,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetC
 from assets.checks import CHECKS, severity
 from assets.freshness import GRACE_HOURS
 from assets.health import FRESH, NO_RUN_FAILED, Health
+from pipeline.errors import CodelakeError
 from pipeline.lake.lake import Lake
 from pipeline.stages import STAGES
 
@@ -60,11 +61,14 @@ def freshness_sensor(lake: Lake) -> dg.SensorDefinition:
     return report
 
 
-def report_after(stage: str, instance: dg.DagsterInstance, lake: Lake) -> None:
+def report_after(stage: str, context: dg.AssetExecutionContext, lake: Lake) -> None:
     """Record the results that the stage's materialization has outdated. Publishing a build may change any of them."""
     if specs := [spec for spec in _ALL_CHECKS if stage in (spec.asset_key.path[0], STAGES[-1])]:
-        for result in _new_results(instance, lake, specs):
-            instance.report_runless_asset_event(result)
+        try:
+            for result in _new_results(context.instance, lake, specs):
+                context.instance.report_runless_asset_event(result)
+        except CodelakeError as error:  # a mistake in codelake.toml's schedule should not fail this build
+            context.log.warning(f"The checks of the other sources were not updated: {error}")
 
 
 def _new_results(

@@ -14,8 +14,8 @@ class _RunLogHandler(logging.Handler):
         dg.get_dagster_logger().log(record.levelno, self.format(record))
 
 
-def logging_to_run() -> AbstractContextManager[None]:
+def logging_to_run(level: int = logging.INFO) -> AbstractContextManager[None]:
     """DEBUG records are copied only under --verbose: each is a write to Dagster's database, and there are thousands."""
     handler = _RunLogHandler()
     handler.setFormatter(logs.MaskingFormatter("%(name)s: %(message)s"))
-    return logs.sent_to(handler, logging.DEBUG if logs.VERBOSE_VARIABLE in os.environ else logging.INFO)
+    return logs.sent_to(handler, logging.DEBUG if logs.VERBOSE_VARIABLE in os.environ else level)

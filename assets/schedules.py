@@ -16,7 +16,7 @@ from pipeline.lake.lake import Lake
 BUILD_DAY = dg.define_asset_job(
     "build_day",
     dg.AssetSelection.groups(GROUP) - dg.AssetSelection.checks(*(spec.key for spec in LAKE_CHECKS)),
-    description="Build and publish one day of one repository.",
+    description="Build and publish one day, or a range of days, of one repository.",
     run_tags={RETRY_STRATEGY_TAG: "ALL_STEPS"},  # by the time of an automatic retry, the draft may be gone
 )
 

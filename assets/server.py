@@ -26,8 +26,6 @@ def main(host: str, port: str) -> None:
         sys.exit(str(error))
     home = dagster_home(lake)
     write_settings(home, cluster=CLUSTER in os.environ)
-    # Dagster may close a job's backfill between its last run's failure and the retry: keep that gap short.
-    os.environ["DAGSTER_EVENT_LOG_CONSUMER_DAEMON_INTERVAL_SECONDS"] = "1"
     if CLUSTER in os.environ:
         from assets.cluster.leases import watch  # only the extra has what it imports
 

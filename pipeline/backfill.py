@@ -103,12 +103,15 @@ class Backfill:
         self._batch, self._waiting = Batch(), list[_Waiting]()
         self._due_at = time.monotonic() + BATCH_SECONDS
 
-    def run(self, days: Sequence[date]) -> Iterator[Day]:
-        """Yield each day's row once it is published. A day that fails does not stop the others."""
+    def run(self, days: Sequence[date], origin: Origin | None = None) -> Iterator[Day]:
+        """Yield each day's row once it is published. A day that fails does not stop the others.
+
+        A URL is fetched once, unless its `origin` is given.
+        """
         if not days:
             return
         try:
-            origin = indexing.checked_origin(self._lake, self._repo, self._source, scheduled=True)  # fetches once
+            origin = origin or indexing.checked_origin(self._lake, self._repo, self._source, scheduled=True)
         except CodelakeError as error:
             for day in days:
                 self._progress(row := Day(self._repo, day, "failed", note=str(error)))
@@ -119,9 +122,13 @@ class Backfill:
                 yield from self._build(origin, day)
                 if time.monotonic() > self._due_at:
                     yield from self._publish()
-        finally:  # an interruption keeps the days that are done
-            rest = self._publish()
-        yield from rest
+        except GeneratorExit:
+            self._publish()
+            raise
+        except BaseException:  # an interruption keeps the days that are done, and reports them
+            yield from self._publish()
+            raise
+        yield from self._publish()
         collect(self._lake, self._repo)
 
     def _build(self, origin: Origin, day: date) -> Iterator[Day]:

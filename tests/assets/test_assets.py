@@ -73,7 +73,7 @@ def test_the_pipelines_log_records_reach_the_runs_log(shop):
     job = load(shop).resolve_job_def("build_day")
     run = job.execute_in_process(partition_key=partition_key("shop", date(2024, 1, 1)), instance=instance)
     said = "\n".join(entry.user_message for entry in instance.all_logs(run.run_id))
-    assert "resolving all python files" in said and "pointed shop/days/2024-01-01" in said
+    assert "resolving all python files" in said and "committed the build" in said
     assert "git -C" not in said
 
 
@@ -109,8 +109,7 @@ def test_a_partition_is_the_commit_as_the_cli_builds_it_and_is_then_reused(shop,
     shown = metadata(fresh)
     assert fresh.success and list(shown) == list(STAGES)
     assert verdicts(fresh) == ALL_HOLD
-    stored = pl.read_parquet(Lake.open(shop.lake).table_file("edges", "shop", ref(shop).build))
-    assert shown["postprocessing"]["dagster/row_count"] == stored.height > 0
+    assert shown["postprocessing"]["dagster/row_count"] == len(shop.sql("SELECT edge_hash FROM edges")) > 0
     columns = shown["postprocessing"]["dagster/column_schema"].columns
     assert [column.name for column in columns] == [column.name for column in TABLES["edges"].columns]
     assert shown["extraction"]["parsed"] == 2 and "seconds/resolve" in shown["postprocessing"]
@@ -119,7 +118,12 @@ def test_a_partition_is_the_commit_as_the_cli_builds_it_and_is_then_reused(shop,
 
     again = build(shop, date(2024, 1, 3))
     assert verdicts(again) == verdicts(fresh)
-    for stage in STAGES[1:]:
+    assert "search index" in metadata(again)["fts"]["skipped"] and "rows/postings" not in metadata(again)["fts"]
+    assert [each["finalization"]["stored"] for each in (shown, metadata(again))] == [
+        "whole",
+        "in the compacted history",
+    ]
+    for stage in ("extraction", "postprocessing", "snapshot", "finalization"):
         counts = {name: value for name, value in shown[stage].items() if name.startswith(("rows/", "files/"))}
         assert metadata(again)[stage].items() >= (counts | {"reused": True}).items()
     assert "seconds/resolve" not in metadata(again)["postprocessing"]

@@ -1,4 +1,4 @@
-"""The definitions and checks as Dagster's UI asks for them."""
+"""The definitions, checks and backfills as Dagster's UI asks for them."""
 
 from dagster._core.remote_origin import InProcessCodeLocationOrigin
 from dagster._core.types.loadable_target_origin import LoadableTargetOrigin
@@ -12,6 +12,7 @@ CHECKS = """{assetNodes {assetChecksOrError {... on AssetChecks {checks {
         evaluation {metadataEntries {label ... on TextMetadataEntry {text}}}
     }
 }}}}}"""
+BACKFILL = "mutation($params: LaunchBackfillParams!) {launchPartitionBackfill(backfillParams: $params) {__typename}}"
 ALL_HOLD = {
     name: []
     for name in (
@@ -28,7 +29,16 @@ ALL_HOLD = {
 def workspace_of(instance):
     """The definitions of the lake in CODELAKE_LAKE, loaded in this process."""
     code = LoadableTargetOrigin(module_name="assets.definitions", attribute="defs")
-    return WorkspaceProcessContext(instance, InProcessWorkspaceLoadTarget(InProcessCodeLocationOrigin(code)))
+    return WorkspaceProcessContext(
+        instance, InProcessWorkspaceLoadTarget(InProcessCodeLocationOrigin(code, location_name="codelake"))
+    )
+
+
+def backfill_params(partitions, stages, *, job):
+    """What **Materialize** sends from the page of the job `build_day`, or else from the asset catalog."""
+    where = {"repositoryName": "__repository__", "repositoryLocationName": "codelake"}
+    selector = {"selector": {"partitionSetName": "build_day_partition_set", "repositorySelector": where}} if job else {}
+    return {"assetSelection": [{"path": [stage]} for stage in stages], "partitionNames": partitions, **selector}
 
 
 def shown_problems(data):
