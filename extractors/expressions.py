@@ -16,9 +16,9 @@ needs only its class here, an entry in `Expression`, and a rule in `pipeline/res
 
 from enum import Enum
 from functools import cache
-from typing import Annotated, Any, Final, final, get_args, get_type_hints
+from typing import Annotated, Final, final, get_args, get_type_hints
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 
 class Operand(Enum):
@@ -260,13 +260,9 @@ Expression = (
 KINDS: Final[tuple[type[Expression], ...]] = get_args(Expression)
 
 
-def operands(expression: Expression) -> "zip[tuple[Operand, Any]]":
-    """Each field's value with what it holds, for code that treats all kinds alike."""
-    return zip(_fields(type(expression)), structs.astuple(expression), strict=True)
-
-
 @cache
-def _fields(kind: type[Struct]) -> tuple[Operand, ...]:
+def operands(kind: type[Expression]) -> tuple[Operand, ...]:
+    """What each field of a kind holds, for code that treats all kinds alike."""
     hints = get_type_hints(kind, include_extras=True)
     return tuple(getattr(hints[name], "__metadata__", (Operand.CONSTANT,))[0] for name in kind.__struct_fields__)
 

@@ -92,7 +92,7 @@ class Layout:
         """Members of other files' classes that a bare name means here, as a view's helper: each by file and index."""
         return ()
 
-    def undefined(self, name: str, wildcards: Sequence[str], *, called: bool) -> str:
+    def undefined(self, name: str, wildcards: Sequence[str], called: bool) -> str:
         """The external name for a name that nothing defines, given the file's wildcard imports."""
         return name
 

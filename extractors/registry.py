@@ -170,7 +170,11 @@ def _matching_name(name: str) -> tuple[Extractor, ...]:
     return tuple(extractor for pattern, extractor in _PATTERNS if pattern.search(rooted))
 
 
+def module_of(language: str) -> str:
+    return f"extractors.languages.{language}"
+
+
 @cache
 def language(name: str) -> "Language":
-    description: Language = import_module(f"extractors.languages.{name}").LANGUAGE
+    description: Language = import_module(module_of(name)).LANGUAGE
     return description

@@ -217,6 +217,7 @@ class _Request(NamedTuple):
     work: Callable[[], Iterable[Any]]
     in_fork: bool
     log_level: int
+    preload: Sequence[str]
 
 
 class _Reply(NamedTuple):
@@ -330,6 +331,7 @@ class Child:
             self._channel = _Channel(ours.dup())
         self._is_busy = self._was_killed = False
         self._last_line = ""
+        self._preload: list[str] = []
         self._output_reader = threading.Thread(target=self._read_output, daemon=True)
         self._output_reader.start()
 
@@ -345,6 +347,10 @@ class Child:
     def stream_in_fork(self, function: Callable[P, Iterable[T]], /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
         """Like `stream`, in a fork of the child. The fork exits, which is faster than freeing millions of objects."""
         return self._request(partial(function, *args, **kwargs), in_fork=True)
+
+    def preload(self, modules: Iterable[str]) -> None:
+        """Have the child import modules before its next request, so that its forks need not each load them."""
+        self._preload += modules
 
     @property
     def is_idle(self) -> bool:
@@ -371,8 +377,9 @@ class Child:
 
     def _request(self, work: Callable[[], Iterable[Any]], *, in_fork: bool) -> Iterator[Any]:
         self._is_busy = True
+        preload, self._preload = self._preload, []
         with suppress(_ClosedError):  # reading the answer reports it
-            self._channel.send(_Request(work, in_fork, log.getEffectiveLevel()))
+            self._channel.send(_Request(work, in_fork, log.getEffectiveLevel(), preload))
         return self._answer()
 
     def _answer(self) -> Iterator[Any]:
@@ -413,6 +420,9 @@ def serve() -> None:
 def _serve_request(channel: _Channel, request: _Request) -> None:
     for name in _FORWARDED_LOGGERS:
         logging.getLogger(name).setLevel(request.log_level)
+    with suppress(Exception):  # the work reports it, when it imports the module itself
+        for module in request.preload:
+            import_module(module)
     if not request.in_fork:
         _send_items(channel, request.work)
         return

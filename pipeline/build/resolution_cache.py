@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 class _Entry(msgspec.Struct):
-    context: str  # see `ResolutionCache._context`
+    fingerprint: str
     fact_keys: dict[str, str]
     resolution: ProgramResolution
 
@@ -32,18 +32,18 @@ class ResolutionCache:
     fingerprint: str
     fact_keys: dict[str, str]  # each file's key in the fact cache, by path
 
-    def load(self, language: str, paths: Collection[str], manifests: Collection[str]) -> Previous | None:
-        """The last run's resolution and the old facts of the files edited since, or None if nothing can be reused."""
+    def load(self, language: str, paths: Collection[str]) -> Previous | None:
+        """The last run's resolution and the old facts of the files edited or removed since, if they are cached."""
         borrow_latest(self._cache, self.repo, lambda repo: key(repo, language))
         entry = self._cache.get(key(self.repo, language), _Entry)
         if entry is None:
             log.info("resolving all %s files: no earlier resolution is cached", language)
             return None
-        if entry.context != self._context(paths, manifests):
-            log.info("resolving all %s files: the list of files, a manifest, a setting or codelake changed", language)
+        if entry.fingerprint != self.fingerprint:
+            log.info("resolving all %s files: a setting or codelake changed", language)
             return None
         cache, old_facts = fact_cache(self.lake), {}
-        edited = [path for path in paths if entry.fact_keys[path] != self.fact_keys[path]]
+        edited = [path for path, old in entry.fact_keys.items() if path not in paths or old != self.fact_keys[path]]
         borrow_entries(cache, {name for path in edited if not cache.has(name := entry.fact_keys[path])})
         for path in edited:
             if (facts := cache.get(entry.fact_keys[path], Packed)) is None:
@@ -53,14 +53,10 @@ class ResolutionCache:
         log.info("%d of %d %s files changed since the cached resolution", len(old_facts), len(paths), language)
         return Previous(entry.resolution, old_facts)
 
-    def save(self, language: str, resolution: ProgramResolution, manifests: Collection[str]) -> None:
+    def save(self, language: str, resolution: ProgramResolution) -> None:
         keys = {path: self.fact_keys[path] for path in resolution.files}
-        self._cache.put(key(self.repo, language), _Entry(self._context(keys, manifests), keys, resolution))
+        self._cache.put(key(self.repo, language), _Entry(self.fingerprint, keys, resolution))
 
     @property
     def _cache(self) -> Cache:
         return Cache(self.lake, "answers")
-
-    def _context(self, paths: Collection[str], manifests: Collection[str]) -> str:
-        """A hash of everything but the source files' content that a resolution depends on."""
-        return key(self.fingerprint, *paths, *(self.fact_keys[path] + path for path in manifests))

@@ -9,10 +9,13 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec.msgpack import encode
 
 from extractors import registry
 from extractors.packed import Packed
+from pipeline.build.language_cache import LanguageCache
 from pipeline.build.resolution_cache import ResolutionCache
 from pipeline.frameworks import apply_frameworks
 from pipeline.resolve.columns import to_columns
@@ -32,19 +35,20 @@ class LanguageFiles(NamedTuple):
     sources: dict[str, Packed]
     manifests: dict[str, Packed]
     stubs: dict[str, Packed]
+    cache: LanguageCache
 
 
 class ResolverJob(NamedTuple):
     """What the parent sends. Facts stay packed as bytes, which are fast to pickle however deeply they nest."""
 
     languages: list[LanguageFiles]
-    outlines: Mapping[str, Packed]  # files that define things but are not programs, such as Dockerfiles
+    outlines: Mapping[str, Packed]  # the files that frameworks read besides programs, such as templates
     cache: ResolutionCache
     workers: int
 
 
-def resolve_languages(job: ResolverJob) -> Iterator[Any]:
-    """Yield two results for each language: its resolved references, and then what the frameworks found."""
+def resolve_languages(job: ResolverJob) -> Iterator[bytes]:
+    """Yield two results for each language, as MessagePack: its `Columns`, and then the frameworks' `Records`."""
     gc.disable()  # the resolver makes millions of objects, and this process exits without freeing them
     sys.setrecursionlimit(MAX_FRAMES)
     threading.stack_size(_STACK_BYTES)
@@ -54,14 +58,17 @@ def resolve_languages(job: ResolverJob) -> Iterator[Any]:
             yield result
 
 
-def _results(job: ResolverJob) -> Iterator[Any]:
+def _results(job: ResolverJob) -> Iterator[bytes]:
     outlines = {path: packed.unpack() for path, packed in job.outlines.items()}
-    for name, sources, packed_manifests, stubs in job.languages:
+    for name, sources, packed_manifests, stubs, cache in job.languages:
         manifests = {path: packed.unpack().manifest for path, packed in packed_manifests.items()}
         evaluator = Evaluator(Program(registry.language(name), sources, manifests, stubs))
         rows = Rows(evaluator)
-        resolution = resolve_program(evaluator, rows, job.workers, job.cache.load(name, sources, manifests))
+        resolution = resolve_program(evaluator, rows, job.workers, job.cache.load(name, sources))
         columns = to_columns(evaluator, rows, resolution)
-        yield columns
-        job.cache.save(name, resolution, manifests)
-        yield apply_frameworks(evaluator, rows, columns, outlines)
+        yield (resolved := encode(columns))
+        job.cache.save(name, resolution)
+        records = apply_frameworks(evaluator, rows, columns, outlines)
+        yield (found := encode(records))
+        if "quarantine" not in records.tables:  # the cause may be a passing one, such as a lack of memory
+            cache.save([resolved, found])

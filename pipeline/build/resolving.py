@@ -5,18 +5,26 @@ frames of definitions, which need no resolution.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
+
+from msgspec.msgpack import decode, encode
 
 from extractors import registry
 from extractors.packed import Packed
 from pipeline.build.draft import Draft
-from pipeline.build.fact_cache import fact_key, stubs_of
+from pipeline.build.fact_cache import fact_cache, fact_key, stubs_of
 from pipeline.build.fingerprint import fingerprint
+from pipeline.build.language_cache import LanguageCache
 from pipeline.build.resolution_cache import ResolutionCache
 from pipeline.build.resolver_process import LanguageFiles, ResolverJob, resolve_languages
 from pipeline.errors import InputError
+from pipeline.frameworks.machinery.findings import Records
+from pipeline.frameworks.outlines import is_for_frameworks
+from pipeline.frameworks.registry import modules_for
+from pipeline.identity import key
 from pipeline.processes import ChildDiedError, reusable_child
+from pipeline.resolve.columns import Columns
 
 if TYPE_CHECKING:
     from pipeline.graph import Graph
@@ -46,9 +54,29 @@ class _Files:
 
 def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
     files = _Files(draft, facts)
+    cache = ResolutionCache(draft.lake, draft.job.repo, fingerprint(draft.state.profile), _keys(draft, files, facts))
+    outlines = {path: facts[path] for path, found in files.outlines.items() if is_for_frameworks(path, found)}
+    results: dict[str, Iterator[bytes]] = {}
+    changed: list[LanguageFiles] = []
+    for name, sources in files.sources.items():
+        manifests = files.manifests_of[name]
+        keys = (f"{path} {cache.fact_keys[path]}" for path in (*sources, *outlines))
+        whole = LanguageCache(draft.lake, cache.repo, name, key(cache.fingerprint, encode(manifests).hex(), *keys))
+        if cached := whole.load():
+            results[name] = iter(cached)
+        else:
+            packed = {path: facts[path] for path in manifests}
+            changed.append(LanguageFiles(name, sources, packed, stubs_of(draft.lake, name), whole))
+    if not changed:
+        return _tabulate(files, results)
     try:
         with reusable_child() as child:
-            return _tabulate(files, child.stream_in_fork(resolve_languages, _resolver_job(draft, files, facts)))
+            for language in changed:
+                child.preload([registry.module_of(language.name), *modules_for(language.name).values()])
+            stream = child.stream_in_fork(resolve_languages, ResolverJob(changed, outlines, cache, draft.job.workers))
+            graph = _tabulate(files, results | {language.name: stream for language in changed})
+            next(stream, None)  # reads the end of the stream, after which the child can be reused
+            return graph
     except ChildDiedError as error:
         raise InputError(
             f"the process that resolves {draft.job.repo} was killed, probably because memory ran out:"
@@ -56,23 +84,23 @@ def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
         ) from error
 
 
-def _resolver_job(draft: Draft, files: _Files, facts: Mapping[str, Packed]) -> ResolverJob:
-    def packed(paths: Iterable[str]) -> dict[str, Packed]:
-        return {path: facts[path] for path in paths}
-
-    fact_keys = {listed.path: fact_key(listed) for listed in draft.state.files if listed.content_hash}
-    return ResolverJob(
-        languages=[
-            LanguageFiles(name, sources, packed(files.manifests_of[name]), stubs_of(draft.lake, name))
-            for name, sources in files.sources.items()
-        ],
-        outlines=packed(files.outlines),
-        cache=ResolutionCache(draft.lake, draft.job.repo, fingerprint(draft.state.profile), fact_keys),
-        workers=draft.job.workers,
-    )
+def _keys(draft: Draft, files: _Files, facts: Mapping[str, Packed]) -> dict[str, str]:
+    """The key of each file's facts in the fact cache, by path."""
+    keys = {listed.path: fact_key(listed) for listed in draft.state.files if listed.content_hash}
+    for sources in files.sources.values():
+        keys |= {path: _cache(draft, one) for path, one in sources.items() if one is not facts[path]}
+    return keys
 
 
-def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
+def _cache(draft: Draft, rewritten: Packed) -> str:
+    """Caches facts that depend on other files too, so that the next run can compare with them. Returns their key."""
+    cache, encoded = fact_cache(draft.lake), encode(rewritten)
+    if not cache.has(name := key(encoded.hex())):
+        cache.put_encoded(name, encoded)
+    return name
+
+
+def _tabulate(files: _Files, results: Mapping[str, Iterator[bytes]]) -> "Graph":
     import polars as pl
 
     from extractors.infra.layouts import settle_links
@@ -84,9 +112,10 @@ def _tabulate(files: _Files, results: Iterator[Any]) -> "Graph":
 
     parts, settled = [Addition()], settle_links(files.outlines, files.manifests_of)
     for name, sources in files.sources.items():
-        references, ids = tabulate(registry.language(name), list_program(sources), next(results))
-        findings = tabulate_findings(next(results), ids)
+        references, ids = tabulate(
+            registry.language(name), list_program(sources), decode(next(results[name]), type=Columns)
+        )
+        findings = tabulate_findings(decode(next(results[name]), type=Records), ids)
         parts += [without_replaced(references, findings), findings]
-    next(results, None)  # reads the end of the stream, after which the child can be reused
     code = pl.concat(part.definitions for part in parts)
     return Graph.of([*parts, resolve_links(files.outlines, files.languages, code, settled)], files.manifests)

@@ -1,7 +1,7 @@
 """Searches a resolved program for sites: the calls of a name, the callers of a function, all sites of a file."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
@@ -42,9 +42,25 @@ class Site(NamedTuple):
         return self.unit.expressions[self.id]
 
 
-class _FileSites(NamedTuple):
-    calls: dict[tuple[int, int, int], int]  # each call's index, by its callee, line and column
-    places: dict[int, list[tuple[int, int, int]]]  # each reference's enclosing definitions, lines and columns
+class _FileSites:
+    """Finds a file's sites by reference, without making an object of each."""
+
+    def __init__(self, unit: Unit) -> None:
+        self._unit, self._numbers = unit, memoryview(unit.facts.sites).cast("i")
+        references = self._numbers[::4].tolist()
+        self._order = sorted(range(len(references)), key=references.__getitem__)
+        self._references = sorted(references)
+
+    def places(self, reference: int) -> list[list[int]]:
+        """The enclosing definition, line and column of each site."""
+        sites = self._order[bisect_left(self._references, reference) : bisect_right(self._references, reference)]
+        return [self._numbers[4 * site + 1 : 4 * site + 4].tolist() for site in sites]
+
+    @cached_property
+    def calls(self) -> dict[tuple[int, int, int], int]:
+        """Each call's index, by its callee, line and column."""
+        numbered = enumerate(self._unit.expressions)
+        return {(call.callee, call.line, call.column): at for at, call in numbered if type(call) is ex.Call}
 
 
 class Code:
@@ -54,7 +70,7 @@ class Code:
         self.evaluator = evaluator
         self.language = evaluator.language.name
         self.units = evaluator.program.units
-        self.outlines = outlines  # the facts of the other files, such as `.proto` and OpenAPI
+        self.outlines = outlines  # the facts of the other files that `frameworks/outlines.py` chooses
         self._rows = rows
         self._columns, self._resolved = columns, columns.resolved
         self._sites: dict[Unit, _FileSites] = {}
@@ -123,9 +139,10 @@ class Code:
 
     def sites(self, unit: Unit, role: int = Role.CALL) -> list[Site]:
         """Every site of a role in one file, in the order of the walk."""
-        numbered = enumerate(unit.facts.references, self._rows.first_reference[unit])
-        wanted = [number for number, reference in numbered if reference.role == role]
-        return list(self._sites_of(wanted, role))
+        numbered = enumerate(unit.facts.references)
+        return [
+            site for at, reference in numbered if reference.role == role for site in self.sites_of_reference(unit, at)
+        ]
 
     @cached_property
     def _sorted_externals(self) -> list[str]:
@@ -177,27 +194,21 @@ class Code:
         for number in sorted(references):
             unit, reference = self._rows.reference(number)
             if unit.facts.references[reference].role == role:
-                yield from self._sites_of_reference(unit, reference)
+                yield from self.sites_of_reference(unit, reference)
 
-    def _sites_of_reference(self, unit: Unit, reference: int) -> Iterator[Site]:
-        calls, places = self._file_sites(unit)
-        index = unit.facts.references[reference].expression
-        written = unit.expressions[index]
-        for enclosing, line, col in places[reference]:
-            # One reference may stand for every call of a callee, so each call is found by its position.
-            at = calls.get((written.callee, line, col), index) if type(written) is ex.Call else index
-            yield Site(unit, at, unit.symbols[enclosing], line, col)
-
-    def _file_sites(self, unit: Unit) -> _FileSites:
+    def sites_of_reference(self, unit: Unit, reference: int) -> list[Site]:
+        """The sites of one of a file's references, which is given by its index."""
+        index, symbols = unit.facts.references[reference].expression, unit.symbols
         if unit not in self._sites:
-            calls = {
-                (call.callee, call.line, call.column): at
-                for at, call in enumerate(unit.expressions)
-                if type(call) is ex.Call
-            }
-            places = defaultdict(list)
-            numbers = iter(memoryview(unit.facts.sites).cast("i"))
-            for reference, enclosing, line, col in zip(numbers, numbers, numbers, numbers, strict=True):
-                places[reference].append((enclosing, line, col))
-            self._sites[unit] = _FileSites(calls, places)
-        return self._sites[unit]
+            self._sites[unit] = _FileSites(unit)
+        known, written = self._sites[unit], unit.expressions[index]
+        if type(written) is not ex.Call:
+            return [
+                Site(unit, index, symbols[enclosing], line, col) for enclosing, line, col in known.places(reference)
+            ]
+        # One reference may stand for every call of a callee, so each call is found by its position.
+        calls, callee = known.calls, written.callee
+        return [
+            Site(unit, calls.get((callee, line, col), index), symbols[enclosing], line, col)
+            for enclosing, line, col in known.places(reference)
+        ]

@@ -15,7 +15,9 @@ A stored result is used only where computing it again would give the same. Three
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
@@ -54,7 +56,7 @@ class Context:
             self.assumed, self.key, self.unbound, self.uses = outer
 
 
-class _Entry(NamedTuple, Generic[T]):
+class _Entry(Struct, Generic[T], gc=False):
     result: tuple[T, ...]
     unbound: tuple[Symbol, ...]
     steps: int
@@ -112,7 +114,7 @@ class Memo(Generic[K, T]):
             self._open.remove(key)
         is_complete = cuts == self._cuts
         if is_complete or not depth:
-            needed = tuple(dict.fromkeys(context.unbound[unbound:]))
+            needed = tuple(dict.fromkeys(context.unbound[unbound:])) if len(context.unbound) > unbound else ()
             entry = _Entry(result, needed, self._steps - steps, self._deepest - depth, is_complete)
             if uses == context.uses:
                 self._shared[key] = entry

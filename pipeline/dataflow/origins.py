@@ -17,7 +17,7 @@ from pipeline.resolve.program import Module, Symbol
 from pipeline.resolve.values import ClassOf, Found, Instance, Value
 
 Query = tuple[Term, str | None]  # a term, and the name of a field of it if that is what is asked for
-_LEAVES = (ex.Literal, ex.Template, ex.Sequence, ex.Tuple, ex.Mapping, ex.Unknown, ex.This)
+_LEAVES = frozenset({ex.Literal, ex.Template, ex.Sequence, ex.Tuple, ex.Mapping, ex.Unknown, ex.This})
 
 
 class Origins:
@@ -31,7 +31,7 @@ class Origins:
 
     def of(self, term: Term) -> tuple[Term, ...]:
         """Where the value may come from. A term that cannot be followed is its own origin."""
-        return (term,) if type(term.expression) in _LEAVES else self._memo.get((term, None))
+        return (term,) if type(term.unit.expressions[term.id]) in _LEAVES else self._memo.get((term, None))
 
     def field(self, owner: Term, name: str) -> tuple[Term, ...]:
         """The origins of a key of a literal, of an item by its index, or of a constructor's named argument."""

@@ -1,8 +1,10 @@
 """`Term`, the unit that the engine works on, with what can be read from one without following anything."""
 
 from collections.abc import Iterable, Iterator
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 from weakref import WeakValueDictionary
+
+from msgspec import Struct
 
 from extractors import expressions as ex
 from extractors.facts import VARIABLE_KINDS
@@ -32,7 +34,7 @@ class Entry:
         return entry
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True, gc=False):
     """An expression of a file, with the functions that were entered to reach it, outermost first."""
 
     unit: Unit
@@ -49,7 +51,7 @@ class Term(NamedTuple):
 
     @property
     def is_call(self) -> bool:
-        return type(self.expression) is ex.Call
+        return type(self.unit.expressions[self.id]) is ex.Call
 
     @property
     def position(self) -> tuple[int, int]:
@@ -73,13 +75,19 @@ class Term(NamedTuple):
 
     def callee(self) -> "Term":
         """`a.b` for `a.b()`. For a term that is not a call, the unknown expression."""
-        call = self.expression
-        return self.part(call.callee if type(call) is ex.Call else ex.UNKNOWN)
+        call = self.unit.expressions[self.id]
+        return Term(self.unit, call.callee if type(call) is ex.Call else ex.UNKNOWN, self.entered)
+
+    def _called(self) -> ex.Expression:
+        """The expression of `callee`."""
+        written = self.unit.expressions
+        call = written[self.id]
+        return written[call.callee if type(call) is ex.Call else ex.UNKNOWN]
 
     def receiver(self) -> "Term | None":
         """`a` for `a.b()`."""
-        callee = self.callee().expression
-        return self.part(callee.owner) if type(callee) is ex.Member else None
+        callee = self._called()
+        return Term(self.unit, callee.owner, self.entered) if type(callee) is ex.Member else None
 
     def owner(self) -> "Term | None":
         """`a` for both `a.b()` and `a.b`, as a decorator may be written either way."""
@@ -88,12 +96,12 @@ class Term(NamedTuple):
 
     def method_name(self) -> str:
         """`b` for `a.b()`, and nothing for `b()`."""
-        callee = self.callee().expression
+        callee = self._called()
         return callee.name if type(callee) is ex.Member else ""
 
     def called_name(self) -> str:
         """`b` for both `a.b()` and `b()`."""
-        callee = self.callee().expression
+        callee = self._called()
         if type(callee) is ex.First:
             callee = self.unit.expressions[callee.alternatives[0]]
         return ex.name_of(callee) or ""

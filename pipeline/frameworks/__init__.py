@@ -30,7 +30,7 @@ _REASON_LENGTH = 300
 def apply_frameworks(evaluator: Evaluator, rows: Rows, columns: Columns, outlines: Mapping[str, Facts]) -> Records:
     """Searches one language's resolved program with every framework of that language."""
     started = time.process_time()
-    evaluator.memo.forget_provisional()
+    evaluator.memo.stop_tracing()
     code = Code(evaluator, rows, columns, outlines)
     records = _run(code, registry.for_language(code.language)).records(rows)
     logger.debug("frameworks for %s took %.2f CPU seconds", code.language, time.process_time() - started)

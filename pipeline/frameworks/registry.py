@@ -124,6 +124,11 @@ FRAMEWORKS = {
 }
 
 
-def for_language(language: str) -> dict[str, Framework]:
+def modules_for(language: str) -> dict[str, str]:
+    """The module of each framework of a language."""
     names = (name for name, languages in FRAMEWORKS.items() if {language, EVERY_LANGUAGE} & set(languages.split()))
-    return {name: import_module(f"{__package__}.{name}").FRAMEWORK for name in names}
+    return {name: f"{__package__}.{name}" for name in names}
+
+
+def for_language(language: str) -> dict[str, Framework]:
+    return {name: import_module(module).FRAMEWORK for name, module in modules_for(language).items()}

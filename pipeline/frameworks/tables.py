@@ -72,6 +72,8 @@ def without_replaced(references: Addition, findings: Addition) -> Addition:
 
 
 def _ids(nodes: list[int | Identity | None], ids: pl.DataFrame) -> pl.Series:
+    if not nodes:
+        return pl.Series(dtype=pl.UInt64)
     described = [
         (node, None, None, None) if isinstance(node, int) else (None, *(node or (None,) * 3)) for node in nodes
     ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from extractors.facts import INTERFACE_KINDS, Flag
+from pipeline.resolve import reads
 from pipeline.resolve.program import Symbol, external_name
 from pipeline.resolve.values import (
     External,
@@ -53,6 +54,7 @@ class Ancestry:
 
     def declared_bases(self, cls: Symbol) -> list[Value]:
         generics, bases = self.evaluator.generics, []
+        self.evaluator.memo.reads.add(cls.key)  # for its parts
         for part in (cls, *cls.parts):
             for base in self.evaluator.values(part.unit, part.definition.bases):
                 if part is not cls and part.definition.type_parameters:
@@ -148,11 +150,13 @@ class Ancestry:
 
     def only_abstract_method(self, cls: Symbol) -> str | None:
         """The name of an interface's only abstract method, which a lambda implements."""
+        ancestors = self.ancestors(cls) if cls.kind in INTERFACE_KINDS else ()
+        classes = [ancestor.cls for ancestor in ancestors if type(ancestor) is Instance]
+        self.evaluator.memo.reads.update([reads.all_names(one.key) for one in classes])
         names = {
             name
-            for ancestor in (self.ancestors(cls) if cls.kind in INTERFACE_KINDS else ())
-            if type(ancestor) is Instance
-            for name, entries in (ancestor.cls.names or {}).items()
+            for one in classes
+            for name, entries in (one.names or {}).items()
             if any(type(entry) is Symbol and entry.definition.flags & Flag.ABSTRACT for entry in entries)
         }
         return names.pop() if len(names) == 1 else None

@@ -64,7 +64,7 @@ class Calls:
             if type(owner) is External:
                 return Callee((owner,), result=evaluator.instance_of(owner, ()))
         denoted = evaluator.denote(unit, call.callee)
-        if type(named) is ex.Member and named.name in evaluator.program.extensions:
+        if type(named) is ex.Member and self._has_extensions(named.name):
             applies = type(denoted) is Found and (
                 evaluator.overloads.choose(denoted, arguments)
                 if denoted.symbols[0].kind in FUNCTION_KINDS
@@ -73,6 +73,10 @@ class Calls:
             if not applies and (extension := self._extension(named, arguments)):
                 return extension
         return self._invoke(denoted, arguments, 0)
+
+    def _has_extensions(self, name: str) -> bool:
+        self.evaluator.memo.reads.add(name)
+        return name in self.evaluator.program.extensions
 
     def _invoke(self, denoted: Value, arguments: Arguments, hops: int) -> Callee:
         """Calls whatever a name denotes. `hops` counts the variables and wrappers that were followed to get here."""
@@ -193,9 +197,10 @@ class Calls:
         opaque = type(receiver) is External and not receiver.is_instance
         if function.parent and function.parent.kind == "impl":
             return not opaque and self.evaluator.impls.is_of(receiver, wanted)
+        self.evaluator.memo.reads.add((function.parent or function).key)
         if function.parent and function.parent in self.evaluator.program.loose_impls:  # a trait's default method
             return not opaque and any(
-                function.definition.name not in (impl.names or ())
+                not self.evaluator.entries(impl, function.definition.name)
                 and self.evaluator.impls.is_of(receiver, self.evaluator.value(impl.unit, impl.definition.type))
                 for impl in self.evaluator.program.loose_impls[function.parent]
             )
@@ -223,7 +228,7 @@ class Calls:
             found = tuple(
                 entry
                 for part in (cls, *cls.parts)
-                for entry in (part.names or {}).get(name, ())
+                for entry in self.evaluator.entries(part, name) or ()
                 if type(entry) is Symbol
                 and (entry.kind == "constructor" if name == cls.definition.name else entry.kind in FUNCTION_KINDS)
                 and not (entry.kind == "constructor" and entry.definition.flags & Flag.STATIC)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.invalidation import Placement
 from pipeline.resolve.program import Unit
 from pipeline.resolve.references import as_target
 from pipeline.resolve.resolution import ProgramResolution
@@ -45,11 +46,11 @@ def to_columns(evaluator: Evaluator, rows: Rows, resolution: ProgramResolution) 
         [(rows.first[unit] + at, name) for unit in units for at, name in resolution.files[unit.path].library_bases],
         [
             (module, name, rows.number(place), opens)
-            for module, members in resolution.exports.items()
-            for name, place, opens in members
+            for module, exported in resolution.exports.items()
+            for name, place, opens in (*exported.members, *exported.rest)
         ],
         _impl_owners(evaluator, rows),
-        [home for unit in units for home in _file_names(evaluator, unit)],
+        [home for unit in units for home in _file_names(evaluator, unit, resolution.surroundings.files[unit.path])],
         [pair for unit in units for pair in _stand_ins(rows, unit)],
         [(row, kind, name) for (kind, name), row in rows.synthetic.items()],
     )
@@ -65,10 +66,9 @@ def _impl_owners(evaluator: Evaluator, rows: Rows) -> list[tuple[int, str, int]]
     return found
 
 
-def _file_names(evaluator: Evaluator, unit: Unit) -> list[tuple[str, str, str, str, bool]]:
+def _file_names(evaluator: Evaluator, unit: Unit, placed: Placement) -> list[tuple[str, str, str, str, bool]]:
     layout, path, is_test = evaluator.program.layout, unit.path, evaluator.program.is_test(unit.path)
-    namespaces = {definition.namespace for definition in unit.facts.definitions}
-    return [(path, name, layout.package(path, name), layout.qualifier(path, name), is_test) for name in namespaces]
+    return [(path, name, package, layout.qualifier(path, name), is_test) for name, package in placed.packages.items()]
 
 
 def _stand_ins(rows: Rows, unit: Unit) -> list[tuple[int, int]]:

@@ -1,7 +1,10 @@
 """Tells what a use of a member may run besides its target: an override, or any method of that name."""
 
+from collections.abc import Sequence
+
 from extractors import expressions as ex
 from extractors.facts import Flag
+from pipeline.resolve import reads
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import External, Found, Instance, This
@@ -22,7 +25,7 @@ def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> b
     owner = unit.expressions[member.owner]
     if type(owner) is ex.Super:
         return True
-    if type(target) is not Symbol or len(namesakes := evaluator.program.methods.get(member.name, ())) <= 1:
+    if type(target) is not Symbol or len(namesakes := _methods(evaluator, member.name)) <= 1:
         return False
     named = evaluator.denote(unit, member.owner) if type(owner) is ex.Name else None
     if type(named) is Found and named.symbols[0].kind == "class":
@@ -39,7 +42,7 @@ def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> b
 def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
     """If a read may run a property or take a method of an object of unknown type, the reason for `unresolved`."""
     member = unit.expressions[index]
-    if type(member) is not ex.Member or member.name not in evaluator.program.methods:
+    if type(member) is not ex.Member or not _methods(evaluator, member.name):
         return None
     owner = evaluator.value(unit, member.owner)
     if owner is None:
@@ -51,7 +54,10 @@ def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
     return "external" if package and not last.istitle() else None
 
 
+def _methods(evaluator: Evaluator, name: str) -> Sequence[Symbol]:
+    evaluator.memo.reads.add(reads.methods_named(name))
+    return evaluator.program.methods.get(name, ())
+
+
 def _is_property(evaluator: Evaluator, name: str) -> bool:
-    return any(
-        one.kind == "property" or one.definition.flags & Flag.PROPERTY for one in evaluator.program.methods[name]
-    )
+    return any(one.kind == "property" or one.definition.flags & Flag.PROPERTY for one in _methods(evaluator, name))

@@ -6,16 +6,18 @@ from typing import Any
 from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
+from pipeline.resolve import reads
 from pipeline.resolve.ancestry import Ancestry
 from pipeline.resolve.calls import Calls
 from pipeline.resolve.generics import Generics
 from pipeline.resolve.impls import Impls
+from pipeline.resolve.layout_log import LayoutLog
 from pipeline.resolve.members import Members
 from pipeline.resolve.memo import Memo
 from pipeline.resolve.mixins import Mixins
 from pipeline.resolve.modules import Modules
 from pipeline.resolve.overloads import Overloads
-from pipeline.resolve.program import Module, Program, Symbol, Unit
+from pipeline.resolve.program import Alias, Module, Program, Symbol, Unit
 from pipeline.resolve.results import Results
 from pipeline.resolve.scopes import Scopes
 from pipeline.resolve.values import (
@@ -44,6 +46,9 @@ class Evaluator:
     """Has one rule for each kind of expression, and hands lookups to its parts: `scopes`, `members`, `calls` and so on.
 
     The parts need each other recursively, so each reaches the others through the evaluator.
+
+    Whatever evaluation reads beyond a definition that it has found must be added to `memo.reads`, or else an edit
+    leaves stale results. So it takes names from `entries`, a part's type from `whole`, and asks `layout`.
     """
 
     def __init__(self, program: Program) -> None:
@@ -51,6 +56,7 @@ class Evaluator:
         self.language = program.language
         self.memo = Memo()
         self.memoise = self.memo.memoise
+        self.layout = LayoutLog(program.layout, self.memo)
         self.rules: dict[type[ex.Expression], Callable[[Unit, Any], Value]] = {
             ex.Unknown: self._unknown,
             ex.Name: self._name,
@@ -106,6 +112,16 @@ class Evaluator:
                 scope.unit.values.clear()
         self.wildcards.restore()
 
+    def entries(self, scope: Symbol | Module, name: str) -> list[Symbol | Alias] | None:
+        """What a scope or module itself declares under a name."""
+        self.memo.reads.update((scope.whole.key if type(scope) is Symbol else scope.key, name))
+        return scope.names.get(name) if scope.names else None
+
+    def whole(self, part: Symbol) -> Symbol:
+        """The type that a definition is a part of, or else the definition itself."""
+        self.memo.reads.add(part.whole.key)
+        return part.whole
+
     def denote(self, unit: Unit, index: int) -> Value:
         """Like `value`, except that a name gives the definitions that it refers to, not what they hold.
 
@@ -150,6 +166,7 @@ class Evaluator:
         if kind == "type_parameter":
             return ClassOf(self.generics.substitute(TypeVariable(symbol), denoted.bound, None, erase=False))
         if symbol.module:
+            self.memo.reads.add(symbol.module.key)
             return symbol.module
         held = self.held(symbol)
         if denoted.receiver is None:
@@ -214,7 +231,7 @@ class Evaluator:
         return None if owner is None else self.members.of(owner, expression.name, expression.space, unit)
 
     def _defined(self, unit: Unit, expression: ex.Defined) -> Value:
-        return Found((unit.symbols[expression.definition].whole,))
+        return Found((self.whole(unit.symbols[expression.definition]),))
 
     def _module(self, unit: Unit, expression: ex.Module) -> Value:
         return self.modules.imported(unit, expression.specifier, expression.form)
@@ -250,6 +267,7 @@ class Evaluator:
             argument = self.instance_of(self.value(unit, key_index), ())
             return ClassOf(self.instance_of(owner, (argument,)))
         if type(key) is ex.Spread and type(owner) is Instance and not owner.cls.unit.is_stub:
+            self.memo.reads.add(reads.all_names(owner.cls.key))
             held = [self.read(self.members.of(owner, name, Space.VALUE, unit)) for name in owner.cls.names or ()]
             return union(held) or self.ancestry.common(held)
         named = type(owner) is Instance and text and (owner.cls.kind == "object" or text.isdecimal())
@@ -264,10 +282,10 @@ class Evaluator:
 
     def _this(self, unit: Unit, expression: ex.This) -> Value:
         symbol = unit.symbols[expression.cls]
-        return self.value(unit, symbol.definition.type) if symbol.kind == "impl" else This(symbol.whole)
+        return self.value(unit, symbol.definition.type) if symbol.kind == "impl" else This(self.whole(symbol))
 
     def _super(self, unit: Unit, expression: ex.Super) -> Value:
-        return Super(self.value(unit, expression.receiver), unit.symbols[expression.cls].whole)
+        return Super(self.value(unit, expression.receiver), self.whole(unit.symbols[expression.cls]))
 
     def _instance(self, unit: Unit, expression: ex.Instance) -> Value:
         return self.instance_of(self.denote(unit, expression.cls), self.values(unit, expression.type_arguments))

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
+from msgspec import Struct
+
 from extractors.expressions import Space
 from extractors.facts import FUNCTION_KINDS
 from extractors.traversal import reachable
+from pipeline.resolve import reads
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Module, Symbol
 from pipeline.resolve.references import as_target
@@ -14,14 +17,23 @@ from pipeline.resolve.values import Found, Instance
 from pipeline.resolve.wildcards import aliases
 
 Member = tuple[str, Place, str | None]  # name, node, and the module that it opens
-Exports = dict[str | None, list[Member]]  # by module; None holds the top-level names that can be imported
+
+
+class Exported(Struct, array_like=True, gc=False):
+    members: list[Member]
+    reads: bytes | None = None
+    rest: list[Member] = []  # the entries `name?` and `.`, which every run lists anew
+
+
+Exports = dict[str | None, Exported]  # by module; None holds the top-level names that can be imported
 
 _COPIES_OF_A_NAME = 10  # the budget: how often, on average, a name may be copied through wildcards
 _MIN_COPIES = 2000
 
 
 def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
-    """Lists each module's members once, however many names lead to it. Modules in `known` are taken as they are.
+    """Lists each module's members once, however many names lead to it. Modules in `known` are taken as they are,
+    unless they have wildcards, which share a budget.
 
     If all modules import each other by wildcards, listing every name in every module is quadratic. So imported names
     are copied only while a budget lasts, outermost modules first. After that each wildcard is listed as one member
@@ -44,35 +56,41 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
             if isinstance(target, Symbol) or name == "*" or is_offered(target)
         ]
 
-    def completed(module: Module, sources: list[Module], members: list[Member]) -> list[Member]:
+    def traced(module: Module) -> Exported:
+        evaluator.memo.reads.update((module.key, reads.all_names(module.key)))
+        members = listed(_members(evaluator, module, []))
+        return Exported(members, reads.packed(evaluator.memo.reads, len(module.names)))
+
+    def completed(module: Module, sources: list[Module], exported: Exported) -> Exported:
         if not all(_has_known_names(evaluator, source) for source in (module, *sources)):
-            return members
-        others = {name for source in (module, *sources) for name in source.names} - {"*", *(one[0] for one in members)}
-        place = rows.place(module)
-        return [*members, *((f"{name}?", place, None) for name in sorted(others)), (".", place, None)]
+            return Exported(exported.members, exported.reads)
+        names = {name for source in (module, *sources) for name in source.names}
+        others, place = sorted(names - {"*", *(name for name, _, _ in exported.members)}), rows.place(module)
+        rest: list[Member] = [*((f"{name}?", place, None) for name in others), (".", place, None)]
+        return Exported(exported.members, exported.reads, rest)
 
     pending = listed(
         (name, program.modules.get(key) or program.units[key].symbols[0])
         for name, key in sorted(program.layout.provides().items(), key=lambda item: (item[0].count("."), item[0]))
         if name and (key in program.modules or key in program.units)
     )
-    found: Exports = {None: pending.copy()}
+    found: Exports = {None: Exported(pending.copy())}
     for _, _, key in pending:  # grows
         if key is None or key in found:
             continue
-        evaluator.memo.forget_provisional()
+        evaluator.memo.start()
         module = program.modules[key]
-        if key in known:
-            found[key] = known[key]
+        if "*" not in module.names:
+            found[key] = completed(module, [], known.get(key) or traced(module))
         elif budget > 0:
             sources = reachable([module], partial(_sources, evaluator))[1:]
             budget -= sum(1 + len(source.names) for source in sources)
-            found[key] = completed(module, sources, listed(_members(evaluator, module, sources)))
+            found[key] = completed(module, sources, Exported(listed(_members(evaluator, module, sources))))
         else:
             sources = [source for source in _sources(evaluator, module) if _is_in_repository(source)]
             own = listed([*_members(evaluator, module, []), *(("*", source) for source in sources)])
-            found[key] = completed(module, [], own)
-        pending += found[key]
+            found[key] = completed(module, [], Exported(own))
+        pending += found[key].members
     return found
 
 
@@ -96,6 +114,8 @@ def _definition(evaluator: Evaluator, name: str, found: Found) -> Iterator[tuple
     symbol = found.symbols[0]
     if as_target(symbol) is not symbol or any(s.definition.symbol != symbol.definition.symbol for s in found.symbols):
         return
+    if symbol.module:
+        evaluator.memo.reads.add(symbol.module.key)
     yield name, symbol.module or symbol
     if symbol.kind in FUNCTION_KINDS and symbol.definition.type and len(found.symbols) == 1:
         result = evaluator.value(symbol.unit, symbol.definition.type)

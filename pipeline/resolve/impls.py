@@ -31,12 +31,11 @@ class Impls:
         """Makes each `impl` a part of its type. If that type is not a known class, its methods become extensions."""
         program, owners = self.evaluator.program, []
         for impl in program.impls:
-            self.evaluator.memo.forget_provisional()
+            self.evaluator.memo.start()
             owners.append(self.evaluator.value(impl.unit, impl.definition.type))
         for impl, owner in zip(program.impls, owners, strict=True):
             if isinstance(owner, Instance | This):
-                owner.cls.parts += (impl,)
-                impl.whole = owner.cls
+                program.join(owner.cls, [impl])
             else:
                 self._add_as_extensions(impl)
                 for trait in self.evaluator.values(impl.unit, impl.definition.bases):

@@ -5,7 +5,9 @@ This needs no resolution, so the parent process does it while its child resolves
 
 import posixpath
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import compress, count, islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -33,9 +35,7 @@ class Listing(NamedTuple):
 def list_program(sources: Mapping[str, Packed]) -> Listing:
     packed = list(sources.values())
     batches = (packed[start : start + _BATCH_FILES] for start in range(0, len(packed), _BATCH_FILES))
-    definitions = pl.concat(map(_columns, batches), rechunk=True).with_columns(
-        row=pl.int_range(pl.len(), dtype=pl.Int32)
-    )
+    definitions = pl.concat(map(partial(_columns, count()), batches), rechunk=True)
     files = from_rows(
         [
             (path, posixpath.basename(path), one.reference_count, len(one.sites) // _SITE_BYTES)
@@ -48,11 +48,17 @@ def list_program(sources: Mapping[str, Packed]) -> Listing:
     return Listing(_definitions(definitions, files), _sites(b"".join(one.sites for one in packed), files))
 
 
-def _columns(batch: Sequence[Packed]) -> pl.DataFrame:
-    """Copies the definitions column by column, since a Python loop over rows would take longer than all the rest."""
-    definitions = [one for packed in batch for one in packed.definitions()]
+def _columns(numbers: Iterator[int], batch: Sequence[Packed]) -> pl.DataFrame:
+    """Copies files and nodes column by column, since a Python loop over rows would take longer than all the rest.
+
+    Hidden definitions, which may be the most, only take a row from `numbers`.
+    """
+    every = [one for packed in batch for one in packed.definitions()]
+    is_kept = [not one.flags & Flag.HIDDEN or one.kind == "file" for one in every]
+    definitions, rows = list(compress(every, is_kept)), list(compress(islice(numbers, len(every)), is_kept))
     columns = [pl.Series(name, list(map(attrgetter(name), definitions)), dtype) for name, dtype in _COPIED.items()]
-    return pl.DataFrame([*columns, pl.Series("arity", [len(one.parameters) for one in definitions], pl.Int32)])
+    arities = pl.Series("arity", [len(one.parameters) for one in definitions], pl.Int32)
+    return pl.DataFrame([*columns, arities, pl.Series("row", rows, pl.Int32)])
 
 
 def _definitions(definitions: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:

@@ -75,7 +75,7 @@ class Members:
                     return found if type(found := self.of(widest, name, space, unit)) is Found else members
                 return members
             case Found(symbols=(function, *_)):
-                found = self.evaluator.modules.pick(function.names.get(name), space, unit) if function.names else None
+                found = self.evaluator.modules.pick(self.evaluator.entries(function, name), space, unit)
                 static = type(found) is Found and found.symbols[0].definition.flags & Flag.STATIC
                 return found if static else None
         return self._of_instance(owner, owner, (name, space, False, None))
@@ -208,6 +208,7 @@ class Members:
     def own(self, cls: Symbol, query: _Query) -> list[Symbol]:
         """The members of that name which the class declares itself, in any of its parts."""
         name, space, on_class, _ = query
+        self.evaluator.memo.reads.update((cls.key, name))
         symbols = [
             entry
             for part in (cls, *cls.parts)

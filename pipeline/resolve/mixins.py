@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, Flag
+from pipeline.resolve import reads
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import ClassOf, External, Found, Instance, Super, This, Value, alternatives, union
 
@@ -43,11 +44,13 @@ class Mixins:
     def _all_hosts(self, _: None, __: None) -> dict[Symbol, list[tuple[Symbol, Value]]]:
         """For each mixin, the classes that include it, each with the value that `self` has there."""
         hosts: dict[Symbol, list[tuple[Symbol, Value]]] = defaultdict(list)
+        self.evaluator.memo.reads.add(reads.BASES)
         symbols = (symbol for unit in self.evaluator.program.units.values() for symbol in unit.symbols)
         for part in (symbol for symbol in symbols if symbol.kind in CLASS_KINDS):
             for base in self.evaluator.values(part.unit, part.definition.bases):
                 taken = base.instance if type(base) is ClassOf else base.receiver if type(base) is Super else base
                 if type(taken) is Instance and taken.cls.kind == "mixin":
-                    host = ClassOf(Instance(part.whole)) if type(base) is ClassOf else This(part.whole)
+                    whole = self.evaluator.whole(part)
+                    host = ClassOf(Instance(whole)) if type(base) is ClassOf else This(whole)
                     hosts[taken.cls].append((part, host))
         return hosts

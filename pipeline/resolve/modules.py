@@ -24,23 +24,28 @@ class Modules:
         self.evaluator = evaluator
         self.language = evaluator.language
         self.program = evaluator.program
+        self.layout, self.memo = evaluator.layout, evaluator.memo
 
     def imported(self, unit: Unit, specifier: str, form: str = "") -> Value:
         """The module that an import names: one of the repository's, an external one, or None if it is broken or
         ambiguous.
         """
-        layout = self.program.layout
+        layout = self.layout
         if not unit.is_stub and (keys := layout.candidates(unit.path, specifier, form)):
             if len(keys) > 1:
                 return None
-            key = keys[0]
+            self.memo.reads.add(key := keys[0])
             pooled = self.program.units.get(key) if key not in self.program.modules else None
             return Found((pooled.symbols[0],)) if pooled else self.program.module(key)
         name = specifier if unit.is_stub else layout.outside(unit.path, specifier)
         if name is None:
             return None
-        known = self.program.modules.get(name)
+        known = self.named(name)
         return known if known is not None and known.is_open else External(name)
+
+    def named(self, key: str) -> Module | None:
+        self.memo.reads.add(key)
+        return self.program.modules.get(key)
 
     def member(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
         found = self.exported(module, name, space, unit, set()) or self.submodule(module, name)
@@ -54,15 +59,15 @@ class Modules:
 
     def submodule(self, module: Module, name: str) -> Module | None:
         if module.is_open or not module.key:
-            nested = self.program.modules.get(f"{module.key}.{name}".lstrip("."))
+            nested = self.named(f"{module.key}.{name}".lstrip("."))
             return nested if nested is not None and nested.is_open else None
-        key = self.program.layout.child(module.key, name)
-        return None if key is None else self.program.module(key)
+        key = self.layout.child(module.key, name)
+        return None if key is None else self.named(key) or self.program.module(key)
 
     def as_value(self, module: Module, unit: Unit | None) -> Value:
         """The export that stands for the module when it is used as a value, such as `module.exports`."""
         name = self.language.module_value
-        found = self.pick(module.names.get(name), Space.VALUE, unit) if name else None
+        found = self.pick(self.evaluator.entries(module, name), Space.VALUE, unit) if name else None
         return None if found is module else found
 
     def exported(self, module: Module, name: str, space: int, unit: Unit | None, seen: set[Module]) -> Value:
@@ -70,7 +75,7 @@ class Modules:
         return self._declared(module, name, space, unit) or self.in_wildcards(module.names, name, space, unit, seen)
 
     def _declared(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
-        entries = module.names.get(name)
+        entries = self.evaluator.entries(module, name)
         if entries and (child := self._imports_own_child(module, name, entries[0])):
             return child
         return self.pick(entries, space, unit)
@@ -104,7 +109,7 @@ class Modules:
 
     def pick(self, entries: list[Symbol | Alias] | None, space: int, unit: Unit | None) -> Value:
         """Chooses among one scope's entries for a name: declarations first, then imports, then variables."""
-        if entries and unit is not None and self.program.layout.hides_files:
+        if entries and unit is not None and self.layout.hides_files:
             entries = [entry for entry in entries if self.sees(unit, entry.unit)]
         if not entries:
             return None
@@ -128,11 +133,11 @@ class Modules:
         return Found(tuple(symbols)) if symbols else None
 
     def sees(self, unit: Unit, other: Unit) -> bool:
-        return other is unit or other.is_stub or unit.is_stub or self.program.layout.sees(unit.path, other.path)
+        return other is unit or other.is_stub or unit.is_stub or self.layout.sees(unit.path, other.path)
 
     def built_with(self, unit: Unit, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         """The symbols whose files are compiled together with `unit`, or all of them if none is."""
-        layout = self.program.layout
+        layout = self.layout
         return [symbol for symbol in symbols if layout.built_with(unit.path, symbol.unit.path)] or symbols
 
     def _preferred(self, unit: Unit, namesakes: Sequence[Symbol]) -> list[Symbol]:
@@ -140,7 +145,7 @@ class Modules:
         all stay.
         """
         built = self.built_with(unit, namesakes)
-        ranks = [self.program.layout.precedence(unit.path, symbol.unit.path) for symbol in built]
+        ranks = [self.layout.precedence(unit.path, symbol.unit.path) for symbol in built]
         best = min(ranks, default=0)
         return [symbol for symbol, rank in zip(built, ranks, strict=True) if rank == best]
 

@@ -81,14 +81,20 @@ class Overloads:
         spreads = any(type(arguments.unit.expressions[item]) is ex.Spread for item in arguments.items)
         fitting = [one for function in found.symbols if (one := self._fit(function, found, arguments, spreads))]
         if len(fitting) > 1:
-            fitting = [one for one in fitting if _is_accessible(one.function, arguments.unit)] or fitting
+            fitting = [one for one in fitting if self._is_accessible(one.function, arguments.unit)] or fitting
             fitting = [one for one in fitting if not any(self._beats(other, one) for other in fitting)] or fitting
             fitting = self._by_external_constants(fitting, arguments) if len(fitting) > 1 else fitting
             if self.language.overloads and all(one.types == fitting[0].types for one in fitting):
-                owners = {one.function.parent and one.function.parent.whole for one in fitting}
+                owners = {one.function.parent and self.evaluator.whole(one.function.parent) for one in fitting}
                 inherited = len(owners) == len(fitting) and found.receiver is not None
                 fitting = fitting[:1] if inherited else fitting
         return [candidate.function for candidate in fitting]
+
+    def _is_accessible(self, function: Symbol, unit: Unit) -> bool:
+        if function.definition.visibility != "private" or function.unit.is_stub or function.parent is None:
+            return True
+        owner = self.evaluator.whole(function.parent)
+        return any(part.unit is unit for part in (owner, *owner.parts))
 
     def referred(self, found: Found, wanted: Signature | None) -> Found:
         """The overloads that a method reference such as `Cart::add` can mean, given the function type it must have."""
@@ -305,13 +311,6 @@ def takes_count(function: Symbol, found: Found, arguments: Arguments) -> bool:
 
 def _required_count(parameters: Sequence[Parameter]) -> int:
     return [parameter.passing for parameter in parameters].count(Passing.REQUIRED)
-
-
-def _is_accessible(function: Symbol, unit: Unit) -> bool:
-    if function.definition.visibility != "private" or function.unit.is_stub or function.parent is None:
-        return True
-    owner = function.parent.whole
-    return any(part.unit is unit for part in (owner, *owner.parts))
 
 
 def _specificity(one: Value, other: Value) -> Iterator[int]:

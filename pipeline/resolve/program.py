@@ -1,16 +1,20 @@
 """Links the facts of one language's files into modules, scopes and symbols. Nothing is evaluated here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from extractors.expressions import Expression
-from extractors.facts import Definition, Facts, Flag
+from extractors.facts import CLASS_KINDS, Definition, Facts, Flag
 from extractors.language import Language
 from extractors.packed import Packed
 
 Names = dict[str, list["Symbol | Alias"]]
+
+METHOD_KINDS = frozenset({"method", "property"})
+MODULE_KINDS = frozenset({"file", "namespace", "module"})
+_TYPE_KINDS = CLASS_KINDS | {"impl"}
 
 
 class Unit:
@@ -61,6 +65,10 @@ class Symbol:
         self.parts: tuple[Symbol, ...] = ()  # other than itself
         self.module: Module | None = None  # the module that it opens, if it is a file, namespace or module
 
+    @property
+    def key(self) -> str:
+        return scope_key(self.definition, self.unit.path)
+
     def declare(self, name: str, entry: "Symbol | Alias") -> None:
         if self.names is None:
             self.names = {}
@@ -100,6 +108,7 @@ class Program:
         self.layout = language.layout(facts, manifests)
         self.modules: dict[str, Module] = {}
         self.impls: list[Symbol] = []  # blocks that add members to a type which is declared elsewhere
+        self.wholes: list[Symbol] = []  # the types that have several parts
         self.loose_impls: dict[Symbol, list[Symbol]] = {}  # by trait: its impls for types that are not classes
         self.extensions: dict[str, list[Symbol]] = defaultdict(list)
         self.units = {
@@ -118,7 +127,7 @@ class Program:
         """The repository's methods and properties, by name."""
         found = defaultdict(list)
         for symbol in (symbol for unit in self.units.values() for symbol in unit.symbols):
-            if symbol.kind in ("method", "property") and not _is_hidden(symbol):
+            if symbol.kind in METHOD_KINDS and not _is_hidden(symbol):
                 found[symbol.definition.name].append(symbol)
         return dict(found)
 
@@ -187,14 +196,28 @@ class Program:
                         groups[name, self.package(entry), len(entry.definition.type_parameters)].append(entry)
         for group in groups.values():
             whole, *others = sorted(group, key=lambda part: (not part.unit.is_stub, _is_hidden(part)))
-            whole.parts = tuple(others)
-            for part in others:
-                part.whole = whole
+            self.join(whole, others)
             self._merge_partial([part.names for part in group if part.names])
+
+    def join(self, whole: Symbol, parts: Sequence[Symbol]) -> None:
+        """Adds parts to a type."""
+        if parts and not whole.parts:
+            self.wholes.append(whole)
+        whole.parts += tuple(parts)
+        for part in parts:
+            part.whole = whole
 
     def package(self, symbol: Symbol) -> str:
         """The `package` part of the symbol's node identity."""
         return "" if symbol.unit.is_stub else self.layout.package(symbol.unit.path, symbol.definition.namespace)
+
+
+def scope_key(definition: Definition, path: str) -> str:
+    """The read that stands for a scope: its file's path or, since other files may add to a type, the type's name."""
+    is_type = definition.kind in _TYPE_KINDS or (
+        definition.flags & Flag.PARTIAL and definition.kind not in MODULE_KINDS
+    )
+    return definition.name if is_type and definition.name else path
 
 
 def _is_hidden(symbol: Symbol) -> bool:

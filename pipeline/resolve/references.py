@@ -43,7 +43,7 @@ class Outcomes(NamedTuple):
 
 
 def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
-    evaluator.memo.forget_provisional()
+    evaluator.memo.start(unit)
     outcomes = Outcomes([], [])
     for number, reference in enumerate(unit.facts.references):
         role, expression = _TYPE_ONLY.get(reference.role, reference.role), reference.expression
@@ -181,7 +181,8 @@ def _imported(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[S
     if role == Role.SUBMODULE:
         return [denoted] if type(denoted) is Module and not denoted.is_open else []
     if denoted is None and type(expression := unit.expressions[index]) is ex.Module:
-        keys = evaluator.program.layout.candidates(unit.path, expression.specifier, expression.form)
+        keys = evaluator.layout.candidates(unit.path, expression.specifier, expression.form)
+        evaluator.memo.reads.update(keys)
         return [evaluator.program.module(key) for key in keys]
     if type(denoted) is not Found:
         return [] if denoted is None else [denoted]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
+from pipeline.resolve import reads
 from pipeline.resolve.program import Alias, Module, Symbol, Unit, external_name
 from pipeline.resolve.values import OUTSIDE, External, Found, This, Value
 from pipeline.resolve.wildcards import aliases
@@ -21,6 +22,7 @@ class Scopes:
         self.evaluator = evaluator
         self.program = evaluator.program
         self.language = evaluator.language
+        self.layout, self.memo = evaluator.layout, evaluator.memo
         self._outer: dict[tuple[Symbol, str, int], Any] = {}
         self._opened: dict[Unit, Any] = {}
 
@@ -52,7 +54,8 @@ class Scopes:
             # Evaluate the wildcards first. One whose path starts with this name would otherwise see a cut cycle.
             for alias in reversed(aliases(scope.names)):
                 self.evaluator.denote(alias.unit, alias.expression)
-        found = self.evaluator.memoise(self._outer, (scope, name, space), self._in_module, scope, (name, space))
+        wanted = (scope, name, space)
+        found = self.evaluator.memoise(self._outer, wanted, self._in_module, scope.unit, wanted)
         if found is None:
             return inherited if space == Space.CALLED and inherited else self._undefined(start, scope, name, space)
         return found
@@ -80,20 +83,20 @@ class Scopes:
         return self.evaluator.members.of(This(scope.whole), name, space, scope.unit, lexical=True)
 
     def _declared(self, scope: Symbol, name: str, space: int) -> Value:
+        entries = self.evaluator.entries(scope, name)
         if scope.names is None:
             return None
-        found = self.evaluator.modules.pick(scope.names.get(name), space, scope.unit)
+        found = self.evaluator.modules.pick(entries, space, scope.unit)
         return (
             self.evaluator.modules.in_wildcards(scope.names, name, space, scope.unit, set()) if found is None else found
         )
 
-    def _in_module(self, start: Symbol, wanted: tuple[str, int]) -> Value:
+    def _in_module(self, unit: Unit, wanted: tuple[Symbol, str, int]) -> Value:
         """Searches a file or namespace and those around it. In each: own names, the module's, and then wildcards."""
-        name, space = wanted
-        unit, scope = start.unit, start
+        scope, name, space = wanted
         while True:
             assert scope.module
-            found = self.evaluator.modules.pick(scope.names.get(name), space, unit) if scope.names else None
+            found = self.evaluator.modules.pick(self.evaluator.entries(scope, name), space, unit)
             for module in self._visible_modules(scope):
                 found = found or self._in_module_files(module, name, space, unit) or self._child(module, name, scope)
             if found is None and scope.names:
@@ -109,7 +112,7 @@ class Scopes:
 
     def _in_module_files(self, module: Module, name: str, space: int, unit: Unit | None) -> Value:
         """Searches the top-level names of all files that make up a module."""
-        entries = module.names.get(name)
+        entries = self.evaluator.entries(module, name)
         if entries and unit is not None and space == Space.CALLED:
             entries = self._callable_from(entries, unit)
         elif not entries and self.language.open_nesting and unit is not None and space == Space.VALUE:
@@ -119,7 +122,7 @@ class Scopes:
         return self.evaluator.modules.pick(entries, space, unit)
 
     def _callable_from(self, entries: list[Symbol | Alias], unit: Unit) -> list[Symbol | Alias]:
-        reaches = self.program.layout.reaches
+        reaches = self.layout.reaches
         return [e for e in entries if e.unit is unit or e.unit.is_stub or reaches(unit.path, e.unit.path)]
 
     def _visible_modules(self, scope: Symbol) -> list[Module]:
@@ -138,16 +141,17 @@ class Scopes:
 
     def _in_ambient(self, unit: Unit, name: str, space: int) -> Value:
         """Searches the files that need no import, and then the imports that a manifest adds."""
-        for path in () if unit.is_stub else self.program.layout.ambient(unit.path):
+        for path in () if unit.is_stub else self.layout.ambient(unit.path):
             found = self.evaluator.modules.exported(self.program.units[path].module, name, space, unit, set())
             if found is not None:
                 return found
-        if not unit.is_stub and (places := self.program.layout.implied_definitions(unit.path, name)):
+        if not unit.is_stub and (places := self.layout.implied_definitions(unit.path, name)):
+            self.memo.reads.update(reads.content_of(path) for path, _ in places)
             return Found(tuple(self.program.units[path].symbols[index] for path, index in places))
         return self._implied(unit, name, space)
 
     def _implied(self, unit: Unit, name: str, space: int) -> Value:
-        for bound, dotted in () if unit.is_stub else self.program.layout.implied_imports(unit.path):
+        for bound, dotted in () if unit.is_stub else self.layout.implied_imports(unit.path):
             if bound == name:
                 return self._by_dotted_name(dotted, unit)
             if bound == "*" and (source := self.evaluator.read(self._by_dotted_name(dotted, unit))):
@@ -157,7 +161,7 @@ class Scopes:
         return None
 
     def _by_dotted_name(self, dotted: str, unit: Unit) -> Value:
-        found: Value = self.program.modules.get(dotted)
+        found: Value = self.evaluator.modules.named(dotted)
         if found is None:
             outer, _, name = dotted.rpartition(".")
             owner = self.evaluator.read(self._by_dotted_name(outer, unit)) if dotted else None
@@ -174,23 +178,24 @@ class Scopes:
 
     def _opened_by(self, unit: Unit, _: None) -> set[str]:
         """The namespaces that a file declares or imports."""
+        self.memo.reads.update((unit.path, unit.module.key, reads.namespaces_in(unit.path)))
         scopes = [scope for scope in unit.symbols if scope.module]
         opened = {module.key for scope in scopes for module in self._visible_modules(scope)}
         tables = [unit.module.names, *(scope.names or {} for scope in scopes)]
-        implied = self.program.layout.implied_imports(unit.path)
+        implied = self.layout.implied_imports(unit.path)
         sources = [self.evaluator.modules.follow(alias, Space.TYPE) for names in tables for alias in aliases(names)]
         sources += [self._by_dotted_name(dotted, unit) for name, dotted in implied if name == "*"]
         opened |= {source.key for source in sources if type(source) is Module}
         return opened | {source.symbols[0].definition.namespace for source in sources if type(source) is Found}
 
     def in_prelude(self, name: str, space: int, unit: Unit | None = None) -> Value:
-        modules = self.program.modules
+        modules = self.evaluator.modules
         for key in self.language.prelude:
             if unit is not None and unit.module.key == key and not unit.is_stub:
                 continue  # the file's own module, which has been searched
-            if key in modules and (found := self.evaluator.modules.exported(modules[key], name, space, unit, set())):
+            if (module := modules.named(key)) and (found := modules.exported(module, name, space, unit, set())):
                 return found
-        root = modules.get(name) if "" in self.language.prelude else None
+        root = modules.named(name) if "" in self.language.prelude else None
         return root if root is not None and root.is_open else None
 
     def builtin_name(self, name: str) -> str:
@@ -204,7 +209,7 @@ class Scopes:
             names = [source.name for source in whole if type(source) is External]
             names += [m.key for m in whole if type(m) is Module and all(s.unit.is_stub for s in m.scopes)]
             names += [external_name(c.symbols[0]) for c in whole if type(c) is Found and c.symbols[0].unit.is_stub]
-            return External(self.program.layout.undefined(name, names, called=space == Space.CALLED))
+            return External(self.layout.undefined(name, tuple(names), space == Space.CALLED))
         if name in builtins:
             return External(self.builtin_name(name))
         sources = self.evaluator.wildcards.outside(scope.names or {})

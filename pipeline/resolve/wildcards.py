@@ -16,8 +16,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
 from extractors.facts import CLASS_KINDS
-from pipeline.resolve.program import Alias, Module, Names
+from pipeline.resolve import reads
+from pipeline.resolve.program import Alias, Module, Names, Symbol
 from pipeline.resolve.reachability import Marks, Reachability
+from pipeline.resolve.reads import Traced
 from pipeline.resolve.values import ClassOf, External, Instance, Value
 
 if TYPE_CHECKING:
@@ -60,7 +62,7 @@ class Wildcards:
         self._starts: dict[int, int] = {}  # by the `id` of a table of names, the node that has the same wildcards
         self._sources: dict[int, list[Provider]] = {}  # by node, the latest import first: it overwrites the others
         self._outside: dict[int, list[External | Module]] = {}  # by node
-        self._denoted: list[tuple[Alias, Value]] = []
+        self._denoted: list[tuple[Alias, Traced]] = []
         self._declarers: dict[str, list[_Group]] = {}  # by name
         self._reachability: Reachability | None = None  # until the graph is built
 
@@ -68,7 +70,7 @@ class Wildcards:
 
     def build(self) -> None:
         for module in [module for module in self._evaluator.program.modules.values() if "*" in module.names]:
-            self._evaluator.memo.forget_provisional()
+            self._evaluator.memo.start()
             self._add(module)
         successors = {node: [self._node(source) for source in sources] for node, sources in self._sources.items()}
         reachability = Reachability([successors.get(node, ()) for node in range(len(self._providers))])
@@ -78,7 +80,7 @@ class Wildcards:
                 declaring[name].append(node)
         self._declarers = {name: self._groups(name, nodes, reachability) for name, nodes in declaring.items()}
         self._reachability = reachability
-        self._evaluator.memo.forget_provisional()
+        self._evaluator.memo.start()
 
     def restore(self) -> None:
         """Puts what each wildcard imports back into the memo. Evaluated again, `use far::*` could take `far` from
@@ -93,7 +95,7 @@ class Wildcards:
             with suppress(RecursionError):  # the import is `too_deep` in `unresolved`
                 denoted = self._evaluator.denote(alias.unit, alias.expression)
                 values.append(self._evaluator.read(denoted))
-                self._denoted.append((alias, denoted))
+                self._denoted.append((alias, Traced(denoted, (reads.WILDCARDS, *self._evaluator.memo.reads))))
         node = self._node(module if listed_names(module) is None else None)
         self._sources[node], self._outside[node] = _providers(values), _outside(values)
         for names in (module.names, *(scope.names for scope in module.scopes)):
@@ -136,11 +138,30 @@ class Wildcards:
             return None
         return owner if type(owner) is Module else None
 
+    # Comparing with another run
+
+    def descriptions(self) -> Iterator[tuple[str, object]]:
+        """The graph and its index as plain data, each piece with the read that stands for it."""
+        modules = self._evaluator.program.modules.values() if self._starts else ()
+        scopes = [scope for module in modules for scope in module.scopes if id(scope.names) in self._starts]
+        denoted = [traced.value for _, traced in self._denoted]
+        starts = list(self._starts.values())
+        yield reads.WILDCARDS, repr((self._providers, self._sources, self._outside, denoted, scopes, starts))
+        for name, groups in self._declarers.items():
+            read = reads.WILDCARDS if name == _ANY_NAME else reads.declarers_of(name)
+            yield read, [(group.marks.numbers, sorted(group.equivalent)) for group in groups]
+
+    def classes(self) -> list[Symbol]:
+        """The classes whose members are imported."""
+        instances = (provider.instance for provider in self._providers if type(provider) is ClassOf)
+        return [instance.cls for instance in instances if type(instance) is Instance]
+
     # Lookups
 
     def providers(self, names: Names, name: str) -> Iterator[Provider]:
         """The modules and classes from which the wildcards among `names` may bring `name`, best first."""
-        start = self._starts.get(id(names))
+        start = self._start(names)
+        self._evaluator.memo.reads.add(reads.declarers_of(name))
         if self._reachability is None:
             yield from self._walk(names, name) if name in self._importable else ()
         elif start is not None and not self._is_hidden(name):
@@ -153,19 +174,24 @@ class Wildcards:
 
     def direct(self, names: Names) -> list[Provider]:
         """What the wildcards of one scope or module import."""
-        start = self._starts.get(id(names))
+        start = self._start(names)
         return _providers(self._values(names)) if start is None else self._sources[start]
 
     def outside(self, names: Names) -> list[External | Module]:
         """What the wildcards of one scope or module import from outside the repository."""
-        start = self._starts.get(id(names))
+        start = self._start(names)
         return _outside(self._values(names)) if start is None else self._outside[start]
 
     def must_evaluate(self, names: Names, name: str) -> bool:
         """Whether looking up a name may evaluate the scope's wildcards, whose paths may start with that name."""
         if self._reachability is None and (name in names or name not in self._importable):
             return False
-        return id(names) not in self._starts
+        return self._start(names) is None
+
+    def _start(self, names: Names) -> int | None:
+        if "*" in names:
+            self._evaluator.memo.reads.add(reads.WILDCARDS)
+        return self._starts.get(id(names))
 
     def _values(self, names: Names) -> list[Value]:
         """Evaluates the wildcards. `Evaluator.value` would memoise None if a wildcard's own path is being looked up."""
@@ -210,6 +236,7 @@ class Wildcards:
         return bool(prefix and name.startswith(prefix))
 
     def _offers(self, module: Module, name: str) -> bool:
+        self._evaluator.memo.reads.add(module.key)
         listed = listed_names(module)
         return not self._is_hidden(name) if listed is None else name in listed
 

@@ -34,7 +34,7 @@ class JavaLayout(Layout):
     def provides(self) -> Mapping[str, str]:
         return {package: package for path in self.sources if (package := self._package_of(path))}
 
-    def undefined(self, name: str, wildcards: Sequence[str], *, called: bool) -> str:
+    def undefined(self, name: str, wildcards: Sequence[str], called: bool) -> str:
         """Guess which wildcard import supplies a name: a static one for methods and constants, a package for types."""
         known = [home for home in PACKAGES_OF.get(name, ()) if home == "java.lang" or home in wildcards]
         if not (called or name[:1].isupper()):

@@ -76,7 +76,8 @@ class FileRoutes:
 
 
 def _imports_next(facts: Facts) -> bool:
-    return any(type(found) is ex.Module and found.specifier.partition("/")[0] == "next" for found in facts.expressions)
+    modules = [found for found in facts.expressions if type(found) is ex.Module]
+    return any(module.specifier.partition("/")[0] == "next" for module in modules)
 
 
 def _exports_a_route(facts: Facts) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
@@ -71,7 +72,8 @@ class TypeScriptLayout(Layout):
         self.nuxt_sources = self._aliases.nuxt_sources
         self._auto_imports = AutoImports(sources, manifests, self.nuxt_sources)
         self._globals: dict[str, list[str]] = defaultdict(list)  # by package folder
-        for path in sorted(sources):
+        self._paths = sorted(sources)
+        for path in self._paths:
             if path.endswith(".d.ts") and any(binding.name == GLOBAL for binding in sources[path].bindings):
                 self._globals[self._workspaces.package_of(posixpath.dirname(path)) or ""].append(path)
         self._origin = cache(self._find_origin)
@@ -161,12 +163,18 @@ class TypeScriptLayout(Layout):
     def _file(self, path: str, loader: _Loader) -> str | None:
         """The source file for a path. A `.js` path means the TypeScript file that compiles to it, if there is one."""
         stem, suffix = posixpath.splitext(path)
+        if not self._has_file_starting(stem):  # most paths that are tried lead nowhere
+            return None
         names = [(stem, source) for source in _SOURCES.get(suffix, ())]
         names += [(stem, suffix), *((path, added) for added in _SUFFIXES)]
         names += [(stem, added) for added in _SUFFIXES] if suffix in _SOURCES else []
         files = (start + platform + end for start, end in names for platform in loader.suffixes)
         found = next((file for file in files if file in self.sources), None)
         return found or (f"{path}.vue" if f"{path}.vue" in self.sources else None)  # as webpack's projects write it
+
+    def _has_file_starting(self, start: str) -> bool:
+        at = bisect_left(self._paths, start)
+        return at < len(self._paths) and self._paths[at].startswith(start)
 
     def _folder(self, path: str, loader: _Loader) -> str | None:
         """The entry file of a folder. For a package that is `main`, with `exports` only as a last resort."""

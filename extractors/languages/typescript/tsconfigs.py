@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -25,6 +25,7 @@ _NODE_BASE = re.compile(r"@tsconfig/node(?:\d+|-lts)\b")  # published, so not in
 class Config:
     path: str
     settings: dict[str, tuple[str, Any]]  # each with the folder of the file that states it
+    _places: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def folder(self) -> str:
@@ -33,10 +34,13 @@ class Config:
     def value(self, key: str) -> Any:
         return self.settings[key][1] if key in self.settings else None
 
-    def places(self, key: str) -> list[str]:
+    def places(self, key: str) -> Sequence[str]:
         """A setting's paths, from the repository's root."""
-        base, written = self.settings.get(key, ("", None))
-        return [self._place(base, path) for path in ([written] if isinstance(written, str) else written or ())]
+        if key not in self._places:
+            base, written = self.settings.get(key, ("", None))
+            paths = [written] if isinstance(written, str) else written or ()
+            self._places[key] = [self._place(base, path) for path in paths]
+        return self._places[key]
 
     def _place(self, base: str, path: str) -> str:
         if path.startswith(CONFIG_DIR):
@@ -77,7 +81,7 @@ class Config:
         return _is_in(included, path) and not _is_in(excluded, path)
 
 
-def _is_in(patterns: list[str], path: str) -> bool:
+def _is_in(patterns: Sequence[str], path: str) -> bool:
     """Whether a pattern matches the path, or a folder above it."""
     return any(
         globs.matches(pattern, path) or (not pattern.endswith("/*") and globs.matches(f"{pattern}/**", path))

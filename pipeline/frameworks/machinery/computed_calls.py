@@ -1,6 +1,7 @@
 """Finds the calls whose member is computed, as in `client[method](url)`."""
 
 from extractors import expressions as ex
+from extractors.facts import Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.framework import Scan
@@ -11,8 +12,13 @@ def computed_calls(scan: Scan) -> list[tuple[Site, Term, Term]]:
     found = []
     for unit in scan.code.units.values():
         written = unit.expressions
-        if any(type(one) is ex.Call and one.line and type(written[one.callee]) is ex.Index for one in written):
-            for site in scan.code.sites(unit):
-                if type(callee := Term.at(site).callee().expression) is ex.Index:
-                    found.append((site, Term(unit, callee.owner), Term(unit, callee.key)))
+        for at, reference in enumerate(unit.facts.references):
+            call = written[reference.expression]
+            if (
+                type(call) is ex.Call
+                and type(callee := written[call.callee]) is ex.Index
+                and reference.role == Role.CALL
+            ):
+                owner, key = Term(unit, callee.owner), Term(unit, callee.key)
+                found += [(site, owner, key) for site in scan.code.sites_of_reference(unit, at)]
     return found

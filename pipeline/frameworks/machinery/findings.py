@@ -1,4 +1,4 @@
-"""Collects the nodes, edges and rows that frameworks find, and turns them into records that can be pickled."""
+"""Collects the nodes, edges and rows that frameworks find, and turns them into records of plain data."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from pipeline.resolve.rows import Rows, is_node, nearest_node
 
 Node = Symbol | Identity  # a hidden symbol, such as a lambda, stands for the node around it
 IDENTITY = ("package", "symbol", "kind")
-Record = dict[str, Any]  # a node in it is an `Identity` or a definition's row
+Record = dict[str, Any]  # a node in it is an `Identity`, which is decoded as a list, or a definition's row
 
 
 class Place(NamedTuple):

@@ -4,8 +4,8 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Hashable
-from functools import partial
-from itertools import islice, product
+from functools import cache, partial
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
@@ -89,7 +89,7 @@ class Routers:
         constructed = self.code.evaluator.calls.callee(call.unit, written).result
         for name in self.flow.callee_names(call) or self._library_base(constructed):
             for api in self.apis:
-                if maker := next((entry for entry in api.makers if re.fullmatch(entry.pattern, name)), None):
+                if maker := next((entry for entry in api.makers if _is_match(entry.pattern, name)), None):
                     made = self._new_router(call, api, maker)
                     if type(constructed) is Instance and self.counts_for(call, constructed.cls.unit, 0):
                         self.routes.mount(constructed.cls, made.key)  # the routes that its methods declare on `self`
@@ -182,14 +182,21 @@ class Routers:
             names, key = self._library_base(value), value.cls
         elif type(term.expression) is ex.Member and (field := self.flow.definition(term)):
             key = field
-        fitting = (api for api in self.apis if any(re.fullmatch(api.types, name) for name in names))
-        return [Router(api, key, term.unit) for api in islice(fitting, 1)]
+        for api in self.apis if names else ():
+            if any(_is_match(api.types, name) for name in names):
+                return [Router(api, key, term.unit)]
+        return []
 
     def _library_base(self, value: Value) -> list[str]:
         """The external class that an instance inherits from, found by looking up a member that no class can have."""
-        is_instance = isinstance(value, Instance | This)
+        is_instance = type(value) is Instance or type(value) is This
         inherited = self.code.evaluator.members.of(value, "?", Space.CALLED, None) if is_instance else None
         return [inherited.name.removesuffix(".?")] if type(inherited) is External else []
+
+
+@cache
+def _is_match(pattern: str, name: str) -> bool:
+    return re.fullmatch(pattern, name) is not None
 
 
 def are_constant(texts: list[Text]) -> bool:

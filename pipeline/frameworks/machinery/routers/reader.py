@@ -215,7 +215,7 @@ class RouteReader:
         given = self.flow.select(call, entry.handler, iteration)
         if not (given or (not entry.handler and _decorates(site))):
             return []
-        texts = self._paths(call._replace(entered=parent.entered), parent, entry, iteration)
+        texts = self._paths(Term(call.unit, call.id, parent.entered), parent, entry, iteration)
         handlers = Handlers(self.flow, api)
         if entry.operations:
             return [_Reading(parent, entry, texts, entry.operations(handlers, given[0]))]
