@@ -13,7 +13,7 @@ from dagster._core.storage.tags import SCHEDULE_NAME_TAG
 from assets.checks import CHECKS
 from assets.metadata import column_schemas, stage_metadata
 from assets.partitions import source_of, split_key
-from assets.ranges.step import build_range
+from assets.range_step import build_range
 from assets.ranges.tags import range_of
 from assets.reporting import report_after
 from assets.run_log import logging_to_run

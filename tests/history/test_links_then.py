@@ -20,9 +20,8 @@ def library(*names):
 
 
 def service(name):
-    return {
-        "main.py": f"import requests\nfrom corp.api import {name}\ndef job():\n    {name}()\n    requests.get('/{name}')\n"
-    }
+    job = f"def job():\n    {name}()\n    requests.get('/{name}')\n"
+    return {"main.py": f"import requests\nfrom corp.api import {name}\n{job}"}
 
 
 @pytest.fixture(scope="module")
