@@ -1,9 +1,10 @@
-"""Measures the time and storage of backfilling a repository's last commits, against a cold build of each.
+"""Measures what the history of a repository costs: to backfill, to store and to query. Linux only.
 
-    python benchmarks/backfill.py PATH [--commits 30] [--skip-blame]
+    python benchmarks/backfill.py PATH [--days 365] [--skip-blame] [--keep FOLDER]
 
-A backfill builds one commit a day, so a scratch clone gets the same commits, dated one a day. The exit code is 1
-unless both ways give the same snapshot hashes and the backfill takes under half the time, on the clock and in CPU.
+A scratch clone gets the last commits of PATH again, dated one a day, so every day has a change. The exit code is 1
+unless five of the days equal their cold builds, a day takes at most a quarter of a cold build's CPU time, and the
+weekly trend of the most called function takes under a second.
 """
 
 import argparse
@@ -12,33 +13,23 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
+from measuring import CODELAKE, Command, CommandError, Cost, example, measure, use_cores
+
 from pipeline.lake.lake import Lake
+from pipeline.lake.parquet_sql import quote
 from pipeline.lake.records import COMMITS
 from pipeline.lake.refs import read_ref
 
 REPO = "measured"
+SAMPLES = 5
 MEGABYTE = 10**6
-
-
-@dataclass
-class Cost:
-    seconds: float = 0
-    cpu_seconds: float = 0
-
-    @contextmanager
-    def counting(self) -> Iterator[None]:
-        before, started = os.times(), time.perf_counter()
-        yield
-        after = os.times()
-        self.seconds += time.perf_counter() - started
-        self.cpu_seconds += after.children_user + after.children_system - before.children_user - before.children_system
+MOST_CALLED = """
+SELECT qualified_name FROM nodes JOIN edges ON target_hash = node_hash JOIN sites USING (edge_hash)
+WHERE edge_type = 'calls' AND kind IN ('function', 'method') GROUP BY ALL ORDER BY count(*) DESC, qualified_name LIMIT 1
+"""
 
 
 def run(*words: str | Path, env: dict[str, str] | None = None) -> str:
@@ -48,8 +39,8 @@ def run(*words: str | Path, env: dict[str, str] | None = None) -> str:
     return done.stdout.strip()
 
 
-def codelake(lake: Path, *words: str | Path) -> str:
-    return run(sys.executable, "-P", "-m", "pipeline.cli", *words, "--lake", lake)
+def codelake(lake: Path, *words: str | Path) -> Command:
+    return [*CODELAKE, *words, "--lake", lake]
 
 
 def one_commit_a_day(source: Path, clone: Path, days: list[date]) -> list[str]:
@@ -70,49 +61,88 @@ def one_commit_a_day(source: Path, clone: Path, days: list[date]) -> list[str]:
     return commits
 
 
-def megabytes(folders: list[Path]) -> float:
-    return sum(file.stat().st_size for folder in folders for file in folder.rglob("*") if file.is_file()) / MEGABYTE
+def stored(lake: Path, folder: str = "") -> str:
+    files = [file for file in (lake / folder).rglob("*") if file.is_file()]
+    sizes = [file.stat().st_size for file in files if folder or not file.is_relative_to(lake / "cache")]
+    return f"{sum(sizes) / MEGABYTE:.1f} MB in {len(sizes):,} files"
 
 
-def report(label: str, cost: Cost, lakes: list[Path]) -> None:
-    tables = megabytes([lake / "tables" for lake in lakes])
-    times = f"{cost.seconds:7.1f} s {cost.cpu_seconds:7.1f} CPU s"
-    print(f"{label:<9}{times} {tables:7.1f} MB of tables {megabytes(lakes):7.1f} MB in all", flush=True)
+def show(label: str, cost: Cost) -> Cost:
+    memory = f"{cost.peak_mib:>8,} MiB" if cost.memory else ""
+    print(f"{label:<36}{cost.seconds:>9.2f} s{cost.cpu_seconds:>9.2f} CPU s{memory}", flush=True)
+    return cost
 
 
-def measure(source: Path, scratch: Path, count: int, flags: list[str]) -> bool:
-    days = [date.today() - timedelta(count + 1 - offset) for offset in range(count)]
+def cold_builds(clone: Path, lake: Path, commits: list[str], flags: list[str]) -> tuple[Cost, bool]:
+    """The cheapest of them, and whether each has the snapshot hash that the backfill gave its commit."""
+    costs, same = [], True
+    for commit in commits:
+        with tempfile.TemporaryDirectory() as folder:
+            costs.append(measure(codelake(Path(folder), "index", clone, "--repo", REPO, "--commit", commit, *flags)))
+            cold, warm = (read_ref(Lake.open(each), REPO, f"{COMMITS}/{commit}") for each in (folder, lake))
+            same &= cold is not None and warm is not None and cold.snapshot_hash == warm.snapshot_hash
+            size = stored(Path(folder))
+    print(f"the last build alone: {size}; equal to the cold builds: {same}")
+    return show("a cold build", min(costs, key=lambda cost: cost.cpu_seconds)), same
+
+
+def queries(lake: Path, day: date) -> Cost:
+    """Returns the cost of the trend."""
+
+    def best(label: str, *words: str) -> Cost:
+        return show(label, min((measure(codelake(lake, *words)) for _ in range(3)), key=lambda cost: cost.seconds))
+
+    (name,) = json.loads(run(*codelake(lake, "sql", MOST_CALLED, "--format=json")))[0].values()
+    trend = example("deprecated_call_sites").replace("'payments.charge'", quote(name))
+    for words in (("callers", name, "--at", str(day)), ("search", "parse", "--at", str(day))):
+        show(f"{words[0]} --at, the first time", measure(codelake(lake, *words)))
+        best(f"{words[0]} --at, again", *words)
+    best("log", "log")
+    best("hotspots", "sql", "FROM hotspots ORDER BY score DESC LIMIT 10")
+    show("verify", measure(codelake(lake, "verify")))
+    rows = json.loads(run(*codelake(lake, "sql", trend, "--format=json")))
+    print(f"the trend of {name} has {len(rows)} rows, from {rows[0]['sites']} to {rows[-1]['sites']} sites")
+    return best("the weekly trend", "sql", trend)
+
+
+def measure_history(source: Path, scratch: Path, count: int, flags: list[str]) -> bool:
+    days = [datetime.now(UTC).date() - timedelta(count - offset) for offset in range(count)]
     clone, lake = scratch / "clone.git", scratch / "lake"
     commits = one_commit_a_day(source, clone, days)
+    run(*codelake(lake, "source", "add", clone, "--repo", REPO, *flags))
+    with (lake / "codelake.toml").open("a") as settings:
+        settings.write("\n[retention]\ngrace_minutes = 0\n")
 
-    warm = Cost()
-    with warm.counting():
-        codelake(lake, "source", "add", clone, "--repo", REPO, *flags)
-        rows = json.loads(codelake(lake, "backfill", f"--from={days[0]}", f"--to={days[-1]}", "--format=json"))
-    report("backfill", warm, [lake])
-
-    cold, lakes = Cost(), {commit: scratch / commit for commit in commits}
-    with cold.counting():
-        for commit, empty in lakes.items():
-            codelake(empty, "index", clone, "--repo", REPO, "--commit", commit, *flags)
-    report("cold", cold, list(lakes.values()))
-
-    refs = [read_ref(Lake.open(folder), REPO, f"{COMMITS}/{commit}") for commit, folder in lakes.items()]
-    same = [(row["commit"], row["snapshot_hash"]) for row in rows] == [(r.commit, r.snapshot_hash) for r in refs if r]
-    clock, cpu = warm.seconds / cold.seconds, warm.cpu_seconds / cold.cpu_seconds
-    print(f"{count} commits, {sum(row['outcome'] == 'built' for row in rows)} distinct builds; equal snapshots: {same}")
-    print(f"the backfill took {clock:.0%} of the time and {cpu:.0%} of the CPU; load {os.getloadavg()[1]:.1f}")
-    return same and max(clock, cpu) < 0.5
+    past = show(
+        "the backfill", measure(codelake(lake, "backfill", f"--from={days[0]}", f"--to={days[-2]}"), sample_every=2)
+    )
+    show("one more night", measure(codelake(lake, "backfill", f"--from={days[-1]}")))
+    run(*codelake(lake, "gc"))
+    print(f"{count} days: {stored(lake)}, of which the past is {stored(lake, 'past')}; cache {stored(lake, 'cache')}")
+    sampled = [commits[(count - 1) * number // (SAMPLES - 1)] for number in range(SAMPLES)]
+    cold, same = cold_builds(clone, lake, sampled, flags)
+    share = past.cpu_seconds / (count - 1) / cold.cpu_seconds
+    print(f"a day takes {share:.2f} of a cold build's CPU time")
+    return queries(lake, days[-count // 10]).seconds < 1 and same and share <= 0.25
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("path", type=Path)
-    parser.add_argument("--commits", type=int, default=30)
+    parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--skip-blame", action="store_true")
+    parser.add_argument("--keep", type=Path, help="build in this new folder, and leave it")
     given = parser.parse_args()
+    if given.days < SAMPLES:
+        parser.error(f"--days takes a number from {SAMPLES}")
+    use_cores(2)
+    flags = ["--skip-blame"] if given.skip_blame else []
     with tempfile.TemporaryDirectory() as scratch:
-        held = measure(given.path, Path(scratch), given.commits, ["--skip-blame"] if given.skip_blame else [])
+        try:
+            held = measure_history(given.path, (given.keep or Path(scratch)).resolve(), given.days, flags)
+        except CommandError as error:
+            sys.exit(str(error))
+    print(f"load {os.getloadavg()[1]:.1f}")
     sys.exit(not held)
 
 

@@ -68,6 +68,11 @@ def _proportional_size(pid: int) -> int:
     return total
 
 
+def example(name: str) -> str:
+    """A query of the cookbook as an argument. A blank line comes first, or its comment would look like a flag."""
+    return "\n" + (Path(__file__).parents[1] / f"sql/examples/{name}.sql").read_text()
+
+
 def use_cores(count: int) -> None:
     """For this process and all that it starts."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])

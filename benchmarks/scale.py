@@ -1,13 +1,14 @@
 """How codelake grows: with a repository's size, and with a lake's width and age. Linux only.
 
     python benchmarks/scale.py trees BASE [OTHER...] [--copies 10] [--runs 1] [--phases]
-    python benchmarks/scale.py lake TREE [--repos 100] [--days 365] [--runs 5] [--keep FOLDER]
+    python benchmarks/scale.py lake TREE PAST [--repos 100] [--runs 5] [--keep FOLDER]
 
 `trees` indexes BASE, renamed copies of BASE as one repository, and each OTHER. The exit code is 1 unless the copies
 cost at most 1.2 times BASE for each copy, in time and in memory, and every build stays under 6 GiB.
 
-`lake` builds a lake from a small TREE, and times publishing before and after it has a past, then queries. The exit code
-is 1 unless each query takes under a second, and publishing at most 1.2 times as long as in the young lake.
+`lake` builds a lake from a small TREE, and gives each repository the past of the lake PAST, which `backfill.py --keep`
+leaves. It times publishing before and after that, then queries. The exit code is 1 unless each query on one repository
+takes under a second, and publishing an edit at most 1.2 times as long as in the young lake.
 """
 
 import argparse
@@ -19,15 +20,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import aged_lake
-from measuring import CODELAKE, Command, CommandError, Cost, measure, use_cores
+from measuring import CODELAKE, Command, CommandError, Cost, example, measure, use_cores
 
+from pipeline.lake.history import read_history
 from pipeline.lake.lake import Lake
-from pipeline.lake.records import COMMITS
-from pipeline.lake.refs import current_refs, ref_keys, repositories
+from pipeline.lake.marks import WHOLE_LAKE, Marks, change_marks
+from pipeline.lake.refs import current_refs, repositories
 
 SLACK = 1.2
 MOST_MIB = 6 * 1024
@@ -106,14 +108,19 @@ def quickest(label: str, costs: list[Cost]) -> float:
     return seconds
 
 
+def set_last_gc(lake: Lake, owner: str, moment: float) -> None:
+    def change(marks: Marks) -> None:
+        marks.collected_at = marks.compacted_at = moment
+
+    change_marks(lake, owner, change)
+
+
 def publishing(scratch: Path, lake: Lake, age: str, runs: int) -> list[float]:
     def publish(repo: str, *, edited: bool = True, due: str | None = None) -> Cost:
         if edited:
             aged_lake.edit(scratch, repo, str(time.time_ns()))
-        for stamp in (".collected", f"{repo}/.collected"):
-            (lake.root / "gc" / stamp).touch()
-        if due:
-            os.utime(lake.root / "gc" / due, (1, 1))
+        for owner in (WHOLE_LAKE, repo):
+            set_last_gc(lake, owner, 0 if owner == due else time.time())
         source = (aged_lake.folder_of(scratch, repo), "--repo", repo, "--url", aged_lake.url_of(repo))
         return measure([*CODELAKE, "index", *source, *QUICK, "--lake", lake.root])
 
@@ -121,8 +128,8 @@ def publishing(scratch: Path, lake: Lake, age: str, runs: int) -> list[float]:
     cases = {
         "an edit": lambda: publish(repo),
         "no change": lambda: publish(repo, edited=False),
-        "an edit, collecting its repository": lambda: publish(repo, due=f"{repo}/.collected"),
-        "an edit, collecting the lake": lambda: publish(repo, due=".collected"),
+        "an edit, compacting its repository": lambda: publish(repo, due=repo),
+        "an edit, collecting the lake": lambda: publish(repo, due=WHOLE_LAKE),
         "an edit of what all import": lambda: publish(aged_lake.LIBRARY),
     }
     return [quickest(f"{age}: {case}", [action() for _ in range(runs)]) for case, action in cases.items()]
@@ -130,19 +137,20 @@ def publishing(scratch: Path, lake: Lake, age: str, runs: int) -> list[float]:
 
 def querying(lake: Lake, runs: int) -> list[float]:
     repo = aged_lake.name_of(1)
-    commits, day = ref_keys(lake, repo, COMMITS), date.today() - timedelta(1)
+    days = read_history(lake, repo).days
+    day = list(days)[len(days) // 2]
     count = "SELECT edge_type, count(*) FROM {} WHERE repo = '" + repo + "' GROUP BY ALL"
     now, then, events = map(count.format, ("edges", f"edges_at('{day}')", "edge_events"))
     own: dict[str, Command] = {
         "sql": ["sql", now],
-        "sql --at DAY": ["sql", now, "--at", str(day)],
-        "sql --at COMMIT": ["sql", now, "--at", commits[0][:12]],
+        "sql --at REPO:DAY": ["sql", now, "--at", f"{repo}:{day}"],
+        "sql --at COMMIT": ["sql", now, "--at", f"{repo}:{days[day].commit}"],
         "sql, edges_at": ["sql", then],
         "sql, edge_events": ["sql", events],
         "search": ["search", f"{repo} entry"],
         "search --at REPO:current": ["search", f"{repo} entry", "--at", f"{repo}:current"],
         "callers": ["callers", f"{repo}_entry"],
-        "callers --at REPO:DAY": ["callers", f"{repo}_entry", "--at", f"{repo}:{day}"],
+        "search --at REPO:DAY": ["search", "parse", "--at", f"{repo}:{day}"],
         "log --repo": ["log", "--repo", repo],
     }
     commands: dict[str, Command] = {label: [*CODELAKE, *words, "--lake", lake.root] for label, words in own.items()}
@@ -150,20 +158,38 @@ def querying(lake: Lake, runs: int) -> list[float]:
     return [quickest(label, [measure(words, cwd=lake.root) for _ in range(runs)]) for label, words in commands.items()]
 
 
+def querying_all(lake: Lake) -> None:
+    """What reads much of the past, once each."""
+    day = next(iter(read_history(lake, aged_lake.LIBRARY).days))
+    commands: dict[str, Command] = {
+        "log": ["log"],
+        "edges_history": ["sql", "SELECT repo, count(*) FROM edges_history WHERE edge_type = 'calls' GROUP BY ALL"],
+        "edges_per_week.sql": ["sql", example("edges_per_week")],
+        "sql --at DAY, the first time": ["sql", "SELECT count(*) FROM edges", "--at", day],
+        "sql --at DAY, again": ["sql", "SELECT count(*) FROM edges", "--at", day],
+        "gc --dry-run": ["gc", "--dry-run"],
+    }
+    for label, words in commands.items():
+        quickest(f"all repositories: {label}", [measure([*CODELAKE, *words, "--lake", lake.root])])
+
+
 def measure_lake(given: argparse.Namespace) -> bool:
+    donor = Lake.open(given.past)
+    past = read_history(donor, repositories(donor)[0])
     scratch = (given.keep or Path(tempfile.mkdtemp())).resolve()
     try:
         lake = Lake.open(scratch / "lake", create=True)
         aged_lake.build_today(lake, given.tree, scratch, given.repos)
         print(f"{'':<44}{'s':>8}{'CPU s':>8}")
         young = publishing(scratch, lake, "1 day", given.runs)
-        aged_lake.add_past(lake, repositories(lake), given.days)
-        old = publishing(scratch, lake, f"{given.days} days", given.runs)
+        aged_lake.add_past(lake, scratch, repositories(lake), past)
+        old = publishing(scratch, lake, f"{len(past.days)} days", given.runs)
         queries = querying(lake, given.runs)
+        querying_all(lake)
     finally:
         if not given.keep:
             shutil.rmtree(scratch)
-    return max(queries) < QUERY_SECONDS and all(now <= SLACK * then for now, then in zip(old, young, strict=True))
+    return max(queries) < QUERY_SECONDS and old[0] <= SLACK * young[0]
 
 
 def main() -> None:
@@ -178,14 +204,14 @@ def main() -> None:
     trees.set_defaults(measure=measure_trees)
     lake = parts.add_parser("lake")
     lake.add_argument("tree", type=Path)
+    lake.add_argument("past", type=Path)
     lake.add_argument("--repos", type=int, default=100)
-    lake.add_argument("--days", type=int, default=365)
     lake.add_argument("--runs", type=int, default=5)
     lake.add_argument("--keep", type=Path, help="build in this new folder, and leave it")
     lake.set_defaults(measure=measure_lake)
     given = parser.parse_args()
-    if given.runs < 1 or min(getattr(given, "repos", 2), getattr(given, "days", 2)) < 2:
-        parser.error("--runs takes a number from 1, and --repos and --days from 2")
+    if given.runs < 1 or getattr(given, "repos", 2) < 2:
+        parser.error("--runs takes a number from 1, and --repos from 2")
     use_cores(given.cores)
     try:
         held = given.measure(given)

@@ -3,6 +3,7 @@
 import pytest
 
 import codelake
+from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.lake import Lake
 from pipeline.query.guard.limits import Limits
 from pipeline.query.guard.process import run_guarded
@@ -21,13 +22,13 @@ def library(*names):
 
 def service(name):
     job = f"def job():\n    {name}()\n    requests.get('/{name}')\n"
-    return {"main.py": f"import requests\nfrom corp.api import {name}\n{job}"}
+    return {"main.py": f"import requests\nfrom corp.api import {name}\n{job}", "CODEOWNERS": "* @ann\n"}
 
 
 @pytest.fixture(scope="module")
 def space(tmp_path_factory):
     space = Workspace(tmp_path_factory.mktemp("links"))
-    for day, name in (("2024-03-01", "old"), ("2024-03-02", "new")):
+    for day, name in (("2024-03-01", "old"), ("2024-03-04", "new")):
         space.commit(library(name), f"{day}T12:00:00+00:00", "lib")
         space.commit(service(name), f"{day}T12:00:00+00:00", "service")
     for repo in ("lib", "service"):
@@ -62,3 +63,12 @@ def test_python_and_guarded_queries_see_the_same_links(space):
         assert graph.sql(CALLS).rows() == [("job", "old")]
     lake = Lake.open(space.lake)
     assert run_guarded(lake, CALLS, Limits(), refs_at(lake, THEN[1])).rows == [("job", "old")]
+
+
+def test_the_trend_of_a_function_counts_its_call_sites_in_other_repositories(space):
+    def trend(name):
+        question = (SQL_FOLDER / "examples/deprecated_call_sites.sql").read_text().replace("payments.charge", name)
+        return [(repo, team, sites) for repo, team, _, sites in space.sql(f"\n{question}")]
+
+    assert trend("corp.api.old") == [("service", "@ann", 1), ("service", "@ann", 0)]
+    assert trend("corp.api.new") == [("service", "@ann", 0), ("service", "@ann", 1)]

@@ -88,6 +88,10 @@ ANSWERS = {
     "copied_functions": ("name, lines, places", [("cents", 5, [f"shop/{PAYMENTS}:14", "shop/orders/rates.py:4"])]),
     "dead_code": ("path, symbol", [(PAYMENTS, "_legacy")]),
     "deep_hierarchies": ("symbol, depth", [("Novel", 2), ("Book", 1)]),
+    "deprecated_call_sites": (
+        "team, week::VARCHAR, sites",
+        [("@shop/orders", "2024-01-01", 0), ("@shop/orders", "2024-01-08", 1), ("@shop/orders", "2024-02-05", 1), ...],
+    ),
     "edges_per_week": ("week::VARCHAR, added, removed", [("2024-01-01", 0, 0), ("2024-01-08", 1, 0), ...]),
     "first_call": ("day::VARCHAR, path, line", [("2024-01-08", "orders/cart.py", 4)]),
     "grpc_calls": ("client, rpc, server", [("stock", "shop.Stock/Get", "stock")]),
