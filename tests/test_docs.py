@@ -24,7 +24,10 @@ QUERIES = {
 @pytest.fixture(scope="module")
 def lake(tmp_path_factory):
     space = Workspace(tmp_path_factory.mktemp("docs"))
-    space.commit({"a.py": "def a(): ...\n"})
+    space.commit({"a.py": "def a(): ...\n", "old.py": "def b(): ...\n"}, "2025-03-01T12:00:00+00:00")
+    space.run("source", "add", space.repo)
+    space.run("backfill", "--from", "2025-03-01", "--to", "2025-03-01")
+    space.commit({"old.py": None})
     space.index()
     space.index({"b.py": "from a import a\n\na()\n"})
     return space
@@ -43,6 +46,9 @@ def test_the_python_of_the_sql_page_runs_and_both_ways_agree(lake, tmp_path):
         for block in re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs/sql.md"], re.DOTALL):
             exec(block, names)
     assert names["calls"].rows() == lake.sql("SELECT repo, count(*) FROM calls GROUP BY ALL") == [("shop", 1)]
+    then = lake.sql("SELECT edge_hash FROM edges WHERE edge_type <> 'authored_by' ORDER BY ALL", "--at", "2025-03-01")
+    assert "valid_from" in names["then"].collect_schema()
+    assert sorted(names["then"].select("edge_hash").collect().rows()) == then != []
 
 
 def test_the_schema_page_is_what_the_registry_generates(space):
