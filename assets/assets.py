@@ -1,6 +1,6 @@
 """The six stages as Dagster assets. For one day, each runs its stage and saves the draft in the lake for the next.
 
-A run for a range of days goes to `assets.ranges`.
+A run for a range of days goes to `assets.range_step`.
 """
 
 from collections.abc import Iterator
@@ -75,6 +75,9 @@ def _stage_asset(
             if all(check.passed for check in result.check_results):  # Dagster has not recorded a failed check yet
                 report_after(stage, context, lake)
 
+    # In a range, one step reports the checks of all. Dagster has no option that makes a check's output optional.
+    for name in materialize.check_specs_by_output_name:
+        materialize.op.output_def_named(name)._is_required = False
     return materialize
 
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 import dagster as dg
-from dagster._core.storage.tags import ASSET_PARTITION_RANGE_END_TAG
 
 from assets.partitions import DAY_TAG, REPO_TAG, partition_key
 from assets.ranges.report import BLOCKED_BY, FAILED, SKIPPED
@@ -42,28 +41,24 @@ def failed_runs(
     instance: dg.DagsterInstance, sources: Collection[str], first: date, last: date
 ) -> dict[str, list[Attempt]]:
     """The days from `first` to `last` that failed runs were to build, by source, newest run first."""
-    days = [first + timedelta(offset) for offset in range((last - first).days + 1)]
-    ends = [str(partition_key(repo, day)) for repo in sources for day in days]
-    records = {
-        record.storage_id: record
-        for tag, values in ((DAY_TAG, list(map(str, days))), (ASSET_PARTITION_RANGE_END_TAG, ends))
-        for record in instance.get_run_records(
-            dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags={tag: values})
-        )
-    }
+    earliest = datetime.combine(first - timedelta(1), time(), UTC)  # no day is built before it begins, in any time zone
     by_source: dict[str, list[Attempt]] = {}
-    for number in sorted(records, reverse=True):
-        for attempt in _attempts(records[number], sources, first):
-            by_source.setdefault(attempt.repo, []).append(attempt)
+    for record in instance.get_run_records(
+        dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=earliest)
+    ):
+        for attempt in _attempts(record, sources):
+            if first <= attempt.day <= last:
+                by_source.setdefault(attempt.repo, []).append(attempt)
     return by_source
 
 
-def _attempts(record: dg.RunRecord, sources: Collection[str], first: date) -> list[Attempt]:
+def _attempts(record: dg.RunRecord, sources: Collection[str]) -> list[Attempt]:
     run = record.dagster_run
     if span := range_of(run.tags):
         since = record.start_time or record.update_timestamp.timestamp()  # what the run itself built counts too
-        days = [day for day in reversed(span.days) if day >= first]
-        return [Attempt(run, repo, day, since) for repo in span.repos(sources) for day in days]
+        return [Attempt(run, repo, day, since) for repo in span.repos(sources) for day in reversed(span.days)]
+    if DAY_TAG not in run.tags:
+        return []
     failed_at = record.end_time or record.update_timestamp.timestamp()
     return [Attempt(run, run.tags.get(REPO_TAG, ""), date.fromisoformat(run.tags[DAY_TAG]), failed_at)]
 

@@ -45,10 +45,11 @@ def test_the_python_of_the_sql_page_runs_and_both_ways_agree(lake, tmp_path):
     with contextlib.chdir(tmp_path):
         for block in re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs/sql.md"], re.DOTALL):
             exec(block, names)
+        past = names["then"].collect()
     assert names["calls"].rows() == lake.sql("SELECT repo, count(*) FROM calls GROUP BY ALL") == [("shop", 1)]
     then = lake.sql("SELECT edge_hash FROM edges WHERE edge_type <> 'authored_by' ORDER BY ALL", "--at", "2025-03-01")
-    assert "valid_from" in names["then"].collect_schema()
-    assert sorted(names["then"].select("edge_hash").collect().rows()) == then != []
+    assert "valid_from" in past
+    assert sorted(past.select("edge_hash").rows()) == then != []
 
 
 def test_the_schema_page_is_what_the_registry_generates(space):

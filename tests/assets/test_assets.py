@@ -109,7 +109,11 @@ def test_a_partition_is_the_commit_as_the_cli_builds_it_and_is_then_reused(shop,
     shown = metadata(fresh)
     assert fresh.success and list(shown) == list(STAGES)
     assert verdicts(fresh) == ALL_HOLD
-    assert shown["postprocessing"]["dagster/row_count"] == len(shop.sql("SELECT edge_hash FROM edges")) > 0
+    assert (
+        shown["postprocessing"]["dagster/row_count"]
+        == len(shop.sql("SELECT edge_hash FROM edges WHERE edge_type <> 'authored_by'"))
+        > 0
+    )
     columns = shown["postprocessing"]["dagster/column_schema"].columns
     assert [column.name for column in columns] == [column.name for column in TABLES["edges"].columns]
     assert shown["extraction"]["parsed"] == 2 and "seconds/resolve" in shown["postprocessing"]

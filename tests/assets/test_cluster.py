@@ -144,7 +144,7 @@ def test_a_backfill_that_loses_a_worker_ends_as_a_local_one(space, cluster):
         (name,) = (name for name, worker in workers.items() if worker.pid == victim)
         workers[name].kill()
         cluster.until(lambda: not cluster.processes(name))
-    cluster.until(lambda: {run["dagster/partition"] for run in cluster.runs("SUCCESS")} == partitions)
+    cluster.until(lambda: sorted(run["dagster/partition/repo"] for run in cluster.runs("SUCCESS")) == sorted(DAYS))
 
     assert lost["id"] in {run["id"] for run in cluster.runs("FAILURE")}
     assert lost["id"] in {run["dagster/root_run_id"] for run in cluster.runs("SUCCESS") if run["parentRunId"]}

@@ -1,6 +1,8 @@
 import shutil
 import signal
 
+from pipeline.lake.lake import Lake
+from pipeline.lake.refs import read_ref
 from tests.processes import members, started, until
 
 
@@ -41,7 +43,7 @@ def test_only_indexed_files_and_commits_cause_a_build(space):
         until(lambda: "shop published" in watch.said())
         space.write({"app.log": "noise", "notes.swp": "x", "a.py": "def one(): one()"})
         commit = space.commit({"notes.swp": None})
-        until((space.lake / f"refs/shop/commits/{commit}.json").exists)
+        until(lambda: read_ref(Lake.open(space.lake), "shop", f"commits/{commit}"))
         until(lambda: watch.said().count("shop published") == 2)
         assert watch.said().endswith("0 files parsed\n")
 

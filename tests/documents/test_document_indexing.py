@@ -110,7 +110,7 @@ def test_a_run_that_dies_before_publishing_changes_nothing(notes, monkeypatch):
     before = tables(notes)
     notes.write({"cats.md": None, "owls.md": "Owls hoot."})
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.lake.layers.write_json", lambda *_: sys.exit(9))
+        patch.setattr("pipeline.lake.lake.Lake.write_json", lambda *_: sys.exit(9))
         assert notes.attempt("docs", "index").code == 9
     assert tables(notes) == before
     notes.run("docs", "index")

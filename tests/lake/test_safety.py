@@ -64,6 +64,6 @@ def test_a_write_that_finds_no_room_ends_in_one_line(space):
     with started(space, "index", space.write(NEW), command=altered(limit)) as run:
         assert run.wait() == 3
     last = run.said().splitlines()[-1]
-    assert last.startswith("codelake: cannot write") and ".parquet" in last and "Traceback" not in run.said()
+    assert last.startswith("codelake: cannot write") and str(space.lake) in last and "Traceback" not in run.said()
     assert not list(space.lake.glob("work/shop/*"))
     assert_recovers(space, before)

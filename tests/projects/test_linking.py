@@ -194,10 +194,10 @@ def test_dagster_links_again_once_after_a_batch(shop):
 
 
 def test_a_project_whose_tables_cannot_be_stored_is_not_recorded(shop, monkeypatch):
-    def fill_disk(*_):
+    def fill_disk(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     recorded = (shop.lake / "codelake.toml").read_text()
-    monkeypatch.setattr("pipeline.lake.frames.store_part", fill_disk)
+    monkeypatch.setattr("pipeline.lake.layers.put_tables", fill_disk)
     assert shop.attempt("link", "other", "web", "api").code == 3
     assert (shop.lake / "codelake.toml").read_text() == recorded

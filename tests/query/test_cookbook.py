@@ -100,7 +100,7 @@ ANSWERS = {
     "most_called": ("symbol, path, callers", [("rate", "orders/rates.py", 2), ...]),
     "package_instability": ("folder, incoming, outgoing", [("orders", 2, 1), ("billing", 1, 1), (".", 0, 1)]),
     "risky_untested": ("symbol, caller_count", [("_old_fee", 1), ("Stock.Get", 0), ("_legacy", 0)]),
-    "scattered_communities": ("folders", [([".", "billing", "orders"],), ...]),
+    "scattered_communities": ("folders", [(["stock", "stock/client"],), ...]),
     "services_and_workloads": ("service, workload", [("Service/front", "Pod/stock")]),
     "tangled_packages": ("folder, target_folder, path, line", [("billing", "orders", PAYMENTS, 2)]),
     "team_dependencies": (

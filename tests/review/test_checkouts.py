@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from pipeline.lake.lake import Lake
+from pipeline.lake.refs import all_refs
 from tests.workspace import Workspace
 
 PRICING = "def total(xs):\n    return sum(xs)\n"
@@ -61,11 +63,11 @@ def test_a_shallow_clone_is_told_a_fetch_that_works(shop, tmp_path, flags):
 def test_a_clone_under_any_name_is_the_repository_of_the_lake(shop, tmp_path):
     team = Workspace(tmp_path)
     team.run("index", shop.repo.as_uri(), "--repo", "store", "--exclude", "later.py")
-    refs = {file: file.read_bytes() for file in team.lake.glob("refs/**/*.json")}
+    refs = all_refs(Lake.open(team.lake), "store")
     shop.git("clone", "-q", shop.repo.as_uri(), tmp_path / "build")
     found = review(team, "main...HEAD", folder=tmp_path / "build")
     assert (found["repo"], [one["symbol"] for one in found["broken"]]) == ("store", ["total"])
-    assert all(file.read_bytes() == content for file, content in refs.items())
+    assert all_refs(Lake.open(team.lake), "store").items() > refs.items()
 
 
 @pytest.mark.parametrize(

@@ -80,16 +80,19 @@ def test_dagster_does_not_trust_a_lake_inside_its_own_source(space):
     assert "codelake trust" in space.attempt("up").err
 
 
-@pytest.mark.parametrize("link", ["work", "work/shop", "gc/shop", "runs/other", "cache"])
+@pytest.mark.parametrize("link", ["work", "work/shop", "past/edges/repo=shop", "runs/other", "cache"])
 def test_gc_follows_no_link_out_of_the_lake(space, shipped, link):
     space.index()
-    files = [space.folder / "mine" / name for name in ("a.json", "b.json", "0" * 20, "shop/src/a.txt")]
+    files = [
+        space.folder / "mine" / name for name in ("2020-01-06.json", "2020-01-13.json", "0" * 20, "shop/src/a.txt")
+    ]
     for file in files:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch()
         os.utime(file, (0, 0))
     shutil.rmtree(space.lake / link, ignore_errors=True)
-    (space.lake / link).parent.mkdir(exist_ok=True)
+    (space.lake / link).parent.mkdir(parents=True, exist_ok=True)
+    (space.lake / "codelake.toml").write_text("[retention]\ngrace_minutes = 0\n")
     (space.lake / link).symlink_to(space.folder / "mine")
     assert f"{link} is a link out of the lake" in space.attempt("gc").err
     assert all(file.exists() for file in files)

@@ -3,8 +3,7 @@
 import shutil
 
 from pipeline.lake.lake import Lake
-from pipeline.lake.records import WORKTREES
-from pipeline.lake.refs import ref_keys
+from pipeline.lake.refs import tips
 
 FUNCTIONS = "SELECT repo, name FROM nodes WHERE kind = 'function' ORDER BY ALL"
 FILES = {"a.py": "def on_main(): ...", "b.py": "x = 1", "c.py": "y = 1"}
@@ -34,7 +33,7 @@ def test_in_one_lake_each_worktree_sees_its_own_build(space, monkeypatch):
     assert len(list(space.lake.glob("builds/*/*"))) == 2
     space.git("worktree", "remove", "--force", str(fix))
     space.run("gc")
-    assert ref_keys(Lake.open(space.lake), "shop", WORKTREES) == []
+    assert list(tips(Lake.open(space.lake), "shop")) == ["current"]
     assert len(list(space.lake.glob("builds/*/*"))) == 1
 
 
