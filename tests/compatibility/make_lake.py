@@ -46,7 +46,7 @@ WEB = {
 }
 NOTES = {"billing.md": "# Billing\n\nThe billing service uses Redis.\nIt adds the sales tax in `orders.total`.\n"}
 # Refs age from the day they were published, and these must outlive every release.
-RETENTION = "\n[retention]\ndays = inf\ncommit_days = inf\nrun_days = inf\n"
+RETENTION = "\n[retention]\ndays = inf\ncommit_days = inf\nrun_days = inf\ngrace_minutes = 0\n"
 
 
 def build(space):
@@ -62,6 +62,7 @@ def build(space):
     with (space.lake / "codelake.toml").open("a") as config:
         config.write(RETENTION + "\n[documents.folders.notes]\n")
     space.run("docs", "index")
+    space.run("gc")  # so that the first day is only in the compacted past
 
 
 def main():
@@ -83,7 +84,8 @@ def main():
             build(space)
         fixture = LAKES / version("codelake")
         shutil.rmtree(fixture, ignore_errors=True)
-        shutil.copytree(space.lake, fixture, ignore=shutil.ignore_patterns("cache", "work", "locks", ".gitignore"))
+        local = shutil.ignore_patterns("cache", "work", "locks", "trusted", ".gitignore")
+        shutil.copytree(space.lake, fixture, ignore=local)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The lake of every release opens whole, and takes new builds."""
 
 import contextlib
+import gzip
 import re
 
 import duckdb
@@ -80,5 +81,6 @@ def test_it_takes_a_new_build_and_keeps_its_history(released):
 
 def test_it_holds_no_path_of_the_machine_that_wrote_it(released):
     texts = [file.read_text() for pattern in ("*.json", "*.toml", "*.sql") for file in released.lake.rglob(pattern)]
+    texts += [gzip.decompress(file.read_bytes()).decode() for file in released.lake.rglob("*.gz")]
     texts += [str(duckdb.read_parquet(str(file)).fetchall()) for file in released.lake.rglob("*.parquet")]
     assert re.findall(r"/(?:tmp|home|root|Users|var)/\S*", "\n".join(texts)) == []
