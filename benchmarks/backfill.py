@@ -123,7 +123,7 @@ def measure_history(source: Path, scratch: Path, count: int, flags: list[str]) -
     cold, same = cold_builds(clone, lake, sampled, flags)
     share = past.cpu_seconds / (count - 1) / cold.cpu_seconds
     print(f"a day takes {share:.2f} of a cold build's CPU time")
-    return queries(lake, days[-count // 10]).seconds < 1 and same and share <= 0.25
+    return queries(lake, days[-max(2, count // 10)]).seconds < 1 and same and share <= 0.25
 
 
 def main() -> None:
