@@ -85,8 +85,16 @@ class Operator:
     def rebuild(self):
         """A day gets another commit, as after rewritten history; whole, or straight into the past."""
         day, commit = self.random.choice([*DAYS, TODAY]), self.random.choice(self.commits)
+        self._publish(day, commit, self.random.choice([("day",), ("day", "whole")]))
+
+    def rebuild_whole(self):
+        """No compaction follows, since the day is not new."""
+        day = self.random.choice(sorted(self.days))
+        self._publish(day, self.commits[0 if self.days[day] != self.commits[0] else 1], ("day", "whole"))
+
+    def _publish(self, day, commit, past_refs):
         job = indexing.plan_now(self.lake, "shop", self.source, commit)
-        refs = ("current", "day") if day == TODAY else self.random.choice([("day",), ("day", "whole")])
+        refs = ("current", "day") if day == TODAY else past_refs
         indexing.index(self.lake, replace(job, day=day, refs=refs))
         self.days[day] = commit
 
@@ -104,19 +112,20 @@ def test_every_day_keeps_its_rows(space, truth, monkeypatch):
     monkeypatch.setattr(compaction, "SETTLE_ROWS", 3)
     operator = Operator(space, origin.repo, commits, random)
     steps = [operator.backfill, operator.gc, operator.build_commit, operator.rebuild, operator.rebuild] * 2
-    for step in [operator.build_commit, *random.sample(steps, len(steps)), operator.backfill, operator.gc]:
+    last = [operator.backfill, operator.rebuild_whole, operator.gc]
+    for step in [operator.build_commit, *random.sample(steps, len(steps)), *last]:
         step()
         history = read_history(operator.lake, "shop")
         seen["whole days beside a pack"] += bool(history.head.pack and history.head.whole)
         seen["settled files"] += bool(history.pack.settled)
         seen["side builds"] += max(history.pack.chains.get("build", [0])) >= SIDE
         assert_views_show(space, origin, operator.days)
-    assert len(+seen) == 3, seen
     names = [table.name for table in tables_of()]
     for commit in {*operator.days.values(), *operator.built}:
         assert tables(space.lake, commit, names) == tables(origin.folder / commit, commit, names)
     assert "sound" in space.run("verify").err
     assert len(list(space.lake.glob("tables/nodes/*/*"))) == (TODAY in operator.days)
+    assert len(+seen) == 3, f"the rows are right, but this order does not reach every state: {seen}"
 
 
 @cache
