@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from extractors import registry
 from extractors.bodies import needs_bodies
+from extractors.name_hints import name_hints
 from extractors.packed import Packed
 from pipeline.build.fingerprint import extractor_version
 from pipeline.identity import key
@@ -23,7 +24,9 @@ def fact_cache(lake: Lake) -> Cache:
 def fact_key(listed: "ListedFile") -> str:
     """A file's facts depend on its content and on its extractors, some of which also look at the file's name."""
     extractors = registry.for_file(listed.path, listed.language)
-    name = "" if all(extractor.grammar for extractor in extractors) else posixpath.basename(listed.path)
+    name = posixpath.basename(listed.path)
+    if all(extractor.grammar for extractor in extractors):
+        name = str(name_hints(name))
     options = f"{listed.requested} {needs_bodies(listed.path)}"
     return key(listed.content_hash or "", name, options, *(extractor.name for extractor in extractors))
 

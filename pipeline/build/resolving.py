@@ -20,7 +20,7 @@ from pipeline.build.resolution_cache import ResolutionCache
 from pipeline.build.resolver_process import LanguageFiles, ResolverJob, resolve_languages
 from pipeline.errors import InputError
 from pipeline.frameworks.machinery.findings import Records
-from pipeline.frameworks.outlines import is_for_frameworks
+from pipeline.frameworks.machinery.outlines import is_for_frameworks
 from pipeline.frameworks.registry import modules_for
 from pipeline.identity import key
 from pipeline.processes import ChildDiedError, reusable_child

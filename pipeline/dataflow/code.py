@@ -70,7 +70,7 @@ class Code:
         self.evaluator = evaluator
         self.language = evaluator.language.name
         self.units = evaluator.program.units
-        self.outlines = outlines  # the facts of the other files that `frameworks/outlines.py` chooses
+        self.outlines = outlines  # the facts of the other files that `is_for_frameworks` chooses
         self._rows = rows
         self._columns, self._resolved = columns, columns.resolved
         self._sites: dict[Unit, _FileSites] = {}

@@ -23,16 +23,15 @@ def test_every_kind_has_a_rule():
 
 
 def test_operands_follow_the_annotations():
-    call = ex.Call(callee=3, arguments=(4, 5), keywords=("to",), line=7, column=2)
-    assert list(ex.operands(call)) == [
-        (Operand.EXPRESSION, 3),
-        (Operand.EXPRESSIONS, (4, 5)),
-        (Operand.CONSTANT, ("to",)),
-        (Operand.EXPRESSIONS, ()),
-        (Operand.NOTE, 7),
-        (Operand.NOTE, 2),
-    ]
-    assert next(ex.operands(ex.This(cls=1))) == (Operand.DEFINITION, 1)
+    assert dict(zip(ex.Call.__struct_fields__, ex.operands(ex.Call), strict=True)) == {
+        "callee": Operand.EXPRESSION,
+        "arguments": Operand.EXPRESSIONS,
+        "keywords": Operand.CONSTANT,
+        "type_arguments": Operand.EXPRESSIONS,
+        "line": Operand.NOTE,
+        "column": Operand.NOTE,
+    }
+    assert ex.operands(ex.This) == (Operand.DEFINITION,)
 
 
 def test_kinds_with_equal_fields_stay_apart():
