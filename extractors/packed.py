@@ -52,6 +52,12 @@ class Packed(Struct, array_like=True, frozen=True, gc=False):
         return facts
 
 
+def may_mention(facts: Facts, text: str) -> bool:
+    """False if no expression holds the text. That is found out without unpacking them."""
+    expressions = facts.expressions
+    return not isinstance(expressions, _Expressions) or text.encode() in expressions.packed.expressions
+
+
 def _packed_bodies(facts: Facts) -> bytes:
     rows = [
         f"{one.start_line}\t{one.end_line}\t{one.kind}\t{body.names}\t{body.comments}\t{body.messages}"
@@ -66,14 +72,14 @@ class _Expressions(Sequence[Expression]):
     """Unpacks the expressions on first use. They are half of all facts, and an incremental run needs few of them."""
 
     def __init__(self, packed: Packed) -> None:
-        self._packed = packed
+        self.packed = packed
 
     @cached_property
     def _items(self) -> list[Expression]:
-        return _EXPRESSIONS.decode(self._packed.expressions)
+        return _EXPRESSIONS.decode(self.packed.expressions)
 
     def __len__(self) -> int:
-        return self._packed.expression_count
+        return self.packed.expression_count
 
     def __iter__(self) -> Iterator[Expression]:
         return iter(self._items)

@@ -13,6 +13,9 @@ def matches(pattern: str, path: str, *, optional_folders: bool = True) -> bool:
 
     With `optional_folders`, `a/**/b` also matches `a/b`.
     """
+    for literal in _literals(pattern):  # most paths are ruled out here
+        if literal not in path:
+            return False
     ends = {0}  # the offsets in the path that the pattern so far can reach
     for token in _tokens(pattern):
         first = min(ends)
@@ -37,6 +40,11 @@ def matches(pattern: str, path: str, *, optional_folders: bool = True) -> bool:
 @lru_cache(maxsize=4096)
 def _tokens(pattern: str) -> list[str]:
     return _TOKEN.findall(pattern)
+
+
+@lru_cache(maxsize=4096)
+def _literals(pattern: str) -> list[str]:
+    return [token for token in _tokens(pattern) if token[0] not in "*?"]
 
 
 def without_braces(pattern: str) -> list[str]:

@@ -8,7 +8,6 @@ import msgspec
 
 from extractors.packed import Packed
 from pipeline.build.borrowing import borrow_entries, borrow_latest
-from pipeline.build.fact_cache import fact_cache
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
 from pipeline.lake.lake import Lake
@@ -30,6 +29,7 @@ class ResolutionCache:
     lake: Lake
     repo: str
     fingerprint: str
+    facts: Cache  # opened by the parent, since naming it takes a hash of all extractors
     fact_keys: dict[str, str]  # each file's key in the fact cache, by path
 
     def load(self, language: str, paths: Collection[str]) -> Previous | None:
@@ -42,7 +42,7 @@ class ResolutionCache:
         if entry.fingerprint != self.fingerprint:
             log.info("resolving all %s files: a setting or codelake changed", language)
             return None
-        cache, old_facts = fact_cache(self.lake), {}
+        cache, old_facts = self.facts, {}
         edited = [path for path, old in entry.fact_keys.items() if path not in paths or old != self.fact_keys[path]]
         borrow_entries(cache, {name for path in edited if not cache.has(name := entry.fact_keys[path])})
         for path in edited:

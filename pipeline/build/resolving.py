@@ -54,19 +54,20 @@ class _Files:
 
 def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
     files = _Files(draft, facts)
-    cache = ResolutionCache(draft.lake, draft.job.repo, fingerprint(draft.state.profile), _keys(draft, files, facts))
+    lake, settings = draft.lake, fingerprint(draft.state.profile)
+    cache = ResolutionCache(lake, draft.job.repo, settings, fact_cache(lake), _keys(draft, files, facts))
     outlines = {path: facts[path] for path, found in files.outlines.items() if is_for_frameworks(path, found)}
     results: dict[str, Iterator[bytes]] = {}
     changed: list[LanguageFiles] = []
     for name, sources in files.sources.items():
         manifests = files.manifests_of[name]
         keys = (f"{path} {cache.fact_keys[path]}" for path in (*sources, *outlines))
-        whole = LanguageCache(draft.lake, cache.repo, name, key(cache.fingerprint, encode(manifests).hex(), *keys))
+        whole = LanguageCache(lake, cache.repo, name, key(settings, encode(manifests).hex(), *keys))
         if cached := whole.load():
             results[name] = iter(cached)
         else:
             packed = {path: facts[path] for path in manifests}
-            changed.append(LanguageFiles(name, sources, packed, stubs_of(draft.lake, name), whole))
+            changed.append(LanguageFiles(name, sources, packed, stubs_of(lake, name), whole))
     if not changed:
         return _tabulate(files, results)
     try:

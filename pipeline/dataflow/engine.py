@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import TypeVar
 
@@ -20,10 +21,12 @@ from pipeline.dataflow.rules import RuleBook, Rules
 from pipeline.dataflow.strings import Strings
 from pipeline.dataflow.terms import Term
 from pipeline.dataflow.texts import Text, is_constant, spell
-from pipeline.resolve.program import Symbol
+from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import Instance, Value, own_symbol
 
 T = TypeVar("T")
+
+_RECENT_CALLS = 1000  # a site that is read once for each caller asks about the same calls each time
 
 
 class Dataflow:
@@ -36,6 +39,7 @@ class Dataflow:
         self._deep = Origins(code, self.rules, self.callers, self.context, enters_calls=True)
         self._shallow = Origins(code, self.rules, self.callers, self.context, enters_calls=False)
         self._strings = Strings(self)
+        self._resolved_names = lru_cache(_RECENT_CALLS)(self._find_resolved_names)
 
     # Where a value comes from
 
@@ -139,13 +143,18 @@ class Dataflow:
         """The external names that a call may reach, such as `redis.Redis.get`. For other terms, `external_names`."""
         if not call.is_call:
             return self.external_names(call)
-        targets = names.targets(self.evaluator, call)
-        found = [name for target in targets if (name := names.name_of_value(target))]
-        if found or any(type(target) is Symbol and target.kind not in VARIABLE_KINDS for target in targets):
-            return found
+        if (found := self._resolved_names(call.unit, call.id)) is not None:
+            return [*found]
         if receiver := call.receiver():  # its type is unknown, as an unannotated parameter's is, so follow its value
             return [f"{name}.{call.method_name()}" for name in self.external_names(receiver)]
         return self.external_names(call.callee())
+
+    def _find_resolved_names(self, unit: Unit, call: int) -> list[str] | None:
+        """The external names among a call's targets. None if the resolver leads it nowhere, or only to a variable."""
+        targets = names.targets(self.evaluator, Term(unit, call))
+        found = [name for target in targets if (name := names.name_of_value(target))]
+        is_known = found or any(type(target) is Symbol and target.kind not in VARIABLE_KINDS for target in targets)
+        return found if is_known else None
 
     def calls(self, call: Term, pattern: str) -> bool:
         """Whether a regular expression matches the `plain_name` of something that a call reaches."""

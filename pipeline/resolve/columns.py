@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from extractors.facts import Flag
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.invalidation import Placement
 from pipeline.resolve.program import Unit
@@ -72,5 +73,6 @@ def _file_names(evaluator: Evaluator, unit: Unit, placed: Placement) -> list[tup
 
 
 def _stand_ins(rows: Rows, unit: Unit) -> list[tuple[int, int]]:
-    scopes = (unit.symbols[index] for index in {definition.parent for definition in unit.facts.definitions})
+    parents = {definition.parent for definition in unit.facts.definitions if not definition.flags & Flag.HIDDEN}
+    scopes = (unit.symbols[index] for index in parents)
     return [(rows.row(s), rows.row(nearest_node(s))) for s in scopes if s.whole is not s or not is_node(s)]

@@ -1,15 +1,11 @@
 """Tells what a use of a member may run besides its target: an override, or any method of that name."""
 
-from collections.abc import Sequence
-
 from extractors import expressions as ex
-from extractors.facts import Flag
 from pipeline.resolve import reads
 from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.namesakes import Namesakes
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import External, Found, Instance, This
-
-_MAX_NAMESAKES = 50  # classes with a method of one name; with more, a call is taken to be virtual
 
 
 def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> bool:
@@ -25,39 +21,36 @@ def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> b
     owner = unit.expressions[member.owner]
     if type(owner) is ex.Super:
         return True
-    if type(target) is not Symbol or len(namesakes := _methods(evaluator, member.name)) <= 1:
+    if type(target) is not Symbol or not ((namesakes := _namesakes(evaluator, member.name)) and namesakes.are_several):
         return False
     named = evaluator.denote(unit, member.owner) if type(owner) is ex.Name else None
     if type(named) is Found and named.symbols[0].kind == "class":
         return True
     receiver = evaluator.value(unit, member.owner)
-    if not isinstance(receiver, Instance | This) or receiver.cls.kind != "class" or len(namesakes) > _MAX_NAMESAKES:
+    if not isinstance(receiver, Instance | This) or receiver.cls.kind != "class" or namesakes.are_too_many:
         return False
     if target.parent is None or receiver.cls is target.parent.whole:
         return False
-    owners = (method.parent.whole for method in namesakes if method.parent)
+    evaluator.memo.reads.add(reads.methods_named(member.name))
+    owners = (method.parent.whole for method in evaluator.program.methods[member.name] if method.parent)
     return not any(evaluator.ancestry.view(Instance(cls), receiver.cls) for cls in owners)
 
 
 def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
     """If a read may run a property or take a method of an object of unknown type, the reason for `unresolved`."""
     member = unit.expressions[index]
-    if type(member) is not ex.Member or not _methods(evaluator, member.name):
+    if type(member) is not ex.Member or not (namesakes := _namesakes(evaluator, member.name)):
         return None
     owner = evaluator.value(unit, member.owner)
     if owner is None:
         return "unknown_receiver"
     # What a library holds or returns may be the repository's own object, as in `request.user.permissions`.
-    if type(owner) is not External or owner.is_instance or not _is_property(evaluator, member.name):
+    if type(owner) is not External or owner.is_instance or not namesakes.has_property:
         return None
     package, _, last = owner.name.rpartition(".")
     return "external" if package and not last.istitle() else None
 
 
-def _methods(evaluator: Evaluator, name: str) -> Sequence[Symbol]:
-    evaluator.memo.reads.add(reads.methods_named(name))
-    return evaluator.program.methods.get(name, ())
-
-
-def _is_property(evaluator: Evaluator, name: str) -> bool:
-    return any(one.kind == "property" or one.definition.flags & Flag.PROPERTY for one in _methods(evaluator, name))
+def _namesakes(evaluator: Evaluator, name: str) -> Namesakes | None:
+    evaluator.memo.reads.add(reads.namesakes_of(name))
+    return evaluator.namesakes.get(name)

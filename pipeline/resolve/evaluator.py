@@ -16,6 +16,7 @@ from pipeline.resolve.members import Members
 from pipeline.resolve.memo import Memo
 from pipeline.resolve.mixins import Mixins
 from pipeline.resolve.modules import Modules
+from pipeline.resolve.namesakes import Namesakes
 from pipeline.resolve.overloads import Overloads
 from pipeline.resolve.program import Alias, Module, Program, Symbol, Unit
 from pipeline.resolve.results import Results
@@ -57,6 +58,7 @@ class Evaluator:
         self.memo = Memo()
         self.memoise = self.memo.memoise
         self.layout = LayoutLog(program.layout, self.memo)
+        self.namesakes = {name: Namesakes.of(methods) for name, methods in program.methods.items()}
         self.rules: dict[type[ex.Expression], Callable[[Unit, Any], Value]] = {
             ex.Unknown: self._unknown,
             ex.Name: self._name,

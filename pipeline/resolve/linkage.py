@@ -1,7 +1,7 @@
 """Describes what linking has put together from several files, so that two runs can be compared.
 
-That is each module, the parts of each type, the extensions of each name, and the graph of wildcard imports. All are
-built anew in every run, and an edit of one file can change them for the definitions of another.
+That is each module, the parts of each type, the extensions and methods of each name, and the graph of wildcard
+imports. All are built anew in every run, and an edit of one file can change them for the definitions of another.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +12,7 @@ from msgspec.msgpack import encode
 
 from pipeline.resolve import reads
 from pipeline.resolve.evaluator import Evaluator
+from pipeline.resolve.namesakes import Namesakes
 from pipeline.resolve.program import Module, Symbol
 from pipeline.resolve.rows import Rows
 from pipeline.resolve.wildcards import listed_names
@@ -23,6 +24,7 @@ class Linkage(Struct, array_like=True):
     descriptions: dict[str, bytes] = {}  # by the read that stands for it
     rows: dict[str, list[int]] = {}  # likewise
     joined: dict[int, str] = {}  # by a scope's row: the key of its module, or of the type that it is a part of
+    namesakes: dict[str, Namesakes] = {}  # by a method's name
 
     def add(self, read: str, description: Any, rows: Iterable[int] = ()) -> None:
         self.descriptions[read] = self.descriptions.get(read, b"") + encode(description)
@@ -31,6 +33,7 @@ class Linkage(Struct, array_like=True):
     def differences(self, former: "Linkage", unchanged: Sequence[int | None]) -> Iterator[str]:
         """The reads whose description or rows differ. `unchanged` has the present row for each former one."""
         yield from self.descriptions.keys() - former.descriptions.keys()
+        yield from (reads.namesakes_of(name) for name, _ in self.namesakes.items() ^ former.namesakes.items())
         for read, description in former.descriptions.items():
             rows = [unchanged[row] for row in former.rows[read]]
             if description != self.descriptions.get(read) or rows != self.rows[read]:
@@ -38,7 +41,7 @@ class Linkage(Struct, array_like=True):
 
 
 def linkage_of(evaluator: Evaluator, rows: Rows) -> Linkage:
-    program, linkage = evaluator.program, Linkage()
+    program, linkage = evaluator.program, Linkage(namesakes=evaluator.namesakes)
 
     def add(read: str, symbols: Sequence[Symbol]) -> None:
         in_stubs = [(one.unit.path, one.index) if one.unit.is_stub else None for one in symbols]

@@ -35,6 +35,11 @@ def methods_named(name: str) -> str:
     return f"<methods named> {name}"
 
 
+def namesakes_of(name: str) -> str:
+    """Only the summary of the methods of a name, where `methods_named` stands for their list."""
+    return f"<namesakes of> {name}"
+
+
 def declarers_of(name: str) -> str:
     """The modules and classes from which a wildcard import may bring the name."""
     return f"<declarers of> {name}"

@@ -137,7 +137,7 @@ class _Summary:
                 for key in self._keys(found.parent):
                     yield (key, found.name), place, None
                     yield _whole(reads.all_names(key)), parent, (found.name, found.flags & Flag.ABSTRACT)
-            if found.kind in METHOD_KINDS:
+            if found.kind in METHOD_KINDS and not found.flags & Flag.HIDDEN:
                 yield _whole(reads.methods_named(found.name)), parent, (place, found.flags)
             if _has_bases(found):
                 yield _whole(reads.BASES), place, None

@@ -8,6 +8,7 @@ from typing import Any
 
 from extractors import expressions as ex
 from extractors.facts import Facts
+from extractors.packed import may_mention
 from extractors.paths import folders_above
 
 NEXT_CONFIG = re.compile(r"next\.config\.[cm]?[jt]s")
@@ -76,7 +77,7 @@ class FileRoutes:
 
 
 def _imports_next(facts: Facts) -> bool:
-    modules = [found for found in facts.expressions if type(found) is ex.Module]
+    modules = [found for found in facts.expressions if type(found) is ex.Module] if may_mention(facts, "next") else []
     return any(module.specifier.partition("/")[0] == "next" for module in modules)
 
 

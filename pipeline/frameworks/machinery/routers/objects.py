@@ -21,7 +21,7 @@ from pipeline.frameworks.machinery.routers.arguments import paths_at
 from pipeline.frameworks.machinery.routers.declarations import Callback, Group, Maker, Plugin
 from pipeline.frameworks.machinery.routers.handlers import Handlers
 from pipeline.resolve.program import Symbol, Unit
-from pipeline.resolve.values import External, Instance, This, Value
+from pipeline.resolve.values import External, Found, Instance, This, Value
 
 if TYPE_CHECKING:
     from pipeline.frameworks.machinery.routers.api import RouterApi
@@ -43,6 +43,8 @@ class Routers:
         self.apis: list[RouterApi] = []
         self._tracker = Tracker(scan.flow, self._identify)
         self._test_lines: dict[Unit, list[range]] = {}
+        self._library_bases: dict[Symbol, list[str]] = {}
+        self._is_wrapper = cache(self._has_delegate)
         self._plugins: dict[Symbol, list[tuple[Term, RouterApi, Callback, Plugin]]] = defaultdict(list)
 
     def register(self, api: "RouterApi") -> None:
@@ -189,8 +191,21 @@ class Routers:
 
     def _library_base(self, value: Value) -> list[str]:
         """The external class that an instance inherits from, found by looking up a member that no class can have."""
-        is_instance = type(value) is Instance or type(value) is This
-        inherited = self.code.evaluator.members.of(value, "?", Space.CALLED, None) if is_instance else None
+        if type(value) is not Instance and type(value) is not This:
+            return []
+        if self._is_wrapper(value.cls):  # it also has the members of its type argument
+            return self._inherited_from(value)
+        if value.cls not in self._library_bases:
+            self._library_bases[value.cls] = self._inherited_from(value)
+        return self._library_bases[value.cls]
+
+    def _has_delegate(self, cls: Symbol) -> bool:
+        evaluator = self.code.evaluator
+        name = evaluator.language.delegate_member
+        return name is not None and type(evaluator.members.of(Instance(cls), name, Space.CALLED, None)) is Found
+
+    def _inherited_from(self, instance: Instance | This) -> list[str]:
+        inherited = self.code.evaluator.members.of(instance, "?", Space.CALLED, None)
         return [inherited.name.removesuffix(".?")] if type(inherited) is External else []
 
 

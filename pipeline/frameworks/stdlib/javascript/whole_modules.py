@@ -8,6 +8,7 @@ from extractors import expressions as ex
 from extractors.facts import FILE, Role
 from extractors.languages.typescript.expressions import WHOLE_MODULE
 from extractors.languages.typescript.modules import EXPORTED
+from extractors.packed import may_mention
 from pipeline.dataflow.code import Code, Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.exports import assigned_exports, exported_values
@@ -74,7 +75,7 @@ def _indirect_uses(code: Code) -> Iterator[tuple[Site, Term]]:
 
 def _required_arguments(unit: Unit) -> set[int]:
     """The modules that are required in a call's arguments, as in `register(require("./moves"))`."""
-    written = unit.expressions
+    written = unit.expressions if may_mention(unit.facts, "require") else []
     required = {at for at, one in enumerate(written) if type(one) is ex.Module and one.form == "require"}
     bound = {binding.value for binding in unit.facts.bindings}
     calls = (one for one in written if type(one) is ex.Call) if required - bound else ()
