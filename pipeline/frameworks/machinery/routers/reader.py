@@ -64,7 +64,8 @@ class RouteReader:
         }
         for site in self.code.outside_calls({name for entry in entries for name in entry.names.split()}):
             call = Term.at(site)
-            if (call.called_name() in called or _decorates(site)) and self._is_on_router(call, api):
+            may_declare = _decorates(site) or (call.called_name() in called and not _is_lookup(call))
+            if may_declare and self._is_on_router(call, api):
                 self._read_call(site, api)
         for site, owner, _ in self._computed_calls:
             if any(router.api is api for router in self.routers.held(owner)) and not self._is_inherited(owner):
@@ -149,8 +150,11 @@ class RouteReader:
         handlers = Handlers(self.flow, api)
         for site in self.code.named(entry.names.split(), Role.CALL if entry.functions else Role.DECORATOR):
             call = Term.at(site)
+            arguments = self.flow.select(call, entry.functions)
+            if entry.functions and not arguments:
+                continue
             for router in (router for router in self.routers.held(call.owner()) if router.api is api):
-                given = [term for term in self.flow.select(call, entry.functions) if not self.routers.held(term)]
+                given = [term for term in arguments if not self.routers.held(term)]
                 paths = [spell_path(text) for text in paths_at(self.flow, call, entry.path) if is_partly_known(text)]
                 functions = handlers.middleware(given) if entry.functions else [site.enclosing]
                 for function, path in product(functions, paths or [""]):
@@ -279,6 +283,13 @@ def _listed_methods(attribute: Term) -> list[str]:
 
 def _sees_whole_path(child: Router, parent: Router, entry: Mount) -> bool:
     return bool(entry.prefix_stripper) and (not entry.prefix or child.api is not parent.api)
+
+
+def _is_lookup(call: Term) -> bool:
+    """Whether its only argument is a literal, as in `headers.get("ETag")`. That is neither a handler nor a router."""
+    written = call.expression
+    arguments = written.arguments if type(written) is ex.Call else ()
+    return len(arguments) == 1 and type(call.unit.expressions[arguments[0]]) is ex.Literal
 
 
 def _decorates(site: Site) -> bool:
