@@ -1,7 +1,7 @@
 """The cache of extracted facts. It is keyed by content, so a file that is moved or reverted is not parsed again."""
 
 import posixpath
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from extractors import registry
@@ -23,12 +23,16 @@ def fact_cache(lake: Lake) -> Cache:
 
 def fact_key(listed: "ListedFile") -> str:
     """A file's facts depend on its content and on its extractors, some of which also look at the file's name."""
-    extractors = registry.for_file(listed.path, listed.language)
-    name = posixpath.basename(listed.path)
+    return key(listed.content_hash or "", str(listed.requested), _reading_of(listed.path, listed.language))
+
+
+@lru_cache(maxsize=100_000)
+def _reading_of(path: str, language: str | None) -> str:
+    """All that a file's path decides about how it is read."""
+    extractors, name = registry.for_file(path, language), posixpath.basename(path)
     if all(extractor.grammar for extractor in extractors):
-        name = str(name_hints(name))
-    options = f"{listed.requested} {needs_bodies(listed.path)}"
-    return key(listed.content_hash or "", name, options, *(extractor.name for extractor in extractors))
+        name = str([*name_hints(name)])
+    return "\0".join((name, str(needs_bodies(path)), *(extractor.name for extractor in extractors)))
 
 
 def stubs_of(lake: Lake, language: str) -> dict[str, Packed]:

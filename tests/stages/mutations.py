@@ -1,10 +1,12 @@
 """Small random edits to source files in any language, and to the list of files. The result need not compile."""
 
+import os
 import posixpath
 import re
 
 from extractors import registry
 
+SEEDS = range(int(os.environ.get("CODELAKE_TEST_SEEDS", "1")))
 _WORD = re.compile(r"\w+")
 
 

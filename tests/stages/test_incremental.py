@@ -1,14 +1,11 @@
 """After any edit, a build that reuses cached results has the tables of a cold build.
 
-Each language's resolver fixtures form one repository, which is edited at random from a fixed seed.
-`CODELAKE_TEST_SEEDS=50` tries more seeds.
+Each language's resolver fixtures form one repository, whose files are edited, added, removed and renamed at random
+from a fixed seed. `CODELAKE_TEST_SEEDS=50` tries more seeds.
 """
 
 import logging
-import os
-import re
 import shutil
-from pathlib import Path
 from random import Random
 
 import polars as pl
@@ -21,24 +18,20 @@ from pipeline.lake.reading import scan
 from pipeline.lake.refs import read_ref
 from pipeline.lake.schema import tables_of
 from tests.child_functions import resolve_in_small_shares, resolved_paths
-from tests.stages.mutations import MUTATIONS
-from tests.workspace import Workspace, files_in
+from tests.resolve.fixture_files import LANGUAGES, merged_fixtures
+from tests.stages.mutations import (
+    SEEDS,
+    add_file,
+    applied,
+    edit_file,
+    edit_manifest,
+    is_manifest,
+    remove_file,
+    rename_file,
+)
+from tests.workspace import Workspace
 
-FIXTURES = Path(__file__).parents[1] / "resolve/fixtures"
-LANGUAGES = ("csharp", "go", "java", "python", "ruby", "rust", "typescript")
-SEEDS = range(int(os.environ.get("CODELAKE_TEST_SEEDS", "1")))
-EDITS = 5
-MAX_EDITS = 60  # edits go on past EDITS until enough of them have tested reuse
-MIN_REUSES = 2
-
-
-def fixture_files(language):
-    """Each fixture in a folder of its own, without the comments that hold its expectations."""
-    files = {}
-    for fixture in sorted((FIXTURES / language).glob("*.txt")):
-        text = re.sub(r" *(#|//) => .*", "", fixture.read_text(encoding="utf-8"))
-        files |= {f"{fixture.stem}/{path}": content for path, content in files_in(text).items()}
-    return files
+MAX_CHANGES = 60
 
 
 def tables(space):
@@ -69,7 +62,7 @@ def index_with_every_cache(space, caplog, files):
         patch.setattr(resolving, "resolve_languages", resolve_in_small_shares)
         patch.setattr(column_cache, "computed", counted)
         patch.setattr(column_cache, "MIN_ROWS", 1)
-        space.index({path: text.encode() for path, text in files.items()}, "--workers", 2)
+        space.index({path: None if text is None else text.encode() for path, text in files.items()}, "--workers", 2)
     assert "resolving a share again" not in caplog.text
     return resolved_paths(caplog.records), sum(hashed)
 
@@ -77,30 +70,66 @@ def index_with_every_cache(space, caplog, files):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_an_incremental_build_equals_a_cold_one(space, caplog, language, seed):
-    random, files = Random(f"{language} {seed}"), fixture_files(language)
-    shares, all_hashed = index_with_every_cache(space, caplog, files)
-    sources = set(shares)
+    random, original = Random(f"{language} {seed}"), merged_fixtures(language)
+    shares, all_hashed = index_with_every_cache(space, caplog, files := original)
     assert set(shares.values()) == {1, 2}
     before = tables(space)
-    names = set(before["nodes"].filter(pl.col("path").is_in(sources))["name"])
-    paths = sorted(path for path in sources if files[path].strip())
-    sizes = [len(files[path]) for path in paths]
-    reuses = 0  # edits that changed the graph, and after which both caches spared work
+    names = set(before["nodes"].filter(pl.col("path").is_in(list(shares)))["name"])
+    # Each kind of change is made again until both caches have spared work after it.
+    pending = [edit_file, add_file, remove_file, rename_file, *[edit_manifest] * any(map(is_manifest, files))]
 
-    for number in range(MAX_EDITS):
-        if number >= EDITS and reuses >= MIN_REUSES:
-            break
-        (path,), mutate = random.choices(paths, sizes), random.choice(MUTATIONS)
-        files[path] = mutate(files[path], names, random)
-        resolved, hashed = index_with_every_cache(space, caplog, {path: files[path]})
+    for number in range(MAX_CHANGES):
+        change = pending[number % len(pending)]
+        changes = change(files, original, names, random)
+        files = applied(files, changes)
+        resolved, hashed = index_with_every_cache(space, caplog, changes)
+        was_compared = f"{language} files changed since the cached resolution" in caplog.text
         after = tables(space)
         for name, cold in cold_tables(space).items():
             try:
                 assert_frame_equal(after[name], cold, check_exact=True)
             except AssertionError as error:
-                pytest.fail(f"`{name}` differs after edit {number}, {mutate.__name__} in {path}: {error}")
-        changed = not after["merkle"].equals(before["merkle"])
-        reuses += changed and path in resolved and resolved.keys() < sources and hashed < all_hashed / 2
+                pytest.fail(f"`{name}` differs after change {number}, {change.__name__} of {list(changes)}: {error}")
+        has_effect = change is edit_manifest or not after["merkle"].equals(before["merkle"])
+        if has_effect and was_compared and len(resolved) < len(shares) and hashed < all_hashed / 2:
+            pending.remove(change)
+        if not pending:
+            break
         before = after
 
-    assert reuses >= MIN_REUSES
+    assert not pending
+
+
+SPRING = "import org.springframework.web.bind.annotation.*;\n@RestController class Pets implements PetsApi {"
+OPENAPI = "openapi: 3.0.0\npaths:\n  /pets:\n    get:\n      operationId: listPets\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "text", "table"),
+    [
+        (
+            {"a.py": 'def f(db, run):\n    run("select id from carts")'},
+            "schema.sql",
+            "CREATE TABLE carts (id int);",
+            "edges",
+        ),
+        ({"Pets.java": SPRING + " @Override public void listPets() {} }"}, "api.yaml", OPENAPI, "routes"),
+    ],
+)
+def test_findings_follow_a_file_that_is_no_program(space, files, path, text, table):
+    space.index(files)
+    before = tables(space)
+    space.index({path: text})
+    after, cold = tables(space), cold_tables(space)
+    assert not after[table].equals(before[table])
+    assert [name for name in cold if not after[name].equals(cold[name])] == []
+
+
+def test_a_language_is_not_resolved_after_an_edit_that_it_cannot_see(space, caplog):
+    space.index({"a.py": "import os\nos.getenv('PORT')", "b.go": "package b", "Dockerfile": "FROM a"})
+    with caplog.at_level(logging.INFO, "pipeline"):
+        space.index({"b.go": "package c", "Dockerfile": "FROM b\nENV PORT=80"})
+    assert "resolving no python files" in caplog.text
+    assert "resolving no go files" not in caplog.text
+    after = tables(space)
+    assert [name for name, cold in cold_tables(space).items() if not after[name].equals(cold)] == []
