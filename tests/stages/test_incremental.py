@@ -101,7 +101,7 @@ def test_an_incremental_build_equals_a_cold_one(space, caplog, language, seed):
 
 
 SPRING = "import org.springframework.web.bind.annotation.*;\n@RestController class Pets implements PetsApi {"
-OPENAPI = "openapi: 3.0.0\npaths:\n  /pets:\n    get:\n      operationId: listPets\n"
+OPENAPI = "openapi: 3.0.0\ninfo: {}\npaths:\n  /pets:\n    get:\n      operationId: listPets\n"
 
 
 @pytest.mark.parametrize(
