@@ -164,6 +164,8 @@ class Evaluator:
         if kind == "object":
             return Instance(symbol)
         if kind in CLASS_KINDS:
+            if len(denoted.symbols) == 1:
+                return ClassOf(Instance(symbol))
             return union([ClassOf(Instance(found)) for found in _with_arity(denoted.symbols, 0)])
         if kind == "type_parameter":
             return ClassOf(self.generics.substitute(TypeVariable(symbol), denoted.bound, None, erase=False))
@@ -203,6 +205,8 @@ class Evaluator:
         if type(denoted) is Module:
             denoted = self.modules.as_value(denoted, None)
         if type(denoted) is Found:
+            if len(denoted.symbols) == 1 and denoted.symbols[0].kind in CLASS_KINDS:  # by far the most common
+                return Instance(denoted.symbols[0], arguments)
             symbol = _with_arity(denoted.symbols, len(arguments))[0]
             if symbol.kind in CLASS_KINDS:
                 classes = _with_arity(denoted.symbols, len(arguments))

@@ -1,7 +1,6 @@
 """Looks up a member of a value, in the parts of its type, in its ancestors, and in what it wraps."""
 
 from functools import partial
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from extractors.expressions import Space
@@ -155,8 +154,11 @@ class Members:
         """The type arguments of the ancestors that declare the members, as seen from this instance."""
         generics = self.evaluator.generics
         bound: Bound = {}
-        declarers = ((symbol.parent, owner) for symbol, owner in zip(*hit, strict=True))
-        for (part, owner), _ in groupby(declarers):  # overloads mostly share one
+        part, last_owner = None, None
+        for symbol, owner in zip(*hit, strict=True):
+            if symbol.parent is part and owner is last_owner:  # overloads mostly share both
+                continue
+            part, last_owner = symbol.parent, owner
             assert part
             if owner.arguments or part.definition.type_parameters:
                 seen = generics.substitute(owner, generics.arguments_of(instance), None)

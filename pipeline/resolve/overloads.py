@@ -133,8 +133,9 @@ class Overloads:
         if not spreads and _required_count(parameters) > len(arguments.items):
             return None
         taken = pair(parameters, arguments)
-        unused = [parameter for parameter in parameters if not any(parameter is other for other in taken)]
-        if not spreads and (None in taken or any(parameter.passing == Passing.REQUIRED for parameter in unused)):
+        used = set(map(id, taken))
+        unused = [parameter for parameter in parameters if id(parameter) not in used]
+        if not spreads and (id(None) in used or _required_count(unused)):
             return None
         types, costs, values = [], [], []
         variadic = any(parameter.passing == Passing.VARIADIC for parameter in parameters)

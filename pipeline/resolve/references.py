@@ -30,6 +30,7 @@ NAMED = "named"  # becomes `references`, with the provenance `framework`
 TYPE_IMPORT = "type import"  # becomes `imports`, with the provenance `type_only`
 EDGE_TYPES = (*_BY_ROLE.values(), "references", "accesses_field", DIRECT_CALL, NAMED, TYPE_IMPORT)
 _TYPE_ONLY = {Role.TYPE_IMPORT: Role.IMPORT, Role.TYPE_SUBMODULE: Role.SUBMODULE}
+_READING_ROLES = frozenset({Role.READ, Role.NAMED})
 _OPTIONAL_ROLES = frozenset(
     {Role.READ, Role.SUBMODULE, Role.SENDS, Role.RECEIVES, Role.OVERRIDES}
 )  # no `unresolved` row
@@ -48,7 +49,7 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
     for number, reference in enumerate(unit.facts.references):
         role, expression = _TYPE_ONLY.get(reference.role, reference.role), reference.expression
         try:
-            if role in (Role.READ, Role.NAMED):
+            if role in _READING_ROLES:
                 if read := _read(evaluator, unit, expression):
                     outcomes.resolved.append((number, read[0] if role == Role.READ else NAMED, read[1]))
                 elif role == Role.READ and (reason := unknown_read(evaluator, unit, expression)):
@@ -58,7 +59,7 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
         except RecursionError:
             outcomes.unresolved.append((number, _BY_ROLE.get(role, "references"), "too_deep", []))
             continue
-        targets = [target for item in found if (target := as_target(item)) is not None]
+        targets = [target for target in map(as_target, found) if target is not None]
         edge_type = _BY_ROLE.get(role, "imports")
         if len(targets) > 1:
             targets = list({_identity(evaluator, target): target for target in targets}.values())

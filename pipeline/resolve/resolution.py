@@ -23,6 +23,8 @@ from pipeline.resolve.references import EDGE_TYPES, Target, resolve_references
 from pipeline.resolve.rows import Rows, is_node
 from pipeline.resolve.values import Instance
 
+_EDGE_NUMBERS = {edge_type: number for number, edge_type in enumerate(EDGE_TYPES)}
+
 
 class FileResolution(Struct, array_like=True, gc=False):
     """One file's resolved and unresolved references. Definitions are given by their number in `Rows`."""
@@ -96,7 +98,7 @@ def _resolve_file(evaluator: Evaluator, rows: Rows, unit: Unit) -> FileResolutio
     places = [rows.place(target) for _, _, target in outcomes.resolved]
     return FileResolution(
         [reference for reference, _, _ in outcomes.resolved],
-        bytes(EDGE_TYPES.index(edge_type) for _, edge_type, _ in outcomes.resolved),
+        bytes([_EDGE_NUMBERS[edge_type] for _, edge_type, _ in outcomes.resolved]),
         [place if isinstance(place, int) else ~synthetic.setdefault(place, len(synthetic)) for place in places],
         list(synthetic),
         [

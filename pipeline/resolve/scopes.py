@@ -24,6 +24,7 @@ class Scopes:
         self.language = evaluator.language
         self.layout, self.memo = evaluator.layout, evaluator.memo
         self._outer: dict[tuple[Symbol, str, int], Any] = {}
+        self._members: dict[tuple[Symbol, str, int], Any] = {}
         self._opened: dict[Unit, Any] = {}
 
     def lookup(self, start: Symbol, name: str, space: int) -> Value:
@@ -80,7 +81,12 @@ class Scopes:
         if not self.language.implicit_self or scope.kind == "impl":
             found = self._declared(scope, name, space)
             return Found(found.symbols, on_class=True) if type(found) is Found else found
-        return self.evaluator.members.of(This(scope.whole), name, space, scope.unit, lexical=True)
+        wanted = (scope, name, space)  # all methods of the class ask for the same names
+        return self.evaluator.memoise(self._members, wanted, self._member, scope.unit, wanted)
+
+    def _member(self, unit: Unit, wanted: tuple[Symbol, str, int]) -> Value:
+        scope, name, space = wanted
+        return self.evaluator.members.of(This(scope.whole), name, space, unit, lexical=True)
 
     def _declared(self, scope: Symbol, name: str, space: int) -> Value:
         entries = self.evaluator.entries(scope, name)

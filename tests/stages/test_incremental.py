@@ -100,8 +100,11 @@ def test_an_incremental_build_equals_a_cold_one(space, caplog, language, seed):
     assert not pending
 
 
-SPRING = "import org.springframework.web.bind.annotation.*;\n@RestController class Pets implements PetsApi {"
-OPENAPI = "openapi: 3.0.0\ninfo: {}\npaths:\n  /pets:\n    get:\n      operationId: listPets\n"
+CONTROLLER = """
+    import org.springframework.web.bind.annotation.*;
+    @RestController @RequestMapping("/api") class Pets implements PetsApi { public void listPets() {} }
+    """
+OPENAPI = "{openapi: 3.0.0, info: {}, paths: {/pets: {get: {operationId: listPets}}}}"
 
 
 @pytest.mark.parametrize(
@@ -113,7 +116,7 @@ OPENAPI = "openapi: 3.0.0\ninfo: {}\npaths:\n  /pets:\n    get:\n      operation
             "CREATE TABLE carts (id int);",
             "edges",
         ),
-        ({"Pets.java": SPRING + " @Override public void listPets() {} }"}, "api.yaml", OPENAPI, "routes"),
+        ({"Pets.java": CONTROLLER}, "api.yaml", OPENAPI, "routes"),
     ],
 )
 def test_findings_follow_a_file_that_is_no_program(space, files, path, text, table):
