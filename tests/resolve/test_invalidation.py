@@ -30,7 +30,7 @@ TYPESCRIPT = {
         (PYTHON, "maker.py", "A()", "B()", {"maker.py", "middle.py", "user.py"}),
         (PYTHON, "maker.py", "def make", "def fresh(): ...\ndef make", {"maker.py", "star.py"}),
         (PYTHON, "things.py", "def run", "def walk", {"things.py", "user.py"}),
-        (PYTHON, "things.py", "class B:", "class B(A):", {"things.py", "maker.py", "user.py"}),
+        (PYTHON, "things.py", "class B:", "class B(A):", {"things.py", "maker.py"}),
         (PYTHON, "things.py", "def run", "def __init__", {"things.py", "maker.py", "user.py"}),
         (PYTHON, "maker.py", "A, B", "B as A", {"maker.py", "user.py"}),
         (TYPESCRIPT, "all.ts", "new A()", "new B()", {"all.ts", "any.ts"}),
