@@ -103,7 +103,8 @@ def edit_manifest(files, original, names, random):
 
 def restore_file(files, original, names, random):
     """Undoes the edits of a file, so that lookups which have failed since then succeed again."""
-    edited = sorted(path for path in files.keys() | original.keys() if files.get(path) != original.get(path))
+    paths = files.keys() | original.keys() if len(files) > 2 else original  # the last files are not removed
+    edited = sorted(path for path in paths if files.get(path) != original.get(path))
     return {path: original.get(path) for path in random.sample(edited, min(1, len(edited)))}
 
 
