@@ -16,6 +16,7 @@ from pipeline.resolve.members import Members
 from pipeline.resolve.memo import Memo
 from pipeline.resolve.mixins import Mixins
 from pipeline.resolve.modules import Modules
+from pipeline.resolve.namesakes import Namesakes
 from pipeline.resolve.overloads import Overloads
 from pipeline.resolve.program import Alias, Module, Program, Symbol, Unit
 from pipeline.resolve.results import Results
@@ -57,6 +58,7 @@ class Evaluator:
         self.memo = Memo()
         self.memoise = self.memo.memoise
         self.layout = LayoutLog(program.layout, self.memo)
+        self.namesakes = {name: Namesakes.of(methods) for name, methods in program.methods.items()}
         self.rules: dict[type[ex.Expression], Callable[[Unit, Any], Value]] = {
             ex.Unknown: self._unknown,
             ex.Name: self._name,
@@ -162,6 +164,8 @@ class Evaluator:
         if kind == "object":
             return Instance(symbol)
         if kind in CLASS_KINDS:
+            if len(denoted.symbols) == 1:
+                return ClassOf(Instance(symbol))
             return union([ClassOf(Instance(found)) for found in _with_arity(denoted.symbols, 0)])
         if kind == "type_parameter":
             return ClassOf(self.generics.substitute(TypeVariable(symbol), denoted.bound, None, erase=False))
@@ -201,6 +205,8 @@ class Evaluator:
         if type(denoted) is Module:
             denoted = self.modules.as_value(denoted, None)
         if type(denoted) is Found:
+            if len(denoted.symbols) == 1 and denoted.symbols[0].kind in CLASS_KINDS:  # by far the most common
+                return Instance(denoted.symbols[0], arguments)
             symbol = _with_arity(denoted.symbols, len(arguments))[0]
             if symbol.kind in CLASS_KINDS:
                 classes = _with_arity(denoted.symbols, len(arguments))
