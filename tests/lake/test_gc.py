@@ -166,7 +166,7 @@ def test_cache_and_mirrors_are_removed_unless_they_are_used(space):
     let_pass(space, 31 * DAY)
     space.index({"a.py": None, "a2.py": "def a2(): a2()"})
     space.run("gc")
-    assert len(list(space.lake.glob("cache/facts/*/*"))) == 3  # two files', and those of Python's stubs
+    assert len(list(space.lake.glob("cache/facts/*/*"))) == 4  # two files', the removed file's, and the stubs'
     assert {folder.name for folder in space.lake.glob("cache/mirrors/*")} == {key(url), key("file:///listed")}
 
 

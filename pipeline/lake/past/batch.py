@@ -57,8 +57,13 @@ class Batch:
     def _merged(self, table: str, rows: pl.DataFrame, position: int) -> pl.DataFrame:
         if table not in self._open:
             return holding(rows, position)
-        before = self._open[table].with_columns(pl.lit(position, POSITION).alias(END))
-        return joined(pl.concat([before, holding(rows, position)]))
+        # Most tables are sorted by path, so the rows before and after the edited files need no comparing by value.
+        before = self._open[table]
+        head = _equal_rows(before, rows, at_end=False)
+        tail = _equal_rows(before[head:], rows[head:], at_end=True)
+        ending = before[head : before.height - tail].with_columns(pl.lit(position, POSITION).alias(END))
+        middle = joined(pl.concat([holding(rows[head : rows.height - tail], position), ending]))
+        return pl.concat([before[:head], middle, before.tail(tail)], rechunk=True)
 
     def rows(self, table: str) -> pl.DataFrame | None:
         """All rows of a table with their intervals; None if no part of its scope was added."""
@@ -70,6 +75,17 @@ class Batch:
 
     def _scan(self, position: int, table: str) -> pl.LazyFrame:
         return rows_at(pl.concat([*self._ended[table], self._open[table]]).lazy(), position)
+
+
+def _equal_rows(before: pl.DataFrame, rows: pl.DataFrame, *, at_end: bool) -> int:
+    """How many rows both start with, or end with."""
+    count = min(before.height, rows.height)
+    old, new = (frame.tail(count) if at_end else frame.head(count) for frame in (before, rows))
+    differs = pl.DataFrame([old[column.name].ne_missing(column) for column in new])
+    places = differs.select(pl.any_horizontal(pl.all()).arg_true()).to_series()
+    if places.is_empty():
+        return count
+    return int(count - 1 - places[-1] if at_end else places[0])
 
 
 def _past_rows(scope: str, read: Read) -> dict[str, pl.DataFrame]:
