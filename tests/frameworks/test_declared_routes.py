@@ -48,6 +48,16 @@ def test_spring(space):
         """)
 
 
+def test_spring_with_only_generated_mappings(space):
+    files = {
+        "Vets.java": """
+            import org.springframework.web.bind.annotation.RestController;
+            @RestController class Vets implements VetsApi { public void getVet(int id) {} }""",
+        "api.yml": "{openapi: 3.0.0, info: {}, paths: {'/vets/{id}': {get: {operationId: get_vet}}}}",
+    }
+    assert served(space, files) == lines("GET /vets/{id} getVet")
+
+
 def test_aspnet(space):
     source = """
         using System; using Microsoft.AspNetCore.Mvc; using Microsoft.Extensions.Logging;

@@ -131,7 +131,7 @@ class Controllers(Struct, frozen=True, kw_only=True):
     middleware: Callable[[ControllerMethod, str, str], Iterable[Symbol]] | None = None
 
     def apply(self, scan: Scan) -> None:
-        signs = {*self.verbs, *self.prefixes, *self.signs}
+        signs = {*self.verbs, *self.prefixes, *self.markers, *self.signs}
         if not any(name.startswith(self.packages) and simple_name(name) in signs for name in scan.code.externals):
             return
         annotations = Annotations(scan.flow, self.packages)
