@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from pipeline import indexing
 from pipeline.build.draft import Draft
 from pipeline.build.past_days import publish_days
 from pipeline.build.release import is_outdated
-from pipeline.errors import CodelakeError, UsageError
+from pipeline.errors import CodelakeError, InputError, UsageError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.gc.collect import collect
 from pipeline.lake.history import read_history
@@ -102,6 +103,7 @@ class Backfill:
         self._workers, self._progress, self._inspect = workers, progress, inspect
         self._batch, self._waiting = Batch(), list[_Waiting]()
         self._due_at = time.monotonic() + BATCH_SECONDS
+        self._was_listed = repo in read_config(lake).sources
 
     def run(self, days: Sequence[date], origin: Origin | None = None) -> Iterator[Day]:
         """Yield each day's row once it is published. A day that fails does not stop the others.
@@ -129,7 +131,19 @@ class Backfill:
             yield from self._publish()
             raise
         yield from self._publish()
-        collect(self._lake, self._repo)
+        if not self._is_removed():
+            collect(self._lake, self._repo)
+
+    def _is_removed(self) -> bool:
+        return self._was_listed and self._repo not in read_config(self._lake).sources
+
+    @contextmanager
+    def _writing(self, *, in_memory: bool = False) -> Iterator[None]:
+        """A purge can come between two days, and the days that are under way must not bring the repository back."""
+        with nullcontext() if in_memory else self._lake.repo_lock(self._repo):
+            if self._is_removed():
+                raise InputError(f"{self._repo} was removed from the sources during this backfill")
+            yield
 
     def _build(self, origin: Origin, day: date) -> Iterator[Day]:
         try:
@@ -137,7 +151,8 @@ class Backfill:
             job = replace(job, workers=self._workers or job.workers)
             if not job.is_past:  # it is compared with the day before it, which must be there by then
                 yield from self._publish()
-            waiting = _waiting(indexing.index(self._lake, job, batch=self._batch, inspect=self._inspect), day)
+            with self._writing(in_memory=job.is_past):
+                waiting = _waiting(indexing.index(self._lake, job, batch=self._batch, inspect=self._inspect), day)
         except indexing.NothingThatDayError as nothing:
             waiting = _Waiting(Day(self._repo, day, "skipped"), [str(nothing)])
         except CodelakeError as error:
@@ -150,7 +165,7 @@ class Backfill:
         self._batch, self._waiting = Batch(), []
         try:
             if days := [(each.ref, each.notes) for each in waiting if each.ref]:
-                with self._lake.repo_lock(self._repo):
+                with self._writing():
                     publish_days(self._lake, batch, days)
                     write_runs(self._lake, self._repo, [each.run for each in waiting if each.run])
         except CodelakeError as error:

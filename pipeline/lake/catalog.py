@@ -120,12 +120,12 @@ class Catalog:
     @cached_property
     def history(self) -> HistorySql:
         """The histories as they were when they were first needed."""
-        heads, damaged = {}, []
+        heads, damaged = {}, {}
         for repo in [self.history_of] if self.history_of else repositories(self.lake):
             try:
                 heads[repo] = read_history(self.lake, repo).head
             except InputError as error:  # it must not keep the other repositories from being published
-                damaged.append(str(error).replace(self.lake.store.address(""), self.parquet.prefix))
+                damaged[repo] = str(error).replace(self.lake.store.address(""), self.parquet.prefix)
         return HistorySql(self.lake, self.parquet, heads, damaged)
 
     def is_as(self, newer: "Catalog") -> bool:

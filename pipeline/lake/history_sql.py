@@ -29,7 +29,7 @@ class HistorySql:
     lake: Lake
     parquet: ParquetSql
     heads: Mapping[str, Head]  # by repository
-    damaged: Sequence[str]  # why the other repositories' heads cannot be read
+    damaged: Mapping[str, str]  # for each of the other repositories, why its head cannot be read
 
     def refs(self) -> str:
         """`repo`, `name` and JSON `content` of each ref of a day or commit."""
@@ -66,7 +66,7 @@ class HistorySql:
         return self._union((*past_table(tables[0]).columns, *VALIDITY), selects)
 
     def _union(self, columns: Sequence[Column], selects: Sequence[str]) -> str:
-        failures = [no_rows(columns, f"error({quote(reason)}) IS NULL") for reason in self.damaged[:1]]
+        failures = [_failing(repo, columns, reason) for repo, reason in self.damaged.items()]
         union = "\nUNION ALL ".join([*selects, *failures]) or no_rows(columns)
         return f"(FROM ({union}) WHERE {CHOSEN})"
 
@@ -104,6 +104,13 @@ class HistorySql:
                 f" JOIN {_values(whole, 'repo, build, since, until')} USING (repo, build)"
             )
         return selects
+
+
+def _failing(repo: str, columns: Sequence[Column], reason: str) -> str:
+    """Fails any query that may read the repository. With null columns, a filter would drop the row before its error."""
+    error = f"error({quote(reason)})"
+    values = ", ".join(f'{error}::{column.type} AS "{column.name}"' for column in columns)
+    return f"SELECT {quote(repo)} AS repo, {values} WHERE {error} IS NULL"
 
 
 def _is_in_pieces(table: Table, head: Head) -> bool:

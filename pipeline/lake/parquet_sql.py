@@ -17,9 +17,9 @@ def names_of(columns: Iterable[Column]) -> str:
     return ", ".join(f'"{column.name}"' for column in columns)
 
 
-def no_rows(columns: Iterable[Column], condition: str = "false") -> str:
+def no_rows(columns: Iterable[Column]) -> str:
     nulls = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in columns)
-    return f"SELECT NULL::VARCHAR AS repo, {nulls} WHERE {condition}"
+    return f"SELECT NULL::VARCHAR AS repo, {nulls} WHERE false"
 
 
 @dataclass(frozen=True)

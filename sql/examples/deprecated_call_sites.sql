@@ -1,7 +1,17 @@
 -- How many call sites did a deprecated function have at each week's end, by team? Put its qualified name in the first line.
 WITH wanted (qualified_name) AS (VALUES ('payments.charge')),
--- In another repository the function is an external node. Those that import it by another name are found by today's links.
-named AS (SELECT DISTINCT node_hash FROM nodes_history SEMI JOIN wanted USING (qualified_name)),
+-- In another repository the function is an external node, named as it is imported. The provider's exports give those
+-- names, and today's links add those behind nested modules. If the provider has dropped a name, add it to the first line.
+imported AS (
+    SELECT module.name || '.' || exports.name || wanted.qualified_name[len(nodes.qualified_name) + 1:] AS qualified_name
+    FROM exports JOIN nodes USING (repo, node_hash)
+    JOIN exports AS module ON module.repo = exports.repo AND module.module IS NULL AND module.opens = exports.module
+    JOIN wanted ON starts_with(replace(wanted.qualified_name, '::', '.') || '.', replace(nodes.qualified_name, '::', '.') || '.')
+),
+named AS (
+    SELECT DISTINCT node_hash FROM nodes_history
+    WHERE replace(qualified_name, '::', '.') IN (SELECT replace(qualified_name, '::', '.') FROM (FROM wanted UNION FROM imported))
+),
 targets AS (
     FROM named
     UNION SELECT external_hash FROM linked_edges JOIN edges ON edges.edge_hash = link_hash

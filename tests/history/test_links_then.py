@@ -72,3 +72,15 @@ def test_the_trend_of_a_function_counts_its_call_sites_in_other_repositories(spa
 
     assert trend("corp.api.old") == [("service", "@ann", 1), ("service", "@ann", 0)]
     assert trend("corp.api.new") == [("service", "@ann", 0), ("service", "@ann", 1)]
+
+
+def test_the_trend_keeps_the_calls_of_a_reexported_name_when_the_last_is_gone(tmp_path):
+    space = Workspace(tmp_path)
+    core = "class Till:\n    def pay(self): ...\n"
+    space.index(library() | {"corp/core.py": core, "corp/__init__.py": "from .core import Till\n"}, repo="lib")
+    space.commit({"main.py": "from corp import Till\nTill().pay()\n"}, "2024-03-01T12:00:00+00:00")
+    space.run("source", "add", space.repo, "--skip-blame")
+    space.run("backfill", "--from", "2024-03-01", "--to", "2024-03-01")
+    space.index({"main.py": "x = 1\n"})
+    question = (SQL_FOLDER / "examples/deprecated_call_sites.sql").read_text()
+    assert [row[-1] for row in space.sql("\n" + question.replace("payments.charge", "corp.core.Till.pay"))] == [1, 0]

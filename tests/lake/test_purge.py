@@ -1,8 +1,12 @@
 import sys
+from datetime import date
 
 import pytest
 
+from pipeline.backfill import Backfill
+from pipeline.lake.config import read_config
 from pipeline.lake.folder import FolderStore
+from pipeline.lake.lake import Lake
 
 LIBRARY = {"pyproject.toml": '[project]\nname = "corp"\n', "corp/__init__.py": "def unique_name(): ...\n"}
 REPOS = "SELECT DISTINCT repo FROM (FROM nodes UNION ALL BY NAME FROM nodes_history UNION ALL BY NAME FROM timings)"
@@ -49,3 +53,25 @@ def test_a_terminal_is_asked_and_a_killed_purge_can_be_finished(two, monkeypatch
     assert two.sql("SELECT DISTINCT repo FROM snapshots") == [("shop",)] and traces(two)
     two.run("source", "remove", "gone", "--purge")
     assert traces(two) == []
+
+
+def test_a_backfill_that_is_under_way_does_not_undo_a_purge(two):
+    def purge_after_the_first(row):
+        if row.outcome != "failed":
+            two.run("source", "remove", "gone", "--purge")
+
+    lake = Lake.open(two.lake)
+    backfill = Backfill(lake, "gone", read_config(lake).sources["gone"], progress=purge_after_the_first)
+    notes = [row.note for row in backfill.run([date(2024, 1, 2), date(2024, 1, 3)])]
+    assert notes == ["gone was removed from the sources during this backfill"] * 2 and traces(two) == []
+
+
+def test_a_damaged_head_fails_each_query_of_its_past_and_no_other(two):
+    (two.lake / "refs/gone/history.json").write_text("junk")
+    for query in ("SELECT count(*) FROM nodes_history", "FROM nodes_history WHERE kind = 'class'", "FROM snapshots"):
+        outcome = two.attempt("sql", query)
+        assert (outcome.code, "history.json is damaged" in outcome.err) == (3, True), query
+    assert two.sql("SELECT DISTINCT repo FROM nodes_history WHERE repo = 'shop'") == [("shop",)]
+    two.index({"b.py": "x = 1\n"})
+    two.run("source", "remove", "gone", "--purge")
+    assert two.sql(REPOS) == [("shop",)]

@@ -152,6 +152,11 @@ def test_the_days_of_another_release_are_shown_and_built_again(space, monkeypatc
     releases = "SELECT count(DISTINCT release), count(*) FROM snapshots"
     assert space.sql(releases) == [(2, 3)]
     assert backfill("--outdated", "--from", "2024-01-02") == [("3", "reused")]
+    space.commit(CART, repo="other")
+    space.run("source", "add", space.folder / "other")
+    space.run("source", "remove", "shop")
+    assert "built 1 of the days of shop: it is not a source" in space.run("backfill", "--outdated").err
+    space.run("source", "add", space.repo)
     assert backfill("--outdated") == [("1", "reused")]
     assert backfill("--outdated") == [] and space.sql(releases) == [(1, 3)]
 

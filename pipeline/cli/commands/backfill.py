@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Collection
 from datetime import date, timedelta
 from enum import StrEnum
 from itertools import count
@@ -59,9 +60,29 @@ def backfill(
         rows = [row._replace(commit=_short(row.commit), snapshot_hash=_short(row.snapshot_hash)) for row in rows]
     show((filling.Day._fields, rows), style)
     outcomes = Counter(row.outcome for row in rows)
-    note(", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items()) or "no day is outdated")
+    note(", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items()) or "no day was built")
+    if outdated:
+        _note_outdated(opened, repos, sources)
     if failed := [row for row in rows if row.outcome == "failed"]:
         raise InputError(f"{failed[0].repo} failed for {failed[0].day}: {failed[0].note}")
+
+
+def _note_outdated(lake: "Lake", repos: list[str] | None, sources: Collection[str]) -> None:
+    from pipeline.backfill import outdated_days
+    from pipeline.indexing import today
+    from pipeline.lake.refs import repositories
+
+    left = {repo: days for repo in repos or repositories(lake) if (days := outdated_days(lake, repo))}
+    for repo, days in left.items():
+        if repo not in sources:
+            why = "it is not a source, so add it with `codelake source add`"
+        elif days == [today(lake)]:
+            why = f"that is today, so run `codelake index`, or pass --to {days[0]}"
+        else:
+            why = f"the first is {days[0]}"
+        note(f"note: another release built {len(days):,} of the days of {repo}: {why}")
+    if not left:
+        note("no day is outdated")
 
 
 def _days(

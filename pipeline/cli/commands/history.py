@@ -124,7 +124,7 @@ def _verify_lake(lake: Path, repo: str | None, at: str | None, style: Format) ->
         show((Problem._fields, problems), style)
     if problems:
         more = f" and {len(problems) - 1:,} more" if len(problems) > 1 else ""
-        remedy = "delete it (a table's whole `build=` folder) and index that commit or day again"
+        remedy = "delete it (a table's whole `build=` folder) and run `index`, `report` or `link` again to write it"
         if any(found.file.startswith(f"{PAST}/") for found in problems):
             remedy = "drop that repository with `codelake source remove --purge`, and add and backfill it again"
         raise InputError(f"missing or damaged: {problems[0].file}{more}: restore each, or {remedy}")

@@ -44,11 +44,11 @@ def _require_same_profile(repo: str, before: Build, after: Build) -> None:
         differences = "; ".join(
             f"{_VERSIONS.get(name, name)} is {before.profile.get(name, '')!r}, then {after.profile.get(name, '')!r}"
             for name in sorted(before.profile.keys() | after.profile.keys())
-            if before.profile.get(name) != after.profile.get(name)
+            if before.profile.get(name, "") != after.profile.get(name, "")
         )
         raise InputError(
             f"the two builds of {repo} have different profiles ({differences}):"
-            " index both again with the same settings, or after an upgrade run `codelake backfill --outdated`"
+            " index both again with the same settings; after an upgrade, `codelake backfill --outdated` does past days"
         )
 
 
