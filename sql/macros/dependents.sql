@@ -32,7 +32,7 @@ reached(node, state, doubt, depth, repo, node_id, step) USING KEY (node, state, 
     GROUP BY next.node, next.state, next.doubt
 )
 SELECT repo, node_id, depth, step.via_repo, step.via_id, step.edge_type, -step.rank AS confidence,
-       step.path || ':' || step.line AS site, doubt > 0 AS possible
+       step.path || ':' || step.line AS site, doubt > 0 AS possible, bool_and(state = 2) OVER (PARTITION BY node) AS is_indirect
 FROM reached WHERE node_id IS NOT NULL
 QUALIFY row_number() OVER (PARTITION BY node ORDER BY doubt, depth, state) = 1;
 COMMENT ON MACRO TABLE dependents IS 'Breadth first from a list of {repo, node_id} to all that depends on them. Each node comes once: by edges alone if it can, and then at its least depth.';

@@ -149,3 +149,12 @@ def test_pytest_takes_the_lines_through_xargs(shop):
         check=False,
     )
     assert "10 passed" in done.stdout, done.stdout + done.stderr
+
+
+def test_an_overriding_set_up_spares_its_siblings(space):
+    cases = "".join(
+        f"class {name}(Base):\n    def setUp(self): super().setUp()\n    def test_it(self): ...\n" for name in "AB"
+    )
+    space.index({"test_all.py": f"import unittest\nclass Base(unittest.TestCase):\n    def setUp(self): ...\n{cases}"})
+    for changed, classes in (("A.setUp", "A"), ("Base.setUp", "AB")):
+        assert space.run("affected", changed, "--tests-only").out.split() == [f"test_all.py::{n}" for n in classes]

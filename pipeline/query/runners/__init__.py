@@ -50,12 +50,15 @@ RUNNERS = [runner for language in LANGUAGES.values() for runner in language.runn
 def tests_to_run(connection: Connection, rows: Iterable[Mapping[str, Any]], runner: str | None = None) -> list[TestId]:
     """The tests that some reached test code stands for, nearest first. No id lies within another.
 
-    `rows` are records of `impact_of` in the connection's builds; `repo`, `node_id`, `depth` and `possible` are read.
+    `rows` are records of `sql/questions/affected.sql`. A method that is reached only because an override of it changed
+    runs no changed code itself, so it stands for no test.
     With a `runner`, only the tests that it can run are named, in its own form.
     """
     if runner not in (None, *RUNNERS):
         raise UsageError(f"unknown test runner {runner!r}: choose one of {', '.join(RUNNERS)}")
-    causes = [(row["repo"], Cause(row["possible"], row["depth"], row["node_id"])) for row in rows]
+    causes = [
+        (row["repo"], Cause(row["possible"], row["depth"], row["node_id"])) for row in rows if not row["is_indirect"]
+    ]
     seeds = [Seed(repo, cause.node_id) for repo, cause in causes]
     found = []
     for repo, language in ask(connection, "node_languages", seeds).rows if seeds else ():
