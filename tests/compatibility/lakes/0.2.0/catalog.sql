@@ -1,10 +1,10 @@
 -- codelake format 2. In this folder, run: duckdb -init catalog.sql
--- SHA-256 of the lines below: fbc43e537dc38ba266295db089a45ee06b16e2f0d6d89353e86c7b5a9f81987a
+-- SHA-256 of the lines below: 6f5fdaf810912f2b7b4718c8821e3898859f036a0eca729d6c398c714457285c
 
 CREATE OR REPLACE VIEW communities AS
 SELECT repo, "community", "name", "home", "size", "file_count", "cohesion" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/communities/repo=api/build=adef0c69769102a56b24/data.parquet',
-    'tables/communities/repo=web/build=58112b297b7e4918d63e/data.parquet'
+    'tables/communities/repo=api/build=3d77c7edfdc7086959ac/data.parquet',
+    'tables/communities/repo=web/build=9c88892e4f78840b9db9/data.parquet'
 ], schema = MAP {'community': {name: 'community', type: 'INTEGER', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'home': {name: 'home', type: 'VARCHAR', default_value: NULL}, 'size': {name: 'size', type: 'INTEGER', default_value: NULL}, 'file_count': {name: 'file_count', type: 'INTEGER', default_value: NULL}, 'cohesion': {name: 'cohesion', type: 'DOUBLE', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW communities IS 'Groups of files and definitions that use each other more than the rest. Empty until the build is analysed.';
 COMMENT ON COLUMN communities."repo" IS 'The repository''s name in this lake.';
@@ -17,8 +17,8 @@ COMMENT ON COLUMN communities."cohesion" IS 'The share of its uses'' weight that
 
 CREATE OR REPLACE VIEW community_members AS
 SELECT repo, "node_hash", "community" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/community_members/repo=api/build=adef0c69769102a56b24/data.parquet',
-    'tables/community_members/repo=web/build=58112b297b7e4918d63e/data.parquet'
+    'tables/community_members/repo=api/build=3d77c7edfdc7086959ac/data.parquet',
+    'tables/community_members/repo=web/build=9c88892e4f78840b9db9/data.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'community': {name: 'community', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW community_members IS 'The community of each file and definition that is in one.';
 COMMENT ON COLUMN community_members."repo" IS 'The repository''s name in this lake.';
@@ -27,8 +27,8 @@ COMMENT ON COLUMN community_members."community" IS 'The community''s number in i
 
 CREATE OR REPLACE VIEW community_links AS
 SELECT repo, "source_community", "target_community", "edge_count", "source", "edge_type", "target", "path", "line" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/community_links/repo=api/build=adef0c69769102a56b24/data.parquet',
-    'tables/community_links/repo=web/build=58112b297b7e4918d63e/data.parquet'
+    'tables/community_links/repo=api/build=3d77c7edfdc7086959ac/data.parquet',
+    'tables/community_links/repo=web/build=9c88892e4f78840b9db9/data.parquet'
 ], schema = MAP {'source_community': {name: 'source_community', type: 'INTEGER', default_value: NULL}, 'target_community': {name: 'target_community', type: 'INTEGER', default_value: NULL}, 'edge_count': {name: 'edge_count', type: 'INTEGER', default_value: NULL}, 'source': {name: 'source', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'target': {name: 'target', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW community_links IS 'How much each community uses each other one, with a typical edge as an example.';
 COMMENT ON COLUMN community_links."repo" IS 'The repository''s name in this lake.';
@@ -43,8 +43,8 @@ COMMENT ON COLUMN community_links."line" IS 'The line, from 1.';
 
 CREATE OR REPLACE VIEW god_nodes AS
 SELECT repo, "rank", "symbol", "kind", "path", "line", "dependents", "dependencies", "community", "node_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/god_nodes/repo=api/build=adef0c69769102a56b24/data.parquet',
-    'tables/god_nodes/repo=web/build=58112b297b7e4918d63e/data.parquet'
+    'tables/god_nodes/repo=api/build=3d77c7edfdc7086959ac/data.parquet',
+    'tables/god_nodes/repo=web/build=9c88892e4f78840b9db9/data.parquet'
 ], schema = MAP {'rank': {name: 'rank', type: 'INTEGER', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'dependents': {name: 'dependents', type: 'INTEGER', default_value: NULL}, 'dependencies': {name: 'dependencies', type: 'INTEGER', default_value: NULL}, 'community': {name: 'community', type: 'INTEGER', default_value: NULL}, 'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW god_nodes IS 'The 100 best connected definitions. A type counts with its members; tests and external names do not count.';
 COMMENT ON COLUMN god_nodes."repo" IS 'The repository''s name in this lake.';
@@ -60,8 +60,8 @@ COMMENT ON COLUMN god_nodes."node_hash" IS 'SHA-256 of `node`, repository URL, p
 
 CREATE OR REPLACE VIEW import_cycles AS
 SELECT repo, "cycle", "size", "paths", "example" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/import_cycles/repo=api/build=adef0c69769102a56b24/data.parquet',
-    'tables/import_cycles/repo=web/build=58112b297b7e4918d63e/data.parquet'
+    'tables/import_cycles/repo=api/build=3d77c7edfdc7086959ac/data.parquet',
+    'tables/import_cycles/repo=web/build=9c88892e4f78840b9db9/data.parquet'
 ], schema = MAP {'cycle': {name: 'cycle', type: 'INTEGER', default_value: NULL}, 'size': {name: 'size', type: 'INTEGER', default_value: NULL}, 'paths': {name: 'paths', type: 'VARCHAR[]', default_value: NULL}, 'example': {name: 'example', type: 'VARCHAR[]', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW import_cycles IS 'Each largest set of files, outside tests, that all import each other, directly or not, at their top level.';
 COMMENT ON COLUMN import_cycles."repo" IS 'The repository''s name in this lake.';
@@ -72,11 +72,11 @@ COMMENT ON COLUMN import_cycles."example" IS 'The imports of a shortest cycle th
 
 CREATE OR REPLACE VIEW nodes AS
 SELECT repo, "node_hash", "node_id", "name", "symbol", "qualified_name", "kind", "package", "language", "path", "start_line", "end_line", "is_test", "signature", "doc", "visibility", "body_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/author_nodes/repo=api/build=28d680b30df0331d314b/data.parquet',
-    'tables/author_nodes/repo=web/build=64d88b9f678ff2d54a2e/data.parquet',
+    'tables/author_nodes/repo=api/build=57c6662e96c069e2bc45/data.parquet',
+    'tables/author_nodes/repo=web/build=4f28163632ade862f3b0/data.parquet',
     'tables/document_nodes/repo=api/build=4798ecf3779bfc062b74/data.parquet',
-    'tables/nodes/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/nodes/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/nodes/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/nodes/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'node_id': {name: 'node_id', type: 'INTEGER', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW nodes IS 'One row for each file, definition and external name, placed at its first definition.';
 COMMENT ON COLUMN nodes."repo" IS 'The repository''s name in this lake.';
@@ -99,12 +99,12 @@ COMMENT ON COLUMN nodes."body_hash" IS 'SHA-256 of its source text.';
 
 CREATE OR REPLACE VIEW edges AS
 SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type", "provenance", "confidence", "path", "line" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/author_edges/repo=api/build=28d680b30df0331d314b/data.parquet',
-    'tables/author_edges/repo=web/build=64d88b9f678ff2d54a2e/data.parquet',
-    'tables/cross_repo_edges/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet',
+    'tables/author_edges/repo=api/build=57c6662e96c069e2bc45/data.parquet',
+    'tables/author_edges/repo=web/build=4f28163632ade862f3b0/data.parquet',
+    'tables/cross_repo_edges/repo=web/build=5fc15c94dfc0a7c95965/data.parquet',
     'tables/document_edges/repo=api/build=4798ecf3779bfc062b74/data.parquet',
-    'tables/edges/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/edges/repo=web/build=8b904432146d15bd8117/data.parquet',
+    'tables/edges/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/edges/repo=web/build=afd2be422f865ca78805/data.parquet',
     'tables/project_edges/repo=api/build=c3e3b3b2a3e733d7ffbe/data.parquet',
     'tables/project_edges/repo=web/build=8208fb3dbf7bdc8d85cd/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'provenance': {name: 'provenance', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true));
@@ -121,8 +121,8 @@ COMMENT ON COLUMN edges."line" IS 'The line, from 1.';
 
 CREATE OR REPLACE VIEW exports AS
 SELECT repo, "language", "module", "name", "node_hash", "opens" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/exports/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/exports/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/exports/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/exports/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'module': {name: 'module', type: 'VARCHAR', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'opens': {name: 'opens', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW exports IS 'The names under which other repositories can import this one''s modules and definitions.';
 COMMENT ON COLUMN exports."repo" IS 'The repository''s name in this lake.';
@@ -134,9 +134,9 @@ COMMENT ON COLUMN exports."opens" IS 'If it names a module: the `module` of that
 
 CREATE OR REPLACE VIEW sites AS
 SELECT repo, "edge_hash", "path", "line", "col" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/cross_repo_sites/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet',
-    'tables/sites/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/sites/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/cross_repo_sites/repo=web/build=5fc15c94dfc0a7c95965/data.parquet',
+    'tables/sites/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/sites/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'col': {name: 'col', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW sites IS 'Each place where a reference is written; derived edges have none.';
 COMMENT ON COLUMN sites."repo" IS 'The repository''s name in this lake.';
@@ -147,9 +147,9 @@ COMMENT ON COLUMN sites."col" IS 'The column of the name, from 1, in bytes of UT
 
 CREATE OR REPLACE VIEW unresolved AS
 SELECT repo, "path", "line", "col", "name", "edge_type", "reason", "candidates", "source_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/cross_repo_unresolved/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet',
-    'tables/unresolved/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/unresolved/repo=web/build=8b904432146d15bd8117/data.parquet',
+    'tables/cross_repo_unresolved/repo=web/build=5fc15c94dfc0a7c95965/data.parquet',
+    'tables/unresolved/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/unresolved/repo=web/build=afd2be422f865ca78805/data.parquet',
     'tables/project_unresolved/repo=api/build=c3e3b3b2a3e733d7ffbe/data.parquet',
     'tables/project_unresolved/repo=web/build=8208fb3dbf7bdc8d85cd/data.parquet'
 ], schema = MAP {'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'col': {name: 'col', type: 'INTEGER', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}, 'candidates': {name: 'candidates', type: 'VARCHAR[]', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
@@ -166,7 +166,7 @@ COMMENT ON COLUMN unresolved."source_hash" IS 'The node that the edge starts fro
 
 CREATE OR REPLACE VIEW linked_edges AS
 SELECT repo, "edge_hash", "edge_type", "external_hash", "external_id", "link_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/linked_edges/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet'
+    'tables/linked_edges/repo=web/build=5fc15c94dfc0a7c95965/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'external_hash': {name: 'external_hash', type: 'VARCHAR', default_value: NULL}, 'external_id': {name: 'external_id', type: 'INTEGER', default_value: NULL}, 'link_hash': {name: 'link_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW linked_edges IS 'The edges to external names that a link into another repository repeats. Leave them out to count a use once.';
 COMMENT ON COLUMN linked_edges."repo" IS 'The repository''s name in this lake.';
@@ -178,8 +178,8 @@ COMMENT ON COLUMN linked_edges."link_hash" IS 'The edge to the provider''s node.
 
 CREATE OR REPLACE VIEW table_access AS
 SELECT repo, "path", "line", "symbol", "table_name", "access", "framework", "node_hash", "target_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/table_access/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/table_access/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/table_access/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/table_access/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'table_name': {name: 'table_name', type: 'VARCHAR', default_value: NULL}, 'access': {name: 'access', type: 'VARCHAR', default_value: NULL}, 'framework': {name: 'framework', type: 'VARCHAR', default_value: NULL}, 'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW table_access IS 'One row for each place where code outside tests reads or writes a table of a database.';
 COMMENT ON COLUMN table_access."repo" IS 'The repository''s name in this lake.';
@@ -194,7 +194,7 @@ COMMENT ON COLUMN table_access."target_hash" IS 'The table''s node, on which tha
 
 CREATE OR REPLACE VIEW documents AS
 SELECT repo, "path", "folder", "status", "reason", "size_bytes", "modified_at", "content_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/documents/repo=_documents/build=4f0c475c4bbc17748a99/data.parquet'
+    'tables/documents/repo=_documents/build=b315448c982c3a1edc59/data.parquet'
 ], schema = MAP {'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'folder': {name: 'folder', type: 'VARCHAR', default_value: NULL}, 'status': {name: 'status', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}, 'size_bytes': {name: 'size_bytes', type: 'BIGINT', default_value: NULL}, 'modified_at': {name: 'modified_at', type: 'TIMESTAMP', default_value: NULL}, 'content_hash': {name: 'content_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW documents IS 'Every file of the watched folders, and each folder that was passed over.';
 COMMENT ON COLUMN documents."repo" IS 'The repository''s name in this lake.';
@@ -208,7 +208,7 @@ COMMENT ON COLUMN documents."content_hash" IS 'The SHA-256 of its bytes, if they
 
 CREATE OR REPLACE VIEW document_texts AS
 SELECT repo, "path", "content_hash", "text", "unit", "starts", "numbers" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/document_texts/repo=_documents/build=4f0c475c4bbc17748a99/data.parquet'
+    'tables/document_texts/repo=_documents/build=b315448c982c3a1edc59/data.parquet'
 ], schema = MAP {'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'content_hash': {name: 'content_hash', type: 'VARCHAR', default_value: NULL}, 'text': {name: 'text', type: 'VARCHAR', default_value: NULL}, 'unit': {name: 'unit', type: 'VARCHAR', default_value: NULL}, 'starts': {name: 'starts', type: 'INTEGER[]', default_value: NULL}, 'numbers': {name: 'numbers', type: 'INTEGER[]', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW document_texts IS 'The whole text of each indexed document.';
 COMMENT ON COLUMN document_texts."repo" IS 'The repository''s name in this lake.';
@@ -221,7 +221,7 @@ COMMENT ON COLUMN document_texts."numbers" IS 'The number of each of those place
 
 CREATE OR REPLACE VIEW document_chunks AS
 SELECT repo, "chunk_id", "path", "start", "text", "unit", "starts", "numbers" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/document_chunks/repo=_documents/build=4f0c475c4bbc17748a99/data.parquet'
+    'tables/document_chunks/repo=_documents/build=b315448c982c3a1edc59/data.parquet'
 ], schema = MAP {'chunk_id': {name: 'chunk_id', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start': {name: 'start', type: 'INTEGER', default_value: NULL}, 'text': {name: 'text', type: 'VARCHAR', default_value: NULL}, 'unit': {name: 'unit', type: 'VARCHAR', default_value: NULL}, 'starts': {name: 'starts', type: 'INTEGER[]', default_value: NULL}, 'numbers': {name: 'numbers', type: 'INTEGER[]', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW document_chunks IS 'The overlapping pieces of each document, which a search ranks.';
 COMMENT ON COLUMN document_chunks."repo" IS 'The repository''s name in this lake.';
@@ -235,7 +235,7 @@ COMMENT ON COLUMN document_chunks."numbers" IS 'The number of each of those plac
 
 CREATE OR REPLACE VIEW document_vectors AS
 SELECT repo, "chunk_id", "window_start", "window_end", "input_hash", "vector" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/document_vectors/repo=_documents/build=4f0c475c4bbc17748a99/data.parquet'
+    'tables/document_vectors/repo=_documents/build=b315448c982c3a1edc59/data.parquet'
 ], schema = MAP {'chunk_id': {name: 'chunk_id', type: 'VARCHAR', default_value: NULL}, 'window_start': {name: 'window_start', type: 'INTEGER', default_value: NULL}, 'window_end': {name: 'window_end', type: 'INTEGER', default_value: NULL}, 'input_hash': {name: 'input_hash', type: 'VARCHAR', default_value: NULL}, 'vector': {name: 'vector', type: 'FLOAT[]', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW document_vectors IS 'The embeddings of each chunk: one for each window that the model reads whole.';
 COMMENT ON COLUMN document_vectors."repo" IS 'The repository''s name in this lake.';
@@ -247,7 +247,7 @@ COMMENT ON COLUMN document_vectors."vector" IS 'The embedding, of length 1.';
 
 CREATE OR REPLACE VIEW document_postings AS
 SELECT repo, "term", "chunk_id", "score" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/document_postings/repo=_documents/build=4f0c475c4bbc17748a99/data.parquet'
+    'tables/document_postings/repo=_documents/build=b315448c982c3a1edc59/data.parquet'
 ], schema = MAP {'term': {name: 'term', type: 'VARCHAR', default_value: NULL}, 'chunk_id': {name: 'chunk_id', type: 'VARCHAR', default_value: NULL}, 'score': {name: 'score', type: 'FLOAT', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW document_postings IS 'What each stem adds to each chunk''s BM25 score, sorted by stem.';
 COMMENT ON COLUMN document_postings."repo" IS 'The repository''s name in this lake.';
@@ -257,7 +257,7 @@ COMMENT ON COLUMN document_postings."score" IS 'The BM25 weight of the stem in t
 
 CREATE OR REPLACE VIEW document_terms AS
 SELECT repo, "word", "term" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/document_terms/repo=_documents/build=4f0c475c4bbc17748a99/data.parquet'
+    'tables/document_terms/repo=_documents/build=b315448c982c3a1edc59/data.parquet'
 ], schema = MAP {'word': {name: 'word', type: 'VARCHAR', default_value: NULL}, 'term': {name: 'term', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW document_terms IS 'The stem of each word in the documents, so that plain SQL can stem a query.';
 COMMENT ON COLUMN document_terms."repo" IS 'The repository''s name in this lake.';
@@ -266,7 +266,7 @@ COMMENT ON COLUMN document_terms."term" IS 'A stem.';
 
 CREATE OR REPLACE VIEW document_settings AS
 SELECT repo, "model", "model_hash", "chunk_size", "chunk_overlap", "version" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/document_settings/repo=_documents/build=4f0c475c4bbc17748a99/data.parquet'
+    'tables/document_settings/repo=_documents/build=b315448c982c3a1edc59/data.parquet'
 ], schema = MAP {'model': {name: 'model', type: 'VARCHAR', default_value: NULL}, 'model_hash': {name: 'model_hash', type: 'VARCHAR', default_value: NULL}, 'chunk_size': {name: 'chunk_size', type: 'INTEGER', default_value: NULL}, 'chunk_overlap': {name: 'chunk_overlap', type: 'INTEGER', default_value: NULL}, 'version': {name: 'version', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW document_settings IS 'One row: what the documents were indexed with.';
 COMMENT ON COLUMN document_settings."repo" IS 'The repository''s name in this lake.';
@@ -278,7 +278,7 @@ COMMENT ON COLUMN document_settings."version" IS 'Follows from the code that rea
 
 CREATE OR REPLACE VIEW entities AS
 SELECT repo, "entity_id", "name", "kind", "aliases", "name_keys", "mention_count", "degree" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/entities/repo=_documents/build=e4c19bbfff4995c06bb1/data.parquet'
+    'tables/entities/repo=_documents/build=719ccf79ce39c03f92a8/data.parquet'
 ], schema = MAP {'entity_id': {name: 'entity_id', type: 'VARCHAR', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'aliases': {name: 'aliases', type: 'VARCHAR[]', default_value: NULL}, 'name_keys': {name: 'name_keys', type: 'VARCHAR[]', default_value: NULL}, 'mention_count': {name: 'mention_count', type: 'INTEGER', default_value: NULL}, 'degree': {name: 'degree', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW entities IS 'The people and things that the documents name.';
 COMMENT ON COLUMN entities."repo" IS 'The repository''s name in this lake.';
@@ -292,7 +292,7 @@ COMMENT ON COLUMN entities."degree" IS 'The other entities that it has a relatio
 
 CREATE OR REPLACE VIEW entity_mentions AS
 SELECT repo, "entity_id", "path", "place", "sentence" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/entity_mentions/repo=_documents/build=e4c19bbfff4995c06bb1/data.parquet'
+    'tables/entity_mentions/repo=_documents/build=719ccf79ce39c03f92a8/data.parquet'
 ], schema = MAP {'entity_id': {name: 'entity_id', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'place': {name: 'place', type: 'VARCHAR', default_value: NULL}, 'sentence': {name: 'sentence', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW entity_mentions IS 'Each sentence that names an entity.';
 COMMENT ON COLUMN entity_mentions."repo" IS 'The repository''s name in this lake.';
@@ -303,7 +303,7 @@ COMMENT ON COLUMN entity_mentions."sentence" IS 'The sentence, without its marku
 
 CREATE OR REPLACE VIEW entity_relations AS
 SELECT repo, "source_id", "relation", "target_id", "path", "place", "sentence" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/entity_relations/repo=_documents/build=e4c19bbfff4995c06bb1/data.parquet'
+    'tables/entity_relations/repo=_documents/build=719ccf79ce39c03f92a8/data.parquet'
 ], schema = MAP {'source_id': {name: 'source_id', type: 'VARCHAR', default_value: NULL}, 'relation': {name: 'relation', type: 'VARCHAR', default_value: NULL}, 'target_id': {name: 'target_id', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'place': {name: 'place', type: 'VARCHAR', default_value: NULL}, 'sentence': {name: 'sentence', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW entity_relations IS 'Each sentence that asserts a relation. The view `relations` has the names.';
 COMMENT ON COLUMN entity_relations."repo" IS 'The repository''s name in this lake.';
@@ -316,7 +316,7 @@ COMMENT ON COLUMN entity_relations."sentence" IS 'The sentence, without its mark
 
 CREATE OR REPLACE VIEW entity_neighbourhoods AS
 SELECT repo, "entity_id", "depth", "source_id", "relation", "target_id" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/entity_neighbourhoods/repo=_documents/build=e4c19bbfff4995c06bb1/data.parquet'
+    'tables/entity_neighbourhoods/repo=_documents/build=719ccf79ce39c03f92a8/data.parquet'
 ], schema = MAP {'entity_id': {name: 'entity_id', type: 'VARCHAR', default_value: NULL}, 'depth': {name: 'depth', type: 'INTEGER', default_value: NULL}, 'source_id': {name: 'source_id', type: 'VARCHAR', default_value: NULL}, 'relation': {name: 'relation', type: 'VARCHAR', default_value: NULL}, 'target_id': {name: 'target_id', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW entity_neighbourhoods IS 'The relations within three steps of each of the best connected entities.';
 COMMENT ON COLUMN entity_neighbourhoods."repo" IS 'The repository''s name in this lake.';
@@ -328,7 +328,7 @@ COMMENT ON COLUMN entity_neighbourhoods."target_id" IS 'The entity that it leads
 
 CREATE OR REPLACE VIEW entity_nodes AS
 SELECT repo, "entity_id", "node_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/entity_nodes/repo=_documents/build=e4c19bbfff4995c06bb1/data.parquet'
+    'tables/entity_nodes/repo=_documents/build=719ccf79ce39c03f92a8/data.parquet'
 ], schema = MAP {'entity_id': {name: 'entity_id', type: 'VARCHAR', default_value: NULL}, 'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW entity_nodes IS 'The nodes that an entity is: a person''s authors and owners, a file, a symbol, a service.';
 COMMENT ON COLUMN entity_nodes."repo" IS 'The repository''s name in this lake.';
@@ -337,8 +337,8 @@ COMMENT ON COLUMN entity_nodes."node_hash" IS 'SHA-256 of `node`, repository URL
 
 CREATE OR REPLACE VIEW files AS
 SELECT repo, "path", "language", "content_hash", "file_hash", "size", "status", "reason" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/files/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/files/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/files/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/files/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'content_hash': {name: 'content_hash', type: 'VARCHAR', default_value: NULL}, 'file_hash': {name: 'file_hash', type: 'VARCHAR', default_value: NULL}, 'size': {name: 'size', type: 'BIGINT', default_value: NULL}, 'status': {name: 'status', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW files IS 'Every file and pruned folder of the repository, with what became of it.';
 COMMENT ON COLUMN files."repo" IS 'The repository''s name in this lake.';
@@ -352,8 +352,8 @@ COMMENT ON COLUMN files."reason" IS 'Why it is not `indexed`.';
 
 CREATE OR REPLACE VIEW definitions AS
 SELECT repo, "node_hash", "path", "start_line", "end_line" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/definitions/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/definitions/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/definitions/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/definitions/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW definitions IS 'Each place that defines a node; a partial or reopened class has several.';
 COMMENT ON COLUMN definitions."repo" IS 'The repository''s name in this lake.';
@@ -364,8 +364,8 @@ COMMENT ON COLUMN definitions."end_line" IS 'The last line, inclusive.';
 
 CREATE OR REPLACE VIEW entry_points AS
 SELECT repo, "node_hash", "framework", "reason" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/entry_points/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/entry_points/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/entry_points/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/entry_points/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'framework': {name: 'framework', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW entry_points IS 'Definitions that a framework, library or tool runs although no code calls them.';
 COMMENT ON COLUMN entry_points."repo" IS 'The repository''s name in this lake.';
@@ -375,8 +375,8 @@ COMMENT ON COLUMN entry_points."reason" IS 'Why it runs, such as `route`, `hook`
 
 CREATE OR REPLACE VIEW adjacency AS
 SELECT repo, "source_id", "target_id", "edge_type", "confidence", "path", "line", "mark" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/adjacency/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/adjacency/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/adjacency/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/adjacency/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'source_id': {name: 'source_id', type: 'INTEGER', default_value: NULL}, 'target_id': {name: 'target_id', type: 'INTEGER', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'mark': {name: 'mark', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW adjacency IS 'The build''s edges between `nodes.node_id`, sorted by target, for traversals.';
 COMMENT ON COLUMN adjacency."repo" IS 'The repository''s name in this lake.';
@@ -390,8 +390,8 @@ COMMENT ON COLUMN adjacency."mark" IS '`direct` for a call that no override can 
 
 CREATE OR REPLACE VIEW quarantine AS
 SELECT repo, "table_name", "reason", "row" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/quarantine/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/quarantine/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/quarantine/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/quarantine/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'table_name': {name: 'table_name', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}, 'row': {name: 'row', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW quarantine IS 'Rows that failed validation and were left out of the build, and frameworks that an error stopped early.';
 COMMENT ON COLUMN quarantine."repo" IS 'The repository''s name in this lake.';
@@ -401,8 +401,8 @@ COMMENT ON COLUMN quarantine."row" IS 'The row, as JSON.';
 
 CREATE OR REPLACE VIEW merkle AS
 SELECT repo, "level", "package", "edge_type", "hash", "edge_count" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/merkle/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/merkle/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/merkle/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/merkle/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'level': {name: 'level', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'hash': {name: 'hash', type: 'VARCHAR', default_value: NULL}, 'edge_count': {name: 'edge_count', type: 'BIGINT', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW merkle IS 'The Merkle tree over the edges: a row for each (package, edge type) group, each package, and the root.';
 COMMENT ON COLUMN merkle."repo" IS 'The repository''s name in this lake.';
@@ -417,11 +417,11 @@ CREATE OR REPLACE VIEW refs AS
 WITH texts AS (
     SELECT split_part(filename, '/', -2) AS repo, 'current' AS kind, content FROM read_text('refs/' || coalesce(getvariable('history_repo'), '*') || '/current.json')
     UNION ALL SELECT repo, if(name LIKE 'days/%', 'day', 'commit'), content FROM (FROM (SELECT repo, name, content FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'past/refs/repo=api/11b6046e435090438ac4ea64b463637592258e0aec877baac75a9e0f7409f031.parquet'
+    'past/refs/repo=api/685ac430ed248e5cc0036285ff622981d6abc47887fbef03fe021fe9f8d30e2f.parquet'
 ], schema = MAP {'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'content': {name: 'content', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true))
 UNION ALL SELECT repo, name, content FROM (VALUES
-    ('web', 'commits/3ac5c357a3c8011a7216b4e02cfbea57dcb0e313', '{"day":"2024-01-02","commit":"3ac5c357a3c8011a7216b4e02cfbea57dcb0e313","build":"8b904432146d15bd8117","snapshot_hash":"ec75067c7d2865d6a8f495c0932268415abecb2ecbeae01c098f6c30ff1b4efc","node_count":10,"edge_count":7,"fingerprint":"c97791d96c7f2774164b","published_at":"2026-12-31T09:31:23+00:00","earlier":[],"release":"0.2.0+db49a59f"}'),
-    ('web', 'days/2024-01-02', '{"day":"2024-01-02","commit":"3ac5c357a3c8011a7216b4e02cfbea57dcb0e313","build":"8b904432146d15bd8117","snapshot_hash":"ec75067c7d2865d6a8f495c0932268415abecb2ecbeae01c098f6c30ff1b4efc","node_count":10,"edge_count":7,"fingerprint":"c97791d96c7f2774164b","published_at":"2026-12-31T09:31:23+00:00","earlier":[],"release":"0.2.0+db49a59f"}')
+    ('web', 'commits/3ac5c357a3c8011a7216b4e02cfbea57dcb0e313', '{"day":"2024-01-02","commit":"3ac5c357a3c8011a7216b4e02cfbea57dcb0e313","build":"afd2be422f865ca78805","snapshot_hash":"ec75067c7d2865d6a8f495c0932268415abecb2ecbeae01c098f6c30ff1b4efc","node_count":10,"edge_count":7,"fingerprint":"cd995f180ad9e40af81f","published_at":"2026-12-31T11:00:16+00:00","earlier":[],"release":"0.2.0+3b4ee686"}'),
+    ('web', 'days/2024-01-02', '{"day":"2024-01-02","commit":"3ac5c357a3c8011a7216b4e02cfbea57dcb0e313","build":"afd2be422f865ca78805","snapshot_hash":"ec75067c7d2865d6a8f495c0932268415abecb2ecbeae01c098f6c30ff1b4efc","node_count":10,"edge_count":7,"fingerprint":"cd995f180ad9e40af81f","published_at":"2026-12-31T11:00:16+00:00","earlier":[],"release":"0.2.0+3b4ee686"}')
 ) AS listed(repo, name, content)) WHERE repo = coalesce(getvariable('history_repo'), repo))
 )
 SELECT repo, kind, unnest(from_json(content, '{
@@ -459,7 +459,7 @@ pairs AS (
 SELECT repo, day, step, commit, event, edge_type, source, target, path, line, edge_hash, source_hash, target_hash,
        from_build, to_build, profile_changed
 FROM pairs JOIN (FROM (SELECT repo, "from_build", "to_build", "event", "edge_hash", "source_hash", "target_hash", "edge_type", "source", "target", "path", "line" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'past/edge_events/repo=api/ff27dc1dd114d0cffbf590c36c5b21d21b67a0285af1dbd6ea06c21413a89779.parquet'
+    'past/edge_events/repo=api/ff0c07e0ca03eedff10c722bcdfc20864c826abecb15808b0888c669e0f8d813.parquet'
 ], schema = MAP {'from_build': {name: 'from_build', type: 'VARCHAR', default_value: NULL}, 'to_build': {name: 'to_build', type: 'VARCHAR', default_value: NULL}, 'event': {name: 'event', type: 'VARCHAR', default_value: NULL}, 'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'source': {name: 'source', type: 'VARCHAR', default_value: NULL}, 'target': {name: 'target', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true))) WHERE repo = coalesce(getvariable('history_repo'), repo)) AS changes USING (repo, from_build, to_build);
 COMMENT ON VIEW edge_events IS 'Each edge that was added or removed since the first day that was built.';
 COMMENT ON COLUMN edge_events.repo IS 'The repository''s name in this lake.';
@@ -481,8 +481,8 @@ COMMENT ON COLUMN edge_events.profile_changed IS 'Whether settings or codelake''
 
 CREATE OR REPLACE VIEW project_members AS
 SELECT repo, "project", "linked_build" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/project_members/repo=api/build=8fbf6fe6e232d672862e/data.parquet',
-    'tables/project_members/repo=web/build=4d47a60b7620ca35555a/data.parquet'
+    'tables/project_members/repo=api/build=2af06ba6db94e4ea0add/data.parquet',
+    'tables/project_members/repo=web/build=412786405003f91ccb8a/data.parquet'
 ], schema = MAP {'project': {name: 'project', type: 'VARCHAR', default_value: NULL}, 'linked_build': {name: 'linked_build', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW project_members IS 'The build of each repository that a project was last linked from.';
 COMMENT ON COLUMN project_members."repo" IS 'The repository''s name in this lake.';
@@ -491,8 +491,8 @@ COMMENT ON COLUMN project_members."linked_build" IS 'The build''s id.';
 
 CREATE OR REPLACE VIEW api_links AS
 SELECT repo, "project", "method", "url", "path", "line", "caller_hash", "route_repo", "route_method", "route_url", "route_hash", "match" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/api_links/repo=api/build=8fbf6fe6e232d672862e/data.parquet',
-    'tables/api_links/repo=web/build=4d47a60b7620ca35555a/data.parquet'
+    'tables/api_links/repo=api/build=2af06ba6db94e4ea0add/data.parquet',
+    'tables/api_links/repo=web/build=412786405003f91ccb8a/data.parquet'
 ], schema = MAP {'project': {name: 'project', type: 'VARCHAR', default_value: NULL}, 'method': {name: 'method', type: 'VARCHAR', default_value: NULL}, 'url': {name: 'url', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'caller_hash': {name: 'caller_hash', type: 'VARCHAR', default_value: NULL}, 'route_repo': {name: 'route_repo', type: 'VARCHAR', default_value: NULL}, 'route_method': {name: 'route_method', type: 'VARCHAR', default_value: NULL}, 'route_url': {name: 'route_url', type: 'VARCHAR', default_value: NULL}, 'route_hash': {name: 'route_hash', type: 'VARCHAR', default_value: NULL}, 'match': {name: 'match', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW api_links IS 'One row for each HTTP call that reaches a route of its project.';
 COMMENT ON COLUMN api_links."repo" IS 'The repository''s name in this lake.';
@@ -510,8 +510,8 @@ COMMENT ON COLUMN api_links."match" IS '`exact`, `parameter` (a value fills one)
 
 CREATE OR REPLACE VIEW unlinked_calls AS
 SELECT repo, "project", "method", "url", "path", "line", "caller_hash", "reason", "candidates" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/unlinked_calls/repo=api/build=8fbf6fe6e232d672862e/data.parquet',
-    'tables/unlinked_calls/repo=web/build=4d47a60b7620ca35555a/data.parquet'
+    'tables/unlinked_calls/repo=api/build=2af06ba6db94e4ea0add/data.parquet',
+    'tables/unlinked_calls/repo=web/build=412786405003f91ccb8a/data.parquet'
 ], schema = MAP {'project': {name: 'project', type: 'VARCHAR', default_value: NULL}, 'method': {name: 'method', type: 'VARCHAR', default_value: NULL}, 'url': {name: 'url', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'caller_hash': {name: 'caller_hash', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}, 'candidates': {name: 'candidates', type: 'VARCHAR[]', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW unlinked_calls IS 'One row for each HTTP call that reaches no route of its project.';
 COMMENT ON COLUMN unlinked_calls."repo" IS 'The repository''s name in this lake.';
@@ -526,8 +526,8 @@ COMMENT ON COLUMN unlinked_calls."candidates" IS 'The routes that come closest, 
 
 CREATE OR REPLACE VIEW name_links AS
 SELECT repo, "project", "kind", "name", "symbol", "path", "line", "node_hash", "other_repo", "other_symbol", "other_path", "other_line", "other_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/name_links/repo=api/build=8fbf6fe6e232d672862e/data.parquet',
-    'tables/name_links/repo=web/build=4d47a60b7620ca35555a/data.parquet'
+    'tables/name_links/repo=api/build=2af06ba6db94e4ea0add/data.parquet',
+    'tables/name_links/repo=web/build=412786405003f91ccb8a/data.parquet'
 ], schema = MAP {'project': {name: 'project', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'other_repo': {name: 'other_repo', type: 'VARCHAR', default_value: NULL}, 'other_symbol': {name: 'other_symbol', type: 'VARCHAR', default_value: NULL}, 'other_path': {name: 'other_path', type: 'VARCHAR', default_value: NULL}, 'other_line': {name: 'other_line', type: 'INTEGER', default_value: NULL}, 'other_hash': {name: 'other_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW name_links IS 'Code in two repositories of a project that meets on the name of a topic, RPC or variable.';
 COMMENT ON COLUMN name_links."repo" IS 'The repository''s name in this lake.';
@@ -546,8 +546,8 @@ COMMENT ON COLUMN name_links."other_hash" IS 'The node of `other_symbol`.';
 
 CREATE OR REPLACE VIEW flow_steps AS
 SELECT repo, "project", "view", "position", "layer", "name", "path", "line", "node_hash", "via", "note", "page", "endpoint", "route_hash", "access" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/flow_steps/repo=api/build=8fbf6fe6e232d672862e/data.parquet',
-    'tables/flow_steps/repo=web/build=4d47a60b7620ca35555a/data.parquet'
+    'tables/flow_steps/repo=api/build=2af06ba6db94e4ea0add/data.parquet',
+    'tables/flow_steps/repo=web/build=412786405003f91ccb8a/data.parquet'
 ], schema = MAP {'project': {name: 'project', type: 'VARCHAR', default_value: NULL}, 'view': {name: 'view', type: 'VARCHAR', default_value: NULL}, 'position': {name: 'position', type: 'INTEGER[]', default_value: NULL}, 'layer': {name: 'layer', type: 'VARCHAR', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'via': {name: 'via', type: 'VARCHAR', default_value: NULL}, 'note': {name: 'note', type: 'VARCHAR', default_value: NULL}, 'page': {name: 'page', type: 'VARCHAR', default_value: NULL}, 'endpoint': {name: 'endpoint', type: 'VARCHAR', default_value: NULL}, 'route_hash': {name: 'route_hash', type: 'VARCHAR', default_value: NULL}, 'access': {name: 'access', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW flow_steps IS 'The stored trees behind `flows`. Those of the view `full` end at their endpoints.';
 COMMENT ON COLUMN flow_steps."repo" IS 'The repository''s name in this lake.';
@@ -568,8 +568,8 @@ COMMENT ON COLUMN flow_steps."access" IS 'For a table: `read`, `write` or `read,
 
 CREATE OR REPLACE VIEW bodies AS
 SELECT repo, "node_id", "names", "comments", "messages" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/bodies/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/bodies/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/bodies/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/bodies/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'node_id': {name: 'node_id', type: 'INTEGER', default_value: NULL}, 'names': {name: 'names', type: 'VARCHAR', default_value: NULL}, 'comments': {name: 'comments', type: 'VARCHAR', default_value: NULL}, 'messages': {name: 'messages', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW bodies IS 'The words in each definition''s own lines, outside tests. `***` stands for what may be a value.';
 COMMENT ON COLUMN bodies."repo" IS 'The repository''s name in this lake.';
@@ -580,8 +580,8 @@ COMMENT ON COLUMN bodies."messages" IS 'The same for its messages, or for a temp
 
 CREATE OR REPLACE VIEW postings AS
 SELECT repo, "term", "node_id", "score", "name_share" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/postings/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/postings/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/postings/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/postings/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'term': {name: 'term', type: 'VARCHAR', default_value: NULL}, 'node_id': {name: 'node_id', type: 'INTEGER', default_value: NULL}, 'score': {name: 'score', type: 'FLOAT', default_value: NULL}, 'name_share': {name: 'name_share', type: 'FLOAT', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW postings IS 'What each stem adds to each node''s BM25 score, sorted by stem.';
 COMMENT ON COLUMN postings."repo" IS 'The repository''s name in this lake.';
@@ -592,8 +592,8 @@ COMMENT ON COLUMN postings."name_share" IS 'The share of the node''s name that t
 
 CREATE OR REPLACE VIEW file_postings AS
 SELECT repo, "term", "path", "text_score", "path_score" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/file_postings/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/file_postings/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/file_postings/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/file_postings/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'term': {name: 'term', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'text_score': {name: 'text_score', type: 'FLOAT', default_value: NULL}, 'path_score': {name: 'path_score', type: 'FLOAT', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW file_postings IS 'What each stem adds to each file''s BM25 scores, outside tests, sorted by stem.';
 COMMENT ON COLUMN file_postings."repo" IS 'The repository''s name in this lake.';
@@ -604,8 +604,8 @@ COMMENT ON COLUMN file_postings."path_score" IS 'The BM25 weight of the stem in 
 
 CREATE OR REPLACE VIEW terms AS
 SELECT repo, "word", "term" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/terms/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/terms/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/terms/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/terms/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'word': {name: 'word', type: 'VARCHAR', default_value: NULL}, 'term': {name: 'term', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW terms IS 'The stem of each word in the build, so that plain SQL can stem a query.';
 COMMENT ON COLUMN terms."repo" IS 'The repository''s name in this lake.';
@@ -614,8 +614,8 @@ COMMENT ON COLUMN terms."term" IS 'A stem.';
 
 CREATE OR REPLACE VIEW routes AS
 SELECT repo, "method", "url", "handler_path", "handler_name", "is_test", "framework", "path", "line", "route_hash", "handler_hash", "handler_start_line", "handler_end_line" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/routes/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/routes/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/routes/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/routes/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'method': {name: 'method', type: 'VARCHAR', default_value: NULL}, 'url': {name: 'url', type: 'VARCHAR', default_value: NULL}, 'handler_path': {name: 'handler_path', type: 'VARCHAR', default_value: NULL}, 'handler_name': {name: 'handler_name', type: 'VARCHAR', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'framework': {name: 'framework', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'route_hash': {name: 'route_hash', type: 'VARCHAR', default_value: NULL}, 'handler_hash': {name: 'handler_hash', type: 'VARCHAR', default_value: NULL}, 'handler_start_line': {name: 'handler_start_line', type: 'INTEGER', default_value: NULL}, 'handler_end_line': {name: 'handler_end_line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW routes IS 'One row for each method and URL that a handler serves.';
 COMMENT ON COLUMN routes."repo" IS 'The repository''s name in this lake.';
@@ -634,8 +634,8 @@ COMMENT ON COLUMN routes."handler_end_line" IS 'The last line of an anonymous ha
 
 CREATE OR REPLACE VIEW api_calls AS
 SELECT repo, "method", "url", "path", "is_test", "line", "caller_path", "caller_hash", "host" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/api_calls/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/api_calls/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/api_calls/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/api_calls/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'method': {name: 'method', type: 'VARCHAR', default_value: NULL}, 'url': {name: 'url', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'caller_path': {name: 'caller_path', type: 'VARCHAR', default_value: NULL}, 'caller_hash': {name: 'caller_hash', type: 'VARCHAR', default_value: NULL}, 'host': {name: 'host', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW api_calls IS 'One row for each HTTP request that the code makes.';
 COMMENT ON COLUMN api_calls."repo" IS 'The repository''s name in this lake.';
@@ -650,8 +650,8 @@ COMMENT ON COLUMN api_calls."host" IS 'The host, if the URL names one.';
 
 CREATE OR REPLACE VIEW pages AS
 SELECT repo, "url", "path", "line", "page_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/pages/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/pages/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/pages/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/pages/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'url': {name: 'url', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'page_hash': {name: 'page_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true));
 COMMENT ON VIEW pages IS 'One row for each page of a frontend.';
 COMMENT ON COLUMN pages."repo" IS 'The repository''s name in this lake.';
@@ -665,9 +665,9 @@ FROM (FROM (SELECT repo, "path", "language", "content_hash", "file_hash", "size"
     'past/files/repo=api/52c47ba0b70b5ab8ef545be788361f19252134a1baa44cfbdcb966e6729ae062.parquet'
 ], schema = MAP {'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'content_hash': {name: 'content_hash', type: 'VARCHAR', default_value: NULL}, 'file_hash': {name: 'file_hash', type: 'VARCHAR', default_value: NULL}, 'size': {name: 'size', type: 'BIGINT', default_value: NULL}, 'status': {name: 'status', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "path", "language", "content_hash", "file_hash", "size", "status", "reason", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/files/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/files/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'content_hash': {name: 'content_hash', type: 'VARCHAR', default_value: NULL}, 'file_hash': {name: 'file_hash', type: 'VARCHAR', default_value: NULL}, 'size': {name: 'size', type: 'BIGINT', default_value: NULL}, 'status': {name: 'status', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '8b904432146d15bd8117', '2024-01-02', NULL::VARCHAR)
+    ('web', 'afd2be422f865ca78805', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)) WHERE repo = coalesce(getvariable('history_repo'), repo));
 COMMENT ON VIEW files_history IS 'The rows of `files` on all built days, each with the days on which it was there.';
 COMMENT ON COLUMN files_history."repo" IS 'The repository''s name in this lake.';
@@ -686,17 +686,17 @@ FROM (FROM (SELECT repo, "node_hash", "name", "symbol", "qualified_name", "kind"
     'past/author_nodes/repo=api/e10e37c2c16c6d7b08816b87f20c210436357b86ef6e5571a2429bea91bd7944.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "node_hash", "name", "symbol", "qualified_name", "kind", "package", "language", "path", "start_line", "end_line", "is_test", "signature", "doc", "visibility", "body_hash", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/author_nodes/repo=web/build=64d88b9f678ff2d54a2e/data.parquet'
+    'tables/author_nodes/repo=web/build=4f28163632ade862f3b0/data.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'node_id': {name: 'node_id', type: 'INTEGER', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '64d88b9f678ff2d54a2e', '2024-01-02', NULL::VARCHAR)
+    ('web', '4f28163632ade862f3b0', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)
 UNION ALL SELECT repo, "node_hash", "name", "symbol", "qualified_name", "kind", "package", "language", "path", "start_line", "end_line", "is_test", "signature", "doc", "visibility", "body_hash", valid_from, valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
     'past/nodes/repo=api/fa63ad6164b426d885a761faf42c128dad3ea8e12e1fec066b9853f8a0bef328.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "node_hash", "name", "symbol", "qualified_name", "kind", "package", "language", "path", "start_line", "end_line", "is_test", "signature", "doc", "visibility", "body_hash", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/nodes/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/nodes/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'node_id': {name: 'node_id', type: 'INTEGER', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '8b904432146d15bd8117', '2024-01-02', NULL::VARCHAR)
+    ('web', 'afd2be422f865ca78805', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)) WHERE repo = coalesce(getvariable('history_repo'), repo));
 COMMENT ON VIEW nodes_history IS 'The rows of `nodes` on all built days, each with the days on which it was there.';
 COMMENT ON COLUMN nodes_history."repo" IS 'The repository''s name in this lake.';
@@ -723,17 +723,17 @@ FROM (FROM (SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type",
     'past/author_edges/repo=api/85bd08145433bf9ee0bda69551d481b56c53b16834a9eb0bc84c22a1257aeb5b.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'provenance': {name: 'provenance', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type", "provenance", "confidence", "path", "line", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/author_edges/repo=web/build=64d88b9f678ff2d54a2e/data.parquet'
+    'tables/author_edges/repo=web/build=4f28163632ade862f3b0/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'provenance': {name: 'provenance', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '64d88b9f678ff2d54a2e', '2024-01-02', NULL::VARCHAR)
+    ('web', '4f28163632ade862f3b0', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)
 UNION ALL SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type", "provenance", "confidence", "path", "line", valid_from, valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
     'past/edges/repo=api/b8e80b879a74c23d2007a8581db152f1a6a08f964e419e76adb9290196386b2a.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'provenance': {name: 'provenance', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type", "provenance", "confidence", "path", "line", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/edges/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/edges/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'provenance': {name: 'provenance', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '8b904432146d15bd8117', '2024-01-02', NULL::VARCHAR)
+    ('web', 'afd2be422f865ca78805', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)) WHERE repo = coalesce(getvariable('history_repo'), repo));
 COMMENT ON VIEW edges_history IS 'The rows of `edges` on all built days, each with the days on which it was there.';
 COMMENT ON COLUMN edges_history."repo" IS 'The repository''s name in this lake.';
@@ -753,9 +753,9 @@ FROM (FROM (SELECT repo, "edge_hash", "path", "line", "col", valid_from, valid_t
     'past/sites/repo=api/20d9043b0f14a4d79436e157842aa3e2235236123b611de9c1a141333a5d1ed5.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'col': {name: 'col', type: 'INTEGER', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "edge_hash", "path", "line", "col", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/sites/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/sites/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'col': {name: 'col', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '8b904432146d15bd8117', '2024-01-02', NULL::VARCHAR)
+    ('web', 'afd2be422f865ca78805', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)) WHERE repo = coalesce(getvariable('history_repo'), repo));
 COMMENT ON VIEW sites_history IS 'The rows of `sites` on all built days, each with the days on which it was there.';
 COMMENT ON COLUMN sites_history."repo" IS 'The repository''s name in this lake.';
@@ -773,18 +773,18 @@ SELECT edges.repo, source.symbol AS caller, edges.path, edges.line, source.is_te
 FROM edges
 ANTI JOIN (
     SELECT edge_hash FROM (SELECT repo, "edge_hash", "edge_type", "external_hash", "external_id", "link_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/linked_edges/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet'
+    'tables/linked_edges/repo=web/build=5fc15c94dfc0a7c95965/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'external_hash': {name: 'external_hash', type: 'VARCHAR', default_value: NULL}, 'external_id': {name: 'external_id', type: 'INTEGER', default_value: NULL}, 'link_hash': {name: 'link_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true)))
     UNION ALL
     -- Release 0.1.0 stored no `linked_edges`. There, an edge and its link are known by the site that they share.
     SELECT edge_hash FROM (SELECT repo, "edge_hash", "path", "line", "col" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/sites/repo=api/build=f0c58b7428b8412145f2/data.parquet',
-    'tables/sites/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/sites/repo=api/build=ef9ec54f87bc4189a84e/data.parquet',
+    'tables/sites/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'col': {name: 'col', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true)))
     SEMI JOIN (FROM (SELECT repo, "edge_hash", "path", "line", "col" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/cross_repo_sites/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet'
+    'tables/cross_repo_sites/repo=web/build=5fc15c94dfc0a7c95965/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'col': {name: 'col', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true))) ANTI JOIN (SELECT repo, "edge_hash", "edge_type", "external_hash", "external_id", "link_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/linked_edges/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet'
+    'tables/linked_edges/repo=web/build=5fc15c94dfc0a7c95965/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'external_hash': {name: 'external_hash', type: 'VARCHAR', default_value: NULL}, 'external_id': {name: 'external_id', type: 'INTEGER', default_value: NULL}, 'link_hash': {name: 'link_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true))) USING (repo)) USING (repo, path, line, col)
 ) USING (edge_hash)
 JOIN nodes AS source ON source.node_hash = source_hash
@@ -839,10 +839,10 @@ placed AS (
     SELECT repo, sum(weight) AS found FROM (
         SELECT repo, 1 AS weight FROM sites
         UNION ALL SELECT repo, -1 FROM (SELECT repo, "edge_hash", "path", "line", "col" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/cross_repo_sites/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet'
+    'tables/cross_repo_sites/repo=web/build=5fc15c94dfc0a7c95965/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'col': {name: 'col', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true)))
         UNION ALL SELECT repo, -1 FROM (SELECT repo, "path", "line", "col", "name", "edge_type", "reason", "candidates", "source_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/cross_repo_unresolved/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet'
+    'tables/cross_repo_unresolved/repo=web/build=5fc15c94dfc0a7c95965/data.parquet'
 ], schema = MAP {'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'col': {name: 'col', type: 'INTEGER', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'reason': {name: 'reason', type: 'VARCHAR', default_value: NULL}, 'candidates': {name: 'candidates', type: 'VARCHAR[]', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true)))
     ) GROUP BY repo
 ),
@@ -865,7 +865,7 @@ CREATE OR REPLACE VIEW crossings AS
 SELECT s.repo AS source_repo, s.node_id AS source_id, t.repo AS target_repo, t.node_id AS target_id,
        edge_type, confidence, e.repo, e.path, e.line
 FROM (FROM (SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type", "provenance", "confidence", "path", "line" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/cross_repo_edges/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet'
+    'tables/cross_repo_edges/repo=web/build=5fc15c94dfc0a7c95965/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'provenance': {name: 'provenance', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true))) UNION ALL FROM (SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type", "provenance", "confidence", "path", "line" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
     'tables/project_edges/repo=api/build=c3e3b3b2a3e733d7ffbe/data.parquet',
     'tables/project_edges/repo=web/build=8208fb3dbf7bdc8d85cd/data.parquet'
@@ -938,9 +938,9 @@ versions AS (
     'past/nodes/repo=api/fa63ad6164b426d885a761faf42c128dad3ea8e12e1fec066b9853f8a0bef328.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "node_hash", "name", "symbol", "qualified_name", "kind", "package", "language", "path", "start_line", "end_line", "is_test", "signature", "doc", "visibility", "body_hash", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/nodes/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/nodes/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'node_id': {name: 'node_id', type: 'INTEGER', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '8b904432146d15bd8117', '2024-01-02', NULL::VARCHAR)
+    ('web', 'afd2be422f865ca78805', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)) WHERE repo = coalesce(getvariable('history_repo'), repo)) WHERE kind IN ('function', 'method', 'constructor') AND NOT is_test
 ),
 churn AS (SELECT node_hash, count(*) FILTER (is_edit) AS changed_days FROM versions GROUP BY ALL)
@@ -1584,7 +1584,7 @@ CREATE OR REPLACE MACRO call_walk(seeds, outwards, max_depth, min_confidence) AS
 WITH walked AS (
     FROM walk(seeds, 'calls', outwards, max_depth, min_confidence)
     ANTI JOIN (SELECT repo, external_id AS node_id FROM (SELECT repo, "edge_hash", "edge_type", "external_hash", "external_id", "link_hash" FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/linked_edges/repo=web/build=a6db48a35b72cfe5ea4e/data.parquet'
+    'tables/linked_edges/repo=web/build=5fc15c94dfc0a7c95965/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'external_hash': {name: 'external_hash', type: 'VARCHAR', default_value: NULL}, 'external_id': {name: 'external_id', type: 'INTEGER', default_value: NULL}, 'link_hash': {name: 'link_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true))) WHERE edge_type = 'calls') USING (repo, node_id)
 )
 FROM with_names('walked') WHERE depth > 0;
@@ -1937,7 +1937,7 @@ reached(node, state, doubt, depth, repo, node_id, step) USING KEY (node, state, 
     GROUP BY next.node, next.state, next.doubt
 )
 SELECT repo, node_id, depth, step.via_repo, step.via_id, step.edge_type, -step.rank AS confidence,
-       step.path || ':' || step.line AS site, doubt > 0 AS possible
+       step.path || ':' || step.line AS site, doubt > 0 AS possible, bool_and(state = 2) OVER (PARTITION BY node) AS is_indirect
 FROM reached WHERE node_id IS NOT NULL
 QUALIFY row_number() OVER (PARTITION BY node ORDER BY doubt, depth, state) = 1;
 COMMENT ON MACRO TABLE dependents IS 'Breadth first from a list of {repo, node_id} to all that depends on them. Each node comes once: by edges alone if it can, and then at its least depth.';
@@ -1965,9 +1965,9 @@ FROM (FROM (SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type",
     'past/edges/repo=api/b8e80b879a74c23d2007a8581db152f1a6a08f964e419e76adb9290196386b2a.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'provenance': {name: 'provenance', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "edge_hash", "source_hash", "target_hash", "edge_type", "provenance", "confidence", "path", "line", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/edges/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/edges/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'edge_hash': {name: 'edge_hash', type: 'VARCHAR', default_value: NULL}, 'source_hash': {name: 'source_hash', type: 'VARCHAR', default_value: NULL}, 'target_hash': {name: 'target_hash', type: 'VARCHAR', default_value: NULL}, 'edge_type': {name: 'edge_type', type: 'VARCHAR', default_value: NULL}, 'provenance': {name: 'provenance', type: 'VARCHAR', default_value: NULL}, 'confidence': {name: 'confidence', type: 'DOUBLE', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'line': {name: 'line', type: 'INTEGER', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '8b904432146d15bd8117', '2024-01-02', NULL::VARCHAR)
+    ('web', 'afd2be422f865ca78805', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)) WHERE repo = coalesce(getvariable('history_repo'), repo))
 WHERE valid_from <= as_of::DATE AND (valid_to IS NULL OR valid_to > as_of::DATE);
 COMMENT ON MACRO TABLE edges_at IS 'The edges of each repository''s own build as of a day.';
@@ -1997,9 +1997,9 @@ FROM (FROM (SELECT repo, "node_hash", "name", "symbol", "qualified_name", "kind"
     'past/nodes/repo=api/fa63ad6164b426d885a761faf42c128dad3ea8e12e1fec066b9853f8a0bef328.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}, 'valid_from': {name: 'valid_from', type: 'DATE', default_value: NULL}, 'valid_to': {name: 'valid_to', type: 'DATE', default_value: NULL}}, hive_partitioning = false, filename = true)) WHERE valid_from IS NOT NULL
 UNION ALL SELECT repo, "node_hash", "name", "symbol", "qualified_name", "kind", "package", "language", "path", "start_line", "end_line", "is_test", "signature", "doc", "visibility", "body_hash", since::DATE AS valid_from, until::DATE AS valid_to FROM (SELECT *, regexp_extract(filename, '.*/repo=([^/]*)/', 1) AS repo, regexp_extract(filename, '.*/build=([^/]*)/', 1) AS build FROM read_parquet([
-    'tables/nodes/repo=web/build=8b904432146d15bd8117/data.parquet'
+    'tables/nodes/repo=web/build=afd2be422f865ca78805/data.parquet'
 ], schema = MAP {'node_hash': {name: 'node_hash', type: 'VARCHAR', default_value: NULL}, 'node_id': {name: 'node_id', type: 'INTEGER', default_value: NULL}, 'name': {name: 'name', type: 'VARCHAR', default_value: NULL}, 'symbol': {name: 'symbol', type: 'VARCHAR', default_value: NULL}, 'qualified_name': {name: 'qualified_name', type: 'VARCHAR', default_value: NULL}, 'kind': {name: 'kind', type: 'VARCHAR', default_value: NULL}, 'package': {name: 'package', type: 'VARCHAR', default_value: NULL}, 'language': {name: 'language', type: 'VARCHAR', default_value: NULL}, 'path': {name: 'path', type: 'VARCHAR', default_value: NULL}, 'start_line': {name: 'start_line', type: 'INTEGER', default_value: NULL}, 'end_line': {name: 'end_line', type: 'INTEGER', default_value: NULL}, 'is_test': {name: 'is_test', type: 'BOOLEAN', default_value: NULL}, 'signature': {name: 'signature', type: 'VARCHAR', default_value: NULL}, 'doc': {name: 'doc', type: 'VARCHAR', default_value: NULL}, 'visibility': {name: 'visibility', type: 'VARCHAR', default_value: NULL}, 'body_hash': {name: 'body_hash', type: 'VARCHAR', default_value: NULL}}, hive_partitioning = false, filename = true)) JOIN (VALUES
-    ('web', '8b904432146d15bd8117', '2024-01-02', NULL::VARCHAR)
+    ('web', 'afd2be422f865ca78805', '2024-01-02', NULL::VARCHAR)
 ) AS listed(repo, build, since, until) USING (repo, build)) WHERE repo = coalesce(getvariable('history_repo'), repo))
 WHERE valid_from <= as_of::DATE AND (valid_to IS NULL OR valid_to > as_of::DATE);
 COMMENT ON MACRO TABLE nodes_at IS 'The nodes of each repository''s own build as of a day.';
