@@ -12,8 +12,8 @@ import dagster as dg
 from assets.checks import CHECKS, severity
 from assets.metadata import stage_metadata
 from assets.partitions import partition_key
-from assets.ranges.progress import Progress
 from pipeline.backfill import Day
+from pipeline.backfill_progress import Progress
 from pipeline.build.draft import Draft
 from pipeline.errors import CodelakeError
 from pipeline.lake.records import Ref
@@ -43,7 +43,7 @@ class Report:
 
     def __init__(self, log: logging.Logger, stages: Sequence[str], total: int) -> None:
         self.failed: list[Day] = []
-        self._log, self._stages, self._progress = log, stages, Progress(log, total)
+        self._log, self._stages, self._progress = log, stages, Progress(total)
         self._pending: dict[tuple[str, date], _Pending] = defaultdict(_Pending)
         self._last_built: dict[str, Ref] = {}  # by repository; it may not be published yet
         self._checked: dict[str, int] = defaultdict(int)  # days, by check
@@ -78,7 +78,7 @@ class Report:
         day.is_done = True
         if day.ref and row.outcome != "failed":
             self._last_built[row.repo] = day.ref
-        self._progress.advance(f"{row.repo} {row.day}", "checked" if day.is_cut_short else row.outcome)
+        self._log.info(self._progress.advance(f"{row.repo} {row.day}", "checked" if day.is_cut_short else row.outcome))
 
     def is_done(self, repo: str, day: date) -> bool:
         """Whether a day that is not recorded yet only waits to be published."""

@@ -27,7 +27,7 @@ _ROOT = Path(__file__).parents[2]
 # `enrich` is hashed separately, and only for the builds that use it.
 NOT_IN_FINGERPRINT = frozenset(
     {"analysis", "cli", "documents", "enrich", "entities", "lake", "mcp", "projects", "query", "review", "web"}
-    | {"api.py", "backfill.py", "purging.py", "source_list.py", "watching.py"}
+    | {"api.py", "backfill.py", "backfill_progress.py", "purging.py", "source_list.py", "watching.py"}
 )
 # Of `lake`, only these say what a row holds. The rest decides where rows are stored.
 LAKE_IN_FINGERPRINT = frozenset({"schema", "table.py", "frames.py"})

@@ -1,11 +1,9 @@
 """`codelake backfill`."""
 
-import time
 from collections import Counter
 from collections.abc import Collection
 from datetime import date, timedelta
 from enum import StrEnum
-from itertools import count
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -15,7 +13,6 @@ from pipeline.cli.output import note, show
 from pipeline.errors import InputError, UsageError
 
 if TYPE_CHECKING:
-    from pipeline.backfill import Day
     from pipeline.lake.lake import Lake
 
 
@@ -43,6 +40,7 @@ def backfill(
 ) -> None:
     """Build a range of past days without Dagster. Each day is built from its last commit."""
     from pipeline import backfill as filling
+    from pipeline.backfill_progress import Progress
     from pipeline.lake.lake import Lake
     from pipeline.lake.refs import read_ref
 
@@ -51,9 +49,13 @@ def backfill(
     opened = Lake.open(lake)
     sources = filling.chosen_sources(opened, repos or ())
     days = {repo: _days(opened, repo, _day(first), _day(last), every, outdated=outdated) for repo in sources}
-    progress, rows = _Progress(sum(map(len, days.values()))), list[filling.Day]()
+    progress, rows = Progress(sum(map(len, days.values()))), list[filling.Day]()
+
+    def tell(row: filling.Day) -> None:
+        note(progress.advance(f"{row.repo} {row.day}", row.outcome))
+
     for repo, source in sources.items():
-        rows += filling.Backfill(opened, repo, source, workers=workers, progress=progress).run(days[repo])
+        rows += filling.Backfill(opened, repo, source, workers=workers, progress=tell).run(days[repo])
         if read_ref(opened, repo) is None and any(row.repo == repo and row.snapshot_hash for row in rows):
             note(f"note: old days do not set `current`, and {repo} has none yet: read them with --at DAY")
     if style is Format.TABLE:
@@ -97,23 +99,6 @@ def _days(
     built, until = outdated_days(lake, repo), last or today(lake) - timedelta(1)
     first = first or min((day for day in built if day <= until), default=None)
     return sorted(set(built).intersection(days_between(lake, first, last, every))) if first else []
-
-
-class _Progress:
-    """Prints a line for each day. The first one that is built starts cold, so the ETA leaves it out."""
-
-    def __init__(self, total: int) -> None:
-        self._total, self._done = total, count(1)
-        self._warm: tuple[int, float] | None = None  # the days done and the time, after that one
-
-    def __call__(self, row: "Day") -> None:
-        done, now, eta = next(self._done), time.monotonic(), ""
-        if self._warm:
-            seconds = (now - self._warm[1]) / (done - self._warm[0]) * (self._total - done)
-            eta = f", ETA {timedelta(seconds=round(seconds))}"
-        elif row.outcome == "built":
-            self._warm = done, now
-        note(f"{row.repo} {row.day} {row.outcome} ({done:,}/{self._total:,}{eta})")
 
 
 def _day(text: str | None) -> date | None:
