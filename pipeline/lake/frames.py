@@ -6,6 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 from pipeline.lake.schema import TABLES
+from pipeline.lake.table import Table
 
 _TYPES: dict[str, pl.DataType] = {
     "VARCHAR": pl.String(),
@@ -22,12 +23,16 @@ _ROW_GROUP_ROWS = 65_536
 Scan = Callable[[str], pl.LazyFrame]  # reads the tables of one build, or of one part of a layer, by name
 
 
-def polars_type(sql_type: str) -> pl.DataType:
+def _polars_type(sql_type: str) -> pl.DataType:
     return pl.List(_TYPES[sql_type[:-2]]) if sql_type.endswith("[]") else _TYPES[sql_type]
 
 
 def schema_of(table: str) -> pl.Schema:
-    return pl.Schema({column.name: polars_type(column.type) for column in TABLES[table].columns})
+    return schema_of_table(TABLES[table])
+
+
+def schema_of_table(table: Table) -> pl.Schema:
+    return pl.Schema({column.name: _polars_type(column.type) for column in table.columns})
 
 
 def declared(table: str, frame: pl.DataFrame | None) -> pl.DataFrame:

@@ -1,5 +1,7 @@
 """Builds the tables of a project's layer, and the edges that all projects add to the graph."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from pipeline.hash_columns import edge_hash
@@ -34,6 +36,13 @@ def project_tables(project: str, members: Members) -> Tables:
         "flow_steps": [*backend.rows(), *frontend.navigation(), *frontend.journeys()],
     }
     return {name: as_frame(name, found).with_columns(project=pl.lit(project)) for name, found in rows.items()}
+
+
+def call_tables(projects: Mapping[str, Members]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The `api_links` and `unlinked_calls` of some projects, by name, without tracing their flows."""
+    outcomes = [link_calls(name, members) for name, members in projects.items()]
+    linked = as_frame("api_links", [row for rows, _ in outcomes for row in rows])
+    return linked, as_frame("unlinked_calls", [row for _, rows in outcomes for row in rows])
 
 
 def as_frame(table: str, rows: list[Row]) -> pl.DataFrame:

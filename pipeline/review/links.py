@@ -17,9 +17,8 @@ from pipeline.lake.records import Ref
 from pipeline.lake.refs import current_refs
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.cross_repo import CROSS_REPO
-from pipeline.projects.endpoints import link_calls
 from pipeline.projects.members import Members
-from pipeline.projects.tables import as_frame, graph_tables
+from pipeline.projects.tables import call_tables, graph_tables
 
 
 @dataclass(frozen=True)
@@ -63,12 +62,11 @@ class Surroundings:
     def side(self, ref: Ref) -> Side:
         refs = [ref, *self._refs]
         builds = {one.repo: one.build for one in refs}
-        outcomes = [
-            link_calls(name, Members(self._lake, {repo: builds[repo] for repo in repos if repo in builds}))
+        members = {
+            name: Members(self._lake, {repo: builds[repo] for repo in repos if repo in builds})
             for name, repos in self._projects.items()
-        ]
-        linked = as_frame("api_links", [row for rows, _ in outcomes for row in rows])
-        unlinked = as_frame("unlinked_calls", [row for _, rows in outcomes for row in rows])
+        }
+        linked, unlinked = call_tables(members)
         tables = graph_tables(linked, unlinked) | self._imports(builds, self._matches.get(ref.build, {}))
         return Side(ref, Connection(self._lake, refs, tables), linked, unlinked)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from pipeline.lake.frames import encode, polars_type, scan_file
+from pipeline.lake.frames import encode, scan_file, schema_of_table
 from pipeline.lake.history import SIDE, History, get_hashed, put_hashed
 from pipeline.lake.past.intervals import END, OPEN, POSITION, START, rows_at
 from pipeline.lake.table import Table
@@ -18,10 +18,6 @@ _BOUNDS = {START: ("valid_from", "side_from"), END: ("valid_to", "side_to")}
 _BOUND_TYPES = {
     name: dtype for names in _BOUNDS.values() for name, dtype in zip(names, (pl.Date(), POSITION), strict=True)
 }
-
-
-def schema_of_table(table: Table) -> pl.Schema:
-    return pl.Schema({column.name: polars_type(column.type) for column in table.columns})
 
 
 def scan_plain(history: History, schema: pl.Schema, keys: Iterable[str]) -> pl.LazyFrame:

@@ -20,7 +20,7 @@ from pipeline.lake.schema import tables_of
 from pipeline.lake.table import BUILD
 from pipeline.query.history.hashes import is_consistent, wrong_counts, wrong_hashes, wrong_roots
 from pipeline.query.history.moments import chosen_repositories, refs_at
-from pipeline.query.history.past_integrity import DAMAGED, MISSING, NOT_AS_WRITTEN, past_problems
+from pipeline.query.history.past_integrity import DAMAGED, MISSING, past_problems, problem_of
 
 T = TypeVar("T")
 
@@ -82,9 +82,7 @@ class Audit:
             history = read_history(self.lake, repo)
             is_as_written = history.head == head_for(history.head.pack, history.pack, history.head.recent)
         except DamagedFileError as error:
-            self._report(
-                error.key, *((MISSING, "the history names it") if error.is_missing else (DAMAGED, NOT_AS_WRITTEN))
-            )
+            self._report(*problem_of(error, "the history"))
             return None
         except (InputError, ValueError):
             for own in format_1_keys(self.lake, repo).values() if not self.lake.store.has(key) else ():
@@ -172,9 +170,7 @@ class Audit:
                 return scan_file(content, schema_of(table)).collect()
             self._report(key, DAMAGED, f"it lacks the column {lacking[0]}, which its build recorded")
         except DamagedFileError as error:
-            self._report(
-                key, *((MISSING, "a ref or layer names it") if error.is_missing else (DAMAGED, NOT_AS_WRITTEN))
-            )
+            self._report(*problem_of(error, "a ref or layer"))
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             self._report(key, DAMAGED, "it cannot be read as that table")
         return None

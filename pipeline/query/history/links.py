@@ -19,10 +19,8 @@ from pipeline.lake.schema import TABLES, tables_of
 from pipeline.lake.schema.cross_repo import CROSS_REPO
 from pipeline.lake.schema.projects import PROJECT, PROJECT_EDGES
 from pipeline.projects import tables as projects
-from pipeline.projects.endpoints import link_calls
 from pipeline.projects.members import Members
-
-Tables = dict[str, pl.DataFrame]  # each with the column `repo`
+from pipeline.projects.tables import Tables
 
 
 class Links(Mapping[str, pl.DataFrame]):
@@ -89,10 +87,7 @@ class Links(Mapping[str, pl.DataFrame]):
     def _requests(self) -> list[Tables]:
         def link() -> Tables:
             members = {name: Members(self._lake, builds) for name, builds in self._projects.items() if builds}
-            outcomes = [link_calls(name, own) for name, own in members.items()]
-            linked = projects.as_frame("api_links", [row for rows, _ in outcomes for row in rows])
-            unlinked = projects.as_frame("unlinked_calls", [row for _, rows in outcomes for row in rows])
-            return projects.graph_tables(linked, unlinked)
+            return projects.graph_tables(*projects.call_tables(members))
 
         return [self._cached(link, PROJECT_EDGES, repr(self._projects))]
 

@@ -14,12 +14,18 @@ from pipeline.lake.table import BUILD
 from pipeline.query.history.hashes import is_consistent, wrong_counts, wrong_hashes, wrong_roots
 
 MISSING, DAMAGED = "missing", "damaged"
-NOT_AS_WRITTEN = "its bytes are not those that were written"
 _HASHED = {  # the columns that go into a hash
     "nodes": ("node_hash", "package", "symbol", "kind", "body_hash"),
     "edges": ("edge_hash", "source_hash", "target_hash", "edge_type", "provenance"),
     "files": ("file_hash", "path", "content_hash"),
 }
+
+
+def problem_of(error: DamagedFileError, named_by: str) -> tuple[str, str, str]:
+    """The key, problem and detail of a file that failed its check."""
+    if error.is_missing:
+        return error.key, MISSING, f"{named_by} names it"
+    return error.key, DAMAGED, "its bytes are not those that were written"
 
 
 def past_problems(history: History, builds: Collection[str] | None = None) -> Iterator[tuple[str, str, str]]:
@@ -31,7 +37,7 @@ def past_problems(history: History, builds: Collection[str] | None = None) -> It
                 get_hashed(history.lake, key)
             except DamagedFileError as error:
                 unreadable.add(table)
-                yield (key, MISSING, "the history names it") if error.is_missing else (key, DAMAGED, NOT_AS_WRITTEN)
+                yield problem_of(error, "the history")
     tables = {
         table.name: scan_rows(history, table).select(*_HASHED.get(table.name, ()), START, END).collect()
         for table in past_tables(BUILD)
