@@ -2,26 +2,24 @@
 
 import dagster as dg
 
-from assets.batches import AFTER_A_BATCH, batch_sensor, for_each
-from pipeline.analysis.layer import analysis_of
+from assets.batches import AFTER_A_BATCH, for_each
+from assets.names import UNPREFIXED, Names
+from pipeline.analysis.layer import analysis_of, due_analyses
 from pipeline.lake.lake import Lake
-from pipeline.lake.refs import current_refs
 from pipeline.lake.schema.analysis import ANALYSIS
 from pipeline.stages import STAGES
 
-REANALYSE = batch_sensor("reanalyse", ANALYSIS)
 
-
-def analysis_asset(lake: Lake) -> dg.AssetsDefinition:
+def analysis_asset(lake: Lake, names: Names = UNPREFIXED) -> dg.AssetsDefinition:
     @dg.asset(
-        name=ANALYSIS,
-        deps=STAGES[-1:],
+        key=names.key(ANALYSIS),
+        deps=[names.key(STAGES[-1])],
         description="The communities, god nodes and import cycles of each repository's current build.",
-        group_name=ANALYSIS,
+        group_name=names.name(ANALYSIS),
         automation_condition=AFTER_A_BATCH,
     )
     def analyse() -> dg.MaterializeResult[None]:
-        refs = {ref.repo: ref for ref in current_refs(lake)}
+        refs = {ref.repo: ref for ref in due_analyses(lake)}
 
         def rows_of(repo: str) -> dict[str, int]:
             return {table: frame.height for table, frame in analysis_of(lake, refs[repo]).items()}

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from assets.names import Names
+from assets.remedies import explained, step_failure
 from assets.run_log import logging_to_run
 from pipeline.errors import CodelakeError
 
@@ -15,10 +17,10 @@ AFTER_A_BATCH = (
 )
 
 
-def batch_sensor(name: str, asset: str) -> dg.AutomationConditionSensorDefinition:
+def batch_sensor(names: Names, name: str, asset: str) -> dg.AutomationConditionSensorDefinition:
     return dg.AutomationConditionSensorDefinition(
-        name,
-        target=dg.AssetSelection.assets(asset),
+        names.name(name),
+        target=dg.AssetSelection.assets(names.key(asset)),
         description=f"Starts `{asset}` when builds have been published and no more are under way.",
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
@@ -32,7 +34,7 @@ def for_each(names: Iterable[str], work: Callable[[str], dict[str, int]], *, lab
             with logging_to_run():
                 counts[name] = work(name)
         except CodelakeError as error:
-            problems.append(f"{name}: {error}")
+            problems.append(f"{name}: {explained(error)}")
     if problems:
         raise dg.Failure("; ".join(problems), metadata={label: counts}, allow_retries=False)
     return dg.MaterializeResult(metadata={label: counts})
@@ -45,4 +47,4 @@ def failing_without_retry() -> Iterator[None]:
         with logging_to_run():
             yield
     except CodelakeError as error:
-        raise dg.Failure(str(error), allow_retries=False) from error
+        raise step_failure(explained(error)) from None

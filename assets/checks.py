@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import dagster as dg
 
 from assets.metadata import file_statuses, row_count
+from assets.names import Names
+from assets.remedies import source_settings
 from pipeline.build.draft import Draft
 from pipeline.build.validation import CHECKED, MAX_QUARANTINED_SHARE, validate
+from pipeline.health import MAX_DROP, has_dropped
 from pipeline.lake.records import Ref
 from pipeline.lake.refs import days_around
 
 Verdict = tuple[bool, Mapping[str, int | str]]  # passed, and the counts that say why
-
-MAX_DROP = 0.3
 
 
 @dataclass(frozen=True)
@@ -21,14 +22,22 @@ class Check:
     stage: str
     judge: Callable[[Draft, Ref | None], Verdict]  # also takes an earlier day that may not be published yet
     description: str
-    blocking: bool = True
+    if_stopped: str = ""  # the cause and the remedy, for a check that stops the run
+
+    @property
+    def blocking(self) -> bool:
+        return bool(self.if_stopped)
 
     @property
     def name(self) -> str:
         return self.judge.__name__
 
-    def spec(self) -> dg.AssetCheckSpec:
-        return dg.AssetCheckSpec(self.name, asset=self.stage, description=self.description, blocking=self.blocking)
+    def spec(self, names: Names) -> dg.AssetCheckSpec:
+        asset = names.key(self.stage)
+        return dg.AssetCheckSpec(self.name, asset=asset, description=self.description, blocking=self.blocking)
+
+    def stop_message(self, repo: str) -> str:
+        return f"stopped by {self.name}, since {self.if_stopped.format(settings=source_settings(repo))}"
 
     def result(self, draft: Draft) -> dg.AssetCheckResult:
         passed, counts = self.judge(draft, None)
@@ -37,16 +46,12 @@ class Check:
             passed=passed,
             metadata=counts,
             description=f"For {draft.job.repo} on {draft.job.day}.",
-            severity=severity(self.spec()),
+            severity=severity(blocking=self.blocking),
         )
 
 
-def severity(spec: dg.AssetCheckSpec) -> dg.AssetCheckSeverity:
-    return dg.AssetCheckSeverity.ERROR if spec.blocking else dg.AssetCheckSeverity.WARN
-
-
-def has_dropped(earlier: Ref, nodes: int, edges: int) -> bool:
-    return nodes < (1 - MAX_DROP) * earlier.node_count or edges < (1 - MAX_DROP) * earlier.edge_count
+def severity(*, blocking: bool) -> dg.AssetCheckSeverity:
+    return dg.AssetCheckSeverity.ERROR if blocking else dg.AssetCheckSeverity.WARN
 
 
 def no_file_failed(draft: Draft, _: Ref | None) -> Verdict:
@@ -83,17 +88,23 @@ def no_sudden_drop(draft: Draft, unpublished: Ref | None) -> Verdict:
 
 
 CHECKS = (
-    Check("extraction", no_file_failed, "No file has the status `failed` in the view `files`.", blocking=False),
-    Check("postprocessing", has_nodes, "At least one file could be indexed."),
+    Check("extraction", no_file_failed, "No file has the status `failed` in the view `files`."),
+    Check(
+        "postprocessing",
+        has_nodes,
+        "At least one file could be indexed.",
+        if_stopped="no file could be indexed: check `branch`, `subfolder` and `exclude` {settings}",
+    ),
     Check(
         "postprocessing",
         rows_are_valid,
         f"There are at most {MAX_QUARANTINED_SHARE:.0%} as many invalid rows as valid ones.",
+        if_stopped="too many rows are invalid: report this as a bug, and meanwhile `exclude` the files {settings}",
     ),
+    # This one only warns: code does get deleted, and blocking would then fail every later night too.
     Check(
         "postprocessing",
         no_sudden_drop,
         f"Neither nodes nor edges fell by more than {MAX_DROP:.0%} since the nearest earlier day that is built.",
-        blocking=False,  # code does get deleted, and blocking would then fail every later night too
     ),
 )

@@ -2,37 +2,56 @@
 
 import dagster as dg
 
-from assets.analysis import REANALYSE, analysis_asset
+from assets.alerts import alert_definitions
+from assets.analysis import analysis_asset
 from assets.assets import stage_assets
-from assets.documents import INDEX_DOCUMENTS, documents_asset, nightly_documents
-from assets.entities import RETIE, entities_asset
+from assets.batches import batch_sensor
+from assets.documents import documents_asset, nightly_documents
+from assets.entities import entities_asset
+from assets.first_day import first_day
+from assets.names import Names
 from assets.partitions import repo_days
-from assets.projects import RELINK, projects_asset
-from assets.reporting import LAKE_CHECKS, freshness_sensor, lake_check
-from assets.schedules import BUILD_DAY, nightly
+from assets.projects import PROJECTS, projects_asset
+from assets.reporting import freshness_sensor, lake_check, lake_check_specs
+from assets.schedules import nightly
 from assets.sensors import reload_sensor
+from assets.source_sync import source_sync_definitions
 from pipeline.api import default_lake
+from pipeline.lake.config import read_config
 from pipeline.lake.lake import Lake
+from pipeline.lake.schema.analysis import ANALYSIS
+from pipeline.lake.schema.entities import ENTITIES
 
 
-def definitions(lake: Lake) -> dg.Definitions:
-    reload = reload_sensor(lake, definitions)  # first, so that an edit while the rest loads is not missed
-    return dg.Definitions(
+def definitions(lake: Lake | None = None) -> dg.Definitions:
+    """The definitions of a lake, by default CODELAKE_LAKE. They name no executor, so they merge with any others."""
+    lake = lake or default_lake()
+    config = read_config(lake)
+    names, first = Names.of(config), first_day(lake, config)
+    schedules = [nightly(lake, config, names, first), nightly_documents(lake, config, names)]
+    builds = dg.Definitions(
         assets=[
-            *stage_assets(lake, repo_days(lake)),
-            projects_asset(lake),
-            analysis_asset(lake),
-            documents_asset(lake),
-            entities_asset(lake),
+            *stage_assets(lake, names, repo_days(config, first)),
+            projects_asset(lake, names),
+            analysis_asset(lake, names),
+            documents_asset(lake, names),
+            entities_asset(lake, names),
         ],
-        asset_checks=[lake_check(lake, spec) for spec in LAKE_CHECKS],
-        jobs=[BUILD_DAY, INDEX_DOCUMENTS],
-        schedules=[nightly(lake), nightly_documents(lake)],
-        sensors=[reload, freshness_sensor(lake), RELINK, REANALYSE, RETIE],
-        executor=dg.in_process_executor,  # a process for each step costs more than most steps; extraction has workers
+        asset_checks=[lake_check(lake, names, spec) for spec in lake_check_specs(names)],
+        jobs=[schedule.job for schedule in schedules],
+        schedules=schedules,
+        sensors=[
+            reload_sensor(lake, config, first, definitions),
+            freshness_sensor(lake, names),
+            batch_sensor(names, "relink", PROJECTS),
+            batch_sensor(names, "reanalyse", ANALYSIS),
+            batch_sensor(names, "retie", ENTITIES),  # so that documents are tied to the new code
+        ],
     )
+    return dg.Definitions.merge(builds, source_sync_definitions(lake), alert_definitions(lake))
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
-    return definitions(default_lake())
+    # A process for each step costs more than most steps, and extraction has workers of its own.
+    return dg.Definitions.merge(definitions(), dg.Definitions(executor=dg.in_process_executor))

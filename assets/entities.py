@@ -2,7 +2,8 @@
 
 import dagster as dg
 
-from assets.batches import AFTER_A_BATCH, batch_sensor, failing_without_retry
+from assets.batches import AFTER_A_BATCH, failing_without_retry
+from assets.names import Names
 from pipeline.documents.layer import published_part
 from pipeline.entities import INSTALL, is_installed
 from pipeline.lake.lake import Lake
@@ -10,15 +11,13 @@ from pipeline.lake.schema.documents import DOCUMENTS
 from pipeline.lake.schema.entities import ENTITIES
 from pipeline.stages import STAGES
 
-RETIE = batch_sensor("retie", ENTITIES)  # so that documents are tied to the new code
 
-
-def entities_asset(lake: Lake) -> dg.AssetsDefinition:
+def entities_asset(lake: Lake, names: Names) -> dg.AssetsDefinition:
     @dg.asset(
-        name=ENTITIES,
-        deps=[DOCUMENTS, STAGES[-1]],
+        key=names.key(ENTITIES),
+        deps=[names.key(DOCUMENTS), names.key(STAGES[-1])],
         description="The people and things that the documents name, their relations, and edges to the code.",
-        group_name=DOCUMENTS,
+        group_name=names.name(DOCUMENTS),
         automation_condition=AFTER_A_BATCH,
     )
     def index() -> dg.MaterializeResult[None]:

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import dagster as dg
 
+from assets.names import Names
 from assets.partitions import DAY_TAG, REPO_TAG, partition_key
 from assets.ranges.report import BLOCKED_BY, FAILED, SKIPPED
 from assets.ranges.tags import range_of
@@ -38,7 +39,7 @@ class Attempt:
 
 
 def failed_runs(
-    instance: dg.DagsterInstance, sources: Collection[str], first: date, last: date
+    instance: dg.DagsterInstance, names: Names, sources: Collection[str], first: date, last: date
 ) -> dict[str, list[Attempt]]:
     """The days from `first` to `last` that failed runs were to build, by source, newest run first."""
     earliest = datetime.combine(first - timedelta(1), time(), UTC)  # no day is built before it begins, in any time zone
@@ -46,7 +47,8 @@ def failed_runs(
     for record in instance.get_run_records(
         dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=earliest)
     ):
-        for attempt in _attempts(record, sources):
+        run = record.dagster_run
+        for attempt in _attempts(record, sources) if names.runs_stages(run.job_name, run.asset_selection) else ():
             if first <= attempt.day <= last:
                 by_source.setdefault(attempt.repo, []).append(attempt)
     return by_source
@@ -63,10 +65,12 @@ def _attempts(record: dg.RunRecord, sources: Collection[str]) -> list[Attempt]:
     return [Attempt(run, run.tags.get(REPO_TAG, ""), date.fromisoformat(run.tags[DAY_TAG]), failed_at)]
 
 
-def open_failure(instance: dg.DagsterInstance, lake: Lake, attempts: list[Attempt]) -> FailedRun | None:
+def open_failure(instance: dg.DagsterInstance, lake: Lake, names: Names, attempts: list[Attempt]) -> FailedRun | None:
     """The newest of these attempts whose day was neither skipped nor built since, if any."""
     for attempt in attempts:
-        if not _was_built_since(instance, lake, attempt) and SKIPPED not in (seen := _observed(instance, attempt)):
+        if _was_built_since(instance, lake, names, attempt):
+            continue
+        if SKIPPED not in (seen := _observed(instance, attempt)):
             own = (seen[FAILED], seen.get(BLOCKED_BY, "").split()) if FAILED in seen else None
             cause, blocked_by = own or _explain(instance, attempt.run)
             return FailedRun(f"run {attempt.run.run_id[:8]} for {attempt.day} failed: {cause}", frozenset(blocked_by))
@@ -82,7 +86,7 @@ def _observed(instance: dg.DagsterInstance, attempt: Attempt) -> dict[str, str]:
     return {}
 
 
-def _was_built_since(instance: dg.DagsterInstance, lake: Lake, attempt: Attempt) -> bool:
+def _was_built_since(instance: dg.DagsterInstance, lake: Lake, names: Names, attempt: Attempt) -> bool:
     repo, day = attempt.repo, str(attempt.day)
     for name in (CURRENT, f"{DAYS}/{day}"):
         ref = read_ref(lake, repo, name)
@@ -90,7 +94,7 @@ def _was_built_since(instance: dg.DagsterInstance, lake: Lake, attempt: Attempt)
             return True
     # A ref's time is in whole seconds, which cannot order a failure and a quick retry.
     later = dg.AssetRecordsFilter(
-        dg.AssetKey(STAGES[-1]),
+        names.key(STAGES[-1]),
         asset_partitions=[partition_key(repo, attempt.day)],
         after_timestamp=attempt.since,
     )

@@ -8,6 +8,7 @@ import dagster as dg
 from pipeline.build.draft import Draft
 from pipeline.lake.schema import TABLES, tables_of
 
+PLANNED_AT = "planned_at"
 # A stage's first table is the one whose columns and row count Dagster shows as the asset's own.
 _WRITTEN = {
     "discovery": ("files",),
@@ -76,7 +77,7 @@ def stage_metadata(draft: Draft, stage: str, *, reused: bool) -> dict[str, Any]:
 def _stage_details(draft: Draft, stage: str) -> dict[str, Any]:
     state, build = draft.state, draft.stored_build()
     if stage == "discovery":
-        return {"url": draft.job.url, "commit": state.commit}
+        return {"url": draft.job.url, "commit": state.commit, PLANNED_AT: draft.job.planned_at}
     if stage == "extraction":
         statuses = {f"files/{status}": count for status, count in sorted(file_statuses(draft).items())}
         return {"parsed": state.counts.get("parsed", 0), **statuses}

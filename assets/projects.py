@@ -4,21 +4,21 @@ from functools import partial
 
 import dagster as dg
 
-from assets.batches import AFTER_A_BATCH, batch_sensor, for_each
+from assets.batches import AFTER_A_BATCH, for_each
+from assets.names import Names
 from pipeline.lake.lake import Lake
 from pipeline.projects.linking import due_projects, link_project
 from pipeline.stages import STAGES
 
-NAME = "projects"
-RELINK = batch_sensor("relink", NAME)
+PROJECTS = "projects"
 
 
-def projects_asset(lake: Lake) -> dg.AssetsDefinition:
+def projects_asset(lake: Lake, names: Names) -> dg.AssetsDefinition:
     @dg.asset(
-        name=NAME,
-        deps=STAGES[-1:],
+        key=names.key(PROJECTS),
+        deps=[names.key(STAGES[-1])],
         description="The links and flows of each project in codelake.toml whose repositories have newer builds.",
-        group_name=NAME,
+        group_name=names.name(PROJECTS),
         automation_condition=AFTER_A_BATCH,
     )
     def relink() -> dg.MaterializeResult[None]:

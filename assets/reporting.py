@@ -8,83 +8,98 @@ would show something else.
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import islice
 
 import dagster as dg
-from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 
 from assets.checks import CHECKS, severity
-from assets.freshness import GRACE_HOURS
-from assets.health import FRESH, NO_RUN_FAILED, Health
+from assets.health import FRESH, NO_RUN_FAILED, SourceChecks
+from assets.internals import TargetMaterialization
+from assets.names import Names
 from pipeline.errors import CodelakeError
 from pipeline.lake.lake import Lake
+from pipeline.nights import GRACE_HOURS
 from pipeline.stages import STAGES
 
-# These are about the whole lake, so they are not part of the job that builds a day.
-LAKE_CHECKS = (
-    dg.AssetCheckSpec(
-        FRESH,
-        asset=STAGES[-1],
-        description=f"Every source has the day that the schedule asked for {GRACE_HOURS} hours ago, or a later one.",
-    ),
-    dg.AssetCheckSpec(
-        NO_RUN_FAILED,
-        asset=STAGES[-1],
-        description="No source has a failed run for last night's day or a later one, unless that day was built since.",
-    ),
-)
-_ALL_CHECKS = (*(check.spec() for check in CHECKS), *LAKE_CHECKS)
+SOURCES_SHOWN = 200  # each run stores its results again, so without a limit a bad night's log would grow quadratically
+_NAMED_IN_SUMMARY = 10
+_LAKE_CHECKS = {
+    FRESH: f"Every source has the day that the schedule asked for {GRACE_HOURS} hours ago, or a later one.",
+    NO_RUN_FAILED: "No source has a failed run for last night's day or a later one, unless that day was built since.",
+}
 
 
-def lake_check(lake: Lake, spec: dg.AssetCheckSpec) -> dg.AssetChecksDefinition:
+def lake_check_specs(names: Names) -> list[dg.AssetCheckSpec]:
+    """These are about the whole lake, so they are not part of the job that builds a day."""
+    asset = names.key(STAGES[-1])
+    return [dg.AssetCheckSpec(name, asset=asset, description=text) for name, text in _LAKE_CHECKS.items()]
+
+
+def _all_specs(names: Names) -> list[dg.AssetCheckSpec]:
+    return [*(check.spec(names) for check in CHECKS), *lake_check_specs(names)]
+
+
+def lake_check(lake: Lake, names: Names, spec: dg.AssetCheckSpec) -> dg.AssetChecksDefinition:
     @dg.asset_check(asset=spec.asset_key, name=spec.name, description=spec.description)
     def check(context: dg.AssetCheckExecutionContext) -> dg.AssetCheckResult:
-        problems = Health(context.instance, lake, datetime.now(UTC)).problems(spec.name)
+        checks = SourceChecks(context.instance, lake, names, datetime.now(UTC))
+        checks.evaluate(checks.sources)
+        problems = checks.problems(spec.name)
         return dg.AssetCheckResult(
-            passed=not problems, metadata=problems, description=_summary(problems), severity=severity(spec)
+            passed=not problems,
+            metadata=_shown(problems),
+            description=_summary(problems),
+            severity=severity(blocking=spec.blocking),
         )
 
     return check
 
 
-def freshness_sensor(lake: Lake) -> dg.SensorDefinition:
+def freshness_sensor(lake: Lake, names: Names) -> dg.SensorDefinition:
     @dg.sensor(
-        name="freshness",
+        name=names.name("freshness"),
         description="Updates each check's result to cover all sources, even after a failed run or when nothing runs.",
         minimum_interval_seconds=20,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def report(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        if results := list(_new_results(context.instance, lake, _ALL_CHECKS)):
+        checks = SourceChecks(context.instance, lake, names, datetime.now(UTC))
+        checks.evaluate_changed()
+        if not checks.is_complete:
+            return dg.SensorResult(skip_reason="Some sources have not been read yet. The next tick goes on.")
+        if results := list(_new_results(context.instance, checks, _all_specs(names))):
             return dg.SensorResult(asset_events=[*results])
         return dg.SensorResult(skip_reason="No result has changed.")
 
     return report
 
 
-def report_after(stage: str, context: dg.AssetExecutionContext, lake: Lake) -> None:
-    """Record the results that the stage's materialization has outdated. Publishing a build may change any of them."""
-    if specs := [spec for spec in _ALL_CHECKS if stage in (spec.asset_key.path[0], STAGES[-1])]:
+def report_after(stage: str, context: dg.AssetExecutionContext, lake: Lake, names: Names, repos: list[str]) -> None:
+    """Record the results that the stage's materialization has outdated. Publishing may change any for these sources."""
+    has_published = stage == STAGES[-1]
+    if specs := [spec for spec in _all_specs(names) if has_published or spec.asset_key == names.key(stage)]:
         try:
-            for result in _new_results(context.instance, lake, specs):
-                context.instance.report_runless_asset_event(result)
-        except CodelakeError as error:  # a mistake in codelake.toml's schedule should not fail this build
+            checks = SourceChecks(context.instance, lake, names, datetime.now(UTC))
+            checks.evaluate(repos if has_published else ())
+        except (CodelakeError, OSError) as error:  # a mistake in codelake.toml's schedule should not fail this build
             context.log.warning(f"The checks of the other sources were not updated: {error}")
+            return
+        for result in _new_results(context.instance, checks, specs) if checks.is_complete else ():
+            context.instance.report_runless_asset_event(result)
 
 
 def _new_results(
-    instance: dg.DagsterInstance, lake: Lake, specs: Iterable[dg.AssetCheckSpec]
+    instance: dg.DagsterInstance, checks: SourceChecks, specs: Iterable[dg.AssetCheckSpec]
 ) -> Iterator[dg.AssetCheckEvaluation]:
-    health = Health(instance, lake, datetime.now(UTC))
     for spec in specs:
-        target = _latest_materialization(instance, spec.asset_key)
-        problems = health.problems(spec.name)
+        problems = checks.problems(spec.name)
         result = dg.AssetCheckEvaluation(
             spec.asset_key,
             spec.name,
             passed=not problems,
-            metadata=problems,
-            target_materialization_data=target,
-            severity=severity(spec),
+            metadata=_shown(problems),
+            target_materialization_data=_latest_materialization(instance, spec.asset_key),
+            severity=severity(blocking=spec.blocking),
             description=_summary(problems),
         )
         shown = instance.get_latest_asset_check_evaluation_record(spec.key)
@@ -92,15 +107,18 @@ def _new_results(
             yield result
 
 
-def _latest_materialization(
-    instance: dg.DagsterInstance, asset: dg.AssetKey
-) -> AssetCheckEvaluationTargetMaterializationData | None:
+def _latest_materialization(instance: dg.DagsterInstance, asset: dg.AssetKey) -> TargetMaterialization | None:
     for record in instance.fetch_materializations(asset, limit=1).records:
-        return AssetCheckEvaluationTargetMaterializationData(
-            storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
-        )
+        return TargetMaterialization(storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp)
     return None
 
 
+def _shown(problems: dict[str, str]) -> dict[str, str]:
+    return dict(islice(problems.items(), SOURCES_SHOWN))
+
+
 def _summary(problems: dict[str, str]) -> str:
-    return f"Fails for {', '.join(problems)}." if problems else "Passes for every source."
+    if not problems:
+        return "Passes for every source."
+    more = f" and {len(problems) - _NAMED_IN_SUMMARY:,} more" if len(problems) > _NAMED_IN_SUMMARY else ""
+    return f"Fails for {', '.join(islice(problems, _NAMED_IN_SUMMARY))}{more}."

@@ -1,12 +1,12 @@
 """What `codelake up` starts, as the leader of a process group: `python -m assets.server HOST PORT`."""
 
 import os
+import runpy
 import signal
 import sys
 import threading
 
 import dagster as dg
-from dagster._cli.dev import dev_command
 
 from assets.definitions import definitions
 from assets.instance import fail_abandoned_runs, write_settings
@@ -34,7 +34,8 @@ def main(host: str, port: str) -> None:
     else:
         with dg.DagsterInstance.get() as instance:
             fail_abandoned_runs(instance)
-    dev_command(["--host", host, "--port", port, "--workspace", str(home / "workspace.yaml")])
+    sys.argv = ["dagster", "dev", "--host", host, "--port", port, "--workspace", str(home / "workspace.yaml")]
+    runpy.run_module("dagster", run_name="__main__")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import logging
 import os
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import polars as pl
 from duckdb import DuckDBPyConnection
@@ -53,6 +53,9 @@ class CodeGraph:
         stored = [candidate for candidate in TABLES.values() if candidate.view == table]
         if not stored or (SQL_FOLDER / "views" / f"{table}.sql").exists():
             raise UsageError(f"{table!r} is not a stored table: read it with frame(), or see `codelake schema`")
+        if catalog.lake.url:  # DuckDB reads through the store, and Polars hands it the filters and columns
+            with self._connection.ready_for(table):
+                return cast(pl.LazyFrame, self._connection.db.table(table).pl(lazy=True))
         parts = [
             scan(catalog.lake, own.name, repo, part).select(pl.lit(repo).alias("repo"), pl.all())
             for own in stored

@@ -17,6 +17,7 @@ from pipeline.lake.config import Source, read_config
 from pipeline.lake.gc.collect import collect
 from pipeline.lake.history import read_history
 from pipeline.lake.lake import Lake, valid_name
+from pipeline.lake.outcomes import record_failure, record_rebuilt
 from pipeline.lake.past.batch import Batch
 from pipeline.lake.records import Ref
 from pipeline.lake.runs import Run, write_runs
@@ -85,8 +86,9 @@ class _Waiting(NamedTuple):
 class Backfill:
     """Builds the days of one source, oldest first, so that each reuses the work of the day before.
 
-    `progress` is told of each day when it is done, which may be before it is published. `inspect` is given each draft
-    after each stage, and may raise `CodelakeError` to fail its day.
+    A day that fails is recorded as the source's last failure. `progress` is told of each day when it is done, which may
+    be before it is published. `inspect` is given each draft after each stage, and may raise `CodelakeError` to fail its
+    day.
     """
 
     def __init__(
@@ -115,6 +117,7 @@ class Backfill:
         try:
             origin = origin or indexing.checked_origin(self._lake, self._repo, self._source, scheduled=True)
         except CodelakeError as error:
+            record_failure(self._lake, self._repo, max(days), error)
             for day in days:
                 self._progress(row := Day(self._repo, day, "failed", note=str(error)))
                 yield row
@@ -155,7 +158,10 @@ class Backfill:
                 waiting = _waiting(indexing.index(self._lake, job, batch=self._batch, inspect=self._inspect), day)
         except indexing.NothingThatDayError as nothing:
             waiting = _Waiting(Day(self._repo, day, "skipped"), [str(nothing)])
-        except CodelakeError as error:
+        except Exception as error:
+            record_failure(self._lake, self._repo, day, error)
+            if not isinstance(error, CodelakeError):
+                raise
             waiting = _Waiting(Day(self._repo, day, "failed"), [str(error)])
         self._waiting.append(waiting)
         self._progress(waiting.row)
@@ -168,7 +174,11 @@ class Backfill:
                 with self._writing():
                     publish_days(self._lake, batch, days)
                     write_runs(self._lake, self._repo, [each.run for each in waiting if each.run])
-        except CodelakeError as error:
+                record_rebuilt(self._lake, self._repo, {ref.day for ref, _ in days})
+        except Exception as error:
+            record_failure(self._lake, self._repo, max(each.row.day for each in waiting if each.ref), error)
+            if not isinstance(error, CodelakeError):
+                raise
             waiting = [
                 _Waiting(Day(self._repo, each.row.day, "failed"), [str(error)]) if each.ref else each
                 for each in waiting

@@ -28,6 +28,22 @@ class LimitError(CodelakeError):
     exit_code = 4
 
 
+class StoreError(CodelakeError, OSError):
+    """A request to a lake's bucket failed. Like a disk's error, it says nothing about what is stored."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.strerror = message
+
+
+class DeniedError(StoreError):
+    """The credentials are wrong, or lack the right."""
+
+
+class LeaseLostError(StoreError):
+    """Another writer has taken over a lock of this one."""
+
+
 def describe_os_error(error: OSError) -> str:
     """One line with the cause, and the remedy if there is one."""
     if error.errno in _NO_ROOM:

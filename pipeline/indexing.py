@@ -2,14 +2,14 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -18,10 +18,14 @@ from pipeline.build.publishing import refuse_shared_url
 from pipeline.errors import CodelakeError, InputError, UsageError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.lake import Lake, valid_name
+from pipeline.lake.outcomes import record_failure, record_rebuilt
 from pipeline.lake.records import CURRENT, planning_time
 from pipeline.lake.refs import read_ref
 from pipeline.lake.runs import Run, write_runs
+from pipeline.nights import zone_of
+from pipeline.sources.git import Git
 from pipeline.sources.origin import Origin, is_remote, locate, redacted
+from pipeline.sources.repository import has_git_entry
 from pipeline.stages import ROUNDS
 from pipeline.vocabulary import EDGE_WEIGHTS
 
@@ -45,11 +49,7 @@ def default_workers() -> int:
 
 
 def time_zone(lake: Lake) -> ZoneInfo:
-    name = read_config(lake).schedule.timezone
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError) as error:
-        raise InputError(f"codelake.toml names the unknown time zone {name!r}: use one like Europe/Oslo") from error
+    return zone_of(read_config(lake).schedule)
 
 
 def today(lake: Lake) -> date:
@@ -101,9 +101,18 @@ def plan_day(
 def nightly_day(lake: Lake, source: Source, night: date) -> date:
     """The day that the schedule builds on a date: the day before, or that date itself for a folder without commits."""
     with suppress(CodelakeError):  # a broken source fails its own run, not the schedule
-        if not is_remote(source.location) and locate(lake, source, scheduled=True).tip_commit() is None:
+        if not is_remote(source.location) and not _has_commits(lake, source):
             return night
     return night - timedelta(1)
+
+
+def _has_commits(lake: Lake, source: Source) -> bool:
+    """Locating a source takes a dozen calls to git, and a tick has 60 seconds for all. A plain checkout needs one."""
+    folder = lake.local_path(source.location)
+    if not source.subfolder and has_git_entry(folder) and Git(folder).commit("HEAD"):
+        return True
+    named = replace(source, url=source.location)  # working out its URL may take a look at every other repository
+    return locate(lake, named, scheduled=True).tip_commit() is not None
 
 
 def checked_origin(lake: Lake, repo: str, source: Source, *, scheduled: bool = False) -> Origin:
@@ -148,7 +157,9 @@ def index(
     with nullcontext() if batch else lake.repo_lock(job.repo):
         if job.folder is not None:  # a working tree is read only now, however long the wait for the lock was
             job = replace(job, planned_at=planning_time())
-        draft = Draft.start(lake, "past" if batch else "index", job, progress, batch)
+        # A writer that was paused and lost its lease may wake up beside the next one, so they must not share files.
+        name = "past" if batch else f"index-{os.getpid()}" if lake.url else "index"
+        draft = Draft.start(lake, name, job, progress, batch)
         try:
             for stages in ROUNDS:
                 _run_together(draft, stages)
@@ -188,3 +199,17 @@ def run_of(draft: Draft) -> Run:
 
 def record_run(draft: Draft) -> None:
     write_runs(draft.lake, draft.job.repo, [run_of(draft)])
+    if draft.job.is_past:
+        record_rebuilt(draft.lake, draft.job.repo, [draft.job.day])
+
+
+@contextmanager
+def recording_failure_now(lake: Lake, repo: str, source: Source) -> Iterator[None]:
+    """Record an error of the block as today's failure, unless flags have made the source differ from codelake.toml."""
+    try:
+        yield
+    except Exception as error:
+        with suppress(Exception):  # the settings or the store may be what failed
+            if read_config(lake).sources.get(repo) == source:
+                record_failure(lake, repo, today(lake), error)
+        raise

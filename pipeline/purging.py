@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pipeline.build.layers.cross_repo import link_repositories
 from pipeline.errors import InputError, UsageError
+from pipeline.lake import layout
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.config import edit_config, read_config
 from pipeline.lake.gc.purge import delete_files, stored_files, unpublish
@@ -14,6 +15,7 @@ from pipeline.lake.records import COMMITS, DAYS
 from pipeline.lake.refs import all_refs, current_refs, read_layers
 from pipeline.lake.schema.projects import PROJECT, PROJECT_EDGES
 from pipeline.projects.linking import link_project, remove_project
+from pipeline.toml_tables import remove_table
 
 
 class Doomed(NamedTuple):
@@ -25,7 +27,8 @@ class Doomed(NamedTuple):
 
 
 def what_goes(lake: Lake, repo: str) -> Doomed:
-    if valid_name(repo) not in {*owners(lake), *read_config(lake).sources}:
+    sources = read_config(lake, with_retired=True).sources
+    if valid_name(repo) not in {*owners(lake), *lake.store.names(layout.OUTCOMES), *sources}:
         raise UsageError(f"the lake has no repository {repo}: `codelake status` and `codelake source list` show them")
     files = stored_files(lake, repo)
     try:
@@ -47,9 +50,9 @@ def _projects_with(lake: Lake, repo: str) -> dict[str, set[str]]:
 def purge(lake: Lake, repo: str) -> list[str]:
     """Returns the problems, if some files could not be deleted. If it is killed, running it again finishes it."""
     with lake.repo_lock(repo):
-        if repo in read_config(lake).sources:
+        if repo in read_config(lake, with_retired=True).sources:
             with edit_config(lake) as document:
-                document.get("sources", {}).pop(repo, None)
+                remove_table(document.get("sources", {}), repo)
         for name, others in _projects_with(lake, repo).items():
             _leave_project(lake, name, others)
         unpublish(lake, repo)

@@ -3,9 +3,9 @@
 import os
 
 import dagster as dg
-from dagster._core.instance import InstanceRef
 
 from assets.instance import CLUSTER_SETTINGS
+from assets.internals import InstanceRef
 from pipeline.lake.dagster_home import dagster_home
 from pipeline.lake.lake import Lake
 

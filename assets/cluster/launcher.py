@@ -2,14 +2,13 @@
 
 from functools import cached_property
 
-from dagster._core.errors import DagsterUserCodeUnreachableError
-from dagster._core.launcher import LaunchRunContext
-from dagster._core.storage.tags import RETRY_STRATEGY_TAG
 from dagster_celery.launcher import CeleryRunLauncher
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from assets.cluster.internals import DagsterUserCodeUnreachableError, LaunchRunContext
 from assets.cluster.leases import Leases
+from assets.run_tags import RETRY_STRATEGY_TAG
 
 
 class LeasingRunLauncher(CeleryRunLauncher):
@@ -19,13 +18,12 @@ class LeasingRunLauncher(CeleryRunLauncher):
 
     def launch_run(self, context: LaunchRunContext) -> None:
         run_id = context.dagster_run.run_id
-        # By the time of a retry the draft may be gone. What was parsed is in the cache, so starting over costs little.
+        # A retry may go to a worker without the draft. It starts over, so that the checks see what it builds.
         self._instance.add_run_tags(run_id, {RETRY_STRATEGY_TAG: "ALL_STEPS"})
         try:
             self._leases.queue(run_id)
             super().launch_run(context)
         except (RedisError, OperationalError) as error:
-            # For this error alone, Dagster puts the run back into its queue and waits before it tries again.
             raise DagsterUserCodeUnreachableError(f"Cannot hand the run to Redis: {error}") from error
 
     def terminate(self, run_id: str) -> bool:

@@ -6,16 +6,15 @@ A separate process reads the latest codelake.toml, frees its memory at the end, 
 import signal
 import sys
 
-from dagster._cli.api import _execute_run_command_body
-
 from assets.cluster.instance import cluster_instance
+from assets.cluster.internals import execute_stored_run
 from pipeline.processes import start_watchdog
 
 
 def main(run_id: str) -> None:
     start_watchdog(group_signal=signal.SIGKILL)
     with cluster_instance() as instance:
-        _execute_run_command_body(run_id, instance, lambda _: None, set_exit_code_on_failure=False)
+        execute_stored_run(run_id, instance, lambda _: None, set_exit_code_on_failure=False)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The process behind `codelake worker`: takes runs from Celery's queue, and executes each in a child process."""
 
+import json
 import math
 import os
 import signal
@@ -11,8 +12,6 @@ from typing import Any
 
 import dagster as dg
 from celery.worker import state
-from dagster._grpc.types import ExecuteRunArgs
-from dagster._serdes import unpack_value
 from dagster_celery.config import TASK_EXECUTE_JOB_NAME
 from dagster_celery.make_app import make_app
 
@@ -47,7 +46,8 @@ class Worker:
         app = make_app({"broker": os.environ[BROKER], "config_source": _CELERY})  # type: ignore[no-untyped-call]
 
         def execute_job(execute_job_args_packed: Any) -> None:
-            run_id = unpack_value(execute_job_args_packed, ExecuteRunArgs).run_id
+            arguments: Any = dg.deserialize_value(json.dumps(execute_job_args_packed))
+            run_id = arguments.run_id
             try:
                 self._take(run_id)
             except Exception as error:  # the lease lapses, and the run is retried

@@ -11,7 +11,9 @@ import dagster as dg
 
 from assets.checks import CHECKS, severity
 from assets.metadata import stage_metadata
+from assets.names import Names
 from assets.partitions import partition_key
+from assets.remedies import for_the_ui
 from pipeline.backfill import Day
 from pipeline.backfill_progress import Progress
 from pipeline.build.draft import Draft
@@ -41,9 +43,9 @@ class _Pending:
 class Report:
     """`inspect` and `progress` are the callbacks of a `Backfill`, and `record` takes the rows that it yields."""
 
-    def __init__(self, log: logging.Logger, stages: Sequence[str], total: int) -> None:
+    def __init__(self, log: logging.Logger, names: Names, stages: Sequence[str], total: int) -> None:
         self.failed: list[Day] = []
-        self._log, self._stages, self._progress = log, stages, Progress(total)
+        self._log, self._names, self._stages, self._progress = log, names, stages, Progress(total)
         self._pending: dict[tuple[str, date], _Pending] = defaultdict(_Pending)
         self._last_built: dict[str, Ref] = {}  # by repository; it may not be published yet
         self._checked: dict[str, int] = defaultdict(int)  # days, by check
@@ -56,7 +58,8 @@ class Report:
             day.reused = draft.stored_build() is not None
         self._check(draft, stage, day)
         if day.blocked_by:
-            raise CodelakeError(f"stopped by {', '.join(sorted(day.blocked_by))}")
+            stops = (check.stop_message(draft.job.repo) for check in CHECKS if check.name in day.blocked_by)
+            raise CodelakeError("; ".join(stops))
         if stage == self._stages[-1] != STAGES[-1]:
             day.is_cut_short = True
             raise CodelakeError(f"not published, since {STAGES[-1]} was not selected")
@@ -86,21 +89,21 @@ class Report:
 
     def record(self, row: Day) -> Iterator[DayEvent]:
         day, key = self._pending.pop((row.repo, row.day), _Pending()), partition_key(row.repo, row.day)
-        label = f"{row.repo} {row.day}"
+        label, row = f"{row.repo} {row.day}", row._replace(note=row.note and for_the_ui(row.note, row.repo))
         has_failed = row.outcome == "failed" and not day.is_cut_short
         if has_failed:
             day.stages.pop(STAGES[-1], None)  # its batch could not be published
         for stage, metadata in day.stages.items():
             if stage in self._stages:
-                yield dg.AssetMaterialization(stage, metadata=metadata, partition=key)
+                yield dg.AssetMaterialization(self._names.key(stage), metadata=metadata, partition=key)
         if has_failed:
             self.failed.append(row)
             self._log.error(f"{label} failed: {row.note}")
             stage = STAGES[len(day.stages) - bool(day.blocked_by)]
             why = {FAILED: row.note} | ({BLOCKED_BY: " ".join(day.blocked_by)} if day.blocked_by else {})
-            yield dg.AssetObservation(stage, partition=key, metadata=why)
+            yield dg.AssetObservation(self._names.key(stage), partition=key, metadata=why)
         elif row.outcome == "skipped":
-            yield dg.AssetObservation(STAGES[0], row.note, {SKIPPED: row.note}, key)
+            yield dg.AssetObservation(self._names.key(STAGES[0]), row.note, {SKIPPED: row.note}, key)
         elif row.note:
             self._log.warning(f"{label}: {row.note}")
 
@@ -110,10 +113,10 @@ class Report:
             if checked := self._checked[check.name]:
                 problems = self._problems[check.name]
                 yield dg.AssetCheckEvaluation(
-                    dg.AssetKey(check.stage),
+                    self._names.key(check.stage),
                     check.name,
                     passed=not problems,
                     metadata=dict(list(problems.items())[-_DAYS_SHOWN:]),
-                    severity=severity(check.spec()),
+                    severity=severity(blocking=check.blocking),
                     description=f"Fails for {len(problems):,} of the {checked:,} days that this run checked.",
                 )

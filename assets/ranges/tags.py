@@ -4,10 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from dagster._core.storage.tags import ASSET_PARTITION_RANGE_END_TAG as END_TAG
-from dagster._core.storage.tags import ASSET_PARTITION_RANGE_START_TAG as START_TAG
-
-from assets.partitions import split_key
+from assets.partitions import is_partition_key, split_key
+from assets.run_tags import END_TAG, START_TAG
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,6 @@ class Range:
 
 
 def range_of(tags: Mapping[str, str]) -> Range | None:
-    if START_TAG not in tags or END_TAG not in tags:
+    if not all(is_partition_key(tags.get(tag, "")) for tag in (START_TAG, END_TAG)):
         return None
     return Range(*split_key(tags[START_TAG]), *split_key(tags[END_TAG]))

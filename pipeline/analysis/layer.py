@@ -1,6 +1,7 @@
 """Runs the analysis of a build, and stores it as a layer that is visible while that build is current."""
 
 import os
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -11,7 +12,7 @@ from pipeline.analysis import communities
 from pipeline.analysis.cycles import import_cycles
 from pipeline.analysis.hubs import hubs
 from pipeline.analysis.own_code import OwnCode
-from pipeline.errors import InputError
+from pipeline.errors import DeniedError, InputError
 from pipeline.identity import code_version, key
 from pipeline.lake.frames import declared
 from pipeline.lake.lake import Lake
@@ -19,7 +20,7 @@ from pipeline.lake.layers import publish_layer, remove_layer, writing_layers
 from pipeline.lake.parts import has_part
 from pipeline.lake.reading import read_build, scan
 from pipeline.lake.records import Layer, Ref
-from pipeline.lake.refs import read_layers, read_ref
+from pipeline.lake.refs import current_refs, read_layers, read_ref
 from pipeline.lake.schema import tables_of
 from pipeline.lake.schema.analysis import ANALYSIS
 from pipeline.vocabulary import EDGE_WEIGHTS
@@ -44,9 +45,9 @@ def analyse(nodes: pl.LazyFrame, edges: pl.LazyFrame) -> Analysis:
 
 def analysis_of(lake: Lake, ref: Ref) -> Analysis:
     """Returns the analysis, and stores it if the build is current and the lake is writable."""
-    part = key(ANALYSIS, ref.build, _version())
+    part = _part_of(ref)
     if os.access(lake.root, os.W_OK):
-        with writing_layers(lake, ANALYSIS):
+        with suppress(DeniedError), writing_layers(lake, ANALYSIS):
             current = read_ref(lake, ref.repo)
             if current and current.build == ref.build:
                 _publish(lake, ref, part)
@@ -55,11 +56,22 @@ def analysis_of(lake: Lake, ref: Ref) -> Analysis:
     return _analyse_build(lake, ref)
 
 
+def due_analyses(lake: Lake) -> list[Ref]:
+    """The current builds that have no published analysis of this version."""
+    published = {layer.name: layer.parts.get(layer.name) for layer in read_layers(lake, ANALYSIS)}
+    return [ref for ref in current_refs(lake) if published.get(ref.repo) != _part_of(ref)]
+
+
+def _part_of(ref: Ref) -> str:
+    return key(ANALYSIS, ref.build, _version())
+
+
 def _publish(lake: Lake, ref: Ref, part: str) -> None:
     layer = Layer(ANALYSIS, ref.repo, {ref.repo: part}, {ref.repo: ref.build})
     publish_layer(lake, layer, lambda _: _analyse_build(lake, ref))
+    built = {each.repo for each in current_refs(lake)}
     for other in read_layers(lake, ANALYSIS):
-        if read_ref(lake, other.name) is None:  # it would keep a removed repository's build from being collected
+        if other.name not in built:  # it would keep a removed repository's build from being collected
             remove_layer(lake, ANALYSIS, other.name)
 
 

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[int, int], None]  # files done, files to do
 PAST_DAY = ("day",)  # the refs of a job that builds a day which does not become `current`
+_MAIN_TABLES = {"postprocessing": "nodes", "snapshot": "merkle", "fts": "postings"}  # by the stage that writes each
 _stage = ContextVar("stage", default="")
 
 
@@ -108,6 +109,7 @@ class Draft:
         self.ref: Ref | None = None  # what finalization made of it
         self.shares_batch = batch is not None  # with other days; its owner publishes them together
         self._batch = batch
+        self._stored: Build | None = None
 
     @classmethod
     def start(
@@ -125,6 +127,23 @@ class Draft:
             raise InputError(f"no build of {repo} is under way for {name}: start again from discovery")
         return cls(lake, name, state)
 
+    @property
+    def finished_stages(self) -> set[str]:
+        """Those that a resumed draft has passed. A draft is saved only after a stage has succeeded."""
+        return {timing.stage for timing in self.state.timings}
+
+    def can_go_on(self) -> bool:
+        """Whether this machine still has the commit and the tables that the later stages of a resumed draft read.
+
+        A mirror may have been deleted, and so may the stored build because of which stages were skipped.
+        """
+        job = self.job
+        if job.git and job.commit and not (os.path.isdir(job.git) and Git(Path(job.git)).commit(job.commit)):
+            return False
+        stages = self.finished_stages - ({"fts"} if job.is_past else set())
+        written = (table for stage, table in _MAIN_TABLES.items() if stage in stages)
+        return all(map(self.tables.has, written)) or self.stored_build() is not None
+
     def save(self) -> None:
         """Write the draft to `work/`, so that another process can run the next stage."""
         self.tables.save(self.state)
@@ -139,15 +158,21 @@ class Draft:
         return self._batch
 
     def stored_build(self) -> Build | None:
-        """This build, if the lake or the batch already has it. Then only the refs are left to move."""
+        """This build, if the lake or the batch already has it. Then only the refs are left to move.
+
+        Finding it takes a request for each table, so a build that was found is remembered.
+        """
         lake, repo, build_id = self.lake, self.job.repo, self.state.build_id
         if not build_id:
             return None
+        if self._stored and self._stored.id == build_id:
+            return self._stored
         if self.job.is_past:
             build = self.batch.builds.get(build_id) or read_build(lake, repo, build_id)
         else:
             build = whole_build(lake, repo, build_id)
-        return build if build and (build.rows["nodes"] or self.job.for_review) else None
+        self._stored = build if build and (build.rows["nodes"] or self.job.for_review) else None
+        return self._stored
 
     def scan(self, table: str) -> "pl.LazyFrame":
         """A table of this build, once it is committed or was found stored. `node_id` may be missing."""

@@ -1,4 +1,4 @@
-"""Points refs at finished builds: at once for a build that is stored whole, and in batches for past days."""
+"""Points refs at finished builds: those that are stored whole. `past_days` does it for the others."""
 
 from collections.abc import Mapping
 from contextlib import suppress

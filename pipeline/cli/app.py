@@ -29,7 +29,7 @@ COMMANDS: dict[str, dict[str, str | Group]] = {
         "watch": "watch.watch",
         "source": Group(
             "Choose the repositories that are built every night.",
-            {"add": "source.add", "remove": "source.remove", "list": "source.list_"},
+            {"add": "source.add", "sync": "source.sync", "remove": "source.remove", "list": "source.list_"},
         ),
         "backfill": "backfill.backfill",
         "link": "link.link",
@@ -73,6 +73,7 @@ COMMANDS: dict[str, dict[str, str | Group]] = {
     },
     "Operate": {
         "status": "read.status",
+        "alert": "alert.alert",
         "up": "up.up",
         "worker": "worker.worker",
         "verify": "history.verify",

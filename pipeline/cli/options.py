@@ -20,7 +20,26 @@ class Format(StrEnum):
 
 DEFAULT_LAKE = Path(".codelake")
 
-LakeOption = Annotated[Path, Option("--lake", envvar="CODELAKE_LAKE", help="The lake's folder.")]
+
+def path(given: str | Path) -> Path:
+    """Checks a URL while it is text. As a `Path`, `s3://$UNSET/lake` would name somebody's bucket `lake`.
+
+    The help shows this function's name as the option's type.
+    """
+    from pipeline.lake.bucket.url import bucket_url
+
+    return Path(bucket_url(given) or given)
+
+
+LakeOption = Annotated[
+    Path,
+    Option(
+        "--lake",
+        envvar="CODELAKE_LAKE",
+        parser=path,
+        help="The lake's folder, or its s3://, gs:// or az:// URL.",
+    ),
+]
 FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the rows.")]
 AtOption = Annotated[
     str | None, Option("--at", metavar="REV|DAY", help="Read the builds of a commit or day, not the current ones.")

@@ -45,6 +45,8 @@ FullOption = Annotated[bool, Option("--full", help="Take Go's edges from the Go 
 NoEnrichOption = Annotated[
     bool, Option("--no-enrich", help="Use no language server, SCIP index or compiler, whatever else is set.")
 ]
+TeamOption = Annotated[str | None, Option("--team", help="The team that owns it.")]
+TagOption = Annotated[list[str] | None, Option("--tag", metavar="TAG", help="A label of your own; repeatable.")]
 
 
 def source_settings(
@@ -77,6 +79,19 @@ def enrichment_settings(
     file = scip and str(scip.expanduser().absolute())
     settings = {"enrich": enrich, "enrich_concurrency": concurrency, "scip": file, "full": full}
     return {name: value for name, value in settings.items() if value}
+
+
+def label_settings(team: str | None, tags: list[str] | None) -> dict[str, Any]:
+    """The fields `team` and `tags`, if their flags are given. An empty value clears one."""
+    from pipeline.lake.config import MAX_LABEL
+
+    for label in (team or "", *(tags or ())):
+        if len(label) > MAX_LABEL or not label.isprintable():
+            raise UsageError(
+                f"{label[:MAX_LABEL]!r} cannot be a team or tag: use up to {MAX_LABEL} printable characters"
+            )
+    settings: dict[str, Any] = {} if team is None else {"team": team or None}
+    return settings | ({"tags": tuple(dict.fromkeys(filter(None, tags)))} if tags else {})
 
 
 def choose_source(

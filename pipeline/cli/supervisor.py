@@ -45,7 +45,7 @@ def serve(lake: Lake, port: int) -> None:
 
 @contextmanager
 def _process_group(lake: Lake, home: Path, port: int, log: ServerLog) -> Iterator[processes.Process]:
-    settings = {"CODELAKE_LAKE": str(lake.root), "DAGSTER_HOME": str(home)}
+    settings = {"CODELAKE_LAKE": lake.location, "DAGSTER_HOME": str(home)}
     with log.open() as output:
         # Dagster puts its working directory on the module path, where a user's `assets/` would shadow ours.
         server = processes.start_service("assets.server", HOST, str(port), output=output, env=settings, cwd=home)

@@ -20,7 +20,7 @@ def watched(lake: Lake) -> dict[str, DocumentFolder]:
 
 
 def _absolute(lake: Lake, path: str) -> str:
-    return os.path.normpath(lake.root / os.path.expanduser(path))
+    return os.path.normpath(lake.local_path(path))
 
 
 def watchable(folder: Path) -> str:

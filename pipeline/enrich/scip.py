@@ -46,7 +46,7 @@ def gather(workspace: Workspace) -> Evidence:
 
 def _file(draft: Draft) -> Path:
     assert draft.job.source.scip
-    return draft.lake.root / Path(draft.job.source.scip).expanduser()
+    return draft.lake.local_path(draft.job.source.scip)
 
 
 def _paths(index: ScipFile, draft: Draft) -> list[str]:

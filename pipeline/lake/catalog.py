@@ -8,6 +8,7 @@ placeholders:
 - `$timeline('table')`: its rows on all days, with `valid_from` and `valid_to`; see `HistorySql.timeline`.
 - `$past_refs` and `$past_events`: the refs of the days and commits, and the stored edge events.
 - `$files('glob')`: the lake's files that match. The first `*` is the repository.
+- `$sources`: each source's settings, current ref and last failure; see `sources_sql`.
 - `$edge_weights`: the rows of `EDGE_WEIGHTS`.
 - `$lake_is_here`: true, or an error if a saved `catalog.sql` is used from another folder, where `$files` would
   silently match nothing.
@@ -21,9 +22,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from pipeline.errors import InputError
 from pipeline.lake import layout
-from pipeline.lake.history import CHAINED, read_history
+from pipeline.lake.history import CHAINED, Head, read_heads
 from pipeline.lake.history_sql import HistorySql
 from pipeline.lake.lake import FORMAT_VERSION, Lake
 from pipeline.lake.parquet_sql import ParquetSql, names_of, no_rows, quote
@@ -32,7 +32,8 @@ from pipeline.lake.past.tables import VALIDITY, past_table
 from pipeline.lake.reading import table_file
 from pipeline.lake.records import Layer, Ref
 from pipeline.lake.refs import current_refs, read_layers, repositories
-from pipeline.lake.schema import TABLES
+from pipeline.lake.schema import TABLES, registry_key
+from pipeline.lake.sources_sql import sources_sql
 from pipeline.lake.table import BUILD, Column, Table
 from pipeline.vocabulary import EDGE_WEIGHTS
 
@@ -86,7 +87,7 @@ class Catalog:
     def of(cls, lake: Lake, refs: list[Ref] | None = None, *, parquet: ParquetSql | None = None) -> "Catalog":
         shown = current_refs(lake) if refs is None else refs
         layers = [layer for layer in read_layers(lake) if layer.outlives_members or not layer.is_outdated(shown)]
-        parquet = parquet or ParquetSql(glob.escape(lake.store.address("")), is_portable=False)
+        parquet = parquet or ParquetSql(glob.escape(lake.sql_address("")), is_portable=False)
         return cls(lake, shown, layers, parquet, refs is None, refs[0].repo if refs and len(refs) == 1 else None)
 
     @staticmethod
@@ -120,17 +121,30 @@ class Catalog:
     @cached_property
     def history(self) -> HistorySql:
         """The histories as they were when they were first needed."""
-        heads, damaged = {}, {}
-        for repo in [self.history_of] if self.history_of else repositories(self.lake):
-            try:
-                heads[repo] = read_history(self.lake, repo).head
-            except InputError as error:  # it must not keep the other repositories from being published
-                damaged[repo] = str(error).replace(self.lake.store.address(""), self.parquet.prefix)
-        return HistorySql(self.lake, self.parquet, heads, damaged)
+        found = read_heads(self.lake, [self.history_of] if self.history_of else repositories(self.lake))
+        heads = {repo: head for repo, head in found.items() if isinstance(head, Head)}
+        # A damaged head must not keep the other repositories from being published.
+        start = "" if self.parquet.prefix else self.lake.store.address("")
+        damaged = {repo: str(error).replace(start, "") for repo, error in found.items() if repo not in heads}
+        return HistorySql(self.lake, self.parquet, heads, damaged, self._complete)
+
+    @cached_property
+    def sources(self) -> str:
+        return sources_sql(self.lake, self.parquet.prefix)
+
+    @cached_property
+    def _complete(self) -> set[tuple[str, str]]:
+        """The repository and id of the parts that are stored whole with all of today's tables, as their records say."""
+        registry = registry_key()
+        refs = [ref for ref in self.refs if self.is_current and ref.registry == registry]
+        layers = [layer for layer in self.layers if layer.registry == registry]
+        of_refs = {(ref.repo, ref.part(scope)) for ref in refs for scope in CHAINED}
+        return of_refs.union(*(layer.parts.items() for layer in layers))
 
     def is_as(self, newer: "Catalog") -> bool:
         """Whether the views that it has given out still show what a newer catalog's would."""
-        return self == newer and ("history" not in vars(self) or self.history == newer.history)
+        given = vars(self).keys() & {"history", "sources"}
+        return self == newer and all(getattr(self, name) == getattr(newer, name) for name in given)
 
     def _published(self, view: Table, tables: list[Table]) -> str:
         names = names_of(view.columns)
@@ -148,6 +162,8 @@ class Catalog:
         return " UNION ALL ".join([f"SELECT repo, {names} FROM {source}" if source else no_rows(view.columns), *given])
 
     def _file(self, table: Table, repo: str, part: str) -> str | None:
+        if (repo, part) in self._complete:
+            return self.parquet.prefix + layout.table_key(table.name, repo, part)
         if not self.is_current:
             file = table_file(self.lake, table, repo, part)
             return file and glob.escape(file)
@@ -182,6 +198,8 @@ class Catalog:
                 before, _, after = argument.partition("*")
                 repo = quote(self.history_of) if self.history_of else "coalesce(getvariable('history_repo'), '*')"
                 return f"{quote(self.parquet.prefix + before)} || {repo} || {quote(after)}"
+            case "sources":
+                return self.sources
             case "edge_weights":
                 return _WEIGHTS
             case "lake_is_here":
@@ -220,12 +238,22 @@ def write_catalog(lake: Lake) -> bool:
     Every writer ends with this, which also repairs it after a crash.
     """
     with lake.shared_lock():
-        header = f"-- codelake format {FORMAT_VERSION}. In this folder, run: duckdb -init catalog.sql\n"
-        body = f"\n{catalog_script(lake, relative=True)}".encode()
-        text = header.encode() + _checksum_line(body) + body
+        body = f"\n{catalog_script(lake, relative=lake.url is None)}".encode()
+        text = catalog_header(lake) + _checksum_line(body) + body
         if has_changed := lake.store.get(layout.CATALOG) != text:
             lake.store.put(layout.CATALOG, text)
         return has_changed
+
+
+def catalog_header(lake: Lake) -> bytes:
+    """DuckDB reads a bucket only by whole URLs, so a catalog there holds for one place."""
+    usage = f"For the lake at {lake.url}. Download it, then run" if lake.url else "In this folder, run"
+    return f"-- codelake format {FORMAT_VERSION}. {usage}: duckdb -init catalog.sql\n".encode()
+
+
+def is_moved_catalog(lake: Lake, text: bytes) -> bool:
+    header = text.partition(b"\n")[0] + b"\n"
+    return bool(lake.url or b"://" in header) and header != catalog_header(lake)
 
 
 def is_intact_catalog(text: bytes) -> bool:

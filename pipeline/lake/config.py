@@ -5,12 +5,14 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, StoreError
 from pipeline.lake import layout
 from pipeline.lake.lake import Lake, valid_name
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 _BARE_COMMA = re.compile(r"(?<!\\),")
 
 Age = Annotated[float, Meta(ge=0)]  # `inf` is for ever
+MAX_LABEL = 100
+Label = Annotated[str, Meta(max_length=MAX_LABEL)]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -41,10 +45,28 @@ class Source(Section, frozen=True):
     enrich_concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
     scip: str | None = None  # the file of a SCIP index
     full: bool = False  # ask the Go toolchain
+    team: Label | None = None
+    tags: tuple[Label, ...] = ()
+    sync: str | None = None  # the sync that added it, like `github:acme`
+    host_id: int | None = None  # the host's number for it, which a rename keeps
+    host_path: str | None = None  # its path on the host at the last sync
+    retired: str | None = None  # why it is no longer built
 
     @property
     def is_enriched(self) -> bool:
         return bool(self.enrich or self.scip or self.full)
+
+
+class Sync(Section, frozen=True):
+    """Which repositories of an organisation or group are sources, and what a new one starts with."""
+
+    host: str | None = None  # compared with the environment's, and never used as an address
+    needs_token: bool = False
+    include: tuple[str, ...] = ()  # all, if empty
+    exclude: tuple[str, ...] = ()
+    ssh: bool = False
+    team: Label | None = None
+    tags: tuple[Label, ...] = ()
 
 
 def join_patterns(patterns: Iterable[str]) -> str:
@@ -70,7 +92,11 @@ class LanguageServer(Section, frozen=True):
 class Schedule(Section, frozen=True):
     cron: str = "0 2 * * *"
     timezone: str = "UTC"
-    first_day: str = "2020-01-01"  # of the partitions that Dagster offers
+    first_day: str = ""  # of the partitions that Dagster offers
+
+
+class Dagster(Section, frozen=True):
+    key_prefix: str = ""  # of every asset key, with `/` between its parts
 
 
 class Project(Section, frozen=True):
@@ -112,11 +138,13 @@ class Entities(Section, frozen=True):
 
 class Config(Section, frozen=True):
     sources: dict[str, Source] = {}
+    syncs: dict[str, Sync] = {}  # by a name like `github:acme`
     projects: dict[str, Project] = {}
     language_servers: dict[str, LanguageServer] = {}
     documents: Documents = Documents()
     entities: Entities = Entities()
     schedule: Schedule = Schedule()
+    dagster: Dagster = Dagster()
     retention: Retention = Retention()
 
 
@@ -127,6 +155,8 @@ def config_address(lake: Lake) -> str:
 def _text(lake: Lake) -> str:
     try:
         content = lake.store.get(layout.CONFIG)
+    except StoreError:
+        raise
     except OSError as error:
         raise InputError(f"cannot read {config_address(lake)}: {error.strerror}") from error
     if content is None:
@@ -139,6 +169,7 @@ def _text(lake: Lake) -> str:
         raise InputError(f"{config_address(lake)} is {error}: save it as UTF-8") from error
 
 
+@lru_cache(1)  # a run reads the settings many times, and they may hold thousands of sources
 def _parse(lake: Lake, text: str) -> Config:
     try:  # `to_builtins` turns a date without quotes into its text
         config = msgspec.convert(msgspec.to_builtins(tomllib.loads(text)), Config, strict=False)
@@ -163,8 +194,12 @@ def _hint(text: str, error: Exception) -> str:
     return stray_character(text)
 
 
-def read_config(lake: Lake) -> Config:
-    return _parse(lake, _text(lake))
+def read_config(lake: Lake, *, with_retired: bool = False) -> Config:
+    """A retired source stays in the file, with its settings and comments, but it is not a source."""
+    config = _parse(lake, _text(lake))
+    if with_retired:
+        return config
+    return replace(config, sources={name: source for name, source in config.sources.items() if not source.retired})
 
 
 @contextmanager
@@ -177,6 +212,6 @@ def edit_config(lake: Lake) -> Iterator["TOMLDocument"]:
         _parse(lake, text)
         document = tomlkit.parse(text)
         yield document
-        text = tomlkit.dumps(document)
-        _parse(lake, text)
-        lake.store.put(layout.CONFIG, text.encode())
+        if (edited := tomlkit.dumps(document)) != text:
+            _parse(lake, edited)
+            lake.store.put(layout.CONFIG, edited.encode())

@@ -1,5 +1,6 @@
 """A DuckDB connection with views over a lake's published builds."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from pipeline.errors import InputError, LimitError, UsageError
+from pipeline.errors import InputError, LimitError, StoreError, UsageError
 from pipeline.lake.catalog import IN_MEMORY, Catalog, mentioned
 from pipeline.lake.lake import Lake
 from pipeline.lake.records import Ref
@@ -17,6 +18,8 @@ _LISTS_OBJECTS = re.compile(
     r"\b(show|information_schema|duckdb_\w+|pragma|sqlite_\w+|pg_\w+|query(_table)?\s*\()", re.I
 )
 _ABOUT_THE_LAKE = re.compile(r"build=|/repo=|\.json is damaged")
+_FROM_THE_STORE = re.compile(r"\b(?:StoreError|DeniedError|FileNotFoundError): (.+)")  # raised below DuckDB
+_BUCKET_THREADS = 8  # each waits for one request at a time
 _COMMENTS = re.compile(r"(?<=;)\n(?=COMMENT ON )")
 
 
@@ -39,6 +42,11 @@ class Connection:
         self.lake, self.in_memory = lake, in_memory
         self.catalog = replace(Catalog.of(lake, refs), in_memory=frozenset(in_memory))
         self.db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+        if bucket := lake.bucket:
+            from pipeline.lake.bucket.file_system import LakeFileSystem
+
+            self.db.register_filesystem(LakeFileSystem(bucket))
+            self.db.execute(f"SET threads = {max(_BUCKET_THREADS, os.cpu_count() or 1)}")
         self._defined: set[str] = set()
         self._comments: list[str] = []  # COMMENT statements, which are run only when a query can see them
 
@@ -83,6 +91,8 @@ def user_errors() -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
+        if found := _FROM_THE_STORE.search(str(error)):
+            raise StoreError(found[1]) from error
         lines = str(error).partition("\nLINE ")[0].splitlines()
         message = " ".join(line.strip() for line in lines if line.strip())[:600]
         if isinstance(error, duckdb.OutOfMemoryException | duckdb.InterruptException):

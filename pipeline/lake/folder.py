@@ -1,5 +1,6 @@
 """The store of a lake that is a folder, and the atomic replacement of a local file."""
 
+import glob
 import logging
 import os
 import shutil
@@ -11,7 +12,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from pipeline.errors import InputError
-from pipeline.lake.store import Entry
+from pipeline.lake.store import LOCKS, Entry
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +71,10 @@ class FolderStore:
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
+
+    def get_matching(self, pattern: str) -> dict[str, bytes]:
+        found = {key: self.get(key) for key in sorted(glob.glob(pattern, root_dir=self.root))}
+        return {key: content for key, content in found.items() if content is not None}
 
     def has(self, key: str) -> bool:
         return os.path.isfile(self.address(key))
@@ -135,8 +140,8 @@ class FolderStore:
     def lock(self, name: str, *, wait: bool) -> Iterator[bool]:
         from filelock import FileLock
 
-        (self.root / "locks").mkdir(exist_ok=True)
-        lock = FileLock(self.root / "locks" / f"{name}.lock", is_singleton=True)
+        (self.root / LOCKS).mkdir(exist_ok=True)
+        lock = FileLock(self.root / LOCKS / f"{name}.lock", is_singleton=True)
         try:
             held = lock.acquire(blocking=False)
         except TimeoutError:

@@ -12,7 +12,7 @@ import gzip
 import hashlib
 import logging
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
@@ -166,6 +166,21 @@ def read_history(lake: Lake, repo: str) -> History:
         latest = max(packs, key=lambda name: packs[name].generation)
         return History(lake, repo, head_for(latest, packs[latest], {}), None)
     return History(lake, repo, head_for(None, Pack(), _refs_of_format_1(lake, repo)), None)
+
+
+def read_heads(lake: Lake, repos: Sequence[str]) -> dict[str, Head | InputError]:
+    """Each repository's head, or why it cannot be read. Many are fetched together."""
+    stored = lake.store.get_matching(layout.history_key("*")) if len(repos) > 1 else {}
+
+    def head(repo: str) -> Head | InputError:
+        try:
+            if (key := layout.history_key(repo)) in stored:
+                return decode_json(stored[key], Head, lake.store.address(key))
+            return read_history(lake, repo).head
+        except InputError as error:
+            return error
+
+    return {repo: head(repo) for repo in repos}
 
 
 def _packs(repo: str) -> str:

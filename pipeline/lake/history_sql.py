@@ -5,7 +5,7 @@ the last compaction are still whole builds. The SQL gives their rows intervals t
 compaction only makes it faster.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pipeline.lake.history import Head, Stretch
@@ -30,6 +30,7 @@ class HistorySql:
     parquet: ParquetSql
     heads: Mapping[str, Head]  # by repository
     damaged: Mapping[str, str]  # for each of the other repositories, why its head cannot be read
+    complete: Container[tuple[str, str]]  # the repository and id of the parts that are known to have all tables
 
     def refs(self) -> str:
         """`repo`, `name` and JSON `content` of each ref of a day or commit."""
@@ -94,7 +95,8 @@ class HistorySql:
             (repo, stretch.part, stretch.first, stretch.until)
             for repo, head in cut.items()
             for stretch in head.whole[table.scope]
-            if stretch.part and not predates(self.lake, table, repo, stretch.part)
+            if stretch.part
+            and ((repo, stretch.part) in self.complete or not predates(self.lake, table, repo, stretch.part))
         ]
         if whole:
             keys = dict.fromkeys(table_key(table.name, repo, part) for repo, part, *_ in whole)

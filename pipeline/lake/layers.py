@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from pipeline.errors import InputError
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.lake import Lake
@@ -17,7 +19,7 @@ from pipeline.lake.layout import layer_key
 from pipeline.lake.marks import release
 from pipeline.lake.parts import has_part, put_tables
 from pipeline.lake.records import Layer
-from pipeline.lake.schema import tables_of
+from pipeline.lake.schema import registry_key, tables_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -54,7 +56,7 @@ def store_parts(lake: Lake, layer: Layer, compute: Callable[[str], Tables]) -> N
 
 def write_pointer(lake: Lake, layer: Layer) -> None:
     """The second half of `publish_layer`. The layer's parts must be stored."""
-    previous = _published(lake, layer.scope, layer.name)
+    previous, layer = _published(lake, layer.scope, layer.name), replace(layer, registry=registry_key())
     if previous != layer:
         if previous:
             release(lake, previous.needs - layer.needs)

@@ -2,6 +2,8 @@
 
 FORMAT, CATALOG, CONFIG = "format", "catalog.sql", "codelake.toml"
 TABLES, PAST, BUILDS, REFS, LAYERS, RUNS, GC = "tables", "past", "builds", "refs", "layers", "runs", "gc"
+OUTCOMES = "outcomes"
+SYNC_FAILURES, LAST_ALERT = f"{OUTCOMES}/_syncs.json", f"{OUTCOMES}/_alert.json"  # no repository starts with `_`
 DATA_FILE = "data.parquet"
 CHECKSUM_FILE = "data.sha256"  # in the format of `sha256sum -c`
 TABLES_FILE = "tables.json"  # beside each data file of a layer's part: the names of all of the part's tables
@@ -34,6 +36,10 @@ def history_key(repo: str) -> str:
 
 def had_current_key(repo: str) -> str:
     return f"{REFS}/{repo}/has-current"
+
+
+def failure_key(repo: str) -> str:
+    return f"{OUTCOMES}/{repo}/failure.json"
 
 
 def layer_key(scope: str, name: str) -> str:

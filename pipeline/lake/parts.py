@@ -11,6 +11,7 @@ from pipeline.lake.lake import Lake
 from pipeline.lake.layout import CHECKSUM_FILE, DATA_FILE, TABLES_FILE, build_key, table_key
 from pipeline.lake.records import Build
 from pipeline.lake.schema import tables_of
+from pipeline.lake.store import REQUESTS_AT_ONCE
 from pipeline.lake.table import BUILD, Table
 
 # Release 0.1.0 did not record which tables a layer part has. These are the ones that it knew; never add to them.
@@ -37,7 +38,7 @@ def put_tables(lake: Lake, repo: str, part: str, tables: dict[str, bytes | Path]
                 lake.write_json(table_key(table, repo, part, TABLES_FILE), list(tables))
             lake.store.put(table_key(table, repo, part), tables[table])
 
-    with ThreadPoolExecutor(4) as threads:
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE if lake.url else 4) as threads:
         list(threads.map(put, tables))
 
 
@@ -85,7 +86,7 @@ def is_complete_part(lake: Lake, scope: str, repo: str, part: str) -> bool:
 
 
 def _has_tables(lake: Lake, tables: Iterable[str], repo: str, part: str) -> bool:
-    return all(lake.store.has(table_key(table, repo, part)) for table in tables)
+    return all(lake.map(lake.store.has, [table_key(table, repo, part) for table in tables]))
 
 
 def predates(lake: Lake, table: Table, repo: str, part: str) -> bool:

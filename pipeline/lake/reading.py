@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from pipeline.lake.history import CHAINED, History, read_history
 from pipeline.lake.lake import Lake
-from pipeline.lake.layout import table_key
-from pipeline.lake.parts import predates, whole_build
+from pipeline.lake.layout import build_key, table_key
+from pipeline.lake.parts import DamagedFileError, predates, whole_build
 from pipeline.lake.past.restore import restored_file
-from pipeline.lake.records import Build
+from pipeline.lake.records import CURRENT, Build
 from pipeline.lake.refs import read_ref, tip_names
 from pipeline.lake.schema import TABLES
 from pipeline.lake.table import BUILD, Table
@@ -23,8 +23,11 @@ def compacted_in(lake: Lake, scope: str, repo: str, part: str) -> History | None
     """
     if scope not in CHAINED:
         return None
-    tips = (read_ref(lake, repo, name) for name in tip_names(lake, repo))
-    if any(ref and (scope, part) in ref.parts for ref in tips):
+
+    def names_it(name: str) -> bool:
+        return (ref := read_ref(lake, repo, name)) is not None and (scope, part) in ref.parts
+
+    if names_it(CURRENT) or any(map(names_it, tip_names(lake, repo)[1:])):
         return None
     history = read_history(lake, repo)
     return history if (scope, part) in history.packed else None
@@ -36,16 +39,33 @@ def read_build(lake: Lake, repo: str, build: str) -> Build | None:
     return history.pack.builds[build] if history else whole_build(lake, repo, build)
 
 
+def read_profile(lake: Lake, repo: str, build: str) -> dict[str, str]:
+    """The settings that a build was made with, whether or not its tables are there. Empty if it is unknown."""
+    record = lake.read_json(build_key(repo, build), Build) or read_build(lake, repo, build)
+    return record.profile if record else {}
+
+
 def table_file(lake: Lake, table: Table, repo: str, part: str) -> str | None:
-    """Where DuckDB or Polars can open a part's table. None if the part was written before that table existed."""
+    """Where a `Connection` can open a part's table. None if the part was written before that table existed."""
     if history := compacted_in(lake, table.scope, repo, part):
         return restored_file(history, table, part)
-    return None if predates(lake, table, repo, part) else lake.store.address(table_key(table.name, repo, part))
+    return None if predates(lake, table, repo, part) else lake.sql_address(table_key(table.name, repo, part))
 
 
 def scan(lake: Lake, table: str, repo: str, part: str) -> "pl.LazyFrame":
-    """Read a table with today's columns. A table newer than the part is empty, and a newer column is null."""
+    """Read a table with today's columns. A table newer than the part is empty, and a newer column is null.
+
+    A bucket's file is downloaded now, in one request.
+    """
     from pipeline.lake.frames import scan_file, schema_of  # imports Polars
 
-    file = table_file(lake, TABLES[table], repo, part)
-    return schema_of(table).to_frame().lazy() if file is None else scan_file(file, schema_of(table))
+    key, schema = table_key(table, repo, part), schema_of(table)
+    if history := compacted_in(lake, TABLES[table].scope, repo, part):
+        return scan_file(restored_file(history, TABLES[table], part), schema)
+    if lake.url and (content := lake.store.get(key)) is not None:
+        return scan_file(content, schema)
+    if predates(lake, TABLES[table], repo, part):
+        return schema.to_frame().lazy()
+    if lake.url:
+        raise DamagedFileError(lake, key, is_missing=True)
+    return scan_file(lake.store.address(key), schema)

@@ -62,6 +62,7 @@ class Ref(Struct, frozen=True):
     place: Place | None = None  # 0.1.0 recorded none
     planned_at: str = ""  # when its run chose the files; it orders the runs of one day
     release: str = "0.1.0"  # that of its build; 0.1.0 recorded none
+    registry: str = ""  # the `registry_key` of the tables that its parts were written with
 
     @property
     def steps(self) -> list[Step]:
@@ -85,6 +86,7 @@ class Layer(Struct, frozen=True):
     parts: dict[str, str]  # the id stored under each `repo=`
     members: dict[str, str] = {}  # the build of each repository that it was made from
     outlives_members: bool = False  # it stays visible, as outdated, when a member gets a newer build
+    registry: str = ""  # as in a ref
 
     @property
     def needs(self) -> set[tuple[str, str]]:

@@ -73,13 +73,16 @@ def repositories(lake: Lake) -> list[str]:
 
 
 def current_refs(lake: Lake) -> list[Ref]:
-    return [ref for repo in repositories(lake) if (ref := read_ref(lake, repo))]
+    return sorted(lake.read_matching(layout.ref_key("*", CURRENT), Ref).values(), key=lambda ref: ref.repo)
 
 
-def layer_keys(lake: Lake, scope: str | None = None) -> list[str]:
-    folder = layout.LAYERS if scope is None else f"{layout.LAYERS}/{scope}"
-    return [key for key, _ in lake.store.entries(folder) if key.endswith(".json") and "/." not in key]
+def worktree_refs(lake: Lake) -> list[Ref]:
+    return list(lake.read_matching(layout.ref_key("*", f"{WORKTREES}/*"), Ref).values())
+
+
+def layer_keys(lake: Lake) -> list[str]:
+    return list(lake.store.get_matching(layout.layer_key("*", "*")))
 
 
 def read_layers(lake: Lake, scope: str | None = None) -> list[Layer]:
-    return [layer for key in layer_keys(lake, scope) if (layer := lake.read_json(key, Layer))]
+    return list(lake.read_matching(layout.layer_key(scope or "*", "*"), Layer).values())

@@ -8,6 +8,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+LOCKS = "locks"  # the folder in which a store keeps its locks
+REQUESTS_AT_ONCE = 16
+
 
 class Entry(NamedTuple):
     key: str
@@ -17,6 +20,9 @@ class Entry(NamedTuple):
 class Store(Protocol):
     def get(self, key: str) -> bytes | None:
         """The content, or None if there is none."""
+
+    def get_matching(self, pattern: str) -> dict[str, bytes]:
+        """The content of each key that matches, sorted by key. A `*` stands for any part of one name."""
 
     def has(self, key: str) -> bool: ...
 
@@ -39,7 +45,7 @@ class Store(Protocol):
         """It is no error if the key is absent."""
 
     def address(self, key: str) -> str:
-        """The name by which DuckDB and Polars open the key."""
+        """The key's path or URL."""
 
     def lock(self, name: str, *, wait: bool) -> AbstractContextManager[bool]:
         """Yields whether the lock is held. Its holder may take it again, and it is freed if its holder dies."""

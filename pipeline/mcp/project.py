@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pipeline.errors import UsageError
+from pipeline.lake.bucket.url import bucket_url
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.lake import DEFAULT_FOLDER, Lake
 from pipeline.lake.records import CURRENT, WORKTREES, Ref
@@ -49,6 +50,8 @@ class Project:
         root = folder or root_around(here)
         if lake is None:
             return cls(root / DEFAULT_FOLDER, root, folder is not None)
+        if bucket_url(lake):
+            return cls(lake, root)
         lake = Path(os.path.abspath(lake.expanduser()))
         around = lake.parent.resolve()
         if folder is None and lake.name == DEFAULT_FOLDER and not is_too_wide(around):
@@ -56,6 +59,11 @@ class Project:
             if not _is_worktree_of(root, around) and (is_checkout or not is_inside or not worktree_top(root)):
                 return cls(lake, around, may_start_lake=worktree_top(around) == around or around == root)
         return cls(lake, root, folder is not None, may_start_lake=not is_lake_a_flag)
+
+    @property
+    def is_in_a_bucket(self) -> bool:
+        """Such a lake is a team's, so no working tree is built into it unasked."""
+        return bucket_url(self.lake) is not None
 
     def trees(self) -> list[Tree]:
         """Creates the lake if the folder is to be indexed into a new one."""

@@ -39,14 +39,14 @@ _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent
 
 
 def build_server(
-    folder: Path, here: Path | None = None, refresher: Refresher | None = None, *, is_remote: bool = False
+    lake: str | Path, here: Path | None = None, refresher: Refresher | None = None, *, is_remote: bool = False
 ) -> MCPServer:
     """`here` is the agent's folder. Without a `refresher` nothing is written, so there is no `review`.
 
     A server that `is_remote` offers no more than the explorer does.
     """
     server = MCPServer("codelake", instructions=_INSTRUCTIONS, version=version("codelake"), log_level="WARNING")
-    reader = Reader(folder, here)
+    reader = Reader(lake, here)
     tools, calls = Tools(reader, is_remote=is_remote), _Calls(reader, refresher, is_remote)
     reading = (tools.search, tools.context, tools.explain, tools.affected, tools.flows, tools.diff, tools.sql)
     offered: list[tuple[Callable[..., str], ToolAnnotations]] = [(tool, _READS) for tool in reading]

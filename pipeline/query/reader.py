@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from pipeline.errors import InputError
 from pipeline.lake.cache import MemoryCache
 from pipeline.lake.catalog import Catalog
 from pipeline.lake.lake import Lake
@@ -17,15 +18,15 @@ from pipeline.sources.recorded import refs_seen_from
 class Reader:
     """It writes nothing to the lake. `here` is the folder of the one whom it serves, if that is on this machine."""
 
-    def __init__(self, folder: Path, here: Path | None = None) -> None:
-        self._folder, self.here = folder, here
+    def __init__(self, location: str | Path, here: Path | None = None) -> None:
+        self._location, self.here = location, here
         self._connection: TrackingConnection | None = None
         self._lock = threading.Lock()
         self._caches = cache(lambda kind: MemoryCache(self.lake, kind))
 
     @property
     def lake(self) -> Lake:
-        return Lake.open(self._folder)
+        return Lake.open(self._location)
 
     @property
     def refs(self) -> list[Ref] | None:
@@ -40,7 +41,11 @@ class Reader:
             if self._connection is None or not self._connection.catalog.is_as(Catalog.of(lake, refs)):
                 self._connection = TrackingConnection(lake, refs)
                 self._connection.db.execute("SET parquet_metadata_cache = true")
-            yield self._connection
+            try:
+                yield self._connection
+            except InputError:  # it may hold the bytes of a damaged file, which will be mended under the same name
+                self._connection = None
+                raise
 
     def stale(self, repo: str | None = None, except_for: Container[str] = ()) -> list[Staleness]:
         """Check one repository, or those that this thread's latest answers concern."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.build.layers.cross_repo import cached_names
+from pipeline.build.layers.cross_repo import names_of
 from pipeline.build.layers.cross_repo_edges import Linker, read_names
 from pipeline.build.layers.cross_repo_names import Match, matches_by_repository
 from pipeline.lake.config import read_config
@@ -37,9 +37,10 @@ class Surroundings:
     def __init__(self, lake: Lake, sides: Sequence[Ref]) -> None:
         self._lake, self._repo = lake, sides[0].repo
         others = {ref.repo: ref for ref in current_refs(lake) if ref.repo != self._repo}
-        self.incomplete = [repo for repo, ref in others.items() if not read_build(lake, repo, ref.build)]
+        manifests = lake.map(lambda ref: read_build(lake, ref.repo, ref.build), others.values())
+        self.incomplete = [repo for repo, manifest in zip(others, manifests, strict=True) if not manifest]
         others = {repo: ref for repo, ref in others.items() if repo not in self.incomplete}
-        names = {repo: cached_names(lake, ref) for repo, ref in others.items()}
+        names = names_of(lake, {repo: ref.build for repo, ref in others.items()})
         self._matches = {
             side.build: matches_by_repository(names | {side.repo: read_names(lake, side.repo, side.build)})
             for side in (sides if others else ())

@@ -18,7 +18,7 @@ from pipeline.sources.worktrees import is_linked, other_worktrees, worktree_top
 
 
 def absolute_location(location: str) -> str:
-    folder = Path(location).expanduser()
+    folder = Path(os.path.expanduser(location))
     if is_remote(location) and ("://" in location or not folder.is_dir()):
         return without_credentials(location)
     if not folder.is_dir():

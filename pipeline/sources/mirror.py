@@ -31,7 +31,7 @@ def mirror(lake: Lake, url: str, *, refresh: bool) -> Path:
     folder = mirror_folder(lake, url)
     if folder.is_dir() and not refresh:
         return folder
-    with lake.lock(f"mirror-{folder.name}"):
+    with lake.local_lock(f"mirror-{folder.name}"):
         try:
             if folder.is_dir() and _is_as_cloned(folder):
                 log.info("fetching %s", url)

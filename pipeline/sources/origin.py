@@ -124,7 +124,7 @@ def _find_root(lake: Lake, source: Source, refresh: bool) -> tuple[Source, Path]
         raise UsageError(f"the subfolder {source.subfolder!r} leaves the repository: name one inside it")
     if is_remote(source.location):
         return source, mirror(lake, without_credentials(source.location), refresh=refresh)
-    root = (lake.root / Path(source.location).expanduser()).resolve()
+    root = lake.local_path(source.location).resolve()
     if not root.is_dir():
         problem = "is not a folder" if root.exists() else "does not exist"
         raise InputError(f"{plain_url(source.location)} {problem}: name a repository's folder")

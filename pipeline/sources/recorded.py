@@ -1,12 +1,13 @@
 """Works out from a ref what its build was read from: the folder, the settings, and which working tree it belongs to."""
 
+import os
 from pathlib import Path
 
 from pipeline.lake.config import Source, split_patterns
 from pipeline.lake.lake import DEFAULT_FOLDER, Lake
-from pipeline.lake.reading import read_build
-from pipeline.lake.records import WORKTREES, Ref
-from pipeline.lake.refs import current_refs, read_ref, tip_names
+from pipeline.lake.reading import read_profile
+from pipeline.lake.records import Ref
+from pipeline.lake.refs import current_refs, worktree_refs
 from pipeline.sources.worktrees import other_worktrees, worktree_top
 
 _FILE_URL = "file://"
@@ -22,7 +23,7 @@ def local_folder(lake: Lake, ref: Ref) -> Path | None:
         return Path(unquote(ref.location.removeprefix(_FILE_URL)))
     from pipeline.sources.origin import is_remote
 
-    return None if is_remote(ref.location) else (lake.root / Path(ref.location).expanduser()).resolve()
+    return None if is_remote(ref.location) else (lake.root / os.path.expanduser(ref.location)).resolve()
 
 
 def reads_commits(ref: Ref, folder: Path) -> bool:
@@ -40,8 +41,7 @@ def subfolder_of(ref: Ref) -> str:
 
 def source_of(lake: Lake, ref: Ref, folder: Path) -> Source:
     """The settings that choose the same files and edges as the ref's build did. They never start a program."""
-    build = read_build(lake, ref.repo, ref.build)
-    profile, subfolder = build.profile if build else {}, subfolder_of(ref)
+    profile, subfolder = read_profile(lake, ref.repo, ref.build), subfolder_of(ref)
     top = None if is_bare(folder) or not subfolder else worktree_top(folder)
     root = str(top) if top else str(folder).removesuffix(f"/{subfolder}") if subfolder else str(folder)
     return Source(
@@ -89,17 +89,11 @@ def refs_seen_from(lake: Lake, folder: Path | None) -> list[Ref] | None:
     top = folder and worktree_top(folder)
     if not top or not other_worktrees(top):
         return None
-    current = current_refs(lake)
-    seen = [_worktree_ref(lake, ref, top) or ref for ref in current]
+    own = {ref.repo: ref for ref in reversed(worktree_refs(lake)) if _top_of(ref) == top}
+    current = current_refs(lake) if own else []
+    # The worktree may have taken `current` over since.
+    seen = [own[ref.repo] if ref.repo in own and (ref.branch or _top_of(ref) != top) else ref for ref in current]
     return seen if seen != current else None
-
-
-def _worktree_ref(lake: Lake, current: Ref, top: Path) -> Ref | None:
-    names = [name for name in tip_names(lake, current.repo) if name.startswith(WORKTREES)]
-    if not names or (_top_of(current) == top and not current.branch):  # it has taken `current` over since
-        return None
-    refs = (read_ref(lake, current.repo, name) for name in names)
-    return next((ref for ref in refs if ref and _top_of(ref) == top), None)
 
 
 def _top_of(ref: Ref) -> Path | None:

@@ -3,7 +3,7 @@
 The default lake, `.codelake`, lies in the working directory, so an archive or a clone can bring one along, with
 settings that start programs. Such settings count only in a lake that has the file `trusted`. That file is a hash of
 the inode and the change time of the lake's `format` file, which no archive can foresee and no copy keeps; and of the
-lake's files that git tracks, which a pull can change.
+lake's files that git tracks, which a pull can change. A bucket cannot come with a repository, and needs no such file.
 """
 
 import os
@@ -43,13 +43,14 @@ def program_settings(lake: Lake) -> list[str]:
 
 def trust(lake: Lake) -> None:
     claim_format(lake)  # first, since that replaces the file which the mark is tied to
-    replace_file(lake.root / _MARK, _identity(lake, _tracked(lake)))
+    if lake.url is None:
+        replace_file(lake.root / _MARK, _identity(lake, _tracked(lake)))
 
 
 def trust_if_harmless(lake: Lake) -> None:
     """Trust a lake whose settings start no program. That covers later settings too, unless git tracks them."""
     claim_format(lake)
-    if not _has_mark(lake, "") and not program_settings(lake):
+    if lake.url is None and not _has_mark(lake, "") and not program_settings(lake):
         replace_file(lake.root / _MARK, _identity(lake, ""))
 
 
@@ -60,7 +61,7 @@ def is_own_lake(lake: Lake) -> bool:
 
 def refuse_untrusted_settings(lake: Lake, indexed: Iterable[str | None] = ()) -> None:
     """Raise if the lake has settings that start programs and is not trusted. Call it before any is used."""
-    if (settings := program_settings(lake)) and _may_be_foreign(lake, indexed):
+    if lake.url is None and (settings := program_settings(lake)) and _may_be_foreign(lake, indexed):
         raise InputError(
             f"the lake at {lake.root} may have come with the repository, and its settings start programs"
             f" ({settings[0]}): if they are yours, run `codelake trust`; else name another lake with --lake"

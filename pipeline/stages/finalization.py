@@ -12,6 +12,7 @@ from pipeline.build.publishing import publish
 from pipeline.lake.catalog import write_catalog
 from pipeline.lake.gc.collect import collect
 from pipeline.lake.records import Build, Ref
+from pipeline.lake.schema import registry_key
 from pipeline.lake.schema.authorship import AUTHORSHIP
 
 
@@ -32,7 +33,7 @@ def run(draft: Draft) -> None:
     else:
         has_new_day = publish(draft, ref)
         with draft.timed("cross_repo"):
-            link_repositories(lake)
+            link_repositories(lake, job.repo)
         with draft.timed("catalog"):
             write_catalog(lake)
     if not job.for_review:
@@ -74,4 +75,5 @@ def ref_of(draft: Draft, build: Build, layers: dict[str, list[str]]) -> Ref:
         place=job.place,
         planned_at=job.planned_at,
         release=build.release,
+        registry=registry_key(),
     )

@@ -40,10 +40,10 @@ class Problem(BaseModel):
     detail: str
 
 
-def build_app(folder: Path, access: Access, agents: Starlette | None = None) -> FastAPI:
+def build_app(lake: str | Path, access: Access, agents: Starlette | None = None) -> FastAPI:
     """The routes of `agents`, the MCP server, are served behind the same checks as the explorer's own."""
     app = FastAPI(title="codelake", version=version("codelake"), docs_url=None, redoc_url=None, lifespan=_warming)
-    app.state.reader, app.state.access = Reader(folder), access
+    app.state.reader, app.state.access = Reader(lake), access
     for view in (overview, maps, search, symbols, neighbourhood, documents, flows, history, console):
         app.include_router(view.router, prefix="/api", responses={"4XX": {"model": Problem}})
     if agents:

@@ -33,7 +33,7 @@ def run(lake: Lake, access: Access, listener: socket.socket, agents: "Starlette"
 
     # No access log: a URL may hold the token.
     config = uvicorn.Config(
-        build_app(lake.root, access, agents),
+        build_app(lake.location, access, agents),
         log_level="warning",
         access_log=False,
         ws="none",

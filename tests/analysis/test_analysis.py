@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from assets.analysis import analysis_asset
-from pipeline.analysis.layer import analyse
+from pipeline.analysis.layer import analyse, due_analyses
 from pipeline.lake.lake import Lake
 from pipeline.lake.schema import tables_of
 from tests.workspace import Workspace
@@ -115,7 +115,9 @@ def test_the_asset_follows_the_current_build(space):
     space.index({"a.py": "import b\n", "b.py": "import a\n"}, "--skip-blame")
     assert cycles_before_and_after_the_asset() == ([], [(2,)])
     space.index({"b.py": "import c\n", "c.py": "import a\n"}, "--skip-blame")
+    assert [ref.repo for ref in due_analyses(Lake.open(space.lake))] == ["shop"]
     assert cycles_before_and_after_the_asset() == ([], [(3,)])
+    assert due_analyses(Lake.open(space.lake)) == []
     space.run("verify")
 
 

@@ -4,7 +4,7 @@ import dagster as dg
 import polars as pl
 import pytest
 
-from assets import assets
+from assets import remedies
 from assets.definitions import definitions
 from assets.instance import fail_abandoned_runs, write_settings
 from assets.partitions import REPO_TAG, partition_key
@@ -140,8 +140,6 @@ def test_a_partition_is_the_commit_as_the_cli_builds_it_and_is_then_reused(shop,
 def test_stages_may_run_apart_and_an_old_day_leaves_current(shop):
     shop.index()
     current, day = ref(shop), date(2024, 1, 2)
-    too_early = build(shop, day, ["snapshot"])
-    assert "start again from discovery" in too_early.failure_data_for_node("snapshot").error.message
     assert build(shop, day, STAGES[:3]).success and ref(shop, f"days/{day}") is None
     assert build(shop, day, STAGES[3:]).success
     assert ref(shop, f"days/{day}").commit == shop.git("rev-parse", "HEAD~")
@@ -213,7 +211,7 @@ def test_a_sudden_drop_warns_once_and_is_published(shop):
 
 
 def test_an_unreachable_source_is_retried_and_fails_alone(shop, monkeypatch):
-    monkeypatch.setattr(assets, "FETCH_RETRIES", dg.RetryPolicy(assets.FETCH_RETRIES.max_retries))
+    monkeypatch.setattr(remedies, "FETCH_WAITS", (0,) * len(remedies.FETCH_WAITS))
     shop.commit(FIRST, repo="far")
     shop.run("source", "add", (shop.folder / "far").as_uri())
     (shop.folder / "far").rename(shop.folder / "moved")

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -13,7 +14,7 @@ import pytest
 
 from pipeline.lake.lake import Lake
 from pipeline.lake.refs import read_ref
-from tests import servers
+from tests import buckets, servers
 from tests.processes import IGNORING_SIGNALS
 from tests.servers import SECRET, free_port
 from tests.workspace import COMMAND, Workspace
@@ -43,6 +44,7 @@ class Cluster:
     def start(self, name, *words, **env):
         self.logs.append(self.space.folder / f"{name}.log")
         env |= {"PYTHONPATH": str(Path(__file__).parents[2]), "STARTED_AS": f"{self.space.folder}/{name}"}
+        env["CODELAKE_LOCAL_FOLDER"] = str(self.space.folder / "machines" / name)  # with a bucket, they share no folder
         with self.logs[-1].open("wb") as log:
             command = [*IGNORING_SIGNALS, *COMMAND, *words, "--lake", self.space.lake]
             process = subprocess.Popen(command, env=os.environ | env, stdout=log, stderr=log)
@@ -69,7 +71,7 @@ class Cluster:
     def until(self, condition):
         deadline = time.monotonic() + 600  # only so that a fault cannot hang the suite
         while not (found := condition()):
-            assert time.monotonic() < deadline and "codelake: " not in self.said(), self.said()
+            assert time.monotonic() < deadline and not re.search("codelake: |gave up", self.said()), self.said()
             time.sleep(0.5)
         return found
 
@@ -115,7 +117,13 @@ def snapshot_hashes(space):
     return {(repo, day): read_ref(lake, repo, f"days/{day}").snapshot_hash for repo in DAYS for day in DAYS[repo]}
 
 
-def test_a_backfill_that_loses_a_worker_ends_as_a_local_one(space, cluster):
+@pytest.fixture(params=["folder", "bucket"])
+def each_store(request):
+    if request.param == "bucket":
+        request.getfixturevalue("s3")
+
+
+def test_a_backfill_that_loses_a_worker_ends_as_a_local_one(space, each_store, cluster):
     local = Workspace(space.folder)
     local.lake = space.folder / "local"
     for repo, days in DAYS.items():
@@ -123,7 +131,7 @@ def test_a_backfill_that_loses_a_worker_ends_as_a_local_one(space, cluster):
             code = f"def pay():\n    return 1\n\ndef book{at}():\n    return pay()\n"
             space.commit({f"part{at}.py": code}, f"{day}T12:00:00+00:00", repo)
         for each in (space, local):
-            each.run("source", "add", space.folder / repo)
+            each.run("source", "add", (space.folder / repo).as_uri())
 
     urls = {"CODELAKE_BROKER_URL": cluster.broker, "CODELAKE_DATABASE_URL": cluster.database}
     up = cluster.start("up", "up", "--cluster", "--port", str(cluster.port), **urls)
@@ -167,7 +175,9 @@ def test_a_backfill_that_loses_a_worker_ends_as_a_local_one(space, cluster):
         assert [process.wait() for process in (up, *workers.values())] == [0, 0]
         cluster.until(lambda: not cluster.processes())
     assert SECRET not in cluster.said()
-    assert not [file for file in space.lake.rglob("*") if file.is_file() and SECRET.encode() in file.read_bytes()]
+    written = [file.read_bytes() for file in space.folder.rglob("*") if file.is_file()]
+    written += [lake.store.get(key) for key, _ in lake.store.entries("")]
+    assert not [content for content in written if SECRET.encode() in content or buckets.SECRET.encode() in content]
 
 
 @COMMANDS

@@ -6,11 +6,12 @@ import dagster as dg
 import pytest
 from dagster_graphql.test.utils import execute_dagster_graphql
 
-from assets import assets
+from assets import remedies
 from assets.definitions import definitions
-from assets.health import FRESH, Health
+from assets.health import FRESH, SourceChecks
+from assets.names import UNPREFIXED
 from assets.partitions import partition_key
-from assets.reporting import LAKE_CHECKS
+from assets.reporting import lake_check_specs
 from pipeline.lake.lake import Lake
 from tests.assets.ui import ALL_HOLD, CHECKS, named_sources, shown_problems, workspace_of
 
@@ -69,7 +70,7 @@ class Deployment:
 
 @pytest.fixture
 def deployment(space, monkeypatch):
-    monkeypatch.setattr(assets, "FETCH_RETRIES", dg.RetryPolicy(max_retries=1))
+    monkeypatch.setattr(remedies, "FETCH_WAITS", (0,))
     monkeypatch.setenv("CODELAKE_LAKE", str(space.lake))
     Lake.open(space.lake, create=True)
     with (space.lake / "codelake.toml").open("a") as file:
@@ -94,7 +95,9 @@ def test_after_a_night_each_check_names_its_sources_whatever_ran_last(space, dep
         "sources_are_fresh": ["emptied", "gone"],
     }
 
-    deployment.night()  # `well` runs last
+    deployment.night()
+    deployment.sense()
+    assert deployment.build("well", 1).success
     assert deployment.named() == expected
     shown = deployment.shown()
     assert "lost.py" in shown["no_file_failed"]["damaged"]
@@ -154,7 +157,9 @@ def test_a_damaged_ref_hides_no_other_source(space, deployment):
 def test_a_source_is_stale_once_it_has_missed_a_night(space, deployment):
     def stale(hours):
         now = datetime.combine(day(0), time(), UTC) + timedelta(hours=hours)
-        return Health(deployment.instance, Lake.open(space.lake), now).problems(FRESH)
+        checks = SourceChecks(deployment.instance, Lake.open(space.lake), UNPREFIXED, now)
+        checks.evaluate_changed()
+        return checks.problems(FRESH)
 
     deployment.add("shop")
     space.run("backfill", "--from", day(5), "--to", day(5))
@@ -166,7 +171,7 @@ def test_a_source_is_stale_once_it_has_missed_a_night(space, deployment):
 
 def test_the_checks_of_the_lake_can_be_executed_by_hand(deployment):
     deployment.add("shop")
-    job = dg.define_asset_job("checks", dg.AssetSelection.checks(*(spec.key for spec in LAKE_CHECKS)))
+    job = dg.define_asset_job("checks", dg.AssetSelection.checks(*(spec.key for spec in lake_check_specs(UNPREFIXED))))
     loaded = dg.Definitions.merge(deployment.load(), dg.Definitions(jobs=[job]))
     result = loaded.resolve_job_def("checks").execute_in_process(instance=deployment.instance)
     found = {check.check_name: list(check.metadata) for check in result.get_asset_check_evaluations()}

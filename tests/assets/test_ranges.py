@@ -12,12 +12,14 @@ from dagster._daemon.auto_run_reexecution.event_log_consumer import EventLogCons
 from dagster._daemon.backfill import execute_backfill_iteration
 from dagster_graphql.test.utils import execute_dagster_graphql
 
-from assets import assets
-from assets.definitions import definitions
-from assets.health import Health
+from assets import remedies
+from assets.definitions import definitions, defs
+from assets.health import SourceChecks
 from assets.instance import write_settings
+from assets.names import UNPREFIXED
 from assets.partitions import REPO_TAG
-from assets.ranges.tags import END_TAG, START_TAG, range_of
+from assets.ranges.tags import range_of
+from assets.run_tags import END_TAG, START_TAG
 from pipeline.lake.history import read_history
 from pipeline.lake.lake import Lake
 from pipeline.stages import STAGES, extraction
@@ -58,7 +60,7 @@ class Server:
         return self.instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.QUEUED]), ascending=True)
 
     def execute(self, run):
-        job = definitions(self.lake).get_repository_def().get_job(run.job_name)
+        job = defs().get_repository_def().get_job(run.job_name)
         job = job.get_subset(asset_selection=run.asset_selection, asset_check_selection=run.asset_check_selection)
         return execute_run(InMemoryJob(job), run.with_status(dg.DagsterRunStatus.STARTING), self.instance)
 
@@ -121,12 +123,13 @@ def test_each_day_of_a_range_has_its_own_outcome(space, server, monkeypatch):
     )
 
     def failed(day):
-        health = Health(server.instance, server.lake, datetime(2024, 1, day, 12, tzinfo=UTC))
+        health = SourceChecks(server.instance, server.lake, UNPREFIXED, datetime(2024, 1, day, 12, tzinfo=UTC))
+        health.evaluate_changed()
         return [
             health.problems(check).get("shop", "").partition("failed: ")[2] for check in ("no_run_failed", "has_nodes")
         ]
 
-    assert failed(3) == ["stopped by has_nodes"] * 2
+    assert [why.partition(",")[0] for why in failed(3)] == ["stopped by has_nodes"] * 2
     assert "a bug" in failed(6)[0] and not failed(6)[1]
     assert failed(2) == failed(7) == ["", ""]  # skipped or built
 
@@ -177,7 +180,7 @@ def test_a_range_reports_the_selected_stages_and_publishes_only_with_the_last(sp
 
 
 def test_an_unreachable_source_is_retried_unless_the_run_has_others(space, monkeypatch):
-    monkeypatch.setattr(assets, "FETCH_RETRIES", dg.RetryPolicy(max_retries=1))
+    monkeypatch.setattr(remedies, "FETCH_WAITS", (0,))
     for repo in ("gone", "shop"):
         space.commit(CODE, repo=repo)
         space.run("source", "add", (space.folder / repo).as_uri())

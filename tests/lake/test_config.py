@@ -32,3 +32,23 @@ def test_a_folder_in_place_of_the_file(tmp_path):
     (lake.root / CONFIG).mkdir()
     with pytest.raises(InputError, match="Is a directory"):
         read_config(lake)
+
+
+@pytest.mark.parametrize("ignored", [None, "notes.txt"])
+def test_a_checkout_that_holds_the_settings_is_a_lake(space, ignored):
+    space.commit({"a.py": "def pay(): ...\n"})
+    files = {"codelake.toml": '[sources.shop]\nlocation = "../shop"\n', "README.md": ""}
+    space.commit(files | ({".gitignore": ignored} if ignored else {}), repo="lake")
+    assert [row["repo"] for row in space.rows("source", "list")] == ["shop"]
+    space.run("backfill", "--from", "2024-01-01", "--to", "2024-01-02")
+    space.index()
+    space.write({"new.md": "", "notes.txt": ""}, "lake")
+    seen = {line.split()[-1] for line in space.git("status", "--short", repo="lake").splitlines()}
+    assert seen == {".gitignore", "new.md", "notes.txt"} - {ignored}
+
+
+def test_a_checkout_with_a_folder_that_gc_would_sweep_is_refused(space):
+    space.write({"codelake.toml": "", "work/plans/2026/q1.md": "ours"}, "lake")
+    outcome = space.attempt("gc")
+    assert outcome.code == 3 and "`work`" in outcome.err
+    assert (space.lake / "work/plans/2026/q1.md").read_text() == "ours"

@@ -96,11 +96,12 @@ def test_a_damaged_format_file_is_not_a_newer_format(space, text, words):
     assert refused.code == 3 and words in refused.err
 
 
-@pytest.mark.parametrize("url", ["s3://bucket/lake", "gs://bucket", "https://example.test/lake"])
+@pytest.mark.parametrize("url", ["s3://", "s3:///lake", "gs://me:secret@bucket", "https://example.test/lake"])
 def test_a_url_does_not_become_a_local_folder(space, monkeypatch, url):
     monkeypatch.chdir(space.write(FILES))
     space.lake = url
-    assert space.attempt("index").code == 2
+    refused = space.attempt("index")
+    assert refused.code == 2 and "secret" not in refused.err
     assert sorted(os.listdir()) == sorted(FILES)
 
 

@@ -4,40 +4,58 @@ The result depends only on the current refs. Every run comes here after it has m
 concurrent runs sees them all.
 """
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
 
 from pipeline.build.layers.cross_repo_names import Match, Names, matches_by_repository
 from pipeline.identity import code_version, key
 from pipeline.lake.cache import Cache
 from pipeline.lake.lake import Lake
 from pipeline.lake.layers import publish_layer, remove_layer
-from pipeline.lake.parts import has_part
+from pipeline.lake.layout import ref_key
+from pipeline.lake.parts import has_part, whole_build
 from pipeline.lake.reading import read_build
-from pipeline.lake.records import Layer, Ref
+from pipeline.lake.records import Layer
 from pipeline.lake.refs import current_refs, read_layers
+from pipeline.lake.schema import registry_key
 from pipeline.lake.schema.cross_repo import CROSS_REPO
 
+_NAMES = "names"
 
-def link_repositories(lake: Lake) -> None:
+
+def link_repositories(lake: Lake, writer: str | None = None) -> None:
+    """Only what has changed is read, and the layers that `writer` is in are mended. So a run costs few requests."""
     with lake.lock(CROSS_REPO):
         refs = current_refs(lake)
-        builds = {ref.repo: ref.build for ref in refs if refs[1:] and read_build(lake, ref.repo, ref.build)}
+        builds = {ref.repo: ref.build for ref in refs if refs[1:]}
+        published = read_layers(lake, CROSS_REPO)
         stored = {
-            layer.name: layer
-            for layer in read_layers(lake, CROSS_REPO)
-            if all(has_part(lake, CROSS_REPO, *part) for part in layer.parts.items())
+            layer.name: replace(layer, registry="")
+            for layer in published
+            if (layer.registry == registry_key() and writer not in layer.members)
+            or all(has_part(lake, CROSS_REPO, *part) for part in layer.parts.items())
         }
         known = Cache(lake, CROSS_REPO)
         if builds and known.get("settled", str) == _state(builds, stored):
             return
-        matches = matches_by_repository({ref.repo: cached_names(lake, ref) for ref in refs if ref.repo in builds})
-        wanted = {repo: _layer(repo, own, builds) for repo, own in matches.items()}
-        for layer in read_layers(lake, CROSS_REPO):
+        is_whole = cache(lambda repo: whole_build(lake, repo, builds[repo]) is not None)
+        names = names_of(lake, builds, saves=True)
+        while True:  # a damaged build is left out, so that it does not stop the other repositories' runs
+            matches = matches_by_repository(names)
+            wanted = {repo: _layer(repo, own, builds) for repo, own in matches.items()}
+            changed = [layer for repo, layer in wanted.items() if stored.get(repo) != layer]
+            if not (damaged := {repo for layer in changed for repo in layer.members if not is_whole(repo)}):
+                break
+            names = {repo: own for repo, own in names.items() if repo not in damaged}
+        for layer in published:
             if layer.name not in wanted:
                 remove_layer(lake, CROSS_REPO, layer.name)
-        _publish(lake, [layer for repo, layer in wanted.items() if stored.get(repo) != layer], matches, builds)
-        if builds:
+        _publish(lake, changed, matches, builds)
+        if builds and len(names) == len(builds):
             known.put("settled", _state(builds, wanted))
 
 
@@ -69,14 +87,20 @@ def _publish(lake: Lake, layers: list[Layer], matches: dict[str, list[Match]], b
             publish_layer(lake, layer, lambda repo: linker.tables(repo, matches[repo]))
 
 
-def cached_names(lake: Lake, ref: Ref) -> Names:
-    """The cache holds one build of each repository."""
-    stored, version = Cache(lake, CROSS_REPO), key(link_version(), ref.build)
-    known = stored.get(key(ref.repo), tuple[str, Names])
-    if known and known[0] == version:
-        return known[1]
-    from pipeline.build.layers.cross_repo_edges import read_names  # imports Polars
+def names_of(lake: Lake, builds: dict[str, str], *, saves: bool = False) -> dict[str, Names]:
+    """The names of each build that is intact. The lake keeps those of the current builds, so that a writer on a new
+    machine need not open every repository's tables.
+    """
+    stored, found = lake.store.get_matching(ref_key("*", _NAMES)), dict[str, Names]()
+    for repo, build in builds.items():
+        version = key(link_version(), build)
+        with suppress(msgspec.DecodeError, UnicodeError):
+            known = msgspec.json.decode(stored.get(ref_key(repo, _NAMES), b""), type=tuple[str, Names])
+            found |= {repo: known[1]} if known[0] == version else {}
+        if repo not in found and read_build(lake, repo, build):
+            from pipeline.build.layers.cross_repo_edges import read_names  # imports Polars
 
-    names = read_names(lake, ref.repo, ref.build)
-    stored.put(key(ref.repo), (version, names))
-    return names
+            found[repo] = read_names(lake, repo, build)
+            if saves:
+                lake.write_json(ref_key(repo, _NAMES), (version, found[repo]))
+    return found

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, StoreError
 from pipeline.lake.frames import Scan, declared
 
 
@@ -32,6 +32,8 @@ def reading_builds(repo: str) -> Iterator[None]:
     """Turn a failure to read a stored table into an error that says how to find the damaged file."""
     try:
         yield
+    except StoreError:  # the bucket may answer the next time, so this must not leave a gap in the events
+        raise
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"a build of {repo} cannot be read: `codelake verify` names the file") from error
 

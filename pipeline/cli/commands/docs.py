@@ -28,10 +28,11 @@ SinceOption = Annotated[str | None, Option("--since", metavar="7d|12h|DATE", hel
 
 
 def _open(lake: Path) -> "Lake":
+    from pipeline.lake.bucket.url import bucket_url
     from pipeline.lake.lake import Lake
 
     require_extra()
-    if not lake.expanduser().exists():
+    if not bucket_url(lake) and not lake.expanduser().exists():
         raise InputError(f"no lake at {lake.resolve()}: {_FIRST_STEP}, or name one with --lake")
     return Lake.open(lake)
 

@@ -1,5 +1,6 @@
 """`codelake index`."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -44,12 +45,19 @@ def index(
     given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
     given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full, no_enrich)
     opened, name, source = flags.choose_source(lake, location, repo, given)
-    origin = indexing.checked_origin(opened, name, source)
-    job = indexing.plan_now(opened, name, source, commit, origin)
+
+    def recording() -> AbstractContextManager[None]:
+        return nullcontext() if commit else indexing.recording_failure_now(opened, name, source)
+
+    with recording():
+        origin = indexing.checked_origin(opened, name, source)
+        job = indexing.plan_now(opened, name, source, commit, origin)
     job = replace(job, workers=workers or job.workers, reread=_paths_inside(job.folder, files))
     with opened.repo_lock(name), python_gc_paused():  # also paused between the stages
         refs = flags.claim_name(opened, name, origin, is_chosen=repo is not None, moves_current=not commit)
-        report(indexing.index(opened, job if commit else replace(job, refs=refs), ProgressLine()))
+        with recording():
+            draft = indexing.index(opened, job if commit else replace(job, refs=refs), ProgressLine())
+        report(draft)
 
 
 def _paths_inside(folder: str | None, files: str | None) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from pipeline import logs
-from pipeline.cli.options import DEFAULT_LAKE, LakeOption
+from pipeline.cli.options import DEFAULT_LAKE, LakeOption, path
 from pipeline.cli.output import note
 from pipeline.display import printable
 from pipeline.errors import InputError, UsageError
@@ -49,7 +49,7 @@ def mcp(
     logs.keep_from_root()
     named = None if lake == DEFAULT_LAKE else lake
     project = Project.of(named, folder and _existing(folder), Path.cwd(), is_lake_a_flag=is_lake_a_flag)
-    refresher = None if read_only else Refresher(project)
+    refresher = None if read_only or project.is_in_a_bucket else Refresher(project)
     with refresher.running() if refresher else nullcontext():
         from pipeline.mcp.server import build_server  # the first build starts while the SDK loads
 
@@ -65,18 +65,23 @@ def install(
     url: Annotated[
         str | None, Option(help="Connect to a shared `codelake serve`, such as http://HOST:8765/mcp.")
     ] = None,
-    lake: Annotated[Path | None, Option(help="The lake for the server; by default the project's own.")] = None,
+    lake: Annotated[
+        Path | None,
+        Option(parser=path, help="The lake for the server; by default the project's own."),
+    ] = None,
 ) -> None:
     """Add the server to a client's project configuration. All else in the file is kept, and the change is shown."""
     import difflib
 
+    from pipeline.lake.bucket.url import bucket_url
     from pipeline.mcp import clients
     from pipeline.mcp.project import is_too_wide, root_around
 
     project = _existing(folder) if folder else root_around(Path.cwd())
     if is_too_wide(project):
         raise UsageError(f"{project} is not a project: run this in one, or name it with --folder")
-    wish = clients.Wish(command, os.path.abspath(lake.expanduser()) if lake else None, url and _checked_url(url))
+    location = (bucket_url(lake) or os.path.abspath(lake.expanduser())) if lake else None
+    wish = clients.Wish(command, location, url and _checked_url(url))
     file, before, after = clients.install(clients.CLIENTS[client], project, wish)
     if before == after:
         print(printable(f"{file} already has the server {clients.NAME}; nothing was changed"))

@@ -28,4 +28,4 @@ def serve(
         from pipeline.mcp.http import build_http_app  # slow to load, so mistakes in the options are reported first
 
         logs.keep_from_root()
-        run(opened, access, listener, build_http_app(opened.root))
+        run(opened, access, listener, build_http_app(opened.location))

@@ -1,6 +1,7 @@
-"""`codelake source add`, `remove` and `list`."""
+"""`codelake source add`, `sync`, `remove` and `list`."""
 
 import sys
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, confirm
@@ -28,6 +29,8 @@ def add(
     enrich_concurrency: flags.EnrichConcurrencyOption = None,
     scip: flags.ScipOption = None,
     full: flags.FullOption = False,
+    team: flags.TeamOption = None,
+    tag: flags.TagOption = None,
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Add a repository to codelake.toml."""
@@ -36,7 +39,7 @@ def add(
     from pipeline.sources.origin import is_remote, locate
 
     given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
-    given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full)
+    given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full) | flags.label_settings(team, tag)
     if is_remote(location) and without_credentials(location) != location:
         note("note: the URL's credentials are neither used nor stored; git's credential helper or SSH agent is asked")
     opened, name, source = flags.choose_source(lake, location, repo, given, joins_worktrees=False)
@@ -46,6 +49,56 @@ def add(
     note(f"{name} is a source, with the URL {origin.url}")
     for text in origin.notes:
         note(f"note: {text}")
+
+
+def sync(
+    target: Annotated[
+        str | None,
+        Argument(metavar="[github:ORG|gitlab:GROUP]", help="By default, every sync that codelake.toml remembers."),
+    ] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Take only the repositories that match; repeatable.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Leave out the repositories that match; repeatable.")
+    ] = None,
+    ssh: Annotated[bool | None, Option("--ssh/--https", help="How git reads them; at first, over HTTPS.")] = None,
+    team: flags.TeamOption = None,
+    tag: flags.TagOption = None,
+    force: Annotated[
+        bool, Option("--force", help="Retire the sources that the host no longer lists, however many they are.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
+    style: FormatOption = Format.TABLE,
+    lake: LakeOption = DEFAULT_LAKE,
+) -> None:
+    """Add and retire sources to match a GitHub organisation or a GitLab group. The flags are remembered."""
+    from pipeline.lake.lake import Lake
+    from pipeline.source_sync.hosts import Target
+    from pipeline.source_sync.plan import Change
+    from pipeline.source_sync.syncing import sync_sources
+    from pipeline.sources.trust import trust_if_harmless
+
+    given = flags.label_settings(team, tag) | ({} if ssh is None else {"ssh": ssh})
+    given |= {name: tuple(filter(None, own)) for name, own in (("include", include), ("exclude", exclude)) if own}
+    if not all(pattern.isprintable() for pattern in (*(include or ()), *(exclude or ()))):
+        raise UsageError("a pattern has a control character or is not UTF-8: write it like 'api-*'")
+    if given and target is None:
+        raise UsageError("these flags are the settings of one sync: name it, like github:ORG")
+    chosen = None if target is None else Target.parse(target)
+    opened = Lake.open(lake, create=chosen is not None)
+    if not dry_run:
+        trust_if_harmless(opened)
+    report = sync_sources(opened, chosen, given, force=force, dry_run=dry_run, tell=note)
+    if report.changes or style is not Format.TABLE:
+        show((Change._fields, report.changes), style)
+    counts = Counter(change.action for change in report.changes)
+    note(", ".join(f"{count:,} {action}" for action, count in counts.items()) or "no source has changed")
+    if report.left_out:
+        note(f"left out: {', '.join(f'{count:,} {why}' for why, count in report.left_out.items())}")
+    if dry_run:
+        note("this was a dry run, so codelake.toml is as it was")
+    report.raise_problems()
 
 
 def remove(
@@ -58,15 +111,19 @@ def remove(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Take a repository out of codelake.toml. Its builds stay in the lake, unless they are purged."""
+    from pipeline.lake.config import read_config
     from pipeline.lake.lake import Lake
     from pipeline.source_list import remove_source
 
+    opened = Lake.open(lake)
+    if (source := read_config(opened).sources.get(repo)) and source.sync:
+        note(f"note: the sync {source.sync} adds {repo} again, unless its `exclude` names it")
     if purge:
-        _purge(Lake.open(lake), repo, dry_run=dry_run, asks=not yes and sys.stdin.isatty())
+        _purge(opened, repo, dry_run=dry_run, asks=not yes and sys.stdin.isatty())
     elif dry_run:
         raise UsageError("--dry-run shows what a purge would delete: add --purge")
     else:
-        remove_source(Lake.open(lake), repo)
+        remove_source(opened, repo)
         note(f"{repo} is no longer a source; its builds stay in the lake, unless you run this with --purge")
 
 
@@ -89,7 +146,7 @@ def _purge(lake: "Lake", repo: str, *, dry_run: bool, asks: bool) -> None:
 
 
 def list_(style: FormatOption = Format.TABLE, lake: LakeOption = DEFAULT_LAKE) -> None:
-    """List the sources, with the day and commit of each one's current build."""
+    """List the sources, with each one's current build, team, tags and error."""
     from pipeline.lake.lake import Lake
     from pipeline.source_list import COLUMNS, list_sources
 

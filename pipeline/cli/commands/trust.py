@@ -14,4 +14,4 @@ def trust(lake: LakeOption = DEFAULT_LAKE) -> None:
     trust.trust(opened)
     for setting in settings:
         note(setting)
-    note(f"the lake at {opened.root} is trusted")
+    note(f"the lake at {opened.location} is trusted")

@@ -28,6 +28,7 @@ def up(
     elif (broker and broker != os.environ.get(BROKER)) or (database and database != os.environ.get(DATABASE)):
         raise UsageError("--broker and --database are for several machines: add --cluster")
     opened = Lake.open(lake)
-    if not read_config(opened).sources and not read_config(opened).documents.folders:
+    config = read_config(opened)
+    if not (config.sources or config.syncs or config.documents.folders):
         raise UsageError("the lake has no source to build: add one with `codelake source add PATH|URL`")
     serve(opened, port)

@@ -23,7 +23,7 @@ def worker(
     from pipeline.processes import become
 
     join_cluster(broker, database)
-    settings = {"CODELAKE_LAKE": str(Lake.open(lake).root)}
+    settings = {"CODELAKE_LAKE": Lake.open(lake).location}
     for number in service_stop_signals():
         signal.signal(number, signal.SIG_DFL)  # an ignored signal would be lost while the worker loads
     become("assets.cluster.worker", str(lease), env=settings)  # by name, because the pipeline does not import Dagster

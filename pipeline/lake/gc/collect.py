@@ -76,7 +76,7 @@ def _collect_after_a_write(lake: Lake, writer: str) -> None:
     """The shared files, and the few repositories that have gone longest without gc. That keeps each run short."""
     sweep = Sweep(lake)
     retention = _sweep_shared(sweep)
-    turns = sorted((read_marks(lake, repo).collected_at, repo) for repo in owners(lake) - {writer})
+    turns = sorted(lake.map(lambda repo: (read_marks(lake, repo).collected_at, repo), owners(lake) - {writer}))
     for repo in [repo for collected_at, repo in turns[:_IDLE_AT_ONCE] if sweep.is_older(collected_at, _IDLE)]:
         with lake.lock_if_free(f"repo-{repo}") as is_free:  # two writers must not wait for each other
             if is_free:

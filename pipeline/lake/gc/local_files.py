@@ -68,7 +68,7 @@ def _sweep_mirrors(lake: Lake, folders: list[Path], config: Config, sweep: Sweep
     lifetime = max(config.retention.cache_days, 1) * DAY  # a source's first build has no ref yet
     for folder in filter(sweep.may_change, folders):
         partial = folder.with_suffix(".part")
-        with lake.lock_if_free(f"mirror-{folder.stem}") as held:
+        with lake.local_lock(f"mirror-{folder.stem}", wait=False) as held:
             fetched_at = changed_at([folder, folder / "FETCH_HEAD"])
             if held and folder == partial:
                 sweep.remove(None, TEMPORARY, folder)

@@ -12,7 +12,7 @@ from pipeline.lake.store import Entry
 
 
 def stored_files(lake: Lake, repo: str) -> list[Entry]:
-    folders = folders_of(lake, repo)
+    folders = [*folders_of(lake, repo), f"{layout.OUTCOMES}/{repo}"]
     return [entry for folder in folders for entry in (*lake.store.entries(folder), *lake.store.abandoned(folder))]
 
 

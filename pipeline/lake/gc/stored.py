@@ -27,7 +27,7 @@ class Item(NamedTuple):
 def owners(lake: Lake) -> set[str]:
     """Every repository that has something stored, even if it never got a ref."""
     tables = [f"{top}/{table}" for top in (layout.TABLES, layout.PAST) for table in lake.store.names(top)]
-    stored = [name for folder in (layout.REFS, layout.RUNS, *tables) for name in lake.store.names(folder)]
+    stored = [name for names in lake.map(lake.store.names, (layout.REFS, layout.RUNS, *tables)) for name in names]
     drafted = [folder.name for folder in entries(lake.work) if not folder.name.startswith(".")]
     return {name.removeprefix("repo=") for name in [*stored, *drafted]}
 
@@ -45,8 +45,8 @@ def stored_items(lake: Lake, repo: str) -> dict[Item, list[Entry]]:
     A build's manifest comes first. It is deleted first, so that no reader finds a build with missing tables.
     """
     items = defaultdict(list)
-    for folder in folders_of(lake, repo):
-        for entry in lake.store.entries(folder):
+    for found in lake.map(lake.store.entries, folders_of(lake, repo)):
+        for entry in found:
             if item := _item_of(entry.key, repo):
                 items[item].append(entry)
     return items

@@ -3,6 +3,7 @@
 import pkgutil
 from importlib import import_module
 
+from pipeline.identity import key
 from pipeline.lake.table import BUILD, Table
 
 TABLES: dict[str, Table] = {
@@ -14,3 +15,8 @@ TABLES: dict[str, Table] = {
 
 def tables_of(scope: str = BUILD) -> list[Table]:
     return [table for table in TABLES.values() if table.scope == scope]
+
+
+def registry_key() -> str:
+    """A hash of the tables' names. A part that was written under the same has them all, and no reader need ask."""
+    return key(*sorted(TABLES))[:12]

@@ -108,7 +108,7 @@ def _staleness(comparison: Comparison, ref: Ref, here: Path | None) -> Staleness
     """None if the build is fresh, or if its source is on another machine: a query never fetches."""
     lake = comparison.connection.lake
     folder = local_folder(lake, ref)
-    if folder is None:
+    if folder is None or (lake.url and not os.path.isdir(folder)):
         return None
     source = Source(str(folder))
     try:
@@ -177,6 +177,7 @@ def _remedy(lake: Lake, ref: Ref, source: Source, own_tree: Path | None) -> str:
     usual_url = (ref.place and ref.place.remote) or source.location
     has_usual_url = ref.url.startswith(usual_url) or os.path.isfile(tree_of(source) / "go.mod")
     words += ["--url", ref.url] if is_current and not own_tree and not has_usual_url else []
-    usual_lake = os.path.realpath(os.path.expanduser(os.environ.get("CODELAKE_LAKE") or DEFAULT_FOLDER))
-    words += [] if usual_lake == str(lake.root) else ["--lake", str(lake.root)]
+    usual = os.environ.get("CODELAKE_LAKE") or DEFAULT_FOLDER
+    is_usual = lake.location in (usual.rstrip("/"), os.path.realpath(os.path.expanduser(usual)))
+    words += [] if is_usual else ["--lake", lake.location]
     return f"run `{shlex.join(words)}`"

@@ -21,7 +21,7 @@ from pipeline.query.guard.limits import Limits, run_limited
 
 MAX_CHARACTERS = 20_000
 
-_CATALOG_FOLDERS = (layout.TABLES, layout.PAST, layout.REFS, layout.RUNS)
+_CATALOG_FOLDERS = (layout.TABLES, layout.PAST, layout.REFS, layout.RUNS, layout.OUTCOMES)
 _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 _ROW_MAKERS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
 _ONE_SELECT = "send exactly one read-only statement: SELECT, DESCRIBE, SUMMARIZE or SHOW TABLES"
@@ -37,7 +37,7 @@ def run_checked(sql: str, connection: Connection, limits: Limits) -> Result:
 def confine(connection: Connection) -> None:
     """Locks the connection for the rest of its life. Only the memory limit can still be set, by `run_limited`."""
     lake = connection.lake
-    readable = [*map(lake.store.address, _CATALOG_FOLDERS), *map(str, restore_folders(lake))]
+    readable = [*map(lake.sql_address, _CATALOG_FOLDERS), *map(str, restore_folders(lake))]
     # DuckDB checks both the pattern that a view names and the files that it matches.
     folders = [quote(f"{spelling}/") for folder in readable for spelling in (folder, glob.escape(folder))]
     connection.db.execute(f"SET allowed_directories = [{', '.join(folders)}]")

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 
 import polars as pl
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, StoreError
 from pipeline.lake import layout
-from pipeline.lake.catalog import is_intact_catalog
+from pipeline.lake.catalog import is_intact_catalog, is_moved_catalog
 from pipeline.lake.frames import scan_file, schema_of
 from pipeline.lake.history import Head, History, format_1_keys, head_for, read_history
 from pipeline.lake.lake import Lake
@@ -58,6 +58,8 @@ class Audit:
     def _record(self, key: str, shape: type[T]) -> T | None:
         try:
             return self.lake.read_json(key, shape)
+        except StoreError:
+            raise
         except (InputError, OSError):
             self._report(key, DAMAGED, "it is not the JSON that codelake wrote")
             return None
@@ -103,6 +105,8 @@ class Audit:
                 self._report(layout.CATALOG, MISSING, remedy)
         elif not is_intact_catalog(text):
             self._report(layout.CATALOG, DAMAGED, f"it was cut short or edited; {remedy}")
+        elif is_moved_catalog(self.lake, text):
+            self._report(layout.CATALOG, DAMAGED, f"it was written for another place; {remedy}")
         for repo in repos:
             if self._catalog_problem(repo, text or b""):
                 with suppress(OSError), self.lake.repo_lock(repo):  # a writer may be between its ref and the catalog
@@ -171,6 +175,8 @@ class Audit:
             self._report(key, DAMAGED, f"it lacks the column {lacking[0]}, which its build recorded")
         except DamagedFileError as error:
             self._report(*problem_of(error, "a ref or layer"))
+        except StoreError:
+            raise
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             self._report(key, DAMAGED, "it cannot be read as that table")
         return None

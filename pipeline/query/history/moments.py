@@ -1,5 +1,6 @@
 """Finds the refs that a day, a commit or a git revision stands for, as in `--at`."""
 
+import os
 import re
 from datetime import date
 from pathlib import Path
@@ -107,7 +108,7 @@ def _ask_git(lake: Lake, ref: Ref | None, revision: str) -> str | None:
     if is_remote(ref.location):
         folder = mirror(lake, ref.location, refresh=False)
     else:
-        folder = lake.root / Path(ref.location).expanduser()
+        folder = lake.root / os.path.expanduser(ref.location)
     if ref.branch and (head := _HEAD.match(revision)):
         revision = Git(folder).branch_ref(ref.branch) + revision[head.end() :]
     return Git(folder).commit(revision)
