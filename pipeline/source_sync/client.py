@@ -1,6 +1,5 @@
 """Reads pages from a host's REST API, waits as its rate limits ask, and sends the token to that one address only."""
 
-import ipaddress
 import logging
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -23,12 +22,6 @@ MAX_PAGES = 200
 MAX_WAIT_SECONDS = 15 * 60  # in all, for one listing
 _ATTEMPTS, _REDIRECTS, _TIMEOUT_SECONDS = 4, 5, 60
 _DEFAULT_PORTS = {"https": 443, "http": 80}
-
-
-def is_loopback(host: str | None) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host or "").is_loopback
-    return host == "localhost"
 
 
 class Client:

@@ -14,8 +14,9 @@ from urllib.parse import quote, urlsplit
 
 from msgspec import Struct
 
+from pipeline.addresses import is_loopback
 from pipeline.errors import InputError, UsageError
-from pipeline.source_sync.client import PAGE_SIZE, Client, is_loopback
+from pipeline.source_sync.client import PAGE_SIZE, Client
 
 GITHUB, GITLAB = "github", "gitlab"
 EMPTY = "empty"
@@ -102,7 +103,7 @@ def _gitlab_address() -> tuple[str, str, tuple[str, ...]]:
 def _is_safe_api(url: str) -> bool:
     with suppress(ValueError):
         parts = urlsplit(url)
-        is_private = parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
+        is_private = parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname or ""))
         return is_private and bool(parts.hostname) and parts.port != 0 and not re.search(r"[@?#\\\s]", url)
     return False
 

@@ -1,13 +1,13 @@
 """Decides whether to refuse a request, by its host, origin, token and size."""
 
 import hmac
-import ipaddress
 import re
 import socket
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pipeline.addresses import is_loopback, parse_address
 from pipeline.errors import UsageError
 
 MAX_BODY_BYTES = 128 * 1024
@@ -27,7 +27,7 @@ class Access:
     token: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if self.token is None and not _is_loopback(self.host):
+        if self.token is None and not is_loopback(self.host):
             raise UsageError(f"listening on {self.host!r} opens the lake to others: set CODELAKE_TOKEN or --token")
         if self.token is not None and not _TOKEN.fullmatch(self.token):
             raise UsageError("a token has 16 to 256 letters, digits, '.', '_', '~' and '-': try `openssl rand -hex 16`")
@@ -56,18 +56,6 @@ class Access:
         if not (parts := _HOST.fullmatch(host)):
             return False
         name = parts[1] or parts[2]
-        if _is_loopback(self.host) or _is_loopback(name):
-            return _is_loopback(name)
-        return _address(name) is not None or name in (self.host.lower(), socket.gethostname().lower())
-
-
-def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(name)
-    except ValueError:
-        return None
-
-
-def _is_loopback(name: str) -> bool:
-    address = _address(name)
-    return address.is_loopback if address else name.lower() == "localhost"
+        if is_loopback(self.host) or is_loopback(name):
+            return is_loopback(name)
+        return parse_address(name) is not None or name in (self.host.lower(), socket.gethostname().lower())
