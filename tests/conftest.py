@@ -26,6 +26,15 @@ def space(tmp_path):
     return Workspace(tmp_path)
 
 
+@pytest.fixture
+def git_host(space, monkeypatch):
+    """Git reads https://example.test/ from the scratch folder, and may use no other transport."""
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{space.folder.as_uri()}/.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://example.test/")
+
+
 @pytest.fixture(scope="session")
 def s3_server():
     from tests.buckets import serving

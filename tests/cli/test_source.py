@@ -13,12 +13,7 @@ def names(space):
 
 
 @pytest.fixture
-def hosted(space, monkeypatch):
-    """Git reads https://example.test/ from the scratch folder, and may use no other transport."""
-    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
-    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
-    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{space.folder.as_uri()}/.insteadOf")
-    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://example.test/")
+def hosted(space, git_host):
     space.commit(FILES)
     return space
 

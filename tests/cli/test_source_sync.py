@@ -13,12 +13,8 @@ FILES = {"cart.py": "def total(): ...\n"}
 
 
 @pytest.fixture
-def host(space, monkeypatch):
-    """Git reads https://example.test/ from the scratch folder. Pauses are noted, not waited for."""
-    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
-    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
-    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{space.folder.as_uri()}/.insteadOf")
-    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://example.test/")
+def host(git_host, monkeypatch):
+    """Pauses are noted, not waited for."""
     with serving() as stand_in:
         as_hosts(stand_in, monkeypatch)
         stand_in.pauses = []
