@@ -10,7 +10,7 @@ from assets.source_sync import NIGHTLY_SYNC
 from pipeline.alerts.delivery import ADDRESS_VARIABLE, has_address
 from pipeline.alerts.nightly import send_alert
 from pipeline.errors import CodelakeError
-from pipeline.lake.config import read_config
+from pipeline.lake.config import Config
 from pipeline.lake.lake import Lake
 from pipeline.nights import GRACE_HOURS, last_night, last_tick
 
@@ -20,9 +20,8 @@ _FINISHED = (dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.Dagste
 _UNFINISHED = [status for status in dg.DagsterRunStatus if status not in _FINISHED]
 
 
-def alert_definitions(lake: Lake) -> dg.Definitions:
-    config = read_config(lake)
-    names, schedule = Names.of(config), config.schedule
+def alert_definitions(lake: Lake, config: Config, names: Names) -> dg.Definitions:
+    schedule = config.schedule
 
     @dg.sensor(
         name=names.name("alerts"),

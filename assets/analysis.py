@@ -3,14 +3,14 @@
 import dagster as dg
 
 from assets.batches import AFTER_A_BATCH, for_each
-from assets.names import UNPREFIXED, Names
+from assets.names import Names
 from pipeline.analysis.layer import analysis_of, due_analyses
 from pipeline.lake.lake import Lake
 from pipeline.lake.schema.analysis import ANALYSIS
 from pipeline.stages import STAGES
 
 
-def analysis_asset(lake: Lake, names: Names = UNPREFIXED) -> dg.AssetsDefinition:
+def analysis_asset(lake: Lake, names: Names) -> dg.AssetsDefinition:
     @dg.asset(
         key=names.key(ANALYSIS),
         deps=[names.key(STAGES[-1])],

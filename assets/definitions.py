@@ -48,7 +48,8 @@ def definitions(lake: Lake | None = None) -> dg.Definitions:
             batch_sensor(names, "retie", ENTITIES),  # so that documents are tied to the new code
         ],
     )
-    return dg.Definitions.merge(builds, source_sync_definitions(lake), alert_definitions(lake))
+    syncs, alerts = source_sync_definitions(lake, config, names), alert_definitions(lake, config, names)
+    return dg.Definitions.merge(builds, syncs, alerts)
 
 
 @dg.definitions

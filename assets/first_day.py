@@ -24,7 +24,6 @@ EARLIEST = date(2020, 1, 1)
 MAX_PARTITIONS = 100_000  # of an asset, as Dagster advises
 WINDOW_PARTITIONS = 25_000  # of a lake that cannot have all days anyway; it keeps the UI quick
 MIN_WINDOW_DAYS = 14
-RECORD = f"{layout.OUTCOMES}/_first_day.json"  # no repository starts with `_`
 
 _OPEN_BACKFILLS = (BulkActionStatus.REQUESTED, BulkActionStatus.CANCELING, BulkActionStatus.FAILING)
 _OPEN_RUNS = [
@@ -62,7 +61,7 @@ def advance_first_day(context: dg.SensorEvaluationContext, lake: Lake, config: C
     if day > loaded and _needs_days_before(context.instance, Names.of(config), day):
         day = loaded
     if day != _recorded(lake):
-        lake.write_json(RECORD, _Record(day))
+        lake.write_json(layout.FIRST_DAY, _Record(day))
     return day
 
 
@@ -86,7 +85,7 @@ def _today(config: Config) -> date:
 
 def _recorded(lake: Lake) -> date | None:
     try:
-        record = lake.read_json(RECORD, _Record)
+        record = lake.read_json(layout.FIRST_DAY, _Record)
     except InputError:  # it is damaged, and the sensor writes it again
         return None
     return record.first_day if record else None

@@ -40,9 +40,6 @@ class Names:
         return job == self.name(BUILD_DAY) or any(key == self.key(key.path[-1]) for key in _stages_in(selection))
 
 
-UNPREFIXED = Names()
-
-
 def runs_stages_of_any_lake(job: str | None, selection: Iterable[dg.AssetKey] | None) -> bool:
     """For the instance, which serves every code location and so knows no prefix."""
     return f"_{job}".endswith(f"_{BUILD_DAY}") or bool(_stages_in(selection))

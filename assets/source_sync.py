@@ -7,7 +7,7 @@ import dagster as dg
 
 from assets.batches import failing_without_retry
 from assets.names import Names
-from pipeline.lake.config import Schedule, read_config
+from pipeline.lake.config import Config, Schedule, read_config
 from pipeline.lake.lake import Lake
 from pipeline.nights import first_time_of_day, zone_of
 from pipeline.source_sync.syncing import sync_sources
@@ -16,10 +16,7 @@ NIGHTLY_SYNC = "nightly_sync"
 LEAD = timedelta(minutes=30)  # for a rate limit to pass, and for the sensor `settings` to load the new sources
 
 
-def source_sync_definitions(lake: Lake) -> dg.Definitions:
-    config = read_config(lake)
-    names = Names.of(config)
-
+def source_sync_definitions(lake: Lake, config: Config, names: Names) -> dg.Definitions:
     @dg.op(name=names.name("sync"))
     def sync(context: dg.OpExecutionContext) -> None:
         with failing_without_retry():

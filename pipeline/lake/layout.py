@@ -4,6 +4,7 @@ FORMAT, CATALOG, CONFIG = "format", "catalog.sql", "codelake.toml"
 TABLES, PAST, BUILDS, REFS, LAYERS, RUNS, GC = "tables", "past", "builds", "refs", "layers", "runs", "gc"
 OUTCOMES = "outcomes"
 SYNC_FAILURES, LAST_ALERT = f"{OUTCOMES}/_syncs.json", f"{OUTCOMES}/_alert.json"  # no repository starts with `_`
+FIRST_DAY = f"{OUTCOMES}/_first_day.json"
 DATA_FILE = "data.parquet"
 CHECKSUM_FILE = "data.sha256"  # in the format of `sha256sum -c`
 TABLES_FILE = "tables.json"  # beside each data file of a layer's part: the names of all of the part's tables

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from assets.analysis import analysis_asset
+from assets.names import Names
 from pipeline.analysis.layer import analyse, due_analyses
 from pipeline.lake.lake import Lake
 from pipeline.lake.schema import tables_of
@@ -109,7 +110,7 @@ def test_a_name_stays_text_in_the_report(space):
 def test_the_asset_follows_the_current_build(space):
     def cycles_before_and_after_the_asset():
         before = space.sql("SELECT size FROM import_cycles")
-        assert dg.materialize([analysis_asset(Lake.open(space.lake))]).success
+        assert dg.materialize([analysis_asset(Lake.open(space.lake), Names())]).success
         return before, space.sql("SELECT size FROM import_cycles")
 
     space.index({"a.py": "import b\n", "b.py": "import a\n"}, "--skip-blame")

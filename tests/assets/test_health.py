@@ -9,7 +9,7 @@ from dagster_graphql.test.utils import execute_dagster_graphql
 from assets import remedies
 from assets.definitions import definitions
 from assets.health import FRESH, SourceChecks
-from assets.names import UNPREFIXED
+from assets.names import Names
 from assets.partitions import partition_key
 from assets.reporting import lake_check_specs
 from pipeline.lake.lake import Lake
@@ -157,7 +157,7 @@ def test_a_damaged_ref_hides_no_other_source(space, deployment):
 def test_a_source_is_stale_once_it_has_missed_a_night(space, deployment):
     def stale(hours):
         now = datetime.combine(day(0), time(), UTC) + timedelta(hours=hours)
-        checks = SourceChecks(deployment.instance, Lake.open(space.lake), UNPREFIXED, now)
+        checks = SourceChecks(deployment.instance, Lake.open(space.lake), Names(), now)
         checks.evaluate_changed()
         return checks.problems(FRESH)
 
@@ -171,7 +171,7 @@ def test_a_source_is_stale_once_it_has_missed_a_night(space, deployment):
 
 def test_the_checks_of_the_lake_can_be_executed_by_hand(deployment):
     deployment.add("shop")
-    job = dg.define_asset_job("checks", dg.AssetSelection.checks(*(spec.key for spec in lake_check_specs(UNPREFIXED))))
+    job = dg.define_asset_job("checks", dg.AssetSelection.checks(*(spec.key for spec in lake_check_specs(Names()))))
     loaded = dg.Definitions.merge(deployment.load(), dg.Definitions(jobs=[job]))
     result = loaded.resolve_job_def("checks").execute_in_process(instance=deployment.instance)
     found = {check.check_name: list(check.metadata) for check in result.get_asset_check_evaluations()}

@@ -7,10 +7,11 @@ import pytest
 from dagster_graphql.test.utils import execute_dagster_graphql
 
 from assets.definitions import definitions
-from assets.first_day import EARLIEST, MAX_PARTITIONS, RECORD, default_first_day
+from assets.first_day import EARLIEST, MAX_PARTITIONS, default_first_day
 from assets.instance import write_settings
 from assets.partitions import DAY_TAG, REPO_TAG, partition_key
 from pipeline import health
+from pipeline.lake import layout
 from pipeline.lake.lake import Lake
 from pipeline.lake.refs import current_refs
 from pipeline.stages import STAGES
@@ -64,7 +65,7 @@ def test_the_default_keeps_a_week_stays_within_dagsters_advice_and_seldom_moves(
 
 def test_a_first_day_in_the_settings_holds_for_any_number_of_sources(shop):
     add_sources(shop, range(200))
-    Lake.open(shop.lake).store.put(RECORD, b"{")
+    Lake.open(shop.lake).store.put(layout.FIRST_DAY, b"{")
     assert first_day(shop) == default_first_day(201, today()) > EARLIEST
     configure(shop, 'first_day = "2021-03-04"')
     assert first_day(shop) == date(2021, 3, 4)

@@ -6,6 +6,7 @@ import dagster as dg
 import pytest
 
 from assets import alerts
+from assets.names import Names
 from assets.source_sync import source_sync_definitions
 from pipeline.lake.config import read_config
 from pipeline.lake.lake import Lake
@@ -26,18 +27,23 @@ def lake_with(space, settings):
     return lake
 
 
+def loaded(define, lake):
+    config = read_config(lake)
+    return define(lake, config, Names.of(config))
+
+
 @pytest.mark.parametrize(
     ("cron", "before"), [("0 2 * * *", "30 1 * * *"), ("10 0 * * 1", "40 23 * * *"), ("45 4,16 * * *", "15 4 * * *")]
 )
 def test_the_sync_is_scheduled_before_the_builds_if_there_is_one(space, cron, before):
-    (schedule,) = source_sync_definitions(lake_with(space, f'schedule.cron = "{cron}"')).schedules
+    (schedule,) = loaded(source_sync_definitions, lake_with(space, f'schedule.cron = "{cron}"')).schedules
     assert schedule.cron_schedule == before
     assert "no sync" in schedule.evaluate_tick(dg.build_schedule_context()).skip_message
 
 
 def test_the_job_syncs_and_its_failure_reaches_the_alert(space, host):
     lake = lake_with(space, 'dagster.key_prefix = "code"\n[syncs."github:acme"]\n')
-    job = source_sync_definitions(lake).resolve_job_def("code_sync_sources")
+    job = loaded(source_sync_definitions, lake).resolve_job_def("code_sync_sources")
     host.pages["/api/v3/orgs/acme/repos"] = [on_github(1, "shop")]
     assert job.execute_in_process().success and list(read_config(lake).sources) == ["shop"]
     host.scripted = [(401, {}, {})]
@@ -49,7 +55,7 @@ def test_the_job_syncs_and_its_failure_reaches_the_alert(space, host):
 def test_the_alert_waits_for_the_runs_or_the_grace_and_is_sent_once(space, host, monkeypatch):
     start = datetime.now(UTC) - timedelta(minutes=1)
     settings = f'schedule.cron = "{start.minute} {start.hour} * * *"\nsources.shop.location = "nowhere"'
-    (sensor,) = alerts.alert_definitions(lake_with(space, settings)).sensors
+    (sensor,) = loaded(alerts.alert_definitions, lake_with(space, settings)).sensors
     instance = dg.DagsterInstance.ephemeral()
 
     def tick(minutes, cursor=None):

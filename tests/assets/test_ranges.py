@@ -16,7 +16,7 @@ from assets import remedies
 from assets.definitions import definitions, defs
 from assets.health import SourceChecks
 from assets.instance import write_settings
-from assets.names import UNPREFIXED
+from assets.names import Names
 from assets.partitions import REPO_TAG
 from assets.ranges.tags import range_of
 from assets.run_tags import END_TAG, START_TAG
@@ -123,7 +123,7 @@ def test_each_day_of_a_range_has_its_own_outcome(space, server, monkeypatch):
     )
 
     def failed(day):
-        health = SourceChecks(server.instance, server.lake, UNPREFIXED, datetime(2024, 1, day, 12, tzinfo=UTC))
+        health = SourceChecks(server.instance, server.lake, Names(), datetime(2024, 1, day, 12, tzinfo=UTC))
         health.evaluate_changed()
         return [
             health.problems(check).get("shop", "").partition("failed: ")[2] for check in ("no_run_failed", "has_nodes")
