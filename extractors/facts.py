@@ -230,3 +230,4 @@ class Facts(Struct, array_like=True, gc=False):
     links: list[Link] = []
     manifest: Any = None  # a parsed build manifest, for `Layout`
     bodies: list[Body] = []  # `Packed.unpack` leaves them out
+    dependencies: bytes = b""  # what a manifest or lock file says of packages, packed by `extractors.dependencies`

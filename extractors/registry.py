@@ -134,6 +134,8 @@ EXTRACTORS = (
     _format("css", r"\.scss", "scss"),
 )  # fmt: skip
 
+MAX_FILE_BYTES = 4 * 2**20
+
 LANGUAGES = frozenset(found.language for found in EXTRACTORS if found.module == "extractors.code")
 
 # For files whose name does not say what they are. Discovery finds their language, which then picks the extractor.
@@ -155,6 +157,11 @@ def matching(path: str) -> tuple[Extractor, ...]:
 def for_file(path: str, found_language: str | None) -> tuple[Extractor, ...]:
     """Like `matching`, but also for a file of which discovery has found the language, such as a script."""
     return matching(path) or ((_BY_LANGUAGE[found_language],) if found_language in _BY_LANGUAGE else ())
+
+
+def max_bytes(path: str) -> int:
+    """The size above which a file is not read."""
+    return MAX_FILE_BYTES
 
 
 def program_of(file_language: str) -> str:

@@ -13,9 +13,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from extractors.registry import max_bytes
 from pipeline.identity import key
 from pipeline.lake.config import Source
-from pipeline.sources.tree import IGNORE_FILES, MAX_FILE_BYTES, Folder, Kind, Tree
+from pipeline.sources.tree import IGNORE_FILES, Folder, Kind, Tree
 from pipeline.sources.worktrees import common_folder, git_folder, worktree_top
 
 SURVEYS = "surveys"  # the kind of cache
@@ -134,8 +135,9 @@ class Recheck:
                 seen.signature, self.has_updated = signature, True
 
     def _digest(self, path: str) -> str:
-        data = self._tree.head(path, MAX_FILE_BYTES + 1)
-        return hashlib.sha256(data).hexdigest() if len(data) <= MAX_FILE_BYTES else ""
+        limit = max_bytes(path)
+        data = self._tree.head(path, limit + 1)
+        return hashlib.sha256(data).hexdigest() if len(data) <= limit else ""
 
 
 def _signature(tree: Tree, path: str) -> str | None:

@@ -8,7 +8,6 @@ from typing import Literal, Protocol
 
 Kind = Literal["file", "folder", "symlink", "submodule", "special", "lake"]
 GITIGNORE, OWN_IGNORE = IGNORE_FILES = (".gitignore", ".codelakeignore")
-MAX_FILE_BYTES = 4 * 2**20
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _SETTLE_NANOSECONDS = 2 * 10**9  # a file system's clock may be this coarse

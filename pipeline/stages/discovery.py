@@ -28,7 +28,7 @@ from pipeline.sources.git import Entry, Git
 from pipeline.sources.imported_folders import is_imported, suspect_imports
 from pipeline.sources.repository import refuse_lost_index
 from pipeline.sources.survey import SURVEYS, Recorder, Seen, Survey, git_state, survey_key
-from pipeline.sources.tree import MAX_FILE_BYTES, Tree, files_above
+from pipeline.sources.tree import Tree, files_above
 from pipeline.sources.trust import refuse_untrusted_settings
 from pipeline.sources.walk import SPARSE, Found, Rules, Walk
 
@@ -145,8 +145,8 @@ class Listing:
             return ListedFile(path, "skipped", "no extractor reads this kind of file", language)
         try:
             size, signature = self.tree.stat(path)
-            if size > MAX_FILE_BYTES:
-                return ListedFile(path, "skipped", f"oversized: over {MAX_FILE_BYTES >> 20} MiB", language, None, size)
+            if size > (limit := registry.max_bytes(path)):
+                return ListedFile(path, "skipped", f"oversized: over {limit >> 20} MiB", language, None, size)
             known = self.known.get(path)
             if known and known[0] == signature and path not in self.job.reread:
                 self.hashes[path] = known

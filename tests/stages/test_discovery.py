@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from pipeline.stages.discovery import MAX_FILE_BYTES
+from extractors.registry import MAX_FILE_BYTES
 
 CODE = "def run(): ...\n"
 
