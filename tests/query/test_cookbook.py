@@ -1,15 +1,9 @@
-"""Every question in sql/examples, asked of one small shop with a history, owners and services."""
+"""The questions in sql/examples about the graph, asked of one small shop with a history, owners and services."""
 
-import contextlib
-from pathlib import Path
-
-import duckdb
 import pytest
 
+from tests.cookbook import QUESTIONS, ROOT, plain_duckdb
 from tests.workspace import Workspace
-
-ROOT = Path(__file__).parents[2]
-QUESTIONS = {file.stem: file.read_text() for file in sorted((ROOT / "sql/examples").glob("*.sql"))}
 
 ROUNDING = "def cents(amount):\n    amount *= 100\n    amount += 0.5\n    amount //= 1\n    return amount\n"
 PROTO = 'syntax = "proto3"; package shop; service Stock { rpc Get(M) returns (M); } message M {}\n'
@@ -129,19 +123,22 @@ def stock_duckdb(tmp_path_factory):
         space.run("backfill", "--from", day, "--to", day)
     space.index()
     space.run("report")
-    with duckdb.connect(config={"autoinstall_known_extensions": False, "file_search_path": str(space.lake)}) as db:
-        with contextlib.chdir(space.lake):
-            db.execute(Path("catalog.sql").read_text())
+    with plain_duckdb(space.lake) as db:
         yield db
 
 
-@pytest.mark.parametrize("name", QUESTIONS)
+@pytest.mark.parametrize("name", ANSWERS)
 def test_the_answer(stock_duckdb, name):
     """An answer that ends in `...` gives the first rows only."""
     columns, expected = ANSWERS[name]
     question = QUESTIONS[name].replace("'cart.", "'orders.cart.").replace("'payments.", "'billing.payments.")
     rows = stock_duckdb.sql(question).project(columns).fetchall()
     assert ([*rows[: len(expected) - 1], ...] if ... in expected else rows) == expected
+
+
+def test_the_other_questions_are_asked_beside_their_tables():
+    tests = "".join(file.read_text() for file in (ROOT / "tests").rglob("test_*.py"))
+    assert [name for name in QUESTIONS.keys() - ANSWERS if f'QUESTIONS["{name}"]' not in tests] == []
 
 
 def test_the_manual_lists_every_question():
