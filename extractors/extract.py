@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 
 from extractors.bodies.markup import note_markup_text
+from extractors.credentials import without_url_secrets
 from extractors.facts import Facts
 from extractors.machine_output import refuse_pointer
 from extractors.masking import Style, mask
@@ -34,7 +35,8 @@ def extract(
     recursion limit decides how deeply a file may nest.
     """
     facts = _read(name, data, extractors, seconds, requested, bodies)
-    facts.reason = facts.reason and mask(facts.reason, Style.CODE)  # a parser's message may quote the file
+    # A parser's message may quote the file.
+    facts.reason = facts.reason and mask(without_url_secrets(facts.reason), Style.CODE)
     for definition in facts.definitions:
         definition.signature = definition.signature and mask(definition.signature, Style.CODE)
         definition.doc = definition.doc and mask(definition.doc, Style.PROSE)
@@ -64,7 +66,7 @@ def _read(
     except Exception as error:  # one odd file must not end the run; its row in `files` shows the error
         _log.debug("an extractor failed on %s", name, exc_info=True)
         return Facts("failed", f"extractor fault: {type(error).__name__}: {error}"[:300])
-    if facts.status == "indexed" and not facts.definitions and facts.manifest is None:
+    if facts.status == "indexed" and not (facts.definitions or facts.dependencies) and facts.manifest is None:
         return Facts("skipped", "its content is in no format that an extractor reads")
     if facts.reason:
         facts.reason = _with_likely_cause(facts.reason, text)

@@ -28,15 +28,16 @@ class Packed(Struct, array_like=True, frozen=True, gc=False):
     sites: bytes
     expressions: bytes  # MessagePack, so a name can be searched for without unpacking
     bodies: bytes  # compressed lines of start line, end line, kind, names, comments and messages, parted by tabs
+    dependencies: bytes  # see `extractors.dependencies`
     _definitions: bytes
     _rest: bytes
 
     @classmethod
     def of(cls, facts: Facts) -> "Packed":
-        rest = replace(facts, definitions=[], expressions=[], sites=b"", bodies=[])
-        parts = facts.sites, encode(facts.expressions), _packed_bodies(facts), encode(facts.definitions), encode(rest)
+        rest = replace(facts, definitions=[], expressions=[], sites=b"", bodies=[], dependencies=b"")
+        parts = facts.sites, encode(facts.expressions), _packed_bodies(facts), facts.dependencies
         head = facts.status, facts.reason, facts.format, len(facts.expressions), len(facts.references)
-        return cls(*head, *parts)
+        return cls(*head, *parts, encode(facts.definitions), encode(rest))
 
     @property
     def is_program(self) -> bool:

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from extractors.language import Language
     from extractors.source import Source
 
+# What `files.language` says of the files that are read only for their dependencies.
+LOCK_FILE, MANIFEST = "lockfile", "manifest"
+
 
 @dataclass(frozen=True)
 class Extractor:
@@ -53,6 +56,12 @@ def _embedded(language: str, pattern: str, module: str = "") -> Extractor:
     return Extractor(language, language, pattern, f"extractors.templates.{module or language}")
 
 
+def _packages(reader: str, pattern: str, language: str = MANIFEST, place: str = "") -> Extractor:
+    """The extractor `module.function` in `extractors.dependencies`."""
+    module, function = reader.split(".")
+    return Extractor(reader, language, pattern, f"extractors.dependencies.{module}", function, place=place)
+
+
 _PROGRAMS = {
     **dict.fromkeys(("vue", "svelte", "astro", "angular"), "typescript"),
     "jupyter": "python",
@@ -72,6 +81,9 @@ _BUNDLER_CONFIG = (
     r"|craco|quasar|wxt|babel|jest)(?:\.[^/]*)?\.config(?:\.[^/]*)?|webpack(?:\.[^/]*)?|\.babelrc|config-overrides)"
     r"\.[cm]?[jt]s"
 )
+
+# As in `dev-requirements.txt`, `requirements_test.in` and `constraints.txt`.
+_PIP_NAME = r"(?:[^/]*requirements|(?:[^/]*[._-])?(?:constraints|reqs)[._-])"
 
 EXTRACTORS = (
     *_code("python", {"python": "py|pyi|pyw"},
@@ -132,9 +144,46 @@ EXTRACTORS = (
     _format("graphql", r"\.(?:graphqls?|gql)"),
     _format("css", r"\.css"),
     _format("css", r"\.scss", "scss"),
+
+    # Dependencies. These come last, so that a manifest which a language reads too has that language.
+    _packages("pyproject.read_pyproject", r"/pyproject\.toml"),
+    _packages("pyproject.read_pipfile", "/pipfile"),
+    _packages("setuptools.read_script", r"/setup\.py"),
+    _packages("setuptools.read_config", r"/setup\.cfg"),
+    _packages("requirements.read", rf"/(?={_PIP_NAME})[^/]*\.(?:txt|in|pip)|/requirements[^/]*\.lock"),
+    _packages("requirements.read", rf"/(?!{_PIP_NAME}|readme|licen[cs]e|cmakelists|manifest\.)[^/]*\.(?:txt|in|pip)",
+              place=r"/(?:[^/]*[._-])?(?:requirements|reqs|constraints)(?:[._-][^/]*)?/(?:[^/]*/)?[^/]*$"),
+    _packages("python_locks.read_uv", r"/uv\.lock|\.py\.lock", LOCK_FILE),
+    _packages("python_locks.read_poetry", r"/poetry\.lock", LOCK_FILE),
+    _packages("python_locks.read_pdm", r"/pdm\.lock", LOCK_FILE),
+    _packages("python_locks.read_pylock", r"/pylock(?:\.[^./]+)?\.toml", LOCK_FILE),
+    _packages("python_locks.read_pipenv", r"/pipfile\.lock", LOCK_FILE),
+    _packages("npm.read_package", r"/package\.json"),
+    _packages("npm.read_pnpm_workspace", r"/pnpm-workspace\.yaml"),
+    _packages("npm_lock.read", r"/(?:package-lock|npm-shrinkwrap)\.json", LOCK_FILE),
+    _packages("pnpm_lock.read", r"/pnpm-lock\.yaml", LOCK_FILE),
+    _packages("yarn_lock.read", r"/yarn\.lock", LOCK_FILE),
+    _packages("bun_lock.read", r"/bun\.lock", LOCK_FILE),
+    _packages("go.read", r"/go\.mod"),
+    _packages("cargo.read_manifest_file", r"/cargo\.toml"),
+    _packages("cargo.read_lock", r"/cargo\.lock", LOCK_FILE),
+    _packages("maven.read", r"/pom\.xml"),
+    _packages("gradle_files.read_script", r"/[^/]+\.gradle(?:\.kts)?"),
+    _packages("gradle_files.read_properties", r"/gradle\.properties"),
+    _packages("gradle_files.read_catalog", r"\.versions\.toml"),
+    _packages("gradle_files.read_lock", r"[/-]gradle\.lockfile", LOCK_FILE),
+    _packages("gradle_files.read_lock", r"(?<![/-]gradle)\.lockfile", LOCK_FILE, place="/dependency-locks/"),
+    _packages("nuget.read_project", r"/[^/]+\.(?:(?:cs|fs|vb)proj|props|targets)"),
+    _packages("nuget.read_config", r"/packages\.config"),
+    _packages("nuget.read_lock", r"/packages(?:\.[^/]+)?\.lock\.json", LOCK_FILE),
+    _packages("gemfile.read", r"/gemfile(?:\.next)?|/gems\.rb|\.gemfile|\.gemspec"),
+    _packages("gemfile_lock.read", r"[/.]gemfile(?:\.[^/.]+)?\.lock|/gems\.locked", LOCK_FILE),
+    _packages("composer.read_manifest_file", r"/composer\.json"),
+    _packages("composer.read_lock", r"/composer\.lock", LOCK_FILE),
 )  # fmt: skip
 
 MAX_FILE_BYTES = 4 * 2**20
+MAX_LOCK_FILE_BYTES = 64 * 2**20
 
 LANGUAGES = frozenset(found.language for found in EXTRACTORS if found.module == "extractors.code")
 
@@ -161,7 +210,12 @@ def for_file(path: str, found_language: str | None) -> tuple[Extractor, ...]:
 
 def max_bytes(path: str) -> int:
     """The size above which a file is not read."""
-    return MAX_FILE_BYTES
+    return MAX_LOCK_FILE_BYTES if is_lock_file(path) else MAX_FILE_BYTES
+
+
+def is_lock_file(path: str) -> bool:
+    named = _matching_name(path.rpartition("/")[2])
+    return bool(named) and named[0].language == LOCK_FILE and bool(matching(path))
 
 
 def program_of(file_language: str) -> str:
@@ -174,7 +228,9 @@ def _matching_name(name: str) -> tuple[Extractor, ...]:
     rooted = f"/{name}"
     if not _ANY.search(rooted):
         return ()
-    return tuple(extractor for pattern, extractor in _PATTERNS if pattern.search(rooted))
+    named = tuple(extractor for pattern, extractor in _PATTERNS if pattern.search(rooted))
+    # No other extractor of JSON or YAML gets a lock file.
+    return tuple(extractor for extractor in named if extractor.language == LOCK_FILE) or named
 
 
 def module_of(language: str) -> str:

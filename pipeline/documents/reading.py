@@ -42,7 +42,9 @@ def _is_prose(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     """Whether the file is code or configuration rather than prose."""
-    return not _is_prose(path) and bool(_OTHER_SOURCE.fullmatch(extension(path)) or registry.matching(path))
+    languages = {extractor.language for extractor in registry.matching(path)} - {registry.LOCK_FILE, registry.MANIFEST}
+    is_known = languages or _OTHER_SOURCE.fullmatch(extension(path)) or _LOCK_FILE.fullmatch(PurePosixPath(path).name)
+    return not _is_prose(path) and bool(is_known)
 
 
 def name_reason(path: str, *, requested: bool = False) -> str | None:

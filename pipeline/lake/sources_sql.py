@@ -2,7 +2,7 @@
 
 import json
 
-from pipeline.credentials import without_credentials
+from extractors.credentials import without_credentials
 from pipeline.errors import InputError, UsageError
 from pipeline.lake import layout
 from pipeline.lake.config import read_config

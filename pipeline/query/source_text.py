@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 
+from extractors.credentials import without_credentials
 from extractors.text import NotSourceError, decode
-from pipeline.credentials import without_credentials
 from pipeline.errors import CodelakeError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.connection import Connection

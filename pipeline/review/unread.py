@@ -3,6 +3,7 @@
 import polars as pl
 
 from extractors.paths import folders_above
+from extractors.registry import LOCK_FILE, MANIFEST
 from pipeline.review.comparison import Comparison
 from pipeline.review.findings import Unread
 
@@ -24,6 +25,6 @@ def unread(comparison: Comparison, changed: list[str]) -> list[Unread]:
         entry = next((entry for entry in (path, f"{path}/", *folders) if entry in listed), None)
         status, reason, language = listed[entry] if entry else ("skipped", "not listed", None)
         if status != "indexed":
-            is_source = status != "skipped" or language not in _NOT_SOURCE
+            is_source = language not in (LOCK_FILE, MANIFEST) and (status != "skipped" or language not in _NOT_SOURCE)
             found.append(Unread(path, f"read in part: {reason}" if status == "partial" else reason, is_source))
     return sorted(found, key=lambda one: (not one.is_source, one.path))

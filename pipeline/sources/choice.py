@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pipeline.credentials import without_credentials
+from extractors.credentials import without_credentials
 from pipeline.errors import InputError
 from pipeline.lake.config import Source, read_config
 from pipeline.lake.lake import Lake

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pipeline.credentials import without_credentials
+from extractors.credentials import without_credentials
 from pipeline.errors import CodelakeError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pipeline.credentials import without_credentials
+from extractors.credentials import without_credentials
 from pipeline.errors import InputError, UsageError
 from pipeline.lake.config import Source
 from pipeline.lake.lake import Lake

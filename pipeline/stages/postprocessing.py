@@ -19,6 +19,7 @@ def run(draft: Draft) -> None:
         if draft.facts is None:  # extraction ran in another process, and left the facts in the cache
             extraction.run(draft)
         bodies = {path: packed.bodies for path, packed in (draft.facts or {}).items()}
+        packages = {path: packed.dependencies for path, packed in (draft.facts or {}).items() if packed.dependencies}
         graph = replace(_resolve(draft), subfolder=draft.job.subfolder)
     graph = _enrich_and_derive(draft, graph) if draft.job.source.is_enriched else _derive(draft, graph)
     if kept := draft.job.source.edge_types:
@@ -26,11 +27,13 @@ def run(draft: Draft) -> None:
     with draft.timed("hash"):
         from pipeline.build.bodies import write_bodies
         from pipeline.build.column_cache import ColumnCache
+        from pipeline.build.dependency_table import dependency_table
         from pipeline.build.graph_tables import write_files, write_graph
         from pipeline.build.masked_names import with_masked_names
 
         write_files(draft.tables, draft.state.files, draft.job.url)
         write_graph(draft.tables, with_masked_names(graph), draft.job.url, ColumnCache(draft))
+        draft.tables.write("dependencies", dependency_table(draft, packages))
         write_bodies(draft.tables, bodies)
 
 

@@ -11,7 +11,7 @@ SELECT repo, path, language, CASE
     ELSE [language]
 END AS may_use
 FROM files
-WHERE language IS NOT NULL AND language NOT IN ('json', 'yaml', 'xml')
+WHERE language IS NOT NULL AND language NOT IN ('json', 'yaml', 'xml', 'lockfile', 'manifest')
   AND (
     status = 'failed' OR status = 'skipped' AND regexp_matches(reason, '^(no extractor reads|oversized)')
     -- Generated code may call written code, unless it is a schema's types or a plain migration.

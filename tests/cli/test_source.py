@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.credentials import without_credentials
+from extractors.credentials import without_credentials
 from pipeline.sources.origin import plain_url
 
 FILES = {"api/cart.py": "def total(): ...\n"}

@@ -1,4 +1,4 @@
-"""Reads MSBuild files, and evaluates a project with its imports as far as references, files and usings need it."""
+"""Reads MSBuild files, and evaluates a project with its imports as far as its references, files and usings need."""
 
 import posixpath
 import re
@@ -6,18 +6,21 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
+from extractors.credentials import without_url_secrets
 from extractors.languages import globs
 from extractors.languages.settings import joined, xml_root
 from extractors.paths import folders_above
 
 ROOT = "/"  # starts a path from the repository's root, as MSBuild's own properties give it
+PACKAGE_ITEMS = ("PackageReference", "PackageVersion", "GlobalPackageReference")
 
-_ITEMS = {kind.lower(): kind for kind in ("ProjectReference", "Reference", "Compile", "Using")}  # in any case
+_ITEMS = {kind.lower(): kind for kind in ("ProjectReference", "Reference", "Compile", "Using", *PACKAGE_ITEMS)}
 _PROPERTY = re.compile(r"\$\(([\w.-]+)\)")
 _FILE_ABOVE = re.compile(r"\$\(\[MSBuild\]::(GetPathOfFileAbove|GetDirectoryNameOfFileAbove)\(([^()]*)\)\)", re.I)
 _COMPARISON = re.compile(r"\s*'([^']*)'\s*([=!]=)\s*'([^']*)'\s*")
 _TEXT_TEST = re.compile(r"\s*(!?)\s*'?\$\((\w+)\.(StartsWith|EndsWith|Contains)\(['`\"]([^'`\"]*)['`\"]\)\)'?\s*")
 _MAX_VALUE = 2000  # a property may repeat itself, and so double at each step
+_MAX_IMPORT_DEPTH = 200
 
 
 def read_manifest(name: str, text: str) -> dict[str, Any]:
@@ -33,7 +36,8 @@ def _steps(parent: Element, outer: list[str]) -> Iterator[tuple[str, dict[str, s
         own = [element.get("Condition", "")] if element.get("Condition") else []
         conditions = [*outer, *earlier, *own]
         if parent.tag == "PropertyGroup":
-            yield "Property", {"name": element.tag.lower(), "value": (element.text or "").strip()}, conditions
+            value = ";".join(map(without_url_secrets, (element.text or "").strip().split(";")))
+            yield "Property", {"name": element.tag.lower(), "value": value}, conditions
         elif (kind := _ITEMS.get(element.tag.lower(), element.tag)) in (*_ITEMS.values(), "Import"):
             metadata = {child.tag: (child.text or "").strip() for child in element} | element.attrib
             yield kind, {key.lower(): value for key, value in metadata.items()}, conditions
@@ -46,6 +50,7 @@ class Item(NamedTuple):
     kind: str
     attributes: dict[str, str]  # by lower-case name; what could not be expanded still has its `$(`
     is_certain: bool  # all its conditions are known to hold
+    file: str  # where it is written, in lower case
 
 
 class Evaluation:
@@ -61,9 +66,10 @@ class Evaluation:
             "msbuildprojectdirectory": ROOT + self._folder,
             "msbuildprojectname": posixpath.splitext(posixpath.basename(project))[0],
             "msbuildprojectfile": posixpath.basename(project),
-            "msbuildprojectextension": ".csproj",
+            "msbuildprojectextension": posixpath.splitext(project)[1].lower(),
         }
         self._import(self._above(self._folder, "directory.build.props"), [])
+        self._import(self._above(self._folder, "directory.packages.props"), [])
         self._import(project.lower(), [])
         if self.properties.get("importdirectorybuildtargets", "").lower() != "false":
             self._import(self._above(self._folder, "directory.build.targets"), [])
@@ -73,14 +79,14 @@ class Evaluation:
             outcomes = {self._holds(condition, file) for condition in conditions}
             if False not in outcomes:
                 expanded = {key: self._expanded(value, file) for key, value in attributes.items()}
-                yield Item(kind, expanded, None not in outcomes)
+                yield Item(kind, expanded, None not in outcomes, file)
 
     def paths(self, written: str) -> list[str]:
         """Split an item's list of paths. They are relative to the project's folder, whichever file states them."""
         return [_located(self._folder, one.strip()) for one in written.split(";") if one.strip()]
 
-    def _import(self, file: str | None, outer: list[str]) -> None:
-        if file is None or file in self._read:
+    def _import(self, file: str | None, outer: list[str], depth: int = 0) -> None:
+        if file is None or file in self._read or depth > _MAX_IMPORT_DEPTH:
             return
         self._read.add(file)
         for kind, attributes, conditions in self._manifests[file]["steps"]:
@@ -93,7 +99,7 @@ class Evaluation:
             elif "sdk" not in attributes:
                 in_doubt = ["?" for condition in conditions if self._holds(condition, file) is None]
                 for imported in self._imported(attributes.get("project", ""), file):
-                    self._import(imported, [*outer, *in_doubt])
+                    self._import(imported, [*outer, *in_doubt], depth + 1)
 
     def _imported(self, written: str, file: str) -> list[str]:
         path = _located(posixpath.dirname(file), self._expanded(written, file))

@@ -94,7 +94,7 @@ class Projects:
                     self._compilers[file].add(path)
                 for file in self._files(evaluation, removed):
                     self._compilers[file].discard(path)
-            else:
+            elif item.kind == "ProjectReference":
                 self._refer(project, evaluation, item)
                 for other in (found for one in evaluation.paths(removed) for found in self._projects_at(one)):
                     project.references.pop(other, None)

@@ -20,7 +20,7 @@ def read_manifest(name: str, text: str) -> dict[str, Any]:
     Each `replace` entry is a module, the version that it applies to, and a folder, or None for a remote module.
     """
     manifest: dict[str, Any] = {"module": None, "require": {}, "replace": [], "use": []}
-    for verb, words in _directives(text):
+    for verb, words, _ in directives(text):
         if verb == "module" and name == "go.mod":
             manifest["module"] = words[0]
         elif verb == "use":
@@ -34,13 +34,15 @@ def read_manifest(name: str, text: str) -> dict[str, Any]:
     return manifest
 
 
-def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
+def directives(text: str) -> Iterator[tuple[str, list[str], str]]:
+    """Each directive's verb, its other words, and the comment at the end of its line."""
     block: list[str] = []
     for line in text.split("\n"):
-        written = [word for word in _WORD.findall(line) if not word.startswith("//")]
+        written = _WORD.findall(line)
+        comment = written.pop()[2:].strip() if written and written[-1].startswith("//") else ""
         words = [*block, *(word.strip('"`') for word in written if word not in ("(", ")"))]
         if len(words) > 1:
-            yield words[0], words[1:]
+            yield words[0], words[1:], comment
         block = [] if ")" in written else words[:1] if "(" in written else block
 
 

@@ -37,7 +37,7 @@ def read_script(name: str, text: str) -> dict[str, Any]:
     Each dependency is its owner (empty for the script's own project), its configuration, the project that it names, and
     whether test fixtures come with it.
     """
-    text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text)
+    text = without_comments(text)
     script: dict[str, Any] = {"is_opaque": bool(_OPAQUE.search(_OWN_NAME.sub("", text))), "dependencies": []}
     if name.startswith("settings."):
         included = [path for found in _INCLUDE.finditer(text) for path in re.findall(_NAME, found[1])]
@@ -54,6 +54,10 @@ def read_script(name: str, text: str) -> dict[str, Any]:
         elif len(owners) > 1:
             owners.pop()
     return script
+
+
+def without_comments(script: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", script)
 
 
 def _absolute(path: str) -> str:

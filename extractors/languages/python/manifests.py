@@ -98,12 +98,17 @@ def _manifest(
     }
 
 
-def _from_ini(name: str, text: str) -> dict[str, Any]:
+def parse_ini(text: str) -> configparser.ConfigParser:
     config = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
     try:
         config.read_string(text)
     except (configparser.Error, AttributeError) as error:  # `AttributeError` for a continued line without a key
         raise ValueError(str(error)) from error
+    return config
+
+
+def _from_ini(name: str, text: str) -> dict[str, Any]:
+    config = parse_ini(text)
 
     def setting(section: str, key: str) -> str:
         return config.get(section, key, fallback="") or config.get(section, key.replace("_", "-"), fallback="") or ""

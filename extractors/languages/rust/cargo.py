@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from extractors.credentials import without_url_secrets
 from extractors.languages.rust.conditions import is_foreign
 from extractors.languages.settings import below, joined, table_at, text_at, texts_at, value_at
 from extractors.languages.versions import satisfies
@@ -14,7 +15,7 @@ from extractors.paths import folders_above
 from extractors.traversal import reachable
 
 _CRATES_IO = "crates-io"
-_GIT_NOISE = re.compile(r"^[\w+]+://(?:[^/@]*@)?|(?:\.git)?/*$")  # also drops a token
+_GIT_NOISE = re.compile(r"^[\w+]+://(?:[^/@]*@)?|(?:\.git)?/*$")
 
 Dependency = dict[str, Any]
 
@@ -58,7 +59,7 @@ def _identifier(name: str) -> str:
 
 
 def _source(written: str) -> str:
-    return _GIT_NOISE.sub("", written).lower()
+    return _GIT_NOISE.sub("", without_url_secrets(written)).lower()
 
 
 def _of_kinds(owners: list[Any], *kinds: str) -> dict[str, Dependency]:

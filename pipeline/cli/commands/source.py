@@ -34,7 +34,7 @@ def add(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Add a repository to codelake.toml."""
-    from pipeline.credentials import without_credentials
+    from extractors.credentials import without_credentials
     from pipeline.source_list import add_source
     from pipeline.sources.origin import is_remote, locate
 

@@ -56,7 +56,7 @@ def sweep_cache(lake: Lake, config: Config, sweep: Sweep) -> None:
 
 
 def _sweep_mirrors(lake: Lake, folders: list[Path], config: Config, sweep: Sweep) -> None:
-    from pipeline.credentials import without_credentials
+    from extractors.credentials import without_credentials
 
     try:
         unreferenced = {folder.name for folder in folders if folder.suffix != ".part"}

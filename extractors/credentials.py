@@ -1,12 +1,33 @@
-"""Removes the user name and password from a git URL, even if they are not percent-encoded."""
+"""Removes the user name and password from a URL, even if they are not percent-encoded."""
 
 import re
+from urllib.parse import unquote
+
+_MAX_URL = 4000
 
 _DOTTED_HOST = r"(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[^]/]+\])(?::\d+)?"
 _UP_TO_DOTTED_HOST = re.compile(rf".*@(?={_DOTTED_HOST}/)", re.DOTALL)
 _UP_TO_ANY_HOST = re.compile(r".*@(?=[\w.-]+(?::\d+)?/)|.*@", re.DOTALL)
 # Without a scheme, `host:/srv/a@b` and `git@host:a@b` are paths, unless another host follows the `@`.
 _BARE_USER = re.compile(rf"[\w.@+-]+:.*@(?={_DOTTED_HOST}/|[\w.-]+:)|[\w.-]+:[^/\\].*@", re.DOTALL)
+_URL = re.compile(r"(?<![\w+.-])[\w+.-]*+(?:://|(?i:%3A(?://|%2F%2F)))\S*")
+_BARE_LOGIN = re.compile(r"(?<![^\s@])[\w.+-]++:[^\s@/]++@(?=(?:[\w-]++\.)++[A-Za-z]{2,}+[:/])")
+_REVISION = re.compile(r"#(?:commit=|tag=|head=)?[\w./:^~<>*+-]{1,100}$")
+
+
+def without_url_secrets(text: str) -> str:
+    """The text without the credentials and the query of any URL in it. A fragment that names a revision is kept."""
+    if "@" in text:
+        text = _BARE_LOGIN.sub("", text)
+    return _URL.sub(_public_url, text) if "//" in text or "%" in text else text
+
+
+def _public_url(found: re.Match[str]) -> str:
+    url = found[0] if "://" in found[0] else unquote(found[0])
+    if len(url) > _MAX_URL:
+        return f"{url.partition('://')[0]}://"
+    revision = _REVISION.search(url)
+    return without_credentials(url[: revision.start()] if revision else url) + (revision[0] if revision else "")
 
 
 def without_credentials(url: str) -> str:

@@ -1,0 +1,74 @@
+"""Turns the records of all files into the rows of the table `dependencies`."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from msgspec.msgpack import Decoder
+from packageurl import PackageURL
+
+from extractors.dependencies import gradle, maven, nuget, requirements
+from extractors.dependencies.locks import with_locks
+from extractors.dependencies.records import (
+    Dependency,
+    GradleCatalog,
+    GradleScript,
+    Lock,
+    Manifest,
+    MsBuildFile,
+    Pom,
+    Record,
+)
+from extractors.dependencies.workspaces import with_inherited
+
+T = TypeVar("T")
+_RECORD = Decoder(Record)
+
+
+class Row(NamedTuple):
+    path: str
+    ecosystem: str
+    name: str
+    requirement: str | None
+    version: str | None
+    is_direct: bool | None
+    scope: str | None
+    purl: str
+    role: str
+    resolved_version: str | None
+    origin: str
+    alias: str | None
+
+
+def rows(packed: Mapping[str, bytes]) -> list[Row]:
+    """The distinct rows for each file's `Facts.dependencies`, in the order of the paths."""
+    records = {path: _RECORD.decode(packed[path]) for path in sorted(packed)}
+
+    def of(kind: type[T]) -> dict[str, T]:
+        return {path: record for path, record in records.items() if isinstance(record, kind)}
+
+    manifests = with_inherited(of(Manifest)) | maven.manifests(of(Pom)) | nuget.manifests(of(MsBuildFile))
+    manifests |= gradle.manifests(of(GradleScript), of(GradleCatalog))
+    locks = of(Lock)
+    listed = with_locks(manifests, locks) | {path: manifest.dependencies for path, manifest in manifests.items()}
+    files: dict[str, Manifest | Lock] = {**manifests, **locks}
+    found: dict[Row, None] = {}
+    for path, file in sorted(files.items()):
+        scope = requirements.scope_of(path) if file.scope_by_path else None
+        found |= dict.fromkeys(_row(path, file.ecosystem, one, scope or one.scope) for one in listed[path])
+    return list(found)
+
+
+def _row(path: str, ecosystem: str, one: Dependency, scope: str | None) -> Row:
+    purl, resolved = package_url(ecosystem, one.name, one.version), one.resolved_version or one.version
+    package = ecosystem, one.name, one.requirement, one.version
+    return Row(path, *package, one.is_direct, scope, purl, one.role, resolved, one.origin, one.alias)
+
+
+@lru_cache(maxsize=50_000)
+def package_url(ecosystem: str, name: str, version: str | None) -> str:
+    namespace, _, last = name.rpartition(":" if ecosystem == "maven" else "/")
+    try:
+        return PackageURL(ecosystem, namespace or None, last, version).to_string()
+    except (ValueError, TypeError):  # the name is blank, or ends in its separator
+        return f"pkg:{ecosystem}/"
