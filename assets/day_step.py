@@ -24,6 +24,8 @@ from pipeline.build.draft import Draft
 from pipeline.errors import CodelakeError, LeaseLostError
 from pipeline.lake.lake import Lake
 from pipeline.lake.outcomes import record_failure
+from pipeline.lake.records import CURRENT
+from pipeline.rules.after_build import update_rules
 from pipeline.stages import STAGES
 
 
@@ -51,6 +53,8 @@ def build_day(context: dg.AssetExecutionContext, lake: Lake, names: Names, stage
     if stops := [check.stop_message(repo) for check in CHECKS if check.blocking and check.name in failed]:
         record_failure(lake, repo, day, stops[0])
         raise step_failure("\n".join(stops))  # Dagster's own error would only name the checks
+    if stage == STAGES[-1] and CURRENT in draft.job.refs and (text := update_rules(lake)):
+        context.log.warning(for_the_ui(text))
     report_after(stage, context, lake, names, [repo])
 
 

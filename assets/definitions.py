@@ -13,6 +13,7 @@ from assets.names import Names
 from assets.partitions import repo_days
 from assets.projects import PROJECTS, projects_asset
 from assets.reporting import freshness_sensor, lake_check, lake_check_specs
+from assets.rules import rule_definitions
 from assets.schedules import nightly
 from assets.sensors import reload_sensor
 from assets.source_sync import source_sync_definitions
@@ -49,7 +50,7 @@ def definitions(lake: Lake | None = None) -> dg.Definitions:
         ],
     )
     syncs, alerts = source_sync_definitions(lake, config, names), alert_definitions(lake, config, names)
-    return dg.Definitions.merge(builds, syncs, alerts)
+    return dg.Definitions.merge(builds, syncs, alerts, rule_definitions(lake, config, names))
 
 
 @dg.definitions

@@ -27,6 +27,9 @@ _REWORDINGS = (
     (r"with --model", "as `model` under [documents] in codelake.toml"),
     (r"(name another lake with|use another) --lake", "move the lake out of the repository"),
     (r": `--branch` reads all files from git", ": with `branch` SOURCE, all files are read from git"),
+    (r"run `codelake check`", "see the checks of the asset `rules`"),
+    (r"run `codelake index PATH`", "materialize a day of `build_day`"),
+    (r"index it with all, or", "remove its `edge_types` in codelake.toml, or"),
     (r" \(--verbose shows the traceback\)", ""),
 )
 

@@ -14,7 +14,7 @@ from pipeline.lake.lake import Lake
 
 def _loaded_settings(config: Config, first_day: date) -> tuple[object, ...]:
     """The settings that the definitions depend on. A run reads a source's other settings when it starts."""
-    return set(config.sources), config.schedule, config.dagster, first_day
+    return set(config.sources), config.schedule, config.dagster, config.rules, first_day
 
 
 def reload_sensor(
@@ -22,7 +22,7 @@ def reload_sensor(
 ) -> dg.SensorDefinition:
     @dg.sensor(
         name=Names.of(loaded).name("settings"),
-        description="Reloads the code location when the sources, the schedule, the key prefix or the first day change.",
+        description="Reloads the code location when the sources, schedule, rules, key prefix or first day change.",
         minimum_interval_seconds=10,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )

@@ -15,7 +15,7 @@ from pipeline.errors import NEEDS_WSL, CodelakeError, InputError, UsageError, de
 log = logging.getLogger(__name__)
 
 _UNEXPECTED_ERROR = 1  # the exit code
-_UNEXPECTED_IN_REVIEW = 5  # a CI job takes its 1 for a finding
+_UNEXPECTED_IN_CI = 5  # a CI job takes the 1 of `review` and `check` for a finding
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports make many objects and no garbage
 
 
@@ -38,8 +38,8 @@ def main() -> None:
     except Exception as error:
         remedy = "the traceback is above" if VERBOSE.is_on else "run it again with --verbose for the traceback"
         code = (
-            _UNEXPECTED_IN_REVIEW
-            if next((word for word in sys.argv[1:] if word[:1] != "-"), "") == "review"
+            _UNEXPECTED_IN_CI
+            if next((word for word in sys.argv[1:] if word[:1] != "-"), "") in ("review", "check")
             else _UNEXPECTED_ERROR
         )
         _fail(f"unexpected {logs.masked(f'{type(error).__name__}: {error}')[:300]}; {remedy}", code)

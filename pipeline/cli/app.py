@@ -45,6 +45,7 @@ COMMANDS: dict[str, dict[str, str | Group]] = {
         "path": "questions.path",
         "affected": "questions.affected",
         "review": "review.review",
+        "check": "check.check",
         "flows": "flows.flows",
     },
     "Query and export the graph": {

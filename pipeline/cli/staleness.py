@@ -31,6 +31,11 @@ def noting_staleness() -> Iterator[None]:
         ANSWERED_FROM.set(None)
 
 
+def check_concerned_builds() -> None:
+    """Print the note now, for a command that ends with an exit code of its own."""
+    _check(everything=False)
+
+
 def check_every_build() -> "list[Staleness]":
     """Check all repositories now, however many there are. The note is then printed at once."""
     return _check(everything=True)

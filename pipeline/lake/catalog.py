@@ -9,6 +9,7 @@ placeholders:
 - `$past_refs` and `$past_events`: the refs of the days and commits, and the stored edge events.
 - `$files('glob')`: the lake's files that match. The first `*` is the repository.
 - `$sources`: each source's settings, current ref and last failure; see `sources_sql`.
+- `$rules`: the rules of codelake.toml, with what their stored results must be made from; see `rules_sql`.
 - `$edge_weights`: the rows of `EDGE_WEIGHTS`.
 - `$lake_is_here`: true, or an error if a saved `catalog.sql` is used from another folder, where `$files` would
   silently match nothing.
@@ -23,6 +24,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from pipeline.lake import layout
+from pipeline.lake.config import StoredConfig
 from pipeline.lake.history import CHAINED, Head, read_heads
 from pipeline.lake.history_sql import HistorySql
 from pipeline.lake.lake import FORMAT_VERSION, Lake
@@ -32,6 +34,7 @@ from pipeline.lake.past.tables import VALIDITY, past_table
 from pipeline.lake.reading import table_file
 from pipeline.lake.records import Layer, Ref
 from pipeline.lake.refs import current_refs, read_layers, repositories
+from pipeline.lake.rules_sql import rules_sql
 from pipeline.lake.schema import TABLES, registry_key
 from pipeline.lake.sources_sql import sources_sql
 from pipeline.lake.table import BUILD, Column, Table
@@ -130,7 +133,15 @@ class Catalog:
 
     @cached_property
     def sources(self) -> str:
-        return sources_sql(self.lake, self.parquet.prefix)
+        return sources_sql(self._settings.config, self.parquet.prefix)
+
+    @cached_property
+    def rules(self) -> str:
+        return rules_sql(self._settings, self.refs, self.layers, self.parquet)
+
+    @cached_property
+    def _settings(self) -> StoredConfig:
+        return StoredConfig.of(self.lake)
 
     @cached_property
     def _complete(self) -> set[tuple[str, str]]:
@@ -143,7 +154,7 @@ class Catalog:
 
     def is_as(self, newer: "Catalog") -> bool:
         """Whether the views that it has given out still show what a newer catalog's would."""
-        given = vars(self).keys() & {"history", "sources"}
+        given = vars(self).keys() & {"history", "sources", "rules"}
         return self == newer and all(getattr(self, name) == getattr(newer, name) for name in given)
 
     def _published(self, view: Table, tables: list[Table]) -> str:
@@ -200,6 +211,8 @@ class Catalog:
                 return f"{quote(self.parquet.prefix + before)} || {repo} || {quote(after)}"
             case "sources":
                 return self.sources
+            case "rules":
+                return self.rules
             case "edge_weights":
                 return _WEIGHTS
             case "lake_is_here":

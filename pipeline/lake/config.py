@@ -6,13 +6,13 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from pipeline.errors import InputError, StoreError
+from pipeline.errors import InputError, StoreError, UsageError
 from pipeline.lake import layout
 from pipeline.lake.lake import Lake, valid_name
 
@@ -146,20 +146,24 @@ class Config(Section, frozen=True):
     schedule: Schedule = Schedule()
     dagster: Dagster = Dagster()
     retention: Retention = Retention()
+    rules: Any = {}  # `pipeline.rules` reads them, so that a mistake in a rule stops nothing else
 
 
 def config_address(lake: Lake) -> str:
     return lake.store.address(layout.CONFIG)
 
 
-def _text(lake: Lake) -> str:
+def _content(lake: Lake) -> bytes:
     try:
-        content = lake.store.get(layout.CONFIG)
+        return lake.store.get(layout.CONFIG) or b""
     except StoreError:
         raise
     except OSError as error:
         raise InputError(f"cannot read {config_address(lake)}: {error.strerror}") from error
-    if content is None:
+
+
+def _text(lake: Lake, content: bytes) -> str:
+    if not content:
         return ""
     from extractors.text import NotSourceError, decode
 
@@ -169,14 +173,19 @@ def _text(lake: Lake) -> str:
         raise InputError(f"{config_address(lake)} is {error}: save it as UTF-8") from error
 
 
+def parse_config(text: str, address: str) -> Config:
+    """`address` names the text in an error."""
+    try:  # `to_builtins` turns a date without quotes into its text
+        return msgspec.convert(msgspec.to_builtins(tomllib.loads(text)), Config, strict=False)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise InputError(f"{address}: {error}{_hint(text, error)}") from error
+    except RecursionError as error:
+        raise InputError(f"{address} nests its tables or lists too deeply") from error
+
+
 @lru_cache(1)  # a run reads the settings many times, and they may hold thousands of sources
 def _parse(lake: Lake, text: str) -> Config:
-    try:  # `to_builtins` turns a date without quotes into its text
-        config = msgspec.convert(msgspec.to_builtins(tomllib.loads(text)), Config, strict=False)
-    except (ValueError, msgspec.ValidationError) as error:
-        raise InputError(f"{config_address(lake)}: {error}{_hint(text, error)}") from error
-    except RecursionError as error:
-        raise InputError(f"{config_address(lake)} nests its tables or lists too deeply") from error
+    config = parse_config(text, config_address(lake))
     for name in config.sources:
         valid_name(name)
     for name in config.projects:
@@ -196,10 +205,28 @@ def _hint(text: str, error: Exception) -> str:
 
 def read_config(lake: Lake, *, with_retired: bool = False) -> Config:
     """A retired source stays in the file, with its settings and comments, but it is not a source."""
-    config = _parse(lake, _text(lake))
-    if with_retired:
-        return config
+    config = _parse(lake, _text(lake, _content(lake)))
+    return config if with_retired else _without_retired(config)
+
+
+def _without_retired(config: Config) -> Config:
     return replace(config, sources={name: source for name, source in config.sources.items() if not source.retired})
+
+
+class StoredConfig(NamedTuple):
+    """The file and its settings from one read, for the catalog, which must be written even if they are invalid."""
+
+    content: bytes
+    config: Config | None  # None if the file is invalid
+
+    @classmethod
+    def of(cls, lake: Lake) -> "StoredConfig":
+        content = b""
+        try:
+            content = _content(lake)
+            return cls(content, _without_retired(_parse(lake, _text(lake, content))))
+        except (InputError, UsageError):
+            return cls(content, None)
 
 
 @contextmanager
@@ -208,7 +235,7 @@ def edit_config(lake: Lake) -> Iterator["TOMLDocument"]:
     import tomlkit
 
     with lake.shared_lock():
-        text = _text(lake)
+        text = _text(lake, _content(lake))
         _parse(lake, text)
         document = tomlkit.parse(text)
         yield document

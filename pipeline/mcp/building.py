@@ -8,6 +8,7 @@ from pipeline.lake.config import Source
 from pipeline.lake.lake import Lake
 from pipeline.lake.records import CURRENT
 from pipeline.python_gc import python_gc_paused
+from pipeline.rules.after_build import update_rules
 from pipeline.sources.names import other_holder, remember_checkout
 from pipeline.sources.origin import locate
 from pipeline.sources.trust import trust_if_harmless
@@ -25,6 +26,8 @@ def build(lake: Lake, repo: str, source: Source, head: str) -> None:
                 raise InputError(f"the name {repo} is taken by {holder}: run `codelake index --repo NAME` once")
             remember_checkout(lake, repo, origin)
         indexing.index(lake, replace(indexing.plan_now(lake, repo, source), refs=(head,)))
+    if head == CURRENT:
+        update_rules(lake)
 
 
 def review_text(lake: Lake, repo: str, source: Source, revisions: str | None, max_characters: int) -> str:

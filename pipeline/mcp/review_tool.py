@@ -29,7 +29,8 @@ class ReviewTool:
     def review(self, revisions: Revisions = None, repo: Repo = None, budget: Budget = 4_000) -> str:
         """Review a change on both of its sides: what it breaks, what it reaches, and which tests to run.
 
-        It finds removed or renamed symbols that are still used, and calls that no longer fit. Ask it before you finish.
+        It finds removed or renamed symbols that are still used, calls that no longer fit, and new violations of the
+        lake's architecture rules. Ask it before you finish.
         It builds the sides that the lake lacks. If that outlasts the call, ask again: finished builds are kept.
         """
         trees = [tree for tree in self._project.trees() if tree.ref]

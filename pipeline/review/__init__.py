@@ -9,6 +9,6 @@ Say that a branch renames `total` to `grand_total`, and forgets the call in `che
 3. `sites` takes each reference that led to `total` in the base and finds it again in the head, and `dangling` sees that
    it now leads nowhere. `stale_imports` and `misfit_calls` find other breaks, and `broken` gathers them all.
 4. `reach` walks from what changed in the head, and from what was removed in the base, to tests, routes and pages.
-5. `interfaces`, `cycles`, `owners` and `unread` each add a section. `reviewing` puts them into the `Review` of
-   `findings`, and `markdown` writes it.
+5. `interfaces`, `cycles`, `rules`, `owners` and `unread` each add a section. `reviewing` puts them into the `Review`
+   of `findings`, and `markdown` writes it.
 """

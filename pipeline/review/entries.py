@@ -5,7 +5,20 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from pipeline.query import markdown
-from pipeline.review.findings import Broken, ChangedSymbol, Interface, Owner, Page, Party, Service, Symbol, Unread, Use
+from pipeline.review.findings import (
+    Broken,
+    ChangedSymbol,
+    Interface,
+    Owner,
+    Page,
+    Party,
+    RuleError,
+    RuleViolation,
+    Service,
+    Symbol,
+    Unread,
+    Use,
+)
 
 T = TypeVar("T")
 
@@ -100,6 +113,15 @@ class Entries:
     def cycle(self, steps: list[str]) -> str:
         more = len(steps) - _MAX_STEPS
         return " → ".join([*map(code, steps[:_MAX_STEPS]), *[f"{more} more"] * (more > 0), "back"])
+
+    def violation(self, one: RuleViolation) -> str:
+        site = ":".join(map(str, filter(None, (one.path, one.line))))
+        place = f" at {code(site)}" * bool(site) + self.elsewhere(one.repo or self._repo)
+        reason = f" ({markdown.prose(one.reason)})" if one.reason else ""
+        return f"{code(one.rule)}{place}: {markdown.prose(one.message)}{reason}"
+
+    def rule_error(self, one: RuleError) -> str:
+        return f"{code(one.rule)}: {markdown.prose(one.error)}"
 
     def owner(self, one: Owner) -> str:
         return f"{code(one.owner)}: {one.reason} {some(one.files, code)}{self.elsewhere(one.repo)}"

@@ -110,6 +110,32 @@ class Unread(Struct, frozen=True):
     is_source: bool
 
 
+class RuleViolation(Struct, frozen=True):
+    """A violation that the base does not have. A rule's query may leave out any part of its site."""
+
+    rule: str
+    repo: str | None
+    path: str | None
+    line: int | None
+    source: str | None
+    target: str | None
+    message: str
+    reason: str | None
+
+
+class RuleError(Struct, frozen=True):
+    rule: str
+    error: str
+
+
+class Rules(Struct, frozen=True):
+    checked: list[str] = []  # the names of those that apply to the repository
+    violations: list[RuleViolation] = []
+    errors: list[RuleError] = []
+    known: int = 0  # the violations that the base has too
+    fixed: int = 0  # those that only the base has
+
+
 class Review(Struct, frozen=True):
     repo: str
     base: str
@@ -124,6 +150,7 @@ class Review(Struct, frozen=True):
     untested: list[Untested]
     owners: list[Owner]
     cycles: list[list[str]]  # each as `path:line` of its imports, starting with a new one
+    rules: Rules
     unread: list[Unread]
     notes: list[str]  # what the review could not see
 
@@ -131,4 +158,6 @@ class Review(Struct, frozen=True):
         """How many certain findings there are of a kind that `--fail-on` takes."""
         if finding == "broken":
             return sum(one.is_certain for one in self.broken)
+        if finding == "rules":
+            return len(self.rules.violations)
         return sum(not one.possibly_reached for one in self.untested)

@@ -42,6 +42,8 @@ class _Report:
         lines = [
             *self._summary(),
             *section("Broken", "broken symbols", review.broken, partial(entries.broken, most=uses)),
+            *section("Rules that could not be checked", "rule errors", review.rules.errors, entries.rule_error),
+            *section("New violations of rules", "violations", review.rules.violations, entries.violation),
             *self._reached(interfaces, "routes and the like", review.interfaces, entries.interface),
             *self._reached("Pages", "pages", review.pages, entries.page),
             *section("Other repositories", "repositories", review.services, entries.service),
@@ -80,12 +82,25 @@ class _Report:
         yield f"**{counted(broken, 'broken symbol')}**" if broken else "No broken reference found"
         if doubts := len(review.broken) - broken:
             yield f"{counted(doubts, 'symbol')} possibly broken"
+        yield from self._on_rules()
         yield f"{counted(len(review.tests), 'test')} to run"
         for count, thing in (review.count("untested"), "untested function"), (len(review.cycles), "new import cycle"):
             if count:
                 yield f"**{counted(count, thing)}**"
         if unread := sum(one.is_source for one in review.unread):
             yield f"{counted(unread, 'source file')} not read in full"
+
+    def _on_rules(self) -> Iterator[str]:
+        rules = self._review.rules
+        counts = ("known", rules.known), ("fixed", rules.fixed)
+        others = ", ".join(f"{count:,} {kind}" for kind, count in counts if count)
+        others = f" ({others})" * bool(others)
+        if rules.violations:
+            yield f"**{counted(len(rules.violations), 'new rule violation')}**{others}"
+        elif sound := len(rules.checked) - len(rules.errors):
+            yield f"No new violation of {counted(sound, 'rule')}{others}"
+        if rules.errors:
+            yield f"**{counted(len(rules.errors), 'rule')} with an error**"
 
     def _section(
         self, heading: str, things: str, entries: Sequence[T], text: Callable[[T], str], most: int | None = None

@@ -24,17 +24,26 @@ from pipeline.review.misfit_calls import misfit_calls
 from pipeline.review.owners import owners
 from pipeline.review.reach import reach
 from pipeline.review.revisions import Revisions, changed_paths, find_revisions
+from pipeline.review.rules import new_violations
 from pipeline.review.sides import Announce, build_side, plain_source
 from pipeline.review.stale_imports import stale_imports
 from pipeline.review.successors import successors
 from pipeline.review.unread import unread
+from pipeline.rules.definitions import Tables, lake_rules
 from pipeline.sources.origin import Origin
 
 
-def review(lake: Lake, repo: str, source: Source, revisions: str | None, announce: Announce = lambda _: None) -> Review:
+def review(
+    lake: Lake,
+    repo: str,
+    source: Source,
+    revisions: str | None,
+    announce: Announce = lambda _: None,
+    rules: Tables | None = None,
+) -> Review:
     """`revisions` is `BASE...HEAD`, `BASE..HEAD`, `COMMIT^!`, or `BASE` alone to review the working tree.
 
-    Without it, the base is the default branch.
+    Without it, the base is the default branch. Without `rules`, those of the lake are checked.
     """
     origin = indexing.checked_origin(lake, repo, plain_source(source))
     if origin.git is None:
@@ -50,12 +59,15 @@ def review(lake: Lake, repo: str, source: Source, revisions: str | None, announc
         closing(IndexedFiles(base.connection, repo, origin)) as old,
         closing(IndexedFiles(head.connection, repo, origin)) as new,
     ):
-        found = _findings(Comparison(base, head, old, new, changed), surroundings, origin, commits)
+        comparison = Comparison(base, head, old, new, changed)
+        found = _findings(comparison, surroundings, origin, commits, rules or lake_rules(lake))
     collect(lake, repo)
     return found
 
 
-def _findings(comparison: Comparison, surroundings: Surroundings, origin: Origin, commits: Revisions) -> Review:
+def _findings(
+    comparison: Comparison, surroundings: Surroundings, origin: Origin, commits: Revisions, rules: Tables
+) -> Review:
     changed = comparison.changed
     if commits.head is None:  # with content filters off, git may list a file whose indexed content is the same
         changed = [path for path in changed if path not in comparison.unchanged]
@@ -81,12 +93,15 @@ def _findings(comparison: Comparison, surroundings: Surroundings, origin: Origin
         untested=untested(comparison, reached, pairs),
         owners=owners(comparison, changed, breaks, reached, origin.subfolder),
         cycles=new_cycles(comparison, {old.path: new.path for old, new in pairs.items() if old.kind == "file"}),
+        rules=new_violations(comparison, pairs, rules),
         unread=unread(comparison, changed),
         notes=[],
     )
     found.notes.extend(notes.on_checkout(origin, commits.head))
     found.notes.extend(notes.on_tests(found, comparison, reached))
     found.notes.extend(notes.on_users(found, comparison, reached, surroundings))
+    if others := abridged([name for name in rules if name not in found.rules.checked], 3):
+        found.notes.append(f"rules whose `repos` does not name {found.repo} were not checked: {others}")
     if unchecked := abridged(misfits.unchecked, 3):
         found.notes.append(f"calls in {unchecked} were not checked, as the indexed source is not on this machine")
     return found

@@ -42,7 +42,9 @@ def backfill(
     from pipeline import backfill as filling
     from pipeline.backfill_progress import Progress
     from pipeline.lake.lake import Lake
+    from pipeline.lake.records import planning_time
     from pipeline.lake.refs import read_ref
+    from pipeline.rules.after_build import update_rules
 
     if first is None and not outdated:
         raise UsageError("name the first day with --from, or pass --outdated")
@@ -54,15 +56,20 @@ def backfill(
     def tell(row: filling.Day) -> None:
         note(progress.advance(f"{row.repo} {row.day}", row.outcome))
 
+    started_at, has_moved_current = planning_time(), False
     for repo, source in sources.items():
         rows += filling.Backfill(opened, repo, source, workers=workers, progress=tell).run(days[repo])
-        if read_ref(opened, repo) is None and any(row.repo == repo and row.snapshot_hash for row in rows):
+        current = read_ref(opened, repo)
+        has_moved_current |= bool(current and current.planned_at >= started_at)
+        if current is None and any(row.repo == repo and row.snapshot_hash for row in rows):
             note(f"note: old days do not set `current`, and {repo} has none yet: read them with --at DAY")
     if style is Format.TABLE:
         rows = [row._replace(commit=_short(row.commit), snapshot_hash=_short(row.snapshot_hash)) for row in rows]
     show((filling.Day._fields, rows), style)
     outcomes = Counter(row.outcome for row in rows)
     note(", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items()) or "no day was built")
+    if has_moved_current and (text := update_rules(opened)):
+        note(f"note: {text}")
     if outdated:
         _note_outdated(opened, repos, sources)
     if failed := [row for row in rows if row.outcome == "failed"]:

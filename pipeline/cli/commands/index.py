@@ -8,6 +8,7 @@ from typer import Option
 
 from pipeline.cli import source_flags as flags
 from pipeline.cli.options import DEFAULT_LAKE, LakeOption, WorkersOption
+from pipeline.cli.output import note
 from pipeline.errors import UsageError
 
 
@@ -40,7 +41,9 @@ def index(
 
     from pipeline import indexing
     from pipeline.cli.reporting import ProgressLine, report
+    from pipeline.lake.records import CURRENT
     from pipeline.python_gc import python_gc_paused
+    from pipeline.rules.after_build import update_rules
 
     given = flags.source_settings(url, branch, subfolder, exclude, no_gitignore, edge_types, skip_blame)
     given |= flags.enrichment_settings(enrich, enrich_concurrency, scip, full, no_enrich)
@@ -58,6 +61,8 @@ def index(
         with recording():
             draft = indexing.index(opened, job if commit else replace(job, refs=refs), ProgressLine())
         report(draft)
+    if not commit and CURRENT in refs and (text := update_rules(opened)):
+        note(f"note: {text}")
 
 
 def _paths_inside(folder: str | None, files: str | None) -> tuple[str, ...]:

@@ -45,8 +45,13 @@ def watch(
 
 
 def _report(draft: "Draft") -> None:
+    from pipeline.lake.records import CURRENT
+    from pipeline.rules.after_build import update_rules
+
     state, build = draft.state, draft.stored_build()
     assert build
     seconds = sum(timing.seconds for timing in state.timings if not timing.step)
     counts = ", ".join(f"{build.rows[table]:,} {table}" for table in ("nodes", "edges"))
     note(f"{draft.job.repo} published in {seconds:.2f} s: {counts}; {state.counts.get('parsed', 0):,} files parsed")
+    if CURRENT in draft.job.refs and (text := update_rules(draft.lake)):
+        note(f"note: {text}")

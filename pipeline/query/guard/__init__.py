@@ -1,1 +1,1 @@
-"""Runs untrusted queries, from the MCP server and the explorer: checked, limited, and in a child process."""
+"""Runs untrusted queries, from the MCP server, the explorer and rules: checked, limited, and in a child process."""

@@ -1,4 +1,4 @@
-"""Runs a query within limits on time, rows and memory. It gives all rows, or raises `LimitError`."""
+"""Runs a query within limits on time, rows and memory. Past one of them, it raises `LimitError`."""
 
 import sys
 import threading
@@ -24,6 +24,7 @@ class Limits:
     seconds: float = 5
     rows: int = 10_000
     memory_mib: int = 256
+    cuts_rows: bool = False  # past the row limit, give one row more than it instead of an error
 
     def out_of_time(self) -> LimitError:
         return LimitError(f"The query passed the time limit of {self.seconds:g} s. Narrow it.")
@@ -52,6 +53,8 @@ def _fetch(cursor: duckdb.DuckDBPyConnection, limits: Limits) -> Result:
         result.rows.extend(batch)
         size += _bytes(batch)
         if len(result.rows) > limits.rows:
+            if limits.cuts_rows:
+                return Result(result.columns, result.rows[: limits.rows + 1])
             raise limits.out_of_rows()
         if size > limits.memory_mib * MIB:
             raise limits.out_of_memory()
