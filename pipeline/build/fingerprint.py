@@ -28,7 +28,7 @@ _ROOT = Path(__file__).parents[2]
 NOT_IN_FINGERPRINT = frozenset(
     {"analysis", "cli", "documents", "enrich", "entities", "lake", "mcp", "projects", "query", "review", "web"}
     | {"api.py", "backfill.py", "backfill_progress.py", "purging.py", "source_list.py", "watching.py"}
-    | {"addresses.py", "alerts", "health.py", "nights.py", "rules", "source_sync", "toml_tables.py"}
+    | {"addresses.py", "advisories", "alerts", "health.py", "nights.py", "rules", "source_sync", "toml_tables.py"}
 )
 # Of `lake`, only these say what a row holds. The rest decides where rows are stored.
 LAKE_IN_FINGERPRINT = frozenset({"schema", "table.py", "frames.py"})

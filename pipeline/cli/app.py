@@ -56,6 +56,12 @@ COMMANDS: dict[str, dict[str, str | Group]] = {
         "report": "analysis.report",
         "export": "analysis.export",
     },
+    "Check dependencies": {
+        "advisories": Group(
+            "Load security advisories, and see who is exposed to them.",
+            {"load": "advisories.load", "exposures": "advisories.exposures"},
+        ),
+    },
     "Look at history": {"log": "history.log", "diff": "history.diff", "prove": "history.prove"},
     "Work with documents": {
         "docs": Group(

@@ -5,6 +5,7 @@ A past day is not stored whole. It goes into the draft's batch, which a backfill
 
 from datetime import UTC, datetime
 
+from pipeline.advisories.comparing import compare_after_build
 from pipeline.build.draft import Draft
 from pipeline.build.layers.authorship import authorship_layer
 from pipeline.build.layers.cross_repo import link_repositories
@@ -34,6 +35,7 @@ def run(draft: Draft) -> None:
         has_new_day = publish(draft, ref)
         with draft.timed("cross_repo"):
             link_repositories(lake, job.repo)
+        compare_after_build(lake, job.repo)
         with draft.timed("catalog"):
             write_catalog(lake)
     if not job.for_review:

@@ -35,6 +35,11 @@ def run(draft: Draft) -> None:
         write_graph(draft.tables, with_masked_names(graph), draft.job.url, ColumnCache(draft))
         draft.tables.write("dependencies", dependency_table(draft, packages))
         write_bodies(draft.tables, bodies)
+    with draft.timed("packages"):
+        from pipeline.packages.table import external_packages
+
+        tables = map(draft.tables.read, ("nodes", "edges", "files", "dependencies"))
+        draft.tables.write("external_packages", external_packages(*tables))
 
 
 def _resolve(draft: Draft) -> "Graph":

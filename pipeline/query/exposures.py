@@ -1,0 +1,43 @@
+"""Lists who is exposed to the loaded advisories, with notes on what could not be compared."""
+
+from extractors import registry
+from pipeline.errors import InputError, UsageError
+from pipeline.lake.connection import Connection, Result
+from pipeline.lake.schema.advisories import ADVISORIES
+from pipeline.lake.statements import statement
+from pipeline.query.symbols import abridged
+
+
+def exposures(connection: Connection, advisory: str | None = None, repo: str | None = None) -> Result:
+    """`advisory` is an id or an alias. The surest rows come first."""
+    if not any(layer.scope == ADVISORIES for layer in connection.catalog.layers):
+        raise InputError("the lake has no advisories: download OSV records, and run `codelake advisories load PATH`")
+    if repo and repo not in {ref.repo for ref in connection.catalog.refs}:
+        raise UsageError(f"the lake has no repository {repo}: `codelake status` shows those that it has")
+    if advisory:
+        named = connection.query(statement("advisories/named"), {"advisory": advisory}).records()
+        if not named:
+            raise UsageError(f"no loaded advisory has the id or alias {advisory}: load a record of it first")
+        if not any(row["has_packages"] for row in named):
+            cause = "was withdrawn" if named[0]["is_withdrawn"] else "names no package of an ecosystem that is read"
+            raise UsageError(f"{named[0]['advisory']} {cause}, so it cannot be compared")
+    return connection.query(statement("advisories/exposures"), {"advisory": advisory, "repo": repo})
+
+
+def blind_spots(connection: Connection, repo: str | None = None) -> list[str]:
+    """Notes on where an exposure would not show."""
+    found: dict[str, list[str]] = {}
+    for kind, place in connection.query(statement("advisories/blind_spots"), {"repo": repo}).rows:
+        if kind != "unread" or _names_packages(place.partition("/")[2]):
+            found.setdefault(kind, []).append(place)
+    notes = {
+        "no_advisories": "no advisories are loaded for {}",
+        "no_lock": "without a lock file, the packages that packages need were not compared: {}",
+        "unread": "these files were not read in full: {}; see the view `files`",
+        "no_packages": "no packages are known of {}; a build by an earlier release has none until it is indexed again",
+    }
+    return [text.format(abridged(found[kind], 4)) for kind, text in notes.items() if kind in found]
+
+
+def _names_packages(path: str) -> bool:
+    return any(extractor.module.startswith("extractors.dependencies.") for extractor in registry.matching(path))
