@@ -124,7 +124,7 @@ class AffectedVersions:
                 self._is_complete = False
 
     def of_version(self, text: str) -> Outcome:
-        if _Interval(None) in self._intervals and len(self._intervals) == 1:
+        if self._has_all():
             return Outcome("affected")
         if (version := _parsed(self._ecosystem, text)) is None:
             return Outcome("affected" if text in self._listed else "incomparable")
@@ -136,6 +136,8 @@ class AffectedVersions:
 
     def of_requirement(self, requirement: str) -> Outcome:
         """A requirement rules an advisory out only if all that it allows is later than all that is affected."""
+        if self._has_all():
+            return Outcome("affected")
         lowest = _lowest_allowed(self._ecosystem, requirement)
         if lowest is None:
             return Outcome("unpinned", self._first_fix(None))
@@ -143,6 +145,9 @@ class AffectedVersions:
         if is_reached or not self._is_complete or any(other >= lowest for other in self._listed_versions()):
             return Outcome("unpinned", self._first_fix(lowest))
         return Outcome("unaffected")
+
+    def _has_all(self) -> bool:
+        return any(each.first is None and each.end is None for each in self._intervals)
 
     def _listed_versions(self) -> list[Version]:
         return [version for text in self._listed if (version := _parsed(self._ecosystem, text)) is not None]

@@ -101,3 +101,8 @@ def test_a_requirement_rules_out_only_what_lies_below_it(ecosystem, allowing, la
     advisory = affected(ecosystem, "introduced=0 fixed=2.0.0")
     verdicts = {requirement: advisory.of_requirement(requirement).verdict for requirement in allowing + later}
     assert verdicts == dict.fromkeys(allowing, "unpinned") | dict.fromkeys(later, "unaffected")
+
+
+def test_a_package_that_is_affected_in_all_versions_needs_no_pin():
+    malware = affected("npm", "introduced=0")
+    assert malware.of_requirement("^1.0.0") == malware.of_version("main") == ("affected", None)
