@@ -75,7 +75,7 @@ def test_a_clone_under_any_name_is_the_repository_of_the_lake(shop, tmp_path):
     [
         (("nope...HEAD",), "has no revision 'nope'"),
         (("main...--output=x",), "has no revision '--output=x'"),
-        (("--fail-on", "rules,broken"), "--fail-on takes broken, rules or untested, not 'style'"),
+        (("--fail-on", "style,broken"), "--fail-on takes broken, rules or untested, not 'style'"),
     ],
 )
 def test_mistakes(shop, words, message):
