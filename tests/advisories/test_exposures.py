@@ -137,3 +137,10 @@ def test_each_build_is_compared_and_a_version_that_was_not_stays_listed(space):
     assert space.sql(listed) == space.sql(listed, "--at", "2024-01-01") == []
     space.run("gc")
     space.run("verify")
+
+
+def test_a_load_brings_the_rules_on_exposures_up_to_date(space):
+    space.index({"requirements.txt": "flask==2.0\n", "a.py": "import flask\n"})
+    (space.lake / "codelake.toml").write_text('[rules.patched]\nsql = "SELECT advisory AS message FROM exposures"\n')
+    space.run("advisories", "load", space.write({"flask.json": RECORDS["flask.json"]}, "osv"))
+    assert space.sql("SELECT status, message FROM violations") == [("violated", "PY-2")]

@@ -21,9 +21,13 @@ def load(
     """Add OSV records to the lake. Every repository's dependencies are compared with them, now and after each build."""
     from pipeline.advisories.loading import load_advisories
     from pipeline.lake.lake import Lake
+    from pipeline.rules.after_build import update_rules
 
-    loaded = load_advisories(Lake.open(lake), paths, replace=replace)
+    opened = Lake.open(lake)
+    loaded = load_advisories(opened, paths, replace=replace)
     note(f"advisories: {loaded.read:,} read, {loaded.stored:,} in the lake; see `codelake advisories exposures`")
+    if about_rules := update_rules(opened):  # a rule's query may read `exposures`
+        note(f"note: {about_rules}")
     if loaded.without_package:
         note(f"records that name no package of an ecosystem that is read: {loaded.without_package:,}")
     if loaded.reading.others:
