@@ -218,6 +218,11 @@ def is_lock_file(path: str) -> bool:
     return bool(named) and named[0].language == LOCK_FILE and bool(matching(path))
 
 
+def names_packages(path: str) -> bool:
+    """Whether the file is read for the table `dependencies`."""
+    return any(found.module.startswith("extractors.dependencies.") for found in matching(path))
+
+
 def program_of(file_language: str) -> str:
     """The language of the program that such a file is part of: `typescript` for `vue`."""
     return _PROGRAMS.get(file_language, file_language)

@@ -17,7 +17,7 @@ def json_object(text: str) -> dict[str, Any]:
     try:
         value = json_value(text, MAX_DEPTH)
     except ValueError as error:
-        is_cut = "never closed" in str(error) or not text.rstrip().endswith("}")
+        is_cut = text.lstrip().startswith("{") and ("never closed" in str(error) or not text.rstrip().endswith("}"))
         raise ValueError(f"{error}{_TRUNCATED * is_cut}") from error
     if not isinstance(value, dict):
         raise ValueError("expected a JSON object")

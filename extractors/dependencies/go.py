@@ -26,15 +26,15 @@ def read(file: File) -> Manifest:
             file.skip(f"`{verb} {' '.join(words)}`", "is malformed")
         else:
             settings[verb] = words[0]
-    unused = dict(replacements)
+    modules = {one.name for one in required}
     for one in required:
         key = (one.name, one.requirement) if (one.name, one.requirement) in replacements else (one.name, None)
         if key in replacements:
-            unused.pop(key, None)
             _replace(one, replacements[key])
-    for (module, _), new in unused.items():  # it applies if another module requires that one
-        required.append(Dependency(module, scope=None, role="constraint", is_direct=None))
-        _replace(required[-1], new)
+    for (module, _), new in replacements.items():
+        if module not in modules:  # it applies if another module requires that one
+            required.append(Dependency(module, scope=None, role="constraint", is_direct=None))
+            _replace(required[-1], new)
     if "go" in settings:
         toolchain = re.fullmatch(r"go(\d[\w.]*)(?:-.*)?", settings.get("toolchain", ""))
         library = Dependency(STANDARD_LIBRARY, f">={settings['go']}", role="constraint")

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -14,13 +14,14 @@ from extractors.paths import folders_above
 _VARIABLE = re.compile(r"\$\{([^{}]*)\}|\$([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)")
 _LOOKUP = re.compile(r"""["']([\w.-]+)["']""")  # as in `property("version")` and `extra["version"]`
 _CALLS = re.compile(r"(?:\.(?:get|asProvider|toString)(?:\(\))?)+$")
+_OWN_CODE = re.compile(r"(?:projects?|rootProject|parent|sourceSets|configurations|tasks|it|\w*(?:[dD]ir|Task))\.")
 _MAX_EXPANSIONS = 4
 _MAX_VALUE = 500
 
 
 def manifests(scripts: Mapping[str, GradleScript], catalogs: Mapping[str, GradleCatalog]) -> dict[str, Manifest]:
     build = _Build(scripts, catalogs)
-    found = {path: Manifest("maven", list(build.declared(path)), ["gradle.lockfile"]) for path in scripts}
+    found = {path: build.manifest(path) for path in scripts}
     return found | {path: Manifest("maven", build.unused(path)) for path in catalogs}
 
 
@@ -41,10 +42,14 @@ class _Build:
         self._catalog_at = {(_home(path), posixpath.basename(path).partition(".")[0]): path for path in catalogs}
         self._used: set[tuple[str, str]] = set()
 
-    def declared(self, path: str) -> Iterator[Dependency]:
+    def manifest(self, path: str) -> Manifest:
+        found = Manifest("maven", [], ["gradle.lockfile"])
         for use in self._scripts[path].uses:
-            for one in self._meant(path, use.notation[:_MAX_VALUE]):
-                yield replace(one, scope=use.scope, role=use.role, is_direct=use.role == "declared" or None)
+            meant, is_direct = self._meant(path, use.notation[:_MAX_VALUE]), use.role == "declared" or None
+            found.dependencies += (replace(one, scope=use.scope, role=use.role, is_direct=is_direct) for one in meant)
+            if not meant and use.scope and "." in use.notation and not _OWN_CODE.match(use.notation):
+                found.problems.append(f"`{use.notation}` is in no script, `gradle.properties` or version catalog")
+        return found
 
     def unused(self, path: str) -> list[Dependency]:
         entries = (one for key, one in self._catalogs[path].entries.items() if (path, key) not in self._used)
@@ -60,7 +65,7 @@ class _Build:
         return [coordinates(f"{group}:{artifact}", version)] if group and artifact else []
 
     def _from_catalog(self, path: str, written: str) -> list[Dependency]:
-        name, _, key = written.removeprefix("rootProject.").partition(".")
+        name, _, key = written.removeprefix("rootProject.").removeprefix("project.").partition(".")
         places = ((folder, name) for folder in folders_above(path))
         if not (file := next((self._catalog_at[place] for place in places if place in self._catalog_at), None)):
             return []

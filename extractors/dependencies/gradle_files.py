@@ -33,12 +33,13 @@ _ASSIGNMENT = re.compile(
     rf"""(?:(?<![\w.])(?P<name>{_NAME})[ \t]*+(?::[ \t]*+String[ \t]*+=|[=:]|by[ \t]++extra[ \t]*+[({{])"""
     rf"""|["'](?P<key>[\w.-]++)["'][ \t]*+(?:\][ \t]*+=|[,:]|to\b))\s*+(?P<value>{_STRING})(?![ \t]*+\+)"""
 )
-_PROPERTY = re.compile(r"^[ \t]*+([\w.-]++)[ \t]*+[=: \t][ \t]*+(\S++)[ \t]*+$", re.MULTILINE)
+_PROPERTY = re.compile(r"^[ \t]*+([\w.-]++)(?:[ \t]*+[=:]|[ \t])[ \t]*+(\S++)[ \t]*+$", re.MULTILINE)
 _KEPT_VALUE = re.compile(r"[v\[(]?\d+(?:[.,+-][\w.,+\])-]*)?|[\w-]+(?:\.[\w-]+)+|[\w.-]+:[\w.${}-]+(?::[^\s/]+)?|\$\S+")
 _PLUGIN = re.compile(
     rf"\b(?P<kind>id|kotlin)[ \t(]++(?P<id>{_STRING})[ \t).]*+version[ \t(]++(?P<version>{_STRING}|{_NAME})"
     rf"|\balias[ \t(]++(?P<accessor>{_NAME})"
 )
+_FIND_IN_CATALOG = re.compile(r"""\.find(Library|Bundle)\(["']([\w.-]++)["']\)\.(?:get|orElseThrow)\(\)""")
 _OWNER = re.compile(r"^(?:(?:rootProject|project|ext|extra)\.)+")
 _MAX_VALUE = 200
 _MAP_KEYS = ("group", "name", "version")
@@ -128,15 +129,22 @@ def _statements(text: str) -> Iterator[tuple[list[str], bool]]:
         if token == "{":
             name = tokens[-1].rpartition(".")[2] if tokens else ""
             is_constraint = blocks[-1][1] or name in ("constraints", "dependencyManagement")
-            blocks.append((blocks[-1][0] or name in ("dependencies", "imports"), is_constraint))
+            configures_one = blocks[-1][0] and len(tokens) > 1 and scope_of(tokens[0].strip("\"'")) is not None
+            is_inside = not configures_one and (blocks[-1][0] or name in ("dependencies", "imports"))
+            blocks.append((is_inside, is_constraint))
         elif token == "}" and len(blocks) > 1:
             blocks.pop()
         tokens, depth = [], 0
 
 
+def _as_accessor(call: re.Match[str]) -> str:
+    """Turns the end of `libs.findLibrary("junit-api").get()` into that of `libs.junit.api`."""
+    return f".{'bundles.' * (call[1] == 'Bundle')}{accessor(call[2])}"
+
+
 def _uses(text: str) -> Iterator[GradleUse]:
-    for tokens, is_constraint in _statements(text):
-        if tokens[0] == "add" and len(tokens) > 4:
+    for tokens, is_constraint in _statements(_FIND_IN_CATALOG.sub(_as_accessor, text)):
+        if tokens[0] in ("add", "dependencies.add") and len(tokens) > 4:
             tokens = tokens[2:]
         configuration = tokens[0].strip("\"'")
         if configuration in ("exclude", "because", "def", "val", "var", "if", "force") or tokens[1:2] == ["="]:

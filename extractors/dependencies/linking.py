@@ -1,14 +1,14 @@
 """Turns the records of all files into the rows of the table `dependencies`."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from msgspec.msgpack import Decoder
-from packageurl import PackageURL
 
 from extractors.dependencies import gradle, maven, nuget, requirements
 from extractors.dependencies.locks import with_locks
+from extractors.dependencies.purls import package_url
+from extractors.dependencies.reading import partial_reason
 from extractors.dependencies.records import (
     Dependency,
     GradleCatalog,
@@ -40,8 +40,13 @@ class Row(NamedTuple):
     alias: str | None
 
 
-def rows(packed: Mapping[str, bytes]) -> list[Row]:
-    """The distinct rows for each file's `Facts.dependencies`, in the order of the paths."""
+class Linked(NamedTuple):
+    rows: list[Row]  # distinct
+    partial: dict[str, str]  # the reason for each file that names a dependency which no other file defines
+
+
+def link(packed: Mapping[str, bytes]) -> Linked:
+    """`packed` has each file's `Facts.dependencies`."""
     records = {path: _RECORD.decode(packed[path]) for path in sorted(packed)}
 
     def of(kind: type[T]) -> dict[str, T]:
@@ -56,19 +61,10 @@ def rows(packed: Mapping[str, bytes]) -> list[Row]:
     for path, file in sorted(files.items()):
         scope = requirements.scope_of(path) if file.scope_by_path else None
         found |= dict.fromkeys(_row(path, file.ecosystem, one, scope or one.scope) for one in listed[path])
-    return list(found)
+    return Linked(list(found), {path: partial_reason(one.problems) for path, one in manifests.items() if one.problems})
 
 
 def _row(path: str, ecosystem: str, one: Dependency, scope: str | None) -> Row:
     purl, resolved = package_url(ecosystem, one.name, one.version), one.resolved_version or one.version
     package = ecosystem, one.name, one.requirement, one.version
     return Row(path, *package, one.is_direct, scope, purl, one.role, resolved, one.origin, one.alias)
-
-
-@lru_cache(maxsize=50_000)
-def package_url(ecosystem: str, name: str, version: str | None) -> str:
-    namespace, _, last = name.rpartition(":" if ecosystem == "maven" else "/")
-    try:
-        return PackageURL(ecosystem, namespace or None, last, version).to_string()
-    except (ValueError, TypeError):  # the name is blank, or ends in its separator
-        return f"pkg:{ecosystem}/"

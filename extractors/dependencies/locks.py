@@ -8,6 +8,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from extractors.dependencies import pep508
 from extractors.dependencies.records import SCOPES, Dependency, Lock, Manifest, Project, Scope, Use
 from extractors.dependencies.workspaces import is_member
 from extractors.languages.settings import below, joined
@@ -87,17 +88,17 @@ class _Pairing:
         if lock.ecosystem == "npm":
             return uses.get((one.alias or one.name).lower(), [])
         found = uses.get(one.name.lower()) or self._named.get(one.name.lower(), [])
-        if lock.ecosystem == "cargo" and len(found) > 1:  # a crate may use two versions of another, by renaming one
-            fitting = (
-                at for at in found if satisfies(lock.packages[at].version or "", one.requirement or "", bare="^")
-            )
-            return list(fitting) or found
-        return [at for at in found if lock.packages[at].version == one.version] or found
+        if len(found) < 2:
+            return found
+        return [at for at in found if _fits(lock.ecosystem, lock.packages[at].version or "", one)] or found
 
     def rows(self) -> Iterator[Dependency]:
         """One row for each version of a package, in however many places it is installed."""
         lock = self._lock
-        uses = [use for project in lock.projects for use in project.uses]
+        uses = [use for project in lock.projects if self._is_member(project) for use in project.uses]
+        for project in (project for project in lock.projects if not self._is_member(project)):
+            for at in self._named[(project.name or "").lower()]:
+                lock.packages[at].needs += (use.package for use in project.uses)
         direct = {use.package for use in uses} | (set() if lock.projects else set(self._declared))
         knows_direct = bool(lock.projects or self._members)
         scopes = self._scopes(uses)
@@ -110,6 +111,10 @@ class _Pairing:
             scope = next((scope for scope in SCOPES if scope in own), None)
             is_direct = not direct.isdisjoint(copies) if knows_direct else None
             yield Dependency(one.name, one.location, one.version, scope, one.origin, one.alias, "locked", is_direct)
+
+    def _is_member(self, project: Project) -> bool:
+        """`Cargo.lock` lists a crate from outside the workspace's folder just as it lists a member."""
+        return project.folder is not None or not project.name or not self._members or project.name in self._members
 
     def _scopes(self, uses: list[Use]) -> dict[int, Scope]:
         packages = self._lock.packages
@@ -131,3 +136,10 @@ class _Pairing:
                 reached = reachable(roots[scope], lambda at: packages[at].needs + packages[at].may_need)
             found = dict.fromkeys(reached, scope) | found
         return found
+
+
+def _fits(ecosystem: str, version: str, one: Dependency) -> bool:
+    """Tells apart the versions that a lock file has of one package, for several platforms or under several names."""
+    if ecosystem == "cargo":
+        return satisfies(version, one.requirement or "", bare="^")
+    return pep508.allows(one.requirement or "", version) if ecosystem == "pypi" else version == one.version

@@ -38,7 +38,7 @@ def _by_folder(file: File, data: dict[str, Any]) -> Lock:
         package = npm.locked(text_at(target, "name") or known_as, text_at(target, "version"), resolved, known_as)
         if entry.get("link"):
             package.origin, package.location = "local", resolved
-        elif not package.version:
+        elif not package.version and package.origin == "registry":
             file.skip(f"`{folder}`", "has no version")
         package.scope = _scope(target)
         installed[folder] = len(packages)

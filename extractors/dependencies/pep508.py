@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from extractors.dependencies.reading import File
@@ -26,6 +27,13 @@ def pinned(specifier: str) -> str | None:
     """The version that a set of specifiers pins with `==`."""
     pins = {pin[1] for part in specifier.split(",") if (pin := _PIN.fullmatch(part.strip()))}
     return pins.pop() if len(pins) == 1 else None
+
+
+def allows(specifier: str, version: str) -> bool:
+    try:
+        return SpecifierSet(specifier).contains(version, prereleases=True)
+    except ValueError:  # such as Poetry's `^1.2`
+        return False
 
 
 def origin_of(location: str) -> Origin:

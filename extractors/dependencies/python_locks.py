@@ -98,7 +98,7 @@ def _uv_package(entry: dict[str, Any]) -> Package:
 def read_poetry(file: File) -> Lock:
     data = _toml(file)
     if "metadata" not in data:
-        raise ValueError("it has no `metadata` table, so it may be truncated")
+        file.skip("`metadata`", "is missing, so the file may be truncated")
     known_version(value_at(data, "metadata", "lock-version") or 1, 1, 2)
     entries, packages = file.named(data, "package"), []
     for entry in entries:

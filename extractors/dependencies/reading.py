@@ -6,9 +6,11 @@ from functools import wraps
 from typing import Any
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from extractors.credentials import without_url_secrets
 from extractors.dependencies.records import Record
+from extractors.expressions import Expression, Literal
 from extractors.facts import Facts
 from extractors.languages.settings import value_at
 from extractors.masking import Style, mask
@@ -87,23 +89,28 @@ def reader(read: Callable[[File], Record]) -> Callable[[Extractor, Source, Facts
     def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
         if facts.status == "failed":
             return
+        facts.expressions = list(map(_public_literal, facts.expressions))  # `setup.py` is a program too
         file, is_lock = File(source, facts.manifest), extractor.language == LOCK_FILE
         try:
             _refuse_broken(source.text, is_lock=is_lock)
             facts.dependencies = _packed(read(file))
         except (ValueError, NotSourceError) as error:
             if facts.definitions or facts.manifest is not None:  # what the other extractors read stays
-                file.problems = [str(error)]
+                file.problems = [_public(str(error))]
             elif isinstance(error, NotSourceError):
                 raise
             else:
-                raise MalformedError(f"not a valid {'lock file' if is_lock else 'manifest'}: {error}") from error
+                kind = "lock file" if is_lock else "manifest"
+                raise MalformedError(f"not a valid {kind}: {_public(str(error))}") from error
         if file.problems and facts.status == "indexed":
-            first, *others = dict.fromkeys(file.problems)
-            more = f" (and {len(others)} more)" if others else ""
-            facts.status, facts.reason = "partial", f"not all dependencies were read: {first[:200]}{more}"
+            facts.status, facts.reason = "partial", partial_reason(file.problems)
 
     return extract
+
+
+def partial_reason(problems: list[str]) -> str:
+    first, *others = dict.fromkeys(problems)
+    return f"not all dependencies were read: {first[:200]}" + (f" (and {len(others)} more)" if others else "")
 
 
 def known_version(version: object, *majors: int) -> int:
@@ -137,6 +144,12 @@ def _without_secrets(value: Any) -> Any:
     if isinstance(value, dict):
         return {_public(key): _without_secrets(item) for key, item in value.items()}
     return value
+
+
+def _public_literal(expression: Expression) -> Expression:
+    if isinstance(expression, Literal) and expression.text:
+        return replace(expression, text=_public(expression.text))
+    return expression
 
 
 def _public(text: str) -> str:

@@ -37,6 +37,7 @@ class Manifest(Struct, array_like=True, gc=False, tag=True):
     shared: dict[str, Dependency] = {}  # what the members of its workspace may inherit
     workspace: str | None = None  # the folder of its workspace, if it says so
     scope_by_path: bool = False  # only the file's path tells the scope
+    problems: list[str] = []  # what stayed unknown although all files were read
 
 
 class Package(Struct, array_like=True, gc=False):

@@ -27,13 +27,13 @@ def run(draft: Draft) -> None:
     with draft.timed("hash"):
         from pipeline.build.bodies import write_bodies
         from pipeline.build.column_cache import ColumnCache
-        from pipeline.build.dependency_table import dependency_table
+        from pipeline.build.dependency_table import write_dependencies
         from pipeline.build.graph_tables import write_files, write_graph
         from pipeline.build.masked_names import with_masked_names
 
+        write_dependencies(draft, packages)  # before `files`, since it may change a file's status
         write_files(draft.tables, draft.state.files, draft.job.url)
         write_graph(draft.tables, with_masked_names(graph), draft.job.url, ColumnCache(draft))
-        draft.tables.write("dependencies", dependency_table(draft, packages))
         write_bodies(draft.tables, bodies)
     with draft.timed("packages"):
         from pipeline.packages.table import external_packages

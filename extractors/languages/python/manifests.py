@@ -59,7 +59,7 @@ def read_setup_script(extractor: Extractor, source: Source, facts: Facts) -> Non
             name, requires = text_at(keywords, "name"), texts_at(keywords, "install_requires")
             entry_points = table_at(keywords, "entry_points")
         elif function in ("find_packages", "find_namespace_packages"):
-            roots += texts_at(_keywords(given), "where") or texts_at(_literal(given.named_child(0)))
+            roots += texts_at(_keywords(given), "where") or texts_at(_literal(next(iter(given.named_children), None)))
     facts.manifest = _manifest(roots, places, name, requires) | _entry_points(entry_points)
 
 

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, LakeOption, OnlyRepoOption, connect
-from pipeline.cli.output import show, write_csv
+from pipeline.cli.output import note, show, write_csv
 from pipeline.errors import UsageError
+from pipeline.query.symbols import abridged
 
 if TYPE_CHECKING:
     from pipeline.lake.connection import Connection
@@ -25,6 +26,7 @@ class GraphFormat(StrEnum):
     DOT = "dot"
     MERMAID = "mermaid"
     NEO4J = "neo4j"
+    CYCLONEDX = "cyclonedx"
 
 
 def report(
@@ -66,15 +68,20 @@ def export(
 ) -> None:
     """Export the graph, or a part of it, for other tools.
 
-    NetworkX, Gephi, Graphviz, Mermaid and Neo4j read its formats.
+    NetworkX, Gephi, Graphviz, Mermaid and Neo4j read its formats. `cyclonedx` is an SBOM of one repository's
+    dependencies.
     """
     from pipeline.query import export
 
     if style == GraphFormat.NEO4J and output is None:
         raise UsageError("the neo4j format writes two files: name their folder with --output")
+    if style == GraphFormat.CYCLONEDX and (edge_types or min_confidence or not external):
+        raise UsageError("an SBOM has no edges: leave out --edge-type, --min-confidence and --no-external")
     connection = connect(lake, at)
-    _chosen_refs(connection, repo)
-    folder = posixpath.normpath(under or ".")
+    refs, folder = _chosen_refs(connection, repo), posixpath.normpath(under or ".")
+    if style == GraphFormat.CYCLONEDX:
+        _export_sbom(connection, refs, None if folder == "." else folder, tests, output)
+        return
     types = [name.strip().lower() for listed in edge_types for name in listed.split(",")] if edge_types else None
     selection = export.Selection(repo, None if folder == "." else folder, types, min_confidence, tests, external)
     graph = export.subgraph(connection, selection)
@@ -92,6 +99,19 @@ def export(
         GraphFormat.MERMAID: export.as_mermaid,
     }
     _write(writers[style](graph), output)
+
+
+def _export_sbom(
+    connection: "Connection", refs: "list[Ref]", under: str | None, with_dev: bool, output: Path | None
+) -> None:
+    from pipeline.query.sbom import sbom
+
+    if len(refs) > 1:
+        raise UsageError(f"an SBOM describes one repository: choose from {', '.join(r.repo for r in refs)} with --repo")
+    found = sbom(connection, refs[0], under, with_dev=with_dev)
+    _write([found.text], output)
+    if found.unread:
+        note(f"the SBOM may lack packages, since these files were not read in full: {abridged(found.unread, 3)}")
 
 
 def schema(
