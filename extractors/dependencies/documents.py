@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from extractors.infra.data import yaml_problem
 from extractors.json_text import json_value
 
 MAX_DEPTH = 200
@@ -38,7 +39,7 @@ def yaml_mappings(text: str) -> list[dict[str, Any]]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         is_cut = mark is not None and mark.line >= text.rstrip().count("\n")
-        raise ValueError(f"not valid YAML{f' at line {mark.line + 1}' if mark else ''}{_TRUNCATED * is_cut}") from error
+        raise ValueError(f"not valid YAML: {yaml_problem(error, text)}{_TRUNCATED * is_cut}") from error
     if not all(isinstance(document, dict) for document in documents):
         raise ValueError("expected a YAML mapping")
     return documents

@@ -51,11 +51,12 @@ def read_lock(file: File) -> Lock:
         for name, entry in entries.items():
             package = Package(name, text_at(entry, "resolved"))
             package.needs = [index[key] for one in table_at(entry, "dependencies") if (key := one.lower()) in index]
-            if entry.get("type") == "Project":
+            kind = (text_at(entry, "type") or "").strip().lower()
+            if kind == "project":
                 package.origin = "local"
             elif not package.version:
                 file.skip(f"`{name}`", "has no version")
-            if entry.get("type") in ("Direct", "Project"):
+            if kind in ("direct", "project"):
                 uses.append(Use(name, len(packages)))
             packages.append(package)
     return Lock("nuget", packages, [Project("", uses)])

@@ -114,11 +114,11 @@ def parse_yaml(text: str) -> list[Item]:
             stack[-1][0].end_line = max(stack[-1][0].end_line, item.end_line, line * isinstance(event, yaml.AliasEvent))
             stack[-1][1].append(item)
     except yaml.YAMLError as error:
-        raise MalformedError(f"not valid YAML: {_problem(error, text)}") from error
+        raise MalformedError(f"not valid YAML: {yaml_problem(error, text)}") from error
     return stack[0][1]
 
 
-def _problem(error: yaml.YAMLError, text: str) -> str:
+def yaml_problem(error: yaml.YAMLError, text: str) -> str:
     if isinstance(error, ReaderError):
         line = text.encode()[: error.position].count(b"\n") + 1
         return f"a control character at line {line}"
