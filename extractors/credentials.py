@@ -11,7 +11,7 @@ _UP_TO_ANY_HOST = re.compile(r".*@(?=[\w.-]+(?::\d+)?/)|.*@", re.DOTALL)
 # Without a scheme, `host:/srv/a@b` and `git@host:a@b` are paths, unless another host follows the `@`.
 _BARE_USER = re.compile(rf"[\w.@+-]+:.*@(?={_DOTTED_HOST}/|[\w.-]+:)|[\w.-]+:[^/\\].*@", re.DOTALL)
 _URL = re.compile(r"(?<![\w+.-])[\w+.-]*+(?:://|(?i:%3A(?://|%2F%2F)))\S*")
-_BARE_LOGIN = re.compile(r"(?<![^\s@])[\w.+-]++:[^\s@/]++@(?=(?:[\w-]++\.)++[A-Za-z]{2,}+[:/])")
+_BARE_LOGIN = re.compile(r"(?<![^\s@])[\w.+-]++:[^\s@/]++@(?=(?>[\w-]++\.)++[A-Za-z]{2,}+[:/])")
 _REVISION = re.compile(r"#(?:commit=|tag=|head=)?[\w./:^~<>*+-]{1,100}$")
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.msgpack import Decoder
 
-from extractors.dependencies import gradle, maven, nuget, requirements
+from extractors.dependencies import requirements
 from extractors.dependencies.locks import with_locks
 from extractors.dependencies.purls import package_url
 from extractors.dependencies.reading import partial_reason
@@ -48,13 +48,7 @@ class Linked(NamedTuple):
 def link(packed: Mapping[str, bytes]) -> Linked:
     """`packed` has each file's `Facts.dependencies`."""
     records = {path: _RECORD.decode(packed[path]) for path in sorted(packed)}
-
-    def of(kind: type[T]) -> dict[str, T]:
-        return {path: record for path, record in records.items() if isinstance(record, kind)}
-
-    manifests = with_inherited(of(Manifest)) | maven.manifests(of(Pom)) | nuget.manifests(of(MsBuildFile))
-    manifests |= gradle.manifests(of(GradleScript), of(GradleCatalog))
-    locks = of(Lock)
+    manifests, locks = _manifests(records), _of(Lock, records)
     listed = with_locks(manifests, locks) | {path: manifest.dependencies for path, manifest in manifests.items()}
     files: dict[str, Manifest | Lock] = {**manifests, **locks}
     found: dict[Row, None] = {}
@@ -62,6 +56,29 @@ def link(packed: Mapping[str, bytes]) -> Linked:
         scope = requirements.scope_of(path) if file.scope_by_path else None
         found |= dict.fromkeys(_row(path, file.ecosystem, one, scope or one.scope) for one in listed[path])
     return Linked(list(found), {path: partial_reason(one.problems) for path, one in manifests.items() if one.problems})
+
+
+def _of(kind: type[T], records: Mapping[str, Record]) -> dict[str, T]:
+    return {path: record for path, record in records.items() if isinstance(record, kind)}
+
+
+def _manifests(records: Mapping[str, Record]) -> dict[str, Manifest]:
+    """Each manifest with what it inherits. The imports are late, since each loads a language's walker."""
+    manifests = with_inherited(_of(Manifest, records))
+    if poms := _of(Pom, records):
+        from extractors.dependencies import maven
+
+        manifests |= maven.manifests(poms)
+    if projects := _of(MsBuildFile, records):
+        from extractors.dependencies import nuget
+
+        manifests |= nuget.manifests(projects)
+    scripts, catalogs = _of(GradleScript, records), _of(GradleCatalog, records)
+    if scripts or catalogs:
+        from extractors.dependencies import gradle
+
+        manifests |= gradle.manifests(scripts, catalogs)
+    return manifests
 
 
 def _row(path: str, ecosystem: str, one: Dependency, scope: str | None) -> Row:
