@@ -40,7 +40,7 @@ def walk(described: Language, grammar_name: str, source: Source, facts: Facts) -
     root = syntax_tree(described, grammar_name, source)
     key = described.walker, grammar_name
     if key not in _HANDLERS:
-        _HANDLERS[key] = dispatch_table(described.handlers, grammar(grammar_name))
+        _HANDLERS[key] = dispatch_table(described.handlers, described.decisions, grammar(grammar_name))
     described.walker(source.data, grammar(grammar_name), facts, _HANDLERS[key]).write(root)
     note_table_uses(root, source.data, facts, source.deadline)
     if source.bodies:

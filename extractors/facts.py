@@ -133,6 +133,7 @@ class Definition(Struct, array_like=True, gc=False):
     doc: str = ""
     visibility: str = "public"
     body_hash: str = ""
+    complexity: int | None = None  # of a function; set by `complexity.note_complexity`
 
 
 class Binding(Struct, array_like=True, gc=False):

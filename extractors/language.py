@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from extractors.facts import Facts
 
 if TYPE_CHECKING:
+    from extractors.complexity import Decisions
     from extractors.writer import FactWriter, Handlers
 
 
@@ -110,6 +111,7 @@ class Language:
     handlers: "Handlers[Any]"  # what the walk does at each type of syntax node
     layout: type[Layout]
     is_test: Callable[[str], bool]  # by path; `Flag.TEST` marks single definitions
+    decisions: "Decisions" = field(default_factory=dict)  # the syntax that adds to a function's complexity
     stubs: Path | None = None  # a folder of `<module>.<suffix>.stub` files that declare the standard library
     read_manifest: Callable[[str, str], Any] | None = None  # takes a file's name and text; may raise `ValueError`
     # Rewrites valid code that the grammar cannot parse into code that it can, keeping all byte offsets.

@@ -30,6 +30,7 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from extractors import expressions as ex
+from extractors.complexity import MEASURED_KINDS, Decisions, Rule, Span, note_complexity
 from extractors.expressions import UNKNOWN, Expression, Space
 from extractors.facts import FILE, HIDDEN_KINDS, Binding, Definition, Facts, Flag, Reference, Role
 from extractors.signatures import signature_text
@@ -48,12 +49,23 @@ Dispatch = Sequence[Callable[[Any, Node], int]]  # the same handlers by `Node.ki
 Locals = dict[str, int]  # the expression that each local variable holds
 
 
-def dispatch_table(handlers: Handlers[Any], grammar: Grammar) -> Dispatch:
+def dispatch_table(handlers: Handlers[Any], decisions: Decisions, grammar: Grammar) -> Dispatch:
     """Index the handlers by kind id. A node without a handler has its children visited."""
     table: list[Callable[[Any, Node], int]] = [FactWriter.descend] * 0x10000  # error nodes have the highest 16-bit ids
     for kind_id in range(grammar.node_kind_count):
-        table[kind_id] = handlers.get(grammar.node_kind_for_id(kind_id) or "", FactWriter.descend)
+        kind = grammar.node_kind_for_id(kind_id) or ""
+        table[kind_id] = handlers.get(kind, FactWriter.descend)
+        if kind in decisions and grammar.node_kind_is_named(kind_id):
+            table[kind_id] = _noting_decisions(decisions[kind], table[kind_id])
     return table
+
+
+def _noting_decisions(rule: Rule, handler: Callable[[Any, Node], int]) -> Callable[[Any, Node], int]:
+    def noting(walker: FactWriter, node: Node) -> int:
+        walker.note_decisions(rule(node))
+        return handler(walker, node)
+
+    return noting
 
 
 class FactWriter:
@@ -73,6 +85,8 @@ class FactWriter:
         self.locals: Locals = {}
         self.scope = FILE  # the parent of new definitions, and where the lookup of a name starts
         self.enclosing = FILE  # the enclosing definition: the source of the edges that new references become
+        self.decisions: set[int] = set()  # the byte offsets at which the code branches
+        self._function_spans: list[Span] = []
         self._ascii = source.decode() if source.isascii() else ""  # can be sliced by byte offsets, without decoding
         self._expression_ids: dict[Expression, int] = {}
         self._reference_ids: dict[Reference, int] = {}
@@ -89,6 +103,7 @@ class FactWriter:
         with self.body():
             self.visit(root)
         name_symbols(self.definitions)
+        note_complexity(self.definitions, self._function_spans, self.decisions)
         self.facts.references = list(self._reference_ids)
         self.facts.sites = array("i", self._sites).tobytes()
 
@@ -123,6 +138,13 @@ class FactWriter:
     def skip(self, node: Node) -> int:
         """The handler for nodes that hold nothing of interest."""
         return UNKNOWN
+
+    def note_decisions(self, offsets: Iterable[int]) -> None:
+        """Record what a rule of `extractors.complexity` gives. The dispatch does so for each node that it reaches."""
+        for offset in offsets:
+            if offset in self.decisions:  # this node, or the rest of its chain, was seen before
+                break
+            self.decisions.add(offset)
 
     # Reading nodes
 
@@ -266,7 +288,10 @@ class FactWriter:
             flags | Flag.HIDDEN if kind in HIDDEN_KINDS or not name else flags,
         )
         if not definition.flags & Flag.HIDDEN:
-            definition.body_hash = hashlib.sha256(self.source[node.start_byte : node.end_byte]).hexdigest()
+            start, end = node.byte_range
+            definition.body_hash = hashlib.sha256(self.source[start:end]).hexdigest()
+            if kind in MEASURED_KINDS:
+                self._function_spans.append((start, end, len(self.definitions)))
         self.definitions.append(definition)
         return len(self.definitions) - 1
 

@@ -29,6 +29,7 @@ DEFINITIONS = pl.Schema(
         "doc": pl.String(),
         "visibility": pl.String(),
         "body_hash": pl.String(),
+        "complexity": pl.Int32(),
         "parent": pl.UInt64(),  # the node that contains it
         "flags": pl.Int32(),  # `extractors.facts.Flag`
         "variant": pl.String(),  # `Definition.variant`

@@ -54,6 +54,7 @@ class Job(Struct, frozen=True):
     notes: tuple[str, ...] = ()  # from planning
     # A review's build may be empty, and replaces not even its commit's ref. The review runs gc once it has read it.
     for_review: bool = False
+    tip: str | None = None  # for a past day: the branch's last commit, whose commit log all past days share
 
     @property
     def subfolder(self) -> str:
@@ -80,6 +81,7 @@ class ListedFile(Struct, array_like=True, gc=False):
     content_hash: str | None = None
     size: int | None = None
     requested: bool = False  # by a `!` pattern; this is not a column
+    lines: int | None = None
 
 
 class State(Struct):

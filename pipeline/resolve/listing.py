@@ -20,7 +20,7 @@ from pipeline.graph import from_rows
 _COPIED = {  # from each `Definition`
     **dict.fromkeys(("name", "kind", "symbol", "namespace", "variant"), pl.String),
     **dict.fromkeys(("signature", "doc", "visibility", "body_hash"), pl.String),
-    **dict.fromkeys(("parent", "start_line", "end_line", "flags"), pl.Int32),
+    **dict.fromkeys(("parent", "start_line", "end_line", "flags", "complexity"), pl.Int32),
 }
 _SITE_COLUMNS = ("reference", "row", "line", "col")
 _SITE_BYTES = 16

@@ -4,6 +4,7 @@ import posixpath
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from pipeline.errors import InputError
 from pipeline.sources.git import Entry, Git, GitError
@@ -11,6 +12,10 @@ from pipeline.sources.repository import damage, has_folder
 from pipeline.sources.tree import Kind, files_above
 
 _CHUNK_BYTES = 2**20
+
+
+class MissingBlobError(InputError):
+    """The repository lacks a file's content."""
 
 
 def source_entries(git: Git, commit: str, subfolder: str) -> dict[str, Entry]:
@@ -29,7 +34,8 @@ class CommitTree:
     """A commit's subfolder as a `Tree`."""
 
     def __init__(self, git: Git, commit: str, subfolder: str) -> None:
-        self._git = git
+        self._git, self._top = git, f"{commit}:{subfolder}"
+        self._absent: set[str] = set()  # the blobs that a partial clone is known to lack
         self._entries = source_entries(git, commit, subfolder)
         self._children: dict[str, list[tuple[str, Kind]]] = defaultdict(list)
         for path, entry in self._entries.items():
@@ -60,7 +66,7 @@ class CommitTree:
             try:
                 length = self._request("contents", path)
             except InputError:
-                if self._git.is_partial():
+                if self._is_partial:
                     return b""
                 raise
             head = self._objects.stdout.read(min(size, length))
@@ -72,6 +78,8 @@ class CommitTree:
         assert self._objects.stdin and self._objects.stdout
         if path not in self._entries:
             raise FileNotFoundError(0, "not in the commit")
+        if self._entries[path].blob in self._absent:
+            raise self._not_fetched(path)
         try:
             self._objects.stdin.write(f"{verb} {self._entries[path].blob}\n".encode())
             self._objects.stdin.flush()
@@ -80,14 +88,31 @@ class CommitTree:
             header = []
         if len(header) == 3:
             return int(header[2])
-        if self._git.is_partial():
-            raise InputError(
-                f"{self._git.folder} is a partial clone that lacks the content of {path}:"
-                " clone it without --filter, or name its URL"
-            )
+        if self._is_partial:
+            if not header:
+                self._restart()
+            raise self._not_fetched(path)
         if not header:  # git has ended, so every later file would count as unreadable
             raise InputError(f"git stopped while reading {path} in {self._git.folder}: run `git fsck` there")
-        raise damage(self._git, GitError("", f"the blob {self._entries[path].blob} of {path} is missing"))
+        lost = GitError("", f"the blob {self._entries[path].blob} of {path} is missing")
+        raise MissingBlobError(str(damage(self._git, lost)))
+
+    def _restart(self) -> None:
+        """Git ends when it may not fetch a blob. To spare it the others, they are all looked up now."""
+        self.close()
+        listing = self._git.try_run("rev-list", "--objects", "--missing=print", "--quiet", self._top) or ""
+        self._absent = {line[1:] for line in listing.split("\n") if line.startswith("?")}
+        self._objects = self._git.start("cat-file", "--batch-command")
+
+    def _not_fetched(self, path: str) -> MissingBlobError:
+        return MissingBlobError(
+            f"{self._git.folder} is a partial clone that lacks the content of {path}:"
+            " clone it without --filter, or name its URL"
+        )
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        return self._git.is_partial()
 
     def close(self) -> None:
         self._objects.communicate()

@@ -65,6 +65,11 @@ def failure_cause(stderr: bytes, exit_code: int) -> str:
     return next(causes, f"exit code {exit_code}").removeprefix("fatal: ")
 
 
+def object_format(commit: str | None) -> str:
+    """The hash function of the repository that a commit's id is from."""
+    return "sha256" if commit and len(commit) == 64 else "sha1"
+
+
 class Entry(NamedTuple):
     kind: Kind
     blob: str

@@ -1,4 +1,4 @@
-"""Stage 1: lists the files of a folder or a commit, hashes their content, and derives the build's id."""
+"""Stage 1: lists the files of a folder or a commit, hashes them, counts their lines, and derives the build's id."""
 
 import hashlib
 import logging
@@ -23,9 +23,10 @@ from pipeline.errors import InputError, LimitError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache, Caches
 from pipeline.processes import start_spare_child
-from pipeline.sources.commit_tree import source_entries
-from pipeline.sources.git import Entry, Git
+from pipeline.sources.commit_tree import CommitTree, source_entries
+from pipeline.sources.git import Entry, Git, object_format
 from pipeline.sources.imported_folders import is_imported, suspect_imports
+from pipeline.sources.line_counts import Count, LineCounter, blob_id, count_lines
 from pipeline.sources.repository import refuse_lost_index
 from pipeline.sources.survey import SURVEYS, Recorder, Seen, Survey, git_state, survey_key
 from pipeline.sources.tree import Tree, files_above
@@ -34,7 +35,7 @@ from pipeline.sources.walk import SPARSE, Found, Rules, Walk
 
 log = logging.getLogger(__name__)
 
-Hashes = dict[str, tuple[str, str, str]]  # path: signature, content hash, git's id of the content
+Hashes = dict[str, tuple[str, str, str, int | None]]  # path: signature, content hash, git's id of it, lines
 
 
 def run(draft: Draft) -> None:
@@ -42,7 +43,10 @@ def run(draft: Draft) -> None:
     load_versions(caches("code"))
     committed = _committed_entries(job)
     state.notes += job.notes
-    listing = list_source(draft, caches, on_edit=_start_child_early)
+    counts, counts_key = caches("lines"), key(job.repo, job.folder or "", object_format(job.commit))
+    known = counts.get(counts_key, dict[str, Count]) or {}
+    counter = LineCounter(known, object_format(job.commit))
+    listing = list_source(draft, caches, on_edit=_start_child_early, counter=counter)
     state.files = sorted(listing.files.values(), key=lambda listed: listed.path)
     if job.folder is not None:
         cache, cache_key = caches(SURVEYS), survey_key(job.repo, job.folder, job.source)
@@ -50,7 +54,10 @@ def run(draft: Draft) -> None:
             cache.put_encoded(cache_key, survey)
     if any(listed.reason == SPARSE for listed in state.files):
         state.notes.append("this is a sparse checkout, so the graph is partial: `--branch` reads all files from git")
-    state.commit = job.commit if job.folder is None or _equals_commit(committed, listing) else None
+    is_commit = job.folder is None or (_equals_commit(committed, listing) and _equal_lines(committed, listing, counter))
+    state.commit = job.commit if is_commit else None
+    if counter.used != known:
+        counts.put(counts_key, counter.used)
     state.profile = profile(job) | _enrichment_profile(draft)
     state.build_id = key(fingerprint(state.profile), msgspec.json.encode(state.files).decode())
     state.counts["files"] = len(state.files)
@@ -58,11 +65,19 @@ def run(draft: Draft) -> None:
 
 
 def list_source(
-    draft: Draft, caches: Caches, *, on_edit: Callable[[], None] = lambda: None, deadline: float = math.inf
+    draft: Draft,
+    caches: Caches,
+    *,
+    on_edit: Callable[[], None] = lambda: None,
+    deadline: float = math.inf,
+    counter: LineCounter | None = None,
 ) -> "Listing":
-    """List and hash the job's files. Past the `deadline`, a time of the monotonic clock, it raises `LimitError`."""
+    """List and hash the job's files. Past the `deadline`, a time of the monotonic clock, it raises `LimitError`.
+
+    The lines of the files that no extractor reads are counted only if there is a `counter`.
+    """
     job, cache = draft.job, caches("hashes")
-    cache_key = key(job.repo, job.folder or "", _object_format(job))
+    cache_key = key(job.repo, job.folder or "", object_format(job.commit))
     known = cache.get(cache_key, Hashes) or {}
     survey = Survey(git_state=git_state(Path(job.folder)) if job.folder else job.commit or "")
     with draft.tree() as plain:
@@ -73,6 +88,10 @@ def list_source(
             listing.above = tree.files_among(files_above(job.subfolder)) if walk.belongs_to_parent else []
             listing.add(Found(path) for path in listing.above if registry.matching(path))  # CODEOWNERS
             _include_imported_folders(walk, listing, caches)
+        if counter:  # past the survey, since an edit of these files changes no answer about code
+            for path in listing.unread:
+                listing.unread[path] = count = counter.count(plain, path)
+                listing.files[path].lines = count.lines
     for path, data in walk.ignore_files.items():
         listing.hash_content(path, None, data)
     for path, listed in listing.files.items():
@@ -109,10 +128,6 @@ def _rules(job: Job) -> Rules:
     return Rules(folder, job.subfolder, job.git is not None, job.source.gitignore, job.source.exclude)
 
 
-def _object_format(job: Job) -> str:
-    return "sha256" if job.commit and len(job.commit) == 64 else "sha1"
-
-
 @dataclass
 class Listing:
     """The files found so far. A file is hashed again only if its size or timestamps have changed."""
@@ -125,6 +140,7 @@ class Listing:
     deadline: float
     hashes: Hashes = field(default_factory=dict)
     files: dict[str, ListedFile] = field(default_factory=dict)
+    unread: dict[str, Count] = field(default_factory=dict)  # the files that are not ignored, but go to no extractor
     above: list[str] = field(default_factory=list)  # the ignore files and CODEOWNERS above a subfolder
 
     def add(self, found: Iterable[Found]) -> None:
@@ -142,10 +158,12 @@ class Listing:
         named = registry.matching(path)
         language = named[0].language if named else self._language_of(path)
         if not named and not registry.for_file(path, language):
+            self.unread[path] = Count()
             return ListedFile(path, "skipped", "no extractor reads this kind of file", language)
         try:
             size, signature = self.tree.stat(path)
             if size > (limit := registry.max_bytes(path)):
+                self.unread[path] = Count()
                 return ListedFile(path, "skipped", f"oversized: over {limit >> 20} MiB", language, None, size)
             known = self.known.get(path)
             if known and known[0] == signature and path not in self.job.reread:
@@ -156,7 +174,8 @@ class Listing:
                     self.on_edit()
         except OSError as error:
             return ListedFile(path, "failed", f"unreadable: {error.strerror}", language)
-        return ListedFile(path, "indexed", None, language, self.hashes[path][1], size, requested)
+        _, content_hash, _, lines = self.hashes[path]
+        return ListedFile(path, "indexed", None, language, content_hash, size, requested, lines)
 
     def _language_of(self, path: str) -> str | None:
         """The language of a file whose name no extractor asks for."""
@@ -171,8 +190,8 @@ class Listing:
         return interpreter[0] if interpreter else None
 
     def hash_content(self, path: str, signature: str | None, data: bytes) -> None:
-        blob = hashlib.new(_object_format(self.job), b"blob %d\0" % len(data) + data, usedforsecurity=False)
-        self.hashes[path] = signature or "", hashlib.sha256(data).hexdigest(), blob.hexdigest()
+        blob = blob_id(data, object_format(self.job.commit))
+        self.hashes[path] = signature or "", hashlib.sha256(data).hexdigest(), blob, count_lines(data)
 
 
 def _include_imported_folders(walk: Walk, listing: Listing, caches: Caches) -> None:
@@ -239,3 +258,21 @@ def _equals_commit(committed: dict[str, Entry], listing: Listing) -> bool:
         for path, entry in committed.items()
         if entry.kind == "file"
     )
+
+
+def _equal_lines(committed: dict[str, Entry], listing: Listing, counter: LineCounter) -> bool:
+    """Whether the files that no extractor reads have as many lines as in the commit. A build holds no more of them.
+
+    Their bytes may differ although nobody edited them, since a checkout converts line ends and fetches LFS files.
+    """
+    job = listing.job
+    differing = {
+        path: counter.recall(path, committed[path].blob)
+        for path, count in listing.unread.items()
+        if count.blob and path in committed and committed[path].blob != count.blob
+    }
+    if unknown := [path for path, count in differing.items() if count is None]:
+        assert job.git and job.commit
+        with closing(CommitTree(Git(Path(job.git)), job.commit, job.subfolder)) as tree:
+            differing |= {path: counter.count(tree, path) for path in unknown}
+    return all(count and count.lines in (None, listing.unread[path].lines) for path, count in differing.items())

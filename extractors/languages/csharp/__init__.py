@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from extractors.language import Language
+from extractors.languages.csharp.decisions import DECISIONS
 from extractors.languages.csharp.handlers import HANDLERS
 from extractors.languages.csharp.layout import CSharpLayout, is_test
 from extractors.languages.csharp.msbuild import read_manifest
@@ -32,6 +33,7 @@ LANGUAGE = Language(
     name="csharp",
     walker=CSharpWalker,
     handlers=HANDLERS,
+    decisions=DECISIONS,
     layout=CSharpLayout,
     is_test=is_test,
     stubs=Path(__file__).with_name("stubs"),

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Flag, Role
+from extractors.languages.csharp.decisions import DECISIONS
 from extractors.languages.csharp.literals import one_of
 from extractors.languages.csharp.names import index_of, owner_of
 from extractors.languages.csharp.patterns import match_pattern
@@ -24,6 +25,8 @@ def visit_as(walker: CSharpWalker, node: Node | None, wanted: int) -> int:
     if node is None:
         return UNKNOWN
     kind = node.type
+    if kind in DECISIONS:  # some of these are read here, without the dispatch
+        walker.note_decisions(DECISIONS[kind](node))
     if kind == "implicit_object_creation_expression":
         return _create_object(walker, node, wanted, node.children[0], "new")
     if kind in _COLLECTIONS:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from extractors.language import Language
+from extractors.languages.go.decisions import DECISIONS
 from extractors.languages.go.handlers import HANDLERS
 from extractors.languages.go.layout import GoLayout
 from extractors.languages.go.modules import read_manifest
@@ -16,6 +17,7 @@ LANGUAGE = Language(
     name="go",
     walker=GoWalker,
     handlers=HANDLERS,
+    decisions=DECISIONS,
     layout=GoLayout,
     is_test=lambda path: path.endswith("_test.go") or "/testdata/" in f"/{path}",
     stubs=Path(__file__).with_name("stubs"),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.java.classpaths import read_manifest
+from extractors.languages.java.decisions import DECISIONS
 from extractors.languages.java.handlers import HANDLERS
 from extractors.languages.java.layout import JavaLayout
 from extractors.languages.java.types import ARRAY
@@ -59,6 +60,7 @@ LANGUAGE = Language(
     name="java",
     walker=JavaWalker,
     handlers=HANDLERS,
+    decisions=DECISIONS,
     layout=JavaLayout,
     is_test=_is_test,
     stubs=Path(__file__).with_name("stubs"),

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from extractors.language import Language
+from extractors.languages.python.decisions import DECISIONS
 from extractors.languages.python.handlers import HANDLERS
 from extractors.languages.python.layout import PythonLayout
 from extractors.languages.python.manifests import read_manifest
@@ -19,6 +20,7 @@ LANGUAGE = Language(
     name="python",
     walker=PythonWalker,
     handlers=HANDLERS,
+    decisions=DECISIONS,
     layout=PythonLayout,
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),

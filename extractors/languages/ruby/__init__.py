@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from extractors.language import Language
+from extractors.languages.ruby.decisions import DECISIONS
 from extractors.languages.ruby.handlers import HANDLERS
 from extractors.languages.ruby.layout import RubyLayout
 from extractors.languages.ruby.spelling import respell
@@ -16,6 +17,7 @@ LANGUAGE = Language(
     name="ruby",
     walker=RubyWalker,
     handlers=HANDLERS,
+    decisions=DECISIONS,
     layout=RubyLayout,
     is_test=lambda path: bool(_TEST_PATH.search(_APPLICATION.sub("", path))),
     stubs=Path(__file__).with_name("stubs"),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.rust.cargo import read_manifest
+from extractors.languages.rust.decisions import DECISIONS
 from extractors.languages.rust.handlers import HANDLERS
 from extractors.languages.rust.layout import RustLayout
 from extractors.languages.rust.walker import RustWalker
@@ -30,6 +31,7 @@ LANGUAGE = Language(
     name="rust",
     walker=RustWalker,
     handlers=HANDLERS,
+    decisions=DECISIONS,
     layout=RustLayout,
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),

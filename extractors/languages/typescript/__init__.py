@@ -5,6 +5,7 @@ from pathlib import Path
 
 from extractors.language import Language
 from extractors.languages.typescript.annotations import CALL_SIGNATURE, INDEX_SIGNATURE
+from extractors.languages.typescript.decisions import DECISIONS
 from extractors.languages.typescript.handlers import HANDLERS
 from extractors.languages.typescript.layout import TypeScriptLayout
 from extractors.languages.typescript.manifests import read_manifest
@@ -18,6 +19,7 @@ LANGUAGE = Language(
     name="typescript",
     walker=TypeScriptWalker,
     handlers=HANDLERS,
+    decisions=DECISIONS,
     layout=TypeScriptLayout,
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),

@@ -30,6 +30,7 @@ FILES = Table(
         Column("size", "BIGINT", "Its size in bytes, if an extractor reads such files.", nullable=True),
         Column("status", "VARCHAR", "`indexed`, `partial` (syntax errors), `skipped` or `failed`."),
         Column("reason", "VARCHAR", "Why it is not `indexed`.", nullable=True),
+        Column("lines", "INTEGER", "Its lines; null if it is binary, ignored, or over 64 MiB.", nullable=True),
     ),
     key=("path",),
     has_history=True,
@@ -56,6 +57,9 @@ NODES = Table(
         Column("doc", "VARCHAR", "Its docstring or doc comment, up to 2,000 characters.", nullable=True),
         Column("visibility", "VARCHAR", "`public`, `protected`, `internal`, `package` or `private`.", nullable=True),
         Column("body_hash", "VARCHAR", "SHA-256 of its source text.", nullable=True),
+        Column(
+            "complexity", "INTEGER", "The cyclomatic complexity of a function, method or constructor.", nullable=True
+        ),
     ),
     key=("node_hash",),
     has_history=True,
