@@ -13,10 +13,11 @@ from pipeline.errors import UsageError
 from pipeline.lake.cache import ReadersCache
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, user_errors
-from pipeline.lake.frames import schema_of
+from pipeline.lake.frames import scan_file, schema_of
 from pipeline.lake.lake import DEFAULT_FOLDER, Lake
 from pipeline.lake.reading import scan
 from pipeline.lake.schema import TABLES
+from pipeline.lake.table import Table
 from pipeline.query.freshness.notes import TrackingConnection, concerned, stale_builds, stale_note
 from pipeline.query.history.connecting import connect_to
 from pipeline.query.history.moments import refs_at
@@ -56,8 +57,13 @@ class CodeGraph:
         if catalog.lake.url:  # DuckDB reads through the store, and Polars hands it the filters and columns
             with self._connection.ready_for(table):
                 return cast(pl.LazyFrame, self._connection.db.table(table).pl(lazy=True))
+
+        def rows(own: Table, repo: str, part: str) -> pl.LazyFrame:
+            cut = catalog.cut_log(own, repo)
+            return scan_file(cut, schema_of(own.name)) if cut else scan(catalog.lake, own.name, repo, part)
+
         parts = [
-            scan(catalog.lake, own.name, repo, part).select(pl.lit(repo).alias("repo"), pl.all())
+            rows(own, repo, part).select(pl.lit(repo).alias("repo"), pl.all())
             for own in stored
             if own.name not in computed
             for repo, part in dict.fromkeys(catalog.parts(own))

@@ -95,7 +95,8 @@ def plan_day(
         raise NothingThatDayError(f"{repo} has no folder {origin.subfolder} at the end of {day}")
     current = read_ref(lake, repo)
     is_latest = (is_nightly or day >= now - timedelta(1)) and (current is None or current.day <= day.isoformat())
-    return _job(repo, origin, day, commit, (CURRENT, "day") if is_latest else PAST_DAY, on_disk=False)
+    job = _job(repo, origin, day, commit, (CURRENT, "day") if is_latest else PAST_DAY, on_disk=False)
+    return job if is_latest else replace(job, tip=tip)
 
 
 def nightly_day(lake: Lake, source: Source, night: date) -> date:

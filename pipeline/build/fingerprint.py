@@ -31,7 +31,7 @@ NOT_IN_FINGERPRINT = frozenset(
     | {"addresses.py", "advisories", "alerts", "health.py", "nights.py", "rules", "source_sync", "toml_tables.py"}
 )
 # Of `lake`, only these say what a row holds. The rest decides where rows are stored.
-LAKE_IN_FINGERPRINT = frozenset({"schema", "table.py", "frames.py"})
+LAKE_IN_FINGERPRINT = frozenset({"commit_log", "schema", "table.py", "frames.py"})
 
 _code_keys: dict[str, str] = {}  # by the hash of the files' exact bytes
 

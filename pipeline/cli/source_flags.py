@@ -29,7 +29,7 @@ ExcludeOption = Annotated[
     list[str] | None, Option("--exclude", metavar="PATTERN", help="Leave out a gitignore-style pattern; repeatable.")
 ]
 NoGitignoreOption = Annotated[bool, Option("--no-gitignore", help="Also read what .gitignore excludes.")]
-SkipBlameOption = Annotated[bool, Option("--skip-blame", help="Leave out authorship from git blame.")]
+SkipBlameOption = Annotated[bool, Option("--skip-blame", help="Leave out authorship and the commit log.")]
 EdgeTypesOption = Annotated[str | None, Option("--edge-types", metavar="A,B", help="Keep only these edge types.")]
 EnrichOption = Annotated[
     bool, Option("--enrich", help="Check edges with language servers, which may run the repository's build scripts.")

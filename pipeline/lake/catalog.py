@@ -31,11 +31,12 @@ from pipeline.lake.lake import FORMAT_VERSION, Lake
 from pipeline.lake.parquet_sql import ParquetSql, names_of, no_rows, quote
 from pipeline.lake.parts import predates
 from pipeline.lake.past.tables import VALIDITY, past_table
-from pipeline.lake.reading import table_file
+from pipeline.lake.reading import shared_log_file, table_file
 from pipeline.lake.records import Layer, Ref
 from pipeline.lake.refs import current_refs, read_layers, repositories
 from pipeline.lake.rules_sql import rules_sql
 from pipeline.lake.schema import TABLES, registry_key
+from pipeline.lake.schema.commit_log import COMMIT_LOG
 from pipeline.lake.sources_sql import sources_sql
 from pipeline.lake.table import BUILD, Column, Table
 from pipeline.vocabulary import EDGE_WEIGHTS
@@ -172,7 +173,18 @@ class Catalog:
         source = files and self.parquet.of_files(files, view.columns)
         return " UNION ALL ".join([f"SELECT repo, {names} FROM {source}" if source else no_rows(view.columns), *given])
 
+    def cut_log(self, table: Table, repo: str) -> str | None:
+        """The local file to read in place of the stored part, if that is a commit log which goes on past its ref."""
+        ref = self._sharing_logs.get(repo) if table.scope == COMMIT_LOG else None
+        return shared_log_file(self.lake, table, ref) if ref else None
+
+    @cached_property
+    def _sharing_logs(self) -> dict[str, Ref]:
+        return {ref.repo: ref for ref in self.refs if ref.shares_log}
+
     def _file(self, table: Table, repo: str, part: str) -> str | None:
+        if cut := self.cut_log(table, repo):
+            return glob.escape(cut)
         if (repo, part) in self._complete:
             return self.parquet.prefix + layout.table_key(table.name, repo, part)
         if not self.is_current:

@@ -27,13 +27,14 @@ from pipeline.lake.lake import FORMAT_VERSION, Lake, decode_json, encode_json
 from pipeline.lake.parts import DamagedFileError
 from pipeline.lake.records import COMMITS, CURRENT, DAYS, Build, Ref
 from pipeline.lake.schema.authorship import AUTHORSHIP
+from pipeline.lake.schema.commit_log import COMMIT_LOG
 from pipeline.lake.schema.history import EVENTS
 from pipeline.lake.table import BUILD
 
 log = logging.getLogger(__name__)
 
 SIDE = 3_000_000  # after the year 9999
-CHAINED = (BUILD, AUTHORSHIP)  # the scopes of which a ref has one part, and whose rows get intervals
+CHAINED = (BUILD, AUTHORSHIP, COMMIT_LOG)  # the scopes of which a ref has one part, and whose rows get intervals
 _EPOCH = date(1970, 1, 1).toordinal()
 
 Chain = dict[int, str]  # sorted; an empty id stands for no rows

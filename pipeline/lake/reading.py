@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from pipeline import identity
 from pipeline.lake.history import CHAINED, History, read_history
 from pipeline.lake.lake import Lake
 from pipeline.lake.layout import build_key, table_key
 from pipeline.lake.parts import DamagedFileError, predates, whole_build
-from pipeline.lake.past.restore import restored_file
-from pipeline.lake.records import CURRENT, Build
+from pipeline.lake.past.restore import computed_file, restored_file
+from pipeline.lake.records import CURRENT, Build, Ref
 from pipeline.lake.refs import read_ref, tip_names
 from pipeline.lake.schema import TABLES
 from pipeline.lake.table import BUILD, Table
@@ -50,6 +51,19 @@ def table_file(lake: Lake, table: Table, repo: str, part: str) -> str | None:
     if history := compacted_in(lake, table.scope, repo, part):
         return restored_file(history, table, part)
     return None if predates(lake, table, repo, part) else lake.sql_address(table_key(table.name, repo, part))
+
+
+def shared_log_file(lake: Lake, table: Table, ref: Ref) -> str:
+    """A table of the commit log of a ref that `shares_log` with a later commit, as it was at the ref's own commit."""
+    part, commit = ref.part(table.scope), ref.commit or ""
+
+    def cut() -> "dict[str, pl.DataFrame]":
+        from pipeline.lake.commit_log.tables import log_tables  # imports Polars
+
+        commits, changes = (scan(lake, name, ref.repo, part).collect() for name in ("commits", "file_changes"))
+        return log_tables(commits, changes, commit)
+
+    return computed_file(lake, table, ref.repo, identity.key(part, commit), cut)
 
 
 def scan(lake: Lake, table: str, repo: str, part: str) -> "pl.LazyFrame":

@@ -63,6 +63,7 @@ class Ref(Struct, frozen=True):
     planned_at: str = ""  # when its run chose the files; it orders the runs of one day
     release: str = "0.1.0"  # that of its build; 0.1.0 recorded none
     registry: str = ""  # the `registry_key` of the tables that its parts were written with
+    shares_log: bool = False  # its commit log is a later commit's, and a reader must cut that down to `commit`
 
     @property
     def steps(self) -> list[Step]:

@@ -19,6 +19,7 @@ from pipeline.lake.lake import DEFAULT_FOLDER, Lake
 from pipeline.lake.records import CURRENT, WORKTREES, Ref
 from pipeline.lake.refs import current_refs
 from pipeline.lake.schema.authorship import AUTHORSHIP
+from pipeline.lake.schema.commit_log import COMMIT_LOG
 from pipeline.query.freshness.notes import MAX_CHECKED
 from pipeline.sources.choice import configured_source
 from pipeline.sources.recorded import copy_in, local_folder, reads_commits, refs_seen_from, source_of, twin_in
@@ -117,7 +118,8 @@ class Project:
 
 def _settings(lake: Lake, ref: Ref, tree: Path) -> Source:
     """Those of the last build. Only codelake.toml can add enrichment, and discovery asks whether it is trusted."""
-    source = replace(source_of(lake, ref, tree), branch=None, url=ref.url, blame=bool(ref.layers.get(AUTHORSHIP)))
+    blame = bool(ref.part(AUTHORSHIP) or ref.part(COMMIT_LOG))
+    source = replace(source_of(lake, ref, tree), branch=None, url=ref.url, blame=blame)
     if configured := read_config(lake).sources.get(ref.repo):
         enrichment = {name: getattr(configured, name) for name in ("enrich", "enrich_concurrency", "full")}
         return replace(source, **enrichment)

@@ -1,12 +1,16 @@
 """Runs git blame to find who last changed each line."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
 from pipeline.errors import InputError
+from pipeline.identity import key
 from pipeline.sources.git import Git, GitError
 from pipeline.sources.repository import damage
 
@@ -22,8 +26,27 @@ class History:
     subfolder: str  # paths are relative to it
     working_tree: bool  # blame the files on disk, whose uncommitted lines have no author
 
+    @property
+    def mailmap_file(self) -> Path | None:
+        """The `.mailmap` on disk. Like git, this follows no symbolic link."""
+        file = self.git.folder / ".mailmap"
+        return file if os.path.isfile(file) and not os.path.islink(file) else None
+
+    @cached_property
+    def mailmap_on_disk(self) -> str:
+        try:
+            return hashlib.sha256(file.read_bytes()).hexdigest() if (file := self.mailmap_file) else ""
+        except OSError:
+            return ""
+
+    @cached_property
+    def mailmap(self) -> str:
+        """Changes whenever the commit's `.mailmap` or the one on disk does."""
+        return key(self.mailmap_on_disk, self.git.try_run("rev-parse", f"{self.commit}:.mailmap") or "")
+
+    @cached_property
     def why_incomplete(self) -> str | None:
-        """Why blame would be wrong here, or would need the network."""
+        """Why blame and the log would be wrong here, or would need the network."""
         if self.git.is_shallow():
             return "this is a shallow clone: run `git fetch --unshallow`"
         if self.git.is_partial():

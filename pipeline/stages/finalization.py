@@ -4,10 +4,12 @@ A past day is not stored whole. It goes into the draft's batch, which a backfill
 """
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 from pipeline.advisories.comparing import compare_after_build
 from pipeline.build.draft import Draft
 from pipeline.build.layers.authorship import authorship_layer
+from pipeline.build.layers.commit_log import commit_log_layer
 from pipeline.build.layers.cross_repo import link_repositories
 from pipeline.build.publishing import publish
 from pipeline.lake.catalog import write_catalog
@@ -15,14 +17,15 @@ from pipeline.lake.gc.collect import collect
 from pipeline.lake.records import Build, Ref
 from pipeline.lake.schema import registry_key
 from pipeline.lake.schema.authorship import AUTHORSHIP
+from pipeline.lake.schema.commit_log import COMMIT_LOG
+from pipeline.sources.blame import History
+from pipeline.sources.git import Git
 
 
 def run(draft: Draft) -> None:
     lake, job = draft.lake, draft.job
     build = draft.stored_build() or _commit(draft)
-    with draft.timed("authorship"):
-        authors = authorship_layer(draft, build)
-    draft.ref = ref = ref_of(draft, build, {AUTHORSHIP: authors})
+    draft.ref = ref = ref_of(draft, build, _layers_from_git(draft, build))
     if draft.shares_batch:
         return
     if job.is_past:
@@ -41,6 +44,20 @@ def run(draft: Draft) -> None:
     if not job.for_review:
         with draft.timed("collect"):
             collect(lake, job.repo, has_new_day=has_new_day)
+
+
+def _layers_from_git(draft: Draft, build: Build) -> dict[str, list[str]]:
+    job = draft.job
+    if not job.source.blame:
+        return {}
+    if not job.git or not job.commit:
+        draft.state.notes.append("no authorship or commit log: the folder has no git history")
+        return {}
+    history = History(Git(Path(job.git)), job.commit, job.subfolder, working_tree=draft.state.commit is None)
+    with draft.timed("authorship"):
+        authors = authorship_layer(draft, build, history)
+    with draft.timed("commit_log"):
+        return {AUTHORSHIP: authors, COMMIT_LOG: commit_log_layer(draft, history)}
 
 
 def _commit(draft: Draft) -> Build:
@@ -78,4 +95,5 @@ def ref_of(draft: Draft, build: Build, layers: dict[str, list[str]]) -> Ref:
         planned_at=job.planned_at,
         release=build.release,
         registry=registry_key(),
+        shares_log=bool(layers.get(COMMIT_LOG)) and job.tip not in (None, job.commit),
     )

@@ -1,1 +1,1 @@
-"""The layers that finalization adds to a build: authorship, edge events, and edges between repositories."""
+"""The layers beside a build: authorship, the commit log, edge events, and edges between repositories."""

@@ -1,4 +1,4 @@
-"""Turns git blame's line ranges into author nodes and `authored_by` edges."""
+"""Turns git blame's line ranges into author nodes, `authored_by` edges, and each file's lines by author."""
 
 from collections.abc import Mapping
 
@@ -19,14 +19,15 @@ def author_tables(
     ranges = pl.DataFrame(rows, schema=_RANGE_COLUMNS, orient="row")
     edges = main_authors(definitions, ranges)
     names = (
-        ranges.join(edges, on="symbol", how="semi")
-        .group_by("symbol", "name")
+        ranges.group_by("symbol", "name")
         .agg(pl.col("count").sum())
         .sort("symbol", -pl.col("count"), "name")
         .unique("symbol", keep="first", maintain_order=True)
         .with_columns(package=pl.lit("authors"), kind=pl.lit("author"))
     )
-    authors = as_definitions(names).with_columns(node_hash(url), node_id=None)
+    authors = as_definitions(names.join(edges, on="symbol", how="semi", maintain_order="left")).with_columns(
+        node_hash(url), node_id=None
+    )
     edges = (
         edges.join(authors.select("symbol", target_hash="node_hash"), on="symbol")
         .with_columns(
@@ -35,7 +36,13 @@ def author_tables(
         .with_columns(edge_hash())
         .sort("path", "line", "source_hash")
     )
-    return {"author_nodes": authors, "author_edges": edges}
+    by_file = (
+        ranges.group_by("path", author_email="symbol")
+        .agg(lines=pl.col("count").sum())
+        .join(names.select(author_email="symbol", author="name"), on="author_email")
+        .sort("path", "author_email")
+    )
+    return {"author_nodes": authors, "author_edges": edges, "file_authors": by_file}
 
 
 def main_authors(definitions: pl.LazyFrame, ranges: pl.DataFrame) -> pl.DataFrame:

@@ -1,25 +1,21 @@
-"""Adds the layer of `authored_by` edges to a build, from git blame. If it cannot, it leaves a note that says why."""
+"""Adds `authored_by` edges and `file_authors` to a build, from git blame. If it cannot, a note says why."""
 
-import hashlib
 import logging
 from functools import partial
-from pathlib import Path
 
 from msgspec import Struct
 
 from pipeline.build.borrowing import borrow_latest
 from pipeline.build.draft import Draft
+from pipeline.build.layers.storing import is_stored, store_part
 from pipeline.errors import InputError
 from pipeline.identity import key
 from pipeline.lake.cache import Cache
-from pipeline.lake.layers import ensure_part
-from pipeline.lake.parts import has_part
-from pipeline.lake.reading import compacted_in
 from pipeline.lake.records import Build
 from pipeline.lake.schema.authorship import AUTHORSHIP
 from pipeline.sources.blame import BlamedRange, History
 from pipeline.sources.commit_tree import source_entries
-from pipeline.sources.git import Git, GitError
+from pipeline.sources.git import GitError
 
 log = logging.getLogger(__name__)
 
@@ -32,23 +28,19 @@ class _Blamed(Struct):
     files: dict[str, tuple[str, list[BlamedRange]]]  # path: content hash, ranges
 
 
-def authorship_layer(draft: Draft, build: Build) -> list[str]:
+def authorship_layer(draft: Draft, build: Build, history: History) -> list[str]:
     """Store the layer, and return the id of its part, or an empty list if there is none."""
     job, notes = draft.job, draft.state.notes
-    if not job.source.blame or "authored_by" not in (job.source.edge_types or ("authored_by",)):
+    if "authored_by" not in (job.source.edge_types or ("authored_by",)):
         return []
-    if not job.git or not job.commit:
-        notes.append("no authorship: the folder has no git history")
-        return []
-    history = History(Git(Path(job.git)), job.commit, job.subfolder, working_tree=draft.state.commit is None)
-    part = key(AUTHORSHIP, build.id, job.commit, _mailmap_on_disk(history))
-    if _is_stored(draft, part):
+    part = key(AUTHORSHIP, build.id, history.commit, history.mailmap_on_disk)
+    if is_stored(draft, AUTHORSHIP, part):
         return [part]
-    if reason := history.why_incomplete():
+    if reason := history.why_incomplete:
         notes.append(f"no authorship: {reason}")
         return []
     ranges, failures = _blame(draft, history)
-    if history.git.commit(job.commit) is None:
+    if history.git.commit(history.commit) is None:
         raise InputError(
             f"the git repository at {job.git} was removed or damaged during the run, so nothing was published:"
             " restore it, and run again"
@@ -59,31 +51,12 @@ def authorship_layer(draft: Draft, build: Build) -> list[str]:
         part = key(part, *sorted(failures))  # so that the next run tries them again
     from pipeline.build.layers.author_edges import author_tables  # imports Polars
 
-    compute = partial(author_tables, draft.scan("definitions"), job.url, ranges)
-    if not job.is_past:
-        ensure_part(draft.lake, AUTHORSHIP, job.repo, part, compute)
-    elif not _is_stored(draft, part):
-        draft.batch.add_part(AUTHORSHIP, part, compute().get)
+    store_part(draft, AUTHORSHIP, part, partial(author_tables, draft.scan("definitions"), job.url, ranges))
     return [part]
 
 
-def _is_stored(draft: Draft, part: str) -> bool:
-    lake, repo = draft.lake, draft.job.repo
-    if draft.job.is_past and (draft.batch.has(AUTHORSHIP, part) or compacted_in(lake, AUTHORSHIP, repo, part)):
-        return True
-    return has_part(lake, AUTHORSHIP, repo, part)
-
-
-def _mailmap_on_disk(history: History) -> str:
-    try:
-        return hashlib.sha256((history.git.folder / ".mailmap").read_bytes()).hexdigest()
-    except OSError:
-        return ""
-
-
 def _blame(draft: Draft, history: History) -> tuple[dict[str, list[BlamedRange]], dict[str, GitError]]:
-    committed_map = history.git.try_run("rev-parse", f"{history.commit}:.mailmap")
-    mailmap = key(_mailmap_on_disk(history), committed_map or "")
+    mailmap = history.mailmap
     entries = source_entries(history.git, history.commit, history.subfolder)
     committed = {path for path, entry in entries.items() if entry.kind == "file"}
     hashes = {

@@ -9,6 +9,7 @@ import shutil
 import tempfile
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -35,19 +36,29 @@ def restore_folders(lake: Lake) -> tuple[Path, Path]:
 
 def restored_file(history: History, table: Table, part: str) -> str:
     """The path of a file with the rows that the part had in this table."""
-    own = f"repo={valid_name(history.repo)}/build={valid_name(part, 'build')}"
-    for top in restore_folders(history.lake):
+
+    def rebuild() -> "dict[str, pl.DataFrame]":
+        from pipeline.lake.frames import scan_file, schema_of  # these import Polars
+        from pipeline.lake.past.rebuilding import rebuilt_tables
+        from pipeline.lake.schema import TABLES
+
+        def read(name: str) -> "pl.DataFrame":
+            return scan_file(restored_file(history, TABLES[name], part), schema_of(name)).collect()
+
+        return rebuilt_tables(history, table, part, read)
+
+    return computed_file(history.lake, table, history.repo, part, rebuild)
+
+
+def computed_file(
+    lake: Lake, table: Table, repo: str, part: str, compute: Callable[[], "dict[str, pl.DataFrame]"]
+) -> str:
+    """The path of a table in the cache. If it is not there, all tables that `compute` gives are put there."""
+    own = f"repo={valid_name(repo)}/build={valid_name(part, 'build')}"
+    for top in restore_folders(lake):
         if file := _intact(top / own, table.name):
             return str(file)
-    from pipeline.lake.frames import scan_file, schema_of  # these import Polars
-    from pipeline.lake.past.rebuilding import rebuilt_tables
-    from pipeline.lake.schema import TABLES
-
-    def read(name: str) -> "pl.DataFrame":
-        return scan_file(restored_file(history, TABLES[name], part), schema_of(name)).collect()
-
-    tables = rebuilt_tables(history, table, part, read)
-    return str({name: _store(history.lake, own, name, rows) for name, rows in tables.items()}[table.name])
+    return str({name: _store(lake, own, name, rows) for name, rows in compute().items()}[table.name])
 
 
 def _intact(folder: Path, table: str) -> Path | None:
@@ -92,7 +103,8 @@ def _name(content: bytes) -> str:
 @cache
 def _version() -> str:
     modules = ("bm25.py", "words.py", "search_index.py", "merkle.py", "lake/past/rebuilding.py")
-    return code_version([*(_PIPELINE / name for name in modules), *(_PIPELINE / "lake/schema").glob("*.py")])
+    packages = (file for name in ("schema", "commit_log") for file in (_PIPELINE / "lake" / name).glob("*.py"))
+    return code_version([*(_PIPELINE / name for name in modules), *packages])
 
 
 @cache
