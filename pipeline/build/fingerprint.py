@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 # The distributions whose upgrade may change a row.
 EXTRACTOR_LIBRARIES = (
     *("tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp", "tree_sitter_yaml"),
-    *("charset_normalizer", "graphql_core", "inflection", "packaging", "pyjson5", "pyyaml", "sqlglot", "tinycss2"),
+    *("charset_normalizer", "graphql_core", "inflection", "pyjson5", "pyyaml", "sqlglot", "tinycss2"),
+    *("packageurl_python", "packaging"),
 )
-GRAPH_LIBRARIES = ("codeowners", "inflection", "packageurl_python", "pystemmer", "sqlglot")
+GRAPH_LIBRARIES = ("codeowners", "inflection", "pystemmer", "sqlglot")
 
 _ROOT = Path(__file__).parents[2]
 # The parts of `pipeline/` that cannot change a build's rows. All else is hashed, so a new package counts by default.
