@@ -11,15 +11,18 @@ from pipeline.identity import code_version, key
 from pipeline.lake.lake import Lake
 from pipeline.lake.layers import Tables, publish_layer, writing_layers
 from pipeline.lake.records import Layer
-from pipeline.lake.refs import latest_ref, read_layers
+from pipeline.lake.refs import read_layers, tips
 from pipeline.lake.schema.advisories import ADVISORIES, COMPARISONS, OWNER
 from pipeline.lake.statements import statement
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from pipeline.lake.connection import Connection
 
 log = logging.getLogger(__name__)
 
+TABLE = "advisory_comparisons"
 UNPINNED = "?"  # starts a `wanted` that is no version
 
 
@@ -37,22 +40,30 @@ def compare_after_build(lake: Lake, repo: str) -> None:
 
 
 def compare_versions(lake: Lake, repos: Sequence[str]) -> None:
-    """Compare the versions of the current builds, and those of all past days."""
+    """Compare the versions of the current builds, and of those that stand in for them in further worktrees."""
     if not published_advisories(lake):
         return
     from pipeline.lake.connection import Connection
 
     with writing_layers(lake, COMPARISONS):
+        advisories = published_advisories(lake) or ""
         for repo in repos:
-            if ref := latest_ref(lake, repo):
-                connection = Connection(lake, [ref])
-                advisories = next(layer for layer in connection.catalog.layers if layer.scope == ADVISORIES)
-                wanted = connection.query(statement("advisories/wanted")).rows
-                part = key(COMPARISONS, _version(), advisories.parts[OWNER], *(" ".join(row) for row in wanted))
-                publish_layer(lake, Layer(COMPARISONS, repo, {repo: part}), partial(_compare, connection))
+            if connections := [Connection(lake, [ref]) for ref in tips(lake, repo).values()]:
+                wanted = {
+                    " ".join(row) for each in connections for row in each.query(statement("advisories/wanted")).rows
+                }
+                part = key(COMPARISONS, _version(), advisories, *sorted(wanted))
+                publish_layer(lake, Layer(COMPARISONS, repo, {repo: part}), partial(_tables, connections))
 
 
-def _compare(connection: "Connection", repo: str) -> Tables:
+def _tables(connections: Sequence["Connection"], repo: str) -> Tables:
+    import polars as pl
+
+    return {TABLE: pl.concat(map(comparisons, connections)).unique(maintain_order=True)}
+
+
+def comparisons(connection: "Connection") -> "pl.DataFrame":
+    """The rows of `advisory_comparisons` for the builds of a connection, with their `repo`."""
     import msgspec
     import polars as pl
 
@@ -61,12 +72,12 @@ def _compare(connection: "Connection", repo: str) -> Tables:
     from pipeline.lake.frames import schema_of
 
     rows = []
-    for ecosystem, name, versions_key, ranges, listed, wanted in connection.query(statement("advisories/pairs")).rows:
+    for ecosystem, name, versions_key, ranges, listed, held in connection.query(statement("advisories/pairs")).rows:
         affected = AffectedVersions(ecosystem, msgspec.json.decode(ranges, type=list[Range]), listed)
-        for each in wanted:
-            outcome = affected.of_requirement(each[1:]) if each.startswith(UNPINNED) else affected.of_version(each)
-            rows.append((ecosystem, name, each, versions_key, *outcome))
-    return {"advisory_comparisons": pl.DataFrame(rows, schema_of("advisory_comparisons"), orient="row")}
+        for repo, wanted in held:
+            outcome = affected.of_requirement(wanted[1:]) if wanted[0] == UNPINNED else affected.of_version(wanted)
+            rows.append((repo, ecosystem, name, wanted, versions_key, *outcome))
+    return pl.DataFrame(rows, {"repo": pl.String(), **schema_of(TABLE)}, orient="row")
 
 
 @cache

@@ -33,15 +33,19 @@ class Projects:
     def __init__(self, mentions: Iterable[Mention], code_folders: Set[str] | None = None) -> None:
         """With `code_folders`, a manifest without code beside or below it, as in `requirements/`, holds further up."""
         self._mentions: dict[tuple[str, Package], list[Mention]] = defaultdict(list)
+        self._paths: dict[Package, set[str]] = defaultdict(set)
         for mention in mentions:
+            self._paths[mention.package].add(mention.path)
             above = folders_above(mention.path)
             home = next((each for each in above if code_folders is None or each in code_folders), "")
             self._mentions[home, mention.package].append(mention)
         self._homes = {home for home, _ in self._mentions}
+        self._floats = code_folders is not None
 
     def homes_of(self, path: str) -> tuple[str, ...]:
-        """The folders whose manifests hold for a file, innermost first."""
-        return tuple(folder for folder in folders_above(path) if folder in self._homes)
+        """The folders whose manifests hold for a file, innermost first. Requirements files may hold for any without."""
+        homes = tuple(folder for folder in folders_above(path) if folder in self._homes)
+        return homes or (tuple(sorted(self._homes)) if self._floats else ())
 
     def choose(self, matches: Sequence[Match], homes: Sequence[str]) -> Choice:
         """The best match that holds here. If only other projects of the repository have any, the best of those."""
@@ -54,7 +58,15 @@ class Projects:
                 version = _only(mention.version for mention in nearest)
                 paths = sorted({mention.path for each in by_home for mention in each})
                 return Choice(match, "declared" if direct else "indirect", requirement, version, paths)
-        return Choice(matches[0], "undeclared", None, None, [])
+        elsewhere = self._paths[matches[0].package] if self._floats else ()
+        return Choice(matches[0], "undeclared", None, None, sorted(elsewhere))
+
+    def choose_all(self, matches: Sequence[Match], homes: Sequence[str]) -> list[Choice]:
+        """The best, and any others here that are known to fill the same module, as `psycopg2-binary` does."""
+        best = self.choose(matches, homes)
+        rivals = {match.package: match for match in matches if match.basis == "known" and self._floats}
+        others = (self.choose([match], homes) for package, match in rivals.items() if package != best.match.package)
+        return [best, *(choice for choice in others if choice.status == "declared")]
 
 
 def _only(values: Iterable[str | None]) -> str | None:

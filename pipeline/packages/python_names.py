@@ -55,6 +55,7 @@ MODULES_OF = names_by_package("""
     setuptools:setuptools,pkg_resources,distutils social-auth-app-django:social_django social-auth-core:social_core
     speechrecognition:speech_recognition strawberry-graphql:strawberry tortoise-orm:tortoise umap-learn:umap
     universal-pathlib:upath websocket-client:websocket wxpython:wx
+    file-magic:magic
 """)
 
 # Widely used modules whose distribution has the same name. Code often imports them without declaring them.

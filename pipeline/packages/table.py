@@ -57,7 +57,7 @@ def external_packages(
         if (language,) in by_language
         for row in _rows(ecosystem, by_language[language,], files["path"], dependencies)
     ]
-    return pl.DataFrame(rows, _SCHEMA, orient="row").sort("path", "node_hash")
+    return pl.DataFrame(rows, _SCHEMA, orient="row").sort("path", "node_hash", "name")
 
 
 def _rows(ecosystem: Ecosystem, uses: pl.DataFrame, files: pl.Series, dependencies: pl.DataFrame) -> Iterator[_Row]:
@@ -67,13 +67,12 @@ def _rows(ecosystem: Ecosystem, uses: pl.DataFrame, files: pl.Series, dependenci
     naming = ecosystem.naming(packages, set(uses.filter("is_import")["symbol"]))
     projects = Projects(mentions, folders_with(files.filter(files.str.ends_with(suffix))) if suffix else None)
     providers, homes_of, own_names = cache(naming.providers), cache(projects.homes_of), cache(lambda: _stems(files))
-    choose = cache(lambda module, homes: projects.choose(providers(module), homes))
+    choose = cache(lambda module, homes: projects.choose_all(providers(module), homes))
     for symbol, node, paths in uses.select("symbol", "node_hash", "paths").iter_rows():
         if (module := naming.module(symbol)) is None:
             continue
         if providers(module):
-            for path in paths:
-                choice = choose(module, homes_of(path))
+            for path, choice in ((path, choice) for path in paths for choice in choose(module, homes_of(path))):
                 if choice.manifests or naming.missing(module):
                     yield path, node, module, purl_type, choice.match.package.name, choice.match.basis, *choice[1:]
         elif missing := naming.missing(module):

@@ -32,7 +32,8 @@ def blind_spots(connection: Connection, repo: str | None = None) -> list[str]:
             found.setdefault(kind, []).append(place)
     notes = {
         "no_advisories": "no advisories are loaded for {}",
-        "no_lock": "without a lock file, the packages that packages need were not compared: {}",
+        "no_lock": "no lock file tells what the packages of these manifests need in turn: {}",
+        "other_kind": "these kinds of manifest are not read: {}",
         "unread": "these files were not read in full: {}; see the view `files`",
         "no_packages": "no packages are known of {}; a build by an earlier release has none until it is indexed again",
     }

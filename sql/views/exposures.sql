@@ -25,7 +25,7 @@ COMMENT ON COLUMN exposures.name IS 'The package.';
 COMMENT ON COLUMN exposures.version IS 'The version that gets installed; null if none is pinned.';
 COMMENT ON COLUMN exposures.advisory IS 'The advisory''s id.';
 COMMENT ON COLUMN exposures.fixed_version IS 'The first later version that is not affected; null if the advisory names none.';
-COMMENT ON COLUMN exposures.doubt IS 'Null if the version is affected. Else why that is not known: `unpinned`, `incomparable`, `not_compared`, or `constraint` if nothing shows that it is installed.';
+COMMENT ON COLUMN exposures.doubt IS 'Null if the version is affected. Else why that is not known: `unpinned`, `incomparable`, `fork`, `not_compared`, or `constraint` if nothing shows that it is installed.';
 COMMENT ON COLUMN exposures.evidence IS 'The most that the code shows: `called`, `may_be_called`, `imported` or `not_seen`. Another package may still call it.';
 COMMENT ON COLUMN exposures.is_imported IS 'Whether the repository''s own code imports the package, or in Go an affected part of it; null if an import may be unseen.';
 COMMENT ON COLUMN exposures.call_sites IS '`path:line` of each use of an affected function; null if the advisory names none.';

@@ -1,5 +1,7 @@
 """From an advisory to the repositories, call sites and routes that it concerns."""
 
+import contextlib
+
 import pytest
 
 from tests.advisories.records import record
@@ -110,7 +112,7 @@ def test_the_command_finds_an_alias_and_says_what_it_could_not_see(shop):
     outcome = shop.run("advisories", "exposures", "cve-1")
     assert [line.split()[3] for line in outcome.out.splitlines()[2:]] == ["GO-1"]
     assert "no advisories are loaded for npm" in outcome.err
-    assert "were not compared: shop (pypi)" in outcome.err
+    assert "need in turn: shop/requirements.txt\n" in outcome.err
     assert "not read in full: shop/package-lock.json" in outcome.err
 
 
@@ -120,10 +122,11 @@ def test_an_advisory_that_cannot_match_is_an_error_and_not_an_empty_answer(shop,
     assert (outcome.code, cause in outcome.err) == (2, True)
 
 
-def test_each_build_is_compared_and_a_version_that_was_not_stays_listed(space):
-    def pinned(version):
-        return {"requirements.txt": f"flask=={version}\n", "a.py": "import flask\n"}
+def pinned(version):
+    return {"requirements.txt": f"flask=={version}\n", "a.py": "import flask\n"}
 
+
+def test_later_and_past_builds_are_compared_too(space):
     listed = "SELECT version, doubt FROM exposures"
     space.commit(pinned("3.0"), "2024-01-01T10:00:00Z")
     space.commit(pinned("2.0"), "2024-01-02T10:00:00Z")
@@ -132,15 +135,37 @@ def test_each_build_is_compared_and_a_version_that_was_not_stays_listed(space):
     space.index()
     assert space.sql(listed) == [("2.0", None)]
     space.run("backfill", "--from", "2024-01-01", "--to", "2024-01-01")
-    assert space.sql(listed, "--at", "2024-01-01") == [("3.0", "not_compared")]
+    assert space.sql(listed, "--at", "2024-01-01") == []
     space.index(pinned("2.3"))
-    assert space.sql(listed) == space.sql(listed, "--at", "2024-01-01") == []
+    assert space.sql(listed) == []
+    assert space.sql(listed, "--at", "HEAD") == [("2.0", None)]
     space.run("gc")
     space.run("verify")
+    (space.lake / "layers/comparisons/shop.json").unlink()  # as if the run had been killed before it compared
+    assert space.sql(listed) == [("2.3", "not_compared")]
 
 
-def test_a_load_brings_the_rules_on_exposures_up_to_date(space):
-    space.index({"requirements.txt": "flask==2.0\n", "a.py": "import flask\n"})
-    (space.lake / "codelake.toml").write_text('[rules.patched]\nsql = "SELECT advisory AS message FROM exposures"\n')
+def test_a_rule_on_exposures_follows_a_load_and_fails_the_review_of_a_downgrade(space):
+    space.commit(pinned("3.0"))
+    space.commit(pinned("2.0"))
+    space.index()
+    rule = "SELECT advisory AS message FROM exposures WHERE doubt IS NULL"
+    (space.lake / "codelake.toml").write_text(f'[rules.patched]\nsql = "{rule}"\n')
     space.run("advisories", "load", space.write({"flask.json": RECORDS["flask.json"]}, "osv"))
     assert space.sql("SELECT status, message FROM violations") == [("violated", "PY-2")]
+    space.commit(pinned("3.1"))
+    space.commit(pinned("2.1"))
+    with contextlib.chdir(space.repo):
+        assert space.attempt("review", "HEAD~1...HEAD", "--fail-on", "rules").code == 1
+
+
+def test_an_old_go_module_a_fork_and_a_toolchain(space):
+    module = GO_MOD.format("0.9.0").replace("go 1.22", "go 1.15\ntoolchain go1.22.1")
+    fork = f"replace {MARKUP} => example.com/fork v9.0.0\n"
+    space.index({"go.mod": module + fork, "main.go": SHOP["main.go"], "build.sbt": ""})
+    space.run("advisories", "load", space.write(RECORDS, "osv"))
+    listed = "SELECT advisory, name, doubt, evidence FROM exposures WHERE advisory IN ('GO-1', 'GO-5') ORDER BY ALL"
+    assert space.sql(listed) == [("GO-1", "example.com/fork", "fork", "called"), ("GO-5", "stdlib", None, "called")]
+    notes = space.run("advisories", "exposures").err
+    assert "need in turn: shop/go.mod" in notes
+    assert "not read: shop/build.sbt" in notes

@@ -93,3 +93,10 @@ def test_upgrades(db):
 
 def test_a_link_shows_the_version_that_its_user_pins(db):
     assert db.sql(QUESTIONS["pinned_providers"]).fetchall() == [("money", "acme-money", "1.4.0", "==1.4.0", "shop", 1)]
+
+
+def test_python_requirements_that_lie_elsewhere_and_two_providers_of_one_module(space):
+    requirements = "pyyaml==5.3\npsycopg2\npsycopg2-binary\n"
+    space.index({"deploy/requirements.txt": requirements, "deploy/conf.py": "", "app/m.py": "import psycopg2, yaml\n"})
+    usage = space.sql("SELECT name, is_imported FROM dependency_usage ORDER BY ALL")
+    assert usage == [("psycopg2", True), ("psycopg2-binary", True), ("pyyaml", True)]

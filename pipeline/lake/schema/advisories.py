@@ -43,7 +43,7 @@ TABLES = (
     ),
     Table(
         "advisory_comparisons",
-        "Each version that a repository has or had of an affected package, compared with the advisory's versions.",
+        "Each version that a repository has of an affected package, compared with the advisory's versions.",
         (
             ECOSYSTEM,
             PACKAGE_NAME,

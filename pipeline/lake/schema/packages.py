@@ -27,7 +27,7 @@ TABLES = (
             ),
             Column("requirement", "VARCHAR", "What the nearest of those manifests asks for.", nullable=True),
             Column("version", "VARCHAR", "The version that the file gets, if exactly one is pinned.", nullable=True),
-            Column("manifests", "VARCHAR[]", "The manifests and lock files that name the package and hold here."),
+            Column("manifests", "VARCHAR[]", "The manifests and lock files that name the package and may hold here."),
         ),
         has_history=True,
     ),
