@@ -23,11 +23,14 @@ def without_url_secrets(text: str) -> str:
 
 
 def _public_url(found: re.Match[str]) -> str:
+    from extractors.masking.shapes import without_access_tokens  # slow to import, and most commands need none
+
     url = found[0] if "://" in found[0] else unquote(found[0])
     if len(url) > _MAX_URL:
         return f"{url.partition('://')[0]}://"
     revision = _REVISION.search(url)
-    return without_credentials(url[: revision.start()] if revision else url) + (revision[0] if revision else "")
+    public = without_credentials(url[: revision.start()] if revision else url)
+    return without_access_tokens(public) + (revision[0] if revision else "")
 
 
 def without_credentials(url: str) -> str:

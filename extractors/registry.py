@@ -191,7 +191,7 @@ LANGUAGES = frozenset(found.language for found in EXTRACTORS if found.module == 
 _BY_LANGUAGE = {
     name: Extractor(f"{name}/script", name, "", "extractors.code", "extract_script")
     for name in ("python", "typescript", "ruby")
-} | {"angular": _embedded("angular", "")}
+} | {"angular": _embedded("angular", ""), MANIFEST: _packages("requirements.read", "")}
 
 _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)

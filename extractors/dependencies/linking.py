@@ -50,6 +50,7 @@ def link(packed: Mapping[str, bytes]) -> Linked:
     records = {path: _RECORD.decode(packed[path]) for path in sorted(packed)}
     manifests, locks = _manifests(records), _of(Lock, records)
     listed = with_locks(manifests, locks) | {path: manifest.dependencies for path, manifest in manifests.items()}
+    requirements.apply_constraints(manifests, listed)
     files: dict[str, Manifest | Lock] = {**manifests, **locks}
     found: dict[Row, None] = {}
     for path, file in sorted(files.items()):

@@ -90,6 +90,7 @@ def reader(read: Callable[[File], Record]) -> Callable[[Extractor, Source, Facts
         if facts.status == "failed":
             return
         facts.expressions = list(map(_public_literal, facts.expressions))  # `setup.py` is a program too
+        facts.references = [replace(one, name=_public(one.name)) for one in facts.references]
         file, is_lock = File(source, facts.manifest), extractor.language == LOCK_FILE
         try:
             _refuse_broken(source.text, is_lock=is_lock)

@@ -38,6 +38,7 @@ class Manifest(Struct, array_like=True, gc=False, tag=True):
     workspace: str | None = None  # the folder of its workspace, if it says so
     scope_by_path: bool = False  # only the file's path tells the scope
     problems: list[str] = []  # what stayed unknown although all files were read
+    constraints: list[str] = []  # the files that give versions to its packages, by their paths from its folder
 
 
 class Package(Struct, array_like=True, gc=False):

@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from extractors.dependencies import pep508
+from extractors.dependencies.includes import included
 from extractors.dependencies.reading import File, reader
 from extractors.dependencies.records import Dependency, Lock, Manifest, Package, Project, Scope, Use
 from extractors.text import NotSourceError
@@ -43,7 +44,17 @@ def read(file: File) -> Manifest | Lock:
         return Manifest("pypi", dependencies)
     if suffix != ".in" and _is_compiled(file.text, entries):
         return _lock(entries)
-    return Manifest("pypi", dependencies, [f"{stem}.txt" if suffix == ".in" else f"{stem}.lock"], scope_by_path=True)
+    locks = [f"{stem}.txt" if suffix == ".in" else f"{stem}.lock"]
+    return Manifest("pypi", dependencies, locks, scope_by_path=True, constraints=included(file.text, "c"))
+
+
+def apply_constraints(manifests: Mapping[str, Manifest], listed: Mapping[str, list[Dependency]]) -> None:
+    """Give each unpinned package the version that a file after `-c` pins. `listed` has the rows of all files."""
+    for path, manifest in manifests.items():
+        named = (posixpath.normpath(posixpath.join(posixpath.dirname(path), each)) for each in manifest.constraints)
+        pins = {one.name: one.version for each in named for one in listed.get(each, ()) if one.version}
+        for one in manifest.dependencies if pins else ():
+            one.resolved_version = one.resolved_version or one.version or pins.get(one.name)
 
 
 def scope_of(path: str) -> Scope | None:

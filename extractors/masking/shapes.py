@@ -45,6 +45,7 @@ _VOWEL = re.compile(r"[aeiouy_-]", re.IGNORECASE)
 _CONSONANTS = re.compile(r"[^aeiouy]{5}", re.IGNORECASE)
 _SPOKEN_SHARE = 0.75
 _TOKEN = re.compile(r"(?=[\w:-]*\d)(?=[\w:-]*[A-Za-z])[\w:-]*?[A-Za-z0-9]{20}[\w:-]*")
+_FOLDER = re.compile(r"(?<=/)(?<!//)(?<!/raw/)(?<!/blob/)(?<!/archive/)[\w-]{16,500}+(?=/)")  # those hold a commit
 _CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
 
 
@@ -91,6 +92,16 @@ def _reads_as_words(text: str) -> bool:
 def without_tokens(path: str) -> str:
     """Replace each token in a URL's path with `{secret}`, so that a route and the calls to it still match."""
     return "/".join("{secret}" if is_token(segment) else segment for segment in path.split("/"))
+
+
+def without_access_tokens(url: str) -> str:
+    """Mask the folders of a package's URL that may be tokens. Private registries put theirs there."""
+
+    def masked(folder: re.Match[str]) -> str:
+        is_generated = not (folder[0].islower() and not re.search(r"\d", folder[0])) and not _reads_as_words(folder[0])
+        return "{secret}" if is_generated else folder[0]
+
+    return _FOLDER.sub(masked, url)
 
 
 def without_secrets(url: str) -> str:

@@ -26,6 +26,7 @@ from pipeline.processes import start_spare_child
 from pipeline.sources.commit_tree import CommitTree, source_entries
 from pipeline.sources.git import Entry, Git, object_format
 from pipeline.sources.imported_folders import is_imported, suspect_imports
+from pipeline.sources.included_files import requirements_of
 from pipeline.sources.line_counts import Count, LineCounter, blob_id, count_lines
 from pipeline.sources.repository import refuse_lost_index
 from pipeline.sources.survey import SURVEYS, Recorder, Seen, Survey, git_state, survey_key
@@ -34,6 +35,8 @@ from pipeline.sources.trust import refuse_untrusted_settings
 from pipeline.sources.walk import SPARSE, Found, Rules, Walk
 
 log = logging.getLogger(__name__)
+
+_PIP_SUFFIXES = (".txt", ".in", ".pip")
 
 Hashes = dict[str, tuple[str, str, str, int | None]]  # path: signature, content hash, git's id of it, lines
 
@@ -88,6 +91,7 @@ def list_source(
             listing.above = tree.files_among(files_above(job.subfolder)) if walk.belongs_to_parent else []
             listing.add(Found(path) for path in listing.above if registry.matching(path))  # CODEOWNERS
             _include_imported_folders(walk, listing, caches)
+        _include_requirements(listing)
         if counter:  # past the survey, since an edit of these files changes no answer about code
             for path in listing.unread:
                 listing.unread[path] = count = counter.count(plain, path)
@@ -154,9 +158,14 @@ class Listing:
             else:
                 self.files[path] = ListedFile(path, "skipped", reason) if reason else self._list_file(path, requested)
 
-    def _list_file(self, path: str, requested: bool) -> ListedFile:
+    def add_as(self, path: str, language: str) -> None:
+        """List again a file whose name no extractor asks for."""
+        del self.unread[path]
+        self.files[path] = self._list_file(path, False, language)
+
+    def _list_file(self, path: str, requested: bool, language: str | None = None) -> ListedFile:
         named = registry.matching(path)
-        language = named[0].language if named else self._language_of(path)
+        language = named[0].language if named else language or self._language_of(path)
         if not named and not registry.for_file(path, language):
             self.unread[path] = Count()
             return ListedFile(path, "skipped", "no extractor reads this kind of file", language)
@@ -220,6 +229,17 @@ def _include_imported_folders(walk: Walk, listing: Listing, caches: Caches) -> N
             listing.add(walk.enter(folder))
     if by_content != known:
         cache.put(cache_key, by_content)
+
+
+def _include_requirements(listing: Listing) -> None:
+    """Include the files that pip's requirements files name with `-r`, whatever they are called."""
+    manifests = (listed for listed in listing.files.values() if listed.language == registry.MANIFEST)
+    pending = [listed.path for listed in manifests if listed.content_hash and listed.path.endswith(_PIP_SUFFIXES)]
+    while pending:
+        for path in requirements_of(listing.tree, pending.pop()):
+            if path in listing.unread and listing.files[path].language is None:
+                listing.add_as(path, registry.MANIFEST)
+                pending += [path] * bool(listing.files[path].content_hash)
 
 
 def _imports_of(tree: Tree, path: str) -> list[str]:

@@ -11,6 +11,7 @@ URLS = [
     "https://hunter2@example.com/a.git",
     "https://ann:hunter2/x@y@example.com/a.git",
     "https://example.com/a.git?key=hunter2",
+    "https://example.com/Kq9ZpL2hunter2vB8c/a.git",
 ]
 FILES = [
     ("requirements.txt", "--extra-index-url URL\n-e git+URL#egg=a\nb @ URL\n"),

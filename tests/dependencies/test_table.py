@@ -100,3 +100,19 @@ def test_an_old_lake_has_no_rows_and_gives_no_empty_sbom(tmp_path):
     assert old.sql("FROM dependencies") == []
     assert "describes one repository" in old.attempt("export", "--format", "cyclonedx").err
     assert "index it again" in old.attempt("export", "--format", "cyclonedx", "--repo", "api").err
+
+
+def test_included_requirements_are_read_whatever_their_names(space):
+    space.index(
+        {
+            "a.py": "",
+            "requirements.txt": "-r deps/web.txt\n-c constraints.txt\njinja2\n",
+            "deps/web.txt": "--requirement=../pins.txt\nflask==1.0\n",
+            "pins.txt": "-r deps/web.txt\npyyaml==5.3\n",
+            "notes.txt": "idea==1.0\n",
+            "constraints.txt": "Jinja2==2.9\n",
+        }
+    )
+    declared = "SELECT path, name, resolved_version FROM dependencies WHERE role = 'declared' ORDER BY ALL"
+    expected = [("deps/web.txt", "flask", "1.0"), ("pins.txt", "pyyaml", "5.3"), ("requirements.txt", "jinja2", "2.9")]
+    assert space.sql(declared) == expected
