@@ -10,6 +10,7 @@ from functools import cache, cached_property
 import polars as pl
 
 from extractors.facts import CLASS_KINDS
+from extractors.traversal import reachable
 from pipeline.build.layers.cross_repo_edges import Linker
 from pipeline.build.layers.cross_repo_names import Match
 from pipeline.lake.frames import declared
@@ -19,6 +20,7 @@ from pipeline.rules.definitions import EDGE_TYPES
 from pipeline.rules.selectors import Selector
 
 _GUESSED = ("ast_inferred", "type_hint_resolved", "interface_type_hint_propagation")
+_IMPLICIT = r"^(?:builtins?|java\.lang)\."  # the code writes `eval`, and its node is `builtins.eval`
 _NODE = ("repo", "node_hash", "symbol", "qualified_name", "kind", "language", "path", "is_test")
 
 
@@ -35,7 +37,43 @@ class Code:
 
     @cached_property
     def _nodes(self) -> pl.DataFrame:
-        return self._of_all("nodes").select(_NODE).collect()
+        nodes = self._of_all("nodes").select(_NODE).collect()
+        is_misnamed = (pl.col("repo") == self.repo) & pl.col("path").is_in(self._imported_tests(nodes))
+        return nodes.with_columns(pl.col("is_test") & ~is_misnamed.fill_null(value=False))
+
+    def _imported_tests(self, nodes: pl.DataFrame) -> list[str]:
+        """The files that are named like tests, such as `ab_test.py`, but that other code imports."""
+        own = nodes.filter(repo=self.repo)
+        tests = own.filter("is_test", kind="file").select(target_hash="node_hash", imported="path")
+        imports = self._scan("edges", self.repo).filter(edge_type="imports").collect().join(tests, on="target_hash")
+        imports = imports.join(own.select("is_test", source_hash="node_hash"), on="source_hash")
+        by_file = dict(imports.group_by("path").agg("imported").iter_rows())
+        return list(reachable(imports.filter(~pl.col("is_test"))["imported"], lambda path: by_file.get(path, ())))
+
+    @cached_property
+    def _unread(self) -> pl.DataFrame:
+        """The external names that stand for files here: a JSON file, or a generated module in a Python package."""
+        externals = self._nodes.filter(kind="external", repo=self.repo).select("symbol", "language", unit="node_hash")
+        listed = self._scan("files", self.repo).select(symbol="path", path="path").collect()
+        modules = self._files.filter(repo=self.repo, language="python").select(
+            package=pl.when(pl.col("path").str.ends_with("/__init__.py"))
+            .then("qualified_name")
+            .otherwise(pl.col("qualified_name").str.extract(r"^(.*)\.")),
+            folder=pl.col("path").str.extract(r"^(.*)/"),
+        )
+        parts = pl.col("symbol").str.extract_groups(r"^(?<package>.*)\.(?<module>[^.]*)$")
+        imported = self._scan("edges", self.repo).filter(edge_type="imports").select(unit="target_hash").collect()
+        in_packages = (
+            externals.filter(language="python")
+            .join(imported, on="unit", how="semi")
+            .select("unit", "symbol", parts.struct.unnest())
+            .join(modules.drop_nulls().unique(), on="package")
+            .select("unit", "symbol", path=pl.format("{}/{}.py", "folder", "module"))
+        )
+        found = pl.concat(
+            [externals.join(listed, on="symbol").drop("language").select(in_packages.columns), in_packages]
+        )
+        return found.sort("path").unique("unit", keep="first")
 
     @cached_property
     def _files(self) -> pl.DataFrame:
@@ -81,14 +119,16 @@ class Code:
     def _names(self, selector: Selector) -> pl.DataFrame:
         match selector.kind:
             case "path":
-                return self._files.filter(repo=self.repo).select("unit", name="path")
+                own = self._files.filter(repo=self.repo)
+                return pl.concat(files.select("unit", name="path") for files in (own, self._unread))
             case "repo":
                 return self._files.select("unit", name=pl.format("{}/{}", "repo", "path"))
             case "package":
-                return self._package_names
+                return pl.concat([self._package_names, self._unread.select("unit", name="symbol")])
             case "team":
                 return self._owners
-        return self._nodes.filter(kind="external", repo=self.repo).select(unit="node_hash", name="qualified_name")
+        externals = self._nodes.filter(kind="external", repo=self.repo).select(unit="node_hash", name="qualified_name")
+        return pl.concat([externals, externals.with_columns(pl.col("name").str.replace(_IMPLICIT, ""))])
 
     def _matches(self, selector: Selector) -> pl.DataFrame:
         member = pl.col("name").str.extract(selector.regex)
@@ -146,11 +186,12 @@ class Code:
     def _targets(self) -> pl.DataFrame:
         files = self._files.select("repo", "path", file="unit")
         is_own_unit = pl.col("file").is_null() | pl.col("node_hash").is_in(self._spread["unit"].implode())
+        is_own = (pl.col("kind") != "external") | pl.col("node_hash").is_in(self._unread["unit"].implode())
         return self._nodes.join(files, on=["repo", "path"], how="left").select(
             target_hash="node_hash",
             used=pl.when(is_own_unit).then("node_hash").otherwise("file"),
             target="symbol",
-            target_repo=pl.when(pl.col("kind") != "external").then("repo"),
+            target_repo=pl.when(is_own).then("repo"),
             target_path="path",
         )
 

@@ -150,3 +150,25 @@ def test_a_mistake_is_one_line_that_names_the_rule(check, keys, words):
 def test_without_rules_it_says_how_to_add_one(indexed):
     outcome = indexed.attempt("check")
     assert outcome.code == 2 and "has no rules: add one like [rules." in outcome.err
+
+
+def test_files_that_are_named_like_tests_or_are_not_in_the_graph_count(space, tmp_path):
+    space.index(
+        {
+            "shop/__init__.py": "",
+            "shop/web/views.py": "",
+            "shop/web/look.json": "{}",
+            "shop/domain/cart.py": "from shop.domain import ab_test\nfrom shop.web.api_pb2 import Req\neval('1')\n",
+            "shop/domain/ab_test.py": "import shop.web.views\n",
+            "shop/domain/test_cart.py": "import shop.web.views\n",
+            "shop/domain/look.ts": "import look from '../web/look.json'\n",
+        }
+    )
+    (tmp_path / "rules.toml").write_text('[rules.r]\nfrom = "shop/domain/"\nforbid = ["shop/web/", "library:eval"]\n')
+    rows = json.loads(space.attempt("check", "--rules", tmp_path / "rules.toml", "--format", "json").out)
+    assert sorted((row["path"].removeprefix("shop/domain/"), row["target"]) for row in rows) == [
+        ("ab_test.py", "shop/web/views.py"),
+        ("cart.py", "builtins.eval"),
+        ("cart.py", "shop.web.api_pb2"),
+        ("look.ts", "shop/web/look.json"),
+    ]
