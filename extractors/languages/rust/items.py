@@ -259,6 +259,7 @@ def _define_impl(walker: RustWalker, node: Node, preamble: Preamble) -> None:
         if trait is not None and all(child.type != "!" for child in node.children):
             definition.bases.append(named_type(walker, trait, Role.IMPLEMENTS, tuple(associated)))
         definition.variant = _variant_of(walker, target, trait)
+        decorate(walker, index, preamble)
         walker.enclosing = outer_enclosing
         walk_statements(walker, body)
 
