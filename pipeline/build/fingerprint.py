@@ -25,7 +25,7 @@ GRAPH_LIBRARIES = ("codeowners", "inflection", "pystemmer", "sqlglot")
 
 _ROOT = Path(__file__).parents[2]
 # The parts of `pipeline/` that cannot change a build's rows. All else is hashed, so a new package counts by default.
-# `enrich` is hashed separately, and only for the builds that use it.
+# `enrich` is hashed separately, and only for the builds that use it. `advisories` is hashed for its own layer.
 NOT_IN_FINGERPRINT = frozenset(
     {"analysis", "cli", "documents", "enrich", "entities", "lake", "mcp", "projects", "query", "review", "web"}
     | {"api.py", "backfill.py", "backfill_progress.py", "purging.py", "source_list.py", "watching.py"}

@@ -156,6 +156,7 @@ class Tools:
         nodes(node_hash, name, symbol, qualified_name, kind, package, path, start_line, end_line, is_test, doc)
         edges(source_hash, target_hash, edge_type, provenance, confidence, path, line)
         unresolved(path, line, name, reason), files(path, language, status, reason), routes(method, url, handler_name)
+        dependencies(path, name, resolved_version), package_uses, exposures, hotspots, file_changes, violations
         Macros: FROM callers('Cart.add', max_depth := 2), callees(name), impact(name), path(origin, goal).
         """
         lake = self._reader.lake

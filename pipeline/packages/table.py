@@ -64,7 +64,9 @@ def _rows(ecosystem: Ecosystem, uses: pl.DataFrame, files: pl.Series, dependenci
     purl_type, suffix = ecosystem.purl_type, ecosystem.source_suffix
     mentions = _mentions(dependencies.filter(ecosystem=purl_type))
     packages = sorted({mention.package for mention in mentions}, key=lambda each: (each.name, each.alias or ""))
-    naming = ecosystem.naming(packages, set(uses.filter("is_import")["symbol"]))
+    imported = uses.filter("is_import")["symbol"]
+    # An import of a file that is not code, such as a style sheet, is an external name too.
+    naming = ecosystem.naming(packages, set(imported.filter(~imported.is_in(files.implode()))))
     projects = Projects(mentions, folders_with(files.filter(files.str.ends_with(suffix))) if suffix else None)
     providers, homes_of, own_names = cache(naming.providers), cache(projects.homes_of), cache(lambda: _stems(files))
     choose = cache(lambda module, homes: projects.choose_all(providers(module), homes))
@@ -72,7 +74,7 @@ def _rows(ecosystem: Ecosystem, uses: pl.DataFrame, files: pl.Series, dependenci
         if (module := naming.module(symbol)) is None:
             continue
         if providers(module):
-            for path, choice in ((path, choice) for path in paths for choice in choose(module, homes_of(path))):
+            for path, choice in ((each, one) for each in paths for one in choose(module, homes_of(each))):
                 if choice.manifests or naming.missing(module):
                     yield path, node, module, purl_type, choice.match.package.name, choice.match.basis, *choice[1:]
         elif missing := naming.missing(module):

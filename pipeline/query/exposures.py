@@ -28,7 +28,7 @@ def blind_spots(connection: Connection, repo: str | None = None) -> list[str]:
     """Notes on where an exposure would not show."""
     found: dict[str, list[str]] = {}
     for kind, place in connection.query(statement("advisories/blind_spots"), {"repo": repo}).rows:
-        if kind != "unread" or _names_packages(place.partition("/")[2]):
+        if kind != "unread" or registry.names_packages(place.partition("/")[2]):
             found.setdefault(kind, []).append(place)
     notes = {
         "no_advisories": "no advisories are loaded for {}",
@@ -38,7 +38,3 @@ def blind_spots(connection: Connection, repo: str | None = None) -> list[str]:
         "no_packages": "no packages are known of {}; a build by an earlier release has none until it is indexed again",
     }
     return [text.format(abridged(found[kind], 4)) for kind, text in notes.items() if kind in found]
-
-
-def _names_packages(path: str) -> bool:
-    return any(extractor.module.startswith("extractors.dependencies.") for extractor in registry.matching(path))

@@ -98,6 +98,7 @@ def _questions(repo: str, analysis: Analysis, links: pl.DataFrame) -> Iterator[t
         yield "Which files are caught in the largest import cycle?", f'sql "{query}"'
     for question, rows, order in (
         ("What has many callers and changes often?", f"hotspots {here}", "score"),
+        ("What is complex, in a file that changes often?", f"hotspots {here}", "risk"),
         ("Which long functions does no test reach?", f"untested_symbols {here} AND NOT may_be_reached", "lines"),
         ("What might be dead code?", f"unreferenced_symbols {here} AND doubt IS NULL", "lines"),
     ):

@@ -27,7 +27,8 @@ SHOP = {
     "web/package.json": json.dumps(WEB),
     "web/index.js": "import fs from 'fs'\nimport {map} from 'lodash/fp'\nimport ms from 'ms'\nimport 'admin'\nmap()",
     "admin/package.json": json.dumps(ADMIN),
-    "admin/index.js": "import ms from 'ms'\nimport pad from 'left-pad'\n",
+    "admin/index.js": "import ms from 'ms'\nimport pad from 'left-pad'\nimport './logo.svg'\n",
+    "admin/logo.svg": "",
     "admin/page.mdx": "import { h } from 'vue'\n",
 }
 MONEY = {

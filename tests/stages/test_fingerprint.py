@@ -38,7 +38,9 @@ def test_every_library_that_shapes_a_row_is_in_the_fingerprint():
 def test_all_code_that_the_stages_import_is_in_the_fingerprint():
     graph = grimp.build_graph("pipeline", cache_dir=None)
     imported = graph.find_upstream_modules("pipeline.stages", as_package=True)
-    hashed = {*PIPELINE_FILES, *fingerprint.code_files("pipeline/enrich"), *fingerprint.code_files("pipeline/lake")}
+    hashed = set(PIPELINE_FILES)
+    for apart in ("enrich", "advisories", "lake"):  # the first two have versions of their own
+        hashed |= {*fingerprint.code_files(f"pipeline/{apart}")}
     assert {"pipeline.derive", "pipeline.frameworks", "pipeline.resolve.evaluator"} <= imported
     for place in (ROOT / module.replace(".", "/") for module in imported):
         assert {f"{place}.py", f"{place}/__init__.py"} & hashed, place

@@ -70,8 +70,6 @@ def exposures(
     if any(row["evidence"] in ("imported", "not_seen") for row in records):
         note("note: a package without call sites is not shown to be safe: other packages may call it")
     if missing := sum(row["doubt"] == "not_compared" for row in records):
-        note(
-            f"note: {missing:,} rows are not compared yet: their repository's next build, or `advisories load`, compares them"
-        )
+        note(f"note: {missing:,} rows are not compared yet: the next build or `advisories load` compares them")
     for text in blind_spots(connection, repo):
         note(f"note: {text}")
