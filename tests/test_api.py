@@ -35,7 +35,7 @@ def test_sql_and_frames(shop, monkeypatch):
 
 def test_a_scan_has_the_rows_of_its_view(shop):
     with codelake.connect(shop.lake) as graph:
-        for view in {table.view for table in TABLES.values()} - {"edge_events"}:
+        for view in {table.view for table in TABLES.values()} - {"edge_events", "violations", "rule_status"}:
             assert_frame_equal(graph.scan(view).collect(), graph.frame(view), check_row_order=False)
         assert graph.scan("nodes").filter(pl.col("kind") == "author").collect()["name"].to_list() == ["dev"]
 

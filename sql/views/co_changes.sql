@@ -21,7 +21,7 @@ links AS (
       AND source.repo = target.repo AND source.path <> target.path
     GROUP BY ALL
 ),
-in_graph AS (SELECT repo, path FROM files WHERE status IN ('indexed', 'partial'))
+in_graph AS (SELECT repo, path FROM files WHERE status IN ('indexed', 'partial') AND language NOT IN ('lockfile', 'manifest'))
 SELECT pairs.repo, pairs.path, other_path, shared_commits, commit_count,
        round(shared_commits / commit_count, 3) AS share,
        CASE WHEN edge_types IS NOT NULL THEN true WHEN one.path IS NOT NULL AND other.path IS NOT NULL THEN false END AS has_edge,
