@@ -159,12 +159,13 @@ def test_a_backfill_that_loses_a_worker_ends_as_a_local_one(space, each_store, c
     assert snapshot_hashes(space) == snapshot_hashes(local)
     assert len(set(snapshot_hashes(space).values())) == len(partitions)
 
-    with lake.repo_lock("desk"):
-        cluster.backfill(["2024-01-03|desk"], at_once=True)
-        unwanted, _ = cluster.run_in_a_stage("desk")
-        cluster.ask(CANCEL, id=unwanted["id"])
-        (cancelled,) = cluster.until(lambda: cluster.runs("CANCELED"))
-    assert cancelled["id"] == unwanted["id"]
+    if not lake.url:  # a cancellation does not pass through the lake, so one kind of store is enough
+        with lake.repo_lock("desk"):
+            cluster.backfill(["2024-01-03|desk"], at_once=True)
+            unwanted, _ = cluster.run_in_a_stage("desk")
+            cluster.ask(CANCEL, id=unwanted["id"])
+            (cancelled,) = cluster.until(lambda: cluster.runs("CANCELED"))
+        assert cancelled["id"] == unwanted["id"]
 
     del workers[name]
     with lake.repo_lock("shop"):  # so that the worker is stopped during a run
