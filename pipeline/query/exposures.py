@@ -2,6 +2,7 @@
 
 from extractors import registry
 from pipeline.errors import InputError, UsageError
+from pipeline.lake.config import StoredConfig
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.schema.advisories import ADVISORIES
 from pipeline.lake.statements import statement
@@ -12,6 +13,8 @@ def exposures(connection: Connection, advisory: str | None = None, repo: str | N
     """`advisory` is an id or an alias. The surest rows come first."""
     if not any(layer.scope == ADVISORIES for layer in connection.catalog.layers):
         raise InputError("the lake has no advisories: download OSV records, and run `codelake advisories load PATH`")
+    if not connection.catalog.refs:
+        raise UsageError("no build is current: run `codelake index PATH`")
     if repo and repo not in {ref.repo for ref in connection.catalog.refs}:
         raise UsageError(f"the lake has no repository {repo}: `codelake status` shows those that it has")
     if advisory:
@@ -30,11 +33,14 @@ def blind_spots(connection: Connection, repo: str | None = None) -> list[str]:
     for kind, place in connection.query(statement("advisories/blind_spots"), {"repo": repo}).rows:
         if kind != "unread" or registry.names_packages(place.partition("/")[2]):
             found.setdefault(kind, []).append(place)
+    if not repo and (config := StoredConfig.of(connection.lake).config):
+        found["unbuilt"] = sorted(config.sources.keys() - {ref.repo for ref in connection.catalog.refs})
     notes = {
+        "unbuilt": "these sources have no build to compare: {}; see `codelake source list`",
         "no_advisories": "no advisories are loaded for {}",
         "no_lock": "no lock file tells what the packages of these manifests need in turn: {}",
         "other_kind": "these kinds of manifest are not read: {}",
         "unread": "these files were not read in full: {}; see the view `files`",
         "no_packages": "no packages are known of {}; a build by an earlier release has none until it is indexed again",
     }
-    return [text.format(abridged(found[kind], 4)) for kind, text in notes.items() if kind in found]
+    return [text.format(abridged(found[kind], 4)) for kind, text in notes.items() if found.get(kind)]

@@ -126,6 +126,18 @@ def pinned(version):
     return {"requirements.txt": f"flask=={version}\n", "a.py": "import flask\n"}
 
 
+def test_what_is_not_built_is_not_shown_as_unexposed(space):
+    space.commit(pinned("3.0"))
+    space.commit(pinned("2.0"), repo="desk")
+    space.run("source", "add", space.folder / "desk")
+    space.run("advisories", "load", space.write({"flask.json": RECORDS["flask.json"]}, "osv"))
+    outcome = space.attempt("advisories", "exposures")
+    assert (outcome.code, "no build is current" in outcome.err) == (2, True)
+    space.index()
+    assert "no build to compare: desk;" in space.run("advisories", "exposures").err
+    assert "no build to compare" not in space.run("advisories", "exposures", "--repo", "shop").err
+
+
 def test_later_and_past_builds_are_compared_too(space):
     listed = "SELECT version, doubt FROM exposures"
     space.commit(pinned("3.0"), "2024-01-01T10:00:00Z")
