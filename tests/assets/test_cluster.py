@@ -72,7 +72,7 @@ class Cluster:
         deadline = time.monotonic() + 600  # only so that a fault cannot hang the suite
         while not (found := condition()):
             assert time.monotonic() < deadline and not re.search("codelake: |gave up", self.said()), self.said()
-            time.sleep(0.5)
+            time.sleep(1)
         return found
 
     def ask(self, query, **variables):
@@ -117,7 +117,7 @@ def snapshot_hashes(space):
     return {(repo, day): read_ref(lake, repo, f"days/{day}").snapshot_hash for repo in DAYS for day in DAYS[repo]}
 
 
-@pytest.fixture(params=["folder", "bucket"])
+@pytest.fixture(params=[pytest.param("folder", marks=pytest.mark.extended), "bucket"])
 def each_store(request):
     if request.param == "bucket":
         request.getfixturevalue("s3")
@@ -159,13 +159,12 @@ def test_a_backfill_that_loses_a_worker_ends_as_a_local_one(space, each_store, c
     assert snapshot_hashes(space) == snapshot_hashes(local)
     assert len(set(snapshot_hashes(space).values())) == len(partitions)
 
-    if not lake.url:  # a cancellation does not pass through the lake, so one kind of store is enough
-        with lake.repo_lock("desk"):
-            cluster.backfill(["2024-01-03|desk"], at_once=True)
-            unwanted, _ = cluster.run_in_a_stage("desk")
-            cluster.ask(CANCEL, id=unwanted["id"])
-            (cancelled,) = cluster.until(lambda: cluster.runs("CANCELED"))
-        assert cancelled["id"] == unwanted["id"]
+    with lake.repo_lock("desk"):
+        cluster.backfill(["2024-01-03|desk"], at_once=True)
+        unwanted, _ = cluster.run_in_a_stage("desk")
+        cluster.ask(CANCEL, id=unwanted["id"])
+        (cancelled,) = cluster.until(lambda: cluster.runs("CANCELED"))
+    assert cancelled["id"] == unwanted["id"]
 
     del workers[name]
     with lake.repo_lock("shop"):  # so that the worker is stopped during a run
