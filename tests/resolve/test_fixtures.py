@@ -19,6 +19,8 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.lake.connection import Connection
+from pipeline.lake.lake import Lake
 from tests.workspace import files_in
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*/*.txt"))
@@ -63,10 +65,11 @@ def must_be_listed(what, name, expected):
 def test_fixture(space, fixture):
     files = files_in(fixture.read_text(encoding="utf-8"))
     space.index({path: text.encode() for path, text in files.items()}, "--skip-blame")
-    assert space.sql("SELECT path, reason FROM files WHERE status = 'failed'") == []
-    assert space.sql("FROM quarantine") == []  # first, since a framework's exception explains the missing edges
+    ask = Connection(Lake.open(space.lake)).query
+    assert ask("SELECT path, reason FROM files WHERE status = 'failed'").rows == []
+    assert ask("FROM quarantine").rows == []  # first, since a framework's exception explains the missing edges
     found = defaultdict(set)
-    for path, line, what, name in space.sql(FOUND):
+    for path, line, what, name in ask(FOUND).rows:
         found[path, line, what].add(name)
 
     expected, faults = list(expectations(files)), []

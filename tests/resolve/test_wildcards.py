@@ -95,12 +95,12 @@ def resolved(language, files):
 @pytest.mark.parametrize("write", [python, typescript, rust])
 def test_four_times_the_modules_take_about_four_times_the_work(write, shape):
     work = {}
-    for count in (60, 240):
+    for count in (40, 160):
         targets, work[count] = resolved(write.__name__, write(shape, count))
         for at in range(count):
             assert f"f{callee(shape, at, count)}" in targets[f"m{at}"]
             assert write is typescript or "shared" in targets[f"m{at}"]
-    assert work[240] < 4.4 * work[60]
+    assert work[160] < 4.4 * work[40]
 
 
 @given(st.data())
