@@ -49,13 +49,21 @@ def test_formats_keep_text_as_text(space):
     assert len(space.rows("sql", "FROM range(20000)")) == 20_000
 
 
+def imported_by(*words):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *words]
+    return {line.split()[-1] for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()}
+
+
+def test_the_help_imports_nothing_heavy():
+    imported = imported_by("--help")
+    assert "pipeline.cli.app" in imported
+    assert not imported & {"polars", "duckdb", "dagster", "numpy"}
+
+
 def test_an_unchanged_run_imports_nothing_heavy(space):
     space.commit({"a.py": "a = 1"})
     space.index()
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "index", space.repo, "--lake", space.lake]
-    imported = {
-        line.split()[-1] for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
-    }
+    imported = imported_by("index", space.repo, "--lake", space.lake)
     assert "pipeline.indexing" in imported
     assert not imported & {"polars", "duckdb", "dagster", "numpy"}
 

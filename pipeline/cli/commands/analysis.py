@@ -13,7 +13,6 @@ from typer import Option
 from pipeline.cli.options import DEFAULT_LAKE, AtOption, Format, LakeOption, OnlyRepoOption, connect
 from pipeline.cli.output import note, show, write_csv
 from pipeline.errors import UsageError
-from pipeline.query.symbols import abridged
 
 if TYPE_CHECKING:
     from pipeline.lake.connection import Connection
@@ -105,6 +104,7 @@ def _export_sbom(
     connection: "Connection", refs: "list[Ref]", under: str | None, with_dev: bool, output: Path | None
 ) -> None:
     from pipeline.query.sbom import sbom
+    from pipeline.query.symbols import abridged
 
     if len(refs) > 1:
         raise UsageError(f"an SBOM describes one repository: choose from {', '.join(r.repo for r in refs)} with --repo")
