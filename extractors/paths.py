@@ -14,6 +14,19 @@ def folders_above(path: str) -> Iterator[str]:
     yield ""
 
 
+def joined(folder: str, *paths: str) -> str:
+    """Join paths from a build file to a folder, giving a path from the repository's root. The root itself is empty."""
+    path = posixpath.normpath(posixpath.join(folder, *(path.replace("\\", "/") for path in paths)))
+    return "" if path == "." else path
+
+
+def below(folder: str, path: str) -> str | None:
+    """The path relative to the folder, or None if it is not inside it."""
+    if not folder or path == folder:
+        return path[len(folder) :]
+    return path[len(folder) + 1 :] if path.startswith(f"{folder}/") else None
+
+
 def nearest(candidates: Sequence[T], path: str, path_of: Callable[[T], str]) -> list[T]:
     """The candidates that have the longest leading part of their path in common with `path`."""
     if len(candidates) < 2:

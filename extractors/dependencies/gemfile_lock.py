@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from extractors.dependencies.reading import File, reader
 from extractors.dependencies.records import Lock, Origin, Package, Project, Use
-from extractors.languages.settings import joined
+from extractors.paths import joined
 
 _SOURCES: dict[str, Origin] = {"GEM": "registry", "GIT": "git", "PATH": "local", "PLUGIN SOURCE": "url"}
 _ENTRY = re.compile(r"([^\s(!]++)\s*+(?:\(([^()]*+)\))?!?")

@@ -7,4 +7,4 @@ _INCLUDE = re.compile(r"""^[ \t]*(?:-([rc])|--(r)equirement|--(c)onstraint)[ \t=
 
 def included(text: str, option: str) -> list[str]:
     """The paths after `-r` or `-c`, as the `option` says, each from the including file's folder."""
-    return [found[4].replace("\\", "/") for found in _INCLUDE.finditer(text) if option in found.groups()[:3]]
+    return [found[4] for found in _INCLUDE.finditer(text) if option in found.groups()[:3]]

@@ -11,9 +11,8 @@ from collections.abc import Iterator, Mapping
 from extractors.dependencies import pep508
 from extractors.dependencies.records import SCOPES, Dependency, Lock, Manifest, Project, Scope, Use
 from extractors.dependencies.workspaces import is_member
-from extractors.languages.settings import below, joined
 from extractors.languages.versions import satisfies
-from extractors.paths import folders_above
+from extractors.paths import below, folders_above, joined
 from extractors.traversal import reachable
 
 

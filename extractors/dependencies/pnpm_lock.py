@@ -7,7 +7,8 @@ from extractors.dependencies import npm
 from extractors.dependencies.documents import yaml_mappings
 from extractors.dependencies.reading import File, known_version, reader
 from extractors.dependencies.records import Lock, Package, Project, Use
-from extractors.languages.settings import joined, table_at, text_at
+from extractors.languages.settings import table_at, text_at
+from extractors.paths import joined
 
 
 @reader

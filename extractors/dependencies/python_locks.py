@@ -10,7 +10,8 @@ from extractors.dependencies.pep508 import extra_scope, normal_name, pinned
 from extractors.dependencies.pyproject import pipenv_scope, place_of
 from extractors.dependencies.reading import File, known_version, reader
 from extractors.dependencies.records import Lock, Origin, Package, Project, Scope, Use
-from extractors.languages.settings import joined, table_at, text_at, texts_at, value_at
+from extractors.languages.settings import table_at, text_at, texts_at, value_at
+from extractors.paths import joined
 from extractors.traversal import reachable
 
 # A line that lists one wheel or archive. Such lines are most of a lock file, and the TOML parser is slow.

@@ -9,6 +9,7 @@ from extractors.dependencies import pep508
 from extractors.dependencies.includes import included
 from extractors.dependencies.reading import File, reader
 from extractors.dependencies.records import Dependency, Lock, Manifest, Package, Project, Scope, Use
+from extractors.paths import joined
 from extractors.text import NotSourceError
 
 _COMMENT = re.compile(r"(?:^|\s)#")
@@ -51,7 +52,7 @@ def read(file: File) -> Manifest | Lock:
 def apply_constraints(manifests: Mapping[str, Manifest], listed: Mapping[str, list[Dependency]]) -> None:
     """Give each unpinned package the version that a file after `-c` pins. `listed` has the rows of all files."""
     for path, manifest in manifests.items():
-        named = (posixpath.normpath(posixpath.join(posixpath.dirname(path), each)) for each in manifest.constraints)
+        named = (joined(posixpath.dirname(path), each) for each in manifest.constraints)
         pins = {one.name: one.version for each in named for one in listed.get(each, ()) if one.version}
         for one in manifest.dependencies if pins else ():
             one.resolved_version = one.resolved_version or one.version or pins.get(one.name)

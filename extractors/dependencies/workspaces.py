@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from extractors.dependencies.records import Dependency, Manifest
 from extractors.languages import globs
-from extractors.languages.settings import joined
-from extractors.paths import folders_above
+from extractors.paths import folders_above, joined
 
 
 def with_inherited(manifests: Mapping[str, Manifest]) -> dict[str, Manifest]:

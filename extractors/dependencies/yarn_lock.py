@@ -9,7 +9,8 @@ from extractors.dependencies import npm
 from extractors.dependencies.documents import yaml_mappings
 from extractors.dependencies.reading import File, known_version, reader
 from extractors.dependencies.records import Lock, Package, Project, Use
-from extractors.languages.settings import joined, table_at, text_at, value_at
+from extractors.languages.settings import table_at, text_at, value_at
+from extractors.paths import joined
 
 _IS_BERRY = re.compile(r"""^[\s{]{0,20}["']?__metadata["']?:""", re.MULTILINE)
 _FORMAT = re.compile(r"^# yarn lockfile v(\d+)", re.MULTILINE)

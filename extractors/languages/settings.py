@@ -1,6 +1,5 @@
 """Reads values out of parsed build files. A value of the wrong type counts as absent."""
 
-import posixpath
 from typing import Any
 from xml.etree import ElementTree
 
@@ -40,16 +39,3 @@ def xml_root(text: str) -> ElementTree.Element:
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     return root
-
-
-def joined(folder: str, *paths: str) -> str:
-    """Join paths from a build file to a folder, giving a path from the repository's root. The root itself is empty."""
-    path = posixpath.normpath(posixpath.join(folder, *(path.replace("\\", "/") for path in paths)))
-    return "" if path == "." else path
-
-
-def below(folder: str, path: str) -> str | None:
-    """The path relative to the folder, or None if it is not inside it."""
-    if not folder or path == folder:
-        return path[len(folder) :]
-    return path[len(folder) + 1 :] if path.startswith(f"{folder}/") else None

@@ -17,6 +17,7 @@ from msgspec import Struct
 from pipeline import processes
 from pipeline.lake.schema.commit_log import ADDED, DELETED, MODIFIED, RENAMED
 from pipeline.sources.git import Git, GitError, failure_cause
+from pipeline.sources.tree import stored_path
 
 _KINDS = {b"A": ADDED, b"D": DELETED, b"R": RENAMED}
 _HEADER = ("%H", "%P", "%aN", "%aE", "%at", "%ct", "%s")
@@ -152,5 +153,4 @@ def _parse_diffs(output: bytes) -> dict[str, list[Change]]:
 
 
 def _name(path: bytes) -> str:
-    """As `files.path` spells it."""
-    return path.decode(errors="surrogateescape").encode(errors="backslashreplace").decode()
+    return stored_path(path.decode(errors="surrogateescape"))

@@ -2,6 +2,7 @@
 
 import posixpath
 
+from extractors.paths import joined
 from pipeline.sources.tree import Tree
 
 
@@ -13,4 +14,4 @@ def requirements_of(tree: Tree, path: str) -> list[str]:
         text = decode(tree.read(path))
     except (OSError, NotSourceError):  # extraction reports it
         return []
-    return [posixpath.normpath(posixpath.join(posixpath.dirname(path), each)) for each in included(text, "r")]
+    return [joined(posixpath.dirname(path), each) for each in included(text, "r")]

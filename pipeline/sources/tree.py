@@ -13,6 +13,11 @@ _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/C
 _SETTLE_NANOSECONDS = 2 * 10**9  # a file system's clock may be this coarse
 
 
+def stored_path(path: str) -> str:
+    """The path as the tables spell it: with an escape for each byte that is not UTF-8."""
+    return path.encode(errors="backslashreplace").decode()
+
+
 def files_above(subfolder: str) -> list[str]:
     """The possible ignore files and CODEOWNERS above a subfolder, outermost first. Each path starts with `../`."""
     depth = subfolder.count("/") + 1 if subfolder else 0

@@ -19,7 +19,7 @@ from pipeline.sources.checkout import Checkout
 from pipeline.sources.folders import judge_folder
 from pipeline.sources.ignoring import Patterns, deciding_rule
 from pipeline.sources.repository import find_repository
-from pipeline.sources.tree import GITIGNORE, OWN_IGNORE, Kind, Tree, files_above
+from pipeline.sources.tree import GITIGNORE, OWN_IGNORE, Kind, Tree, files_above, stored_path
 
 SPARSE = "outside the sparse checkout"
 
@@ -110,7 +110,7 @@ class Walk:
             if scope.checkout:
                 for name in scope.checkout.sparse.get(prefix[:-1], set()) - entries.keys():
                     is_file = scope.checkout.tracked[prefix + name] in ("file", "symlink")
-                    yield Found(_printable(prefix + name) + "/" * (not is_file), SPARSE)
+                    yield Found(stored_path(prefix + name) + "/" * (not is_file), SPARSE)
 
     def _judge(
         self, name: str, kind: Kind, siblings: dict[str, Kind], scope: _Scope, own: list[Patterns]
@@ -119,8 +119,8 @@ class Walk:
         is_folder = kind in ("folder", "submodule")
         path = name + "/" * is_folder
         tracked = scope.checkout.tracked.get(name) if scope.checkout else None if self._rules.folder else kind
-        if not path.isascii() and _printable(path) != path:
-            return Found(_printable(path), "its name is not UTF-8")
+        if not path.isascii() and stored_path(path) != path:
+            return Found(stored_path(path), "its name is not UTF-8")
         # Where git cannot make a link, it writes the target's name into a file.
         if reason := _NEVER_READ.get("symlink" if (kind, tracked) == ("file", "symlink") else kind):
             return Found(path, reason)
@@ -201,7 +201,3 @@ class Walk:
             return replace(scope, gitignore=(patterns, *scope.gitignore))
         self.ignore_files[path] = data
         return replace(scope, own=(patterns, *scope.own))
-
-
-def _printable(path: str) -> str:
-    return path.encode(errors="backslashreplace").decode()

@@ -7,7 +7,7 @@ from functools import cache
 
 from extractors.facts import Facts
 from extractors.infra.layouts.settled import Settled, Target
-from extractors.languages.settings import joined
+from extractors.paths import joined
 from extractors.traversal import levels, reachable
 
 

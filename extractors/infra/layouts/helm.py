@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 from extractors.facts import Facts, Link
 from extractors.infra.layouts.settled import Settled, Target
-from extractors.languages.settings import joined
-from extractors.paths import folders_above, nearest
+from extractors.paths import folders_above, joined, nearest
 from extractors.traversal import levels, reachable
 
 Path = tuple[str, ...]

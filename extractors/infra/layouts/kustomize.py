@@ -10,8 +10,7 @@ from typing import Any
 from extractors.facts import Facts, Key, Link, Offer
 from extractors.infra.layouts.settled import Settled, Target
 from extractors.languages import globs
-from extractors.languages.settings import joined
-from extractors.paths import nearest
+from extractors.paths import joined, nearest
 from extractors.traversal import levels, reachable
 
 _SPACE = "kubernetes "

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from extractors.credentials import without_url_secrets
 from extractors.languages import globs
-from extractors.languages.settings import joined, xml_root
-from extractors.paths import folders_above
+from extractors.languages.settings import xml_root
+from extractors.paths import folders_above, joined
 
 ROOT = "/"  # starts a path from the repository's root, as MSBuild's own properties give it
 PACKAGE_ITEMS = ("PackageReference", "PackageVersion", "GlobalPackageReference")

@@ -13,8 +13,7 @@ from extractors.language import Layout
 from extractors.languages.go.constraints import constraint_of, first_build, holds
 from extractors.languages.go.modules import Modules, splits
 from extractors.languages.go.types import BY_PACKAGE_NAME
-from extractors.languages.settings import joined
-from extractors.paths import folders_above
+from extractors.paths import folders_above, joined
 
 _VERSION = re.compile(r"[/.]v\d+$")
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org")

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from extractors.languages.settings import joined
-from extractors.paths import folders_above, nearest
+from extractors.paths import folders_above, joined, nearest
 
 _WORD = re.compile(r'"[^"\n]*"|`[^`\n]*`|//.*|=>|[()]|(?>(?!//|=>)[^\s()"`])++')
 _LOCAL = re.compile(r"\.\.?(?:[/\\]|$)")

@@ -11,8 +11,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from extractors.languages.java.builds import BuildModule, Dependency
-from extractors.languages.settings import joined
-from extractors.paths import folders_above
+from extractors.paths import folders_above, joined
 
 _STRING_OR_COMMENT = re.compile(r"""("(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S)
 _NAME = r"""["']([\w:./ -]*)["']"""

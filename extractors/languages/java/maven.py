@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element
 
 from extractors.credentials import without_url_secrets
 from extractors.languages.java.builds import BuildModule, Dependency
-from extractors.languages.settings import joined, xml_root
-from extractors.paths import nearest
+from extractors.languages.settings import xml_root
+from extractors.paths import joined, nearest
 
 _PROPERTY = re.compile(r"\$\{([^${}]*)\}")
 _COORDINATES = ("groupId", "artifactId", "version")

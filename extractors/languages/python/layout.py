@@ -11,8 +11,7 @@ from extractors.facts import Facts
 from extractors.language import Layout
 from extractors.languages.python.manifests import normalised
 from extractors.languages.python.standard import MODULES, MODULES_OF_SOME_RELEASES
-from extractors.languages.settings import below, joined
-from extractors.paths import folders_above, nearest
+from extractors.paths import below, folders_above, joined, nearest
 
 _SUFFIXES = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyw")
 

@@ -15,7 +15,8 @@ from typing import Any
 from tree_sitter import Node
 
 from extractors.facts import Facts
-from extractors.languages.settings import joined, table_at, text_at, text_table_at, texts_at, value_at
+from extractors.languages.settings import table_at, text_at, text_table_at, texts_at, value_at
+from extractors.paths import joined
 from extractors.registry import Extractor
 from extractors.source import Source
 

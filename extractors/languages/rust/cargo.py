@@ -9,9 +9,9 @@ from typing import Any
 
 from extractors.credentials import without_url_secrets
 from extractors.languages.rust.conditions import is_foreign
-from extractors.languages.settings import below, joined, table_at, text_at, texts_at, value_at
+from extractors.languages.settings import table_at, text_at, texts_at, value_at
 from extractors.languages.versions import satisfies
-from extractors.paths import folders_above
+from extractors.paths import below, folders_above, joined
 from extractors.traversal import reachable
 
 _CRATES_IO = "crates-io"

@@ -25,8 +25,7 @@ from extractors.facts import FILE, Facts
 from extractors.language import Layout
 from extractors.languages.rust.cargo import Packages
 from extractors.languages.rust.conditions import holds
-from extractors.languages.settings import joined
-from extractors.paths import folders_above
+from extractors.paths import folders_above, joined
 
 _TARGET_FOLDERS = ("bin", "tests", "examples", "benches")
 _ROOT_FILES = ("lib.rs", "main.rs")

@@ -7,10 +7,9 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from extractors.languages.settings import joined
 from extractors.languages.typescript.config_values import CONFIG_FOLDER, WORKING_FOLDER, is_path
 from extractors.languages.typescript.workspaces import Workspaces
-from extractors.paths import folders_above
+from extractors.paths import folders_above, joined
 
 Purpose = Literal["build", "framework", "tests"]
 

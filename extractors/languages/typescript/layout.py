@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from extractors.facts import Facts, Role
 from extractors.language import Layout
-from extractors.languages.settings import below, joined
 from extractors.languages.typescript.aliases import Aliases, Purpose, Target
 from extractors.languages.typescript.auto_imports import AutoImports
 from extractors.languages.typescript.expressions import OWN_MODULE
@@ -25,7 +24,7 @@ from extractors.languages.typescript.specifiers import (
 )
 from extractors.languages.typescript.tsconfigs import Config, Tsconfigs
 from extractors.languages.typescript.workspaces import Workspaces
-from extractors.paths import folders_above
+from extractors.paths import below, folders_above, joined
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".d.mts", ".d.cts")
 _SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")

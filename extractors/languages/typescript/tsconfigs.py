@@ -9,10 +9,9 @@ from functools import cache
 from typing import Any
 
 from extractors.languages import globs
-from extractors.languages.settings import below, joined
 from extractors.languages.typescript.specifiers import best_pattern, is_relative, split_package
 from extractors.languages.typescript.workspaces import Workspaces
-from extractors.paths import folders_above
+from extractors.paths import below, folders_above, joined
 from extractors.traversal import reachable
 
 CONFIG_DIR = "${configDir}"

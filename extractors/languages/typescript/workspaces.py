@@ -8,10 +8,9 @@ from functools import cache
 from typing import Any
 
 from extractors.languages import globs
-from extractors.languages.settings import below, joined
 from extractors.languages.typescript.specifiers import NODE_MODULES
 from extractors.languages.versions import satisfies
-from extractors.paths import folders_above, nearest
+from extractors.paths import below, folders_above, joined, nearest
 
 _FOLDER = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\.\.?(?:[/\\].*)?)")
 _WORKSPACE = re.compile(r"workspace:(?:(@?[^@]+)@)?.*")
