@@ -67,6 +67,9 @@ _PROGRAMS = {
     "jupyter": "python",
     "erb": "ruby",
     "razor": "csharp",
+    # Languages with rules of their own. `sql/macros/program_of.sql` lists them too.
+    "kotlin": "java",
+    "c": "cpp",
 }
 
 # As in `Dockerfile.dev`, but not `dockerfile.go` or `Makefile.md`.

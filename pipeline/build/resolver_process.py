@@ -29,12 +29,13 @@ _STACK_BYTES = 256 * 2**20
 
 
 class LanguageFiles(NamedTuple):
-    """The files of one language. References never cross from one language to another."""
+    """The files of one program. References never cross from one program to another."""
 
     name: str
     sources: dict[str, Packed]
     manifests: dict[str, Packed]
     stubs: dict[str, Packed]
+    joined: dict[str, str]  # the language of each file and stub that has another than the program's
     cache: LanguageCache
 
 
@@ -60,14 +61,16 @@ def resolve_languages(job: ResolverJob) -> Iterator[bytes]:
 
 def _results(job: ResolverJob) -> Iterator[bytes]:
     outlines = {path: packed.unpack() for path, packed in job.outlines.items()}
-    for name, sources, packed_manifests, stubs, cache in job.languages:
+    for name, sources, packed_manifests, stubs, joined, cache in job.languages:
         manifests = {path: packed.unpack().manifest for path, packed in packed_manifests.items()}
-        evaluator = Evaluator(Program(registry.language(name), sources, manifests, stubs))
+        languages = {path: registry.language(own) for path, own in joined.items()}
+        evaluator = Evaluator(Program(registry.language(name), sources, manifests, stubs, languages))
+        entry = "+".join([name, *sorted(set(joined.values()))])  # a language that joins brings more stubs
         rows = Rows(evaluator)
-        resolution = resolve_program(evaluator, rows, job.workers, job.cache.load(name, sources))
+        resolution = resolve_program(evaluator, rows, job.workers, job.cache.load(entry, sources))
         columns = to_columns(evaluator, rows, resolution)
         yield (resolved := encode(columns))
-        job.cache.save(name, resolution)
+        job.cache.save(entry, resolution)
         records = apply_frameworks(evaluator, rows, columns, outlines)
         yield (found := encode(records))
         if "quarantine" not in records.tables:  # the cause may be a passing one, such as a lack of memory

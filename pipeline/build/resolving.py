@@ -45,11 +45,16 @@ class _Files:
         self.manifests = {path: found.manifest for path, found in others.items() if found.manifest is not None}
         self.manifests_of: dict[str, dict[str, Any]] = defaultdict(dict)  # by language
         for path, manifest in self.manifests.items():
-            self.manifests_of[self.languages[path]][path] = manifest
+            self.manifests_of[registry.program_of(self.languages[path])][path] = manifest
         if "csharp" in sources and "razor" in self.languages.values():
             from extractors.languages.csharp.razor_files import with_namespaces
 
             self.sources["csharp"] |= with_namespaces(sources["csharp"], self.manifests_of["csharp"])
+
+    def joined(self, program: str) -> dict[str, str]:
+        """The language of each of a program's files that has rules of its own, as Kotlin has among Java."""
+        others = registry.LANGUAGES - {program}
+        return {path: self.languages[path] for path in self.sources[program] if self.languages[path] in others}
 
 
 def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
@@ -67,13 +72,18 @@ def resolve(draft: Draft, facts: Mapping[str, Packed]) -> "Graph":
             results[name] = iter(cached)
         else:
             packed = {path: facts[path] for path in manifests}
-            changed.append(LanguageFiles(name, sources, packed, stubs_of(lake, name), whole))
+            stubs, joined = stubs_of(lake, name), files.joined(name)
+            for other in sorted(set(joined.values())):
+                added = {module: stub for module, stub in stubs_of(lake, other).items() if module not in stubs}
+                stubs, joined = stubs | added, joined | dict.fromkeys(added, other)
+            changed.append(LanguageFiles(name, sources, packed, stubs, joined, whole))
     if not changed:
         return _tabulate(files, results)
     try:
         with reusable_child() as child:
             for language in changed:
-                child.preload([registry.module_of(language.name), *modules_for(language.name).values()])
+                described = map(registry.module_of, {language.name, *language.joined.values()})
+                child.preload([*described, *modules_for(language.name).values()])
             stream = child.stream_in_fork(resolve_languages, ResolverJob(changed, outlines, cache, draft.job.workers))
             graph = _tabulate(files, results | {language.name: stream for language in changed})
             next(stream, None)  # reads the end of the stream, after which the child can be reused
@@ -113,9 +123,9 @@ def _tabulate(files: _Files, results: Mapping[str, Iterator[bytes]]) -> "Graph":
 
     parts, settled = [Addition()], settle_links(files.outlines, files.manifests_of)
     for name, sources in files.sources.items():
-        references, ids = tabulate(
-            registry.language(name), list_program(sources), decode(next(results[name]), type=Columns)
-        )
+        listing = list_program(sources)
+        resolution = decode(next(results[name]), type=Columns)
+        references, ids = tabulate(registry.language(name), listing, resolution, files.joined(name))
         findings = tabulate_findings(decode(next(results[name]), type=Records), ids)
         parts += [without_replaced(references, findings), findings]
     code = pl.concat(part.definitions for part in parts)

@@ -47,7 +47,9 @@ def exports(evaluator: Evaluator, rows: Rows, known: Exports) -> Exports:
 
     @cache
     def is_offered(module: Module) -> bool:
-        return any(not scope.unit.is_stub and not program.language.is_test(scope.unit.path) for scope in module.scopes)
+        return any(
+            not scope.unit.is_stub and not scope.unit.language.is_test(scope.unit.path) for scope in module.scopes
+        )
 
     def listed(members: Iterable[tuple[str, Symbol | Module]]) -> list[Member]:
         return [

@@ -70,7 +70,7 @@ def linkage_of(evaluator: Evaluator, rows: Rows) -> Linkage:
 def _add_module(linkage: Linkage, module: Module, evaluator: Evaluator, rows: Rows) -> None:
     own = [scope for scope in module.scopes if not scope.unit.is_stub]
     linkage.joined |= {rows.row(scope): module.key for scope in own}
-    is_for_tests = all(evaluator.language.is_test(scope.unit.path) for scope in own)
+    is_for_tests = all(scope.unit.language.is_test(scope.unit.path) for scope in own)
     place = rows.place(module) if own else None
     description = (module.is_open, listed_names(module), is_for_tests)
     if isinstance(place, int):

@@ -39,7 +39,7 @@ class Mixins:
         return union([*own.values(), outside]) if own else None
 
     def _is_test(self, cls: Symbol) -> bool:
-        return bool(cls.definition.flags & Flag.TEST) or self.evaluator.language.is_test(cls.unit.path)
+        return bool(cls.definition.flags & Flag.TEST) or cls.unit.language.is_test(cls.unit.path)
 
     def _all_hosts(self, _: None, __: None) -> dict[Symbol, list[tuple[Symbol, Value]]]:
         """For each mixin, the classes that include it, each with the value that `self` has there."""

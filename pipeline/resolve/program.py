@@ -20,8 +20,11 @@ _TYPE_KINDS = CLASS_KINDS | {"impl"}
 class Unit:
     """One source file or stub, with the memoised values of its expressions."""
 
-    def __init__(self, path: str, packed: Packed, facts: Facts, module: "Module", *, is_stub: bool) -> None:
+    def __init__(
+        self, path: str, packed: Packed, facts: Facts, module: "Module", language: Language, *, is_stub: bool
+    ) -> None:
         self.path = path
+        self.language = language  # its own, which is not the program's if several languages share one
         self.packed = packed
         self.facts = facts
         self.module = module
@@ -94,7 +97,11 @@ class Module:
 
 
 class Program:
-    """All files of one language, and the stubs that describe its standard library."""
+    """All files of one language, and the stubs that describe its standard library.
+
+    Another language's files may join them, as Kotlin's join Java's. `joined` gives that language for each of its files
+    and stubs. The layout and most rules are still those of `language`.
+    """
 
     def __init__(
         self,
@@ -102,6 +109,7 @@ class Program:
         sources: Mapping[str, Packed],
         manifests: Mapping[str, Any],
         stubs: Mapping[str, Packed],
+        joined: Mapping[str, Language] = {},
     ) -> None:
         self.language = language
         facts = {path: packed.unpack() for path, packed in sources.items()}
@@ -111,14 +119,14 @@ class Program:
         self.wholes: list[Symbol] = []  # the types that have several parts
         self.loose_impls: dict[Symbol, list[Symbol]] = {}  # by trait: its impls for types that are not classes
         self.extensions: dict[str, list[Symbol]] = defaultdict(list)
-        self.units = {
-            path: self._link(Unit(path, packed, facts[path], self.module(self.layout.module(path)), is_stub=False))
-            for path, packed in sources.items()
-        }
-        self.stubs = [
-            self._link(Unit(name, packed, packed.unpack(), self._namespace(name), is_stub=True))
-            for name, packed in stubs.items()
-        ]
+        self.units: dict[str, Unit] = {}
+        self.stubs: list[Unit] = []
+        for path, packed in sources.items():
+            module, own = self.module(self.layout.module(path)), joined.get(path, language)
+            self.units[path] = self._link(Unit(path, packed, facts[path], module, own, is_stub=False))
+        for name, packed in stubs.items():
+            module, own = self._namespace(name), joined.get(name, language)
+            self.stubs.append(self._link(Unit(name, packed, packed.unpack(), module, own, is_stub=True)))
         for module in self.modules.values():
             self._merge_partial([module.names])
 
@@ -132,7 +140,7 @@ class Program:
         return dict(found)
 
     def is_test(self, path: str) -> bool:
-        return self.language.is_test(path) and not self.layout.is_served(path)
+        return self.units[path].language.is_test(path) and not self.layout.is_served(path)
 
     def module(self, key: str) -> Module:
         found = self.modules.get(key)

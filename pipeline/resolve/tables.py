@@ -2,6 +2,7 @@
 references.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -30,9 +31,16 @@ _PROVENANCES = {NAMED: "framework", TYPE_IMPORT: "type_only"}  # any other edge 
 _EXPORTS = {"module": pl.String, "name": pl.String, "row": pl.Int32, "opens": pl.String}
 
 
-def tabulate(language: Language, listing: Listing, resolution: Columns) -> tuple[Addition, pl.DataFrame]:
-    """The program's addition to the graph, and the `id` of each `row` that is a node."""
+def tabulate(
+    language: Language, listing: Listing, resolution: Columns, joined: Mapping[str, str]
+) -> tuple[Addition, pl.DataFrame]:
+    """The program's addition to the graph, and the `id` of each `row` that is a node.
+
+    `joined` names the language of the files that have another than the program's.
+    """
     definitions = _definitions(language, listing.definitions, resolution)
+    if joined:
+        definitions = definitions.with_columns(language=pl.col("path").replace_strict(joined, default=language.name))
     ids = definitions.select("row", "id")
     impls = from_rows(resolution.impl_owners, {"row": pl.Int32, "path": pl.String, "owner": pl.Int32})
     written_at = listing.sites.join(_sources(impls, definitions), on="row", maintain_order="left")

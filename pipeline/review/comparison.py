@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from extractors.registry import program_of
 from pipeline.lake.reading import scan
 from pipeline.lake.statements import statement
 from pipeline.query.changes.edit import Edit
@@ -34,6 +35,11 @@ class Node(NamedTuple):
     is_test: bool
     signature: str | None
     body_hash: str | None
+
+    @property
+    def program(self) -> str | None:
+        """The language of the program that it is a part of."""
+        return self.language and program_of(self.language)
 
     @property
     def bare_symbol(self) -> str:

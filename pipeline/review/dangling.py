@@ -44,7 +44,7 @@ def lost_sites(comparison: Comparison, known: KnownNames) -> Iterator[tuple[Node
 def vanished_names(comparison: Comparison, known: KnownNames) -> Iterator[tuple[Node, Use]]:
     """References without a target, to a name that no longer means anything. The base may have had no edge for them."""
     vanished = {
-        (node.language, node.name): node
+        (node.program, node.name): node
         for node in comparison.removed
         if node.language in LANGUAGES and node.kind not in ("file", "package")
         if not known.is_defined(node) and not known.is_library_name(node, node.name)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
+from extractors.registry import program_of
 from pipeline.review.comparison import Comparison, Node, nodes_where, query, table
 from pipeline.review.links import Side
 
@@ -14,7 +15,7 @@ _OVERRIDE = re.compile(r"@Override\b|\boverride\b")
 _HEAD_LINES = 5
 _LEADING_PARAMETERS = re.compile(r" (?:/\{[^/]*\})+(?=/)")
 
-Names = set[tuple[str | None, str]]  # each with its language
+Names = set[tuple[str | None, str]]  # each with the language of its program
 
 
 class KnownNames:
@@ -24,19 +25,19 @@ class KnownNames:
 
     def is_defined(self, node: Node) -> bool:
         """Whether anything in the head has the node's name."""
-        return (node.language, node.name) in self._head_names
+        return (node.program, node.name) in self._head_names
 
     def is_library_name(self, node: Node, name: str) -> bool:
         """Whether the base already used a library's or a global name like this."""
-        return (node.language, name) in self._base_externals
+        return (node.program, name) in self._base_externals
 
     def has_symbol(self, node: Node) -> bool:
-        return (node.language, node.symbol) in self._head_symbols
+        return (node.program, node.symbol) in self._head_symbols
 
     def owner_now(self, node: Node) -> str | None:
         """The symbol that a member's type has in the head, unless the type is gone too."""
         owner = self._renamed.get((node.path, node.owner), node.owner)
-        return owner if (node.language, owner) in self._head_symbols else None
+        return owner if (node.program, owner) in self._head_symbols else None
 
     def is_marked_override(self, node: Node) -> bool:
         edit = self._comparison.edits.get(node.path)
@@ -107,4 +108,5 @@ class KnownNames:
 
 def _names(side: Side, column: str, *, external: bool = False) -> Names:
     nodes = table(side, "nodes").filter((pl.col("kind") == "external") == external)
-    return set(nodes.select("language", column).unique().collect().iter_rows())
+    names = nodes.select("language", column).unique().collect()
+    return {(language and program_of(language), name) for language, name in names.iter_rows()}

@@ -1,6 +1,8 @@
 CREATE OR REPLACE MACRO name_arcs(repos) AS TABLE
 WITH
-own_nodes AS NOT MATERIALIZED (FROM nodes WHERE repos IS NULL OR list_contains(repos, repo)),
+own_nodes AS NOT MATERIALIZED (
+    SELECT * REPLACE (program_of(language) AS language) FROM nodes WHERE repos IS NULL OR list_contains(repos, repo)
+),
 own_adjacency AS NOT MATERIALIZED (FROM adjacency WHERE repos IS NULL OR list_contains(repos, repo)),
 own_unresolved AS NOT MATERIALIZED (FROM unresolved WHERE repos IS NULL OR list_contains(repos, repo)),
 missed AS MATERIALIZED (

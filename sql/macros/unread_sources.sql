@@ -1,6 +1,6 @@
 CREATE OR REPLACE MACRO unread_sources() AS TABLE
 SELECT repo, path, language, CASE
-    WHEN language IN ('kotlin', 'scala', 'groovy', 'clojure', 'jsp', 'freemarker') THEN ['java']
+    WHEN language IN ('scala', 'groovy', 'clojure', 'jsp', 'freemarker') THEN ['java']
     WHEN language IN ('fsharp', 'vb', 'xaml', 'webforms', 'razor') THEN ['csharp']
     WHEN language IN ('coffeescript', 'mdx', 'ejs', 'pug', 'handlebars', 'nunjucks', 'vue', 'svelte', 'astro', 'angular') THEN ['typescript']
     WHEN language IN ('haml', 'slim', 'jbuilder', 'liquid', 'erb') THEN ['ruby']
@@ -8,7 +8,7 @@ SELECT repo, path, language, CASE
     WHEN language IN ('gotemplate', 'templ') THEN ['go']
     -- A page's own scripts see the functions of plain JavaScript files, and not those of modules.
     WHEN language = 'html' THEN ['javascript']
-    ELSE [language]
+    ELSE [program_of(language)]
 END AS may_use
 FROM files
 WHERE language IS NOT NULL AND language NOT IN ('json', 'yaml', 'xml', 'lockfile', 'manifest')

@@ -25,19 +25,26 @@ class Resolved(NamedTuple):
 
 
 def resolve(language, files, earlier=None):
-    sources, manifests = {}, {}
+    sources, manifests, joined = {}, {}, {}
+    language = registry.program_of(language)
     for path, text in sorted(files.items()):
         if (extractors := registry.matching(path)) and registry.program_of(extractors[0].language) == language:
             packed = _facts(posixpath.basename(path), text, extractors)
             if packed.is_program:
                 sources[path] = packed
+                if (own := packed.format or extractors[0].language) in registry.LANGUAGES - {language}:
+                    joined[path] = registry.language(own)
             elif (manifest := packed.unpack().manifest) is not None:
                 manifests[path] = manifest
     previous = earlier and Previous(
         decode(earlier.cached, type=ProgramResolution),
         {path: packed.unpack() for path, packed in earlier.sources.items() if packed != sources.get(path)},
     )
-    evaluator = Evaluator(Program(registry.language(language), sources, manifests, extract_stubs(language)))
+    stubs = extract_stubs(language)
+    for other in sorted(own for own in registry.LANGUAGES if registry.program_of(own) == language):
+        added = {name: stub for name, stub in extract_stubs(other).items() if name not in stubs}
+        stubs, joined = stubs | added, joined | dict.fromkeys(added, registry.language(other))
+    evaluator = Evaluator(Program(registry.language(language), sources, manifests, stubs, joined))
     rows = Rows(evaluator)
     resolution = resolve_program(evaluator, rows, 1, previous)
     before = previous.resolution.files if previous else {}
