@@ -1,0 +1,156 @@
+"""Reads calls, and the reads of properties and constants."""
+
+import re
+
+from tree_sitter import Node
+
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Role
+from extractors.languages.php.arrays import array_result
+from extractors.languages.php.narrowing import narrow, narrow_to_class
+from extractors.languages.php.types import NAMES, class_named
+from extractors.languages.php.walker import MAP, PhpWalker
+from extractors.writer import MAX_NAME
+
+_CONSTRUCTS = frozenset({"isset", "empty", "eval", "exit", "die"})  # written like calls, but part of the language
+# Functions that may be given the name of another function in a string.
+_TAKES_CALLBACK = re.compile(
+    r"call_user_func\w*|array_(map|filter|walk\w*|reduce|u\w+)|u[ak]?sort|preg_replace_callback|ob_start"
+    r"|(set|register)_\w*(handler|function|hook)|spl_autoload_register|add_(action|filter|shortcode)"
+)
+
+
+def read_arguments(walker: PhpWalker, node: Node | None) -> tuple[list[int], list[str]]:
+    """The values of a call's arguments, and the names of those that have one."""
+    positional, named = [], {}
+    for argument in walker.parts(node):
+        if parts := walker.parts(argument):
+            value = walker.visit(parts[-1])
+            if keyword := walker.field_text(argument, "name"):
+                named[keyword] = value
+            else:
+                positional.append(value)
+    return [*positional, *named.values()], list(named)
+
+
+def _call(walker: PhpWalker, callee: int, name: Node, node: Node) -> int:
+    """`f(...)` makes a closure of the function, and does not call it."""
+    arguments = node.child_by_field_name("arguments")
+    first = walker.first_part(arguments)
+    if first is not None and first.type == "variadic_placeholder":
+        return walker.refer(Role.READ, callee, name)
+    call = walker.call(callee, name, *read_arguments(walker, arguments))
+    if walker.text(name) == "assertInstanceOf" and len(given := walker.parts(arguments)) > 1:
+        narrow_to_class(walker, walker.first_part(given[1]), _arguments_of(walker, call)[0])
+    return call
+
+
+def _arguments_of(walker: PhpWalker, call: int) -> tuple[int, ...]:
+    written = walker.expressions[call]
+    return written.arguments if type(written) is ex.Call else ()
+
+
+def on_function_call_expression(walker: PhpWalker, node: Node) -> int:
+    function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+    if function is None:
+        return walker.descend(node)
+    if function.type not in NAMES:
+        return _call(walker, _callable(walker, walker.visit(function)), function, node)
+    written = walker.text(function)
+    name = written.lstrip("\\").lower()
+    if name in _CONSTRUCTS:
+        read_arguments(walker, arguments)
+        return UNKNOWN
+    call = _call(walker, walker.function_or_constant(written, Space.CALLED), function, node)
+    given = _arguments_of(walker, call)
+    if name == "assert":
+        narrow(walker, walker.first_part(walker.first_part(arguments)), holds=True)
+    elif name == "define" and given[1:] and (constant := walker.string_text(given[0])).isidentifier():
+        walker.definitions[walker.define(constant, "constant", node, parent=FILE)].values = [given[1]]
+    elif name == "compact":
+        return _compacted(walker, given)
+    elif _TAKES_CALLBACK.fullmatch(name):
+        for text in filter(None, map(walker.string_text, given)):
+            walker.refer(Role.NAMED, walker.global_name(text.lstrip("\\").split("\\"), Space.CALLED), function, text)
+    return array_result(walker, name, given) or call
+
+
+def _compacted(walker: PhpWalker, names: tuple[int, ...]) -> int:
+    values = tuple(walker.locals.get(f"${walker.string_text(name)}", UNKNOWN) for name in names)
+    return walker.add(ex.Mapping(MAP, names, values))
+
+
+def array_callable(walker: PhpWalker, items: tuple[int, ...]) -> int:
+    """The method that `[$object, 'name']` or `[Cart::class, 'name']` may stand for."""
+    if len(items) != 2 or not (name := walker.string_text(items[1])).isidentifier():
+        return UNKNOWN
+    owner, text = items[0], walker.string_text(items[0])
+    if "\\" in text or text in ("self", "static", "parent"):
+        owner = walker.class_instance(text if "\\" not in text else "\\" + text.lstrip("\\"))
+    is_object = type(walker.expressions[owner]) not in (ex.Literal, ex.Template, ex.Sequence, ex.Mapping)
+    return walker.member(owner, name, Space.CALLED) if is_object else UNKNOWN
+
+
+def _callable(walker: PhpWalker, value: int) -> int:
+    written = walker.expressions[value]
+    return array_callable(walker, written.items) if type(written) is ex.Sequence else value
+
+
+def _member(walker: PhpWalker, owner: int, name: str, space: int) -> int:
+    """After `instanceof`, a value has the members of that class and still those of its own type."""
+    member, narrowed = walker.member(owner, name, space), walker.expressions[owner]
+    return walker.first(member, _member(walker, narrowed.value, name, space)) if type(narrowed) is ex.Only else member
+
+
+def _scope(walker: PhpWalker, node: Node | None) -> int:
+    """What stands before `::`."""
+    if node is None or (node.type not in NAMES and node.type != "relative_scope"):
+        return walker.visit(node)
+    match walker.text(node).lower():
+        case "self" | "static":
+            return walker.this()
+        case "parent" if walker.cls.index:  # a class's traits come before its parent, and `parent::` skips them
+            return walker.cls.parent if walker.cls.uses_traits else walker.inherited()
+    return walker.refer(Role.READ, walker.global_name(walker.full_name(walker.text(node))), node)
+
+
+def on_member_call_expression(walker: PhpWalker, node: Node) -> int:
+    """Both `$a->b()` and `A::b()`."""
+    scope, name = node.child_by_field_name("scope"), node.child_by_field_name("name")
+    owner = walker.visit_field(node, "object") if scope is None else _scope(walker, scope)
+    if name is None:
+        return UNKNOWN
+    if name.type == "name":
+        return _call(walker, _member(walker, owner, walker.text(name), Space.CALLED), name, node)
+    computed = walker.visit(name)
+    if text := walker.string_text(computed):
+        return _call(walker, walker.member(owner, text, Space.CALLED), name, node)
+    return _call(walker, walker.add(ex.Index(owner, computed)), name, node)
+
+
+def read_property(walker: PhpWalker, node: Node) -> int:
+    """Both `$a->b` and `A::$b`, whether it is read or assigned."""
+    scope, name = node.child_by_field_name("scope"), node.child_by_field_name("name")
+    owner = walker.visit_field(node, "object") if scope is None else _scope(walker, scope)
+    if name is None or name.type != ("name" if scope is None else "variable_name"):
+        walker.visit(name)
+        return UNKNOWN
+    written = "$" + walker.text(name).lstrip("$")
+    return walker.refer(Role.READ, _member(walker, owner, written, Space.VALUE), name, written)
+
+
+def on_member_access_expression(walker: PhpWalker, node: Node) -> int:
+    value = read_property(walker, node)
+    return walker.locals.get(walker.text(node), value) if node.end_byte - node.start_byte < MAX_NAME else value
+
+
+def on_class_constant_access_expression(walker: PhpWalker, node: Node) -> int:
+    parts = walker.parts(node)
+    if len(parts) < 2:
+        return walker.descend(node)
+    scope, name = parts[0], parts[-1]
+    if walker.text(name).lower() != "class":
+        return walker.refer(Role.READ, walker.member(_scope(walker, scope), walker.text(name)), name)
+    is_named = scope.type in NAMES or scope.type == "relative_scope"
+    return walker.class_of(class_named(walker, scope, Role.READ) if is_named else walker.visit(scope))

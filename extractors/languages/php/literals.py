@@ -1,0 +1,58 @@
+"""Reads strings, numbers and arrays."""
+
+import re
+
+from tree_sitter import Node
+
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Role
+from extractors.languages.php.calls import array_callable
+from extractors.languages.php.walker import LIST, MAP, PhpWalker
+from extractors.writer import MAX_ITEMS
+
+_TEXT = frozenset({"string_content", "escape_sequence", "nowdoc_string"})
+_ESCAPE = re.compile(r"""\\([\\'"$])""")
+# As in `'App\Cart'`, `'App\Cart::add'` and `'Cart::add'`.
+_CLASS_NAME = re.compile(r"\\?((?:[A-Z]\w*+\\)*+[A-Z]\w*+)(?:(?:::|@)(\w++))?")
+
+
+def on_scalar(walker: PhpWalker, node: Node) -> int:
+    type_name = {"integer": "int", "boolean": "bool"}.get(node.type, node.type)
+    return walker.literal(type_name, walker.text(node).lower())
+
+
+def on_string(walker: PhpWalker, node: Node) -> int:
+    body = node.child_by_field_name("value") if node.type in ("heredoc", "nowdoc") else node
+    parts = walker.parts(body)
+    if all(part.type in _TEXT for part in parts):
+        text = _unescaped(walker.text(node).lstrip("bB")[1:-1] if body is node else walker.text(body).strip())
+        if ("\\" in text or "::" in text) and (named := _CLASS_NAME.fullmatch(text)):
+            cls = walker.global_name(named[1].split("\\"))
+            walker.refer(Role.NAMED, walker.member(cls, named[2], Space.CALLED) if named[2] else cls, node, text)
+        return walker.literal("string", text)
+    values = [
+        walker.literal("string", _unescaped(walker.text(part))) if part.type in _TEXT else walker.visit(part)
+        for part in parts
+    ]
+    return walker.add(ex.Template(tuple(values[:MAX_ITEMS])))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text) if "\\" in text else text
+
+
+def on_shell_command_expression(walker: PhpWalker, node: Node) -> int:
+    """Backticks are a call of `shell_exec`."""
+    call = walker.call(walker.global_name(["shell_exec"], Space.CALLED), node, [on_string(walker, node)], role=None)
+    return walker.refer(Role.CALL, call, node, "shell_exec")
+
+
+def on_array_creation_expression(walker: PhpWalker, node: Node) -> int:
+    entries = [entry for element in walker.parts(node) if (entry := walker.visit_parts(element))][:MAX_ITEMS]
+    values = tuple([entry[-1] for entry in entries])
+    if any(len(entry) > 1 for entry in entries):
+        return walker.add(ex.Mapping(MAP, tuple([entry[0] if entry[1:] else UNKNOWN for entry in entries]), values))
+    if method := array_callable(walker, values):
+        walker.refer(Role.READ, method, walker.parts(node)[-1], walker.string_text(values[1]))
+    return walker.add(ex.Sequence(LIST, values))
