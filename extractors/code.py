@@ -41,7 +41,9 @@ def walk(described: Language, grammar_name: str, source: Source, facts: Facts) -
     key = described.walker, grammar_name
     if key not in _HANDLERS:
         _HANDLERS[key] = dispatch_table(described.handlers, described.decisions, grammar(grammar_name))
-    described.walker(source.data, grammar(grammar_name), facts, _HANDLERS[key]).write(root)
+    walker = described.walker(source.data, grammar(grammar_name), facts, _HANDLERS[key])
+    walker.file_name = source.name
+    walker.write(root)
     note_table_uses(root, source.data, facts, source.deadline)
     if source.bodies:
         note_bodies(root, grammar_name, source.data, facts)

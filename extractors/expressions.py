@@ -36,6 +36,7 @@ ExpressionIds = Annotated[tuple[int, ...], Operand.EXPRESSIONS]
 DefinitionId = Annotated[int, Operand.DEFINITION]
 Note = Annotated[int, Operand.NOTE]
 
+TRAILING: Final = "{}"  # the keyword of a lambda after a call's parentheses, which goes to the last parameter
 UNKNOWN: Final = 0  # the index of `Unknown()`, which starts every file's list
 
 
@@ -45,6 +46,7 @@ class Space:
     VALUE: Final = 0
     CALLED: Final = 1
     TYPE: Final = 2
+    ASSIGNED: Final = 3  # like `VALUE`, where a setter may stand for a property
 
 
 class _Kind(Struct, array_like=True, frozen=True, gc=False):
@@ -67,11 +69,12 @@ class Name(_Kind, tag=1, frozen=True):
 
 @final
 class Member(_Kind, tag=2, frozen=True):
-    """`owner.name`."""
+    """`owner.name`. Where the extensions in sight decide what it means, `scope` says where it is written."""
 
     owner: ExpressionId
     name: str
     space: int = Space.VALUE
+    scope: DefinitionId = 0
 
 
 @final
@@ -123,7 +126,10 @@ class Index(_Kind, tag=7, frozen=True):
 
 @final
 class This(_Kind, tag=8, frozen=True):
-    """The receiver of a method of `cls`, which is a class or an `impl`. It may be an instance of a subclass."""
+    """The receiver of a method of `cls`, which is a class or an `impl`. It may be an instance of a subclass.
+
+    If `cls` is a lambda, it is the innermost implicit receiver there.
+    """
 
     cls: DefinitionId
 
@@ -173,6 +179,7 @@ class Signature(_Kind, tag=14, frozen=True):
 
     parameters: ExpressionIds
     result: ExpressionId
+    has_receiver: bool = False  # the first parameter is a lambda's `this`
 
 
 @final

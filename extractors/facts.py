@@ -50,6 +50,7 @@ class Role:
     NAMED: Final = 14  # in a string, for a framework to look up; `references` if it is a definition of the repository
     TYPE_IMPORT: Final = 15  # like `IMPORT`, but only the type checker sees it
     TYPE_SUBMODULE: Final = 16  # likewise for `SUBMODULE`
+    IMPLIED: Final = 17  # a call that an operator stands for; `calls` if it is a definition of the repository
 
 
 class Flag:

@@ -122,6 +122,7 @@ class Language:
     prelude: tuple[str, ...] = ()  # modules whose names need no import; the first holds the built-in types
     builtins: frozenset[str] | None = None  # if None, any name that nothing defines is taken to be external
     implicit_self: bool = False  # a bare name may be a member of an enclosing class
+    implicit_receivers: bool = False  # or of an extension's or lambda's receiver; see `pipeline/resolve/tower.py`
     open_nesting: bool = False  # as in Ruby: first each enclosing class's own names, then inherited ones
     explicit_exports: bool = False  # only exported bindings are seen from other modules
     outer_namespaces: bool = False  # code in `A.B` sees the names of `A`
@@ -136,6 +137,10 @@ class Language:
     bare_bases: frozenset[str] = frozenset()  # external bases that are known to add no members
     free_type_variables: bool = False  # a class is generic in the type variables that its bases mention
     structural: bool = False  # a type implements an interface by having its methods
+    objects_are_types: bool = False  # a definition of the kind `object` is a class with one instance
+    accessors: bool = False  # its properties are `getX` and `setX` to the program's other language, and the reverse
+    # How the program's main language writes this one's built-in types, so that overrides can be told from overloads.
+    spellings: Mapping[str, str] = field(default_factory=dict)
 
     # Calls
     constructors: tuple[str, ...] = ()  # names of constructors, besides definitions of that kind

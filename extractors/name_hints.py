@@ -10,6 +10,7 @@ class NameHints(NamedTuple):
     is_minified: bool
     is_index: bool  # it may re-export the other files of its folder
     is_script: bool  # JavaScript or TypeScript that holds more than declarations
+    class_name: str  # the whole name of a Kotlin file, after which Java names its top-level definitions
 
 
 def name_hints(name: str) -> NameHints:
@@ -17,4 +18,5 @@ def name_hints(name: str) -> NameHints:
         name.endswith((".min.js", ".min.mjs")),
         _INDEX_FILE.fullmatch(name) is not None,
         name.endswith((".ts", ".tsx", ".js", ".mjs")) and not name.endswith(".d.ts"),
+        name if name.lower().endswith((".kt", ".kts")) else "",
     )

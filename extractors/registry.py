@@ -100,6 +100,7 @@ EXTRACTORS = (
     *_code("go", {"go": "go"}, r"go\.mod|go\.work"),
     *_code("rust", {"rust": "rs"}, r"cargo\.toml"),
     *_code("java", {"java": "java"}, r"pom\.xml|[^/]+\.gradle(?:\.kts)?"),
+    Extractor("kotlin/kotlin", "kotlin", r"\.kt|(?<!\.gradle)\.kts", "extractors.code", grammar="kotlin"),
     *_code("csharp", {"csharp": "cs"}, r"[^/]+\.(?:csproj|props|targets|projitems)"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),

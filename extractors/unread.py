@@ -30,7 +30,6 @@ _SUFFIXES = {
     "jbuilder": "jbuilder",
     "jsp": "jsp jspx",
     "julia": "jl",
-    "kotlin": "kt kts",
     "liquid": "liquid",
     "lisp": "lisp el",
     "lua": "lua",

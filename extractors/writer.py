@@ -74,6 +74,7 @@ class FactWriter:
     # Whether a call's arguments can change which definition it reaches. If not, all calls of one callee share a
     # reference, which is resolved once.
     arguments_pick_target = True
+    file_name = ""  # facts may depend on it only as far as `name_hints` says
 
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts, handlers: Dispatch) -> None:
         self.source = source

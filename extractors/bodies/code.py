@@ -16,7 +16,7 @@ from extractors.masking import Style
 from extractors.masking.mentions import find_mentions
 from extractors.source import grammar
 
-_COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment"})
+_COMMENTS = frozenset({"comment", "line_comment", "block_comment", "multiline_comment", "html_comment"})
 _STRINGS = frozenset(
     {"string", "template_string", "string_literal", "raw_string_literal", "verbatim_string_literal", "jsx_text"}
     | {"interpolated_string_expression", "interpreted_string_literal"}

@@ -21,12 +21,17 @@ def heritable_methods(graph: Graph) -> pl.DataFrame:
         line="start_line",
     ).filter(pl.col("kind").is_in(["method", "function", "property"]), pl.col("parent").is_in(related))  # fmt: skip
     overloads = constructs = pl.lit(value=False)
+    variant = pl.col("variant").fill_null("")
     for language in map(registry.language, methods["language"].unique()):
         written_in = pl.col("language") == language.name
         overloads |= written_in & language.overloads
         constructs |= written_in & pl.col("name").is_in(language.constructors)
+        if language.spellings:
+            words = pl.col("variant").fill_null("").str.extract_all(r"\w+|\W").list
+            respelled = words.eval(pl.element().replace(language.spellings)).list.join("")
+            variant = pl.when(written_in).then(respelled).otherwise(variant)
     return (
-        methods.with_columns(pl.col("variant").fill_null(""), overloads=overloads, static=has_flag(Flag.STATIC))
+        methods.with_columns(variant=variant, overloads=overloads, static=has_flag(Flag.STATIC))
         .with_columns(private=pl.col("visibility").eq_missing("private"))
         .filter(~constructs, ~(pl.col("overloads") & pl.col("private")))
         .drop("kind", "language", "visibility")

@@ -57,6 +57,8 @@ class Calls:
     def _callee(self, unit: Unit, call: ex.Call) -> Callee:
         evaluator, named = self.evaluator, unit.expressions[call.callee]
         arguments = Arguments(unit, call.arguments, call.keywords, len(call.type_arguments))
+        if unit.language.implicit_receivers:
+            return evaluator.tower.callee(unit, call, arguments)
         if type(named) is ex.Member and named.name == self.language.new_method:
             owner = evaluator.value(unit, named.owner)
             if type(owner) is ClassOf and type(evaluator.denote(unit, call.callee)) is not Found:
@@ -72,25 +74,35 @@ class Calls:
             )
             if not applies and (extension := self._extension(named, arguments)):
                 return extension
-        return self._invoke(denoted, arguments, 0)
+        return self.invoke(denoted, arguments)
 
     def _has_extensions(self, name: str) -> bool:
         self.evaluator.memo.reads.add(name)
         return name in self.evaluator.program.extensions
 
-    def _invoke(self, denoted: Value, arguments: Arguments, hops: int) -> Callee:
+    def invoke(self, denoted: Value, arguments: Arguments, hops: int = 0) -> Callee:
         """Calls whatever a name denotes. `hops` counts the variables and wrappers that were followed to get here."""
         if type(denoted) is Found:
             symbol = denoted.symbols[0]
+            if denoted.is_accessor:
+                return Callee((symbol,), result=self.evaluator.read(denoted))
             if symbol.kind in FUNCTION_KINDS and not symbol.definition.flags & Flag.PROPERTY:
                 overloaded = self.language.overloads and symbol.kind == "method" and not symbol.unit.is_stub
-                if overloaded and not any(takes_count(method, denoted, arguments) for method in denoted.symbols):
+                if (
+                    overloaded
+                    and not arguments.unit.language.implicit_receivers
+                    and not any(takes_count(method, denoted, arguments) for method in denoted.symbols)
+                ):
                     return Callee((OUTSIDE,), result=OUTSIDE)  # it can only be an overload of an external ancestor
                 return self._function(denoted, arguments)
             return self._indirect(denoted, arguments, hops)
         match denoted:
             case External(name=name, is_instance=is_instance):
-                if not is_instance and name.rpartition(".")[2][:1].isupper() and self.language.calls_construct:
+                if (
+                    not is_instance
+                    and name.rpartition(".")[2][:1].isupper()
+                    and arguments.unit.language.calls_construct
+                ):
                     return Callee((denoted,), result=External(name, (), is_instance="()" not in name))
                 return Callee((denoted,), result=External(f"{name}()") if name else OUTSIDE)
             case ClassOf(instance=instance):
@@ -99,7 +111,7 @@ class Calls:
                 base = next(iter(self.evaluator.ancestry.bases(after)), None)
                 return Callee(self._constructor(base, arguments).targets, result=receiver)
             case Union(items=items):
-                each = [self._invoke(item, arguments, hops + 1) for item in items]
+                each = [self.invoke(item, arguments, hops + 1) for item in items]
                 targets = dict.fromkeys(_without_arguments(target) for callee in each for target in callee.targets)
                 return Callee(
                     tuple(targets), result=union([self.evaluator.results.result_of(one, arguments, ()) for one in each])
@@ -108,9 +120,9 @@ class Calls:
                 return Callee(result=denoted.result, signature=denoted)
             case Module() if hops < _MAX_INDIRECTIONS:
                 value = self.evaluator.modules.as_value(denoted, arguments.unit)
-                return self._invoke(value or (External(denoted.key) if denoted.is_open else None), arguments, hops + 1)
+                return self.invoke(value or (External(denoted.key) if denoted.is_open else None), arguments, hops + 1)
             case Instance() | This() | TypeVariable() if hops < _MAX_INDIRECTIONS:
-                return self._invoke(self.call_member(denoted), arguments, hops + 1)
+                return self.invoke(self.call_member(denoted), arguments, hops + 1)
         return _UNKNOWN_CALLEE
 
     def call_member(self, value: Value) -> Value:
@@ -130,7 +142,7 @@ class Calls:
             if len(fitting) == 1:
                 return self._constructor(Instance(fitting[0]), arguments)
         value = self.evaluator.read(found)
-        inner = self._invoke(value, arguments, hops + 1) if hops < _MAX_INDIRECTIONS else _UNKNOWN_CALLEE
+        inner = self.invoke(value, arguments, hops + 1) if hops < _MAX_INDIRECTIONS else _UNKNOWN_CALLEE
         if type(value) is ClassOf and (symbol.kind != "field" or not symbol.definition.type):
             return inner
         named = [t for t in inner.targets if type(t) is Symbol and not t.definition.flags & Flag.HIDDEN]
@@ -166,6 +178,7 @@ class Calls:
             symbol
             for symbol in evaluator.program.extensions[member.name]
             if symbol.definition.parameters
+            and not symbol.unit.language.implicit_receivers
             and self._may_extend(symbol, receiver)
             and evaluator.scopes.sees(unit, symbol)
             and evaluator.modules.sees(unit, symbol.unit)
@@ -213,7 +226,7 @@ class Calls:
             return Callee((instance,), result=made)
         if type(instance) is not Instance:
             return Callee(result=made)
-        own = self._constructors(instance.cls)
+        own = self.constructors(instance.cls)
         if not own:
             return Callee((instance.cls,), result=made)
         bound = self.evaluator.generics.arguments_of(instance)
@@ -223,7 +236,7 @@ class Calls:
         )
         return Callee((instance.cls,) if hidden else callee.targets, callee.functions, made)
 
-    def _constructors(self, cls: Symbol) -> tuple[Symbol, ...]:
+    def constructors(self, cls: Symbol) -> tuple[Symbol, ...]:
         for name in (cls.definition.name, *self.language.constructors):
             found = tuple(
                 entry

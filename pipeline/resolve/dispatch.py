@@ -3,7 +3,6 @@
 from extractors import expressions as ex
 from pipeline.resolve import reads
 from pipeline.resolve.evaluator import Evaluator
-from pipeline.resolve.namesakes import Namesakes
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import External, Found, Instance, This
 
@@ -21,7 +20,7 @@ def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> b
     owner = unit.expressions[member.owner]
     if type(owner) is ex.Super:
         return True
-    if type(target) is not Symbol or not ((namesakes := _namesakes(evaluator, member.name)) and namesakes.are_several):
+    if type(target) is not Symbol or not ((namesakes := evaluator.namesakes_of(member.name)) and namesakes.are_several):
         return False
     named = evaluator.denote(unit, member.owner) if type(owner) is ex.Name else None
     if type(named) is Found and named.symbols[0].kind == "class":
@@ -39,7 +38,7 @@ def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> b
 def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
     """If a read may run a property or take a method of an object of unknown type, the reason for `unresolved`."""
     member = unit.expressions[index]
-    if type(member) is not ex.Member or not (namesakes := _namesakes(evaluator, member.name)):
+    if type(member) is not ex.Member or not (namesakes := evaluator.namesakes_of(member.name)):
         return None
     owner = evaluator.value(unit, member.owner)
     if owner is None:
@@ -49,8 +48,3 @@ def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
         return None
     package, _, last = owner.name.rpartition(".")
     return "external" if package and not last.istitle() else None
-
-
-def _namesakes(evaluator: Evaluator, name: str) -> Namesakes | None:
-    evaluator.memo.reads.add(reads.namesakes_of(name))
-    return evaluator.namesakes.get(name)

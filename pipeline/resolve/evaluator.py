@@ -5,7 +5,7 @@ from typing import Any
 
 from extractors import expressions as ex
 from extractors.expressions import Space
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Parameter
 from pipeline.resolve import reads
 from pipeline.resolve.ancestry import Ancestry
 from pipeline.resolve.calls import Calls
@@ -19,8 +19,10 @@ from pipeline.resolve.modules import Modules
 from pipeline.resolve.namesakes import Namesakes
 from pipeline.resolve.overloads import Overloads
 from pipeline.resolve.program import Alias, Module, Program, Symbol, Unit
+from pipeline.resolve.receivers import Receivers
 from pipeline.resolve.results import Results
 from pipeline.resolve.scopes import Scopes
+from pipeline.resolve.tower import Tower
 from pipeline.resolve.values import (
     ClassOf,
     External,
@@ -106,6 +108,8 @@ class Evaluator:
         self.overloads = Overloads(self)
         self.calls = Calls(self)
         self.results = Results(self)
+        self.receivers = Receivers(self)
+        self.tower = Tower(self)
         self._held: dict[Symbol, Any] = {}
         self._builtins: dict[str, Any] = {}
         for module in self.program.modules.values():
@@ -118,6 +122,11 @@ class Evaluator:
         """What a scope or module itself declares under a name."""
         self.memo.reads.update((scope.whole.key if type(scope) is Symbol else scope.key, name))
         return scope.names.get(name) if scope.names else None
+
+    def namesakes_of(self, name: str) -> Namesakes | None:
+        """What is known of the repository's methods and properties of a name, if it has any."""
+        self.memo.reads.add(reads.namesakes_of(name))
+        return self.namesakes.get(name)
 
     def whole(self, part: Symbol) -> Symbol:
         """The type that a definition is a part of, or else the definition itself."""
@@ -159,7 +168,7 @@ class Evaluator:
             return denoted
         symbol = denoted.symbols[0]
         kind = symbol.kind
-        if kind in FUNCTION_KINDS and not symbol.definition.flags & Flag.PROPERTY:
+        if kind in FUNCTION_KINDS and not (symbol.definition.flags & Flag.PROPERTY or denoted.is_accessor):
             return denoted
         if kind == "object":
             return Instance(symbol)
@@ -230,9 +239,13 @@ class Evaluator:
         return None
 
     def _name(self, unit: Unit, expression: ex.Name) -> Value:
+        if unit.language.implicit_receivers and expression.space != Space.TYPE:
+            return self.tower.denote(unit, expression)
         return self.scopes.lookup(unit.symbols[expression.scope], expression.name, expression.space)
 
     def _member(self, unit: Unit, expression: ex.Member) -> Value:
+        if expression.scope:
+            return self.tower.denote(unit, expression)
         owner = self.value(unit, expression.owner)
         return None if owner is None else self.members.of(owner, expression.name, expression.space, unit)
 
@@ -248,8 +261,15 @@ class Evaluator:
         if parameter.type:
             return self.value(unit, parameter.type)
         if function.expected and (wanted := self.results.signature_of(self.value(unit, function.expected))):
-            return wanted.parameters[position] if position < len(wanted.parameters) else None
-        return self.either(unit, (parameter.default,))
+            position += wanted.has_receiver
+            return wanted.parameters[position] if position < len(wanted.parameters) else self._outer(unit, parameter)
+        return (
+            None if function.expected and unit.language.implicit_receivers else self.either(unit, (parameter.default,))
+        )
+
+    def _outer(self, unit: Unit, implied: Parameter) -> Value:
+        """A lambda that takes no argument has no implied parameter, so its name still means the one around it."""
+        return self.value(unit, implied.default) if unit.language.implicit_receivers else None
 
     def _call(self, unit: Unit, expression: ex.Call) -> Value:
         return self.results.result(unit, expression)
@@ -288,6 +308,8 @@ class Evaluator:
 
     def _this(self, unit: Unit, expression: ex.This) -> Value:
         symbol = unit.symbols[expression.cls]
+        if symbol.kind == "lambda" and unit.language.implicit_receivers:
+            return self.receivers.innermost(symbol)
         return self.value(unit, symbol.definition.type) if symbol.kind == "impl" else This(self.whole(symbol))
 
     def _super(self, unit: Unit, expression: ex.Super) -> Value:
@@ -334,7 +356,8 @@ class Evaluator:
         return Tuple(self.values(unit, expression.items), expression.names)
 
     def _signature(self, unit: Unit, expression: ex.Signature) -> Value:
-        return Signature(self.values(unit, expression.parameters), self.value(unit, expression.result))
+        parameters, result = self.values(unit, expression.parameters), self.value(unit, expression.result)
+        return Signature(parameters, result, expression.has_receiver)
 
     def _through(self, unit: Unit, expression: ex.Through) -> Value:
         return self.results.through(self.value(unit, expression.value), expression.member)

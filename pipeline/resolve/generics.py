@@ -78,7 +78,7 @@ class Generics:
         if type(value) is Union:
             return union(each(value.items))
         if type(value) is Signature:
-            return Signature(each(value.parameters), each((value.result,))[0])
+            return Signature(each(value.parameters), each((value.result,))[0], value.has_receiver)
         if type(value) is External and value.arguments:
             return External(value.name, each(value.arguments), value.is_instance)
         if type(value) is ClassOf:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
+from pipeline.resolve.accessors import property_behind
 from pipeline.resolve.ancestry import identity, outside_name
 from pipeline.resolve.impls import Hit
 from pipeline.resolve.program import Module, Symbol, Unit, external_name
@@ -108,6 +109,9 @@ class Members:
         for base in self.evaluator.ancestry.declared_bases(instance.cls) if instance.cls.kind == "object" else ():
             if type(base) is Module and (spread := self._spread_member(base, name, space)):
                 return spread
+        may_be_accessor = self.evaluator.program.has_accessors and space == Space.CALLED
+        if may_be_accessor and (held := property_behind(self.evaluator, ClassOf(value) if on_class else value, name)):
+            return held
         delegate = self.language.delegate_member
         if delegate and on_class is False and name != delegate and wrappers < _MAX_WRAPPER_DEPTH:
             unwrap = self._of_instance(instance, instance, (delegate, Space.CALLED, False, None))
@@ -120,6 +124,8 @@ class Members:
     def _spread_member(self, module: Module, name: str, space: int) -> Value:
         """A member of a module that is spread into an object. It is memoised because modules may spread each other."""
         found = self.evaluator.memoise(self._spread, (module, name, space), partial(self.of, module, name), space, None)
+        if type(found) is Found and found.symbols[0].definition.flags & Flag.EXTENSION:
+            return Found(found.symbols, on_class=True)  # the receiver is passed as the first argument
         return found if type(found) is Found else None
 
     def _external_member(self, instance: Instance, query: _Query) -> Value:

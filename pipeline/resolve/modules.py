@@ -129,8 +129,17 @@ class Modules:
             own = {_shape(symbol) for symbol in symbols if not symbol.unit.is_stub and symbol.kind in CLASS_KINDS}
             symbols = [symbol for symbol in symbols if not symbol.unit.is_stub or _shape(symbol) not in own]
         if len(symbols) > 1 and unit is not None:
-            symbols = nearest(self._preferred(unit, symbols), unit.path, lambda symbol: symbol.unit.path)
+            symbols = self._nearest(symbols, unit)
         return Found(tuple(symbols)) if symbols else None
+
+    def _nearest(self, namesakes: list[Symbol], unit: Unit) -> list[Symbol]:
+        """Of each definition that several files repeat, the one that a file means. Overloads are not repeats."""
+        repeats: dict[str, list[Symbol]] = {}
+        for symbol in namesakes:
+            is_overload = self.language.overloads and symbol.kind not in CLASS_KINDS
+            repeats.setdefault(symbol.definition.variant if is_overload else "", []).append(symbol)
+        kept = (nearest(self._preferred(unit, same), unit.path, lambda one: one.unit.path) for same in repeats.values())
+        return [symbol for same in kept for symbol in same]
 
     def sees(self, unit: Unit, other: Unit) -> bool:
         return other is unit or other.is_stub or unit.is_stub or self.layout.sees(unit.path, other.path)
@@ -164,7 +173,9 @@ class Modules:
         """How well a symbol's kind suits a `Space`; 0 is best."""
         is_function, is_variable = symbol.kind in FUNCTION_KINDS, symbol.kind in VARIABLE_KINDS
         if space == Space.TYPE:
-            return int(is_function or is_variable or symbol.kind == "object")
+            return int(
+                is_function or is_variable or (symbol.kind == "object" and not symbol.unit.language.objects_are_types)
+            )
         if symbol.kind == "constructor":
             return 4
         if space == Space.CALLED and is_function:

@@ -65,8 +65,9 @@ def pair(parameters: Sequence[Parameter], arguments: Arguments) -> list[Paramete
             taken.append(parameter)
     taken += [None] * (positional - len(taken))
     if arguments.keywords:
-        named = {parameter.name: parameter for parameter in parameters}
+        named: dict[str, Parameter | None] = {parameter.name: parameter for parameter in parameters}
         rest = next((parameter for parameter in parameters if parameter.passing == Passing.KEYWORDS), None)
+        named[ex.TRAILING] = parameters[-1] if parameters and not any(one is parameters[-1] for one in taken) else None
         taken += [named.get(keyword, rest) for keyword in arguments.keywords]
     return taken
 
@@ -271,6 +272,11 @@ class Overloads:
             return _EXACT
         if given.symbols[0].kind != "lambda" and (self.language.functional_interfaces or not self.language.void):
             return _EXACT  # a method reference may take its receiver as an argument
+        if given.symbols[0].unit.language.implicit_receivers:  # its body cannot be read before its type is known
+            written, count = given.symbols[0].definition.parameters, len(shape.parameters) - shape.has_receiver
+            return (
+                _EXACT + (type(wanted) is not Signature) if _required_count(written) <= count <= len(written) else None
+            )
         fitting = [one for one in given.symbols if len(one.definition.parameters) == len(shape.parameters)]
         if len(fitting) == 1 and self.language.void:
             return self._shape_cost(fitting[0], shape)
@@ -302,6 +308,11 @@ class Overloads:
             return _EXACT + (type_name(result) == self.language.future)  # an overload for futures comes first
         cost = self.cost(result, shape.result)
         return _ANYTHING + 1 if cost is None else max(cost, _EXACT)
+
+
+def is_doubtful(cost: int) -> bool:
+    """Whether a cost says only that the types are too little known to rule the value out."""
+    return cost in (_UNKNOWN, _POSSIBLE)
 
 
 def takes_count(function: Symbol, found: Found, arguments: Arguments) -> bool:

@@ -112,6 +112,7 @@ class Program:
         joined: Mapping[str, Language] = {},
     ) -> None:
         self.language = language
+        self.has_accessors = any(own.accessors for own in joined.values())
         facts = {path: packed.unpack() for path, packed in sources.items()}
         self.layout = language.layout(facts, manifests)
         self.modules: dict[str, Module] = {}

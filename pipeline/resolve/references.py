@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from extractors import expressions as ex
-from extractors.facts import CLASS_KINDS, Flag, Role
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Role
 from pipeline.resolve.dispatch import is_direct, unknown_read
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Module, Symbol, Unit, external_name
@@ -54,6 +54,11 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
                     outcomes.resolved.append((number, read[0] if role == Role.READ else NAMED, read[1]))
                 elif role == Role.READ and (reason := unknown_read(evaluator, unit, expression)):
                     outcomes.unresolved.append((number, "references", reason, []))
+                continue
+            if role == Role.IMPLIED:
+                operators = _targets(evaluator, unit, Role.CALL, expression)
+                if len(operators) == 1 and type(own := as_target(operators[0])) is Symbol:
+                    outcomes.resolved.append((number, "calls", own))
                 continue
             found = _targets(evaluator, unit, role, expression)
         except RecursionError:
@@ -108,6 +113,8 @@ def _read(evaluator: Evaluator, unit: Unit, expression: int) -> tuple[str, Symbo
     flags = symbol.definition.flags
     if flags & Flag.HIDDEN or symbol.unit.is_stub or symbol.kind == "module":
         return None
+    if found.is_accessor and symbol.kind in FUNCTION_KINDS:
+        return "calls", symbol
     if symbol.kind in ("field", "property") or flags & Flag.PROPERTY:
         return "accesses_field", symbol
     unique = all(other.definition.symbol == symbol.definition.symbol for other in found.symbols)

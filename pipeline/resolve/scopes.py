@@ -196,7 +196,7 @@ class Scopes:
 
     def in_prelude(self, name: str, space: int, unit: Unit | None = None) -> Value:
         modules = self.evaluator.modules
-        for key in self.language.prelude:
+        for key in (unit or self).language.prelude:
             if unit is not None and unit.module.key == key and not unit.is_stub:
                 continue  # the file's own module, which has been searched
             if (module := modules.named(key)) and (found := modules.exported(module, name, space, unit, set())):

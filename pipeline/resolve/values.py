@@ -66,6 +66,7 @@ class Signature(Struct, frozen=True, gc=False):
 
     parameters: tuple["Value", ...]
     result: "Value"
+    has_receiver: bool = False  # the first parameter is a lambda's `this`
 
 
 class Found(Struct, gc=False):
@@ -75,6 +76,7 @@ class Found(Struct, gc=False):
     receiver: "Value" = None  # the value that they were reached through, if they are members
     bound: "Bound | None" = None  # the type arguments that the receiver gives them
     on_class: bool = False  # reached through the class, as in `Cart.add`
+    is_accessor: bool = False  # a getter or setter that is named as a property, or the reverse
 
 
 Value: TypeAlias = (

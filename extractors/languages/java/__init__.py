@@ -11,8 +11,8 @@ from extractors.languages.java.layout import JavaLayout
 from extractors.languages.java.types import ARRAY
 from extractors.languages.java.walker import JavaWalker
 
-_SOURCE_SET = re.compile(r"(?:^|/)src/(main|test\w*|it|\w+Test)/")
-_TEST_PATH = re.compile(r"(^|/)(tests?|javatests)/|(Tests?|TestCase|[a-z]IT)\.java$")
+_SOURCE_SET = re.compile(r"(?:^|/)src/(main|\w+Main|test\w*|it|\w+Tests?)/")
+_TEST_PATH = re.compile(r"(^|/)(tests?|javatests)/|(Tests?|TestCase|[a-z]IT)\.(java|kts?)$")
 
 _BOXES = {
     "boolean": "Boolean",
@@ -30,7 +30,7 @@ _WIDENING = ("byte", "short", "int", "long", "float", "double")
 def _is_test(path: str) -> bool:
     """Whether a path is test code: by its Maven or Gradle source set if it has one, and otherwise by its names."""
     if source_set := _SOURCE_SET.search(path):
-        return source_set[1] != "main"
+        return not source_set[1].endswith(("main", "Main"))
     return bool(_TEST_PATH.search(path))
 
 

@@ -7,6 +7,7 @@ from extractors.facts import Facts
 from extractors.language import Layout
 from extractors.languages.java.classpaths import UNKNOWN_POSITION, Classpaths
 from extractors.languages.java.libraries import PACKAGES_OF
+from extractors.languages.java.platforms import RANKS, platform_rank
 
 
 class JavaLayout(Layout):
@@ -22,7 +23,7 @@ class JavaLayout(Layout):
 
     def precedence(self, importer: str, path: str) -> int:
         position = self._classpaths.position(importer, path)
-        return UNKNOWN_POSITION if position is None else position
+        return (UNKNOWN_POSITION if position is None else position) * RANKS + platform_rank(importer, path)
 
     def _package_of(self, path: str) -> str:
         definitions = self.sources[path].definitions

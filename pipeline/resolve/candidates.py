@@ -1,0 +1,228 @@
+"""Lists what a name may mean in a language with implicit receivers, in groups from the likeliest to the least likely.
+
+For `add(1)` they are the local functions and, for each implicit receiver from the innermost, its members and then the
+extensions that fit it. The top-level functions come last. `tower.py` takes the first group that fits the arguments.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from extractors.expressions import Space
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
+from pipeline.resolve.accessors import accessor_behind
+from pipeline.resolve.overloads import is_doubtful
+from pipeline.resolve.program import Alias, Module, Symbol, Unit
+from pipeline.resolve.values import (
+    Bound,
+    ClassOf,
+    External,
+    Found,
+    Instance,
+    Super,
+    This,
+    TypeVariable,
+    Value,
+    type_name,
+)
+
+if TYPE_CHECKING:
+    from pipeline.resolve.evaluator import Evaluator
+
+_LEAST_SPECIFIC = 1000  # more than any cost
+
+
+class Group(NamedTuple):
+    found: Found | External
+    is_certain: bool = True  # if not, the receiver's type is too little known to say that they fit it
+
+
+class Candidates:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self.evaluator = evaluator
+        self._top_level: dict[tuple[Symbol, str, int], Any] = {}
+
+    def of_name(self, start: Symbol, name: str, space: int) -> Iterator[Group]:
+        for scope, receivers in self.evaluator.receivers.around(start):
+            for found in self._local(scope, name, space):
+                yield from _plain(found)
+            for receiver in filter(None, receivers):
+                yield from self._members(receiver, name, space, start.unit)
+                if type(receiver) is not ClassOf:
+                    yield from self._extensions(start, receiver, name, space)
+        for named in self._visible(start, name, space):
+            yield from _plain(named) if type(named) is Found else [Group(named)]
+        if any(None in receivers for _, receivers in self.evaluator.receivers.around(start)):
+            yield from self._extensions(start, None, name, space)
+
+    def of_member(self, start: Symbol, owner: Value, name: str, space: int) -> Iterator[Group]:
+        if type(owner) is Module:
+            for found in self._exported(owner, name, space, start.unit):
+                yield from _plain(found)
+            return
+        receivers = [owner]
+        if type(owner) is ClassOf and type(owner.instance) is Instance:
+            receivers[:0] = self.evaluator.receivers.companions(owner.instance.cls)
+        for receiver in receivers:
+            yield from self._members(receiver, name, space, start.unit)
+            if not isinstance(receiver, ClassOf | Super):
+                yield from self._extensions(start, receiver, name, space)
+
+    def imported(self, start: Symbol, name: str, space: int) -> External | None:
+        """The library's definition that the file imports under that name."""
+        return next((named for named in self._visible(start, name, space) if type(named) is External), None)
+
+    # Members
+
+    def _members(self, receiver: Value, name: str, space: int, unit: Unit) -> Iterator[Group]:
+        if receiver is None:
+            return
+        is_called = space == Space.CALLED
+        found = self.evaluator.members.of(receiver, name, space, unit)
+        if type(found) is not Found or found.is_accessor:
+            found = None
+        elif type(receiver) is ClassOf:
+            found = _only(found, [one for one in found.symbols if _is_static(one)])
+        if not is_called and (found is None or not _is_variable(found.symbols[0], unit)):
+            found = accessor_behind(self.evaluator, receiver, name, is_assigned=space == Space.ASSIGNED) or found
+        if found and (is_called or found.is_accessor or found.symbols[0].kind not in FUNCTION_KINDS):
+            yield from _plain(found)
+        if found and is_called and found.symbols[0].kind in FUNCTION_KINDS:  # a property of that name may be callable
+            held = self.evaluator.members.of(receiver, name, Space.VALUE, unit)
+            if type(held) is Found and held.symbols[0].kind not in FUNCTION_KINDS:
+                yield from _plain(held)
+
+    # Extensions
+
+    def _extensions(self, start: Symbol, receiver: Value, name: str, space: int) -> Iterator[Group]:
+        """The extensions in scope that fit a receiver. In each scope, those of its nearest ancestor come first."""
+        for found in self._declared_around(start, name, space):
+            by_cost: dict[int, list[Symbol]] = defaultdict(list)
+            bound: Bound = dict(found.bound or {})
+            for symbol in found.symbols:
+                if (
+                    symbol.definition.flags & Flag.EXTENSION
+                    and (cost := self._cost(symbol, receiver, bound)) is not None
+                ):
+                    by_cost[cost].append(symbol)
+            for cost, symbols in sorted(by_cost.items()):
+                yield Group(Found(tuple(symbols), receiver, bound), not is_doubtful(cost))
+
+    def _declared_around(self, start: Symbol, name: str, space: int) -> Iterator[Found]:
+        for scope, receivers in self.evaluator.receivers.around(start):
+            yield from self._local(scope, name, space)
+            for holder in receivers:
+                if isinstance(holder, Instance | This | TypeVariable):
+                    found = self.evaluator.members.of(holder, name, space, start.unit)
+                    yield from [found] if type(found) is Found else ()
+        yield from (found for found in self._visible(start, name, space) if type(found) is Found)
+
+    def _cost(self, extension: Symbol, receiver: Value, bound: Bound) -> int | None:
+        """How well the receiver fits the type that is extended. It binds that type's parameters in `bound`."""
+        evaluator = self.evaluator
+        wanted = evaluator.value(extension.unit, extension.definition.parameters[0].type)
+        limit = evaluator.ancestry.concrete(wanted)
+        if type(wanted) is ClassOf:  # a library's companion object
+            return None
+        if extension.unit.is_stub and type_name(receiver) == evaluator.language.array != type_name(limit):
+            element = receiver.arguments[:1] if type(receiver) is Instance else ()
+            receiver = evaluator.builtin("Iterable", element) if limit else receiver  # to spare the stubs a second copy
+        if limit is None or type_name(limit) == evaluator.language.root_class:
+            is_open = receiver is None and evaluator.namesakes_of(extension.definition.name)
+            cost: int | None = None if is_open else _LEAST_SPECIFIC
+        else:
+            cost = evaluator.overloads.cost(receiver, wanted)
+            if cost is not None and is_doubtful(cost) and extension.unit.is_stub:
+                return None
+        if cost is not None:
+            evaluator.generics.unify(wanted, receiver, bound)
+        return cost
+
+    # Scopes
+
+    def _local(self, scope: Symbol, name: str, space: int) -> list[Found]:
+        if scope.kind in CLASS_KINDS:
+            return []
+        entries = self.evaluator.entries(scope, name)
+        return self._by_kind([entry for entry in entries or () if type(entry) is Symbol], space, scope.unit)
+
+    def _visible(self, start: Symbol, name: str, space: int) -> Sequence[Found | External]:
+        wanted = (top_level(start), name, Space.VALUE if space == Space.ASSIGNED else space)
+        return self.evaluator.memoise(self._top_level, wanted, self._at_top_level, start.unit, wanted) or ()
+
+    def _at_top_level(self, unit: Unit, wanted: tuple[Symbol, str, int]) -> list[Found | External]:
+        """What is imported by name, then the package's own, what wildcards bring, and the prelude."""
+        scope, name, space = wanted
+        evaluator, groups = self.evaluator, list[Found | External]()
+        imports = [entry for entry in evaluator.entries(scope, name) or () if type(entry) is Alias]
+        named = [evaluator.modules.follow(alias, one) for alias in imports for one in _spaces(space)]
+        groups += self._merged([found for found in named if type(found) is Found], space, unit)
+        groups += [found for found in named[:1] if type(found) is External]
+        assert scope.module
+        groups += self._exported(scope.module, name, space, unit)
+        providers = evaluator.wildcards.direct(scope.names) if scope.names and "*" in scope.names else []
+        brought = [self._provided(provider, name, space, unit) for provider in providers]
+        groups += self._merged([found for each in brought for found in each], space, unit)
+        prelude = filter(None, map(evaluator.modules.named, unit.language.prelude))
+        always = [found for module in prelude for found in self._exported(module, name, space, unit)]
+        return groups + self._merged(always, space, unit)
+
+    def _provided(self, provider: Module | ClassOf, name: str, space: int, unit: Unit) -> list[Found]:
+        if isinstance(provider, Module):
+            return self._exported(provider, name, space, unit)
+        found = self.evaluator.members.of(provider, name, space, unit)
+        return [found] if type(found) is Found else []
+
+    def _exported(self, module: Module, name: str, space: int, unit: Unit) -> list[Found]:
+        entries = self.evaluator.entries(module, name) or ()
+        return self._by_kind([entry for entry in entries if type(entry) is Symbol], space, unit)
+
+    def _merged(self, several: list[Found], space: int, unit: Unit) -> list[Found]:
+        """Makes one group of the functions that several imports bring, since they overload each other."""
+        members = [found for found in several if found.receiver is not None]
+        symbols = dict.fromkeys(one for found in several if found.receiver is None for one in found.symbols)
+        return self._by_kind(list(symbols), space, unit) + members
+
+    def _by_kind(self, symbols: list[Symbol], space: int, unit: Unit) -> list[Found]:
+        """A scope's functions, its variables and its types, each as a group. Another file's private ones are hidden."""
+        kinds: dict[int, list[Symbol | Alias]] = defaultdict(list)
+        for symbol in symbols:
+            is_hidden = symbol.definition.visibility == "private" and symbol.unit is not unit
+            if not is_hidden and (space == Space.CALLED or symbol.kind not in FUNCTION_KINDS):
+                kinds[self.evaluator.modules.rank(symbol, space)].append(symbol)
+        picked = (self.evaluator.modules.pick(same, space, unit) for _, same in sorted(kinds.items()))
+        return [found for found in picked if type(found) is Found]
+
+
+def top_level(scope: Symbol) -> Symbol:
+    """The file or namespace that a scope is in."""
+    while scope.module is None and scope.parent:
+        scope = scope.parent
+    return scope
+
+
+def _spaces(space: int) -> tuple[int, ...]:
+    """A call may mean a function, or the constructor of a class of the same name."""
+    return (Space.CALLED, Space.TYPE) if space == Space.CALLED else (space,)
+
+
+def _plain(found: Found) -> Iterator[Group]:
+    """Those that are not extensions, if there are any."""
+    if rest := _only(found, [one for one in found.symbols if not one.definition.flags & Flag.EXTENSION]):
+        yield Group(rest)
+
+
+def _only(found: Found, symbols: list[Symbol]) -> Found | None:
+    if len(symbols) == len(found.symbols):
+        return found
+    return Found(tuple(symbols), found.receiver, found.bound, found.on_class) if symbols else None
+
+
+def _is_static(member: Symbol) -> bool:
+    return member.kind in CLASS_KINDS or bool(member.definition.flags & Flag.STATIC)
+
+
+def _is_variable(member: Symbol, unit: Unit) -> bool:
+    """Whether a read means this member, and not a getter that stands in front of it."""
+    is_open = member.unit.language is unit.language or member.definition.visibility != "private"
+    return member.kind not in FUNCTION_KINDS and is_open

@@ -1,0 +1,180 @@
+"""Resolves names and calls in a language with implicit receivers, as Kotlin's "tower" of scopes does.
+
+Elsewhere the nearest definition of a name hides all others. Here it does so only if it fits the call, so each group of
+`candidates.py` is tried in turn.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from extractors import expressions as ex
+from extractors.expressions import Space
+from extractors.facts import FUNCTION_KINDS, Flag
+from pipeline.resolve.calls import Callee
+from pipeline.resolve.candidates import Candidates, Group, top_level
+from pipeline.resolve.overloads import Arguments, takes_count
+from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, Signature, This, Value
+
+if TYPE_CHECKING:
+    from pipeline.resolve.evaluator import Evaluator
+
+Named = ex.Name | ex.Member
+
+
+class Tower:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self.evaluator = evaluator
+        self.candidates = Candidates(evaluator)
+
+    def denote(self, unit: Unit, named: Named) -> Value:
+        """What a name or member denotes where it is not called."""
+        doubtful = []
+        for found, is_certain in self._groups(unit, named):
+            if is_certain:
+                return found
+            doubtful.append(found)
+        if len(doubtful) == 1 and self._may_be_extension(unit, named):
+            return doubtful[0]
+        return self._unbound(unit, named) or self._otherwise(unit, named)
+
+    def callee(self, unit: Unit, call: ex.Call, arguments: Arguments) -> Callee:
+        evaluator, named = self.evaluator, unit.expressions[call.callee]
+        if type(named) is ex.First and type(name := unit.expressions[named.alternatives[0]]) is ex.Name:
+            local = evaluator.value(unit, named.alternatives[1])  # a local variable that has a function's name
+            chosen = self._invoked(local, unit.symbols[name.scope], arguments) or self._choose(name, arguments)
+            return chosen or evaluator.calls.invoke(local, arguments)
+        if isinstance(named, Named):
+            return self._choose(named, arguments) or evaluator.calls.invoke(self._otherwise(unit, named), arguments)
+        return evaluator.calls.invoke(evaluator.denote(unit, call.callee), arguments)
+
+    def _groups(self, unit: Unit, named: Named) -> Iterator[Group]:
+        start = unit.symbols[named.scope]
+        if isinstance(named, ex.Name):
+            return self.candidates.of_name(start, named.name, named.space)
+        return self.candidates.of_member(start, self.evaluator.value(unit, named.owner), named.name, named.space)
+
+    # Calls
+
+    def _choose(self, named: Named, arguments: Arguments) -> Callee | None:
+        unit, unfit, doubtful = arguments.unit, [], []
+        for found, is_certain in self._groups(unit, named):
+            if isinstance(found, External):
+                return self.evaluator.calls.invoke(found, arguments)
+            if not is_certain:
+                doubtful.append(found)
+            elif chosen := self._fitting(found, unit.symbols[named.scope], arguments):
+                return chosen
+            else:
+                unfit.append(found)
+        if doubtful and self._may_be_extension(unit, named) and (chosen := self._among(doubtful, arguments)):
+            return chosen
+        nearly = next((found for found in unfit if self._nearly_fits(found, arguments)), None)
+        return nearly and self.evaluator.calls.invoke(nearly, arguments)
+
+    def _fitting(self, found: Found, start: Symbol, arguments: Arguments) -> Callee | None:
+        """The call of a group's best candidate, unless none takes these arguments."""
+        calls = self.evaluator.calls
+        if found.symbols[0].kind in FUNCTION_KINDS:
+            chosen = tuple(self.evaluator.overloads.choose(found, arguments))
+            return calls.invoke(Found(chosen, found.receiver, found.bound), arguments) if chosen else None
+        value = self.evaluator.read(found)
+        if type(value) is ClassOf and self._constructs(value.instance, arguments):
+            return calls.invoke(found, arguments)
+        invoked = self._invoked(value, start, arguments)
+        return calls.invoke(found, arguments) if invoked and isinstance(value, Signature | Found) else invoked
+
+    def _constructs(self, made: Value, arguments: Arguments) -> bool:
+        if type(made) is not Instance or made.cls.unit.is_stub:
+            return True
+        if constructors := self.evaluator.calls.constructors(made.cls):
+            return bool(self.evaluator.overloads.choose(Found(constructors), arguments))
+        return len(arguments.items) == (made.cls.kind == "interface")  # which takes a lambda for its one method
+
+    def _invoked(self, value: Value, start: Symbol, arguments: Arguments) -> Callee | None:
+        """Calls a value, if it is a function or has an operator for calls that takes these arguments."""
+        if type(value) is Signature and not 0 <= len(value.parameters) - len(arguments.items) <= value.has_receiver:
+            return None
+        if isinstance(value, Signature | Found):
+            return self.evaluator.calls.invoke(value, arguments)
+        operator = arguments.unit.language.call_member
+        if operator and isinstance(value, Instance | This | ClassOf):
+            for found, is_certain in self.candidates.of_member(start, value, operator, Space.CALLED):
+                is_function = is_certain and type(found) is Found and found.symbols[0].kind in FUNCTION_KINDS
+                if is_function and isinstance(found, Found) and (chosen := self._fitting(found, start, arguments)):
+                    return chosen
+        return None
+
+    def _among(self, doubtful: list[Found], arguments: Arguments) -> Callee | None:
+        """Chooses among extensions by the arguments alone, so those of different types are ambiguous."""
+        evaluator = self.evaluator
+        types: list[Value] = []
+        by_type: dict[int, list[Symbol]] = {}
+        for one in dict.fromkeys(one for found in doubtful for one in found.symbols if one.kind in FUNCTION_KINDS):
+            types.append(extended := evaluator.value(one.unit, one.definition.parameters[0].type))
+            by_type.setdefault(types.index(extended), []).append(one)
+        receiver, bound = doubtful[0].receiver, doubtful[0].bound
+        offered = (Found(tuple(same), receiver, bound) for same in by_type.values())
+        chosen = tuple([one for found in offered for one in evaluator.overloads.choose(found, arguments)])
+        return Callee(chosen, Found(chosen, receiver, bound)) if chosen else None
+
+    def _nearly_fits(self, found: Found, arguments: Arguments) -> bool:
+        """Whether only an argument's type is amiss, which may be a flaw of inference."""
+        if found.symbols[0].kind not in FUNCTION_KINDS:
+            return isinstance(self.evaluator.read(found), ClassOf | Signature | External | None)
+        return any(takes_count(one, found, arguments) or _inherits_defaults(one) for one in found.symbols)
+
+    # Where no candidate is certain
+
+    def _may_be_extension(self, unit: Unit, named: Named) -> bool:
+        """Whether a name on a receiver of uncertain type means an extension in scope, and not one of its members.
+
+        Any class may have a member of one word, such as `add`, so the file must import such an extension by name.
+        """
+        if type(named) is ex.Member and type(self.evaluator.value(unit, named.owner)) is External:
+            is_free = True  # the repository's own methods are not in question
+        else:
+            is_free = not self.evaluator.namesakes_of(named.name)
+        imports = self.evaluator.entries(top_level(unit.symbols[named.scope]), named.name)
+        return is_free and (not named.name.islower() or bool(imports))
+
+    def _unbound(self, unit: Unit, named: Named) -> Found | None:
+        """What a reference such as `Cart::add` means: a member of the class's instances."""
+        owner = self.evaluator.value(unit, named.owner) if type(named) is ex.Member else None
+        if named.space != Space.CALLED or not isinstance(owner, ClassOf | External):
+            return None
+        instance = self.evaluator.instance_of(owner, ())
+        for found, is_certain in self.candidates.of_member(
+            unit.symbols[named.scope], instance, named.name, named.space
+        ):
+            if is_certain and type(found) is Found:
+                return Found(found.symbols, found.receiver, found.bound, on_class=True)
+        return None
+
+    def _otherwise(self, unit: Unit, named: Named) -> Value:
+        """What no candidate explains is a library's, unless it may be a member of a receiver that is unknown."""
+        evaluator, start = self.evaluator, unit.symbols[named.scope]
+        space = Space.VALUE if named.space == Space.ASSIGNED else named.space
+        if isinstance(named, ex.Name):
+            if named.name[:1].islower() and (evaluator.namesakes_of(named.name) or self._is_extension(named.name)):
+                return None
+            found = evaluator.scopes.lookup(start, named.name, space)
+            return None if type(found) is Found else found
+        owner = evaluator.value(unit, named.owner)
+        if owner is None and evaluator.namesakes_of(named.name):
+            return None
+        found = None if owner is None else evaluator.members.of(owner, named.name, space, unit)
+        if type(found) is Found:
+            return found if found.symbols[0].unit.is_stub or space != Space.CALLED else OUTSIDE
+        if named.name[:1].islower() and isinstance(found, External | None):
+            return self.candidates.imported(start, named.name, space) or found
+        return found
+
+    def _is_extension(self, name: str) -> bool:
+        self.evaluator.memo.reads.add(name)
+        return any(not one.unit.is_stub for one in self.evaluator.program.extensions.get(name, ()))
+
+
+def _inherits_defaults(function: Symbol) -> bool:
+    """An override does not repeat the default values of its parameters."""
+    return function.unit.language.implicit_receivers and not function.definition.flags & Flag.NO_OVERRIDE
