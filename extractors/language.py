@@ -127,10 +127,12 @@ class Language:
     explicit_exports: bool = False  # only exported bindings are seen from other modules
     outer_namespaces: bool = False  # code in `A.B` sees the names of `A`
     wildcard_hides: str | None = None  # a wildcard import leaves out names with this prefix
+    ignores_case: bool = False  # a function or type may be named in another case than it is declared in
     module_value: str | None = None  # the export that a module stands for when it is used as a value
 
     # Members
     ancestry: Literal["c3", "breadth", "mixins"] = "c3"  # the order of bases; `mixins` is C3 with mixins first
+    mixin_kind: str = "mixin"  # the kind of type that may call methods which only the classes that include it define
     root_class: str | None = None  # the built-in type whose members every object has
     separate_statics: bool = False  # a class and its instances do not see each other's members
     separate_fields: bool = False  # a field and a method may share a name

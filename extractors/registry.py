@@ -103,6 +103,7 @@ EXTRACTORS = (
     Extractor("kotlin/kotlin", "kotlin", r"\.kt|(?<!\.gradle)\.kts", "extractors.code", grammar="kotlin"),
     *_code("csharp", {"csharp": "cs"}, r"[^/]+\.(?:csproj|props|targets|projitems)"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
+    *_code("php", {"php": "php|phtml"}, r"composer\.json"),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
     _format("codeowners", "/codeowners", place=r"^/(?:\.\./)*(?:\.github/|\.gitlab/|docs/)?[^/]*$"),
     # Deployment
@@ -194,7 +195,7 @@ LANGUAGES = frozenset(found.language for found in EXTRACTORS if found.module == 
 # For files whose name does not say what they are. Discovery finds their language, which then picks the extractor.
 _BY_LANGUAGE = {
     name: Extractor(f"{name}/script", name, "", "extractors.code", "extract_script")
-    for name in ("python", "typescript", "ruby")
+    for name in ("python", "typescript", "ruby", "php")
 } | {"angular": _embedded("angular", ""), MANIFEST: _packages("requirements.read", "")}
 
 _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]

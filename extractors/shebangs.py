@@ -18,7 +18,7 @@ _INTERPRETERS = {
         ("ruby jruby truffleruby rails", "ruby", "ruby"),
         ("sh bash zsh dash ksh ash", "shell", ""),
         ("perl", "perl", ""),
-        ("php", "php", ""),
+        ("php", "php", "php"),
         ("lua", "lua", ""),
         ("Rscript", "r", ""),
         ("pwsh", "powershell", ""),

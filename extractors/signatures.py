@@ -9,7 +9,7 @@ _MAY_HOLD_LITERAL = re.compile(rb"[\"'`%#/]|<<|(?<!:):\w|\d\w{5}")
 _STRINGS = frozenset(
     {"string", "concatenated_string", "template_string", "string_literal", "raw_string_literal", "string_array"}
     | {"verbatim_string_literal", "interpolated_string_expression", "interpreted_string_literal", "heredoc_body"}
-    | {"chained_string"}
+    | {"chained_string", "encapsed_string", "heredoc", "nowdoc"}
 )
 _OTHER_TEXT = frozenset(
     {

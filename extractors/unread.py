@@ -41,7 +41,6 @@ _SUFFIXES = {
     "ocaml": "ml mli",
     "pascal": "pas dpr",
     "perl": "pl pm",
-    "php": "php phtml",
     "powershell": "ps1 psm1",
     "pug": "pug jade",
     "r": "r rmd",

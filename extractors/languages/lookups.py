@@ -11,7 +11,10 @@ from extractors.facts import Role
 from extractors.writer import FactWriter
 
 READS, WRITES = "<lookup>", "<lookup>="  # the names of these references; no definition can have them
-_TABLES = frozenset({"environ", "env", "ENV", "Configuration", "configuration", "_configuration", "config", "_config"})
+_TABLES = frozenset(
+    {"environ", "env", "ENV", "$_ENV", "$_SERVER"}
+    | {"Configuration", "configuration", "_configuration", "config", "_config"}
+)
 
 
 def may_be_environment(walker: FactWriter, table: int) -> bool:

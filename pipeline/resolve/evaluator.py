@@ -1,7 +1,10 @@
 """Computes the value of an expression, on demand and at most once."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
+
+from msgspec.structs import replace
 
 from extractors import expressions as ex
 from extractors.expressions import Space
@@ -88,6 +91,8 @@ class Evaluator:
             ex.Without: self._without,
             ex.Only: self._only,
         }
+        if self.language.ignores_case:
+            self.rules |= {kind: partial(self._in_any_case, self.rules[kind]) for kind in (ex.Name, ex.Member)}
         self.wildcards = Wildcards(self)
         self.reset()
         self.wildcards.build()
@@ -248,6 +253,18 @@ class Evaluator:
             return self.tower.denote(unit, expression)
         owner = self.value(unit, expression.owner)
         return None if owner is None else self.members.of(owner, expression.name, expression.space, unit)
+
+    def _in_any_case(self, rule: Callable[[Unit, Any], Value], unit: Unit, expression: ex.Name | ex.Member) -> Value:
+        """Tries the other spellings of a function's or type's name, if nothing is declared as it is written."""
+        found = rule(unit, expression)
+        if isinstance(found, Found | Union) or expression.space == Space.VALUE:
+            return found
+        self.memo.reads.add(reads.spellings_of(lowercase := expression.name.lower()))
+        for name in self.program.spellings.get(lowercase, ()):
+            other = None if name == expression.name else rule(unit, replace(expression, name=name))
+            if type(other) is Found and (expression.space == Space.TYPE or other.symbols[0].kind in FUNCTION_KINDS):
+                return other
+        return found
 
     def _defined(self, unit: Unit, expression: ex.Defined) -> Value:
         return Found((self.whole(unit.symbols[expression.definition]),))

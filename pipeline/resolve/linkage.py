@@ -59,6 +59,8 @@ def linkage_of(evaluator: Evaluator, rows: Rows) -> Linkage:
                     linkage.joined[rows.row(part)] = whole.key
     for name, extensions in program.extensions.items():
         add(name, extensions)
+    for lowercase, spellings in program.spellings.items():
+        linkage.add(reads.spellings_of(lowercase), spellings)
     for trait, impls in program.loose_impls.items():
         add(trait.key, (trait, *impls))
     add(reads.WILDCARDS, evaluator.wildcards.classes())

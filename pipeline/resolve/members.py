@@ -51,7 +51,8 @@ class Members:
         kind = type(owner)
         if kind is This or kind is Instance:
             found = self._of_instance(owner, owner, (name, space, None if lexical else False, None))
-            if found is None and type(owner) is This and owner.cls.kind == "mixin" and space == Space.CALLED:
+            is_missing = found is None and space == Space.CALLED
+            if is_missing and type(owner) is This and owner.cls.kind == self.language.mixin_kind:
                 return self.evaluator.mixins.supplied(owner, name)
             return found
         match owner:

@@ -49,7 +49,7 @@ class Mixins:
         for part in (symbol for symbol in symbols if symbol.kind in CLASS_KINDS):
             for base in self.evaluator.values(part.unit, part.definition.bases):
                 taken = base.instance if type(base) is ClassOf else base.receiver if type(base) is Super else base
-                if type(taken) is Instance and taken.cls.kind == "mixin":
+                if type(taken) is Instance and taken.cls.kind == self.evaluator.language.mixin_kind:
                     whole = self.evaluator.whole(part)
                     host = ClassOf(Instance(whole)) if type(base) is ClassOf else This(whole)
                     hosts[taken.cls].append((part, host))

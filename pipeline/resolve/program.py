@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from extractors.expressions import Expression
-from extractors.facts import CLASS_KINDS, Definition, Facts, Flag
+from extractors.facts import CLASS_KINDS, VARIABLE_KINDS, Definition, Facts, Flag
 from extractors.language import Language
 from extractors.packed import Packed
 
@@ -139,6 +139,16 @@ class Program:
             if symbol.kind in METHOD_KINDS and not _is_hidden(symbol):
                 found[symbol.definition.name].append(symbol)
         return dict(found)
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """The names of functions and types by their lower case, if the language ignores case."""
+        found = defaultdict(set)
+        for unit in (*self.units.values(), *self.stubs) if self.language.ignores_case else ():
+            for symbol in unit.symbols:
+                if symbol.kind not in VARIABLE_KINDS:
+                    found[symbol.definition.name.lower()].add(symbol.definition.name)
+        return {lowercase: sorted(names) for lowercase, names in found.items()}
 
     def is_test(self, path: str) -> bool:
         return self.units[path].language.is_test(path) and not self.layout.is_served(path)

@@ -40,6 +40,11 @@ def namesakes_of(name: str) -> str:
     return f"<namesakes of> {name}"
 
 
+def spellings_of(lowercase: str) -> str:
+    """The ways in which functions and types spell a name, where its case does not matter."""
+    return f"<spellings of> {lowercase}"
+
+
 def declarers_of(name: str) -> str:
     """The modules and classes from which a wildcard import may bring the name."""
     return f"<declarers of> {name}"
