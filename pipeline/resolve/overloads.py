@@ -1,6 +1,7 @@
 """Chooses among overloads, by the number of a call's arguments and then by their types."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
@@ -83,7 +84,8 @@ class Overloads:
         fitting = [one for function in found.symbols if (one := self._fit(function, found, arguments, spreads))]
         if len(fitting) > 1:
             fitting = [one for one in fitting if self._is_accessible(one.function, arguments.unit)] or fitting
-            fitting = [one for one in fitting if not any(self._beats(other, one) for other in fitting)] or fitting
+            beats = partial(self._beats, variadic_last=arguments.unit.language.variadic_last)
+            fitting = [one for one in fitting if not any(beats(other, one) for other in fitting)] or fitting
             fitting = self._by_external_constants(fitting, arguments) if len(fitting) > 1 else fitting
             if self.language.overloads and all(one.types == fitting[0].types for one in fitting):
                 owners = {one.function.parent and self.evaluator.whole(one.function.parent) for one in fitting}
@@ -162,11 +164,11 @@ class Overloads:
         name = type_name(given)
         return name == self.language.array or (name in self.language.target_typed and name not in self.language.nulls)
 
-    def _beats(self, one: _Candidate, other: _Candidate) -> bool:
+    def _beats(self, one: _Candidate, other: _Candidate, *, variadic_last: bool) -> bool:
         """Whether `one` fits every argument at least as well as `other`, and is better in some way."""
-        if one.tiebreak[0] and not other.tiebreak[0] and self.language.variadic_last:
+        if one.tiebreak[0] and not other.tiebreak[0] and variadic_last:
             return False
-        if other.tiebreak[0] and not one.tiebreak[0] and self.language.variadic_last:
+        if other.tiebreak[0] and not one.tiebreak[0] and variadic_last:
             certain = zip(one.costs, one.types, other.types, strict=True)
             return all(cost not in (_UNKNOWN, _POSSIBLE) or self._takes_all(a, b) for cost, a, b in certain)
         better = False

@@ -10,7 +10,7 @@ from pathlib import Path
 from extractors.languages import java
 from extractors.languages.kotlin.decisions import DECISIONS
 from extractors.languages.kotlin.handlers import HANDLERS
-from extractors.languages.kotlin.respell import respell
+from extractors.languages.kotlin.respell import misread, respell
 from extractors.languages.kotlin.types import PRIMITIVES
 from extractors.languages.kotlin.walker import KotlinWalker
 
@@ -24,6 +24,7 @@ LANGUAGE = replace(
     handlers=HANDLERS,
     decisions=DECISIONS,
     respell=respell,
+    misread=misread,
     stubs=Path(__file__).with_name("stubs"),
     prelude=("kotlin", *(f"kotlin.{name}" for name in _PACKAGES), "java.lang", ""),
     implicit_receivers=True,
@@ -35,6 +36,7 @@ LANGUAGE = replace(
         **{f"Mutable{name}": name for name in _COLLECTIONS},
         "Any": "Object",
     },
+    variadic_last=False,
     calls_construct=True,
     call_member="invoke",
 )

@@ -159,7 +159,7 @@ def on_jump_expression(walker: KotlinWalker, node: Node) -> int:
         return UNKNOWN
     value = walker.visit(given[0])
     if walker.child(node, "throw"):
-        if type(walker.expressions[value]) is ex.Call and walker.text(name := given[0].children[0])[:1].isupper():
+        if given[0].type == "call_expression" and walker.text(name := given[0].children[0])[:1].isupper():
             walker.refer(Role.THROWS, value, name)
         return UNKNOWN
     label, scope = walker.text(walker.child(node, "label")), walker.scope

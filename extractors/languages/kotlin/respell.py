@@ -13,8 +13,9 @@ _MODIFIER = rf"(?:private|internal|protected|public|actual|@[\w.]++(?:{_GROUP})?
 _TYPE_PARAMETERS = r"(?:<(?:[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>)?"
 _SOFT_KEYWORDS = (
     "inline|final|open|data|inner|value|sealed|operator|infix|external|const|override|abstract|annotation|expect|actual"
-    "|public|private|internal|protected|suspend|tailrec|lateinit|vararg|enum|dynamic|companion|constructor|init|where|by"
+    "|public|private|internal|protected|tailrec|lateinit|vararg|enum|dynamic|companion"
 )
+_NEGATED_NAME = r"\n[ \t]*+!(i[sn])(?=\w)"  # `!isEmpty` is not the operator `!is`
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
 
 
@@ -22,34 +23,39 @@ def _blank(text: str) -> str:
     return _NOT_NEWLINE.sub(" ", text)
 
 
-def _hoist(gap: str, token: str) -> str:
-    """Moves a token that starts a line to the end of the line before, so that the statement seems to go on."""
-    return token + _blank(gap)
+def _hoist_parenthesis(text: str) -> str:
+    return "(" + _blank(text[:-1])
+
+
+def _hoist_word(text: str) -> str:
+    """Moves an indented word to the end of the line before, so that the statement is seen to go on."""
+    word = text.lstrip()
+    return f" {word}{text[: -len(word) - 1]}"
+
+
+def _rename(word: str) -> str:
+    return word[:-1] + "_"
 
 
 # Each pattern's first group is replaced.
 _RULES: list[tuple[str, Callable[[str], str]]] = [
-    # A primary constructor on a line of its own loses its keywords.
-    (
-        rf"\bclass\s++\w++{_TYPE_PARAMETERS}((?=[^(]*?\n)\s++(?:{_MODIFIER}\s++)*+constructor\s*+\()",
-        lambda text: _hoist(text[:-1], "("),
-    ),
-    (
-        r"(\n\s*+as\??)(?=\s)",
-        lambda text: (
-            _hoist(text[: text.index("a")], "") + text[text.index("a") :].replace("as?", "?: ").replace("as", "?:")
-        ),
-    ),
+    # Parts of a declaration or expression that start a line. A primary constructor loses its keywords.
+    (rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?:{_MODIFIER}\s++)*+constructor\s*+\()", _hoist_parenthesis),
+    (r"(?<=\S)([ \t\r]*+\n\s*+(?<= )(?:as\??|where|by))(?=\s)", _hoist_word),
+    (r"\n[ \t]*+(!?in)(?= [^\n]{0,200}->)", _blank),
+    (_NEGATED_NAME, _rename),
+    # Syntax that the grammar lacks
     (r"\.\.(<)", _blank),
     (r"(,)\s*+(?=->|>)", _blank),
-    (r"\b0[bB](0)(?=[01_])", lambda _: "1"),
-    (r"(\$++)(?=\")", _blank),
-    (r"[\w>](<[*\w, ?]++>)(?=::)", _blank),
-    (rf"(?m)^[ \t]*+(context{_GROUP})(?=\s++(?:@|\w))", _blank),
-    (r"(?m)^[ \t]*+!?is [\w.<>*, ?]+? (if)\b(?=[^\n]*->)", lambda _: ", "),
-    (r"\n[ \t]*+(!?in)(?= [^\n]*->)", lambda text: " " * len(text)),
-    (rf"(?<![\w.@])({_SOFT_KEYWORDS})(?=\s*+(?:[-+]?=|\??\.|[,)]|&&|\|\|))", lambda text: text[:-1] + "_"),
-    (r"[\w)>?]( )(?=\})", lambda _: ";"),
+    (r"\b(0[bB])(?=[01])", lambda _: "11"),
+    (r'(?<!\$)(\$++)(?=")', _blank),
+    (r"\w(<[*\w, ?]++>)(?=::)", _blank),
+    (rf"(?m)^[ \t]*+(context{_GROUP})(?=\s++[@\w])", _blank),
+    (r"(?m)^[ \t]*+!?is [\w.<>*, ?]{1,200}? (if)\b(?=[^\n]{0,200}->)", lambda _: ", "),
+    (r"\b(actual)(?= va[lr]\b)", lambda _: "inline"),
+    (rf"(?<![\w.@])({_SOFT_KEYWORDS})\b(?=\s*+(?:[^\w@]|(?:as|is|in)\b))", _rename),  # used as a name
+    (r"(?<![\w.@])(suspend|constructor|init|where|by)(?=\s*+(?:=|\??\.|[,)]))", _rename),
+    (r"(?:[\w)?}]|(?<!-)>)( )(?=\})", lambda _: ";"),  # a member on the line of its class's closing brace
 ]
 _COMPILED = [(re.compile(pattern), replace) for pattern, replace in _RULES]
 
@@ -58,6 +64,10 @@ def _masked(found: re.Match[str]) -> str:
     """A comment becomes spaces, and a string keeps only its quotes, so that no rule looks inside either."""
     text = found[0]
     return _blank(text) if text[0] == "/" else text[0] + _NOT_NEWLINE.sub("x", text[1:-1]) + text[-1]
+
+
+def misread(text: str) -> bool:
+    return re.search(_NEGATED_NAME, text) is not None
 
 
 def respell(text: str) -> str:
