@@ -1,0 +1,65 @@
+"""The state of a walk over one Swift file."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node
+
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import Facts, Parameter
+from extractors.writer import Dispatch, FactWriter
+
+
+class Context(NamedTuple):
+    """What the syntax around an expression tells its handler."""
+
+    node: Node | None = None
+    expected: int = UNKNOWN  # its type, in which `.name` is looked up
+    suffixes: Sequence[Node] = ()  # calls and members that belong to its last operand; see `postfix`
+
+
+_NO_CONTEXT = Context()
+
+
+class SwiftWalker(FactWriter):
+    """Besides variables, `locals` holds `self`, and as `<T>` the type parameters, `<Self>` and `<where Self>`."""
+
+    def __init__(self, source: bytes, grammar: Grammar, facts: Facts, handlers: Dispatch) -> None:
+        super().__init__(source, grammar, facts, handlers)
+        self._context = _NO_CONTEXT
+        self.last_operand = UNKNOWN  # of the last binary operator: in `a && b == .c` it is `b` that gives `.c` its type
+        self.default_visibility: dict[int, str] = {}  # of the members of a protocol or extension, by its index
+        self.stored_properties: dict[int, list[Parameter]] = {}  # as a memberwise initializer takes them, by struct
+
+    def visit_as(self, node: Node | None, expected: int, suffixes: Sequence[Node] = ()) -> int:
+        """Visit an expression whose type is known from where it stands."""
+        self._context = Context(node, expected, suffixes)
+        value = self.visit(node)
+        if expected:
+            self.expect(value, expected)
+        return value
+
+    def context(self, node: Node) -> Context:
+        """A handler must ask before it visits any child."""
+        return self._context if self._context.node is node else _NO_CONTEXT
+
+    def identifier(self, node: Node | None) -> str:
+        """A name's text, without the backticks that let a keyword be a name."""
+        return self.text(node).strip("`")
+
+    def builtin(self, name: str, *arguments: int) -> int:
+        """An instance of a type of the standard library."""
+        return self.instance(self.member(self.add(ex.Module("Swift")), name, Space.TYPE), arguments)
+
+    def class_of(self, instance: int) -> int:
+        return instance and self.add(ex.ClassOf(instance))
+
+    def first(self, *alternatives: int) -> int:
+        known = tuple(dict.fromkeys(filter(None, alternatives)))
+        return self.add(ex.First(known)) if len(known) > 1 else next(iter(known), UNKNOWN)
+
+    def item(self, owner: int, position: int) -> int:
+        """An item of a tuple."""
+        return owner and self.add(ex.Index(owner, self.literal("Int", str(position))))
