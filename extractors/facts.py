@@ -71,6 +71,8 @@ class Flag:
     BOTH_SIDES: Final = 4096  # a member of both the class and its instances
     ASYNC: Final = 8192  # an inferred result is wrapped in `Language.future`
     GENERATED: Final = 16384  # a compiler or a library writes it, so its lines are those of what it is made from
+    TWIN: Final = 32768  # one platform's version of a declaration; it is the same thing as the others of its name
+    UNLISTED: Final = 65536  # a node that no name finds, such as a function that is kept only for old binaries
 
 
 class Passing:

@@ -152,6 +152,7 @@ class Language:
     calls_convert: bool = False  # `T(x)` is a conversion, which refers to the type and does not call it
     multiple_results: bool = False  # an external call's first result gets the same external name as the call
     variadic_last: bool = False  # a variadic overload is tried only if no other fits
+    widens: bool = True  # a number that is not a literal may be passed as a wider type
     generics_fit_exactly: bool = False  # a type parameter fits an argument better than its ancestors do
     target_typed: frozenset[str] = frozenset()  # types of expressions that no type parameter is inferred from
     functional_interfaces: bool = False  # a lambda fits an interface with one abstract method

@@ -120,8 +120,11 @@ class Ancestry:
         if type(instance) is Instance:
             if instance.cls is cls:
                 return instance, 0
+            has_twins = cls.definition.flags & Flag.TWIN
             for distance, ancestor in enumerate(self.ancestors(instance.cls)):
-                if type(ancestor) is Instance and ancestor.cls is cls:
+                if type(ancestor) is Instance and (
+                    ancestor.cls is cls or (has_twins and _same_name(ancestor.cls, cls))
+                ):
                     generics = self.evaluator.generics
                     seen = generics.substitute(ancestor, generics.arguments_of(instance), None)
                     assert type(seen) is Instance
@@ -160,6 +163,11 @@ class Ancestry:
             if any(type(entry) is Symbol and entry.definition.flags & Flag.ABSTRACT for entry in entries)
         }
         return names.pop() if len(names) == 1 else None
+
+
+def _same_name(one: Symbol, other: Symbol) -> bool:
+    mine, theirs = one.definition, other.definition
+    return mine.symbol == theirs.symbol and mine.namespace == theirs.namespace
 
 
 def identity(ancestor: Ancestor) -> object:

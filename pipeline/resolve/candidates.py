@@ -5,7 +5,7 @@ extensions that fit it. The top-level functions come last. `tower.py` takes the 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from extractors.expressions import Space
@@ -52,7 +52,7 @@ class Candidates:
                     yield from self._extensions(start, receiver, name, space)
         for named in self._visible(start, name, space):
             yield from _plain(named) if type(named) is Found else [Group(named)]
-        if any(None in receivers for _, receivers in self.evaluator.receivers.around(start)):
+        if self.evaluator.receivers.may_be_incomplete(start):
             yield from self._extensions(start, None, name, space)
 
     def of_member(self, start: Symbol, owner: Value, name: str, space: int) -> Iterator[Group]:
@@ -96,7 +96,10 @@ class Candidates:
 
     def _extensions(self, start: Symbol, receiver: Value, name: str, space: int) -> Iterator[Group]:
         """The extensions in scope that fit a receiver. In each scope, those of its nearest ancestor come first."""
-        for found in self._declared_around(start, name, space):
+        declared: Iterable[Found] = self._declared_around(start, name, space)
+        if type_name(receiver) in self.evaluator.language.not_nullable:  # the stubs give its members as extensions
+            declared = sorted(declared, key=lambda found: not found.symbols[0].unit.is_stub)
+        for found in declared:
             by_cost: dict[int, list[Symbol]] = defaultdict(list)
             bound: Bound = dict(found.bound or {})
             for symbol in found.symbols:
@@ -131,7 +134,9 @@ class Candidates:
             is_open = receiver is None and evaluator.namesakes_of(extension.definition.name)
             cost: int | None = None if is_open else _LEAST_SPECIFIC
         else:
-            cost = evaluator.overloads.cost(receiver, wanted)
+            cost = (
+                evaluator.overloads.cost(receiver, wanted) if evaluator.overloads.is_as_wide(receiver, wanted) else None
+            )
             if cost is not None and is_doubtful(cost) and extension.unit.is_stub:
                 return None
         if cost is not None:

@@ -151,7 +151,9 @@ class Overloads:
                 packed = self.cost(next(iter(getattr(given, "arguments", ())), None), wanted)
                 if packed is not None and self.language.array:
                     cost, variadic = packed, False
-            if cost is None:
+            if cost is None or not (
+                unit.language.widens or ex.text_of(unit.expressions[item]) or self.is_as_wide(given, wanted)
+            ):
                 return None
             types.append(wanted)
             costs.append(cost)
@@ -159,6 +161,11 @@ class Overloads:
         generic = bool(definition.type_parameters)
         order = (generic, variadic) if self.language.generics_fit_exactly else (variadic, generic)
         return _Candidate(function, types, values, costs, (*order, len(unused)))
+
+    def is_as_wide(self, given: Value, wanted: Value) -> bool:
+        """False for two different primitive types."""
+        names = {type_name(given), type_name(wanted)}
+        return len(names) == 1 or not names <= self.language.not_nullable
 
     def _is_array(self, given: Value) -> bool:
         name = type_name(given)
@@ -344,4 +351,6 @@ def _is_known(value: Value) -> bool:
 
 
 def _raw(value: Value) -> Value:
+    if type(value) is Union:
+        return Union(tuple(map(_raw, value.items)))
     return Instance(value.cls) if type(value) is Instance else value

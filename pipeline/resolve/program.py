@@ -179,7 +179,7 @@ class Program:
                 self._open(symbol, self._namespace(definition.namespace))
             elif symbol.kind == "impl":
                 self.impls.append(symbol)
-            elif definition.name:
+            elif definition.name and not definition.flags & Flag.UNLISTED:
                 parent.declare(definition.name, symbol)
                 if parent.module and (exports_all or unit.is_stub):
                     parent.module.names.setdefault(definition.name, []).append(symbol)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from extractors.facts import CLASS_KINDS, Flag
 from pipeline.resolve.program import Symbol
-from pipeline.resolve.values import ClassOf, Instance, This, Value
+from pipeline.resolve.values import ClassOf, Instance, Signature, This, Value
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -37,7 +37,7 @@ class Receivers:
     def _add(self, scope: Symbol, is_static: bool) -> tuple[Value, ...]:
         evaluator = self.evaluator
         if scope.kind not in CLASS_KINDS:
-            wanted = evaluator.results.signature_of(evaluator.value(scope.unit, scope.definition.expected))
+            wanted = self._signature(scope)
             return wanted.parameters[:1] if wanted and wanted.has_receiver else ()
         own: Value = ClassOf(Instance(scope)) if is_static and scope.kind != "object" else This(scope)
         lineage = (one.cls for one in evaluator.ancestry.ancestors(scope) if type(one) is Instance)
@@ -56,6 +56,16 @@ class Receivers:
             is_static |= scope.kind in CLASS_KINDS and bool(scope.definition.flags & Flag.STATIC)
             scope = scope.parent
         return found
+
+    def may_be_incomplete(self, start: Symbol) -> bool:
+        """Whether a receiver's type is unknown, or a lambda goes to a library that may give it a receiver."""
+        return any(
+            None in added or (scope.definition.expected and not self._signature(scope))
+            for scope, added in self.around(start)
+        )
+
+    def _signature(self, function: Symbol) -> Signature | None:
+        return self.evaluator.results.signature_of(self.evaluator.value(function.unit, function.definition.expected))
 
     def innermost(self, start: Symbol) -> Value:
         """What `this` means in a lambda."""

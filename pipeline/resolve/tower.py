@@ -65,7 +65,7 @@ class Tower:
                 doubtful.append(found)
             elif chosen := self._fitting(found, unit.symbols[named.scope], arguments):
                 return chosen
-            else:
+            elif found.symbols[0] is not unit.symbols[named.scope] or found.symbols[0].kind in FUNCTION_KINDS:
                 unfit.append(found)
         if doubtful and self._may_be_extension(unit, named) and (chosen := self._among(doubtful, arguments)):
             return chosen
@@ -78,6 +78,8 @@ class Tower:
         if found.symbols[0].kind in FUNCTION_KINDS:
             chosen = tuple(self.evaluator.overloads.choose(found, arguments))
             return calls.invoke(Found(chosen, found.receiver, found.bound), arguments) if chosen else None
+        if found.symbols[0] is start:  # `val option by option()`
+            return None
         value = self.evaluator.read(found)
         if type(value) is ClassOf and self._constructs(value.instance, arguments):
             return calls.invoke(found, arguments)

@@ -37,6 +37,7 @@ LANGUAGE = replace(
         "Any": "Object",
     },
     variadic_last=False,
+    widens=False,
     calls_construct=True,
     call_member="invoke",
 )

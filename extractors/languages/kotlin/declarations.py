@@ -30,6 +30,8 @@ def declaring(walker: KotlinWalker, name: str, kind: str, node: Node, end: Node 
     words, strays = modifier_words(walker, node), _stray_annotations(node)
     index = walker.define(name, kind, node, Flag.ABSTRACT * ("abstract" in words))
     definition = walker.definitions[index]
+    definition.flags |= Flag.TWIN * ("expect" in words or "actual" in words)
+    definition.flags |= Flag.UNLISTED * ("DeprecationLevel.HIDDEN" in walker.text(walker.child(node, "modifiers")))
     definition.start_line = (strays[0] if strays else node).start_point[0] + 1
     definition.visibility = next((word for word in _VISIBILITIES if word in words), "public")
     definition.signature = _signature(walker, node, words, end)

@@ -5,10 +5,11 @@ import re
 from tree_sitter import Node
 
 from extractors import expressions as ex
-from extractors.expressions import UNKNOWN
+from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Flag, Role
-from extractors.languages.kotlin.calls import construct
+from extractors.languages.kotlin.calls import construct, read_arguments
 from extractors.languages.kotlin.declarations import declaring, is_stray, modifier_words
+from extractors.languages.kotlin.expressions import on_identifier, select
 from extractors.languages.kotlin.members import declare_parameters, tell_overloads_apart, variant_of
 from extractors.languages.kotlin.types import TYPES, built_in, declared_type, fully_qualified, type_of
 from extractors.languages.kotlin.walker import THIS, KotlinWalker
@@ -95,6 +96,10 @@ def on_class_declaration(walker: KotlinWalker, node: Node) -> int:
             _generate(walker, index, node, "entries", walker.instance(built_in(walker, "List", "java.util"), [own]))
         elif node.type == "object_declaration":
             _generate(walker, index, node, "INSTANCE", own)
+        elif "annotation" in words:
+            walker.definitions[index].bases.append(
+                walker.instance(built_in(walker, "Annotation", "java.lang.annotation"))
+            )
         if "data" in words and kind == "class":
             _generate(walker, index, node, "copy", walker.add(ex.ClassOf(own)))
     return UNKNOWN
@@ -114,7 +119,9 @@ def on_object_literal(walker: KotlinWalker, node: Node) -> int:
 def _walk_class(walker: KotlinWalker, index: int, node: Node) -> None:
     saved, body = (walker.enclosing_class, walker.constructor_locals), walker.child(node, *_BODIES)
     walker.constructor_locals = {}
-    specifiers = walker.children(node, "delegation_specifier")
+    listed = walker.children(node, "delegation_specifier")
+    delegates = [one for one in listed if walker.text(one.prev_sibling) == "b"]  # `by`, respelled as a comma
+    specifiers = [one for one in listed if one not in delegates]
     holders = [walker.child(one, "constructor_invocation", "explicit_delegation") or one for one in specifiers]
     bases = [type_of(walker, walker.child(holder, *TYPES), Role.BASE) for holder in holders]
     walker.definitions[index].bases += bases
@@ -127,6 +134,8 @@ def _walk_class(walker: KotlinWalker, index: int, node: Node) -> None:
                 construct(walker, base, names[-1], walker.child(holder, "value_arguments"))
             else:
                 walker.visit(walker.after(holder, "by"))
+        for delegate in delegates:
+            _read_delegate(walker, walker.child(delegate, "constructor_invocation") or delegate)
     walker.enclosing_class = index
     with walker.inside(index):
         walker.locals.pop(THIS, None)
@@ -134,6 +143,19 @@ def _walk_class(walker: KotlinWalker, index: int, node: Node) -> None:
             walker.locals.pop(walker.word(walker.first_part(walker.child(member, "variable_declaration"))), None)
         _walk_declarations(walker, body)
     walker.enclosing_class, walker.constructor_locals = saved
+
+
+def _read_delegate(walker: KotlinWalker, node: Node) -> None:
+    """Read `a.b` or `a.b(c)`, which was parsed as a type."""
+    names = walker.children(walker.child(node, "user_type"), "type_identifier")
+    written, value = walker.child(node, "value_arguments"), UNKNOWN
+    for name in names:
+        is_first, word = name is names[0], walker.word(name)
+        if written is not None and name is names[-1]:
+            callee = walker.name(word, Space.CALLED) if is_first else walker.member(value, word, Space.CALLED)
+            walker.call(callee, name, *read_arguments(walker, written))
+        else:
+            value = on_identifier(walker, name) if is_first else select(walker, value, name)
 
 
 def _define_primary_constructor(walker: KotlinWalker, cls: int, node: Node, *, is_data: bool) -> None:

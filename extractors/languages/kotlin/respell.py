@@ -1,6 +1,6 @@
 """Rewrites valid Kotlin that the grammar cannot parse into code that it can. Every byte keeps its offset and line.
 
-The walker reads names from the original text, so a changed letter is never seen.
+The walker reads words from the original text, so it never sees a changed letter.
 """
 
 import re
@@ -8,15 +8,20 @@ from collections.abc import Callable
 
 _PLAIN = r'"(?:[^"\\\n$]|\\.|\$\{[^{}\n]*+\}|\$)*+"'
 _TEXT = re.compile(rf'//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""+|\Z)|{_PLAIN}|\'(?:\\.|[^\'\\\n])++\'|`[^`\n]*+`', re.S)
-_GROUP = r"\((?:[^()]|\([^()]*+\))*+\)"
+_GROUP = r"\((?:[^()]|\([^()]{0,500}+\)){0,500}+\)"
 _MODIFIER = rf"(?:private|internal|protected|public|actual|@[\w.]++(?:{_GROUP})?)"
-_TYPE_PARAMETERS = r"(?:<(?:[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>)?"
+_TYPE_PARAMETERS = r"(?:<(?:[^<>]|<(?:[^<>]|<[^<>]{0,99}+>){0,99}+>){0,200}+>)?"
 _SOFT_KEYWORDS = (
     "inline|final|open|data|inner|value|sealed|operator|infix|external|const|override|abstract|annotation|expect|actual"
     "|public|private|internal|protected|tailrec|lateinit|vararg|enum|dynamic|companion"
 )
-_NEGATED_NAME = r"\n[ \t]*+!(i[sn])(?=\w)"  # `!isEmpty` is not the operator `!is`
+_NOT_AN_OPERATOR = r"\n[ \t]*+(!i[sn](?=\w)|(?:in|is|as)(?=[\d_]))"  # as in `!isEmpty` and `in2`
+_BEFORE_BRACE = rf"\b(by)\s++[\w.]++(?:{_GROUP})?\s*+\{{"
+_LATE_CONSTRUCTOR = rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?:{_MODIFIER}\s++)*+constructor\s*+\()"
+_MISREAD = re.compile(rf"{_NOT_AN_OPERATOR}|{_LATE_CONSTRUCTOR}|(?!by lazy){_BEFORE_BRACE}")
+_DECLARATION = re.compile(r"[()]|\b(?:val|var|class|object)\b")
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
+_MAX_HEADER = 3000
 
 
 def _blank(text: str) -> str:
@@ -40,13 +45,13 @@ def _rename(word: str) -> str:
 # Each pattern's first group is replaced.
 _RULES: list[tuple[str, Callable[[str], str]]] = [
     # Parts of a declaration or expression that start a line. A primary constructor loses its keywords.
-    (rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?:{_MODIFIER}\s++)*+constructor\s*+\()", _hoist_parenthesis),
+    (_LATE_CONSTRUCTOR, _hoist_parenthesis),
     (r"(?<=\S)([ \t\r]*+\n\s*+(?<= )(?:as\??|where|by))(?=\s)", _hoist_word),
     (r"\n[ \t]*+(!?in)(?= [^\n]{0,200}->)", _blank),
-    (_NEGATED_NAME, _rename),
+    (_NOT_AN_OPERATOR, _rename),
     # Syntax that the grammar lacks
     (r"\.\.(<)", _blank),
-    (r"(,)\s*+(?=->|>)", _blank),
+    (r"(,)\s*+(?=->|>|\)\s*+->)", _blank),
     (r"\b(0[bB])(?=[01])", lambda _: "11"),
     (r'(?<!\$)(\$++)(?=")', _blank),
     (r"\w(<[*\w, ?]++>)(?=::)", _blank),
@@ -55,6 +60,7 @@ _RULES: list[tuple[str, Callable[[str], str]]] = [
     (r"\b(actual)(?= va[lr]\b)", lambda _: "inline"),
     (rf"(?<![\w.@])({_SOFT_KEYWORDS})\b(?=\s*+(?:[^\w@]|(?:as|is|in)\b))", _rename),  # used as a name
     (r"(?<![\w.@])(suspend|constructor|init|where|by)(?=\s*+(?:=|\??\.|[,)]))", _rename),
+    (r"\bby (this)(?=\s*+\{)", _rename),
     (r"(?:[\w)?}]|(?<!-)>)( )(?=\})", lambda _: ";"),  # a member on the line of its class's closing brace
 ]
 _COMPILED = [(re.compile(pattern), replace) for pattern, replace in _RULES]
@@ -66,8 +72,18 @@ def _masked(found: re.Match[str]) -> str:
     return _blank(text) if text[0] == "/" else text[0] + _NOT_NEWLINE.sub("x", text[1:-1]) + text[-1]
 
 
+def _is_in_class_header(code: str, offset: int) -> bool:
+    depth = 0
+    for token in reversed(_DECLARATION.findall(code, max(0, offset - _MAX_HEADER), offset)):
+        if token in "()":
+            depth += 1 if token == ")" else -1
+        elif depth <= 0:
+            return token in ("class", "object")
+    return False
+
+
 def misread(text: str) -> bool:
-    return re.search(_NEGATED_NAME, text) is not None
+    return _MISREAD.search(text) is not None
 
 
 def respell(text: str) -> str:
@@ -77,4 +93,8 @@ def respell(text: str) -> str:
             start, end = found.span(1)
             if text[start:end].isascii():
                 letters[start:end] = replace(code[start:end])
+    # In `class A : B by b { ... }`, the grammar takes the body for a lambda. So the delegate is listed as a base.
+    for found in re.finditer(_BEFORE_BRACE, code):
+        if _is_in_class_header(code, found.start()) and letters[found.start()] == "b":
+            letters[found.start(1) : found.end(1)] = ", "
     return "".join(letters)
