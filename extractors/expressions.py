@@ -36,6 +36,7 @@ ExpressionIds = Annotated[tuple[int, ...], Operand.EXPRESSIONS]
 DefinitionId = Annotated[int, Operand.DEFINITION]
 Note = Annotated[int, Operand.NOTE]
 
+NO_LABEL: Final = "_"  # with `Language.argument_labels`, the keyword of an argument that has no label
 TRAILING: Final = "{}"  # the keyword of a lambda after a call's parentheses, which goes to the last parameter
 UNKNOWN: Final = 0  # the index of `Unknown()`, which starts every file's list
 

@@ -77,6 +77,10 @@ class Layout:
         """False if the build files prove that the importer cannot use the file's definitions."""
         return True
 
+    def may_use(self, importer: str, path: str, visibility: str) -> bool:
+        """Whether the importer may use a definition of another file. Asked only with `Language.open_types`."""
+        return True
+
     def precedence(self, importer: str, path: str) -> int:
         """Ranks definitions with one name that are all built with the importer. The lowest number wins."""
         return 0
@@ -143,12 +147,15 @@ class Language:
     accessors: bool = False  # its properties are `getX` and `setX` to the program's other language, and the reverse
     # How the program's main language writes this one's built-in types, so that overrides can be told from overloads.
     spellings: Mapping[str, str] = field(default_factory=dict)
+    open_types: bool = False  # an `impl` may extend any type, even a library's, and its code is written as in that type
 
     # Calls
     constructors: tuple[str, ...] = ()  # names of constructors, besides definitions of that kind
     new_method: str | None = None  # the class method that makes an instance, as Ruby's `new` does
     calls_construct: bool = False  # calling a capitalised external name makes an instance of it
     overloads: bool = False  # same-named methods are different nodes, told apart by their arguments
+    argument_labels: bool = False  # a parameter's `name` is a label, which calls must give and in the declared order
+    spreads_tuples: bool = False  # a lambda with several parameters that is passed one tuple takes the tuple's items
     calls_convert: bool = False  # `T(x)` is a conversion, which refers to the type and does not call it
     multiple_results: bool = False  # an external call's first result gets the same external name as the call
     variadic_last: bool = False  # a variadic overload is tried only if no other fits

@@ -102,6 +102,7 @@ EXTRACTORS = (
     *_code("java", {"java": "java"}, r"pom\.xml|[^/]+\.gradle(?:\.kts)?"),
     Extractor("kotlin/kotlin", "kotlin", r"\.kt|(?<!\.gradle)\.kts", "extractors.code", grammar="kotlin"),
     *_code("csharp", {"csharp": "cs"}, r"[^/]+\.(?:csproj|props|targets|projitems)"),
+    *_code("swift", {"swift": "swift"}, r"package(?:@swift-[\d.]+)?\.swift|project\.pbxproj"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
     *_code("php", {"php": "php|phtml"}, r"composer\.json"),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),

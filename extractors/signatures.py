@@ -10,6 +10,7 @@ _STRINGS = frozenset(
     {"string", "concatenated_string", "template_string", "string_literal", "raw_string_literal", "string_array"}
     | {"verbatim_string_literal", "interpolated_string_expression", "interpreted_string_literal", "heredoc_body"}
     | {"chained_string", "encapsed_string", "heredoc", "nowdoc"}
+    | {"line_string_literal", "multi_line_string_literal"}
 )
 _OTHER_TEXT = frozenset(
     {
@@ -18,6 +19,7 @@ _OTHER_TEXT = frozenset(
         "symbol_array",
         "subshell",
         "regex",
+        "regex_literal",
         "jsx_element",
         "jsx_self_closing_element",
     }

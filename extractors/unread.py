@@ -49,7 +49,6 @@ _SUFFIXES = {
     "shell": "sh bash zsh",
     "slim": "slim",
     "solidity": "sol",
-    "swift": "swift",
     "tcl": "tcl",
     "templ": "templ",
     "twig": "twig",

@@ -20,12 +20,14 @@ _COMMENTS = frozenset({"comment", "line_comment", "block_comment", "multiline_co
 _STRINGS = frozenset(
     {"string", "template_string", "string_literal", "raw_string_literal", "verbatim_string_literal", "jsx_text"}
     | {"interpolated_string_expression", "interpreted_string_literal", "encapsed_string"}
+    | {"line_string_literal", "multi_line_string_literal"}
 )
 _OTHER_VALUES = frozenset(
     {"simple_symbol", "delimited_symbol", "symbol_array", "string_array", "subshell", "regex", "uninterpreted"}
     | {"heredoc_body", "template_literal_type", "preproc_arg", "hash_bang_line", "shebang", "shebang_directive"}
     | {"character", "char_literal", "character_literal", "rune_literal", "html_character_reference"}
     | {"nowdoc_body", "shell_command_expression", "text"}
+    | {"regex_literal", "shebang_line", "diagnostic"}
 )
 _NAME = re.compile(r"(?<![\w$])[^\W\d]\w++")  # not a projection's `$$render`
 _JOINS_STRINGS = re.compile(rb"[\s+\\]*+")

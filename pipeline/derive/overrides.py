@@ -11,7 +11,7 @@ _NULLABLE = r"(\b(?:[A-Z]\w*|string|object)|[\]>])\?"
 
 def overrides(graph: Graph) -> Addition:
     methods = heritable_methods(graph)
-    owners = graph.nodes.select(ancestor="id", owner_name="name", owner_signature="signature")
+    owners = graph.nodes.select(ancestor="id", owner_name="name", owner_kind="kind", owner_signature="signature")
     hides = pl.col("overloads") & pl.col("static") & ~has_flag(Flag.ABSTRACT)  # C# has `static abstract`
     inherited = methods.filter(~hides).select(
         "name", "static", target="id", ancestor="parent", their_variant="variant", their_arity="arity",
@@ -39,10 +39,13 @@ def _matching(namesakes: pl.DataFrame) -> pl.DataFrame:
     # `save(Token?)` and `save(Token)` are one method, unless the type is a value type, where `?` makes another type.
     same_but_for_null = own.str.replace_all(_NULLABLE, "$1") == theirs.str.replace_all(_NULLABLE, "$1")
     same_but_for_types = (pl.col("arity") == pl.col("their_arity")) & _differ_in_type_parameters()
+    # A protocol may write an associated type where what conforms to it has a real one, so only the labels must agree.
+    labels, their_labels = (side.str.extract_all(r"[(,]\w+:") for side in (own, theirs))
+    same_labels = (pl.col("owner_kind") == "interface") & (labels.list.len() > 0) & (labels == their_labels)
     rest = (
         namesakes.join(exact, on=["source", "ancestor"], how="anti")
         .join(exact, on=["parent", "target"], how="anti")
-        .filter(~pl.col("overloads") | same_but_for_null | same_but_for_types)
+        .filter(~pl.col("overloads") | same_but_for_null | same_but_for_types | (pl.col("has_labels") & same_labels))
         .filter(pl.len().over("source", "ancestor") == 1, pl.len().over("parent", "target") == 1)
     )
     return pl.concat([exact, rest]).select("source", "target", "flags", "path", "line")

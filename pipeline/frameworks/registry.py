@@ -17,6 +17,7 @@ FRAMEWORKS = {
     "stdlib.dotnet": "csharp",
     "stdlib.rust": "rust",
     "stdlib.ruby": "ruby",
+    "stdlib.swift": "swift",
     # Servers
     "django": "python",
     "flask": "python",

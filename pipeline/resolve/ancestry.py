@@ -129,13 +129,16 @@ class Ancestry:
                     seen = generics.substitute(ancestor, generics.arguments_of(instance), None)
                     assert type(seen) is Instance
                     return seen, distance
+        elif type(instance) is External and self.language.open_types:
+            views = (self.view(protocol, cls) for protocol in self.evaluator.open_types.conformances(instance))
+            return next(((found[0], found[1] + 1) for found in views if found), None)
         return None
 
     def is_a(self, value: Value, types: Value) -> bool:
         """Whether a value is known to have one of the types."""
         return any(
             self.view(value, one.cls)
-            if isinstance(one, Instance | This) and type(value) is not External
+            if isinstance(one, Instance | This) and (type(value) is not External or self.language.open_types)
             else type_name(one) and type_name(one) == type_name(value)
             for one in alternatives(types)
         )

@@ -66,6 +66,9 @@ class Calls:
             if type(owner) is External:
                 return Callee((owner,), result=evaluator.instance_of(owner, ()))
         denoted = evaluator.denote(unit, call.callee)
+        is_open = type(denoted) is External and self.language.open_types
+        if is_open and (added := evaluator.labels.added(named, denoted, arguments)):
+            return self.function(added, arguments)
         if type(named) is ex.Member and self._has_extensions(named.name):
             applies = type(denoted) is Found and (
                 evaluator.overloads.choose(denoted, arguments)
@@ -87,6 +90,8 @@ class Calls:
             if denoted.is_accessor:
                 return Callee((symbol,), result=self.evaluator.read(denoted))
             if symbol.kind in FUNCTION_KINDS and not symbol.definition.flags & Flag.PROPERTY:
+                if self.language.argument_labels:
+                    return self.evaluator.labels.call(denoted, arguments)
                 overloaded = self.language.overloads and symbol.kind == "method" and not symbol.unit.is_stub
                 if (
                     overloaded
@@ -94,10 +99,13 @@ class Calls:
                     and not any(takes_count(method, denoted, arguments) for method in denoted.symbols)
                 ):
                     return Callee((OUTSIDE,), result=OUTSIDE)  # it can only be an overload of an external ancestor
-                return self._function(denoted, arguments)
+                return self.function(denoted, arguments)
             return self._indirect(denoted, arguments, hops)
         match denoted:
             case External(name=name, is_instance=is_instance):
+                is_open = self.language.open_types and not is_instance
+                if is_open and (made := self.evaluator.labels.initializer(denoted, arguments)):
+                    return made
                 if (
                     not is_instance
                     and name.rpartition(".")[2][:1].isupper()
@@ -153,7 +161,7 @@ class Calls:
             return inner
         return Callee((symbol,), inner.functions, inner.result, inner.signature)
 
-    def _function(self, found: Found, arguments: Arguments) -> Callee:
+    def function(self, found: Found, arguments: Arguments) -> Callee:
         """Chooses among the overloads of a function."""
         if len(found.symbols) == 1:
             return Callee(found.symbols, found)
@@ -222,6 +230,8 @@ class Calls:
     def _constructor(self, made: Value, arguments: Arguments) -> Callee:
         """Constructs a class. The edge goes to its own constructor or else to the class, never to an inherited one."""
         instance = made if type(made) is Instance else self.evaluator.ancestry.concrete(made)
+        if self.language.argument_labels and isinstance(instance, Instance | External):
+            return self.evaluator.labels.construct(instance, arguments)
         if type(instance) is External:
             return Callee((instance,), result=made)
         if type(instance) is not Instance:
@@ -230,7 +240,7 @@ class Calls:
         if not own:
             return Callee((instance.cls,), result=made)
         bound = self.evaluator.generics.arguments_of(instance)
-        callee = self._function(Found(own, made, bound), arguments)
+        callee = self.function(Found(own, made, bound), arguments)
         hidden = instance.cls.unit.is_stub or any(
             type(target) is Symbol and target.definition.flags & Flag.HIDDEN for target in callee.targets
         )

@@ -14,12 +14,14 @@ from pipeline.resolve.ancestry import Ancestry
 from pipeline.resolve.calls import Calls
 from pipeline.resolve.generics import Generics
 from pipeline.resolve.impls import Impls
+from pipeline.resolve.labels import Labels
 from pipeline.resolve.layout_log import LayoutLog
 from pipeline.resolve.members import Members
 from pipeline.resolve.memo import Memo
 from pipeline.resolve.mixins import Mixins
 from pipeline.resolve.modules import Modules
 from pipeline.resolve.namesakes import Namesakes
+from pipeline.resolve.open_types import OpenTypes, on_side_of
 from pipeline.resolve.overloads import Overloads
 from pipeline.resolve.program import Alias, Module, Program, Symbol, Unit
 from pipeline.resolve.receivers import Receivers
@@ -97,7 +99,9 @@ class Evaluator:
         self.reset()
         self.wildcards.build()
         self.reset()
-        if program.impls:
+        if self.language.open_types:
+            self.open_types.attach()
+        elif program.impls:
             self.impls.attach_impls()
             self.reset()
 
@@ -107,6 +111,8 @@ class Evaluator:
         self.modules = Modules(self)
         self.ancestry = Ancestry(self)
         self.impls = Impls(self)
+        self.open_types = OpenTypes(self)
+        self.labels = Labels(self)
         self.members = Members(self)
         self.mixins = Mixins(self)
         self.generics = Generics(self)
@@ -246,13 +252,15 @@ class Evaluator:
     def _name(self, unit: Unit, expression: ex.Name) -> Value:
         if unit.language.implicit_receivers and expression.space != Space.TYPE:
             return self.tower.denote(unit, expression)
-        return self.scopes.lookup(unit.symbols[expression.scope], expression.name, expression.space)
+        found = self.scopes.lookup(scope := unit.symbols[expression.scope], expression.name, expression.space)
+        return on_side_of(scope, found) if self.language.open_types else found
 
     def _member(self, unit: Unit, expression: ex.Member) -> Value:
         if expression.scope:
             return self.tower.denote(unit, expression)
         owner = self.value(unit, expression.owner)
-        return None if owner is None else self.members.of(owner, expression.name, expression.space, unit)
+        found = None if owner is None else self.members.of(owner, expression.name, expression.space, unit)
+        return self.open_types.usable(found, unit) if self.language.open_types else found
 
     def _in_any_case(self, rule: Callable[[Unit, Any], Value], unit: Unit, expression: ex.Name | ex.Member) -> Value:
         """Tries the other spellings of a function's or type's name, if nothing is declared as it is written."""
@@ -279,7 +287,10 @@ class Evaluator:
             return self.value(unit, parameter.type)
         if function.expected and (wanted := self.results.signature_of(self.value(unit, function.expected))):
             position += wanted.has_receiver
-            return wanted.parameters[position] if position < len(wanted.parameters) else self._outer(unit, parameter)
+            passed = wanted.parameters
+            if unit.language.spreads_tuples and len(passed) == 1 < len(function.parameters):
+                passed = passed[0].items if type(passed[0]) is Tuple else ()
+            return passed[position] if position < len(passed) else self._outer(unit, parameter)
         return (
             None if function.expected and unit.language.implicit_receivers else self.either(unit, (parameter.default,))
         )
@@ -327,7 +338,16 @@ class Evaluator:
         symbol = unit.symbols[expression.cls]
         if symbol.kind == "lambda" and unit.language.implicit_receivers:
             return self.receivers.innermost(symbol)
-        return self.value(unit, symbol.definition.type) if symbol.kind == "impl" else This(self.whole(symbol))
+        return self.this(symbol)
+
+    def this(self, symbol: Symbol) -> Value:
+        """The receiver of the methods of a class or an `impl`."""
+        if symbol.kind != "impl":
+            return This(self.whole(symbol))
+        owner = self.value(symbol.unit, symbol.definition.type)
+        return (
+            This(owner.cls) if self.language.open_types and type(owner) is Instance and not owner.arguments else owner
+        )
 
     def _super(self, unit: Unit, expression: ex.Super) -> Value:
         return Super(self.value(unit, expression.receiver), self.whole(unit.symbols[expression.cls]))

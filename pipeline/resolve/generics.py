@@ -50,7 +50,7 @@ class Generics:
         """The values of the type parameters of one part of the instance's class."""
         if part.kind != "impl":
             return dict(zip(self.parameters_of(part), instance.arguments, strict=False))
-        bound: Bound = {}
+        bound: Bound = self.arguments_of(instance) if self.evaluator.language.open_types else {}
         self.unify(self.evaluator.value(part.unit, part.definition.type), instance, bound)
         return bound
 

@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Query = tuple[Any, ...]  # a method's name and its arguments, of which the first is a path, a module's key or a name
 Logged = dict[Query, bytes]  # each answer as MessagePack
 
-_ABOUT_TWO_FILES = frozenset({"built_with", "sees", "precedence", "reaches"})
+_ABOUT_TWO_FILES = frozenset({"built_with", "sees", "may_use", "precedence", "reaches"})
 _UNSET: Any = object()
 
 
@@ -34,6 +34,7 @@ class LayoutLog:
         self.ambient = self._unless_constant(layout.ambient)
         self.built_with = self._unless_constant(layout.built_with)
         self.sees = self._unless_constant(layout.sees)
+        self.may_use = self._unless_constant(layout.may_use)
         self.precedence = self._unless_constant(layout.precedence)
         self.reaches = self._unless_constant(layout.reaches)
         self.implied_imports = self._unless_constant(layout.implied_imports)

@@ -61,6 +61,8 @@ def linkage_of(evaluator: Evaluator, rows: Rows) -> Linkage:
         add(name, extensions)
     for lowercase, spellings in program.spellings.items():
         linkage.add(reads.spellings_of(lowercase), spellings)
+    for name, impls in program.external_impls.items():
+        add(name, impls)
     for trait, impls in program.loose_impls.items():
         add(trait.key, (trait, *impls))
     add(reads.WILDCARDS, evaluator.wildcards.classes())

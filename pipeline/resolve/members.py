@@ -61,6 +61,11 @@ class Members:
             case External(name=outer):
                 if name == self.language.module_value:
                     return owner
+                if self.language.open_types:
+                    receiver, on_class = External(outer, owner.arguments, is_instance=True), not owner.is_instance
+                    side = None if lexical else on_class
+                    if added := self.evaluator.open_types.member(owner, receiver, name, space, on_class=side):
+                        return added
                 return External(f"{outer}.{name}") if 0 < len(outer) < _MAX_EXTERNAL_NAME else OUTSIDE
             case ClassOf(instance=instance):
                 return self._of_instance(instance, instance, (name, space, True, None))
@@ -97,6 +102,8 @@ class Members:
         if type(instance) is not Instance:
             if type(instance) is Union:
                 return _one_or_several([self._of_instance(item, item, query) for item in instance.items])
+            if type(instance) is External and on_class and self.language.open_types:
+                instance = External(instance.name, instance.arguments)
             return self.of(instance, name, space, None) if type(instance) is External else None
         hit = self.evaluator.memoise(self._hits, (instance.cls, query), self._search, instance.cls, query)
         if hit and instance.arguments and instance.cls.parts:
@@ -134,6 +141,11 @@ class Members:
         name, space, _, after = query
         if name.startswith("@"):  # an object's own variable, which no library declares
             return None
+        for base in self.evaluator.ancestry.ancestors(instance.cls) if self.language.open_types else ():
+            if type(base) is External and (
+                added := self.evaluator.open_types.member(base, instance, name, space, on_class=query[2])
+            ):
+                return added
         if instance.cls.unit.is_stub and not instance.cls.definition.flags & Flag.HIDDEN:
             bases = [external_name(instance.cls)]
         else:
@@ -231,7 +243,7 @@ class Members:
             symbols = [symbol for symbol in symbols if _is_on_side(symbol, on_class)]
         if self.language.separate_fields and space == Space.CALLED:
             symbols = [symbol for symbol in symbols if symbol.kind != "field"]
-        if len(symbols) > 1:  # a type's own method comes before a trait's
+        if len(symbols) > 1 and not self.language.open_types:  # a type's own method comes before a trait's
             symbols = [s for s in symbols if not _implements_trait(s) or s.kind not in FUNCTION_KINDS] or symbols
         return self.evaluator.modules.best(symbols, space)
 

@@ -111,6 +111,8 @@ class Modules:
         """Chooses among one scope's entries for a name: declarations first, then imports, then variables."""
         if entries and unit is not None and self.layout.hides_files:
             entries = [entry for entry in entries if self.sees(unit, entry.unit)]
+        if entries and unit is not None and self.language.open_types:
+            entries = [e for e in entries if type(e) is not Symbol or self.evaluator.open_types.may_use(unit, e)]
         if not entries:
             return None
         symbols = self.best([entry for entry in entries if type(entry) is Symbol], space)
@@ -128,7 +130,8 @@ class Modules:
         if len(symbols) > 1:  # the repository may be the library that a stub describes
             own = {_shape(symbol) for symbol in symbols if not symbol.unit.is_stub and symbol.kind in CLASS_KINDS}
             symbols = [symbol for symbol in symbols if not symbol.unit.is_stub or _shape(symbol) not in own]
-        if len(symbols) > 1 and unit is not None:
+        are_overloads = self.language.argument_labels and symbols and symbols[0].kind == "function"
+        if len(symbols) > 1 and unit is not None and not are_overloads:
             symbols = self._nearest(symbols, unit)
         return Found(tuple(symbols)) if symbols else None
 

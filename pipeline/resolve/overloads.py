@@ -57,6 +57,8 @@ def receiver_count(function: Symbol, found: Found) -> int:
 
 def pair(parameters: Sequence[Parameter], arguments: Arguments) -> list[Parameter | None]:
     """For each argument, the parameter that takes it, or None if there is none."""
+    if arguments.unit.language.argument_labels:
+        return _pair_by_labels(parameters, arguments)
     positional = len(arguments.items) - len(arguments.keywords)
     taken: list[Parameter | None] = []
     for parameter in parameters:
@@ -71,6 +73,30 @@ def pair(parameters: Sequence[Parameter], arguments: Arguments) -> list[Paramete
         named[ex.TRAILING] = parameters[-1] if parameters and not any(one is parameters[-1] for one in taken) else None
         taken += [named.get(keyword, rest) for keyword in arguments.keywords]
     return taken
+
+
+def _pair_by_labels(parameters: Sequence[Parameter], arguments: Arguments) -> list[Parameter | None]:
+    """Arguments come in the order of the parameters, and may leave out those that have a default.
+
+    A trailing closure has no label. It goes to the first parameter that needs an argument, or else to the last one
+    before that of the next closure.
+    """
+    labels = [*[ex.NO_LABEL] * (len(arguments.items) - len(arguments.keywords)), *arguments.keywords]
+    taken: list[Parameter | None] = []
+    rest = list(parameters)
+    for position, label in enumerate(labels):
+        if label == ex.NO_LABEL and taken and taken[-1] and taken[-1].passing == Passing.VARIADIC:
+            taken.append(taken[-1])
+            continue
+        later = labels[position + 1 :] if label == ex.TRAILING else ()
+        while rest and rest[0].name != label and rest[0].passing != Passing.REQUIRED:
+            if label == ex.TRAILING and (len(rest) == 1 or rest[1].name in later):
+                break
+            del rest[0]
+        if not rest or label not in (rest[0].name, ex.TRAILING):
+            return [None] * len(labels)
+        taken.append(rest.pop(0))
+    return [None] * len(labels) if _required_count(rest) else taken
 
 
 class Overloads:
@@ -146,15 +172,16 @@ class Overloads:
             declared = self.evaluator.value(function.unit, parameter.type) if parameter else None
             wanted = self.evaluator.generics.substitute(declared, found.bound, found.receiver, erase=False)
             given = self.evaluator.value(unit, item)
-            cost = self.cost(given, wanted)
+            cost = self.cost(given, wanted) if given else self._implicit_member_cost(unit.expressions[item], wanted)
             if parameter and parameter.passing == Passing.VARIADIC and self._is_array(given):
                 packed = self.cost(next(iter(getattr(given, "arguments", ())), None), wanted)
                 if packed is not None and self.language.array:
                     cost, variadic = packed, False
-            if cost is None or not (
-                unit.language.widens or ex.text_of(unit.expressions[item]) or self.is_as_wide(given, wanted)
-            ):
+            if not (unit.language.widens or ex.text_of(unit.expressions[item]) or self.is_as_wide(given, wanted)):
                 return None
+            if cost is None and not self._may_be_made_from(unit.expressions[item], wanted):
+                return None
+            cost = _POSSIBLE if cost is None else cost
             types.append(wanted)
             costs.append(cost)
             values.append(given)
@@ -166,6 +193,24 @@ class Overloads:
         """False for two different primitive types."""
         names = {type_name(given), type_name(wanted)}
         return len(names) == 1 or not names <= self.language.not_nullable
+
+    def _implicit_member_cost(self, argument: ex.Expression, wanted: Value) -> int | None:
+        """With labels, a member without an owner is `.name`, which fits the types that have such a static member."""
+        if not self.language.argument_labels or type(argument) is not ex.Member or argument.owner:
+            return _UNKNOWN
+        if type(self.evaluator.members.of(ClassOf(wanted), argument.name, argument.space, None)) is Found:
+            return _EXACT
+        is_own = type(wanted) is Instance and not wanted.cls.unit.is_stub
+        return None if is_own and argument.name not in ("init", "none", "some") else _POSSIBLE
+
+    def _may_be_made_from(self, argument: ex.Expression, wanted: Value) -> bool:
+        """With open types, a library's protocol may let a literal stand for a type that conforms to it."""
+        is_literal = self.language.open_types and isinstance(
+            argument, ex.Literal | ex.Sequence | ex.Mapping | ex.Template
+        )
+        if not is_literal or type(wanted) is not Instance:
+            return False
+        return wanted.cls.kind not in INTERFACE_KINDS and bool(self.evaluator.ancestry.bases_outside(wanted.cls))
 
     def _is_array(self, given: Value) -> bool:
         name = type_name(given)
@@ -237,6 +282,9 @@ class Overloads:
             return None if limit is None or (type(wanted) is Tuple and language.overloads) else self.cost(limit, wanted)
         if type(given) is ClassOf and type(wanted) is ClassOf:
             return self.cost(given.instance, wanted.instance)
+        if type(wanted) is Instance and not wanted.cls.definition.name and language.open_types:  # several bounds
+            costs = [self.cost(given, base) for base in ancestry.bases(wanted.cls)]
+            return None if None in costs else max((cost for cost in costs if cost is not None), default=_ANYTHING)
         if isinstance(wanted, Instance | This) and (seen := ancestry.view(given, wanted.cls)):
             inner = zip(seen[0].arguments, getattr(wanted, "arguments", ()), strict=False)
             costs = [self.cost(a, b) for a, b in inner if type(a) is not Union]
@@ -253,6 +301,8 @@ class Overloads:
             by_shape = wanted.cls.kind in INTERFACE_KINDS or wanted.cls.kind == "object"
             return _POSSIBLE if by_shape and not self.language.overloads else None
         if isinstance(given, Instance | This) and not given.cls.unit.is_stub:
+            if self.language.open_types and type(wanted) is Instance and wanted.cls.kind in INTERFACE_KINDS:
+                return _POSSIBLE if self.evaluator.ancestry.bases_outside(given.cls) else None
             bases = self.evaluator.ancestry.bases_outside(given.cls)
             if wanted_name in map(type_name, bases):
                 return _POSSIBLE - 1
@@ -279,6 +329,8 @@ class Overloads:
             return _POSSIBLE if unknown else None
         if type(given) is not Found or not self.language.overloads:
             return _EXACT
+        if self.language.spreads_tuples and len(shape.parameters) == 1 and given.symbols[0].definition.parameters:
+            return _EXACT + (len(given.symbols[0].definition.parameters) > 1)
         if given.symbols[0].kind != "lambda" and (self.language.functional_interfaces or not self.language.void):
             return _EXACT  # a method reference may take its receiver as an argument
         if given.symbols[0].unit.language.implicit_receivers:  # its body cannot be read before its type is known

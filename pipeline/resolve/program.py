@@ -119,6 +119,7 @@ class Program:
         self.impls: list[Symbol] = []  # blocks that add members to a type which is declared elsewhere
         self.wholes: list[Symbol] = []  # the types that have several parts
         self.loose_impls: dict[Symbol, list[Symbol]] = {}  # by trait: its impls for types that are not classes
+        self.external_impls: dict[str, list[Symbol]] = {}  # by the name of the type; see `open_types`
         self.extensions: dict[str, list[Symbol]] = defaultdict(list)
         self.units: dict[str, Unit] = {}
         self.stubs: list[Unit] = []

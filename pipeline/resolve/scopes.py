@@ -78,6 +78,10 @@ class Scopes:
         return found if type(found) is Found else None
 
     def _in_class(self, scope: Symbol, name: str, space: int) -> Value:
+        if self.language.open_types:
+            return self.evaluator.memoise(
+                self._members, (scope, name, space), self._open_member, scope.unit, (scope, name, space)
+            )
         if not self.language.implicit_self or scope.kind == "impl":
             found = self._declared(scope, name, space)
             return Found(found.symbols, on_class=True) if type(found) is Found else found
@@ -87,6 +91,11 @@ class Scopes:
     def _member(self, unit: Unit, wanted: tuple[Symbol, str, int]) -> Value:
         scope, name, space = wanted
         return self.evaluator.members.of(This(scope.whole), name, space, unit, lexical=True)
+
+    def _open_member(self, unit: Unit, wanted: tuple[Symbol, str, int]) -> Value:
+        scope, name, space = wanted
+        found = self.evaluator.members.of(self.evaluator.this(scope), name, space, unit, lexical=True)
+        return self.evaluator.open_types.usable(found, unit)
 
     def _declared(self, scope: Symbol, name: str, space: int) -> Value:
         entries = self.evaluator.entries(scope, name)
@@ -103,6 +112,8 @@ class Scopes:
         while True:
             assert scope.module
             found = self.evaluator.modules.pick(self.evaluator.entries(scope, name), space, unit)
+            if self.language.argument_labels and space == Space.CALLED:
+                found = None  # the module has these too, with the overloads of its other files
             for module in self._visible_modules(scope):
                 found = found or self._in_module_files(module, name, space, unit) or self._child(module, name, scope)
             if found is None and scope.names:

@@ -9,6 +9,7 @@ regexp_full_match(name, '__\w+__|constructor|(operator)?[ -/:-@\[-^|~]+') OR CAS
         name, 'Equals|GetHashCode|ToString|Get(Async)?Enumerator|GetAwaiter|Deconstruct|Dispose(Async)?|~.*|((im|ex)plicit )?operator .*'
     )
     WHEN 'go' THEN regexp_full_match(name, 'String|GoString|Error|Unwrap|ServeHTTP|(Unm|M)arshal\w+|Scan|Value')
+    WHEN 'swift' THEN regexp_full_match(name, 'deinit|subscript|callAsFunction|append(Interpolation|Literal)|CodingKeys|[^\w\s]+')
     ELSE false
 END;
 COMMENT ON MACRO is_language_hook IS 'Whether the language or its standard library calls a method of that name by itself, as it does an operator.';

@@ -1,0 +1,165 @@
+"""Chooses among functions whose argument labels are part of their name, for `Language.argument_labels`.
+
+A repository may add an overload to a library's type, whose own overloads are not all known. So a function that does
+not fit a call is never its target, even if it is the only one of its name.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from extractors import expressions as ex
+from extractors.expressions import Space
+from extractors.facts import Flag
+from extractors.paths import nearest
+from pipeline.resolve import reads
+from pipeline.resolve.calls import Callee, Target
+from pipeline.resolve.overloads import Arguments, takes_count
+from pipeline.resolve.program import Symbol, external_name
+from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Value
+
+if TYPE_CHECKING:
+    from pipeline.resolve.evaluator import Evaluator
+
+_FINAL_KINDS = ("struct", "enum")
+
+
+class Labels:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self.evaluator = evaluator
+
+    def added(self, named: ex.Expression, denoted: Value, arguments: Arguments) -> Found | None:
+        """The repository's extensions that a call of what looks like a library's method may mean."""
+        evaluator = self.evaluator
+        if type(named) is ex.Member:
+            return self._added_to_library(named.name, evaluator.value(arguments.unit, named.owner), arguments)
+        if type(named) is ex.Name and denoted != External(named.name):  # it is inherited
+            return self._added_to_library(named.name, External("", is_instance=True), arguments)
+        return None
+
+    def call(self, found: Found, arguments: Arguments) -> Callee:
+        """If no function takes the call's labels, it means one that a library has and the stubs lack."""
+        if fitting := self._fitting(found, arguments):
+            callee = self.evaluator.calls.function(fitting, arguments)
+            stubbed = [target for target in callee.targets if type(target) is Symbol and target.unit.is_stub]
+            return Callee((stubbed[0],), callee.functions) if len(stubbed) == len(callee.targets) else callee
+        first = found.symbols[0]
+        owner = first.parent if first.unit.is_stub and first.kind == "method" else None
+        name = f"{external_name(owner)}.{first.definition.name}" if owner else ""
+        return Callee((External(name),), result=External(name and f"{name}()"))
+
+    def initializer(self, made: Instance | External, arguments: Arguments) -> Callee | None:
+        """Calls the initializer that takes the call's labels, if the type or its extensions declare one."""
+        evaluator = self.evaluator
+        if isinstance(made, External):
+            made = External(made.name, made.arguments, is_instance=True)
+            declared = evaluator.open_types.declared(made, evaluator.language.constructors[0])
+        else:
+            declared = list(evaluator.calls.constructors(made.cls))
+        if not (declared and (fitting := self._initializers(made, declared, arguments))):
+            return None
+        callee = self.evaluator.calls.function(fitting, arguments)
+        if isinstance(made, Instance) and not all(map(_is_written, callee.targets)):
+            return Callee((made.cls,), callee.functions, made)
+        return Callee(callee.targets, callee.functions, made)
+
+    def construct(self, made: Instance | External, arguments: Arguments) -> Callee:
+        """If no initializer of its own fits, the edge goes to the type. An inherited one still types the arguments."""
+        if own := self.initializer(made, arguments):
+            return own
+        if isinstance(made, External):
+            return Callee((made,), result=made)
+        found = (self.initializer(base, arguments) for base in self.evaluator.ancestry.ancestors(made.cls)[1:])
+        if inherited := next(filter(None, found), None):
+            return Callee((made.cls,), inherited.functions, made)
+        if arguments.items and made.cls.unit.module is not arguments.unit.module and not made.cls.unit.is_stub:
+            # Imported types of one name are overloads of each other, so the call may mean a library's.
+            namesake = self.evaluator.read(self.evaluator.scopes.in_prelude(made.cls.definition.name, Space.TYPE))
+            if (
+                type(namesake) is ClassOf
+                and type(namesake.instance) is Instance
+                and made.cls.parent is made.cls.unit.symbols[0]
+            ):
+                return self.construct(namesake.instance, arguments)
+        return Callee((made.cls,), result=made)
+
+    def _fitting(self, found: Found, arguments: Arguments) -> Found | None:
+        """The functions that take the call's labels, without those that a namesake with the same types stands for."""
+        overloads, open_types = self.evaluator.overloads, self.evaluator.open_types
+        copies: dict[str, list[Symbol]] = defaultdict(list)
+        for function in self._taking(found.symbols, arguments):
+            alone = Found((function,), found.receiver, found.bound, found.on_class)
+            if open_types.extended(function) is None or overloads.choose(alone, arguments):
+                copies[function.definition.variant].append(function)
+        kept = tuple([function for group in copies.values() for function in self._first(group, arguments)])
+        return Found(kept, found.receiver, found.bound, found.on_class) if kept else None
+
+    def _taking(self, functions: Iterable[Symbol], arguments: Arguments) -> list[Symbol]:
+        may_use = self.evaluator.open_types.may_use
+        return [f for f in functions if takes_count(f, Found((f,)), arguments) and may_use(arguments.unit, f)]
+
+    @staticmethod
+    def _first(copies: Sequence[Symbol], arguments: Arguments) -> list[Symbol]:
+        """A requirement comes before its default, and a copy near the caller before one for another target."""
+        required = [one for one in copies if one.definition.flags & Flag.ABSTRACT]
+        return nearest(required or copies, arguments.unit.path, lambda symbol: symbol.unit.path)
+
+    def _initializers(self, made: Value, declared: Sequence[Symbol], arguments: Arguments) -> Found | None:
+        """The initializers that fit. One that is added to a library's type needs a label or an exact type to count."""
+        evaluator = self.evaluator
+        bound = evaluator.generics.arguments_of(made) if type(made) is Instance else None
+        if not any(label not in (ex.NO_LABEL, ex.TRAILING) for label in arguments.keywords):
+            declared = [one for one in declared if self._is_proven(one, arguments)]
+        if ex.TRAILING in arguments.keywords:  # it has no label, so only its type tells the parameters that take it
+            declared = [one for one in declared if evaluator.overloads.choose(Found((one,), made, bound), arguments)]
+        return self._fitting(Found(tuple(declared), made, bound), arguments)
+
+    def _is_proven(self, initializer: Symbol, arguments: Arguments) -> bool:
+        evaluator = self.evaluator
+        if evaluator.open_types.extended(initializer) is None:
+            return True
+        wanted = evaluator.values(initializer.unit, [one.type for one in initializer.definition.parameters])
+        given = evaluator.values(arguments.unit, arguments.items)
+        return bool(given) and all(map(evaluator.ancestry.is_a, given, wanted))
+
+    def _added_to_library(self, name: str, receiver: Value, arguments: Arguments) -> Found | None:
+        """The extensions that a call on a library's value can mean, where its type or its ancestors are not known.
+
+        They count only if no method of the stubs fits the call, nor any other method that the value could have.
+        """
+        evaluator = self.evaluator
+        evaluator.memo.reads.update((reads.methods_named(name), reads.namesakes_of(name)))
+        methods = [one for one in evaluator.program.methods.get(name, ()) if one.kind == "method"]
+        methods = self._taking([one for one in methods if not one.definition.flags & Flag.STATIC], arguments)
+        evaluator.memo.reads.update((method.parent or method).key for method in methods)
+        owners = [evaluator.open_types.extended(method) for method in methods]
+        if not any(owners) or _is_type(receiver) or self._taking(self._stubbed.get(name, ()), arguments):
+            return None
+        if isinstance(receiver, Instance | This) or (type(receiver) is External and receiver.is_instance):
+            methods = [method for method, owner in zip(methods, owners, strict=True) if _may_be_ancestor(owner)]
+        elif not all(owners):
+            return None
+        return self._fitting(Found(tuple(methods), receiver), arguments)
+
+    @cached_property
+    def _stubbed(self) -> dict[str, list[Symbol]]:
+        found = defaultdict(list)
+        for symbol in (symbol for unit in self.evaluator.program.stubs for symbol in unit.symbols):
+            if symbol.kind == "method":
+                found[symbol.definition.name].append(symbol)
+        return dict(found)
+
+
+def _is_written(target: Target) -> bool:
+    return type(target) is Symbol and not target.unit.is_stub and not target.definition.flags & Flag.HIDDEN
+
+
+def _is_type(receiver: Value) -> bool:
+    if type(receiver) is External and not receiver.is_instance:
+        return receiver.name.rpartition(".")[2][:1].isupper() and not receiver.name.endswith("()")
+    return type(receiver) is ClassOf
+
+
+def _may_be_ancestor(extended: Value) -> bool:
+    return type(extended) is External or (type(extended) is Instance and extended.cls.kind not in _FINAL_KINDS)
