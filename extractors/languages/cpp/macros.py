@@ -1,0 +1,130 @@
+"""Defines macros, and reads the names in code that is not parsed: macros' bodies, and what was blanked."""
+
+import hashlib
+import re
+from collections.abc import Collection, Sequence
+
+from extractors import expressions as ex
+from extractors.expressions import UNKNOWN, Space
+from extractors.facts import FILE, Definition, Flag, Parameter, Passing, Role
+from extractors.language import USING
+from extractors.languages.cpp.preprocessing.directives import Macro
+from extractors.languages.cpp.preprocessing.tokens import CODE_TOKEN, KEYWORDS, PRIMITIVES, is_word
+from extractors.languages.cpp.walker import ARROW, CppWalker
+from extractors.writer import MAX_DOC, MAX_NAME, MAX_SIGNATURE
+
+_WORD = re.compile(r"\w+|\.\.\.")
+_PASTE = re.compile(r"\w++(?:\s*+##\s*+\w++)+")
+_OPENS_NAMESPACE = re.compile(r"[\s\\]*namespace\s+(\w+)\s*\{")
+_MAX_ARGUMENT_TOKENS = 200
+
+
+def define_macro(walker: CppWalker, macro: Macro) -> None:
+    source, (start, end), row = walker.source, macro.body, walker.point_at(macro.start)[0]
+    names, body = _WORD.findall(macro.parameters or ""), source[start:end].decode("latin-1")
+    comment = source[slice(*macro.comment)].decode(errors="replace").removesuffix("*/")
+    listed = f"({', '.join(names)})" if macro.parameters else ""
+    definition = Definition(
+        macro.name,
+        "macro",
+        FILE,
+        row + 1,
+        row + 1 + body.count("\n"),
+        walker.inactive_flag(macro.start) | Flag.CONSTRAINED * (macro.is_fallback and not macro.name.isupper()),
+        parameters=[Parameter(name, passing=Passing.VARIADIC if name == "..." else Passing.REQUIRED) for name in names],
+        signature=f"#define {macro.name}{listed}"[:MAX_SIGNATURE],
+        doc="\n".join(line.strip().lstrip("/*!").strip() for line in comment.splitlines()).strip()[:MAX_DOC],
+        body_hash=hashlib.sha256(source[macro.start : end]).hexdigest(),
+    )
+    if macro.parameters is None and (value := _literal(walker, body)):
+        definition.values = [value]
+    walker.definitions.append(definition)
+    with walker.inside(len(walker.definitions) - 1):
+        read_names(walker, start, end, names)
+    if opened := _OPENS_NAMESPACE.match(body):
+        # The files that use the macro show no namespace, so its members seem to be global.
+        walker.definitions.append(Definition(opened[1], "namespace", FILE, row + 1, row + 1, Flag.HIDDEN))
+        with walker.inside(len(walker.definitions) - 1):
+            walker.bind(USING, walker.add(ex.Name(FILE, "", Space.TYPE)), exported=True)
+
+
+def _literal(walker: CppWalker, body: str) -> int:
+    words = [found[0] for found in CODE_TOKEN.finditer(body[: 2 * MAX_SIGNATURE]) if found.lastgroup != "comment"]
+    if len(words) == 1 and words[0][0] == '"' == words[0][-1] and words[0].isascii():
+        return walker.literal("string", words[0][1:-1])
+    return walker.literal("int") if len(words) == 1 and words[0].isdecimal() else UNKNOWN
+
+
+def note_pasting(walker: CppWalker, macro: Macro) -> None:
+    """Note the names that a macro builds from one of its arguments, as in `handle_##kind`."""
+    parameters = _WORD.findall(macro.parameters or "")
+    for pasted in _PASTE.findall(walker.source[slice(*macro.body)].decode("latin-1")) if parameters else ():
+        parts = _WORD.findall(pasted)
+        if len(places := [at for at, part in enumerate(parts) if part in parameters]) == 1:
+            at = places[0]
+            form = "".join(parts[:at]), parameters.index(parts[at]), "".join(parts[at + 1 :])
+            if form not in (forms := walker.pasted.setdefault(macro.name, [])):
+                forms.append(form)
+
+
+def refer_to_pasted(walker: CppWalker, macro: str, arguments: Sequence[str], row: int, column: int) -> None:
+    for prefix, position, suffix in walker.pasted.get(macro, ()):
+        if position < len(arguments) and (name := prefix + arguments[position] + suffix).isidentifier():
+            walker.refer_at(Role.READ, walker.name(name), name[:MAX_NAME], row, column)
+
+
+def read_hidden(walker: CppWalker, before: int) -> None:
+    """Read the blanked code that starts before an offset, as a part of the current scope."""
+    while walker.hidden and walker.hidden[-1][0] < before:
+        read_names(walker, *walker.hidden.pop())
+
+
+def read_names(walker: CppWalker, start: int, end: int, parameters: Collection[str] = ()) -> None:
+    """Record a call for each name before a `(`, and a read for each other name."""
+    text = walker.source[start:end].decode("latin-1")
+    found = [token for token in CODE_TOKEN.finditer(text) if token.lastgroup != "comment"]
+    words, own = [*(token[0] for token in found), "", ""], set(parameters)
+    owner = UNKNOWN
+    for at, token in enumerate(found):
+        word, before, after = words[at], words[at - 1], words[at + 1]
+        if not is_word(word):
+            owner = owner if word in ("::", ".", "->") else UNKNOWN
+            continue
+        if before in PRIMITIVES or (is_word(before) and before not in KEYWORDS and after in ("=", ";")):
+            own.add(word)  # it is declared here
+        if word in KEYWORDS or word in own or "##" in (before, after) or before == "#" or not word.isascii():
+            owner = UNKNOWN
+            continue
+        is_tag = before in ("struct", "union", "enum")
+        space = Space.TYPE if after == "::" or is_tag else Space.CALLED if after == "(" else Space.VALUE
+        if before in (".", "->") or (before == "::" and (owner or words[at - 2] == ">" or words[at - 2] in own)):
+            owner = walker.member(walker.behind(owner, ARROW) if before == "->" else owner, word, space)
+        elif word in walker.locals:
+            owner = walker.locals[word]
+            continue
+        else:
+            owner = walker.name(word, space)
+        row, column = walker.point_at(start + token.start())
+        if after == "(":
+            arguments = _arguments(words, at + 1)
+            refer_to_pasted(walker, word, arguments, row, column)
+            spreads = any("__VA_ARGS__" in one or one in ("args", "...") for one in arguments)
+            values = (walker.add(ex.Spread(UNKNOWN)),) if spreads else (UNKNOWN,) * len(arguments)
+            call = walker.add(ex.Call(owner, values, line=row + 1, column=column + 1))
+            walker.refer_at(Role.CALL, call, word[:MAX_NAME], row, column)
+        elif after != "::":
+            walker.refer_at(Role.READ, owner, word[:MAX_NAME], row, column)
+
+
+def _arguments(words: Sequence[str], opener: int) -> list[str]:
+    """The text of each argument in the parentheses."""
+    arguments, depth = [""], 0
+    for word in words[opener + 1 : opener + _MAX_ARGUMENT_TOKENS]:
+        depth += (word in ("(", "[", "{")) - (word in (")", "]", "}"))
+        if depth < 0:
+            return arguments if arguments != [""] else []
+        if word == "," and depth == 0:
+            arguments.append("")
+        else:
+            arguments[-1] += word
+    return [*arguments, "..."]

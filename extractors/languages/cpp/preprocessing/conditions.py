@@ -1,0 +1,64 @@
+"""Evaluates the condition of an `#if` for the default view, which is GCC or Clang on 64-bit Linux."""
+
+import re
+
+from extractors.languages.cpp.preprocessing.tokens import CODE_TOKEN
+
+_DEFINED = re.compile(
+    r"_*(?:linux|unix|gnu_linux|GNUC|GLIBC|ELF|STDC|x86_64|amd64|LP64)_*|(?:\w+_)?(?:OS|PLATFORM)_(?:LINUX|POSIX|UNIX)"
+)
+_SYSTEMS = (
+    r"WIN(?:16|32|64|DOWS|NT|CE|RT)?|APPLE|MAC(?:H|OS|OSX)?|OSX|IOS|DARWIN|(?:Free|Open|Net)BSD(?:_kernel)?|DragonFly"
+    r"|(?:FREE|OPEN|NET)BSD|sun|SOLARIS|AIX|MVS|PASE|QNX(?:NTO)?|HAIKU|hpux|sgi|VMS|OS2|MSDOS|ANDROID|Fuchsia|FUCHSIA"
+    r"|EMSCRIPTEN|wasi|CYGWIN(?:32)?|MSYS|MINGW(?:32|64)"
+)
+_UNDEFINED = re.compile(
+    rf"_+(?:{_SYSTEMS}|GNU|BORLANDC|WATCOMC|SUNPRO_CC?|OBJC|CUDACC|arm|aarch64|powerpc(?:64)?|mips|riscv|i386)_*"
+    rf"|(?:\w+_)?(?:OS|PLATFORM|TARGET)_(?:{_SYSTEMS})|WIN(?:32|64)|_MSC_(?:FULL_)?VER|_WIN32_\w+|_M_[A-Z\d]+"
+)
+_MAX_TOKENS = 200
+
+Truth = bool | None  # None if it depends on the build
+
+
+def holds(condition: str, unknown: Truth = None) -> Truth:
+    """Whether a condition is true. `unknown` is what to assume of the macros that the build decides."""
+    words = [found[0] for found in CODE_TOKEN.finditer(condition.replace("||", "|")) if found.lastgroup != "comment"]
+    return _either(words, unknown) if len(words) <= _MAX_TOKENS else unknown
+
+
+def _either(words: list[str], unknown: Truth) -> Truth:
+    truths = [_all(part, unknown) for part in _split(words, "|")]
+    return True if True in truths else None if None in truths else False
+
+
+def _all(words: list[str], unknown: Truth) -> Truth:
+    truths = [_term(part, unknown) for part in _split(words, "&&")]
+    return False if False in truths else None if None in truths else True
+
+
+def _term(words: list[str], unknown: Truth) -> Truth:
+    match words:
+        case ["!", *rest]:
+            truth = _term(rest, unknown)
+            return None if truth is None else not truth
+        case ["defined", "(", name, ")"] | ["defined", name] | [name]:
+            if name.isdecimal():
+                return bool(name.strip("0"))
+            return True if _DEFINED.fullmatch(name) else False if _UNDEFINED.fullmatch(name) else unknown
+        case ["(", *inner, ")"]:
+            return _either(inner, unknown)
+        case [name, ">", *_] if _UNDEFINED.fullmatch(name):
+            return False
+    return unknown
+
+
+def _split(words: list[str], operator: str) -> list[list[str]]:
+    parts, depth = [list[str]()], 0
+    for word in words:
+        depth += (word == "(") - (word == ")")
+        if word == operator and depth == 0:
+            parts.append([])
+        else:
+            parts[-1].append(word)
+    return parts

@@ -1,0 +1,106 @@
+"""Looks up a bare name: in the enclosing functions, classes and namespaces, and then in files that are not included."""
+
+from typing import TYPE_CHECKING
+
+from extractors.expressions import Space
+from extractors.facts import CLASS_KINDS, Flag
+from extractors.language import USING
+from pipeline.resolve.program import Alias, Module, Symbol, Unit
+from pipeline.resolve.scopes import Scopes
+from pipeline.resolve.textual.namespaces import Namespaces, Query
+from pipeline.resolve.values import External, Found, This, TypeVariable, Value
+
+if TYPE_CHECKING:
+    from pipeline.resolve.evaluator import Evaluator
+
+_CLASS_SCOPES = CLASS_KINDS | {"impl"}
+
+
+class TextualScopes(Scopes):
+    def __init__(self, evaluator: "Evaluator", namespaces: Namespaces) -> None:
+        super().__init__(evaluator)
+        self.namespaces = namespaces
+
+    def lookup(self, start: Symbol, name: str, space: int) -> Value:
+        """The empty name is the global namespace."""
+        if not name:
+            return self.evaluator.modules.named("")
+        if name == self.language.pointer:
+            return self.in_prelude(name, space)
+        unit = start.unit
+        is_inactive = bool(start.definition.flags & Flag.INACTIVE) or not self.namespaces.linker.is_default(unit)
+        query = Query(name, space, is_inactive=is_inactive)
+        scope, used, inherited = start, list[Module](), None
+        namespace = ""
+        while scope.module is None:
+            found = self._in_scope(unit, scope, query)
+            if type(found) is External and scope.kind in _CLASS_SCOPES:
+                inherited = inherited or found
+            elif found is not None:
+                return found
+            directives = self.evaluator.entries(scope, USING) or ()
+            used += filter(None, [self.namespaces.namespace_of(one) for one in directives if type(one) is Alias])
+            if scope.kind == "impl":  # go on from where the class is declared
+                whole = self.evaluator.whole(scope)
+                namespace = namespace or whole.definition.namespace
+                scope = whole
+            assert scope.parent
+            scope = scope.parent
+        modules = [*used, *self._outwards(namespace or scope.module.key)]
+        return self._in_namespaces(start, modules, query, inherited)
+
+    def _in_scope(self, unit: Unit, scope: Symbol, query: Query) -> Value:
+        if scope.kind not in _CLASS_SCOPES:
+            entries = self.evaluator.entries(scope, query.name)
+            # A block holds a friend, which its namespace has too, or a macro's body, which cannot be named.
+            is_hidden = scope.kind == "block" and entries and getattr(entries[0], "kind", "") == "function"
+            return self.namespaces.among(unit, entries, query) if entries and not is_hidden else None
+        cls = self.evaluator.whole(scope)
+        if cls.kind == "impl":
+            return None
+        if cls.definition.name == query.name and cls.definition.variant:  # a specialisation's own name
+            return Found((cls,))
+        return self.evaluator.members.of(This(cls), query.name, query.space, unit, lexical=True)
+
+    def _outwards(self, key: str) -> list[Module]:
+        modules = [self.program.module(key)]
+        while key:
+            modules.append(self.program.module(key := key.rpartition(".")[0]))
+        return modules
+
+    def _in_namespaces(self, start: Symbol, modules: list[Module], query: Query, inherited: Value) -> Value:
+        unit, is_foreign = start.unit, self.namespaces.linker.is_foreign
+        if found := self._first(unit, modules, query):
+            return found
+        if query.name not in (self.language.builtins or ()):
+            found = self._first(unit, modules, query._replace(is_wide=True))
+        is_run = query.space == Space.CALLED and not query.is_inactive and start.kind != "macro"
+        if is_run and type(found) is Found and all(is_foreign(unit, one) for one in found.symbols):
+            return None  # either a library has it here, or this code is not built here
+        if found is None and query.space == Space.TYPE:  # a template's argument may be a value
+            found = self._first(unit, modules, query._replace(space=Space.VALUE))
+        return found or self._missing(start, query, inherited)
+
+    def _first(self, unit: Unit, modules: list[Module], query: Query) -> Value:
+        for module in modules:
+            if found := self.namespaces.search(unit, module, query):
+                return found
+        return None
+
+    def _missing(self, start: Symbol, query: Query, inherited: Value) -> Value:
+        """A name that nothing defines is a library's, unless it may be a member that cannot be seen from here."""
+        name = query.name
+        if query.space != Space.CALLED or name in (self.language.builtins or ()):
+            return External(name)
+        if self.evaluator.namesakes_of(name) and (start.kind == "macro" or self._has_unknown_members(start)):
+            return None
+        if start.kind == "macro" and not name.isupper():
+            return None  # it is looked up where the macro is used
+        return External(name) if name.isupper() else inherited or External(name)
+
+    def _has_unknown_members(self, scope: Symbol) -> bool:
+        while scope.kind not in _CLASS_SCOPES and scope.parent:
+            scope = scope.parent
+        cls = self.evaluator.whole(scope)
+        bases = self.evaluator.ancestry.declared_bases(cls) if cls.kind in CLASS_KINDS else ()
+        return cls.kind == "impl" or any(base is None or type(base) is TypeVariable for base in bases)
