@@ -30,7 +30,15 @@ _STRING = re.compile(
     r"(?:\w+_)?string_literal|string|template_string|interpolated_string_expression|heredoc(?:_body)?|encapsed_string"
 )
 _CONTENT = re.compile(r"\w+_(?:content|fragment)|escape_sequence")
-_INTERPOLATIONS = frozenset({"interpolation", "template_substitution", "string_interpolation"})
+_INTERPOLATIONS = frozenset(
+    {
+        "interpolation",
+        "template_substitution",
+        "string_interpolation",
+        "interpolated_expression",
+        "interpolated_identifier",
+    }
+)
 _JOINED = frozenset({"concatenated_string", "chained_string"})
 _SUMS = frozenset({"binary_expression", "binary_operator", "binary"})
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -79,7 +87,7 @@ def _is_sum(node: Node) -> bool:
     if node.type in _SUMS:
         operator = node.child_by_field_name("operator")
         return operator is not None and operator.type in ("+", ".", "<<")
-    return node.type in _JOINED
+    return node.type in _JOINED or (node.type == "additive_expression" and node.children[1].type == "+")
 
 
 def _concatenation(node: Node) -> Node:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from extractors.facts import Flag, Role
+from extractors.facts import CLASS_KINDS, VARIABLE_KINDS, Flag, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.annotations import is_annotation, marked
@@ -39,7 +39,7 @@ def _link_accessors(scan: Scan) -> None:
             if not accessor.definition.flags & Flag.GENERATED:
                 scan.findings.entry_point(accessor, "serializer")
                 scan.findings.runs(cls, accessor, Site.of(accessor))
-        fields = (one for one in declared_members(cls, "field") if not one.definition.flags & Flag.STATIC)
+        fields = (one for one in declared_members(cls, "field", "property") if not one.definition.flags & Flag.STATIC)
         held = own_classes(*(declared_type(scan.code, one) for one in (*fields, *accessors)))
         pending += (new := [one for one in dict.fromkeys((*held, *lineage(scan.code, cls))) if one not in seen])
         seen.update(new)
@@ -57,7 +57,7 @@ def _converted(scan: Scan) -> Iterator[Symbol]:
     code, flow = scan.code, scan.flow
     for site in marked(scan, _DATA_CLASSES):
         holder = site.enclosing
-        yield holder.parent if holder.parent and holder.kind in ("field", "method", "constructor") else holder
+        yield holder.parent if holder.parent and holder.kind not in CLASS_KINDS else holder
     handlers = {route.handler: None for route, _ in scan.routes.all_served()}
     for handler in filter(None, handlers):
         yield from own_classes(*parameter_types(code, handler), declared_type(code, handler))
@@ -74,7 +74,7 @@ def _link_constraints(scan: Scan) -> None:
             scan.findings.entry_point(element, "hook")
         for role in (Role.DECORATOR, Role.READ) if is_annotation(site) else ():
             for use in scan.code.callers(site.enclosing, role):
-                holder = use.enclosing.parent if use.enclosing.kind == "field" else use.enclosing
+                holder = use.enclosing.parent if use.enclosing.kind in VARIABLE_KINDS else use.enclosing
                 scan.findings.runs(holder or use.enclosing, site.enclosing, use)
 
 

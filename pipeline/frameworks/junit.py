@@ -12,7 +12,7 @@ from pipeline.resolve.program import Symbol
 
 SET_UP = Registered(
     r"(org\.(junit|testng)\.(\w+\.)*)?((Before|After)(Each|All|Class|Method|Suite|Test)?|Parameters)"
-    r"|org\.springframework\.test\.context\.DynamicPropertySource",
+    r"|org\.springframework\.test\.context\.DynamicPropertySource|kotlin\.test\.(Before|After)Test",
     "test_setup",
 )
 REST_ASSURED = BuiltRequests(origin=r"io\.restassured\.", ends=VERBS, urls=VERBS, bases="basePath")
@@ -52,5 +52,5 @@ def _by_qualified_name(scan: Scan) -> dict[str, list[Symbol]]:
 
 
 FRAMEWORK = Framework(
-    packages="org.junit org.testng io.restassured", declarations=[SET_UP, REST_ASSURED], find=_link_sources
+    packages="org.junit org.testng io.restassured kotlin.test", declarations=[SET_UP, REST_ASSURED], find=_link_sources
 )

@@ -6,7 +6,8 @@ from pipeline.frameworks.machinery.framework import Framework
 
 EVERY_LANGUAGE = "*"
 
-# Each module of this package with its languages, in the order in which they run. `typescript` includes JavaScript.
+# Each module of this package with its languages, in the order in which they run.
+# `typescript` includes JavaScript, `java` Kotlin, and `cpp` C.
 FRAMEWORKS = {
     # Standard libraries
     "stdlib.python": "python",
@@ -14,6 +15,7 @@ FRAMEWORKS = {
     "stdlib.javascript": "typescript",
     "stdlib.go": "go",
     "stdlib.java": "java",
+    "stdlib.kotlin": "java",
     "stdlib.dotnet": "csharp",
     "stdlib.rust": "rust",
     "stdlib.ruby": "ruby",
@@ -36,6 +38,7 @@ FRAMEWORKS = {
     "spring": "java",
     "jaxrs": "java",
     "micronaut": "java",
+    "ktor": "java",
     "aspnet": "csharp",
     "axum": "rust",
     "rocket": "rust",  # before Actix, so that an attribute of no known crate is taken for Rocket's
@@ -59,6 +62,7 @@ FRAMEWORKS = {
     "nuxt": "typescript",
     "svelte": "typescript",
     "astro": "typescript",
+    "compose": "java",
     # HTTP clients
     "requests": "python",
     "httpx": "python",
@@ -80,6 +84,8 @@ FRAMEWORKS = {
     "gorm": "go",
     "jpa": "java",
     "mybatis": "java",
+    "room": "java",
+    "exposed": "java",
     "entity_framework": "csharp",
     "active_record": "ruby",
     # Messages
@@ -117,6 +123,7 @@ FRAMEWORKS = {
     "flipper": "ruby",
     # Settings and processes
     "dotenv": "python java rust",
+    "dagger": "java",
     "pydantic": "python",
     "click": "python",
     "pluggy": "python",

@@ -245,6 +245,7 @@ def _is_hidden(symbol: Symbol) -> bool:
 
 
 def external_name(symbol: Symbol) -> str:
-    """The dotted name of a stub's definition."""
+    """The dotted name of a stub's definition. A top-level function's overloads share one."""
     definition = symbol.definition
-    return ".".join(filter(None, (definition.namespace or symbol.unit.path, definition.symbol)))
+    name = definition.name if symbol.parent and symbol.parent.module else definition.symbol
+    return ".".join(filter(None, (definition.namespace or symbol.unit.path, name)))

@@ -57,12 +57,13 @@ class Receivers:
             scope = scope.parent
         return found
 
+    def has_unknown(self, start: Symbol) -> bool:
+        return any(None in added for _, added in self.around(start))
+
     def may_be_incomplete(self, start: Symbol) -> bool:
         """Whether a receiver's type is unknown, or a lambda goes to a library that may give it a receiver."""
-        return any(
-            None in added or (scope.definition.expected and not self._signature(scope))
-            for scope, added in self.around(start)
-        )
+        lambdas = (scope for scope, _ in self.around(start) if scope.definition.expected)
+        return self.has_unknown(start) or not all(map(self._signature, lambdas))
 
     def _signature(self, function: Symbol) -> Signature | None:
         return self.evaluator.results.signature_of(self.evaluator.value(function.unit, function.definition.expected))

@@ -69,7 +69,7 @@ class Tower:
                 unfit.append(found)
         if doubtful and self._may_be_extension(unit, named) and (chosen := self._among(doubtful, arguments)):
             return chosen
-        nearly = next((found for found in unfit if self._nearly_fits(found, arguments)), None)
+        nearly = next(filter(None, (self._nearly_fitting(found, arguments) for found in unfit)), None)
         return nearly and self.evaluator.calls.invoke(nearly, arguments)
 
     def _fitting(self, found: Found, start: Symbol, arguments: Arguments) -> Callee | None:
@@ -120,11 +120,14 @@ class Tower:
         chosen = tuple([one for found in offered for one in evaluator.overloads.choose(found, arguments)])
         return Callee(chosen, Found(chosen, receiver, bound)) if chosen else None
 
-    def _nearly_fits(self, found: Found, arguments: Arguments) -> bool:
-        """Whether only an argument's type is amiss, which may be a flaw of inference."""
+    def _nearly_fitting(self, found: Found, arguments: Arguments) -> Found | None:
+        """The candidates for which only an argument's type is amiss, which may be a flaw of inference."""
         if found.symbols[0].kind not in FUNCTION_KINDS:
-            return isinstance(self.evaluator.read(found), ClassOf | Signature | External | None)
-        return any(takes_count(one, found, arguments) or _inherits_defaults(one) for one in found.symbols)
+            return found if isinstance(self.evaluator.read(found), ClassOf | Signature | External | None) else None
+        kept = [
+            one for one in found.symbols if takes_count(one, found, arguments) or _may_have_defaults(one, arguments)
+        ]
+        return Found(tuple(kept), found.receiver, found.bound) if kept else None
 
     # Where no candidate is certain
 
@@ -133,12 +136,12 @@ class Tower:
 
         Any class may have a member of one word, such as `add`, so the file must import such an extension by name.
         """
-        if type(named) is ex.Member and type(self.evaluator.value(unit, named.owner)) is External:
-            is_free = True  # the repository's own methods are not in question
-        else:
-            is_free = not self.evaluator.namesakes_of(named.name)
-        imports = self.evaluator.entries(top_level(unit.symbols[named.scope]), named.name)
-        return is_free and (not named.name.islower() or bool(imports))
+        evaluator, start = self.evaluator, unit.symbols[named.scope]
+        if isinstance(named, ex.Name):
+            return not (evaluator.receivers.has_unknown(start) and evaluator.namesakes_of(named.name))
+        if evaluator.value(unit, named.owner) is None and evaluator.namesakes_of(named.name):
+            return False
+        return not named.name.islower() or bool(evaluator.entries(top_level(start), named.name))
 
     def _unbound(self, unit: Unit, named: Named) -> Found | None:
         """What a reference such as `Cart::add` means: a member of the class's instances."""
@@ -158,10 +161,10 @@ class Tower:
         evaluator, start = self.evaluator, unit.symbols[named.scope]
         space = Space.VALUE if named.space == Space.ASSIGNED else named.space
         if isinstance(named, ex.Name):
-            if named.name[:1].islower() and (evaluator.namesakes_of(named.name) or self._is_extension(named.name)):
-                return None
-            found = evaluator.scopes.lookup(start, named.name, space)
-            return None if type(found) is Found else found
+            may_be_ours = evaluator.namesakes_of(named.name) or self._is_extension(named.name)
+            is_open = may_be_ours and evaluator.receivers.may_be_incomplete(start)
+            found = evaluator.scopes.lookup(top_level(start) if is_open else start, named.name, space)
+            return None if type(found) is Found or (is_open and found == External(named.name)) else found
         owner = evaluator.value(unit, named.owner)
         if owner is None and evaluator.namesakes_of(named.name):
             return None
@@ -177,6 +180,8 @@ class Tower:
         return any(not one.unit.is_stub for one in self.evaluator.program.extensions.get(name, ()))
 
 
-def _inherits_defaults(function: Symbol) -> bool:
+def _may_have_defaults(function: Symbol, arguments: Arguments) -> bool:
     """An override does not repeat the default values of its parameters."""
-    return function.unit.language.implicit_receivers and not function.definition.flags & Flag.NO_OVERRIDE
+    written = function.definition
+    is_override = function.unit.language.implicit_receivers and not written.flags & Flag.NO_OVERRIDE
+    return is_override and len(arguments.items) < len(written.parameters)

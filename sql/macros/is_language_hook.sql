@@ -5,6 +5,7 @@ regexp_full_match(name, '__\w+__|constructor|(operator)?[ -/:-@\[-^|~]+') OR CAS
     )
     WHEN 'typescript' THEN regexp_full_match(name, 'toString|toJSON|valueOf|then|\[Symbol\..*')
     WHEN 'java' THEN name IN ('equals', 'hashCode', 'toString', 'clone', 'finalize', 'readObject', 'writeObject', 'readResolve', 'writeReplace')
+    WHEN 'kotlin' THEN name IN ('equals', 'hashCode', 'toString', 'readResolve', 'writeReplace')
     WHEN 'csharp' THEN regexp_full_match(
         name, 'Equals|GetHashCode|ToString|Get(Async)?Enumerator|GetAwaiter|Deconstruct|Dispose(Async)?|~.*|((im|ex)plicit )?operator .*'
     )

@@ -1,1 +1,1 @@
-SELECT DISTINCT repo, language FROM nodes SEMI JOIN (SELECT unnest($seeds, recursive := true)) USING (repo, node_id) ORDER BY ALL;
+SELECT DISTINCT repo, program_of(language) AS language FROM nodes SEMI JOIN (SELECT unnest($seeds, recursive := true)) USING (repo, node_id) ORDER BY ALL;

@@ -1,6 +1,6 @@
 -- A repository's test code in one language, with the classes that it extends and their members.
 WITH RECURSIVE
-own_nodes AS MATERIALIZED (FROM nodes WHERE repo = $repo AND language = $language),
+own_nodes AS MATERIALIZED (FROM nodes WHERE repo = $repo AND program_of(language) = $language),
 links AS MATERIALIZED (SELECT source_id, target_id, edge_type, mark FROM adjacency WHERE repo = $repo),
 bases AS MATERIALIZED (FROM links WHERE edge_type IN ('extends', 'implements')),
 holds AS MATERIALIZED (FROM links WHERE edge_type = 'contains'),

@@ -7,6 +7,7 @@ _PERSISTENCE = """Entity Table Id Column GeneratedValue GenerationType OneToMany
 _ASSERTIONS = """assertEquals assertNotEquals assertArrayEquals assertTrue assertFalse assertNull assertNotNull
     assertSame assertNotSame assertThrows fail"""
 _REQUESTS = "get post put patch delete head options request"
+_KTOR_ROUTING = "routing route Route Routing"
 _NAMES = {
     "java.lang": """Override Deprecated SuppressWarnings SafeVarargs FunctionalInterface Void Cloneable Runtime
         Process ProcessBuilder ClassLoader Package Record StackTraceElement StringBuffer Readable
@@ -27,6 +28,17 @@ _NAMES = {
     "io.restassured.module.mockmvc.RestAssuredMockMvc": f"{_REQUESTS} given when with",
     "io.micronaut.http.annotation": "Controller Get Post Put Patch Delete Head Options Body Filter ServerFilter Error",
     "retrofit2.http": "GET POST PUT PATCH DELETE HEAD OPTIONS",
+    "androidx.room": "Entity Dao Query Insert Update Delete Upsert Relation Junction Embedded Database TypeConverter",
+    "androidx.compose.runtime": "Composable",
+    "io.ktor.server.routing": f"{_KTOR_ROUTING} {_REQUESTS}",
+    "io.ktor.routing": f"{_KTOR_ROUTING} {_REQUESTS}",
+    "io.ktor.server.application": "Application ApplicationCall",
+    "io.ktor.application": "Application ApplicationCall",
+    "io.ktor.server.testing": "testApplication withTestApplication handleRequest",
+    "io.ktor.resources": "Resource",
+    "io.ktor.client": "HttpClient",
+    "io.ktor.http": "HttpMethod HttpStatusCode",
+    "kotlin.test": f"Test BeforeTest AfterTest assertFailsWith assertIs {_ASSERTIONS}",
     "feign": "RequestLine",
     "org.springframework.stereotype": "Component Controller Service Repository",
     "org.springframework.beans.factory.annotation": "Autowired Qualifier Value",

@@ -70,8 +70,8 @@ def is_stray(node: Node) -> bool:
 
 def _stray_annotations(declaration: Node) -> list[Node]:
     found, node = [], declaration.prev_named_sibling
-    while node is not None and is_stray(node):
-        found.append(node)
+    while node is not None and (node.is_extra or is_stray(node)):
+        found += [] if node.is_extra else [node]
         node = node.prev_named_sibling
     return found[::-1]
 

@@ -81,7 +81,12 @@ def on_callable_reference(walker: KotlinWalker, node: Node) -> int:
         return walker.refer(Role.READ, walker.name(walker.word(name), Space.CALLED), name)
     if primitive := PRIMITIVES.get(walker.text(written)):
         return reference(walker, walker.add(ex.ClassOf(walker.literal(primitive))), name)
-    return reference(walker, on_identifier(walker, written), name)
+    owner = on_identifier(walker, written)
+    member = reference(walker, owner, name)
+    if name.type == "class" or not walker.text(written)[:1].isupper():
+        return member
+    instance = walker.instance(owner)  # if it is a property, the reference is a function that reads it
+    return walker.union([member, walker.add(ex.Signature((instance,), walker.member(instance, walker.word(name))))])
 
 
 def reference(walker: KotlinWalker, owner: int, name: Node) -> int:

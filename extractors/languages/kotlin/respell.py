@@ -16,9 +16,11 @@ _SOFT_KEYWORDS = (
     "|public|private|internal|protected|tailrec|lateinit|vararg|enum|dynamic|companion"
 )
 _NOT_AN_OPERATOR = r"\n[ \t]*+(!i[sn](?=\w)|(?:in|is|as)(?=[\d_]))"  # as in `!isEmpty` and `in2`
+# A line that starts so is a new statement, but the grammar joins it to the one before.
+_NEW_STATEMENT = r"(?<=[\w)}\]\"])[ \t\r]*+(?://[^\n]*+)?\n\s*?( )(?=\((?![^\n]{0,200}\) ->)|-\d[^\n]{0,200}->)"
 _BEFORE_BRACE = rf"\b(by)\s++[\w.]++(?:{_GROUP})?\s*+\{{"
 _LATE_CONSTRUCTOR = rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?:{_MODIFIER}\s++)*+constructor\s*+\()"
-_MISREAD = re.compile(rf"{_NOT_AN_OPERATOR}|{_LATE_CONSTRUCTOR}|(?!by lazy){_BEFORE_BRACE}")
+_MISREAD = re.compile(rf"{_NOT_AN_OPERATOR}|{_NEW_STATEMENT}|{_LATE_CONSTRUCTOR}|(?!by lazy){_BEFORE_BRACE}")
 _DECLARATION = re.compile(r"[()]|\b(?:val|var|class|object)\b")
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
 _MAX_HEADER = 3000
@@ -49,6 +51,7 @@ _RULES: list[tuple[str, Callable[[str], str]]] = [
     (r"(?<=\S)([ \t\r]*+\n\s*+(?<= )(?:as\??|where|by))(?=\s)", _hoist_word),
     (r"\n[ \t]*+(!?in)(?= [^\n]{0,200}->)", _blank),
     (_NOT_AN_OPERATOR, _rename),
+    (_NEW_STATEMENT, lambda _: ";"),
     # Syntax that the grammar lacks
     (r"\.\.(<)", _blank),
     (r"(,)\s*+(?=->|>|\)\s*+->)", _blank),

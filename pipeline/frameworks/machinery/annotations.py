@@ -73,7 +73,7 @@ def marked(scan: Scan, names: str) -> list[Site]:
 
 def is_annotation(site: Site) -> bool:
     """Whether the marked definition is itself an annotation."""
-    return "@interface " in site.enclosing.definition.signature
+    return any(words in site.enclosing.definition.signature for words in ("@interface ", "annotation class "))
 
 
 def mark_at(site: Site) -> Term | None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from extractors.facts import CLASS_KINDS, Flag, Role
+from extractors.facts import CLASS_KINDS, VARIABLE_KINDS, Flag, Role
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.machinery.annotations import mark_at, marked
@@ -67,7 +67,7 @@ class Container(Struct, frozen=True, kw_only=True):
 
     def classes(self, scan: Scan) -> list[Symbol]:
         found = (site.enclosing for site in marked(scan, self.components))
-        return [cls for cls in dict.fromkeys(found) if cls.kind in ("class", "record")]
+        return [cls for cls in dict.fromkeys(found) if cls.kind in ("class", "record", "object")]
 
 
 def _final_fields(cls: Symbol) -> list[Symbol]:
@@ -81,7 +81,7 @@ def _inject(scan: Scan, makers: list[Symbol], receivers: list[Symbol]) -> None:
         for key in supertypes(code, maker if maker.kind in CLASS_KINDS else type_key(declared_type(code, maker))):
             by_type[key].append(maker)
     for receiver in receivers:
-        is_field, is_test = receiver.kind == "field", is_test_code(code, receiver)
+        is_field, is_test = receiver.kind in VARIABLE_KINDS, is_test_code(code, receiver)
         source = receiver.parent if is_field and receiver.parent else receiver
         for wanted in [declared_type(code, receiver)] if is_field else parameter_types(code, receiver):
             fitting = [

@@ -3,7 +3,7 @@
 from pipeline.dataflow.rules import Effect, Rules
 from pipeline.frameworks.machinery.calls import Library, publishes, reads_setting, subscribes
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.spring import beans, clients
+from pipeline.frameworks.spring import beans, clients, router_dsl
 from pipeline.frameworks.spring.controllers import CONTROLLERS
 from pipeline.frameworks.spring.placeholders import interpolated, interpolated_name
 from pipeline.frameworks.sqs import queue_name
@@ -12,6 +12,7 @@ from pipeline.frameworks.sqs import queue_name
 def _find(scan: Scan) -> None:
     beans.link_applications(scan)
     beans.link_converters(scan)
+    router_dsl.find_routes(scan)
     clients.find_interfaces(scan)
     clients.find_requests(scan)
 

@@ -21,6 +21,7 @@ DECLARATIONS = (
     HttpClient(
         [
             Request(_MOCK_MVC + VERB),
+            Request(rf"org\.springframework\.test\.web\.servlet\.(?:MockMvc\.)?{VERB}"),  # Kotlin's extensions
             Request(rf"{_MOCK_MVC}request", url="1", method="0"),
             Request(rf"{_TEMPLATE}{VERB}(?:For\w+)?"),
         ]

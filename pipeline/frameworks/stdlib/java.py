@@ -39,7 +39,7 @@ def _find_map_reads(scan: Scan) -> None:
     """Finds `System.getenv().get("X")`. The result of `getenv()` is a plain map, so only its origin tells it apart."""
     code, flow, reads = scan.code, scan.flow, reads_env("get getOrDefault containsKey")
     for unit in dict.fromkeys(site.unit for site in code.named(["getenv"]) if not Term.at(site).arguments()):
-        for site in code.sites(unit):
+        for site in (*code.sites(unit), *code.sites(unit, Role.IMPLIED)):
             call = Term.at(site)
             if call.method_name() in reads.names.split():
                 makers = (name for origin in flow.origins(call.receiver()) for name in flow.callee_names(origin))

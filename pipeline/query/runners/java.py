@@ -1,4 +1,4 @@
-"""The class and method names that Maven Surefire and Gradle take, for JUnit and TestNG."""
+"""The class and method names that Maven Surefire and Gradle take, for JUnit, TestNG and Kotest."""
 
 import posixpath
 import re
@@ -12,6 +12,10 @@ _SET_UP = re.compile(r"(Before|After)\w*|Parameters|DynamicPropertySource|DataPr
 # A class with one of these has tests that are declared elsewhere.
 _SUITES = frozenset({"Suite", "SuiteClasses", "CucumberOptions"})
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+
+
+def _is_public_in_kotlin(function: Node) -> bool:
+    return function.has_modifier("fun") and not any(map(function.has_modifier, ("private", "protected", "internal")))
 
 
 class Java(Conventions):
@@ -41,11 +45,13 @@ class Java(Conventions):
         # TestNG's `@Test` on a class marks its public methods, and JUnit 3 goes by name.
         is_junit3 = any(base.endswith("TestCase") for one in cls.lineage for base in one.outside_bases)
         is_marked = any("Test" in one.marks for one in cls.lineage)
-        return function.has_modifier("public") and (is_marked or (is_junit3 and function.name.startswith("test")))
+        return (function.has_modifier("public") or _is_public_in_kotlin(function)) and (
+            is_marked or (is_junit3 and function.name.startswith("test"))
+        )
 
     def hides_tests(self, holder: Node) -> bool:
         has_rules = any("ArchTest" in member.marks for member in holder.members)
-        inherits = bool(holder.outside_bases) and holder.name.endswith(("Test", "Tests"))
+        inherits = bool(holder.outside_bases) and holder.name.endswith(("Test", "Tests", "Spec"))
         return has_rules or inherits or not _SUITES.isdisjoint(holder.marks)
 
     def runs_for(self, node: Node) -> Sequence[Node]:

@@ -42,7 +42,8 @@ def _arguments(name: Node, target: Target) -> list[Arguments]:
         is_meant = target.constructs and text(name) == target.owner
     else:
         is_meant = target.constructs and call.type in ("explicit_constructor_invocation", "enum_constant")
-    return [Arguments(len(parts(call.child_by_field_name("arguments"))))] if is_meant else []
+    count = len(parts(call.child_by_field_name("arguments")))
+    return [Arguments(count, on_object=False)] if is_meant else []  # Java passes a Kotlin extension's receiver
 
 
 SYNTAX = Syntax(
