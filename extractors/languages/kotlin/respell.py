@@ -17,7 +17,7 @@ _SOFT_KEYWORDS = (
 )
 _NOT_AN_OPERATOR = r"\n[ \t]*+(!i[sn](?=\w)|(?:in|is|as)(?=[\d_]))"  # as in `!isEmpty` and `in2`
 # A line that starts so is a new statement, but the grammar joins it to the one before.
-_NEW_STATEMENT = r"(?<=[\w)}\]\"])[ \t\r]*+(?://[^\n]*+)?\n\s*?( )(?=\((?![^\n]{0,200}\) ->)|-\d[^\n]{0,200}->)"
+_NEW_STATEMENT = r"(?:[)}\]\"]|[.=] ?\w++)[ \t\r]*+(?://[^\n]*+)?\n\s*?( )(?=\((?![^\n]{0,200}\) ->)|-\d[^\n]{0,200}->)"
 _BEFORE_BRACE = rf"\b(by)\s++[\w.]++(?:{_GROUP})?\s*+\{{"
 _LATE_CONSTRUCTOR = rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?:{_MODIFIER}\s++)*+constructor\s*+\()"
 _MISREAD = re.compile(rf"{_NOT_AN_OPERATOR}|{_NEW_STATEMENT}|{_LATE_CONSTRUCTOR}|(?!by lazy){_BEFORE_BRACE}")
