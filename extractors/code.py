@@ -26,6 +26,15 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
         facts.status, facts.reason = "partial", f"syntax error at line {error[0]}"
 
 
+def preprocessed(described: Language, source: Source) -> Source:
+    """The text that the grammar is given. It has the same byte offsets."""
+    if described.preprocess is None:
+        return source
+    parsed = Source(source.name, "", source.deadline)
+    parsed.data = described.preprocess(source.data)
+    return parsed
+
+
 def syntax_tree(described: Language, grammar_name: str, source: Source) -> Node:
     """Parse a text. Valid code that the grammar misreads is respelled first, which keeps all offsets."""
     root = source.tree(grammar_name).root_node
@@ -37,16 +46,17 @@ def syntax_tree(described: Language, grammar_name: str, source: Source) -> Node:
 
 def walk(described: Language, grammar_name: str, source: Source, facts: Facts) -> tuple[int, int] | None:
     """Fill in the facts of a text, and return the line and column of its first syntax error, if it has one."""
-    root = syntax_tree(described, grammar_name, source)
+    parsed = preprocessed(described, source)
+    root = syntax_tree(described, grammar_name, parsed)
     key = described.walker, grammar_name
     if key not in _HANDLERS:
         _HANDLERS[key] = dispatch_table(described.handlers, described.decisions, grammar(grammar_name))
     walker = described.walker(source.data, grammar(grammar_name), facts, _HANDLERS[key])
     walker.file_name = source.name
     walker.write(root)
-    note_table_uses(root, source.data, facts, source.deadline)
+    note_table_uses(root, parsed.data, facts, source.deadline)
     if source.bodies:
-        note_bodies(root, grammar_name, source.data, facts)
+        note_bodies(root, grammar_name, parsed.data, facts)
     if not root.has_error:
         return None
     row, column = _first_error(root).start_point

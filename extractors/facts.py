@@ -73,6 +73,11 @@ class Flag:
     GENERATED: Final = 16384  # a compiler or a library writes it, so its lines are those of what it is made from
     TWIN: Final = 32768  # one platform's version of a declaration; it is the same thing as the others of its name
     UNLISTED: Final = 65536  # a node that no name finds, such as a function that is kept only for old binaries
+    DECLARATION: Final = 1 << 20  # a prototype or an `extern`; it is a node only if nothing defines it
+    INACTIVE: Final = 1 << 21  # in a branch of an `#if` that the default platform leaves out
+    VIRTUAL: Final = 1 << 22  # see `Language.declares_virtual`
+    EXPLICIT: Final = 1 << 23  # a constructor, conversion or enumeration that takes no part in implicit conversions
+    CONSTRAINED: Final = 1 << 24  # a template that may not apply to arguments which fit its parameters
 
 
 class Passing:

@@ -3,13 +3,25 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Final, Literal
 
 from extractors.facts import Facts
 
 if TYPE_CHECKING:
     from extractors.complexity import Decisions
     from extractors.writer import FactWriter, Handlers
+
+USING = "<using>"  # with `Language.includes_text`, the name of a binding that brings all members of a namespace
+
+
+class Inclusion:
+    """How close another file is to a file, where files include each other as text."""
+
+    SAME: Final = 0
+    INCLUDED: Final = 1  # by the file, however indirectly
+    BESIDE: Final = 2  # it includes the file, or a file that does so includes it too
+    POSSIBLE: Final = 3  # a header that is not known to be included
+    APART: Final = 4  # another translation unit
 
 
 class Layout:
@@ -69,7 +81,7 @@ class Layout:
     def built_with(self, importer: str, path: str) -> bool:
         """Whether a file is compiled together with the importer.
 
-        Of definitions with one name, those in such files win.
+        Of definitions with one name, those in such files win. An empty importer stands for the default platform.
         """
         return True
 
@@ -88,6 +100,14 @@ class Layout:
     def reaches(self, path: str, other: str) -> bool:
         """Whether a file can call the top-level functions of another file of its module."""
         return True
+
+    def inclusion(self, importer: str, path: str) -> int:
+        """An `Inclusion`. It is asked only if one of the files `is_included`."""
+        return Inclusion.APART
+
+    def is_included(self, path: str) -> bool:
+        """Whether the file's text may be a part of another file's."""
+        return False
 
     def implied_imports(self, path: str) -> Iterable[tuple[str, str]]:
         """Imports that a manifest adds to the file: a name (`*` for all) and the dotted name that it stands for."""
@@ -121,8 +141,11 @@ class Language:
     # Rewrites valid code that the grammar cannot parse into code that it can, keeping all byte offsets.
     respell: Callable[[str], str] | None = None
     misread: Callable[[str], bool] = lambda text: False  # whether to `respell` a file that parsed without an error
+    # Like `respell`, but for every file, on bytes. What it blanks gives no words to the search index.
+    preprocess: Callable[[bytes], bytes] | None = None
 
     # Scopes
+    includes_text: bool = False  # files include each other and are linked, as in C; see `pipeline/resolve/textual`
     prelude: tuple[str, ...] = ()  # modules whose names need no import; the first holds the built-in types
     builtins: frozenset[str] | None = None  # if None, any name that nothing defines is taken to be external
     implicit_self: bool = False  # a bare name may be a member of an enclosing class
@@ -142,6 +165,7 @@ class Language:
     separate_fields: bool = False  # a field and a method may share a name
     bare_bases: frozenset[str] = frozenset()  # external bases that are known to add no members
     free_type_variables: bool = False  # a class is generic in the type variables that its bases mention
+    declares_virtual: bool = False  # only `Flag.VIRTUAL` methods and their overrides are overridden, even if private
     structural: bool = False  # a type implements an interface by having its methods
     objects_are_types: bool = False  # a definition of the kind `object` is a class with one instance
     accessors: bool = False  # its properties are `getX` and `setX` to the program's other language, and the reverse
@@ -170,11 +194,13 @@ class Language:
     # The members that syntax such as `a()` and `a[b]` calls
     call_member: str | None = None
     index_member: str | None = None
+    arrow_member: str | None = None  # `a->b`
     delegate_member: str | None = None  # a wrapper also has the members of this member's result, as by `Deref`
     get_member: str | None = None  # a field whose value has this member yields the member's result
 
     # The names of the built-in types that the resolver needs
     string: str = "string"
+    pointer: str | None = None
     tuple_type: str | None = None
     array: str | None = None  # may be passed whole to a variadic parameter
     channel: str | None = None  # sends and receives give edges only to values of this type

@@ -20,12 +20,13 @@ def heritable_methods(graph: Graph) -> pl.DataFrame:
         "id", "parent", "kind", "name", "language", "flags", "visibility", "variant", "arity", "signature", "path",
         line="start_line",
     ).filter(pl.col("kind").is_in(["method", "function", "property"]), pl.col("parent").is_in(related))  # fmt: skip
-    overloads = has_labels = constructs = pl.lit(value=False)
+    overloads = has_labels = constructs = declares_virtual = pl.lit(value=False)
     variant = pl.col("variant").fill_null("")
     for language in map(registry.language, methods["language"].unique()):
         written_in = pl.col("language") == language.name
         overloads |= written_in & language.overloads
         has_labels |= written_in & language.argument_labels
+        declares_virtual |= written_in & language.declares_virtual
         constructs |= written_in & pl.col("name").is_in(language.constructors)
         if language.spellings:
             words = pl.col("variant").fill_null("").str.extract_all(r"\w+|\W").list
@@ -33,7 +34,8 @@ def heritable_methods(graph: Graph) -> pl.DataFrame:
             variant = pl.when(written_in).then(respelled).otherwise(variant)
     return (
         methods.with_columns(variant=variant, overloads=overloads, static=has_flag(Flag.STATIC))
-        .with_columns(has_labels=has_labels, private=pl.col("visibility").eq_missing("private"))
+        .with_columns(has_labels=has_labels, private=pl.col("visibility").eq_missing("private") & ~declares_virtual)
+        .with_columns(virtual=has_flag(Flag.VIRTUAL) | ~declares_virtual)
         .filter(~constructs, ~(pl.col("overloads") & pl.col("private")))
         .drop("kind", "language", "visibility")
     )

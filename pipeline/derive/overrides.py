@@ -15,7 +15,7 @@ def overrides(graph: Graph) -> Addition:
     hides = pl.col("overloads") & pl.col("static") & ~has_flag(Flag.ABSTRACT)  # C# has `static abstract`
     inherited = methods.filter(~hides).select(
         "name", "static", target="id", ancestor="parent", their_variant="variant", their_arity="arity",
-        their_signature="signature",
+        their_signature="signature", their_virtual="virtual",
     )  # fmt: skip
     namesakes = (
         methods.rename({"id": "source"})
@@ -48,7 +48,9 @@ def _matching(namesakes: pl.DataFrame) -> pl.DataFrame:
         .filter(~pl.col("overloads") | same_but_for_null | same_but_for_types | (pl.col("has_labels") & same_labels))
         .filter(pl.len().over("source", "ancestor") == 1, pl.len().over("parent", "target") == 1)
     )
-    return pl.concat([exact, rest]).select("source", "target", "flags", "path", "line")
+    # A method is virtual if any that it overrides is declared so.
+    pairs = pl.concat([exact, rest]).filter(pl.col("their_virtual").any().over("source"))
+    return pairs.select("source", "target", "flags", "path", "line")
 
 
 def _differ_in_type_parameters() -> pl.Expr:

@@ -9,6 +9,7 @@ from pipeline.resolve.program import Unit
 from pipeline.resolve.references import as_target
 from pipeline.resolve.resolution import ProgramResolution
 from pipeline.resolve.rows import Rows, is_node, nearest_node
+from pipeline.resolve.textual.declarations import defined_declarations
 
 
 class Resolved(NamedTuple):
@@ -29,6 +30,7 @@ class Columns(NamedTuple):
     file_names: list[tuple[str, str, str, str, bool]]  # path, namespace, package, qualifier, is_test
     stand_ins: list[tuple[int, int]]  # the row of a hidden scope, and that of the node that contains its members
     synthetic: list[tuple[int, str, str]]  # row, kind, name
+    declarations: list[tuple[int, int, bool]]  # a declaration's row, a definition's, and whether that is preferred
 
 
 def to_columns(evaluator: Evaluator, rows: Rows, resolution: ProgramResolution) -> Columns:
@@ -54,7 +56,13 @@ def to_columns(evaluator: Evaluator, rows: Rows, resolution: ProgramResolution) 
         [home for unit in units for home in _file_names(evaluator, unit, resolution.surroundings.files[unit.path])],
         [pair for unit in units for pair in _stand_ins(rows, unit)],
         [(row, kind, name) for (kind, name), row in rows.synthetic.items()],
+        _declarations(evaluator, rows),
     )
+
+
+def _declarations(evaluator: Evaluator, rows: Rows) -> list[tuple[int, int, bool]]:
+    found = defined_declarations(evaluator) if evaluator.language.includes_text else ()
+    return [(rows.row(declared), rows.row(defined), is_preferred) for declared, defined, is_preferred in found]
 
 
 def _impl_owners(evaluator: Evaluator, rows: Rows) -> list[tuple[int, str, int]]:

@@ -38,6 +38,8 @@ def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> b
 def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
     """If a read may run a property or take a method of an object of unknown type, the reason for `unresolved`."""
     member = unit.expressions[index]
+    if evaluator.language.includes_text and type(found := evaluator.denote(unit, index)) is Found:
+        return "ambiguous" if len(found.symbols) > 1 and not found.symbols[0].unit.is_stub else None
     if type(member) is not ex.Member or not (namesakes := evaluator.namesakes_of(member.name)):
         return None
     owner = evaluator.value(unit, member.owner)

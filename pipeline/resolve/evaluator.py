@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Parameter
-from pipeline.resolve import reads
+from pipeline.resolve import reads, textual
 from pipeline.resolve.ancestry import Ancestry
 from pipeline.resolve.calls import Calls
 from pipeline.resolve.generics import Generics
@@ -121,6 +121,8 @@ class Evaluator:
         self.results = Results(self)
         self.receivers = Receivers(self)
         self.tower = Tower(self)
+        if self.language.includes_text:
+            textual.replace_parts(self)
         self._held: dict[Symbol, Any] = {}
         self._builtins: dict[str, Any] = {}
         for module in self.program.modules.values():

@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Query = tuple[Any, ...]  # a method's name and its arguments, of which the first is a path, a module's key or a name
 Logged = dict[Query, bytes]  # each answer as MessagePack
 
-_ABOUT_TWO_FILES = frozenset({"built_with", "sees", "may_use", "precedence", "reaches"})
+_ABOUT_TWO_FILES = frozenset({"built_with", "sees", "may_use", "precedence", "reaches", "inclusion"})
 _UNSET: Any = object()
 
 
@@ -37,6 +37,8 @@ class LayoutLog:
         self.may_use = self._unless_constant(layout.may_use)
         self.precedence = self._unless_constant(layout.precedence)
         self.reaches = self._unless_constant(layout.reaches)
+        self.inclusion = self._unless_constant(layout.inclusion)
+        self.is_included = self._unless_constant(layout.is_included)
         self.implied_imports = self._unless_constant(layout.implied_imports)
         self.implied_definitions = self._unless_constant(layout.implied_definitions)
         self.undefined = self._unless_constant(layout.undefined)

@@ -39,6 +39,7 @@ class Arguments(NamedTuple):
     items: Sequence[int]
     keywords: Sequence[str] = ()
     type_count: int = 0
+    types: Sequence[Value] = ()  # the type arguments, where they decide more than their number does
 
 
 class _Candidate(NamedTuple):
@@ -244,7 +245,7 @@ class Overloads:
         """Of two generic methods that fit equally, whether `one` names a type where `other` has a type parameter."""
         if not self.language.generics_fit_exactly or _UNKNOWN in one.costs:
             return False
-        leads = [set(_specificity(*both)) for both in zip(one.types, other.types, strict=True)]
+        leads = [set(specificity(*both)) for both in zip(one.types, other.types, strict=True)]
         proven = any(lead and _is_known(given) for lead, given in zip(leads, one.given, strict=True))
         return proven and not any(-1 in lead for lead in leads)
 
@@ -386,13 +387,13 @@ def _required_count(parameters: Sequence[Parameter]) -> int:
     return [parameter.passing for parameter in parameters].count(Passing.REQUIRED)
 
 
-def _specificity(one: Value, other: Value) -> Iterator[int]:
+def specificity(one: Value, other: Value) -> Iterator[int]:
     """Yields 1 wherever only `other` has a type parameter, and -1 wherever only `one` has."""
     if lead := (type(other) is TypeVariable) - (type(one) is TypeVariable):
         yield lead
     elif type(one) is Instance and type(other) is Instance and one.cls is other.cls:
         for both in zip(one.arguments, other.arguments, strict=False):
-            yield from _specificity(*both)
+            yield from specificity(*both)
 
 
 def _is_known(value: Value) -> bool:

@@ -57,8 +57,11 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
                 continue
             if role == Role.IMPLIED:
                 operators = _targets(evaluator, unit, Role.CALL, expression)
-                if len(operators) == 1 and type(own := as_target(operators[0])) is Symbol:
-                    outcomes.resolved.append((number, "calls", own))
+                own = _distinct(evaluator, [one for one in map(as_target, operators) if type(one) is Symbol])
+                if len(own) == 1 and all(type(as_target(one)) is Symbol for one in operators):
+                    outcomes.resolved.append((number, "calls", own[0]))
+                elif len(own) > 1:
+                    outcomes.unresolved.append((number, "calls", "ambiguous", own))
                 continue
             found = _targets(evaluator, unit, role, expression)
         except RecursionError:
@@ -67,7 +70,7 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
         targets = [target for target in map(as_target, found) if target is not None]
         edge_type = _BY_ROLE.get(role, "imports")
         if len(targets) > 1:
-            targets = list({_identity(evaluator, target): target for target in targets}.values())
+            targets = _distinct(evaluator, targets)
         if len(targets) == 1:
             if evaluator.language.calls_convert and role == Role.CALL and _is_conversion(unit, expression, targets[0]):
                 edge_type = "references"
@@ -98,6 +101,10 @@ def as_target(item: Symbol | Value) -> Target | None:
     return None
 
 
+def _distinct(evaluator: Evaluator, targets: list[Target]) -> list[Target]:
+    return list({_identity(evaluator, target): target for target in targets}.values())
+
+
 def _identity(evaluator: Evaluator, target: Target) -> object:
     if type(target) is Symbol:
         return evaluator.program.package(target), target.definition.symbol, target.kind
@@ -118,6 +125,8 @@ def _read(evaluator: Evaluator, unit: Unit, expression: int) -> tuple[str, Symbo
     if symbol.kind in ("field", "property") or flags & Flag.PROPERTY:
         return "accesses_field", symbol
     unique = all(other.definition.symbol == symbol.definition.symbol for other in found.symbols)
+    if evaluator.language.includes_text:  # namesakes in several files are several nodes
+        unique = unique and all(other.unit is symbol.unit for other in found.symbols)
     return ("references", symbol) if unique else None
 
 

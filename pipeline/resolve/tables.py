@@ -22,6 +22,7 @@ from pipeline.graph import (
     from_rows,
     marked,
 )
+from pipeline.resolve import declared
 from pipeline.resolve.columns import Columns, Resolved
 from pipeline.resolve.listing import Listing
 from pipeline.resolve.references import DIRECT_CALL, EDGE_TYPES, NAMED, TYPE_IMPORT
@@ -43,10 +44,14 @@ def tabulate(
         definitions = definitions.with_columns(language=pl.col("path").replace_strict(joined, default=language.name))
     ids = definitions.select("row", "id")
     impls = from_rows(resolution.impl_owners, {"row": pl.Int32, "path": pl.String, "owner": pl.Int32})
+    if resolution.declarations:
+        impls = pl.concat([impls, declared.credited(listing.definitions, declared.as_pairs(resolution.declarations))])
     written_at = listing.sites.join(_sources(impls, definitions), on="row", maintain_order="left")
     ancestry = from_rows(resolution.ancestry, dict.fromkeys(("row", "ancestor_row", "rank"), pl.Int32))
     exports = from_rows(resolution.exports, _EXPORTS).with_columns(language=pl.lit(language.name))
     sites, marks = _edge_sites(written_at, resolution.resolved, definitions)
+    if resolution.declarations:
+        sites = pl.concat([sites, declared.twin_edges(definitions, declared.as_pairs(resolution.declarations))])
     addition = Addition(
         sites,
         conform(definitions, DEFINITIONS),
@@ -62,7 +67,10 @@ def _definitions(language: Language, listed: pl.DataFrame, resolution: Columns) 
     synthetic = from_rows(resolution.synthetic, {"row": pl.Int32, "kind": pl.String, "symbol": pl.String}).with_columns(
         package=pl.col("kind") + f":{language.name}", name=pl.col("symbol").str.extract(r"([^.]*)$")
     )
-    both = pl.concat([_qualified(language, listed, resolution), synthetic], how="diagonal")
+    own = _qualified(language, listed, resolution)
+    if resolution.declarations:
+        own = declared.without_declarations(own, declared.as_pairs(resolution.declarations))
+    both = pl.concat([own, synthetic], how="diagonal")
     nodes = as_definitions(both.with_columns(language=pl.lit(language.name))).hstack(both.select("row", "parent_row"))
     parents = nodes.select("parent_row").join(
         nodes.select(parent_row="row", parent="id"), on="parent_row", how="left", maintain_order="left"
@@ -79,7 +87,7 @@ def _qualified(language: Language, listed: pl.DataFrame, resolution: Columns) ->
     placed = listed.hstack(file_names.drop("path", "namespace")).with_columns(
         pl.col("parent_row").replace(dict(resolution.stand_ins)),
         qualified_name=pl.when(kind="file")
-        .then(pl.when(pl.col("package") == path).then(qualifier).otherwise(path))
+        .then(pl.when((pl.col("package") == path) & (qualifier != "")).then(qualifier).otherwise(path))
         .otherwise(pl.concat_str(qualifier.replace("", None), "symbol", separator=".", ignore_nulls=True)),
         is_test=pl.col("in_test_file") | (pl.col("flags") & Flag.TEST > 0),
     )

@@ -5,6 +5,7 @@ SELECT repo, path, language, CASE
     WHEN language IN ('coffeescript', 'mdx', 'ejs', 'pug', 'handlebars', 'nunjucks', 'vue', 'svelte', 'astro', 'angular') THEN ['typescript']
     WHEN language IN ('haml', 'slim', 'jbuilder', 'liquid', 'erb') THEN ['ruby']
     WHEN language IN ('cython', 'mako', 'jupyter') THEN ['python']
+    WHEN language IN ('cuda', 'assembly') THEN ['cpp']
     WHEN language IN ('gotemplate', 'templ') THEN ['go']
     -- A page's own scripts see the functions of plain JavaScript files, and not those of modules.
     WHEN language = 'html' THEN ['javascript']

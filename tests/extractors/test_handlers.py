@@ -11,7 +11,8 @@ from extractors import languages, registry
 from extractors.source import grammar
 from extractors.writer import FactWriter
 
-LANGUAGES = sorted({found.language for found in registry.EXTRACTORS if found.grammar})
+# C has the walker of C++.
+LANGUAGES = sorted({found.language for found in registry.EXTRACTORS if found.grammar} - {"c"})
 each_language = pytest.mark.parametrize("name", LANGUAGES)
 
 
