@@ -38,7 +38,10 @@ def _find_routes(scan: Scan) -> None:
         handler = call.argument(None, ex.TRAILING, "body")
         if handler and is_server(site.unit) and _is_on_router(scan, call):
             method = _METHODS[call.called_name()]
-            blocks.add(site, _selected_method(call) if method == ANY else method, _paths(scan, call), handler)
+            if method == ANY:  # `handle` answers for the path and the method that the calls around it select
+                blocks.add(site, _selected_method(call), [""], handler)
+            else:
+                blocks.add(site, method, _paths(scan, call), handler)
 
 
 def _is_server(unit: Unit) -> bool:
@@ -54,7 +57,7 @@ def _is_on_router(scan: Scan, call: Term) -> bool:
 
 
 def _selected_method(call: Term) -> str:
-    """The HTTP method of `handle`, which `method(HttpMethod.Get)` or `route("/a", HttpMethod.Get)` around it gives."""
+    """The HTTP method of the nearest `method(HttpMethod.Get)` or `route("/a", HttpMethod.Get)` around a call."""
     arguments = (one for outer in calls_around(call) for one in outer.arguments())
     return next((name for one in arguments if (name := one.spelled_name().lower()) in HTTP_METHODS), ANY)
 

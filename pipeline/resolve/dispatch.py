@@ -1,10 +1,11 @@
 """Tells what a use of a member may run besides its target: an override, or any method of that name."""
 
 from extractors import expressions as ex
+from extractors.expressions import Space
 from pipeline.resolve import reads
 from pipeline.resolve.evaluator import Evaluator
 from pipeline.resolve.program import Symbol, Unit
-from pipeline.resolve.values import External, Found, Instance, This
+from pipeline.resolve.values import External, Found, Instance, This, Value
 
 
 def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> bool:
@@ -38,6 +39,8 @@ def is_direct(evaluator: Evaluator, unit: Unit, index: int, target: object) -> b
 def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
     """If a read may run a property or take a method of an object of unknown type, the reason for `unresolved`."""
     member = unit.expressions[index]
+    if unit.language.implicit_receivers and isinstance(member, ex.Name | ex.Member) and member.space == Space.CALLED:
+        return _unknown_function(evaluator.denote(unit, index))
     if evaluator.language.includes_text and type(found := evaluator.denote(unit, index)) is Found:
         return "ambiguous" if len(found.symbols) > 1 and not found.symbols[0].unit.is_stub else None
     if type(member) is not ex.Member or not (namesakes := evaluator.namesakes_of(member.name)):
@@ -50,3 +53,10 @@ def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
         return None
     package, _, last = owner.name.rpartition(".")
     return "external" if package and not last.istitle() else None
+
+
+def _unknown_function(denoted: Value) -> str | None:
+    """Why a reference to a function, such as `::close`, has no edge, unless it is a library's."""
+    if type(denoted) is Found:
+        return "ambiguous" if len(denoted.symbols) > 1 and not denoted.symbols[0].unit.is_stub else None
+    return "unknown_receiver" if denoted is None else None

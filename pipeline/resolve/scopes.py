@@ -58,7 +58,7 @@ class Scopes:
         wanted = (scope, name, space)
         found = self.evaluator.memoise(self._outer, wanted, self._in_module, scope.unit, wanted)
         if found is None:
-            return inherited if space == Space.CALLED and inherited else self._undefined(start, scope, name, space)
+            return inherited if space == Space.CALLED and inherited else self.undefined(start, scope, name, space)
         return found
 
     def _in_nesting(self, scope: Symbol, name: str, space: int) -> Value:
@@ -218,7 +218,7 @@ class Scopes:
     def builtin_name(self, name: str) -> str:
         return f"{self.language.prelude[0]}.{name}".lstrip(".") if self.language.prelude else name
 
-    def _undefined(self, start: Symbol, scope: Symbol, name: str, space: int) -> Value:
+    def undefined(self, start: Symbol, scope: Symbol, name: str, space: int) -> Value:
         """A name that the repository does not define is built in, comes from an external wildcard, or is unknown."""
         builtins = self.language.builtins
         if builtins is None:

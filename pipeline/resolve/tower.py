@@ -70,7 +70,7 @@ class Tower:
         if doubtful and self._may_be_extension(unit, named) and (chosen := self._among(doubtful, arguments)):
             return chosen
         nearly = next(filter(None, (self._nearly_fitting(found, arguments) for found in unfit)), None)
-        return nearly and self.evaluator.calls.invoke(nearly, arguments)
+        return self.evaluator.calls.invoke(nearly, arguments) if nearly else None
 
     def _fitting(self, found: Found, start: Symbol, arguments: Arguments) -> Callee | None:
         """The call of a group's best candidate, unless none takes these arguments."""
@@ -163,8 +163,10 @@ class Tower:
         if isinstance(named, ex.Name):
             may_be_ours = evaluator.namesakes_of(named.name) or self._is_extension(named.name)
             is_open = may_be_ours and evaluator.receivers.may_be_incomplete(start)
-            found = evaluator.scopes.lookup(top_level(start) if is_open else start, named.name, space)
-            return None if type(found) is Found or (is_open and found == External(named.name)) else found
+            found = None if is_open else evaluator.scopes.lookup(start, named.name, space)
+            if found is None or type(found) is Found:
+                found = evaluator.scopes.undefined(start, top_level(start), named.name, space)
+            return None if may_be_ours and found == External(named.name) else found
         owner = evaluator.value(unit, named.owner)
         if owner is None and evaluator.namesakes_of(named.name):
             return None

@@ -84,7 +84,7 @@ def _branch(walker: KotlinWalker, node: Node | None, casts: Locals) -> int:
 def _leaves(walker: KotlinWalker, branch: Node | None) -> bool:
     """Whether a branch ends in a jump, so that the code after it runs only if the branch was not taken."""
     while branch is not None and branch.type in ("control_structure_body", "statements"):
-        branch = (walker.parts(branch) or [None])[-1]
+        branch = next(reversed(walker.parts(branch)), None)
     if branch is not None and branch.type == "call_expression":
         return walker.source.startswith(tuple(map(str.encode, _NEVER_RETURN)), branch.start_byte)
     return branch is not None and branch.type == "jump_expression"
@@ -103,7 +103,7 @@ def on_if_expression(walker: KotlinWalker, node: Node) -> int:
 def on_when_expression(walker: KotlinWalker, node: Node) -> int:
     head, values = walker.child(node, "when_subject"), []
     with walker.block():
-        subject = (walker.parts(head) or [None])[-1]
+        subject = next(reversed(walker.parts(head)), None)
         value = walker.visit(subject)
         if variable := walker.child(head, "variable_declaration"):
             bind_pattern(walker, variable, value)

@@ -20,7 +20,7 @@ _NOT_AN_OPERATOR = r"\n[ \t]*+(!i[sn](?=\w)|(?:in|is|as)(?=[\d_]))"  # as in `!i
 _NEW_STATEMENT = r"(?:[)}\]\"]|[.=] ?\w++)[ \t\r]*+(?://[^\n]*+)?\n\s*?( )(?=\((?![^\n]{0,200}\) ->)|-\d[^\n]{0,200}->)"
 _BEFORE_BRACE = rf"\b(by)\s++[\w.]++(?:{_GROUP})?\s*+\{{"
 _LATE_CONSTRUCTOR = rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?:{_MODIFIER}\s++)*+constructor\s*+\()"
-_MISREAD = re.compile(rf"{_NOT_AN_OPERATOR}|{_NEW_STATEMENT}|{_LATE_CONSTRUCTOR}|(?!by lazy){_BEFORE_BRACE}")
+_MISREAD = re.compile(rf"{_NOT_AN_OPERATOR}|{_NEW_STATEMENT}|>::|{_LATE_CONSTRUCTOR}|(?!by lazy){_BEFORE_BRACE}")
 _DECLARATION = re.compile(r"[()]|\b(?:val|var|class|object)\b")
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
 _MAX_HEADER = 3000

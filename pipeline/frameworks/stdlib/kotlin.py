@@ -1,5 +1,6 @@
 """Kotlin's standard library, and what its compiler calls without code that names it."""
 
+import re
 from collections import defaultdict
 
 from extractors.facts import Flag
@@ -8,6 +9,8 @@ from pipeline.dataflow.rules import Effect, Rules
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.overrides import run_library_overrides
 from pipeline.resolve.program import Symbol
+
+_BUILD_LOGIC = re.compile(r"(?:^|/)(?:buildSrc|build-?[Ll]ogic|build-support|build-plugins?)/")
 
 RULES = Rules(
     methods={
@@ -54,6 +57,9 @@ def _find(scan: Scan) -> None:
     for symbol in symbols:  # an operator on a value of unknown type leaves no trace, so any of them may be in use
         if symbol.kind in ("function", "method") and _has_modifier(symbol, "operator"):
             scan.findings.entry_point(symbol, "hook")
+        elif symbol.parent and symbol.parent.module and _BUILD_LOGIC.search(symbol.unit.path):
+            if symbol.definition.visibility == "public":  # for Gradle's scripts, whose calls are not read
+                scan.findings.entry_point(symbol, "convention")
 
 
 FRAMEWORK = Framework(rules=RULES, find=_find)
