@@ -2,8 +2,8 @@
 
 import re
 
-_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?')
-_TOKEN = re.compile(r'\.(\w++)\s*+\(|[()\[\]]|\b(name|path)\s*+:\s*+"([^"\n]*+)"|"(?:[^"\\\n]|\\.)*+"')
+_COMMENT = re.compile(r'("(?>[^"\\\n]|\\.)*+")|//[^\n]*+|/\*(?>[^*]|\*(?!/))*+(?:\*/)?')
+_TOKEN = re.compile(r'\.(\w++)\s*+\(|[()\[\]]|\b(name|path)\s*+:\s*+"([^"\n]*+)"|"(?>[^"\\\n]|\\.)*+"')
 _FOLDERS = {"target": "Sources", "executableTarget": "Sources", "macro": "Sources", "testTarget": "Tests"}
 _FOLDERS["plugin"] = "Plugins"
 _OTHER_SOURCE_FOLDERS = ("Source", "src", "srcs")
