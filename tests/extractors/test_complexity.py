@@ -107,6 +107,12 @@ ensure
 end
 def block_3(a) = a.each { |x| x += 1 while x; puts x if x }
 """,
+    "a.kt": """
+fun branches_6(a: A?) = if (a != null && a.b || c) 1 else if (d) 2 else a ?: 3
+fun loops_5(a: A) { for (x in a) {}; while (a.b) {}; do {} while (a.b); try {} catch (e: E) {} finally {} }
+fun cases_3(a: A) = when (a) { 1, 2 -> 1; is B -> 2; else -> 3 }
+class A { fun method_2() = items.map { if (it) 1 else 2 } }
+""",
     "a.vue": "<template><p v-if='a'/></template><script setup>function click_2(a) { if (a) {} }</script>",
     "A.razor": "@if (on) { <p/> }\n@code { void click_2() { if (on) {} } }",
 }

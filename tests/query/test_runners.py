@@ -66,6 +66,7 @@ def lines(shop, words):
             [f"acme.{name}" for name in ("FieldTest", "SafeTest#holds", "SafeTest#locks", "SafeTest#locksOften")]
             + ["acme.SafeTest$Door#locks"],
         ),
+        ("turnKey", ["acme.KeyTest#turns twice", "acme.KeySpec"]),
         ("Safe.before --runner gradle", ["--tests=acme.SafeTest", "--tests=acme.SafeTest$Door"]),
         ("Vault.Seal", [f"{DOTNET}.Holds", f"{DOTNET}.Seals", f"{DOTNET}+Door.Seals"]),
         ("Vault.Build", [f"{DOTNET}.", f"{DOTNET}+Door."]),

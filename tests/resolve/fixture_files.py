@@ -6,6 +6,7 @@ from pathlib import Path
 from tests.workspace import files_in
 
 LANGUAGES = ("csharp", "go", "java", "python", "ruby", "rust", "typescript")
+MORE_LANGUAGES = ("cpp", "kotlin", "php", "swift")  # left out of the slowest tests
 _FIXTURES = Path(__file__).parent / "fixtures"
 
 

@@ -8,16 +8,17 @@ from random import Random
 
 import pytest
 
-from tests.resolve.fixture_files import LANGUAGES, fixtures
+from tests.resolve.fixture_files import LANGUAGES, MORE_LANGUAGES, fixtures
 from tests.resolve.programs import resolve
 from tests.stages.mutations import CHANGES, SEEDS, applied
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", LANGUAGES + MORE_LANGUAGES)
 def test_a_reused_resolution_equals_a_cold_one(language, seed):
     random, spread, reuses = Random(f"{language} {seed}"), 0, 0
-    for original in random.sample([files for files in fixtures(language).values() if len(files) > 2], 3):
+    repositories = [files for files in fixtures(language).values() if len(files) > 2]
+    for original in random.sample(repositories, min(3, len(repositories))):
         last = resolve(language, files := original)
         names = {definition.name for packed in last.sources.values() for definition in packed.definitions()}
         for change in random.sample(CHANGES, len(CHANGES)):

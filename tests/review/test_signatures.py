@@ -194,6 +194,21 @@ CASES = {
     "B.java B": """
         @AllArgsConstructor class B { int a; «B(int a) {}|» B of() { return new →B(1); } }
         """,
+    "a.kt ring": """
+        fun Till.ring(«sum|total»: Int, «|desk: Int, »tip: Int = 0, done: () -> Unit) {}
+        fun f() {
+            till.→ring(1, done = g)  # missing the argument `desk`
+            →ring(1, 2) { }
+            till?.→ring(sum = 1) { }  # unknown keyword `sum`
+        }
+        """,
+    "a.kt Till": """
+        class Till(val sum: Int«, vararg tips: Int|») {
+            constructor() : this(1)
+        }
+        class Desk : →Till(1, 2)  # 2 arguments given, at most 1 taken
+        val empty = →Till()
+        """,
     "a.cs Tills.Ring": """
         static class Tills {
             static void Ring(this Till till, int «sum|total», int tip = 0, params int[] more) {}

@@ -6,11 +6,11 @@ The walker reads words from the original text, so it never sees a changed letter
 import re
 from collections.abc import Callable
 
-_PLAIN = r'"(?:[^"\\\n$]|\\.|\$\{[^{}\n]*+\}|\$)*+"'
-_TEXT = re.compile(rf'//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""+|\Z)|{_PLAIN}|\'(?:\\.|[^\'\\\n])++\'|`[^`\n]*+`', re.S)
-_GROUP = r"\((?:[^()]|\([^()]{0,500}+\)){0,500}+\)"
+_PLAIN = r'"(?>[^"\\\n$]|\\.|\$\{[^{}\n]*+\}|\$)*+"'
+_TEXT = re.compile(rf'//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""+|\Z)|{_PLAIN}|\'(?>\\.|[^\'\\\n])++\'|`[^`\n]*+`', re.S)
+_GROUP = r"\((?>[^()]|\([^()]{0,500}+\)){0,500}+\)"
 _MODIFIER = rf"(?:private|internal|protected|public|actual|@[\w.]++(?:{_GROUP})?)"
-_TYPE_PARAMETERS = r"(?:<(?:[^<>]|<(?:[^<>]|<[^<>]{0,99}+>){0,99}+>){0,200}+>)?"
+_TYPE_PARAMETERS = r"(?:<(?>[^<>]|<(?>[^<>]|<[^<>]{0,99}+>){0,99}+>){0,200}+>)?"
 _SOFT_KEYWORDS = (
     "inline|final|open|data|inner|value|sealed|operator|infix|external|const|override|abstract|annotation|expect|actual"
     "|public|private|internal|protected|tailrec|lateinit|vararg|enum|dynamic|companion"
@@ -19,7 +19,7 @@ _NOT_AN_OPERATOR = r"\n[ \t]*+(!i[sn](?=\w)|(?:in|is|as)(?=[\d_]))"  # as in `!i
 # A line that starts so is a new statement, but the grammar joins it to the one before.
 _NEW_STATEMENT = r"(?:[)}\]\"]|[.=] ?\w++)[ \t\r]*+(?://[^\n]*+)?\n\s*?( )(?=\((?![^\n]{0,200}\) ->)|-\d[^\n]{0,200}->)"
 _BEFORE_BRACE = rf"\b(by)\s++[\w.]++(?:{_GROUP})?\s*+\{{"
-_LATE_CONSTRUCTOR = rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?:{_MODIFIER}\s++)*+constructor\s*+\()"
+_LATE_CONSTRUCTOR = rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?>{_MODIFIER}\s++)*+constructor\s*+\()"
 _MISREAD = re.compile(rf"{_NOT_AN_OPERATOR}|{_NEW_STATEMENT}|>::|{_LATE_CONSTRUCTOR}|(?!by lazy){_BEFORE_BRACE}")
 _DECLARATION = re.compile(r"[()]|\b(?:val|var|class|object)\b")
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
