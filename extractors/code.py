@@ -59,7 +59,7 @@ def walk(described: Language, grammar_name: str, source: Source, facts: Facts) -
         note_bodies(root, grammar_name, parsed.data, facts)
     if not root.has_error:
         return None
-    row, column = _first_error(root).start_point
+    row, column = first_error(root).start_point
     return row + 1, column + 1
 
 
@@ -79,7 +79,7 @@ def read_manifest(extractor: Extractor, source: Source, facts: Facts) -> None:
         facts.status, facts.reason = "failed", f"not a valid manifest: {str(error).splitlines()[0][:200]}"
 
 
-def _first_error(node: Node) -> Node:
+def first_error(node: Node) -> Node:
     while not node.is_error and (child := next((c for c in node.children if c.has_error), None)):
         node = child
     return node

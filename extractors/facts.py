@@ -168,6 +168,7 @@ class Key(Struct, array_like=True, frozen=True, gc=False):
     Most keys must be offered by a definition. These exist without an `Offer`:
 
     - `Key("file", "", path)` is a file.
+    - `Key("file.ending", last parts of a path)` is any such file.
     - `Key("code", symbol, path without suffix)` or `Key("code", qualified name)` is a definition in a program.
     - `Key("folder", language or "", folder)` is every file in a folder.
     - `Key("tests.here", language, folder)` is every test file in a folder. With `"tests"`, subfolders count too.
@@ -206,6 +207,7 @@ class Link(Struct, array_like=True, gc=False):
     origin: tuple[Key, ...] = ()  # if these keys find exactly one node, it replaces `source`
     merges: bool = False  # the target file is included as text, so each file also offers the other's keys
     access: str = ""  # `read` or `write`, if the link is SQL's use of the table `name`; programs have such links too
+    reason: str = "undefined_name"  # what `unresolved` says if no key is offered
 
 
 class Body(Struct, array_like=True, gc=False):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # What `files.language` says of the files that are read only for their dependencies.
 LOCK_FILE, MANIFEST = "lockfile", "manifest"
+_OUTLINES = "extractors.outline_tier"
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,12 @@ def _embedded(language: str, pattern: str, module: str = "") -> Extractor:
     return Extractor(language, language, pattern, f"extractors.templates.{module or language}")
 
 
+def _outlined(language: str, suffixes: str, grammar: str = "", module: str = "walker") -> Extractor:
+    """The extractor for a language of `extractors.outline_tier`."""
+    pattern = rf"\.(?:{suffixes})"
+    return Extractor(f"{language}/outline", language, pattern, f"{_OUTLINES}.{module}", grammar=grammar or language)
+
+
 def _packages(reader: str, pattern: str, language: str = MANIFEST, place: str = "") -> Extractor:
     """The extractor `module.function` in `extractors.dependencies`."""
     module, function = reader.split(".")
@@ -74,7 +81,8 @@ _PROGRAMS = {
 
 # As in `Dockerfile.dev`, but not `dockerfile.go` or `Makefile.md`.
 _VARIANT = (
-    r"(?:(?![^/]*\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|cs|rb|pl|sh|mdx?|rst|txt|html|json|toml|ya?ml|dockerignore)$)"
+    r"(?:(?![^/]*\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|cs|rb|pl|mdx?|rst|txt|html|json|toml|ya?ml|dockerignore"
+    r"|(?:ba|z)?sh|dart|scala|exs?|lua|swift)$)"
     r"[._-][^/]*)?"
 )
 
@@ -109,6 +117,16 @@ EXTRACTORS = (
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
     *_code("php", {"php": "php|phtml"}, r"composer\.json"),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
+
+    # The outline tier. `sql/macros/is_outline.sql` lists its languages too.
+    _outlined("shell", "sh|bash|zsh", "bash"),
+    _outlined("dart", "dart"),
+    Extractor("dart/pubspec", "yaml", r"/pubspec\.yaml", f"{_OUTLINES}.dart", "read_pubspec"),
+    _outlined("scala", "scala|sc"),
+    _outlined("elixir", "exs?"),
+    _outlined("lua", "lua"),
+    _outlined("objc", "mm?", module="objc"),
+
     _format("codeowners", "/codeowners", place=r"^/(?:\.\./)*(?:\.github/|\.gitlab/|docs/)?[^/]*$"),
     # Deployment
     Extractor("helm/template", "yaml", r"\.ya?ml|/_.*\.tpl|/notes\.txt", "extractors.infra.helm", "read_template",
@@ -195,12 +213,14 @@ MAX_FILE_BYTES = 4 * 2**20
 MAX_LOCK_FILE_BYTES = 64 * 2**20
 
 LANGUAGES = frozenset(found.language for found in EXTRACTORS if found.module == "extractors.code")
+OUTLINE_TIER = frozenset(found.language for found in EXTRACTORS if found.grammar and found.module.startswith(_OUTLINES))
 
 # For files whose name does not say what they are. Discovery finds their language, which then picks the extractor.
 _BY_LANGUAGE = {
     name: Extractor(f"{name}/script", name, "", "extractors.code", "extract_script")
     for name in ("python", "typescript", "ruby", "php")
 } | {"angular": _embedded("angular", ""), MANIFEST: _packages("requirements.read", "")}
+_BY_LANGUAGE |= {found.language: found for found in EXTRACTORS if found.name in ("shell/outline", "lua/outline")}
 
 _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)

@@ -16,10 +16,10 @@ _INTERPRETERS = {
         ("node nodejs zx", "typescript", "javascript"),
         ("deno bun tsx ts-node ts-node-script", "typescript", "typescript"),
         ("ruby jruby truffleruby rails", "ruby", "ruby"),
-        ("sh bash zsh dash ksh ash", "shell", ""),
+        ("sh bash zsh dash ksh ash", "shell", "bash"),
         ("perl", "perl", ""),
         ("php", "php", "php"),
-        ("lua", "lua", ""),
+        ("lua luajit", "lua", "lua"),
         ("Rscript", "r", ""),
         ("pwsh", "powershell", ""),
     )

@@ -44,10 +44,16 @@ def hidden_uses(connection: Connection, seeds: Iterable[Seed], *, found_none: bo
 
 
 def unread_users(connection: Connection, seeds: Collection[Seed], *, every_language: bool = False) -> list[str]:
-    """A note, if source files that may use the seeds were not read."""
+    """Notes on the source files that may use the seeds, and were not read or only outlined."""
     rows = ask(connection, "unread_files", seeds, every_language=every_language).rows if seeds else []
-    listing = abridged([f"{count} {language} (such as {example})" for language, count, example in rows], 3)
-    return [f"source files that were not read may hide more uses: {listing}; see the view `files`"] if rows else []
+    notes = []
+    for outlined, what, view in (
+        (False, "source files that were not read", "files"),
+        (True, "the unresolved calls of files in the outline tier", "language_coverage"),
+    ):
+        if found := [f"{count} {name} (such as {example})" for name, count, example, kind in rows if kind == outlined]:
+            notes.append(f"{what} may hide more uses: {abridged(found, 3)}; see the view `{view}`")
+    return notes
 
 
 def hidden_calls(connection: Connection, seeds: Iterable[Seed]) -> list[str]:

@@ -13,9 +13,10 @@ from typing import Any
 
 import polars as pl
 
-from extractors.facts import Facts, Key, Link
+from extractors.facts import Facts, Flag, Key, Link
 from extractors.infra.layouts.settled import Settled
 from extractors.paths import folders_above, nearest
+from extractors.registry import OUTLINE_TIER
 from extractors.traversal import reachable
 from pipeline.graph import UNRESOLVED, Addition, as_definitions, as_edges, conform, node_id
 from pipeline.identity import Identity, shared_identity
@@ -28,7 +29,8 @@ _TEST_FOLDERS = r"(^|/)(tests?|testdata|fixtures|__tests__)/"
 _DEFINITION_COLUMNS = {
     **dict.fromkeys((*_IDENTITY, "name", "language", "path", "signature", "doc", "body_hash"), pl.String),
     **dict.fromkeys(("start_line", "end_line"), pl.Int32),
-    **dict.fromkeys(("parent_symbol", "parent_kind"), pl.String),
+    **dict.fromkeys(("parent_symbol", "parent_kind", "visibility"), pl.String),
+    "is_test": pl.Boolean,
 }
 
 
@@ -66,7 +68,7 @@ def resolve_links(
                     accesses.append((*source, *targets[0][1], path, link.line, link.name, link.access))
             elif targets or not link.optional:
                 names = sorted(f"{offerer}::{target[1]}" for offerer, target in targets)[:20]
-                reason = "ambiguous" if targets else "undefined_name"
+                reason = "ambiguous" if targets else link.reason
                 unresolved.append((*source, path, link.line, link.name, link.edge_type, reason, names))
     synthetic = pl.DataFrame(sorted(shared), schema=dict.fromkeys(_IDENTITY, pl.String), orient="row")
     definitions = pl.concat([_definitions(outlines, languages), as_definitions(synthetic)])
@@ -103,7 +105,16 @@ def _offers(outlines: Mapping[str, Facts], code: pl.DataFrame) -> dict[_Lookup, 
         else:
             offers["code", posixpath.splitext(path)[0], symbol].append(offered)
             offers["code", Key.ANYWHERE, qualified_name].append(offered)
-    return offers
+    return offers | _ending_offers(offers, {key.name for key in wanted if key.space == "file.ending"})
+
+
+def _ending_offers(offers: Mapping[_Lookup, list[Offered]], endings: set[str]) -> dict[_Lookup, list[Offered]]:
+    found: dict[_Lookup, list[Offered]] = defaultdict(list)
+    for (space, path, _), offered in offers.items() if endings else ():
+        parts = path.split("/") if space == "file" else []
+        for ending in endings.intersection("/".join(parts[start:]) for start in range(len(parts))):
+            found["file.ending", Key.ANYWHERE, ending] += offered
+    return found
 
 
 def _folder_offers(
@@ -190,7 +201,8 @@ def _definition_rows(outlines: Mapping[str, Facts], languages: Mapping[str, str]
             name = one.name if index else posixpath.basename(path)
             described = name, languages[path], path, one.signature or None, one.doc or None, one.body_hash
             parent = _identity(path, found, one.parent)[1:] if index else (None, None)
-            yield *_identity(path, found, index), *described, one.start_line, one.end_line, *parent
+            marks = one.visibility if index and languages[path] in OUTLINE_TIER else None, bool(one.flags & Flag.TEST)
+            yield *_identity(path, found, index), *described, one.start_line, one.end_line, *parent, *marks
 
 
 def _definitions(outlines: Mapping[str, Facts], languages: Mapping[str, str]) -> pl.DataFrame:
@@ -199,7 +211,7 @@ def _definitions(outlines: Mapping[str, Facts], languages: Mapping[str, str]) ->
     return as_definitions(
         frame.with_columns(
             parent=pl.when(pl.col("parent_kind").is_not_null()).then(parent),
-            is_test=pl.col("path").str.contains(_TEST_FOLDERS),
+            is_test=pl.col("is_test") | pl.col("path").str.contains(_TEST_FOLDERS),
         )
     )
 

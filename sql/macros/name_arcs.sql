@@ -28,7 +28,7 @@ protocols AS (
 ),
 askers AS MATERIALIZED (
     SELECT repo, hash(repo, language, name) AS used, node_id, edge_type, path, line, 1 AS gives, 1 AS doubt FROM missed
-    WHERE reason IN ('unknown_receiver', 'no_such_member', 'undefined_name') OR len(candidates) = 20
+    WHERE reason IN ('unknown_receiver', 'no_such_member', 'undefined_name', 'outline') OR len(candidates) = 20
     UNION ALL
     -- A method's name of one word, such as `filter`, is mostly the library's own.
     SELECT repo, hash(repo, language, name), node_id, edge_type, path, line, 1, if(edge_type = 'references' OR is_several_words(name), 1, 2)

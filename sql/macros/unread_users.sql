@@ -7,4 +7,4 @@ SELECT nodes.repo, node_id, unread_language, files FROM nodes JOIN counted ON no
 UNION ALL
 SELECT nodes.repo, node_id, unread_language, files FROM nodes JOIN counted ON nodes.repo = counted.repo AND used = 'javascript'
 WHERE suffix(path, '.js');
-COMMENT ON MACRO TABLE unread_users IS 'For each node, the number of files in each language that may use it and are not in the graph.';
+COMMENT ON MACRO TABLE unread_users IS 'For each node, the number of files in each language that may use it and are among `unread_sources`.';

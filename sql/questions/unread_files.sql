@@ -1,5 +1,5 @@
 WITH seeds AS (SELECT unnest($seeds, recursive := true)),
 near AS (SELECT DISTINCT repo, unread_language AS language FROM unread_users() SEMI JOIN seeds USING (repo, node_id))
-SELECT language, count(*) AS files, min(path) AS example FROM unread_sources()
+SELECT language, count(*) AS files, min(path) AS example, is_outlined FROM unread_sources()
 WHERE repo IN (SELECT repo FROM seeds) AND ($every_language OR (repo, language) IN (SELECT (repo, language) FROM near))
-GROUP BY language ORDER BY files DESC, language;
+GROUP BY language, is_outlined ORDER BY files DESC, language;

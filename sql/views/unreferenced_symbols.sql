@@ -75,7 +75,7 @@ SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 A
 FROM nodes ANTI JOIN in_use USING (node_hash) ANTI JOIN locals USING (node_hash)
 LEFT JOIN open_members USING (node_hash) LEFT JOIN missed USING (repo, name) LEFT JOIN unread USING (repo, node_id)
 WHERE kind IN ('function', 'method', 'class', 'struct', 'interface', 'trait', 'enum', 'record') AND NOT is_test
-  AND NOT is_language_hook(language, name);
+  AND NOT is_language_hook(language, name) AND NOT is_outline(language);
 COMMENT ON VIEW unreferenced_symbols IS 'Functions, methods and types outside tests that nothing in the lake names: candidates for dead code.';
 COMMENT ON COLUMN unreferenced_symbols.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN unreferenced_symbols.symbol IS 'The dotted nesting inside its file.';
@@ -87,4 +87,4 @@ COMMENT ON COLUMN unreferenced_symbols.visibility IS 'Who may use it, such as `p
 COMMENT ON COLUMN unreferenced_symbols.possible_uses IS 'Unresolved references of its name; any of them may lead to it.';
 COMMENT ON COLUMN unreferenced_symbols.doubt IS 'Why it may run all the same: `unresolved_name`, `library_base`, `reflection`, `subtype`, `overridden`, `decorated`, `handed_over`, `unread_files` or `namesake`.';
 COMMENT ON COLUMN unreferenced_symbols.node_hash IS 'Its node.';
-COMMENT ON COLUMN unreferenced_symbols.unread_files IS 'Source files that may use it and are not in the graph.';
+COMMENT ON COLUMN unreferenced_symbols.unread_files IS 'Source files that may use it and are not in the graph, or are of the outline tier.';

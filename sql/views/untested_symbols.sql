@@ -41,7 +41,7 @@ SELECT repo, symbol, kind, path, start_line AS line, end_line - start_line + 1 A
        is_sure IS NOT NULL OR unread_files IS NOT NULL AS may_be_reached, node_hash, coalesce(unread_files, 0) AS unread_files,
        is_sure IS NOT NULL AS has_possible_chain
 FROM nodes LEFT JOIN best ON node = hash(repo, node_id) LEFT JOIN unread USING (repo, node_id)
-WHERE kind IN ('function', 'method', 'constructor') AND is_sure IS NOT TRUE;
+WHERE kind IN ('function', 'method', 'constructor') AND is_sure IS NOT TRUE AND NOT is_outline(language);
 COMMENT ON VIEW untested_symbols IS 'Functions and methods that no chain of edges leads to from test code. It is not measured coverage.';
 COMMENT ON COLUMN untested_symbols.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN untested_symbols.symbol IS 'The dotted nesting inside its file.';
@@ -52,5 +52,5 @@ COMMENT ON COLUMN untested_symbols.lines IS 'Its length in lines.';
 COMMENT ON COLUMN untested_symbols.visibility IS 'Who may use it, such as `public` or `private`.';
 COMMENT ON COLUMN untested_symbols.may_be_reached IS 'Whether a chain might, through an unresolved name, an unread file, a decorator, an import, the language or a library.';
 COMMENT ON COLUMN untested_symbols.node_hash IS 'Its node.';
-COMMENT ON COLUMN untested_symbols.unread_files IS 'Source files that may use it and are not in the graph.';
+COMMENT ON COLUMN untested_symbols.unread_files IS 'Source files that may use it and are not in the graph, or are of the outline tier.';
 COMMENT ON COLUMN untested_symbols.has_possible_chain IS 'As `may_be_reached`, but for the unread files.';

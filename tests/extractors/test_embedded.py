@@ -52,9 +52,14 @@ def test_calls_are_at_the_lines_and_columns_of_the_files_themselves(space):
 
 
 def test_a_script_is_read_from_a_commit_and_again_when_its_shebang_changes(space):
-    files = {"bin/run": "#!/usr/bin/env python3\ndef go(): ...", "bin/up": "#!/bin/sh\n", "LICENSE": "x", "a.kt": ""}
+    files = {
+        "bin/run": "#!/usr/bin/env python3\ndef go(): ...",
+        "bin/up": "#!/usr/bin/perl\n",
+        "LICENSE": "x",
+        "a.kt": "",
+    }
     languages = "SELECT path, language, status FROM files WHERE language IS NOT NULL ORDER BY path"
-    unread = [("a.kt", "kotlin", "skipped"), ("bin/up", "shell", "skipped")]
+    unread = [("a.kt", "kotlin", "skipped"), ("bin/up", "perl", "skipped")]
     space.commit(files)
     space.index(None, "--branch", "main", "--skip-blame")
     assert space.sql(languages) == [unread[0], ("bin/run", "python", "indexed"), unread[1]]

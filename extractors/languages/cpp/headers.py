@@ -1,4 +1,4 @@
-"""Reads a `.h` file as C or as C++, by what it holds."""
+"""Reads a `.h` file as C, C++ or Objective-C, by what it holds."""
 
 import re
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 from extractors import code
 from extractors.facts import Facts
 from extractors.languages.cpp.preprocessing.tokens import FILE_TOKEN
+from extractors.outline_tier import objc
 from extractors.registry import Extractor
 from extractors.source import Source
 
@@ -30,6 +31,9 @@ def is_cpp(text: str) -> bool:
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
+    if objc.is_objective_c(source.text):
+        objc.extract(extractor, source, facts)
+        return
     name = "cpp" if is_cpp(source.text) else "c"
     code.extract(replace(extractor, language=name, grammar=name), source, facts)
     facts.format = name

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from extractors.facts import CLASS_KINDS
+from extractors.registry import OUTLINE_TIER
 from extractors.traversal import reachable
 from pipeline.lake.lake import Lake
 from pipeline.lake.reading import scan
@@ -50,7 +51,9 @@ class Absence:
         self._macros = {node["name"] for node in self._nodes.values() if node["kind"] == "macro"}
         files = scan(lake, "files", repo, build).select("path", "language", "status").collect().rows()
         self._paths = [path for path, _, _ in files]
-        self._unread = {path: language for path, language, status in files if status != "indexed"}
+        self._unread = {
+            path: language for path, language, status in files if status != "indexed" or language in OUTLINE_TIER
+        }
         self._entries = {entry for path in self._paths for entry in _entries(path)}
         self._stems = {stem for _, stem in self._entries}
         self._has_schemas = any(path.endswith(_SCHEMAS) for path in self._paths)

@@ -29,6 +29,7 @@ from pipeline.query.runners.ruby import Ruby
 from pipeline.query.runners.rust import Rust
 from pipeline.query.runners.selection import Cause, Selection
 from pipeline.query.runners.suite import Suite
+from pipeline.query.runners.swift import Swift
 from pipeline.query.source_text import IndexedFiles
 from pipeline.query.symbols import Seed, ask
 
@@ -42,6 +43,7 @@ LANGUAGES: dict[str, type[Conventions]] = {
     "csharp": DotNet,
     "rust": Rust,
     "ruby": Ruby,
+    "swift": Swift,
 }
 RUNNERS = [runner for language in LANGUAGES.values() for runner in language.runners]
 
