@@ -78,6 +78,7 @@ class Flag:
     VIRTUAL: Final = 1 << 22  # see `Language.declares_virtual`
     EXPLICIT: Final = 1 << 23  # a constructor, conversion or enumeration that takes no part in implicit conversions
     CONSTRAINED: Final = 1 << 24  # a template that may not apply to arguments which fit its parameters
+    UNLIKELY: Final = 1 << 25  # in a branch of an `#if` that a build without options leaves out
 
 
 class Passing:
