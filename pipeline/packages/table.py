@@ -8,6 +8,7 @@ from functools import cache
 import polars as pl
 
 from pipeline.packages.cargo import Cargo
+from pipeline.packages.composer import Composer
 from pipeline.packages.ecosystem import Ecosystem, Package
 from pipeline.packages.gems import Gems
 from pipeline.packages.go import Go
@@ -25,6 +26,7 @@ ECOSYSTEMS = {
     "rust": Ecosystem("cargo", Cargo),
     "java": Ecosystem("maven", Maven),
     "csharp": Ecosystem("nuget", NuGet),
+    "php": Ecosystem("composer", Composer),
     "ruby": Ecosystem("gem", Gems, has_search_paths=True),
 }
 _SCHEMA = {

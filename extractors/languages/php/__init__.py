@@ -7,16 +7,13 @@ from extractors.language import Language
 from extractors.languages.php.decisions import DECISIONS
 from extractors.languages.php.handlers import HANDLERS
 from extractors.languages.php.layout import PhpLayout, read_manifest
-from extractors.languages.php.walker import LIST, SCALARS, PhpWalker
+from extractors.languages.php.walker import LIST, PhpWalker
 
 # A folder `Test` or a file `UserTest.php` is often a part of the product, so the walker marks the test classes there.
 _TEST_PATH = re.compile(r"(^|/)(tests?|Tests|spec|features/bootstrap)/")
 
 # Interfaces that a class can name without gaining a method that it does not declare.
-_BARE_BASES = """
-    ArrayAccess Countable Iterator IteratorAggregate JsonSerializable Serializable Stringable Traversable
-    Illuminate.Contracts.Queue.ShouldQueue Illuminate.Contracts.Auth.MustVerifyEmail
-"""
+_BARE_BASES = "ArrayAccess Countable Iterator IteratorAggregate JsonSerializable Serializable Stringable Traversable"
 
 LANGUAGE = Language(
     name="php",
@@ -36,5 +33,5 @@ LANGUAGE = Language(
     index_member="offsetGet",
     delegate_member="__forwards_to__",
     tuple_type=LIST,
-    nulls=SCALARS,
+    nulls=frozenset({"null"}),
 )

@@ -86,6 +86,7 @@ def _assign_item(walker: PhpWalker, target: Node, value: int) -> None:
     if owner.type == "variable_name" and walker.text(owner) in SUPERGLOBALS:
         walker.visit(target)
         return
+    walker.locals.pop(walker.text(target), None)
     for key in keys:
         walker.visit(key)
     items = walker.built_in(LIST, value) if value else UNKNOWN

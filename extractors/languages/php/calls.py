@@ -8,17 +8,21 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import FILE, Role
 from extractors.languages.php.arrays import array_result
-from extractors.languages.php.narrowing import narrow, narrow_to_class
+from extractors.languages.php.narrowing import narrow, narrow_to_class, narrowed
 from extractors.languages.php.types import NAMES, class_named
 from extractors.languages.php.walker import MAP, PhpWalker
 from extractors.writer import MAX_NAME
 
+COMPUTED = "$this->{}"  # what `unresolved` shows for a call that may reach any method of its own class
 _CONSTRUCTS = frozenset({"isset", "empty", "eval", "exit", "die"})  # written like calls, but part of the language
 # Functions that may be given the name of another function in a string.
 _TAKES_CALLBACK = re.compile(
     r"call_user_func\w*|array_(map|filter|walk\w*|reduce|u\w+)|u[ak]?sort|preg_replace_callback|ob_start"
     r"|(set|register)_\w*(handler|function|hook)|spl_autoload_register|add_(action|filter|shortcode)"
 )
+# `$container->get(Cart::class)` gives a `Cart`, whichever library the container is from.
+_LOCATORS = frozenset({"get", "make", "makeWith"})
+_CONTAINER = re.compile(r"(?:container|\bapp)(?:\(\))?$", re.IGNORECASE)
 
 
 def read_arguments(walker: PhpWalker, node: Node | None) -> tuple[list[int], list[str]]:
@@ -40,9 +44,14 @@ def _call(walker: PhpWalker, callee: int, name: Node, node: Node) -> int:
     first = walker.first_part(arguments)
     if first is not None and first.type == "variadic_placeholder":
         return walker.refer(Role.READ, callee, name)
-    call = walker.call(callee, name, *read_arguments(walker, arguments))
-    if walker.text(name) == "assertInstanceOf" and len(given := walker.parts(arguments)) > 1:
-        narrow_to_class(walker, walker.first_part(given[1]), _arguments_of(walker, call)[0])
+    values, keywords = read_arguments(walker, arguments)
+    call, written = walker.call(callee, name, values, keywords), walker.text(name)
+    if written == "assertInstanceOf" and values[1:]:
+        narrow_to_class(walker, walker.first_part(walker.parts(arguments)[1]), values[0])
+    elif written in _LOCATORS and values and type(wanted := walker.expressions[values[0]]) is ex.ClassOf:
+        owner = walker.field_text(node, "object") or walker.field_text(node, "scope")
+        if _CONTAINER.search(owner[-MAX_NAME:]):
+            return walker.with_initializer(wanted.instance, call)
     return call
 
 
@@ -99,8 +108,8 @@ def _callable(walker: PhpWalker, value: int) -> int:
 
 def _member(walker: PhpWalker, owner: int, name: str, space: int) -> int:
     """After `instanceof`, a value has the members of that class and still those of its own type."""
-    member, narrowed = walker.member(owner, name, space), walker.expressions[owner]
-    return walker.first(member, _member(walker, narrowed.value, name, space)) if type(narrowed) is ex.Only else member
+    member, tested = walker.member(owner, name, space), walker.expressions[owner]
+    return walker.first(member, walker.member(tested.value, name, space)) if type(tested) is ex.Only else member
 
 
 def _scope(walker: PhpWalker, node: Node | None) -> int:
@@ -126,7 +135,8 @@ def on_member_call_expression(walker: PhpWalker, node: Node) -> int:
     computed = walker.visit(name)
     if text := walker.string_text(computed):
         return _call(walker, walker.member(owner, text, Space.CALLED), name, node)
-    return _call(walker, walker.add(ex.Index(owner, computed)), name, node)
+    call = walker.call(UNKNOWN, name, *read_arguments(walker, node.child_by_field_name("arguments")), role=None)
+    return walker.refer(Role.CALL, call, name, COMPUTED if owner and owner == walker.this() else None)
 
 
 def read_property(walker: PhpWalker, node: Node) -> int:
@@ -142,7 +152,7 @@ def read_property(walker: PhpWalker, node: Node) -> int:
 
 def on_member_access_expression(walker: PhpWalker, node: Node) -> int:
     value = read_property(walker, node)
-    return walker.locals.get(walker.text(node), value) if node.end_byte - node.start_byte < MAX_NAME else value
+    return narrowed(walker, node) or value
 
 
 def on_class_constant_access_expression(walker: PhpWalker, node: Node) -> int:

@@ -6,17 +6,19 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Role
 from extractors.languages.lookups import note_lookup
+from extractors.languages.php.literals import joined_string
 from extractors.languages.php.narrowing import (
     CONJUNCTIONS,
     DISJUNCTIONS,
     chain_operands,
     join_branches,
     narrow,
+    narrowed,
     operator_of,
 )
 from extractors.languages.php.types import NAMES, class_named
 from extractors.languages.php.walker import SUPERGLOBALS, PhpWalker
-from extractors.writer import MAX_ITEMS
+from extractors.writer import Locals
 
 # Paths are taken from the file's folder.
 _PATHS = {"__DIR__": ".", "__FILE__": "./file", "DIRECTORY_SEPARATOR": "/"}
@@ -45,13 +47,13 @@ def on_subscript_expression(walker: PhpWalker, node: Node) -> int:
     owner, key, *_ = *walker.visit_parts(node), UNKNOWN, UNKNOWN
     if ex.name_of(walker.expressions[owner]) in SUPERGLOBALS:
         note_lookup(walker, node, owner, key)
-    return walker.add(ex.Index(owner, key)) if owner else UNKNOWN
+    return narrowed(walker, node) or (walker.add(ex.Index(owner, key)) if owner else UNKNOWN)
 
 
 def on_binary_expression(walker: PhpWalker, node: Node) -> int:
     operator, operands = operator_of(node), chain_operands(node)
     if operator in CONJUNCTIONS or operator in DISJUNCTIONS:
-        ends = []
+        ends: list[Locals] = []
         for operand in operands:
             walker.visit(operand)
             ends = [*ends[:1], walker.locals.copy()]
@@ -63,7 +65,7 @@ def on_binary_expression(walker: PhpWalker, node: Node) -> int:
         operands.pop()
     values = [walker.visit(operand) for operand in operands]
     if operator == ".":
-        return walker.add(ex.Template(tuple(values))) if len(values) <= MAX_ITEMS else walker.literal("string")
+        return joined_string(walker, values, node)
     return walker.union(values) if operator == "??" else UNKNOWN
 
 

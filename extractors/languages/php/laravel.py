@@ -16,16 +16,19 @@ from extractors.languages.php.walker import PhpWalker
 TO_ONE = frozenset({"hasOne", "belongsTo", "morphOne", "hasOneThrough", "morphTo"})
 TO_MANY = frozenset({"hasMany", "belongsToMany", "morphMany", "morphToMany", "morphedByMany", "hasManyThrough"})
 _SCOPE = re.compile(r"scope([A-Z])(\w*)")
+_TAKES_QUERY = re.compile(r"^[^(]*+\(\s*+(?:[\w\\]*Builder |\$(?:q|query|builder)\b)")
 _ELOQUENT = ["Illuminate", "Database", "Eloquent"]
 
 
 def define_magic_members(walker: PhpWalker, index: int, node: Node) -> None:
     method = walker.definitions[index]
-    if scope := _SCOPE.fullmatch(method.name):
-        define_alias(walker, scope[1].lower() + scope[2], node, walker.add(ex.Defined(index)))
-        if method.parameters:
-            method.type = walker.instance(walker.global_name([*_ELOQUENT, "Builder"]), [walker.this()])
-            method.parameters[0].type = method.type
+    scope = _SCOPE.fullmatch(method.name)
+    if (scope or "#[Scope]" in walker.field_text(node, "attributes")) and _TAKES_QUERY.search(method.signature):
+        if scope:
+            define_alias(walker, scope[1].lower() + scope[2], node, walker.add(ex.Defined(index)))
+        method.type = walker.instance(walker.global_name([*_ELOQUENT, "Builder"]), [walker.this()])
+        for parameter in method.parameters[:1]:
+            parameter.type = method.type
     elif method.name == "getFacadeAccessor":  # the class's static calls go to an instance of what it names
         named = (value for value in method.values if type(walker.expressions[value]) is ex.ClassOf)
         walker.definitions[walker.cls.index].bases += named

@@ -11,6 +11,7 @@ from extractors.languages.php.calls import array_callable
 from extractors.languages.php.walker import LIST, MAP, PhpWalker
 from extractors.writer import MAX_ITEMS
 
+TWIG = ".twig"  # ends the name of a template, and is the name of the reference to such a string
 _TEXT = frozenset({"string_content", "escape_sequence", "nowdoc_string"})
 _ESCAPE = re.compile(r"""\\([\\'"$])""")
 # As in `'App\Cart'`, `'App\Cart::add'` and `'Cart::add'`.
@@ -30,12 +31,20 @@ def on_string(walker: PhpWalker, node: Node) -> int:
         if ("\\" in text or "::" in text) and (named := _CLASS_NAME.fullmatch(text)):
             cls = walker.global_name(named[1].split("\\"))
             walker.refer(Role.NAMED, walker.member(cls, named[2], Space.CALLED) if named[2] else cls, node, text)
-        return walker.literal("string", text)
+        value = walker.literal("string", text)
+        return walker.refer(Role.NAMED, value, node, TWIG) if text.endswith(TWIG) else value
     values = [
         walker.literal("string", _unescaped(walker.text(part))) if part.type in _TEXT else walker.visit(part)
         for part in parts
     ]
-    return walker.add(ex.Template(tuple(values[:MAX_ITEMS])))
+    return joined_string(walker, values, node)
+
+
+def joined_string(walker: PhpWalker, parts: list[int], node: Node) -> int:
+    if len(parts) > MAX_ITEMS:
+        return walker.literal("string")
+    value = walker.add(ex.Template(tuple(parts)))
+    return walker.refer(Role.NAMED, value, node, TWIG) if walker.string_text(parts[-1]).endswith(TWIG) else value
 
 
 def _unescaped(text: str) -> str:

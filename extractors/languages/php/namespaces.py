@@ -50,6 +50,8 @@ def _path(walker: PhpWalker, value: int) -> str | None:
             start = "*" if type(walker.expressions[first]) is ex.Name else _path(walker, first)
             parts = [start, *(_path(walker, part) for part in rest)]
             return None if None in parts else "".join(filter(None, parts))
+        case ex.Call(arguments=(inner,)) if ex.name_of(walker.expressions[expression.callee]) == "base_path":
+            return _path(walker, inner)
         case ex.Call(arguments=(inner, *levels)) if ex.name_of(walker.expressions[expression.callee]) == "dirname":
             count = ex.text_of(walker.expressions[levels[0]]) if levels else "1"
             below = _path(walker, inner)

@@ -1,6 +1,6 @@
 """Narrows variables by `instanceof`, and joins them again after branches.
 
-A property such as `$this->node` is narrowed too. It is then kept among the local variables, under that text.
+`$this->node` and `$nodes[0]` are narrowed too. They are then kept among the local variables, under that text.
 """
 
 from collections.abc import Sequence
@@ -11,9 +11,10 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
 from extractors.languages.php.types import NAMES, class_named
 from extractors.languages.php.walker import PhpWalker
-from extractors.writer import Locals
+from extractors.writer import MAX_NAME, Locals
 
 CONJUNCTIONS, DISJUNCTIONS = ("&&", "and"), ("||", "or")
+_MAX_TESTS = 50  # of one variable, that are undone after branches
 
 
 def operator_of(node: Node) -> str:
@@ -66,39 +67,51 @@ def _implied(walker: PhpWalker, node: Node | None, holds: bool) -> Locals:
 
 def _either(walker: PhpWalker, values: list[int]) -> int:
     """After `$a instanceof A || $a instanceof B`, it is one of the two."""
-    narrowed = [one for value in values if type(one := walker.expressions[value]) is ex.Only]
-    if len(narrowed) < len(values):
-        return _widened(walker, values[0])
-    return walker.add(ex.Only(narrowed[0].value, walker.union(one.of_type for one in narrowed)))
+    tests = [one for value in values if type(one := walker.expressions[value]) is ex.Only]
+    if len(tests) < len(values):
+        return _widenings(walker, values[0])[:2][-1]
+    return walker.add(ex.Only(tests[0].value, walker.union(one.of_type for one in tests)))
 
 
 def _subject(walker: PhpWalker, node: Node | None) -> tuple[str, int]:
-    """The key in `locals` and the value of what is tested. Only a variable, or a property of one, has a key."""
+    """The key in `locals` and the value of what is tested. Only a variable, or a part of one, has a key."""
     while node is not None and node.type in ("parenthesized_expression", "assignment_expression"):
         node = walker.first_part(node)
-    if node is None or node.type not in ("variable_name", "member_access_expression"):
+    if node is None or node.end_byte - node.start_byte > MAX_NAME:
         return "", UNKNOWN
     name = walker.text(node)
     if node.type == "variable_name":
         return name, walker.locals.get(name, walker.this() if name == "$this" else UNKNOWN)
-    key, owner = _subject(walker, node.child_by_field_name("object"))
-    value = walker.locals.get(name) or walker.member(owner, "$" + walker.field_text(node, "name"))
-    return name if key else "", value
+    if node.type not in ("member_access_expression", "subscript_expression"):
+        return "", UNKNOWN
+    key, owner = _subject(walker, walker.first_part(node))
+    field = walker.field_text(node, "name")
+    value = walker.member(owner, f"${field}") if field else walker.add(ex.Index(owner, UNKNOWN))
+    return name if key else "", walker.locals.get(name, value)
 
 
-def _widened(walker: PhpWalker, value: int) -> int:
-    while isinstance(narrowed := walker.expressions[value], ex.Only | ex.Without):
-        value = narrowed.value
-    return value
+def narrowed(walker: PhpWalker, part: Node) -> int:
+    """What a test has shown a property or an item to be, if there was one."""
+    return walker.locals.get(walker.text(part), UNKNOWN) if part.end_byte - part.start_byte <= MAX_NAME else UNKNOWN
+
+
+def _widenings(walker: PhpWalker, value: int) -> list[int]:
+    """A value, and what it was before each of the last tests."""
+    values = [value]
+    while len(values) < _MAX_TESTS and isinstance(test := walker.expressions[values[-1]], ex.Only | ex.Without):
+        values.append(test.value)
+    return values
 
 
 def join_branches(walker: PhpWalker, ends: Sequence[Locals]) -> None:
     """Continue after branches. A variable that they narrowed in different ways has its former value again."""
     for end in ends[1:]:
-        for name in {name for name, _ in end.items() ^ ends[0].items()}:
-            if "->" in name:
+        for name in sorted({name for name, _ in end.items() ^ ends[0].items()}):
+            if name in end and name in ends[0]:
+                ours = _widenings(walker, ends[0][name])
+                if shared := [value for value in _widenings(walker, end[name]) if value in ours]:
+                    end[name] = ends[0][name] = shared[0]
+            elif not name[1:].isidentifier():  # a property or an item that only some branches have tested
                 for one in ends:
                     one.pop(name, None)
-            elif name in end and name in ends[0] and _widened(walker, end[name]) == _widened(walker, ends[0][name]):
-                end[name] = ends[0][name] = _widened(walker, end[name])
     walker.merge_branches(ends)

@@ -13,7 +13,6 @@ from extractors.facts import FILE, Facts
 from extractors.writer import Dispatch, FactWriter
 
 LIST, MAP = "list", "array"  # the stubs of an array without and with keys
-SCALARS = frozenset({"null", "bool", "int", "float", "string"})
 SUPERGLOBALS = frozenset({"$_ENV", "$_SERVER"})  # those that hold environment variables
 
 

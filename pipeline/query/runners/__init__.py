@@ -24,6 +24,7 @@ from pipeline.query.runners.go import Go
 from pipeline.query.runners.java import Java
 from pipeline.query.runners.javascript import JavaScript
 from pipeline.query.runners.lines import TestId, for_one_command
+from pipeline.query.runners.php import Php
 from pipeline.query.runners.python import Python
 from pipeline.query.runners.ruby import Ruby
 from pipeline.query.runners.rust import Rust
@@ -44,6 +45,7 @@ LANGUAGES: dict[str, type[Conventions]] = {
     "rust": Rust,
     "ruby": Ruby,
     "swift": Swift,
+    "php": Php,
 }
 RUNNERS = [runner for language in LANGUAGES.values() for runner in language.runners]
 

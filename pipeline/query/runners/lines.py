@@ -74,6 +74,8 @@ def _counted(names: Iterable[str]) -> str:
 
 
 def _line(test: TestId, path: str) -> str:
+    if test.runner == "phpunit":  # a pattern for `--filter`
+        return test.id.replace("\\", "\\\\") + (r"\b" if "::" in test.id else "::")
     if test.runner in _JOINED:
         return test.id
     if test.runner in _TAKES_NAMES:

@@ -17,7 +17,7 @@ from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Definition, Facts, Fla
 from extractors.source import Source
 from extractors.text import NotSourceError, decode
 from pipeline.query.symbols import CONSTRUCTORS
-from pipeline.review.signatures import csharp, go, java, kotlin, python, ruby, rust, swift, typescript
+from pipeline.review.signatures import csharp, go, java, kotlin, php, python, ruby, rust, swift, typescript
 from pipeline.review.signatures.fit import Arguments, Signature
 from pipeline.review.signatures.syntax import Target, parts, siblings, text, together
 
@@ -34,6 +34,7 @@ SYNTAXES = {
     "csharp": csharp.SYNTAX,
     "ruby": ruby.SYNTAX,
     "swift": swift.SYNTAX,
+    "php": php.SYNTAX,
 }
 
 
