@@ -9,9 +9,9 @@ from extractors.infra.outline import Outline
 from extractors.registry import Extractor
 from extractors.source import Source
 
-_MAY_BE_SYMFONY = re.compile(r"[a-z]\\[A-Z]|%env\(|^\s++(?:resource|_?controller):", re.MULTILINE)
-_CLASS = re.compile(r"@?\\?((?:[A-Z]\w*+\\)++[A-Z]\w*+)(?:::(\w++))?")
-_VARIABLE = re.compile(r"%env\((?:[\w.]*+:)*+([A-Z]\w*+)\)%")
+_MAY_BE_SYMFONY = re.compile(r"[a-z]\\[A-Z]|%env\(|^ ++(?:resource|_?controller):", re.MULTILINE)
+_CLASS = re.compile(r"@?\\?((?>[A-Z]\w*+\\)++[A-Z]\w*+)(?:::(\w++))?")
+_VARIABLE = re.compile(r"%env\((?>[\w.]*+:)*+([A-Z]\w*+)\)%")
 _NOT_ROUTES = frozenset({"imports", "services", "parameters"})
 
 

@@ -103,7 +103,9 @@ SYNTAX = Syntax(
     imports={"uri": _uri},
     calls={
         "argument_part": _called,
-        **dict.fromkeys(("new_expression", "const_object_expression"), lambda node: text_of(child(node, "type_identifier"))),
+        **dict.fromkeys(
+            ("new_expression", "const_object_expression"), lambda node: text_of(child(node, "type_identifier"))
+        ),
     },
     names=frozenset({"identifier", "type_identifier", "comment"}),
     test_file=r"_test\.dart",

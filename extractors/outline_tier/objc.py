@@ -8,11 +8,23 @@ from tree_sitter import Node
 
 from extractors.facts import Facts
 from extractors.outline_tier import walker
-from extractors.outline_tier.syntax import Declared, Import, Syntax, child, children, field, file_at, file_ending, text_of
+from extractors.outline_tier.syntax import (
+    Declared,
+    Import,
+    Syntax,
+    child,
+    children,
+    field,
+    file_at,
+    file_ending,
+    text_of,
+)
 from extractors.registry import Extractor
 from extractors.source import Source
 
-_IS_OBJECTIVE_C = re.compile(r"^[ \t]*+(?:@(?:interface|implementation|protocol|class|import)\s|#[ \t]*+import\b)", re.M)
+_IS_OBJECTIVE_C = re.compile(
+    r"^[ \t]*+(?:@(?:interface|implementation|protocol|class|import)\s|#[ \t]*+import\b)", re.M
+)
 _MAY_BE_C = re.compile(r"^[ \t]*+(?:#[ \t]*+(?:include|define|pragma|ifn?def)\b|//|/\*)", re.MULTILINE)
 _TYPES = {"class_interface": "class", "class_implementation": "class", "protocol_declaration": "interface"}
 _TAGS = {"struct_specifier": "struct", "enum_specifier": "enum"}

@@ -51,7 +51,9 @@ def _packages(node: Node) -> list[str]:
             names.insert(0, text_of(field(outer, "name")))
         node = outer
     heads = (node.named_child(at) for at in range(min(node.named_child_count, _MAX_DEPTH)))
-    names[:0] = [text_of(field(one, "name")) for one in heads if one and one.type == "package_clause" and not field(one, "body")]
+    names[:0] = [
+        text_of(field(one, "name")) for one in heads if one and one.type == "package_clause" and not field(one, "body")
+    ]
     return [".".join(names[: count + 1]) for count in range(len(names))]
 
 
@@ -83,7 +85,9 @@ def _imported(node: Node) -> Iterator[Import]:
 
 def _called(node: Node) -> str:
     named = field(node, "function", "operator") or child(node, "type_identifier", "generic_type")
-    while named is not None and (inner := field(named, "field", "function", "type")) and named.type != "call_expression":
+    while (
+        named is not None and (inner := field(named, "field", "function", "type")) and named.type != "call_expression"
+    ):
         named = inner
     return text_of(named) if named is not None and named.type in ("identifier", "type_identifier") else ""
 

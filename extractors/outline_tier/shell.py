@@ -13,7 +13,9 @@ _OWN_FOLDER = re.compile(r"\$\{?0|BASH_SOURCE")
 _OUTSIDE = re.compile(r"\$\{?(?:HOME|XDG_\w+)\b|[<>]\(")
 _MAX_PATH = 300
 # A script may end in data, such as an archive that it unpacks.
-_EXIT = re.compile(r"^exit(?: \d+)?[ \t\r]*\n(?=\s*(?:__\w+__|[A-Za-z0-9+/=]{40,}|-----BEGIN.*)[ \t\r]*$)", re.MULTILINE)
+_EXIT = re.compile(
+    r"^exit(?: \d+)?[ \t\r]*\n(?=\s*(?:__\w+__|[A-Za-z0-9+/=]{40,}|-----BEGIN.*)[ \t\r]*$)", re.MULTILINE
+)
 
 
 def _function(node: Node) -> Iterator[Declared]:

@@ -25,8 +25,9 @@ _CLOSINGS = {
     "@php": "@endphp",
     "@verbatim": "@endverbatim",
 }
-_IN_PARENTHESES = re.compile(r"""[()]|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
+_IN_PARENTHESES = re.compile(r"""[()]|'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+\"""", re.DOTALL)
 _MAX_ARGUMENTS = 10_000  # characters
+_MAX_BROKEN = 100  # directives whose arguments never end, after which no more are read
 _LOOPS = {"foreach": "foreach", "forelse": "foreach", "for": "for", "while": "while"}
 _OF_CSS = frozenset({"media", "supports", "container", "layer", "import", "scope", "custom", "variant"})
 _LOADING = re.compile(r"extends(First)?|include(If|When|Unless|First)?|component(First)?|each")
@@ -64,7 +65,7 @@ def _sent_as(text: str, form: int) -> str:
 
 
 def _tags(text: str) -> Iterator[_Tag]:
-    at, unclosed, component = 0, set(), -1
+    at, unclosed, broken, component = 0, set(), 0, -1
     while opening := _OPENING.search(text, at):
         start, at = opening.span()
         if opening["component"]:
@@ -75,7 +76,10 @@ def _tags(text: str) -> Iterator[_Tag]:
                 yield _Tag("{{", at, end, slice(at, end))
                 at = end
         elif opening["call"]:
-            if opening["directive"] not in _OF_CSS and (last := _closing_parenthesis(text, at)):
+            if opening["directive"] in _OF_CSS or broken > _MAX_BROKEN:
+                continue
+            broken += (last := _closing_parenthesis(text, at)) is None
+            if last is not None:
                 yield _Tag(opening["directive"], start, last + 1, slice(at, last))
                 at = last + 1
         elif (closing := _CLOSINGS.get(opening[0])) and closing not in unclosed:

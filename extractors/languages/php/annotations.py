@@ -8,7 +8,7 @@ from extractors.facts import Role
 from extractors.languages.php.docblocks import Tag
 from extractors.languages.php.walker import LIST, MAP, PhpWalker
 
-_TOKEN = re.compile(r'"(?:[^"]|"")*+"|[\w\\]++(?:::\w++)?|\S')
+_TOKEN = re.compile(r'"(?>[^"]|"")*+"|[\w\\]++(?:::\w++)?|\S')
 _MAX_DEPTH = 8
 
 

@@ -15,7 +15,7 @@ TWIG = ".twig"  # ends the name of a template, and is the name of the reference 
 _TEXT = frozenset({"string_content", "escape_sequence", "nowdoc_string"})
 _ESCAPE = re.compile(r"""\\([\\'"$])""")
 # As in `'App\Cart'`, `'App\Cart::add'` and `'Cart::add'`.
-_CLASS_NAME = re.compile(r"\\?((?:[A-Z]\w*+\\)*+[A-Z]\w*+)(?:(?:::|@)(\w++))?")
+_CLASS_NAME = re.compile(r"\\?((?>[A-Z]\w*+\\)*+[A-Z]\w*+)(?:(?:::|@)(\w++))?")
 
 
 def on_scalar(walker: PhpWalker, node: Node) -> int:
