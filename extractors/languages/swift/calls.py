@@ -15,6 +15,8 @@ from extractors.languages.swift.syntax import child_of
 from extractors.languages.swift.walker import SwiftWalker
 from extractors.writer import MAX_NAME
 
+Argument = tuple[str, Node]  # its label and its value
+
 POSTFIX = frozenset({"call_expression", "navigation_expression", "postfix_expression"})
 _GROUPS = frozenset({"array_literal", "dictionary_literal", "ternary_expression", "tuple_expression"})
 _MAX_DEPTH = 3
@@ -47,7 +49,7 @@ def _argument(walker: SwiftWalker, node: Node) -> int:
     return UNKNOWN if start[:1] == b"$" and not start[1:].isdigit() else value
 
 
-def arguments_of(walker: SwiftWalker, suffixes: Sequence[Node]) -> list[tuple[str, Node]]:
+def _arguments_of(walker: SwiftWalker, suffixes: Sequence[Node]) -> list[Argument]:
     """The label and value of each argument in the parentheses and closures after a callee."""
     found, label = [], TRAILING
     for part in (part for suffix in suffixes for part in walker.parts(suffix)):
@@ -71,8 +73,11 @@ def invoke(
     suffixes: Sequence[Node],
     role: int | None = Role.CALL,
 ) -> int:
-    """Write a call. The arguments that need their parameter's type are walked after it."""
-    written = arguments_of(walker, suffixes)
+    return write_call(walker, callee, at, _arguments_of(walker, suffixes), role)
+
+
+def write_call(walker: SwiftWalker, callee: int, at: Node, written: Sequence[Argument], role: int | None) -> int:
+    """The arguments that need their parameter's type are walked after the call is written."""
     later = {position for position, (_, node) in enumerate(written) if _needs_type(node)}
     values = [
         _placeholder(walker, node) if position in later else _argument(walker, node)

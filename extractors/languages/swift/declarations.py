@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from extractors import expressions as ex
-from extractors.expressions import UNKNOWN, Space
+from extractors.expressions import NO_LABEL, UNKNOWN, Space
 from extractors.facts import CLASS_KINDS, Flag, Role
+from extractors.languages.swift.calls import write_call
 from extractors.languages.swift.syntax import child_of, children_of, split, tokens
 from extractors.languages.swift.walker import SwiftWalker
 
@@ -52,20 +52,27 @@ def attributes_of(node: Node) -> list[Node]:
     return [*children_of(node, "attribute"), *children_of(child_of(node, "modifiers"), "attribute")]
 
 
-def decorate(walker: SwiftWalker, node: Node) -> None:
-    """Record the attributes of the current scope's definition, which include property wrappers and macros."""
+def decorate(walker: SwiftWalker, node: Node, wrapped: Node | None = None) -> None:
+    """Record the attributes of the current scope's definition, which include macros and property wrappers.
+
+    A wrapper's initializer takes the property's initial value first. `wrapped` stands in for that value.
+    """
     definition = walker.definitions[walker.scope]
     for attribute in attributes_of(node):
         names = children_of(walker.first_part(attribute), "type_identifier")
         name = walker.text(names[-1]) if names else ""
         if name in _ADVICE or not (name[:1].isupper() or name in _RECORDED):
             continue
-        named = walker.name(walker.text(names[0]), Space.VALUE)
+        named = walker.name(walker.text(names[0]), Space.VALUE if name[0].isupper() else Space.TYPE)
         for inner in names[1:]:
             named = walker.member(named, walker.text(inner), Space.TYPE)
         walker.refer(Role.DECORATOR, named, names[-1])
         arguments = split(tokens(attribute)[3:-1]) if name[0].isupper() else []
-        values = tuple(walker.visit(argument[-1]) for argument in arguments)
-        definition.decorators.append(walker.add(ex.Call(named, values)) if values else named)
+        written = [
+            (walker.identifier(one[0]) if one[1:] and one[1].type == ":" else NO_LABEL, one[-1]) for one in arguments
+        ]
+        if written and wrapped is not None:
+            written.insert(0, ("wrappedValue", wrapped))
+        definition.decorators.append(write_call(walker, named, names[-1], written, None) if written else named)
         if name in ("Test", "Suite"):
             definition.flags |= Flag.TEST

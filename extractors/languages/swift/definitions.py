@@ -50,7 +50,7 @@ def on_class_declaration(walker: SwiftWalker, node: Node) -> int:
         written = children_of(node, "inheritance_specifier")
         has_raw_type = keyword == "enum" and written and _RAW_TYPE.fullmatch(walker.text(written[0]))
         raw_type = type_of(walker, written.pop(0)) if has_raw_type else UNKNOWN
-        definition.bases = _bases(walker, written)
+        definition.bases = _bases(walker, written, body)
         if keyword == "enum":  # one without associated values is hashable without saying so
             definition.bases.append(walker.builtin("Hashable"))
         walker.scope = index
@@ -67,9 +67,24 @@ def on_class_declaration(walker: SwiftWalker, node: Node) -> int:
     return UNKNOWN
 
 
-def _bases(walker: SwiftWalker, written: list[Node]) -> list[int]:
-    bases = [type_of(walker, base, Role.BASE) for base in written]
+def _bases(walker: SwiftWalker, written: list[Node], body: Node | None) -> list[int]:
+    bases = []
+    for node in written:
+        base = walker.expressions[index := type_of(walker, node, Role.BASE)]
+        if type(base) is ex.Instance and walker.text(node) in _COLLECTIONS and (element := _element(walker, body)):
+            index = walker.instance(base.cls, [element])
+        bases.append(index)
     return [base for base in bases if base]
+
+
+def _element(walker: SwiftWalker, body: Node | None) -> int:
+    """The type of a collection's elements, as its alias `Element` or else its only subscript gives it."""
+    for alias in children_of(body, "typealias_declaration"):
+        if walker.text(child_of(alias, "type_identifier")) == "Element":
+            return type_of(walker, after(alias, "="), None)
+    subscripts = children_of(body, "subscript_declaration")
+    result = after(subscripts[0], "->") if len(subscripts) == 1 else None
+    return UNKNOWN if walker.text(result) == "Element" else type_of(walker, result, None)
 
 
 def _extend(walker: SwiftWalker, node: Node, body: Node | None) -> int:
@@ -88,7 +103,7 @@ def _extend(walker: SwiftWalker, node: Node, body: Node | None) -> int:
     outer = walker.scope
     with walker.inside(index) as definition:
         definition.type, walker.enclosing, walker.scope = extended, index, outer
-        definition.bases = _bases(walker, children_of(node, "inheritance_specifier"))
+        definition.bases = _bases(walker, children_of(node, "inheritance_specifier"), body)
         walker.scope = index
         declare_type_parameters(walker, node)
         walker.locals["<Self>"] = walker.add(ex.This(index))
@@ -110,15 +125,15 @@ def _define_memberwise_initializer(walker: SwiftWalker, node: Node) -> None:
 def on_enum_entry(walker: SwiftWalker, node: Node) -> int:
     """A case is a constant of its enumeration. One with associated values is a function that makes such a value."""
     this = walker.locals.get("<Self>", UNKNOWN)
-    for parts in split(tokens(node)):
+    for number, parts in enumerate(split(tokens(node))):
         name = next((part for part in parts if part.type == "simple_identifier"), None)
         payload = next((part for part in parts if part.type == "enum_type_parameters"), None)
         if name is None:
             continue
-        index = declare(walker, walker.identifier(name), "constant", node, node)
+        index = declare(walker, walker.identifier(name), "constant", name if number else node, node)
         visibility = walker.definitions[walker.scope].visibility
         with walker.inside(index) as definition:
-            written = walker.signature_text(node, name.start_byte, (payload or name).end_byte)
+            written = walker.text(name) + (walker.signature_text(payload, *payload.byte_range) if payload else "")
             definition.signature, definition.visibility = f"case {written}"[:MAX_SIGNATURE], visibility
             definition.flags |= Flag.STATIC
             definition.type = this if payload is None else walker.add(ex.Signature(_payload(walker, payload), this))

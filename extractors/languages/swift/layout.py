@@ -85,7 +85,7 @@ class SwiftLayout(Layout):
 
     def implied_imports(self, path: str) -> Iterable[tuple[str, str]]:
         """A module's name qualifies its definitions, unless a type has that name too."""
-        yield from ((name, name) for name in PRELUDE)
+        yield from ((name, name) for name in PRELUDE if name != "XCTest")  # which is also a class
         for name in (self.qualifier(path, ""), *self._imported(path)):
             if found := self.find(path, name):
                 yield name, found

@@ -14,7 +14,7 @@ from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Parameter, Role
 from extractors.languages.lookups import READS
 from extractors.languages.swift.calls import POSTFIX, invoke, is_implicit_member, is_subscript, labels_only
-from extractors.languages.swift.syntax import child_of
+from extractors.languages.swift.syntax import child_of, children_of
 from extractors.languages.swift.types import type_of
 from extractors.languages.swift.walker import SwiftWalker
 from extractors.writer import MAX_NAME
@@ -51,6 +51,8 @@ def operand(walker: SwiftWalker, node: Node | None, expected: int, outer: Sequen
         return walker.visit_as(node, expected, suffixes)
     if kind == "key_path_expression":
         return _key_path(walker, node, suffixes)
+    if kind == "array_type":
+        return _follow(walker, _array_or_type(walker, node), 0, suffixes, node)
     if kind in ("array_literal", "dictionary_literal") and suffixes and _names_type(walker, suffixes[0]):
         return _follow(walker, walker.class_of(_collection_type(walker, node)), 0, suffixes, node)
     return _follow(walker, walker.visit_as(node, UNKNOWN if suffixes else expected), 0, suffixes, node)
@@ -159,6 +161,17 @@ def _subscript(walker: SwiftWalker, owner: int, suffix: Node) -> int:
 def _names_type(walker: SwiftWalker, suffix: Node) -> bool:
     """Whether the brackets before a suffix are a type, as in `[Cart]()` and `[Cart].self`."""
     return _call_end([suffix], 0) > 0 or (suffix.type == "navigation_suffix" and walker.text(suffix) == ".self")
+
+
+def _array_or_type(walker: SwiftWalker, node: Node) -> int:
+    """Before a member, the grammar takes `[cart.item]` for a type too."""
+    names = children_of(walker.first_part(node), "type_identifier")
+    if not names or walker.text(names[-1])[:1].isupper():
+        return walker.class_of(type_of(walker, node))
+    value = _from_name(walker, names[0], ())
+    for name in names[1:]:
+        value, _ = _member(walker, value, name, (), 0)
+    return walker.add(ex.Sequence("Array", (value,)))
 
 
 def _collection_type(walker: SwiftWalker, node: Node) -> int:

@@ -54,7 +54,7 @@ def _define(walker: SwiftWalker, node: Node, name: Node, found: dict[str, Node],
     with walker.inside(index) as definition:
         definition.flags |= Flag.ABSTRACT * (walker.definitions[owner].kind == "interface")
         bind_self(walker)
-        decorate(walker, node)
+        decorate(walker, node, found.get("="))
         definition.type = type_of(walker, annotation)
         held = walker.visit_as(value, definition.type) or _wrapped_type(walker, node)
         definition.values = [held] if held else []
@@ -77,8 +77,9 @@ def _wrapped_type(walker: SwiftWalker, node: Node) -> int:
                 key = walker.expressions[call.arguments[0]]
                 if type(key) is not ex.Defined:
                     return walker.instance(call.arguments[0])
-                walker.expect(call.arguments[0], walker.add(ex.Signature((_environment(walker),), UNKNOWN)))
-                return next(iter(walker.definitions[key.definition].values), UNKNOWN)
+                path = walker.definitions[key.definition]
+                path.expected = walker.add(ex.Signature((_environment(walker),), UNKNOWN))
+                return next(iter(path.values), UNKNOWN)
     return UNKNOWN
 
 
