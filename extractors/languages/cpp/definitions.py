@@ -124,6 +124,7 @@ def on_class_specifier(walker: CppWalker, node: Node) -> int:
             if last is not None and last.type == "template_type":
                 definition.variant = type_spelling(walker, last.child_by_field_name("arguments"))
                 definition.values = list(template_arguments(walker, last))
+                walker.locals[f"class {definition.name}"] = walker.add(ex.Defined(index))
             definition.bases = _bases(walker, node)
             walker.scope = index
             if node.type == "enum_specifier":

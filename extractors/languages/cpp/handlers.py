@@ -63,5 +63,5 @@ HANDLERS: Handlers[CppWalker] = {
     "char_literal": expressions.on_char_literal,
     **dict.fromkeys(("true", "false"), expressions.on_true),
     "null": expressions.on_null,
-    **dict.fromkeys(("comment", "template_instantiation"), CppWalker.skip),
+    "comment": CppWalker.skip,
 }

@@ -57,6 +57,8 @@ def named(walker: CppWalker, node: Node, space: int, owner: int | None = None) -
     if owner is not None:
         return Named(walker.member(owner, name, space), at, arguments)
     local = None if space == Space.TYPE else walker.locals.get(name)
+    if local is None and not arguments and (itself := walker.locals.get(f"class {name}")):
+        return Named(itself, at)
     if local is None:
         local = walker.locals.get(f"<{name}>")
     return Named(walker.name(name, space) if local is None else local, at, arguments, local is not None)

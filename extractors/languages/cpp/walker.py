@@ -18,7 +18,7 @@ ARROW = "operator->"
 
 
 class CppWalker(FactWriter):
-    """Besides variables, `locals` holds `this`, and template parameters as `<T>`."""
+    """Besides variables, `locals` holds `this`, template parameters as `<T>`, and a specialisation as `class T`."""
 
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts, handlers: Dispatch) -> None:
         super().__init__(source, grammar, facts, handlers)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from extractors import expressions as ex
 from extractors.expressions import Space
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Passing
 from pipeline.resolve.calls import Callee, Calls
 from pipeline.resolve.overloads import Arguments
 from pipeline.resolve.program import Module, Symbol, Unit
@@ -12,7 +12,7 @@ from pipeline.resolve.results import Results
 from pipeline.resolve.textual.linker import Linker
 from pipeline.resolve.textual.members import TextualMembers
 from pipeline.resolve.textual.namespaces import Namespaces, Query
-from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Union, Value, type_name, union
+from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, This, Union, Value, type_name, union
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -66,6 +66,8 @@ class TextualCalls(Calls):
         chosen = found.symbols
         if all(one.kind == "macro" and one.definition.flags & Flag.CONSTRAINED for one in chosen):
             return Callee((*chosen, External(chosen[0].definition.name)))  # the build decides
+        if all(_has_fewer_parameters(one, len(arguments.items)) for one in chosen):
+            return Callee((OUTSIDE,))  # a library's namesake, or a macro changes the name
         if len(chosen) > 1:
             chosen = tuple(self.evaluator.overloads.choose(found, arguments)) or chosen
         return Callee(chosen, Found(chosen[:1] if _is_one_node(chosen) else chosen, found.receiver, found.bound))
@@ -126,6 +128,13 @@ class TextualResults(Results):
 def _is_free(denoted: Value) -> bool:
     """Whether a bare name has found no member and no variable."""
     return denoted.symbols[0].kind == "function" if type(denoted) is Found else True
+
+
+def _has_fewer_parameters(function: Symbol, count: int) -> bool:
+    """A function without a variant is a macro or is written in C, where `f()` takes anything."""
+    parameters = function.definition.parameters
+    is_fixed = function.definition.variant and not any(one.passing == Passing.VARIADIC for one in parameters)
+    return bool(is_fixed) and len(parameters) < count and not function.unit.is_stub
 
 
 def _is_one_node(functions: tuple[Symbol, ...]) -> bool:

@@ -14,6 +14,7 @@ from pipeline.resolve.textual.conversions import (
     EXACT,
     IMPOSSIBLE,
     NEVER,
+    USER,
     Conversions,
     Rank,
     sure,
@@ -127,7 +128,8 @@ def _beats(one: _Candidate, other: _Candidate) -> bool:
             if mine.worst > theirs.best:
                 return False
             is_better |= mine.worst < theirs.best
-    if is_better:
+    is_sure = all(rank.worst < IMPOSSIBLE for rank in one.ranks)
+    if is_better or (is_sure and Rank(USER, IMPOSSIBLE) in other.ranks):  # two constructors that fit would be an error
         return True
     is_template, other_is_template = (bool(each.function.definition.type_parameters) for each in (one, other))
     if not is_template:  # two plain functions that fit exactly have the same parameters

@@ -58,8 +58,6 @@ class TextualScopes(Scopes):
         cls = self.evaluator.whole(scope)
         if cls.kind == "impl":
             return None
-        if cls.definition.name == query.name and cls.definition.variant:  # a specialisation's own name
-            return Found((cls,))
         return self.evaluator.members.of(This(cls), query.name, query.space, unit, lexical=True)
 
     def _outwards(self, key: str) -> list[Module]:

@@ -14,7 +14,7 @@ _SYSTEMS = (
 )
 _UNDEFINED = re.compile(
     rf"_+(?:{_SYSTEMS}|GNU|BORLANDC|WATCOMC|SUNPRO_CC?|OBJC|CUDACC|arm|aarch64|powerpc(?:64)?|mips|riscv|i386)_*"
-    rf"|(?:\w+_)?(?:OS|PLATFORM|TARGET)_(?:{_SYSTEMS})|WIN(?:32|64)|_MSC_(?:FULL_)?VER|_WIN32_\w+|_M_[A-Z\d]+"
+    rf"|(?:\w+_)?(?:OS|PLATFORM|TARGET)_(?:{_SYSTEMS})(?:_[A-Z]+)*|WIN(?:32|64)|_MSC_(?:FULL_)?VER|_WIN32_\w+|_M_[A-Z\d]+"
 )
 _MAX_TOKENS = 200
 

@@ -61,7 +61,7 @@ class Declarations:
         if all(item.is_macro for item in items) and (at >= end or words[at] == "}" or len(items) >= _MAX_ITEMS):
             heads.hide(tokens, items)
             return at
-        if (after := self._macro_use(items, at) or self._type(items, at, end, cls)) is not None:
+        if (after := self._macro_use(items, at, end) or self._type(items, at, end, cls)) is not None:
             return after
         position = heads.function_name(tokens, items)
         if position is None:
@@ -102,8 +102,13 @@ class Declarations:
     def _keyword(self, at: int, end: int) -> int:
         words, tokens, word = self._words, self._tokens, self._words[at]
         if word == "template":
-            closer = tokens.angle_closer(at + 1) if words[at + 1] == "<" else None
-            return (closer or at) + 1
+            if words[at + 1] == "<":
+                return (tokens.angle_closer(at + 1) or at) + 1
+            first = at - (words[at - 1] == "extern")
+            tokens.hide(first, last := self._last_token(at, end))  # an explicit instantiation
+            return last + 1
+        if word == "using":
+            return self._last_token(at, end) + 1
         if word == "extern":
             return at + 2 + (words[at + 2] == "{")
         if word == "export":
@@ -125,20 +130,25 @@ class Declarations:
             at = extra.last + 1
         return at + 1 if words[at] == "{" else self._rest(at, end)
 
-    def _macro_use(self, items: list[Item], at: int) -> int | None:
+    def _last_token(self, at: int, end: int) -> int:
+        """The declaration's semicolon, or else the last token before its scope ends."""
+        at = self._tokens.closer(at)
+        while at < end - 1 and self._words[at] != ";" and self._words[at + 1] != "}":
+            at = self._tokens.closer(at + 1)
+        return at
+
+    def _macro_use(self, items: list[Item], at: int, end: int) -> int | None:
         """Respell `REGISTER(thing);`, or `TEST(suite, name) { ... }`, which becomes a function for the walker."""
         tokens, last, following = self._tokens, items[-1], self._words[at]
         if last.is_special or last.word in KEYWORDS:
             return None
         leading = [item for item in items[:-1] if item.word not in SPECIFIERS]
         is_bare = not leading or all(item.is_macro and tokens.starts_line(item.last + 1) for item in leading)
-        is_bare = is_bare and (not leading or last.is_macro)
+        is_bare = is_bare and (not leading or bool(last.is_macro and last.opener))
         if is_bare and following in (";", "->", ".") and (last.opener or (last.is_macro and len(items) == 1)):
-            while self._words[at] not in (";", "}", ""):
-                at = tokens.closer(at) + 1
-            tokens.hide(items[0].first, at - (self._words[at] != ";"))
-            return at
-        if not (is_bare and following == "{" and last.opener and last.is_macro):
+            tokens.hide(items[0].first, at := self._last_token(at, end))
+            return at + 1
+        if not (is_bare and following == "{" and last.is_macro and (last.opener or len(last.word) > 4)):
             return None
         heads.hide(tokens, items[:-1])
         if self._words[tokens.closer(at) + 1] == ";" and self._words[tokens.closer(at) - 1] not in (";", "}", "{"):
@@ -146,9 +156,10 @@ class Declarations:
             return tokens.closer(at) + 1
         start = tokens.starts[last.first]
         tokens.macro_bodies[start] = (start, tokens.end(last.last))
-        tokens.blank_span(start, tokens.starts[last.opener])
-        tokens.blank_span(tokens.end(last.opener), tokens.starts[last.last])
+        tokens.blank(last.first, last.last)
         tokens.write(start, b"T f")
+        tokens.write(tokens.starts[last.opener] if last.opener else start + 3, b"(")
+        tokens.write(tokens.end(last.last) - 1, b")")
         self._statements.respell(at + 1, tokens.closer(at), is_block=True)
         return tokens.closer(at) + 1
 
@@ -170,12 +181,15 @@ class Declarations:
         heads.hide(tokens, (item for item in items[: keys[0]] if item.word not in SPECIFIERS))
         if name and name[0].opener:
             tokens.hide(name[0].opener, name[0].last)
+        colon, is_enum = at, items[keys[0]].word == "enum"
         while at < end and words[at] not in ("{", ";"):
             at = tokens.closer(at) + 1
+        if is_enum and colon < at and words[at] == "{":
+            tokens.hide(colon, at - 1)
         if words[at] != "{":
             return at
         closer = tokens.closer(at)
-        if items[keys[0]].word == "enum":
+        if is_enum:
             self._enumerators(at)
         else:
             self.respell(at + 1, closer, name[0].word if name else "")
@@ -209,14 +223,10 @@ class Declarations:
     def _parameters(self, opener: int) -> None:
         tokens = self._tokens
         for at, end in tokens.split(opener, angles=True):
-            if end - at < 3 or not any(map(is_macro, self._words[at : min(end, at + _MAX_ITEMS)])):
-                continue
-            items = []
-            while at < end and (item := heads.read_item(tokens, at, "", is_c=self._is_c)):
-                items.append(item)
-                at = item.last + 1
-            if len(items) < _MAX_ITEMS:
-                heads.respell_variable(tokens, heads.without_attributes(tokens, items), is_named=self._words[at] != "(")
+            items = heads.read_items(tokens, at, is_c=self._is_c) if end - at > 2 else []
+            if heads.name_count(items) > 2 or any(item.is_macro for item in items):
+                is_named = self._words[items[-1].last + 1] != "("
+                heads.respell_variable(tokens, heads.without_attributes(tokens, items), is_named=is_named)
 
     def _rest(self, at: int, end: int, *, is_function: bool = False) -> int:
         """Respell what follows a declaration's head: further declarators, an initialiser or a body."""

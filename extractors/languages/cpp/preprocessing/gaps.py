@@ -21,10 +21,11 @@ def _joined_string(tokens: Tokens, at: int) -> None:
     words = tokens.words
     if is_macro(words[at - 1]) and not is_word(words[at - 2]):
         tokens.hide(at - 1, at - 1)
-    if is_word(words[at + 1]) and words[at - 1] not in ("extern", "operator") and words[at + 1] not in KEYWORDS:
-        is_suffix = tokens.end(at) == tokens.starts[at + 1] and not words[at + 1][0].isupper()
-        if not is_suffix and words[at + 2] != "(":
-            tokens.hide(at + 1, at + 1)
+    is_suffix = tokens.end(at) == tokens.starts[at + 1] and not words[at + 1][:1].isupper()
+    if is_suffix or words[at - 1] in ("extern", "operator"):
+        return
+    while is_word(words[at := at + 1]) and words[at] not in KEYWORDS and words[at + 1] != "(":
+        tokens.hide(at, at)
 
 
 def _assertion(tokens: Tokens, at: int) -> None:
@@ -34,7 +35,7 @@ def _assertion(tokens: Tokens, at: int) -> None:
 
 def _bare_condition(tokens: Tokens, at: int) -> None:
     """`if IS_EMPTY(list) {`, where the macro brings the parentheses."""
-    if is_macro(tokens.words[at + 1]) and tokens.words[at + 2] == "(":
+    if tokens.words[at + 1].isupper() and tokens.words[at + 2] == "(":
         tokens.hide(at + 1, at + 1)
 
 
@@ -73,6 +74,17 @@ def _assignment(tokens: Tokens, at: int) -> None:
         tokens.blank(at - 1, at - 1)
 
 
+def _sized_cast(tokens: Tokens, at: int) -> None:
+    """`unsigned(size)`. The walker still reads the type from the original text."""
+    words = tokens.words
+    if (
+        words[at + 1] in ("(", "{")
+        and words[at + 2] != "*"
+        and (not is_word(words[at - 1]) or words[at - 1] == "return")
+    ):
+        tokens.write(tokens.starts[at], b"t" * len(words[at]))
+
+
 def _decltype(tokens: Tokens, at: int) -> None:
     if tokens.words[at + 1] == "(" and len(items := tokens.split(at + 1, angles=True)) > 1:
         tokens.hide(at + 2, items[-1][0] - 1)
@@ -104,6 +116,7 @@ _OF_CPP = _OF_BOTH | {
     ".": _member_pointer_use,
     "::": _member_pointer_type,
     "=": _assignment,
+    **dict.fromkeys(("unsigned", "long", "short"), _sized_cast),
     "decltype": _decltype,
     "typename": _typename,
     "template": _template_parameters,

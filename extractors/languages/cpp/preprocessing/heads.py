@@ -23,6 +23,7 @@ _NO_FUNCTIONS = TYPE_OPERATORS | SPECIFIERS | _SUFFIXES
 _NO_NAMES = SPECIFIERS | CLASS_KEYS | POINTERS
 _PROTOTYPE = re.compile(r"\w*(?:PROTO|PARAMS|ARGS)_*|_+P|OF")
 _MAX_OPERATOR_TOKENS = 20
+_MAX_VARIABLE_ITEMS = 12
 
 
 class Item(NamedTuple):
@@ -62,6 +63,20 @@ def read_item(tokens: Tokens, at: int, cls: str, *, is_c: bool) -> Item | None:
         return Item(word, first, at - 1, is_macro=macro)
     is_special = is_special or word == owner
     return Item(word, first, tokens.closer(at), at, macro and not is_special, is_special)
+
+
+def read_items(tokens: Tokens, at: int, *, is_c: bool) -> list[Item]:
+    """The items of a parameter or local variable. There are none if they are too many to be one."""
+    items: list[Item] = []
+    while len(items) < _MAX_VARIABLE_ITEMS and (item := read_item(tokens, at, "", is_c=is_c)):
+        items.append(item)
+        at = item.last + 1
+    return items if len(items) < _MAX_VARIABLE_ITEMS else []
+
+
+def name_count(items: Sequence[Item]) -> int:
+    """How many types, names and macros there are. `unsigned long` is one."""
+    return len({item.word in PRIMITIVES or item for item in items if item.word not in _NO_NAMES})
 
 
 def _starts_declarator(tokens: Tokens, opener: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from extractors.languages.cpp.preprocessing import heads
 from extractors.languages.cpp.preprocessing.tokens import (
     ATTRIBUTES,
     CLASS_KEYS,
@@ -20,6 +21,7 @@ _STARTS_TYPE = PRIMITIVES | SPECIFIERS | {"struct", "union", "enum"}
 _STARTS_STATEMENT = frozenset({"return", "throw", "goto", "break", "continue", "if", "for", "while", "do"})
 _OPERATOR_WORDS = frozenset({"and", "or", "xor"})
 _NO_TYPES = STATEMENT_WORDS | SPECIFIERS | CLASS_KEYS
+_OPERATORS = frozenset("<>+-^~!")
 _MAX_HEAD_TOKENS = 60
 
 
@@ -59,8 +61,11 @@ class Statements:
         word, is_call = words[at], words[at + 1] == "("
         if starts and word in CLASS_KEYS and (words[at + 1] == "{" or words[at + 2] in ("{", ":")):
             return self._local_type(at, end)
-        if starts and not self._is_c and word not in STATEMENT_WORDS:
-            self._brace_construction(at)
+        if word not in STATEMENT_WORDS and (starts or words[at - 1] == "("):
+            if is_word(words[at + 1]) and (after := self._typed_name(at, is_cast=not starts)) > at:
+                return after
+            if not self._is_c and (starts or words[at - 2] == "for"):
+                self._brace_construction(at)
         if word in KEYWORDS or not (is_call or is_macro(word) or word == "emit"):
             return at
         last = tokens.closer(at + 1) if is_call else at
@@ -84,6 +89,19 @@ class Statements:
             self._arguments(at + 1)
         return at
 
+    def _typed_name(self, at: int, *, is_cast: bool) -> int:
+        """Hide the macros in `struct state FAR *next;` or `(UNALIGNED int *)`, and return the token after the words."""
+        items = heads.read_items(self._tokens, at, is_c=self._is_c)
+        if not items or any(item.opener or item.word in STATEMENT_WORDS for item in items):
+            return at
+        after = items[-1].last + 1
+        is_named = items[-1].word not in heads.POINTERS
+        fits = self._words[after] == ")" and not is_named if is_cast else self._words[after] in ("=", ";", ",", "[")
+        if not fits or heads.name_count(items) <= 1 + is_named:
+            return at
+        heads.respell_variable(self._tokens, items)
+        return after
+
     def _is_surplus(self, at: int, last: int, is_block: bool, starts: bool) -> bool:
         """Whether the code parses only without this macro."""
         words, following = self._words, self._words[last + 1]
@@ -103,7 +121,7 @@ class Statements:
         if last > at:
             return False
         if following in ("{", "}"):
-            return following == "}" or self._tokens.starts_line(at + 1)
+            return True
         return is_word(following) and (
             self._tokens.starts_line(at + 1) or (following in KEYWORDS and following != "const")
         )
@@ -141,10 +159,15 @@ class Statements:
             return head == "typename" or (not self._is_c and first + 1 < end and words[first + 1] in ("(", "{"))
         if head in _STARTS_STATEMENT or last in ("*", "&", "&&", ";", "<", "=", "==", "!=", "%", "/", "|"):
             return False
-        if first + 1 == end:
-            return last not in (">", "+", "-")
-        is_declaration = is_word(head) and is_word(words[first + 1]) and KEYWORDS.isdisjoint(words[first : first + 2])
-        return not is_declaration or is_macro(head)
+        if end - first <= 2 and _OPERATORS.issuperset(words[first:end]):
+            return False
+        is_declaration = (
+            is_word(head)
+            and is_word(words[first + 1])
+            and first + 1 < end
+            and KEYWORDS.isdisjoint(words[first : first + 2])
+        )
+        return not is_declaration or (is_macro(head) and not is_macro(last))
 
     def _brace_construction(self, at: int) -> None:
         """Write `Lock held(mutex);` with braces, since the grammar would read it as the declaration of a function."""
@@ -154,7 +177,7 @@ class Statements:
                 at = closer
             elif is_word(words[at]):
                 names += words[at - 1] != "::" and words[at] not in SPECIFIERS
-            elif words[at] != "::":
+            elif words[at] != "::" and not (words[at] in ("&", "*") and names == 1):
                 break
             at += 1
         closer = tokens.closer(at)
