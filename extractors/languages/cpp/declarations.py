@@ -79,6 +79,8 @@ def declare_template_parameters(walker: CppWalker, listed: Node | None) -> None:
         walker.locals[f"<{walker.text(name)}>"] = walker.add(ex.Defined(index))
         if default is not None:
             walker.definitions[index].values = [type_of(walker, default)]
+        elif "optional" in node.type or "variadic" in node.type:
+            walker.definitions[index].values = [UNKNOWN]
         if not is_type:  # a value, or a type that a concept constrains
             type_of(walker, node.child_by_field_name("type"))
             walker.visit_field(node, "default_value")

@@ -36,7 +36,7 @@ def on_translation_unit(walker: CppWalker, node: Node) -> int:
     walker.facts.manifest = includes  # for the layout, which then need not unpack the expressions
     for written, start in directives.includes:
         specifier, form = written[1:-1], "<" if written[0] == "<" else ""
-        includes.append([specifier, form, not walker.inactive_flag(start)])
+        includes.append([specifier, form, not walker.branch_flags(start) & Flag.INACTIVE])
         walker.refer_at(Role.IMPORT, walker.add(ex.Module(specifier, form)), specifier, *walker.point_at(start))
     for macro in directives.macros:
         note_pasting(walker, macro)
@@ -77,7 +77,10 @@ def on_namespace_alias_definition(walker: CppWalker, node: Node) -> int:
     target = walker.name(first, Space.TYPE) if first else walker.add(ex.Name(FILE, "", Space.TYPE))
     for name in rest:
         target = walker.member(target, name, Space.TYPE)
-    walker.bind(walker.field_text(node, "name"), target, exported=True)
+    name = walker.field_text(node, "name")
+    walker.bind(name, target, exported=True)
+    if not walker.branch_flags(node.start_byte):  # the first binding of a name wins
+        walker.facts.bindings.insert(0, walker.facts.bindings.pop())
     return UNKNOWN
 
 

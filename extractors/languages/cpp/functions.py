@@ -18,7 +18,7 @@ from extractors.languages.cpp.declarations import (
 )
 from extractors.languages.cpp.expressions import construct
 from extractors.languages.cpp.macros import read_hidden, read_names
-from extractors.languages.cpp.names import named, plain, spelling, split
+from extractors.languages.cpp.names import named, plain, spelling, split, template_arguments
 from extractors.languages.cpp.types import (
     Declarator,
     declarator,
@@ -31,9 +31,10 @@ from extractors.languages.cpp.types import (
 from extractors.languages.cpp.walker import CppWalker
 from extractors.writer import MAX_NAME
 
-_TEST_MACRO = re.compile(r"(?:\w+_)?(?:TEST|SCENARIO)(?:_\w+)?|UTEST\w*|CTEST\d?")
-_FIXTURE_FIRST = re.compile(r"\w*(?:_[FP]|TYPED_TEST|_METHOD|CASE_FIXTURE)")
+_TEST_MACRO = re.compile(r"\w*(?:TEST|SCENARIO)\w*")
+_FIXTURE_FIRST = re.compile(r"\w*(?:_[FP]|TYPED_TEST|_METHOD|FIXTURE\w*)")
 _ARGUMENT = re.compile(r'"((?:\\.|[^"\\])*)"|([A-Za-z_\d][\w:]*)')
+_WORD = re.compile(r"\w+")
 _IS_DELETED = re.compile(rb"=\s*delete\s*;\Z")
 _CONSTRAINT = re.compile(r"\b(?:enable_if\w*|disable_if|EnableIf\w*|requires)\b|-> ?decltype")
 
@@ -66,6 +67,10 @@ def define_function(walker: CppWalker, node: Node, found: Declarator) -> None:
         index = declare(walker, name, kind, node, initializers or body, _flags(walker, node, found, kind))
         with walker.inside(index) as definition:
             declare_template_parameters(walker, take_template(walker))
+            _note_undeducible(walker, found.function)
+            for argument in template_arguments(walker, last):  # a specialisation has each as a parameter's bound
+                definition.type_parameters.append(walker.define("", "type_parameter", last))
+                walker.definitions[-1].type = argument
             if _CONSTRAINT.search(definition.signature):
                 definition.flags |= Flag.CONSTRAINED
             walker.scope = outer  # a result that is written before the name does not see the class
@@ -97,6 +102,15 @@ def _flags(walker: CppWalker, node: Node, found: Declarator, kind: str) -> int:
         | Flag.EXPLICIT * ("explicit" in specifiers)
         | Flag.STATIC * (kind == "method" and "static" in specifiers)
     )
+
+
+def _note_undeducible(walker: CppWalker, function: Node | None) -> None:
+    """Flag the template parameters that a call must write, since no parameter mentions them."""
+    listed = walker.definitions[walker.scope].type_parameters
+    mentioned = set(_WORD.findall(walker.field_text(function, "parameters"))) if listed and function else set()
+    for parameter in (walker.definitions[index] for index in listed):
+        if parameter.name and parameter.name not in mentioned and not parameter.values:
+            parameter.flags |= Flag.EXPLICIT
 
 
 def _trailing_type(walker: CppWalker, function: Node | None) -> int:

@@ -30,7 +30,7 @@ def define_macro(walker: CppWalker, macro: Macro) -> None:
         FILE,
         row + 1,
         row + 1 + body.count("\n"),
-        walker.inactive_flag(macro.start) | Flag.CONSTRAINED * (macro.is_fallback and not macro.name.isupper()),
+        walker.branch_flags(macro.start),
         parameters=[Parameter(name, passing=Passing.VARIADIC if name == "..." else Passing.REQUIRED) for name in names],
         signature=f"#define {macro.name}{listed}"[:MAX_SIGNATURE],
         doc="\n".join(line.strip().lstrip("/*!").strip() for line in comment.splitlines()).strip()[:MAX_DOC],
@@ -42,7 +42,8 @@ def define_macro(walker: CppWalker, macro: Macro) -> None:
     with walker.inside(len(walker.definitions) - 1):
         read_names(walker, start, end, names)
     if opened := _OPENS_NAMESPACE.match(body):
-        # The files that use the macro show no namespace, so its members seem to be global.
+        # The files that use the macro show no namespace, so its members seem to be global, and must see the others.
+        walker.bind(USING, walker.name(opened[1], Space.TYPE), exported=True)
         walker.definitions.append(Definition(opened[1], "namespace", FILE, row + 1, row + 1, Flag.HIDDEN))
         with walker.inside(len(walker.definitions) - 1):
             walker.bind(USING, walker.add(ex.Name(FILE, "", Space.TYPE)), exported=True)

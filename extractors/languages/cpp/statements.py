@@ -19,14 +19,14 @@ def on_compound_statement(walker: CppWalker, node: Node) -> int:
 
 
 def on_case_statement(walker: CppWalker, node: Node) -> int:
-    """Visit statements. Those in an inactive branch get a scope that says so, since they may use other definitions."""
-    scope, inactive = walker.scope, 0
-    may_differ = walker.preprocessed.directives.inactive and not walker.definitions[scope].flags & Flag.INACTIVE
+    """Visit statements. Those in an unlikely branch get a scope that says so, since they may use other definitions."""
+    scope, blocks = walker.scope, dict[int, int]()
+    own = walker.definitions[scope].flags & (Flag.INACTIVE | Flag.UNLIKELY)
     for child in node.named_children:
         if walker.hidden:
             read_hidden(walker, child.start_byte)
-        if may_differ and walker.inactive_flag(child.start_byte):
-            walker.scope = inactive = inactive or walker.define("", "block", child)
+        if (flags := walker.branch_flags(child.start_byte)) != own:
+            walker.scope = blocks[flags] = blocks.get(flags) or walker.define("", "block", child)
         walker.visit(child)
         walker.scope = scope
     return UNKNOWN

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from itertools import accumulate
+from operator import itemgetter
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
@@ -10,6 +11,7 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import FILE, Facts, Flag
 from extractors.languages.cpp.preprocessing import preprocess
+from extractors.languages.cpp.preprocessing.tokens import Span
 from extractors.signatures import signature_text
 from extractors.writer import MAX_SIGNATURE, Dispatch, FactWriter
 
@@ -33,16 +35,18 @@ class CppWalker(FactWriter):
         self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
 
     def define(self, name: str, kind: str, node: Node, flags: int = 0, parent: int | None = None) -> int:
-        return super().define(name, kind, node, flags | self.inactive_flag(node.start_byte), parent)
+        return super().define(name, kind, node, flags | self.branch_flags(node.start_byte), parent)
 
     def signature_text(self, node: Node, start: int, end: int) -> str:
         """It is taken from the parsed text, since a literal in what was blanked would not be left out."""
         return signature_text(self.preprocessed.text, node, start, min(end, start + 8 * MAX_SIGNATURE))
 
-    def inactive_flag(self, offset: int) -> int:
-        spans = self.preprocessed.directives.inactive
-        at = bisect_right(spans, (offset, len(self.source)))
-        return Flag.INACTIVE if at and offset < spans[at - 1][1] else 0
+    def branch_flags(self, offset: int) -> int:
+        """Says whether an offset is in a branch of an `#if` that is inactive, or unlikely to be built."""
+        directives = self.preprocessed.directives
+        if not _covers(directives.unlikely, offset):
+            return 0
+        return Flag.UNLIKELY | Flag.INACTIVE * _covers(directives.inactive, offset)
 
     def point_at(self, offset: int) -> tuple[int, int]:
         """The row and column of a byte offset, counted from 0."""
@@ -71,3 +75,8 @@ class CppWalker(FactWriter):
         if target is not None:
             return target
         return self.add(ex.Through(value, operator)) if value else UNKNOWN
+
+
+def _covers(spans: list[Span], offset: int) -> bool:
+    at = bisect_right(spans, offset, key=itemgetter(0))
+    return at > 0 and offset < spans[at - 1][1]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from extractors import expressions as ex
 from extractors.expressions import Space
-from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Passing
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Passing
 from pipeline.resolve.calls import Callee, Calls
 from pipeline.resolve.overloads import Arguments
 from pipeline.resolve.program import Module, Symbol, Unit
@@ -64,8 +64,6 @@ class TextualCalls(Calls):
 
     def _function(self, found: Found, arguments: Arguments) -> Callee:
         chosen = found.symbols
-        if all(one.kind == "macro" and one.definition.flags & Flag.CONSTRAINED for one in chosen):
-            return Callee((*chosen, External(chosen[0].definition.name)))  # the build decides
         if all(_has_fewer_parameters(one, len(arguments.items)) for one in chosen):
             return Callee((OUTSIDE,))  # a library's namesake, or a macro changes the name
         if len(chosen) > 1:

@@ -1,5 +1,6 @@
 """Ranks the implicit conversion of an argument to a parameter, as C++ does, but with types that may be unknown."""
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors.facts import FUNCTION_KINDS, Flag, Passing
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 EXACT, PROMOTION, CONVERSION, TO_VOID, TO_BOOL, USER, ELLIPSIS, IMPOSSIBLE = 0, 1, 2, 50, 51, 100, 200, 300
 ANY_NUMBER = "__number"
+_ALIAS = re.compile(r"_t$|type$|^[A-Z_\d]+$")  # how libraries name their aliases
 
 
 class Rank(NamedTuple):
@@ -102,7 +104,8 @@ class Conversions:
             if type_name(wanted) in map(type_name, bases):
                 return Rank(CONVERSION, TO_VOID)
             return _INEXACT if bases else _BY_USER
-        return _INEXACT
+        is_alias = any(self._is_opaque(one) and _ALIAS.search(str(type_name(one))) for one in (given, wanted))
+        return UNKNOWN if is_alias else _INEXACT
 
     def _of_function(self, given: Found | Signature, wanted: Value) -> Rank:
         if type(wanted) is not Signature:

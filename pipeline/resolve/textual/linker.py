@@ -77,6 +77,7 @@ class Linker:
             is_declaration,
             lambda one: one.unit is not unit and not self.layout.built_with(unit.path, one.unit.path),
             lambda one: self.is_foreign(unit, one),
+            lambda one: bool(one.definition.flags & Flag.UNLIKELY) and self.is_default(unit) and one.unit is not unit,
             lambda one: min(self.inclusion(unit, one.unit), Inclusion.BESIDE if declaration else Inclusion.APART),
             lambda one: self.layout.precedence(unit.path, one.unit.path),
             lambda one: declaration is not None and _stem(one) != _stem(declaration),
@@ -87,7 +88,9 @@ class Linker:
                 return twins
         twins = nearest(twins, unit.path, lambda one: one.unit.path)
         if all(one.unit is twins[0].unit for one in twins) and twins[0].kind not in FUNCTION_KINDS:
-            return twins[:1]  # the branches of an `#if`, which are one node
+            return _least(twins, lambda one: one.definition.flags & Flag.UNLIKELY)[
+                :1
+            ]  # the branches of an `#if`, which are one node
         return twins
 
     def definitions(self, declaration: Symbol) -> list[Symbol]:

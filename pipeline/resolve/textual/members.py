@@ -9,7 +9,7 @@ from pipeline.resolve.members import Members
 from pipeline.resolve.program import Alias, Module, Symbol, Unit
 from pipeline.resolve.textual.linker import Linker, is_declaration
 from pipeline.resolve.textual.namespaces import Namespaces
-from pipeline.resolve.values import Bound, ClassOf, Found, Instance, Value
+from pipeline.resolve.values import Bound, ClassOf, Found, Instance, TypeVariable, Value
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -55,7 +55,12 @@ class TextualMembers(Members):
         fitting = []
         for one in evaluator.memoise(self._specialisations, cls, self._find_specialisations, cls, None) or ():
             pattern, bound = Instance(cls, evaluator.values(one.unit, one.definition.values)), Bound()
-            if None in pattern.arguments or (unit and self.linker.inclusion(unit, one.unit) > Inclusion.BESIDE):
+            is_by_qualifier = all(type(argument) is TypeVariable for argument in pattern.arguments)  # as `<const T>`
+            if (
+                is_by_qualifier
+                or None in pattern.arguments
+                or (unit and self.linker.inclusion(unit, one.unit) > Inclusion.BESIDE)
+            ):
                 continue
             evaluator.generics.unify(pattern, instance, bound)
             filled = evaluator.generics.substitute(pattern, bound, None, erase=False)

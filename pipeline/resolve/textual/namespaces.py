@@ -22,6 +22,7 @@ class Query(NamedTuple):
     space: int
     is_wide: bool = False  # files that are not known to be included count too
     is_inactive: bool = False  # the name is in a branch for another platform
+    is_unlikely: bool = False  # or in one that needs an option
 
 
 class Namespaces:
@@ -107,7 +108,14 @@ class Namespaces:
     def _sees(self, unit: Unit, entry: Symbol | Alias, query: Query) -> bool:
         inclusion = self.linker.inclusion(unit, entry.unit)
         if not query.is_wide:
-            if type(entry) is Symbol and entry.definition.flags & Flag.INACTIVE and not query.is_inactive:
+            flags = entry.definition.flags if type(entry) is Symbol else 0
+            if flags & Flag.INACTIVE and not query.is_inactive:
+                return False
+            if (
+                flags & Flag.UNLIKELY
+                and not query.is_unlikely
+                and query.name in (self.evaluator.language.builtins or ())
+            ):
                 return False
             return inclusion <= (Inclusion.INCLUDED if type(entry) is Alias else Inclusion.BESIDE)
         is_shared = type(entry) is Symbol and is_linked(entry) and entry.kind in FUNCTION_KINDS
@@ -129,13 +137,14 @@ class Namespaces:
         return self._best(unit, symbols, query) or other
 
     def _best(self, unit: Unit, symbols: list[Symbol], query: Query) -> Found | None:
-        ranks = [_rank(symbol, query.space) for symbol in symbols]
+        ranks = [_rank(symbol, query) for symbol in symbols]
         best = min(ranks, default=_UNFIT)
         if best == _UNFIT:
             return None
         symbols = [symbol for symbol, rank in zip(symbols, ranks, strict=True) if rank == best]
         if len(symbols) > 1:
             symbols = [one for one in symbols if not self.linker.is_foreign(unit, one)] or symbols
+            symbols = symbols if query.is_unlikely else _likely(symbols)
             own = [one for one in symbols if one.unit is unit and not one.definition.variant]
             symbols = own or symbols  # a file's own variable, type or C function hides those of other files
         linked = self.linker.link(unit, symbols)
@@ -144,11 +153,24 @@ class Namespaces:
         return Found(linked)
 
 
-def _rank(symbol: Symbol, space: int) -> int:
+def _likely(symbols: list[Symbol]) -> list[Symbol]:
+    """Drops what needs an option, if a plain build has something in its place."""
+    plain = {one.definition.variant for one in symbols if not one.definition.flags & Flag.UNLIKELY}
+    if any(one.unit.is_stub for one in symbols):  # `using std::name;` in one branch, and a stand-in in another
+        plain = {one.definition.variant for one in symbols}
+    return [
+        one
+        for one in symbols
+        if not (plain and one.definition.flags & Flag.UNLIKELY)
+        or (one.definition.variant and one.definition.variant not in plain)
+    ]
+
+
+def _rank(symbol: Symbol, query: Query) -> int:
     """Which of several kinds a name means. Where a macro has a function's name, a build has one or the other."""
     definition = symbol.definition
     if symbol.kind in CLASS_KINDS or symbol.kind in ("type", "type_parameter"):
-        return 2 + bool(definition.variant) + (symbol.kind == "type")  # a specialisation is found by its arguments
-    if space == Space.TYPE:
+        return 2 + bool(definition.variant)  # a specialisation is found by its arguments
+    if query.space == Space.TYPE:
         return _UNFIT
     return 6 if symbol.kind == "macro" else int(symbol.kind not in FUNCTION_KINDS)

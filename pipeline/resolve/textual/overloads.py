@@ -41,12 +41,17 @@ class TextualOverloads(Overloads):
 
     def choose(self, found: Found, arguments: Arguments) -> list[Symbol]:
         counted = [one for one in found.symbols if self.takes(one, arguments)]
+        special = [one for one in counted if _is_specialisation(one)]
+        if special and arguments.types:
+            exact = [one for one in special if self._specialised_for(one) == tuple(arguments.types)]
+            counted = exact or [one for one in counted if one not in special] or counted
         if len({one.definition.variant for one in counted}) < 2:
             return _nearest_class(counted)
         given = [self._given(arguments.unit, item) for item in arguments.items]
         ranked = [self._ranked(function, found, arguments, given) for function in counted]
         viable = [one for one in ranked if NEVER not in one.ranks]
         best = [one for one in viable if not any(_beats(other, one) for other in viable)] or viable
+        best = [one for one in best if not one.function.definition.flags & Flag.UNLIKELY] or best
         functions = [one.function for one in best]
         if all(one.types == best[0].types and None not in one.types for one in best):
             return _nearest_class(functions)
@@ -54,13 +59,24 @@ class TextualOverloads(Overloads):
 
     def takes(self, function: Symbol, arguments: Arguments) -> bool:
         """Whether the function accepts that many arguments and template arguments."""
-        definition = self.linker.declaration(function).definition
+        declaration = self.linker.declaration(function)
+        definition = declaration.definition
         if arguments.type_count and not definition.type_parameters:
+            return False
+        symbols = declaration.unit.symbols
+        if any(
+            symbols[index].definition.flags & Flag.EXPLICIT
+            for index in definition.type_parameters[arguments.type_count :]
+        ):
             return False
         spread = sum(type(arguments.unit.expressions[item]) is ex.Spread for item in arguments.items)
         count, passings = len(arguments.items) - spread, [parameter.passing for parameter in definition.parameters]
         is_enough = spread or passings.count(Passing.REQUIRED) <= count
         return bool(is_enough) and (count <= len(passings) or Passing.VARIADIC in passings)
+
+    def _specialised_for(self, function: Symbol) -> tuple[Value, ...]:
+        parameters = self.evaluator.generics.parameters_of(function)
+        return self.evaluator.values(function.unit, [parameter.definition.type for parameter in parameters])
 
     def _given(self, unit: Unit, item: int) -> Value:
         """An argument's type. A string literal is a pointer, and a sum may have a wider type than its first term."""
@@ -109,6 +125,10 @@ class TextualOverloads(Overloads):
         return type(wanted) is Signature or type_name(wanted) == self.language.pointer
 
 
+def _is_specialisation(function: Symbol) -> bool:
+    return function.definition.variant.startswith("<")
+
+
 def _is_zero(expression: ex.Expression) -> bool:
     return ex.is_literal(expression, "int") and ex.text_of(expression) == "0"
 
@@ -131,7 +151,10 @@ def _beats(one: _Candidate, other: _Candidate) -> bool:
     is_sure = all(rank.worst < IMPOSSIBLE for rank in one.ranks)
     if is_better or (is_sure and Rank(USER, IMPOSSIBLE) in other.ranks):  # two constructors that fit would be an error
         return True
-    is_template, other_is_template = (bool(each.function.definition.type_parameters) for each in (one, other))
+    is_template, other_is_template = (
+        bool(each.function.definition.type_parameters) and not _is_specialisation(each.function)
+        for each in (one, other)
+    )
     if not is_template:  # two plain functions that fit exactly have the same parameters
         return other_is_template or (one.types != other.types and all(rank.worst == EXACT for rank in one.ranks))
     leads = {lead for both in zip(one.types, other.types, strict=True) for lead in specificity(*both)}

@@ -8,7 +8,7 @@ from extractors.language import USING
 from pipeline.resolve.program import Alias, Module, Symbol, Unit
 from pipeline.resolve.scopes import Scopes
 from pipeline.resolve.textual.namespaces import Namespaces, Query
-from pipeline.resolve.values import External, Found, This, TypeVariable, Value
+from pipeline.resolve.values import External, Found, This, TypeVariable, Union, Value
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -29,7 +29,7 @@ class TextualScopes(Scopes):
             return self.in_prelude(name, space)
         unit = start.unit
         is_inactive = bool(start.definition.flags & Flag.INACTIVE) or not self.namespaces.linker.is_default(unit)
-        query = Query(name, space, is_inactive=is_inactive)
+        query = Query(name, space, False, is_inactive, is_inactive or bool(start.definition.flags & Flag.UNLIKELY))
         scope, used, inherited = start, list[Module](), None
         namespace = ""
         while scope.module is None:
@@ -69,7 +69,7 @@ class TextualScopes(Scopes):
     def _in_namespaces(self, start: Symbol, modules: list[Module], query: Query, inherited: Value) -> Value:
         unit, is_foreign = start.unit, self.namespaces.linker.is_foreign
         if found := self._first(unit, modules, query):
-            return found
+            return Union((found, External(query.name))) if _is_fallback(found, query) else found
         if query.name not in (self.language.builtins or ()):
             found = self._first(unit, modules, query._replace(is_wide=True))
         is_run = query.space == Space.CALLED and not query.is_inactive and start.kind != "macro"
@@ -102,3 +102,10 @@ class TextualScopes(Scopes):
         cls = self.evaluator.whole(scope)
         bases = self.evaluator.ancestry.declared_bases(cls) if cls.kind in CLASS_KINDS else ()
         return cls.kind == "impl" or any(base is None or type(base) is TypeVariable for base in bases)
+
+
+def _is_fallback(found: Value, query: Query) -> bool:
+    """Whether a call finds only a macro that stands in for a function which a library may have."""
+    if type(found) is not Found or query.space != Space.CALLED or query.is_unlikely or query.name.isupper():
+        return False
+    return all(one.kind == "macro" and one.definition.flags & Flag.UNLIKELY for one in found.symbols)

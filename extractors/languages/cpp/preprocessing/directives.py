@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from extractors.languages.cpp.preprocessing.conditions import Truth, holds
+from extractors.languages.cpp.preprocessing.conditions import holds, is_likely
 from extractors.languages.cpp.preprocessing.tokens import FILE_TOKEN, Span, Tokens, is_macro
 
 _NAME = re.compile(r"\s*#\s*(\w*)")
 _INCLUDED = re.compile(r'\s*(<[^>\n]+>|"[^"\n]+")')
 _DEFINED = re.compile(r"\s*([A-Za-z_]\w*)(\([^()]*\))?", re.ASCII)
-_LACKS = re.compile(r"![\s(]*(?:defined[\s(]*)?\w*HA(?:VE|S)_|VERSION\w*\s*<")
 _DEPTHS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _ENDS = (";", "}", ",", ":")
 _CONTINUATIONS = ("else", "{", ":", ".", "=", "&&", "|", "<", "?", "+")
 _MAX_NESTING = 30
+_MAX_GAP = 200  # characters of white space
 
 
 class Include(NamedTuple):
@@ -29,7 +29,6 @@ class Macro(NamedTuple):
     start: int
     body: Span
     comment: Span  # the comments directly above it
-    is_fallback: bool  # it stands in for what a system or an older library lacks
 
 
 @dataclass
@@ -37,76 +36,94 @@ class Directives:
     includes: list[Include] = field(default_factory=list)
     macros: list[Macro] = field(default_factory=list)
     inactive: list[Span] = field(default_factory=list)  # the outermost branches that the default view leaves out
+    unlikely: list[Span] = field(default_factory=list)  # likewise for a build without options
 
 
 class _Branch(NamedTuple):
     condition: str
     start: int  # the offset after its directive
     first: int  # its first token
+    is_inactive: bool = False
+    is_likely: bool = False
+
+
+class _Reader:
+    def __init__(self, source: bytes, is_c: bool) -> None:
+        self.tokens, self.found = Tokens(source), Directives()
+        self._text, self._is_c = source.decode("latin-1"), is_c
+        self._blocks: list[list[_Branch]] = []  # the open ones, each with its branches so far
+        self._defined: dict[str, bool] = {}
+        self._comment = (0, 0)  # the latest run of comments that have their lines to themselves
+
+    def read(self) -> None:
+        text, words, starts = self._text, self.tokens.words, self.tokens.starts
+        for token in FILE_TOKEN.finditer(text):
+            kind = token.lastgroup
+            if kind == "comment":
+                start, end = token.span()
+                if not text[max(start - _MAX_GAP, 0) : start].rpartition("\n")[2].strip():
+                    self._comment = (self._comment[0] if _adjoins(text, self._comment[1], start) else start, end)
+            elif kind == "directive":
+                self._directive(*token.span())
+            else:
+                words.append(token[0])
+                starts.append(token.start())
+
+    def _directive(self, start: int, end: int) -> None:
+        text, blocks = self._text, self._blocks
+        self.tokens.blank_span(start, end)
+        name, after = (named[1], named.end()) if (named := _NAME.match(text, start, end)) else ("", end)
+        if name in ("include", "include_next", "import") and (path := _INCLUDED.match(text, after, end)):
+            written = self.tokens.source[slice(*path.span(1))].decode(errors="replace")
+            self.found.includes.append(Include(written, path.start(1)))
+        elif name == "define" and (macro := _DEFINED.match(text, after, end)):
+            self._define(macro, start, end)
+        elif name.startswith("if"):
+            blocks.append([self._branch(name, text[after:end], end, [])])
+        elif name.startswith("el") and blocks:
+            blocks[-1].append(self._branch(name, text[after:end], end, blocks[-1][-_MAX_NESTING:]))
+        elif name == "endif" and blocks:
+            branches = [*blocks.pop(), _Branch("", start, len(self.tokens.words))]
+            spans = [(one, (one.start, following.start)) for one, following in pairwise(branches)]
+            _add_outermost([span for one, span in spans if one.is_inactive], self.found.inactive)
+            _add_outermost([span for one, span in spans if not one.is_likely], self.found.unlikely)
+            if len(blocks) < _MAX_NESTING:
+                _keep_what_parses(self.tokens, branches)
+
+    def _define(self, macro: re.Match[str], start: int, end: int) -> None:
+        name, body, blocks = macro[1], self._text[macro.end() : end].strip(), self._blocks
+        if all(block[-1].is_likely for block in blocks[-_MAX_NESTING:]):
+            self._defined[name] = body.split()[:1] != ["0"]
+        is_guard = blocks and not self.tokens.words and body in ("", "1") and name in blocks[-1][0].condition.split()
+        if not is_guard:
+            above = self._comment if _adjoins(self._text, self._comment[1], start) else (0, 0)
+            self.found.macros.append(Macro(name, macro[2], macro.start(1), (macro.end(), end), above))
+
+    def _branch(self, directive: str, rest: str, start: int, earlier: list[_Branch]) -> _Branch:
+        condition = rest.replace("__cplusplus", "0") if self._is_c else rest
+        if directive == "else" or directive.endswith("def"):
+            condition = "1" if directive == "else" else f"{'!' * directive.endswith('ndef')}defined {condition}"
+        is_inactive = holds(condition) is False or any(holds(one.condition) for one in earlier)
+        likely = not is_inactive and not any(one.is_likely for one in earlier) and is_likely(condition, self._defined)
+        return _Branch(condition, start, len(self.tokens.words), is_inactive, likely)
 
 
 def read_directives(source: bytes, *, is_c: bool) -> tuple[Tokens, Directives]:
-    tokens, found, text = Tokens(source), Directives(), source.decode("latin-1")
-    words, starts = tokens.words, tokens.starts
-    blocks: list[list[_Branch]] = []
-    comment = (0, 0)
-    for token in FILE_TOKEN.finditer(text):
-        kind = token.lastgroup
-        if kind == "comment":
-            start, end = token.span()
-            if not text[max(start - 200, 0) : start].rpartition("\n")[2].strip():
-                comment = (comment[0] if _adjoins(text, comment[1], start) else start, end)
-        elif kind != "directive":
-            words.append(token[0])
-            starts.append(token.start())
-        else:
-            start, end = token.span()
-            tokens.blank_span(start, end)
-            name, after = (named[1], named.end()) if (named := _NAME.match(text, start, end)) else ("", end)
-            if name in ("include", "include_next", "import") and (path := _INCLUDED.match(text, after, end)):
-                found.includes.append(Include(source[slice(*path.span(1))].decode(errors="replace"), path.start(1)))
-            elif name == "define" and (macro := _DEFINED.match(text, after, end)):
-                if not (blocks and _is_guard(blocks[-1][0], macro[1], len(words), text[macro.end() : end])):
-                    above = comment if _adjoins(text, comment[1], start) else (0, 0)
-                    is_fallback = any(len(one) == 1 and _LACKS.search(one[0].condition) for one in blocks[-2:])
-                    body = macro.end(), end
-                    found.macros.append(Macro(macro[1], macro[2], macro.start(1), body, above, is_fallback))
-            elif name.startswith("if"):
-                blocks.append([_Branch(_condition(name, text[after:end], is_c), end, len(words))])
-            elif name.startswith("el") and blocks:
-                blocks[-1].append(_Branch(_condition(name, text[after:end], is_c), end, len(words)))
-            elif name == "endif" and blocks:
-                branches = [*blocks.pop(), _Branch("", start, len(words))]
-                _note_inactive(branches, found.inactive)
-                if len(blocks) < _MAX_NESTING:
-                    _keep_what_parses(tokens, branches)
-    return tokens, found
+    reader = _Reader(source, is_c)
+    reader.read()
+    return reader.tokens, reader.found
 
 
 def _adjoins(text: str, end: int, start: int) -> bool:
-    return 0 < end <= start < end + 200 and not text[end:start].strip() and text.count("\n", end, start) < 2
+    return 0 < end <= start < end + _MAX_GAP and not text[end:start].strip() and text.count("\n", end, start) < 2
 
 
-def _condition(directive: str, rest: str, is_c: bool) -> str:
-    rest = rest.replace("__cplusplus", "0") if is_c else rest
-    return "1" if directive == "else" else f"!{rest}" if directive.endswith("ndef") else rest
-
-
-def _is_guard(branch: _Branch, name: str, tokens_before: int, body: str) -> bool:
-    return tokens_before == 0 and body.strip() in ("", "1") and name in re.findall(r"\w+", branch.condition)
-
-
-def _note_inactive(branches: list[_Branch], inactive: list[Span]) -> None:
-    taken, spans = False, []
-    for branch, following in pairwise(branches):
-        truth: Truth = False if taken else holds(branch.condition)
-        taken = taken or bool(truth)
-        if truth is False:
-            spans.append((branch.start, following.start))
+def _add_outermost(spans: list[Span], known: list[Span]) -> None:
+    """Add a block's branches to a sorted list, in place of those that are nested in them."""
     inner = []
-    while spans and inactive and inactive[-1][0] >= spans[0][0]:
-        inner.append(inactive.pop())
-    inactive += sorted(spans + [one for one in inner if not any(start <= one[0] < end for start, end in spans)])
+    while spans and known and known[-1][0] >= spans[0][0]:
+        inner.append(known.pop())
+    known += sorted(spans + [one for one in inner if not any(start <= one[0] < end for start, end in spans)])
 
 
 def _keep_what_parses(tokens: Tokens, branches: list[_Branch]) -> None:
@@ -125,7 +142,7 @@ def _keep_what_parses(tokens: Tokens, branches: list[_Branch]) -> None:
         own = next(branch for branch, (first, end) in zip(branches, ranges, strict=False) if first < end)
         if own.condition.split()[:1] != ["0"]:  # which may hold prose
             return
-    likely = (span for branch, span in zip(branches, ranges, strict=False) if holds(branch.condition, unknown=False))
+    likely = (span for branch, span in zip(branches, ranges, strict=False) if branch.is_likely)
     chosen = next(likely, (len(words), len(words)))
     is_open = wholes.get(chosen[0], chosen[1]) < chosen[1] and chosen[0] < chosen[1]
     for first, end in reversed(filled):

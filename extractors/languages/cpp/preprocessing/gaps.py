@@ -65,6 +65,10 @@ def _assignment(tokens: Tokens, at: int) -> None:
     words = tokens.words
     if words[at + 1] == "delete" and words[at + 2] == ";":
         tokens.blank(at, at + 1)
+    elif words[at + 1] == "default" and words[at + 2] == ";":
+        tokens.blank(at, at + 2)
+        tokens.write(tokens.starts[at], b"{")
+        tokens.write(tokens.starts[at + 2], b"}")
     elif words[at + 1] == "{" and words[tokens.closer(at + 1) + 1] in (",", ")") and words[at + 2] == "}":
         tokens.blank(at + 1, at + 2)
         tokens.write(tokens.starts[at + 1], b"0")
