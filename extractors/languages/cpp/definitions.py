@@ -254,6 +254,8 @@ def _define_variable(
             if is_static and not is_field:
                 variable.visibility = "private"
             declared = base or type_of(walker, written)
+            if base:
+                walker.refer(Role.TYPE_HINT, base, last)
             variable.type = declared and declared_type(walker, declared, found)
             is_built = not is_declared and node.type == "declaration"
             if held := initial_value(walker, variable.type, value, written if is_built else None):

@@ -209,8 +209,8 @@ def _define_macro_body(walker: CppWalker, node: Node, start: int, end: int) -> N
             definition.signature = f"{macro}({shown[: 3 * MAX_NAME]})"
             definition.decorators.append(walker.name(macro, Space.CALLED))
             walker.refer_at(Role.DECORATOR, definition.decorators[0], macro[:MAX_NAME], *node.start_point)
-            if fixture or not is_test:
-                read_names(walker, start + len(macro), end, words[1:] if is_test else ())
+            if not is_test:
+                read_names(walker, start + len(macro), end)
             _walk_body(walker, None, node.child_by_field_name("body"))
 
 

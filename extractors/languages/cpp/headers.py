@@ -6,11 +6,12 @@ from dataclasses import replace
 from extractors import code
 from extractors.facts import Facts
 from extractors.languages.cpp.preprocessing.tokens import FILE_TOKEN
-from extractors.outline_tier import objc
-from extractors.registry import Extractor
+from extractors.registry import Extractor, language
 from extractors.source import Source
 
-_MAY_BE_CPP = re.compile(r"::|\b(?:class|namespace|template|using|virtual|operator|constexpr|public|private)\b|&|<\w+>")
+_MAY_BE_CPP = re.compile(
+    r"::|\b(?:class|namespace|template|using|virtual|operator|constexpr|public|private)\b|<\w+>|\) const"
+)
 _IS_CPP = re.compile(
     r"\w :: |\bclass \w+ [\w:{;]|\bnamespace (?:\w+ )?\{|\btemplate <|\b(?:using|virtual|constexpr|explicit) \w"
     r"|\b(?:public|private|protected) :|\boperator [^\w,;)]|\bconst \w+ & |\) const [{;]"
@@ -31,9 +32,10 @@ def is_cpp(text: str) -> bool:
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
-    if objc.is_objective_c(source.text):
-        objc.extract(extractor, source, facts)
-        return
-    name = "cpp" if is_cpp(source.text) else "c"
+    name = "cpp" if is_cpp(source.text) or (not _parses("c", source) and _parses("cpp", source)) else "c"
     code.extract(replace(extractor, language=name, grammar=name), source, facts)
     facts.format = name
+
+
+def _parses(name: str, source: Source) -> bool:
+    return not code.preprocessed(language(name), source).tree(name).root_node.has_error

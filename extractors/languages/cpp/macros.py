@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import FILE, Definition, Flag, Parameter, Passing, Role
 from extractors.language import USING
 from extractors.languages.cpp.preprocessing.directives import Macro
-from extractors.languages.cpp.preprocessing.tokens import CODE_TOKEN, KEYWORDS, PRIMITIVES, is_word
+from extractors.languages.cpp.preprocessing.tokens import ATTRIBUTES, CODE_TOKEN, KEYWORDS, PRIMITIVES, is_word
 from extractors.languages.cpp.walker import ARROW, CppWalker
 from extractors.writer import MAX_DOC, MAX_NAME, MAX_SIGNATURE
 
@@ -85,9 +86,12 @@ def read_names(walker: CppWalker, start: int, end: int, parameters: Collection[s
     text = walker.source[start:end].decode("latin-1")
     found = [token for token in CODE_TOKEN.finditer(text) if token.lastgroup != "comment"]
     words, own = [*(token[0] for token in found), "", ""], set(parameters)
-    owner = UNKNOWN
+    owner, attribute_end = UNKNOWN, 0
     for at, token in enumerate(found):
         word, before, after = words[at], words[at - 1], words[at + 1]
+        if word in ATTRIBUTES:  # what looks like a call in one is not
+            attribute_end = at + _extent(words, at + 1)
+            continue
         if not is_word(word):
             owner = owner if word in ("::", ".", "->") else UNKNOWN
             continue
@@ -106,7 +110,7 @@ def read_names(walker: CppWalker, start: int, end: int, parameters: Collection[s
         else:
             owner = walker.name(word, space)
         row, column = walker.point_at(start + token.start())
-        if after == "(":
+        if after == "(" and at >= attribute_end:
             arguments = _arguments(words, at + 1)
             refer_to_pasted(walker, word, arguments, row, column)
             spreads = any("__VA_ARGS__" in one or one in ("args", "...") for one in arguments)
@@ -115,6 +119,12 @@ def read_names(walker: CppWalker, start: int, end: int, parameters: Collection[s
             walker.refer_at(Role.CALL, call, word[:MAX_NAME], row, column)
         elif after != "::":
             walker.refer_at(Role.READ, owner, word[:MAX_NAME], row, column)
+
+
+def _extent(words: Sequence[str], opener: int) -> int:
+    """How many tokens the parentheses span."""
+    depths = accumulate((word == "(") - (word == ")") for word in words[opener : opener + _MAX_ARGUMENT_TOKENS])
+    return next((count for count, depth in enumerate(depths, 1) if depth <= 0), 0)
 
 
 def _arguments(words: Sequence[str], opener: int) -> list[str]:

@@ -41,6 +41,8 @@ class TextualCalls(Calls):
             return self._function(denoted, arguments)
         if type(denoted) is Found and (denoted.symbols[0].kind in CLASS_KINDS or denoted.symbols[0].kind == "type"):
             made = evaluator.instance_of(denoted, types)
+            if not isinstance(made, Instance | This | Union) or type_name(made) == self.language.pointer:
+                return Callee(denoted.symbols[:1], result=made)  # a conversion
             is_cast = type(named) is ex.Name and named.space == Space.VALUE  # `(T)(x)`
             return (
                 Callee(result=made)

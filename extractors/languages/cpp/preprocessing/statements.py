@@ -1,5 +1,6 @@
 """Respells the macros in function bodies and initialisers that the grammar would not take for calls."""
 
+import re
 from collections.abc import Callable
 
 from extractors.languages.cpp.preprocessing import heads
@@ -21,7 +22,8 @@ _STARTS_TYPE = PRIMITIVES | SPECIFIERS | {"struct", "union", "enum"}
 _STARTS_STATEMENT = frozenset({"return", "throw", "goto", "break", "continue", "if", "for", "while", "do"})
 _OPERATOR_WORDS = frozenset({"and", "or", "xor"})
 _NO_TYPES = STATEMENT_WORDS | SPECIFIERS | CLASS_KEYS
-_OPERATORS = frozenset("<>+-^~!")
+_OPERATORS = frozenset({*"<>+-^~!", "..."})
+_SIZED_TYPE = re.compile(r"(?:u?int(?:\d+|ptr)|s?size|ptrdiff|char\d+)_t")  # the grammars take these for keywords
 _MAX_HEAD_TOKENS = 60
 
 
@@ -159,6 +161,8 @@ class Statements:
             return head == "typename" or (not self._is_c and first + 1 < end and words[first + 1] in ("(", "{"))
         if head in _STARTS_STATEMENT or last in ("*", "&", "&&", ";", "<", "=", "==", "!=", "%", "/", "|"):
             return False
+        if first + 1 == end and _SIZED_TYPE.fullmatch(head):
+            return False
         if end - first <= 2 and _OPERATORS.issuperset(words[first:end]):
             return False
         is_declaration = (
@@ -185,5 +189,7 @@ class Statements:
             return
         is_named = is_word(words[at - 1]) and words[at - 2] not in ("::", "emit", "Q_EMIT", "void")
         if is_named and all(self._is_expression(*item) for item in tokens.split(at, angles=True)):
-            tokens.write(tokens.starts[at], b"{")
-            tokens.write(tokens.starts[closer], b"}")
+            while words[at] == "(":
+                tokens.write(tokens.starts[at], b"{")
+                tokens.write(tokens.starts[closer := tokens.closer(at)], b"}")
+                at = closer + 3 if words[closer + 1] == "," else closer

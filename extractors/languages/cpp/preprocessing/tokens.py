@@ -5,14 +5,14 @@ from functools import lru_cache
 
 Span = tuple[int, int]  # byte offsets
 
-_COMMENT = r"//(?:\\\r?\n|[^\n])*+|/\*.*?(?:\*/|\Z)"
-_STRING = r'"(?:\\.|[^"\\\n])*+"?'
-_CHARACTER = r"'(?:\\.|[^'\\\n]){1,10}+'"
+_COMMENT = r"//(?>\\\r?\n|[^\n])*+|/\*.*?(?:\*/|\Z)"
+_STRING = r'"(?>\\.|[^"\\\n])*+"?'
+_CHARACTER = r"'(?>\\.|[^'\\\n]){1,10}+'"
 _CODE = (
     rf'(?:u8|[uUL])?(?:R"(?P<fence>[^\s()\\]{{0,16}})\(.*?(?:\)(?P=fence)"|\Z)|{_STRING}|{_CHARACTER})'
-    r"|[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+|\.?\d(?:[\w.]|'(?=\w))*+|::|->|\.\.\.|&&|\#\#|[=!]=|[^\s\\]"
+    r"|[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+|\.?\d(?>[\w.]|'(?=\w))*+|::|->|\.\.\.|&&|\#\#|[=!]=|[^\s\\]"
 )
-_DIRECTIVE = rf"^[ \t]*+\#(?:[^\n\\/\"']++|\\\r?\n|{_COMMENT}|{_STRING}|{_CHARACTER}|[^\n])*+"
+_DIRECTIVE = rf"^[ \t]*+\#(?>[^\n\\/\"']++|\\\r?\n|{_COMMENT}|{_STRING}|{_CHARACTER}|[^\n])*+"
 _OBJECTIVE_C = r"^@(?:interface|protocol(?![^\n]*;)|implementation)\b.*?(?:^@end|\Z)|^@[^\n]*"
 
 # Both patterns are for text that is decoded as Latin-1, in which a character's index is its byte offset.
