@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
 
 _LEAST_SPECIFIC = 1000  # more than any cost
+_NOT_OF_ANY = ("wait", "notify", "notifyAll", "clone")  # the root class has them only for the main language
 
 
 class Group(NamedTuple):
@@ -79,7 +80,7 @@ class Candidates:
             return
         is_called = space == Space.CALLED
         found = self.evaluator.members.of(receiver, name, space, unit)
-        if type(found) is not Found or found.is_accessor:
+        if type(found) is not Found or found.is_accessor or (name in _NOT_OF_ANY and found.symbols[0].unit.is_stub):
             found = None
         elif type(receiver) is ClassOf:
             found = _only(found, [one for one in found.symbols if _is_static(one)])

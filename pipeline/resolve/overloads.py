@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
 from extractors.facts import INTERFACE_KINDS, Flag, Parameter, Passing
+from pipeline.resolve.ancestry import outside_name
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import (
     ClassOf,
@@ -311,7 +312,9 @@ class Overloads:
                 bases = [base for base in bases if type(base) is not Instance or base.cls.kind not in INTERFACE_KINDS]
             return _POSSIBLE if bases and wanted_name not in conversions else None
         if given_name == wanted_name:  # two stubs of one name differ in their number of type parameters
-            return None if type(given) is Instance and type(wanted) is Instance else _EXACT
+            if type(given) is Instance and type(wanted) is Instance:
+                return None
+            return _POSSIBLE if self.language.functional_interfaces and _are_namesakes(given, wanted) else _EXACT
         if given_name in conversions:
             accepted = conversions[given_name]
             if wanted_name not in accepted:
@@ -394,6 +397,12 @@ def specificity(one: Value, other: Value) -> Iterator[int]:
     elif type(one) is Instance and type(other) is Instance and one.cls is other.cls:
         for both in zip(one.arguments, other.arguments, strict=False):
             yield from specificity(*both)
+
+
+def _are_namesakes(one: Value, other: Value) -> bool:
+    """Whether two types of one simple name are known to be of different packages."""
+    names = {outside_name(value) for value in (one, other) if isinstance(value, Instance | External)}
+    return len(names) == 2 and all("." in name for name in names)
 
 
 def _is_known(value: Value) -> bool:

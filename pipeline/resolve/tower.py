@@ -95,7 +95,7 @@ class Tower:
 
     def _invoked(self, value: Value, start: Symbol, arguments: Arguments) -> Callee | None:
         """Calls a value, if it is a function or has an operator for calls that takes these arguments."""
-        if type(value) is Signature and not 0 <= len(value.parameters) - len(arguments.items) <= value.has_receiver:
+        if type(value) is Signature and not self._takes(value, arguments):
             return None
         if isinstance(value, Signature | Found):
             return self.evaluator.calls.invoke(value, arguments)
@@ -106,6 +106,14 @@ class Tower:
                 if is_function and isinstance(found, Found) and (chosen := self._fitting(found, start, arguments)):
                     return chosen
         return None
+
+    def _takes(self, signature: Signature, arguments: Arguments) -> bool:
+        """A function type has no names for its parameters. Its receiver may be implicit."""
+        spare = len(signature.parameters) - len(arguments.items)
+        if not 0 <= spare <= signature.has_receiver or set(arguments.keywords) - {ex.TRAILING}:
+            return False
+        given = self.evaluator.values(arguments.unit, arguments.items)
+        return None not in map(self.evaluator.overloads.cost, given, signature.parameters[spare:])
 
     def _among(self, doubtful: list[Found], arguments: Arguments) -> Callee | None:
         """Chooses among extensions by the arguments alone, so those of different types are ambiguous."""
@@ -127,6 +135,7 @@ class Tower:
         kept = [
             one for one in found.symbols if takes_count(one, found, arguments) or _may_have_defaults(one, arguments)
         ]
+        kept = self.evaluator.overloads.choose(Found(tuple(kept), found.receiver), arguments) or kept  # as if unbound
         return Found(tuple(kept), found.receiver, found.bound) if kept else None
 
     # Where no candidate is certain
