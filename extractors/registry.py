@@ -73,6 +73,7 @@ _PROGRAMS = {
     **dict.fromkeys(("vue", "svelte", "astro", "angular"), "typescript"),
     "jupyter": "python",
     "erb": "ruby",
+    "blade": "php",
     "razor": "csharp",
     # Languages with rules of their own. `sql/macros/program_of.sql` lists them too.
     "kotlin": "java",
@@ -115,7 +116,7 @@ EXTRACTORS = (
     Extractor("c/header", "c", r"\.h", "extractors.languages.cpp.headers"),
     *_code("cpp", {"cpp": r"cc|cpp|cxx|c\+\+|hh|hpp|hxx|h\+\+|inl|ipp|tpp|tcc"}, r"compile_commands\.json"),
     *_code("ruby", {"ruby": "rb|rake|ru|gemspec"}),
-    *_code("php", {"php": "php|phtml"}, r"composer\.json"),
+    *_code("php", {"php": r"(?<!\.blade\.)php|phtml"}, r"composer\.json"),
     Extractor("ruby/rakefile", "ruby", "/rakefile", "extractors.code", grammar="ruby"),
 
     # The outline tier. `sql/macros/is_outline.sql` lists its languages too.
@@ -148,6 +149,7 @@ EXTRACTORS = (
     _format("package_json", r"/package\.json", "typescript"),
     _format("openapi", r"\.ya?ml", "yaml"),
     _format("openapi", r"\.json", "json"),
+    _format("symfony", r"\.ya?ml", "yaml", place="/config/"),
     Extractor("typescript/base", "json", r"\.json", "extractors.languages.typescript.manifests", "read_base_config"),
 
     # Templates
@@ -157,6 +159,8 @@ EXTRACTORS = (
     _embedded("angular", r"\.component\.html"),
     _embedded("jupyter", r"\.ipynb", "notebook"),
     _embedded("erb", r"\.erb"),
+    _embedded("blade", r"\.blade\.php"),
+    _embedded("twig", r"\.twig"),
     _embedded("razor", r"\.(?:razor|cshtml)"),
     Extractor("jinja", "jinja", r"\.(?:j2|jinja2?|djhtml|gohtml)", "extractors.templates.jinja"),
     Extractor("jinja", "jinja", r"(?:(?<!\.component)\.html?|\.xml|\.tmpl|(?<!/notes)\.txt)",

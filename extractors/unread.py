@@ -45,7 +45,6 @@ _SUFFIXES = {
     "solidity": "sol",
     "tcl": "tcl",
     "templ": "templ",
-    "twig": "twig",
     "vb": "vb vbhtml",
     "webforms": "aspx ascx",
     "xaml": "xaml axaml",

@@ -13,7 +13,7 @@ from extractors.infra.shell import Command, commands
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _PROGRAM = re.compile(r"[a-z][a-z0-9_.+-]{0,40}")
 _BUILT_IN = re.compile(r"echo|printf|set|test|true|false|exit|eval|read|shift|trap|wait|source|break|continue|return")
-_INTERPRETER = re.compile(r"python[\d.]*|node|nodemon|tsx|ts-node|ruby|bun")
+_INTERPRETER = re.compile(r"python[\d.]*|node|nodemon|tsx|ts-node|ruby|php|bun")
 _TEST_RUNNERS = {
     start: language
     for language, starts in {
@@ -23,6 +23,7 @@ _TEST_RUNNERS = {
         "rust": "cargo test,cargo nextest",
         "java": "mvn test,mvn verify,mvnw test,mvnw verify,gradle test,gradle check,gradlew test,gradlew check",
         "csharp": "dotnet test",
+        "php": "phpunit,pest,paratest",
         "ruby": "rspec,rake test,rails test",
     }.items()
     for start in starts.split(",")

@@ -6,7 +6,7 @@ The syntaxes share their delimiters but not their grammar, so only tokens are re
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from extractors.facts import FILE, Body, Facts
@@ -41,24 +41,36 @@ _ELEMENT = re.compile(r"<([A-Za-z][\w-]*)\s([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s"']+)""")
 _REQUEST_ATTRIBUTE = re.compile(r"(?:data-)?hx-(get|post|put|patch|delete)")
 _CODE = "\0"  # stands for each character of a tag in the markup
-_Found = tuple[int, Kind, str, str, str]  # an offset, and a mention without its place
+Found = tuple[int, Kind, str, str, str]  # an offset, and a mention without its place
+_PostedAs = Callable[[str, int], str]  # the HTTP method that the form at an offset stands for, if it is posted
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
-    Outline(source, facts)
+    read_template(source, facts, in_tag)
     facts.format = "template"
+
+
+def read_template(source: Source, facts: Facts, read_tag: Callable[[str, int, int], Iterator[Found]]) -> None:
+    """Reads any template with these delimiters. `read_tag` takes the text and the span of one tag."""
+    Outline(source, facts)
     text, tags = source.text, list(_tags(source.text))
-    found = [one for start, end in tags for one in _in_tag(text, start, end)]
-    found = _with_requests(text, _markup(text, tags), found)
+    facts.manifest = mentions_of(text, tags, [one for start, end in tags for one in read_tag(text, start, end)])
+    if source.bodies:
+        facts.bodies.append(Body.of(FILE, (one.name for one in facts.manifest if one.kind in _NAMES), (), ()))
+
+
+def mentions_of(
+    text: str, tags: list[tuple[int, int]], found: list[Found], posted_as: _PostedAs = lambda text, form: "POST"
+) -> list[Mention]:
+    """What was found in the tags, and the addresses in the markup around them."""
+    found = _with_requests(text, _markup(text, tags), found, posted_as)
     if len(found) > MAX_FACTS:
         raise MalformedError(f"it gives over {MAX_FACTS:,} references")
     starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
-    facts.manifest = [
+    return [
         Mention(kind, name, line := bisect_right(starts, at), at - starts[line - 1] + 1, method, owner)
         for at, kind, name, method, owner in sorted(found)
     ]
-    if source.bodies:
-        facts.bodies.append(Body.of(FILE, (name for _, kind, name, _, _ in found if kind in _NAMES), (), ()))
 
 
 def _tags(text: str) -> Iterator[tuple[int, int]]:
@@ -77,7 +89,7 @@ def _tags(text: str) -> Iterator[tuple[int, int]]:
         yield start, (at := end + 2)
 
 
-def _in_tag(text: str, start: int, end: int) -> Iterator[_Found]:
+def in_tag(text: str, start: int, end: int) -> Iterator[Found]:
     opening, at = text[start : start + 2], start + 2
     tag = _TAG.match(text, at, end) if opening == "{%" else None
     if opening == "{#" or (tag and tag[1] in (*_UNREAD_BLOCKS, "load", "block", "endblock")):
@@ -110,12 +122,13 @@ def _markup(text: str, tags: list[tuple[int, int]]) -> str:
     return "".join(kept) + text[ends[-1] :]
 
 
-def _with_requests(text: str, markup: str, found: list[_Found]) -> list[_Found]:
+def _with_requests(text: str, markup: str, found: list[Found], posted_as: _PostedAs) -> list[Found]:
     """Adds the URLs that links and forms spell out, and gives each route that a form is sent to its method."""
     routes = sorted(one for one in found if one[1] == "route")
     methods: dict[int, str] = {}
-    urls: list[_Found] = []
-    for start, value, method in _addresses(markup):
+    urls: list[Found] = []
+    for start, value, written in _addresses(markup):
+        method = posted_as(text, start) if written == "POST" else written
         inside = routes[bisect_right(routes, (start,)) : bisect_right(routes, (start + len(value),))]
         methods |= {route[0]: method for route in inside}
         if formatted := _PATH_IN_TAG.match(text, start, start + len(value) + 1):

@@ -16,9 +16,8 @@ from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.findings import Place, candidate
 from pipeline.frameworks.machinery.framework import Framework, Scan
 from pipeline.frameworks.machinery.names import fits_parts
-from pipeline.frameworks.machinery.route_lookup import RouteNames, RouteUrls
 from pipeline.frameworks.machinery.route_table import Route
-from pipeline.frameworks.machinery.server_pages import add_form, add_pages, template_mentions, written_url
+from pipeline.frameworks.machinery.server_pages import add_pages, link_addresses, template_mentions
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node, nearest_node
 
@@ -64,7 +63,7 @@ class _Templates:
         for path, mentions in self.mentions.items():
             for mention in mentions:
                 self._link_name(Place(path, mention.line, mention.col), mention)
-        self.scan.after_routes(lambda _: self._link_routes())
+        self.scan.after_routes(lambda scan: link_addresses(scan, self.mentions, add_pages(scan, self._shown_by)))
 
     def _read_registrations(self) -> None:
         for site in self.code.matching(_REGISTRAR, Role.DECORATOR):
@@ -124,26 +123,6 @@ class _Templates:
         members = [(one, one.parent) for one in defined if one.parent and one.parent.kind in CLASS_KINDS]
         likely = [one for one, cls in members if owner.endswith(cls.definition.name.lower())]
         return likely or [one for one, _ in members if one.kind in FUNCTION_KINDS]
-
-    def _link_routes(self) -> None:
-        pages = add_pages(self.scan, self._shown_by)
-        for path, mentions in self.mentions.items():
-            for mention in mentions:
-                at = Place(path, mention.line, mention.col)
-                for url in self._link_address(at, mention, pages[path]):
-                    add_form(self.scan, at, mention.method, url)
-
-    def _link_address(self, at: Place, mention: Mention, own_urls: list[str]) -> list[str]:
-        """Links a route's name or a URL to its route. If a form is sent there, returns the URLs."""
-        edge_type, method = ("consumes_endpoint", mention.method) if mention.method else ("navigates_to", "GET")
-        urls = []
-        if mention.kind == "route":
-            urls = [url for _, url in self.scan.shared(RouteNames).link(at, mention.name, edge_type, method)][:1]
-        elif mention.kind == "url":
-            urls = list(filter(None, [written_url(mention.name, at.path)])) if mention.name else own_urls
-            for url in urls:
-                self.scan.shared(RouteUrls).link(at, edge_type, method, url)
-        return urls if mention.method else []
 
     def _shown_by(self, route: Route) -> list[str]:
         """The HTML templates that a route's handler names, or that its class does."""

@@ -19,6 +19,7 @@ FRAMEWORKS = {
     "stdlib.dotnet": "csharp",
     "stdlib.rust": "rust",
     "stdlib.ruby": "ruby",
+    "stdlib.php": "php",
     "stdlib.swift": "swift",
     # Servers
     "django": "python",
@@ -45,11 +46,15 @@ FRAMEWORKS = {
     "actix": "rust",
     "rails": "ruby",
     "sinatra": "ruby",
+    "laravel": "php",
+    "symfony": "php",
+    "slim": "php",
     "trpc": "typescript",
     "graphql": EVERY_LANGUAGE,
     # Frontends
     "jinja": "python",
     "go_templates": "go",
+    "twig": "php",
     "react": "typescript",
     "nextjs": "typescript",
     "react_router": "typescript",
@@ -73,6 +78,7 @@ FRAMEWORKS = {
     "superagent": "typescript",
     "openapi_clients": "typescript",
     "reqwest": "rust",
+    "guzzle": "php",
     "feign": "java",
     # Databases
     "raw_sql": EVERY_LANGUAGE,
@@ -88,6 +94,7 @@ FRAMEWORKS = {
     "exposed": "java",
     "entity_framework": "csharp",
     "active_record": "ruby",
+    "doctrine": "php",
     # Messages
     "grpc": EVERY_LANGUAGE,
     "kafka": EVERY_LANGUAGE,
@@ -104,6 +111,7 @@ FRAMEWORKS = {
     "pytest": "python",
     "python_test_clients": "python",
     "rack_tests": "ruby",
+    "phpunit": "php",
     "junit": "java",
     "dotnet_tests": "csharp",
     "jest": "typescript",

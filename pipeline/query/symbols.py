@@ -9,7 +9,7 @@ from pipeline.lake.connection import Connection, Result
 from pipeline.lake.statements import statement
 
 # By language: the methods that construct, though they are not of the kind `constructor`.
-CONSTRUCTORS = {"python": ("__init__", "__new__"), "ruby": ("initialize",)}
+CONSTRUCTORS = {"python": ("__init__", "__new__"), "ruby": ("initialize",), "php": ("__construct",)}
 
 _LISTED = 10
 _NESTING = 1000  # deeper than any extractor nests definitions

@@ -16,7 +16,7 @@ manifests AS (
 unmatched AS (SELECT DISTINCT repo, ecosystem FROM external_packages WHERE name IS NULL AND basis = 'guess' AND ecosystem = 'pypi')
 SELECT repo, ecosystem, path, CASE
     WHEN unread.repo IS NOT NULL THEN 'unread_source'
-    WHEN ecosystem IN ('maven', 'nuget', 'gem') THEN 'guessed_names'
+    WHEN ecosystem IN ('maven', 'nuget', 'gem', 'composer') THEN 'guessed_names'
     WHEN unmatched.repo IS NOT NULL THEN 'unmatched_import'
 END AS doubt
 FROM manifests LEFT JOIN unread USING (repo, ecosystem, folder) LEFT JOIN unmatched USING (repo, ecosystem);

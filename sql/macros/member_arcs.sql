@@ -24,6 +24,7 @@ open_types (node) AS (
     UNION SELECT source FROM links JOIN named ON node = source
     WHERE edge_type = 'contains' AND kind IN ('class', 'mixin') AND target IN (
         SELECT source FROM library_calls WHERE name IN ('getattr', 'send', 'public_send') AND language IN ('python', 'ruby')
+        UNION SELECT source FROM library_calls WHERE (language, name) = ('php', 'method_exists')
     )
     UNION SELECT source FROM bases JOIN open_types ON node = target
 ),
@@ -40,7 +41,7 @@ held AS MATERIALIZED (
     SELECT part.*, holder.node AS holder, holder.node_id AS holder_id, links.path, links.line,
            holder.kind NOT IN ('file', 'module', 'function', 'method', 'constructor') AS is_member,
            part.kind = 'constructor' OR (part.language, part.name) IN (
-               ('python', '__init__'), ('python', '__new__'), ('ruby', 'initialize')
+               ('python', '__init__'), ('python', '__new__'), ('ruby', 'initialize'), ('php', '__construct')
            ) AS constructs,
            part.node NOT IN (SELECT node FROM in_use) AS is_unused
     FROM links JOIN named AS part ON part.node = target JOIN named AS holder ON holder.node = source

@@ -6,6 +6,7 @@ SELECT repo, path, language, CASE
     WHEN language IN ('fsharp', 'vb', 'xaml', 'webforms', 'razor') THEN ['csharp']
     WHEN language IN ('coffeescript', 'mdx', 'ejs', 'pug', 'handlebars', 'nunjucks', 'vue', 'svelte', 'astro', 'angular') THEN ['typescript']
     WHEN language IN ('haml', 'slim', 'jbuilder', 'liquid', 'erb') THEN ['ruby']
+    WHEN language IN ('blade', 'twig') THEN ['php']
     WHEN language IN ('cython', 'mako', 'jupyter') THEN ['python']
     WHEN language IN ('cuda', 'assembly') THEN ['cpp']
     WHEN language IN ('gotemplate', 'templ') THEN ['go']

@@ -35,7 +35,13 @@ open_types (holder, reason) AS (
     SELECT node_hash, 'library_base' FROM nodes WHERE kind = 'external'
     UNION
     SELECT holder, 'reflection' FROM membership JOIN uses ON source_hash = member JOIN nodes ON node_hash = target_hash
-    WHERE kind = 'external' AND regexp_full_match(symbol, '(builtins|Object|Kernel)\.(getattr|(public_)?send)')
+    WHERE kind = 'external' AND regexp_full_match(symbol, '(builtins|Object|Kernel)\.(getattr|(public_)?send)|method_exists')
+    UNION
+    SELECT holder, 'reflection' FROM membership JOIN unresolved ON source_hash = member WHERE name = '$this->{}'
+    UNION
+    -- Forms and serializers reach an entity's accessors by the names of its properties.
+    SELECT target_hash, 'reflection' FROM edges JOIN nodes ON node_hash = source_hash
+    WHERE edge_type = 'decorates' AND symbol = 'Doctrine.ORM.Mapping.Entity'
     UNION
     SELECT source_hash, reason FROM bases JOIN open_types ON holder = target_hash
 ),

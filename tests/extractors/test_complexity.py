@@ -89,6 +89,16 @@ fn loops_4<T: ?Sized>(a: &[u8]) { for x in a {} while true {} loop {} }
 fn cases_4(a: u8) { match a { 1 | 2 => {}, x if x > 4 => {}, _ => {} } }
 fn in_macro_3(a: bool) { assert!(a || !a); let f = || if a { 1 } else { 2 }; }
 """,
+    "a.php": """<?php
+function branches_7($a) {
+    if ($a && $b) {} elseif ($a) {} else if ($b) {} else {}
+    return $a ?? ($b ? 1 : 2);
+}
+function cases_6($a) {
+    foreach ($a as $b) { switch ($b) { case 1: case 2: break; default: } }
+    try { return match ($a) { 1, 2 => 1, default => 2 }; } catch (E $e) {} finally {}
+}
+""",
     "a.rb": """
 def branches_7(a)
   if a && a.empty? then 1 elsif a then 2 else 3 end

@@ -12,6 +12,8 @@ from tests.frameworks.test_declared_routes import lines, served
 MODULES = {
     "django": "django.paths",
     "aspnet": "aspnet.routes",
+    "laravel": "laravel.routes",
+    "symfony": "symfony.routes",
     "rails": "rails.routes",
     "spring": "spring.controllers",
     "net/http": "net_http",
@@ -56,6 +58,7 @@ CASES = r"""
     hono /a /b / => /a/b
     hono /:user-id/:file{.+/[a-z]{2}}/:page? => /{user-id}/{file}/{page}
     jaxrs /a {id:[0-9]{2}}/ => /a/{id}
+    laravel /a/ {post:slug}/{page?}/ => /a/{post}/{page}
     micronaut /a{/id}{.format}{?page,size} => /a/{id}.{format}
     nestjs api a/:id/ => /api/a/{id}
     net/http /jobs/:all/{rest...} => /jobs/:all/{rest}
@@ -63,8 +66,10 @@ CASES = r"""
     rails v:major photos(/:id)/*rest(.:format)/ => /v{major}/photos/{id}/{rest}
     rocket /a / => /a
     rocket /a /<id>/:b/<rest..> => /a/{id}/:b/{rest}
+    slim /a /{id:[0-9]+}[/{page}] => /a/{id}/{page}
     spring /a/* b/{id:\d{2}}:run/*.html => /a/b/{id}:run/*.html
     spring /a /{*rest} => /a/{rest}
+    symfony /a /{id<\d{1,3}>?1}/{!b}.{_format}/ => /a/{id}/{b}.{_format}/
 """
 
 

@@ -97,6 +97,14 @@ CASES = {
          "NUnit.Framework.Assert.That": "NUnit", "Amazon.S3.Model": "AWSSDK.S3", "Dapper": None,
          "System.Linq.Enumerable.Where": NO_PACKAGE, "IMapper.Map": NO_PACKAGE},
     ),
+    "php": (
+        "laravel/framework monolog/monolog symfony/http-kernel symfony/security-core doctrine/collections psr/log",
+        "",
+        {"Illuminate.Support.Str.slug": "laravel/framework", "Monolog.Handler.StreamHandler": "monolog/monolog",
+         "Symfony.Component.HttpKernel.Kernel": "symfony/http-kernel", "Psr.Log.LoggerInterface.info": "psr/log",
+         "Symfony.Component.Security.Core.User.UserInterface": "symfony/security-core",
+         "Doctrine.Common.Collections.Collection": "doctrine/collections", "DateTime.format": NO_PACKAGE},
+    ),
     "ruby": (
         "activesupport bcrypt rack rack-attack rubyzip",
         "active_support/time rack/attack json nokogiri",

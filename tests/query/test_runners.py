@@ -71,6 +71,9 @@ def lines(shop, words):
         ("Vault.Seal", [f"{DOTNET}.Holds", f"{DOTNET}.Seals", f"{DOTNET}+Door.Seals"]),
         ("Vault.Build", [f"{DOTNET}.", f"{DOTNET}+Door."]),
         ("tare zero", ["pan::tests::tares", "pan::made::", "tares_outside"]),
+        ("Lamp.light --runner phpunit", [rf"Site\\LampTest::{name}\b" for name in ("testLights", "glows")]),
+        ("Lamp.wire", [r"Site\\LampTest::"]),
+        ("Lamp.light --runner pest", ["site/tests/GlowTest.php", "site/tests/LampTest.php"]),
         ("Bell.polish", ["gem/spec/bell_spec.rb"]),
     ],
 )

@@ -74,8 +74,14 @@ CASES = {
         {"user.rb": "module Priced\n  def total\n    price\n  end\nend"},
         {"cart.rb": "class Cart\n  include Priced\n  def price\n  end\nend"},
     ),
+    "a function is declared in another case": (
+        "php",
+        {"user.php": "<?php namespace Shop; buy();"},
+        {"shop.php": "<?php namespace Shop; function Buy() {}"},
+    ),
 }
 BYSTANDERS = {
+    "php": ("far/idle.php", "<?php namespace Far; function idle() { idle(); }"),
     "python": ("far/idle.py", "def idle(): idle()"),
     "typescript": ("far/idle.ts", "function idle() { idle() }"),
     "go": ("far/idle.go", "package far\nfunc idle() { idle() }"),

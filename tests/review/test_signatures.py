@@ -226,6 +226,19 @@ CASES = {
             Till Three() => new →Till(b: 1, a: 2);
         }
         """,
+    "a.php Till.ring": """
+        <?php class Till { function ring($a«, $tip = 0|, $currency») {} }
+        $till->→ring(1);  # missing the argument `currency`
+        $till->→ring(1, 2, 3);
+        Till::→ring(1, currency: 2, tip: 3);  # unknown keyword `tip`
+        $till?->→ring(...$all);
+        $till->→ring(...);
+        """,
+    "a.php Till.__construct": """
+        <?php class Till { function __construct(«|private int $float») {} }
+        new →Shop\\Till;  # missing the argument `float`
+        new →Till(float: 1);
+        """,
     "a.rb Till.ring": """
         class Till
           def ring(a, «options = {}|currency:, tip: 0», &block) = a

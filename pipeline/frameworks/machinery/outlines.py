@@ -5,7 +5,7 @@ They see no others, so an edit of any other file, such as a CI workflow, leaves 
 
 from extractors.facts import Facts
 
-_FORMATS = ("template", "openapi")
+_FORMATS = ("template", "twig", "openapi", "symfony")
 _SUFFIXES = (".proto", ".prisma", ".graphql", ".graphqls", ".gql")
 _KINDS = ("table", "view")
 

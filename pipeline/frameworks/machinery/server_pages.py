@@ -9,13 +9,14 @@ from pipeline.dataflow.texts import Piece, Text
 from pipeline.frameworks.machinery.addresses import read_address
 from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.route_lookup import RouteNames, RouteUrls
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.identity import Identity
 
 
-def template_mentions(scan: Scan) -> dict[str, list[Mention]]:
+def template_mentions(scan: Scan, of_format: str = "template") -> dict[str, list[Mention]]:
     """What each template mentions, by its path."""
-    templates = ((path, facts) for path, facts in scan.code.outlines.items() if facts.format == "template")
+    templates = ((path, facts) for path, facts in scan.code.outlines.items() if facts.format == of_format)
     return {path: [Mention(*row) for row in facts.manifest] for path, facts in templates}
 
 
@@ -43,6 +44,28 @@ def add_pages(scan: Scan, templates_of: Callable[[Route], list[str]]) -> dict[st
             for path in shown:
                 urls[path].append(url)
     return urls
+
+
+def link_addresses(scan: Scan, mentions: dict[str, list[Mention]], pages: dict[str, list[str]]) -> None:
+    """Leads the links and forms of templates to their routes. `pages` is the result of `add_pages`."""
+    for path, listed in mentions.items():
+        for mention in listed:
+            at = Place(path, mention.line, mention.col)
+            for url in _link_address(scan, at, mention, pages[path]):
+                add_form(scan, at, mention.method, url)
+
+
+def _link_address(scan: Scan, at: Place, mention: Mention, own_urls: list[str]) -> list[str]:
+    """Links a route's name or a URL to its route. If a form is sent there, returns the URLs."""
+    edge_type, method = ("consumes_endpoint", mention.method) if mention.method else ("navigates_to", "GET")
+    urls = []
+    if mention.kind == "route":
+        urls = [url for _, url in scan.shared(RouteNames).link(at, mention.name, edge_type, method)][:1]
+    elif mention.kind == "url":
+        urls = list(filter(None, [written_url(mention.name, at.path)])) if mention.name else own_urls
+        for url in urls:
+            scan.shared(RouteUrls).link(at, edge_type, method, url)
+    return urls if mention.method else []
 
 
 def add_form(scan: Scan, at: Place, method: str, url: str) -> None:
