@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from extractors import expressions as ex
 from extractors.expressions import Space
-from extractors.facts import Flag
+from extractors.facts import CLASS_KINDS, Flag
 from extractors.paths import nearest
 from pipeline.resolve import reads
 from pipeline.resolve.calls import Callee, Target
@@ -21,8 +21,6 @@ from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Va
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
-
-_FINAL_KINDS = ("struct", "enum")
 
 
 class Labels:
@@ -35,7 +33,10 @@ class Labels:
         if type(named) is ex.Member:
             return self._added_to_library(named.name, evaluator.value(arguments.unit, named.owner), arguments)
         if type(named) is ex.Name and denoted != External(named.name):  # it is inherited
-            return self._added_to_library(named.name, External("", is_instance=True), arguments)
+            scope = arguments.unit.symbols[named.scope]
+            while scope.parent and scope.kind not in CLASS_KINDS and scope.kind != "impl":
+                scope = scope.parent
+            return self._added_to_library(named.name, evaluator.this(scope), arguments) if scope.parent else None
         return None
 
     def call(self, found: Found, arguments: Arguments) -> Callee:
@@ -137,7 +138,11 @@ class Labels:
         if not any(owners) or _is_type(receiver) or self._taking(self._stubbed.get(name, ()), arguments):
             return None
         if isinstance(receiver, Instance | This) or (type(receiver) is External and receiver.is_instance):
-            methods = [method for method, owner in zip(methods, owners, strict=True) if _may_be_ancestor(owner)]
+            above = [receiver] if isinstance(receiver, External) else evaluator.ancestry.ancestors(receiver.cls)
+            is_rooted = any(type(one) is Instance and one.cls.unit.is_stub and one.cls.kind == "class" for one in above)
+            may_have_more = not is_rooted and any(type(one) is External for one in above)
+            kinds = ("interface", "class") if may_have_more else ("interface",)
+            methods = [method for method, owner in zip(methods, owners, strict=True) if _may_be_above(owner, kinds)]
         elif not all(owners):
             return None
         return self._fitting(Found(tuple(methods), receiver), arguments)
@@ -161,5 +166,6 @@ def _is_type(receiver: Value) -> bool:
     return type(receiver) is ClassOf
 
 
-def _may_be_ancestor(extended: Value) -> bool:
-    return type(extended) is External or (type(extended) is Instance and extended.cls.kind not in _FINAL_KINDS)
+def _may_be_above(extended: Value, kinds: tuple[str, ...]) -> bool:
+    """The stubs give a class all its superclasses but not all its protocols. `kinds` are those that may be missing."""
+    return type(extended) is External or (type(extended) is Instance and extended.cls.kind in kinds)

@@ -42,6 +42,12 @@ function outer_1(a) { const inner_2 = () => a && a.b; return inner_2 }
 function overloaded_2(a: string): string;
 function overloaded_2(a) { return a || "" }
 """,
+    "a.swift": """
+func branches_7(a: Int?) { if let a, a > 0 && a < 9 {} else if case (1, 2) = b {} else { _ = a ?? (b ? 1 : 2) } }
+func loops_7() { for x in a where x {}; while a {}; repeat {} while a; do {} catch {}; guard a else { return } }
+func cases_4() { switch a { case 1, 2: break; case let x where x: break; default: break } }
+class A { func closure_2() { a.map { $0 || b } } }
+""",
     "a.go": """package a
 func branches_5(a int) { if a > 1 && a < 4 || a == 9 {} else if a == 0 {} else {} }
 func cases_6(a any, c chan int) {
