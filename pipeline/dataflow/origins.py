@@ -109,7 +109,8 @@ class Origins:
         if type(denoted) is not Found:
             return []
         symbol = denoted.symbols[0]
-        if symbol.kind not in VARIABLE_KINDS and not symbol.definition.flags & Flag.PROPERTY:
+        is_held = symbol.kind in VARIABLE_KINDS or symbol.kind == "macro"  # which may stand for a literal
+        if not is_held and not symbol.definition.flags & Flag.PROPERTY:
             return []
         values = symbol.definition.values or [mark.id for mark in decorators_of(symbol) if self._injects(mark)]
         return self._all([Term(symbol.unit, value, term.entered) for value in values if value])

@@ -48,6 +48,9 @@ GENERATORS = {
         needs=("@grpc/", "grpc"),
     ),
     "rust": Generator("{snake}", "{}Client", "{}", needs=("tonic",)),
+    "cpp": Generator(
+        "{written} Async{written} PrepareAsync{written}", "{}.Stub {}.NewStub", "{}.Service {}.CallbackService"
+    ),
     "ruby": Generator("{snake}", "{}.Stub", "{}.Service"),
 }
 

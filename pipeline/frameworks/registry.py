@@ -18,6 +18,7 @@ FRAMEWORKS = {
     "stdlib.kotlin": "java",
     "stdlib.dotnet": "csharp",
     "stdlib.rust": "rust",
+    "stdlib.c": "cpp",
     "stdlib.ruby": "ruby",
     "stdlib.php": "php",
     "stdlib.swift": "swift",

@@ -74,6 +74,8 @@ def resolve_references(evaluator: Evaluator, unit: Unit) -> Outcomes:
         if len(targets) == 1:
             if evaluator.language.calls_convert and role == Role.CALL and _is_conversion(unit, expression, targets[0]):
                 edge_type = "references"
+            elif evaluator.language.includes_text and role == Role.CALL and getattr(targets[0], "kind", "") == "type":
+                edge_type = "references"  # a conversion to an alias of a number or a pointer
             elif role == Role.CALL and is_direct(evaluator, unit, expression, targets[0]):
                 edge_type = DIRECT_CALL
             elif role != reference.role:
@@ -200,7 +202,9 @@ def _imported(evaluator: Evaluator, unit: Unit, role: int, index: int) -> list[S
     if denoted is None and type(expression := unit.expressions[index]) is ex.Module:
         keys = evaluator.layout.candidates(unit.path, expression.specifier, expression.form)
         evaluator.memo.reads.update(keys)
-        return [evaluator.program.module(key) for key in keys]
+        program = evaluator.program  # a file whose names are pooled has no module of its own
+        pooled = [program.units[key].symbols[0] for key in keys if key in program.units and key not in program.modules]
+        return [*pooled] or [program.module(key) for key in keys]
     if type(denoted) is not Found:
         return [] if denoted is None else [denoted]
     symbol = denoted.symbols[0]

@@ -129,6 +129,12 @@ fun loops_5(a: A) { for (x in a) {}; while (a.b) {}; do {} while (a.b); try {} c
 fun cases_3(a: A) = when (a) { 1, 2 -> 1; is B -> 2; else -> 3 }
 class A { fun method_2() = items.map { if (it) 1 else 2 } }
 """,
+    "a.cc": """
+int branches_6(int a) { if (a && b || c) {} else if (d) {} return a ? 1 : 2; }
+void loops_6(V v) { for (;;) {} for (auto x : v) {} while (a) {} do {} while (a); try {} catch (...) {} }
+void cases_3(int a) { switch (a) { case 1: case 2: break; default: break; } }
+struct A { void method_3() { each([](int a) { return a == (b && c) ? 1 : 2; }); } };
+""",
     "a.vue": "<template><p v-if='a'/></template><script setup>function click_2(a) { if (a) {} }</script>",
     "A.razor": "@if (on) { <p/> }\n@code { void click_2() { if (on) {} } }",
 }

@@ -19,6 +19,7 @@ from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection
 from pipeline.python_gc import python_gc_paused
 from pipeline.query.runners.conventions import Conventions, Place
+from pipeline.query.runners.cpp import Cpp
 from pipeline.query.runners.dotnet import DotNet
 from pipeline.query.runners.go import Go
 from pipeline.query.runners.java import Java
@@ -44,6 +45,7 @@ LANGUAGES: dict[str, type[Conventions]] = {
     "csharp": DotNet,
     "rust": Rust,
     "ruby": Ruby,
+    "cpp": Cpp,
     "swift": Swift,
     "php": Php,
 }

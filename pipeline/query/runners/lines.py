@@ -11,7 +11,9 @@ from pipeline.lake.connection import Connection
 from pipeline.query.runners.suite import is_below
 from pipeline.query.symbols import abridged, ask
 
-_JOINED = frozenset({"go", "maven", "dotnet", "swift"})  # these take one argument, into which the lines are joined
+_JOINED = frozenset(
+    {"go", "maven", "dotnet", "gtest", "swift"}
+)  # these take one argument, into which the lines are joined
 _TAKES_PATTERNS = frozenset({"jest", "playwright"})  # these read a path as a regular expression
 _TAKES_NAMES = _JOINED | {"django", "unittest", "gradle", "cargo", "xcodebuild"}
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from extractors import registry
-from extractors.code import syntax_tree
+from extractors.code import preprocessed, syntax_tree
 from extractors.extract import MAX_PARSE_SECONDS
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Definition, Facts, Flag
 from extractors.source import Source
 from extractors.text import NotSourceError, decode
 from pipeline.query.symbols import CONSTRUCTORS
-from pipeline.review.signatures import csharp, go, java, kotlin, php, python, ruby, rust, swift, typescript
+from pipeline.review.signatures import c, csharp, go, java, kotlin, php, python, ruby, rust, swift, typescript
 from pipeline.review.signatures.fit import Arguments, Signature
 from pipeline.review.signatures.syntax import Target, parts, siblings, text, together
 
@@ -32,6 +32,7 @@ SYNTAXES = {
     "java": java.SYNTAX,
     "kotlin": kotlin.SYNTAX,
     "csharp": csharp.SYNTAX,
+    "c": c.SYNTAX,
     "ruby": ruby.SYNTAX,
     "swift": swift.SYNTAX,
     "php": php.SYNTAX,
@@ -49,7 +50,8 @@ class File:
         assert extractor.grammar
         self._extractor, self._source = extractor, source
         self._syntax = SYNTAXES[extractor.grammar]
-        self._root = syntax_tree(registry.language(extractor.language), extractor.grammar, source)
+        language = registry.language(extractor.language)
+        self._root = syntax_tree(language, extractor.grammar, preprocessed(language, source))
 
     @cached_property
     def _facts(self) -> Facts:
