@@ -56,10 +56,10 @@ def test_a_script_is_read_from_a_commit_and_again_when_its_shebang_changes(space
         "bin/run": "#!/usr/bin/env python3\ndef go(): ...",
         "bin/up": "#!/usr/bin/perl\n",
         "LICENSE": "x",
-        "a.kt": "",
+        "a.groovy": "",
     }
     languages = "SELECT path, language, status FROM files WHERE language IS NOT NULL ORDER BY path"
-    unread = [("a.kt", "kotlin", "skipped"), ("bin/up", "perl", "skipped")]
+    unread = [("a.groovy", "groovy", "skipped"), ("bin/up", "perl", "skipped")]
     space.commit(files)
     space.index(None, "--branch", "main", "--skip-blame")
     assert space.sql(languages) == [unread[0], ("bin/run", "python", "indexed"), unread[1]]
