@@ -37,10 +37,11 @@ def _definition(node: Node) -> Iterator[Declared]:
 
 def _value(node: Node) -> Iterator[Declared]:
     name, holder = field(node, "pattern", "name"), node.parent
-    if name is not None and name.type == "identifier" and holder is not None:
-        if holder.type == "template_body" or holder.parent is None:
-            kind = "field" if holder.parent is not None else "variable"
-            yield Declared(text_of(name).strip("`"), kind, field(node, "value"), _visibility(node))
+    if name is None or name.type != "identifier" or holder is None:
+        return
+    if holder.type == "template_body" or holder.parent is None:
+        kind = "field" if holder.parent is not None else "variable"
+        yield Declared(text_of(name).strip("`"), kind, field(node, "value"), _visibility(node))
 
 
 def _packages(node: Node) -> list[str]:

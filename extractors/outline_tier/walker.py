@@ -22,7 +22,7 @@ _CALLED = re.compile(r"[^\W\d][\w$:?!.-]*")
 _IMPORTED = re.compile(r"(?!.*//)[\w./:+-]+")  # not a URL, which may hold a password
 _DASHES = re.compile(r"^-+(?:\[=*\[)? ?|(?:--)?\]=*\]$", re.MULTILINE)  # Lua's comment marks
 _NOT_DOC = re.compile(r"\A(?:/?(?:usr/)?bin/.*|shellcheck .*)\n?")
-_WITHOUT_WORDS = bytes(ord(" ") if byte > 127 or chr(byte).isalnum() else byte for byte in range(256))  # noqa: PLR2004
+_WITHOUT_WORDS = bytes(ord(" ") if byte > 127 or chr(byte).isalnum() else byte for byte in range(256))
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:

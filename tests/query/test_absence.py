@@ -61,7 +61,7 @@ FILES = {
     "kit/tools/saw.py": "def cut(): ...\n",
     "tests/test_saw.py": "from kit.tools.saw import cut\n",
     "Till.java": "public class Till { public void ring() {} private void idle() {} }",
-    "Desk.kt": "fun main() { Till().ring() }",
+    "Desk.groovy": "new Till().ring()",
 }
 ROWS = {"test_order": False, "test_refund": False, "test_note": False}
 
@@ -109,11 +109,11 @@ def test_a_fixture_of_the_whole_session_is_named(shop):
 
 @pytest.mark.parametrize("command", ["callers", "affected", "explain"])
 def test_unread_source_is_counted(shop, command):
-    assert "not read may hide more uses: 1 kotlin (such as Desk.kt)" in shop.run(command, "Till.ring").err
+    assert "not read may hide more uses: 1 groovy (such as Desk.groovy)" in shop.run(command, "Till.ring").err
 
 
 def test_an_answer_with_callers_leaves_out_languages_that_cannot_call_it(shop):
-    assert "kotlin" not in shop.run("callers", "prepare").err
+    assert "groovy" not in shop.run("callers", "prepare").err
 
 
 def test_callers_names_the_framework(shop):

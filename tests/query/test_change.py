@@ -13,7 +13,7 @@ PRICING, CART, REPORT = "shop/pricing.py", "shop/cart.py", "jobs/report.py"
 def db(tmp_path_factory):
     space = Workspace(tmp_path_factory.mktemp("change"))
     files = {PRICING: PRICE, CART: "from shop.pricing import price\nprice(1)\n", REPORT: "a = 1\n", "NEWS": "a\n"}
-    quiet = {"tools/quiet.py": "def quiet(a):\n    return a or a or a or a or a\n", "App.kt": "a\nb\n"}
+    quiet = {"tools/quiet.py": "def quiet(a):\n    return a or a or a or a or a\n", "App.groovy": "a\nb\n"}
     space.commit(files | quiet, "2020-01-01T12:00:00Z", author="ann")
     for day in (1, 2):
         files = {path: text + f"# {day}\n" for path, text in files.items()}
@@ -54,7 +54,7 @@ def test_recent_churn(db):
 
 def test_lines_by_language(db):
     rows = answer(db, QUESTIONS["lines_by_language"], "language, file_count, total_lines, indexed_lines")
-    assert rows == [("python", 4, 19, 19), ("kotlin", 1, 2, 0)]
+    assert rows == [("python", 4, 19, 19), ("groovy", 1, 2, 0)]
 
 
 def test_a_files_lines_are_shared_among_its_authors(db):

@@ -90,7 +90,7 @@ def test_owners_cycles_and_unread_files(found):
     assert owners == {("@acme/payments", "changed"), ("@acme/writers", "changed"), ("@acme/web", "broken")}
     assert found.cycles == [["shop/pricing.py:2", "shop/api.py:3"]]
     assert [(one.path, one.is_source) for one in found.unread] == [
-        ("shop/Legacy.kt", True), ("shop/draft.py", True), ("README.md", False),
+        ("shop/Legacy.groovy", True), ("shop/draft.py", True), ("README.md", False),
     ]  # fmt: skip
 
 

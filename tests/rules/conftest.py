@@ -81,7 +81,7 @@ class Money { Object show() { return new Label(); } }
 package com.acme.ui;
 
 public class Label {}
---- Report.kt
+--- Report.groovy
 class Report
 """
 BILLING = """

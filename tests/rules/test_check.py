@@ -108,7 +108,7 @@ def test_a_query_with_many_rows_is_capped_and_says_so(check, monkeypatch):
 def test_no_violations_says_what_was_not_seen(check):
     outcome = check('forbid = "library:pickle"')
     assert (outcome.code, outcome.out) == (0, "")
-    assert "no violations of 1 rule" in outcome.err and "not read (1, such as Report.kt)" in outcome.err
+    assert "no violations of 1 rule" in outcome.err and "not read (1, such as Report.groovy)" in outcome.err
     assert "no indexed code uses 'library:pickle'" in outcome.err
 
 

@@ -26,7 +26,7 @@ def test_every_text_file_has_its_lines_and_is_read_once(space, monkeypatch, open
         "empty.txt": (b"", 0),
         "old_mac.txt": (b"a\rb\r", 1),
         "wide.txt": ("\u010a\n\u0a0a\n".encode("utf-16"), 2),
-        "Main.kt": (b"fun main() {}\n\n", 2),
+        "Main.groovy": (b"def main() {}\n\n", 2),
         "oversized.py": (b"#" * 2**22 + b"\n\n", 2),
         "huge.csv": (b"\n" * 6 * 2**20, None),
         "logo.png": (b"\x89PNG\0\n" * 9000, None),
@@ -35,7 +35,7 @@ def test_every_text_file_has_its_lines_and_is_read_once(space, monkeypatch, open
     }
     space.index({path: content for path, (content, _) in files.items()}, "--exclude", "ignored.txt")
     assert dict(space.sql(LINES)) == {path: lines for path, (_, lines) in files.items()}
-    assert space.sql("SELECT language FROM files WHERE path = 'Main.kt'") == [("kotlin",)]
+    assert space.sql("SELECT language FROM files WHERE path = 'Main.groovy'") == [("groovy",)]
     opened.clear()
     assert "unchanged" in space.index({}, "--exclude", "ignored.txt").err
     assert opened == []

@@ -49,6 +49,12 @@ def _identity(symbol: Symbol) -> tuple[str, ...]:
     return written.namespace, symbol.parent.definition.symbol if symbol.parent else "", written.name, written.variant
 
 
+def _is_for_build_scripts(symbol: Symbol) -> bool:
+    """Whether Gradle's scripts, whose calls are not read, can use a definition."""
+    is_offered = symbol.parent and symbol.parent.module and symbol.definition.visibility == "public"
+    return bool(is_offered and _BUILD_LOGIC.search(symbol.unit.path))
+
+
 def _find(scan: Scan) -> None:
     units = (unit for unit in scan.code.units.values() if unit.language.name == "kotlin")
     symbols = [one for unit in units for one in unit.symbols if not one.definition.flags & Flag.HIDDEN]
@@ -57,9 +63,8 @@ def _find(scan: Scan) -> None:
     for symbol in symbols:  # an operator on a value of unknown type leaves no trace, so any of them may be in use
         if symbol.kind in ("function", "method") and _has_modifier(symbol, "operator"):
             scan.findings.entry_point(symbol, "hook")
-        elif symbol.parent and symbol.parent.module and _BUILD_LOGIC.search(symbol.unit.path):
-            if symbol.definition.visibility == "public":  # for Gradle's scripts, whose calls are not read
-                scan.findings.entry_point(symbol, "convention")
+        elif _is_for_build_scripts(symbol):
+            scan.findings.entry_point(symbol, "convention")
 
 
 FRAMEWORK = Framework(rules=RULES, find=_find)
