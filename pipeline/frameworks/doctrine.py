@@ -4,6 +4,7 @@ import re
 
 import inflection
 
+from extractors import expressions as ex
 from pipeline.dataflow.terms import Term, decorators_of
 from pipeline.frameworks.machinery.annotations import annotated_name, annotations_named
 from pipeline.frameworks.machinery.classes import lineage_members, production_classes
@@ -109,13 +110,17 @@ def _find(mapping: Mapping) -> None:
 
 
 def _link_own_methods(mapping: Mapping) -> None:
-    """`getRepository(Post::class)->findLatest()` calls a method of the entity's own repository class."""
+    """`getRepository(Post::class)->findLatest()` calls the entity's repository, also one that it does not name."""
     scan = mapping.scan
     by_entity = {entity: repository for repository, entity in scan.shared(_repositories).items()}
     names = {one.definition.name for cls in by_entity.values() for one in lineage_members(scan.code, cls, "method")}
     for site in scan.code.outside_calls(sorted(names - {"__construct"})):
         call = Term.at(site)
-        for origin in (one for one in scan.flow.origins(call.receiver()) if one.method_name() == "getRepository"):
+        origins = scan.flow.origins(call.receiver())
+        made = (
+            one.part(one.expression.alternatives[-1]) if type(one.expression) is ex.First else one for one in origins
+        )
+        for origin in (one for one in made if one.method_name() == "getRepository"):
             for entity in _named_classes(scan, origin.argument(0), site.enclosing):
                 if method := method_named(scan, by_entity.get(entity), call.method_name()):
                     scan.findings.link(site, method, "calls")

@@ -7,6 +7,7 @@ from collections.abc import Collection, Set
 from pipeline.packages.ecosystem import Basis, Match, Package, names_by_package
 
 _DEPTH = 4
+_FRAMEWORKS = ("laravel", "symfony", "doctrine", "twig", "app")  # as in `vendor/laravel`, which only adapts to one
 _FILLERS = re.compile(r"^(symfony|doctrine)\.(?:component|bundle|common(?=\.\w))\.")  # in namespaces, not in packages
 _NAMESPACES_OF = names_by_package("""
     laravel/framework:illuminate laravel/lumen-framework:laravel.lumen,illuminate nesbot/carbon:carbon
@@ -35,9 +36,8 @@ class Composer:
             vendor, _, name = package.name.partition("/")
             short = re.sub(r"^(?:laravel|php)-|-(?:php|laravel)$", "", name)
             # A package such as `monolog/monolog` has a namespace of one word.
-            for spelling in dict.fromkeys(
-                map(_key, (name,) if _key(vendor) == _key(name) else (vendor + name, vendor + short))
-            ):
+            alone = [] if short in _FRAMEWORKS and short != vendor else [short]
+            for spelling in dict.fromkeys(map(_key, (vendor + name, vendor + short, *alone))):
                 self._matches[spelling].append(Match(package, "guess"))
 
     def module(self, symbol: str) -> str | None:

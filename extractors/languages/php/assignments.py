@@ -103,6 +103,8 @@ def _assign_property(walker: PhpWalker, target: Node, value: int) -> None:
     walker.locals.pop(walker.text(target), None)
     if type(member) is not ex.Member or not walker.cls.index or member.owner != walker.this():
         return
+    if type(made := walker.expressions[value]) is ex.Call and type(walker.expressions[made.callee]) is ex.ClassOf:
+        walker.locals[walker.text(target)] = value  # after `new`, it is known to have exactly that class
     if member.name not in walker.cls.fields:  # it is inherited, or made by this assignment
         walker.cls.fields[member.name] = walker.define(member.name, "field", target, Flag.IMPLICIT, walker.cls.index)
     values = walker.definitions[walker.cls.fields[member.name]].values

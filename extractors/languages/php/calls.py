@@ -8,6 +8,7 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import FILE, Role
 from extractors.languages.php.arrays import array_result
+from extractors.languages.php.doctrine import REPOSITORY
 from extractors.languages.php.narrowing import narrow, narrow_to_class, narrowed
 from extractors.languages.php.types import NAMES, class_named
 from extractors.languages.php.walker import MAP, PhpWalker
@@ -48,6 +49,8 @@ def _call(walker: PhpWalker, callee: int, name: Node, node: Node) -> int:
     call, written = walker.call(callee, name, values, keywords), walker.text(name)
     if written == "assertInstanceOf" and values[1:]:
         narrow_to_class(walker, walker.first_part(walker.parts(arguments)[1]), values[0])
+    elif written == "getRepository" and values and (entity := walker.named_instance(values[0])):
+        return walker.first(walker.member(entity, REPOSITORY), call)
     elif written in _LOCATORS and values and type(wanted := walker.expressions[values[0]]) is ex.ClassOf:
         owner = walker.field_text(node, "object") or walker.field_text(node, "scope")
         if _CONTAINER.search(owner[-MAX_NAME:]):

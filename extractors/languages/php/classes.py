@@ -10,6 +10,7 @@ from extractors.facts import Flag, Role
 from extractors.languages.php.calls import read_arguments
 from extractors.languages.php.declarations import declaring, define_alias
 from extractors.languages.php.docblocks import Tag, TypeReader, docblock_above, tags_of
+from extractors.languages.php.doctrine import note_repository
 from extractors.languages.php.types import NAMES, class_named
 from extractors.languages.php.walker import ClassContext, PhpWalker
 
@@ -42,7 +43,7 @@ def on_object_creation_expression(walker: PhpWalker, node: Node) -> int:
 
 def _read_class(walker: PhpWalker, index: int, node: Node) -> None:
     body = node.child_by_field_name("body")
-    members = walker.parts(body)
+    members, first_expression = walker.parts(body), len(walker.expressions)
     outer, walker.cls = walker.cls, ClassContext(index)
     with declaring(walker, index, node, body) as tags, walker.inside(index):
         walker.locals = {}
@@ -51,6 +52,7 @@ def _read_class(walker: PhpWalker, index: int, node: Node) -> None:
         for member in sorted(members, key=_order):
             walker.visit(member)
         _define_documented_members(walker, node, members, tags)
+        note_repository(walker, node, first_expression)
     walker.cls = outer
 
 

@@ -62,7 +62,7 @@ def tags_of(walker: PhpWalker, docblock: Node | None) -> list[Tag]:
         if tag[1].startswith(_TOOLS):
             exact.append(Tag(tag[1].partition("-")[2], text[tag.end() : end], row))
         else:
-            plain.append(Tag(tag[1], text[tag.end() : end], row))
+            plain.append(Tag("var" if tag[1] == "type" else tag[1], text[tag.end() : end], row))
     return plain + exact
 
 

@@ -49,9 +49,6 @@ def _relation(walker: PhpWalker, value: int) -> tuple[str, int] | None:
             return None
         if member.owner == walker.this() and (member.name in TO_ONE or member.name in TO_MANY):
             given = call.arguments[0] if call.arguments and member.name != "morphTo" else UNKNOWN
-            if name := walker.string_text(given):
-                return member.name, walker.class_instance("\\" + name.lstrip("\\"))
-            named = walker.expressions[given]
-            return member.name, named.instance if type(named) is ex.ClassOf else UNKNOWN
+            return member.name, walker.named_instance(given)
         value = member.owner
     return None

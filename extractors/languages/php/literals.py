@@ -20,7 +20,7 @@ _CLASS_NAME = re.compile(r"\\?((?>[A-Z]\w*+\\)*+[A-Z]\w*+)(?:(?:::|@)(\w++))?")
 
 def on_scalar(walker: PhpWalker, node: Node) -> int:
     type_name = {"integer": "int", "boolean": "bool"}.get(node.type, node.type)
-    return walker.literal(type_name, walker.text(node).lower())
+    return walker.literal(type_name, walker.text(node) if type_name == "int" else None)
 
 
 def on_string(walker: PhpWalker, node: Node) -> int:

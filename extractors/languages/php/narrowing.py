@@ -38,10 +38,10 @@ def narrow(walker: PhpWalker, condition: Node | None, *, holds: bool) -> None:
 
 
 def narrow_to_class(walker: PhpWalker, subject: Node | None, cls: int) -> None:
-    """Assume that a variable is an instance of the class in an expression such as `Cart::class`."""
+    """After a test's `assertInstanceOf(Cart::class, $a)`, the variable also has the members of that class."""
     name, value = _subject(walker, subject)
     if name and type(named := walker.expressions[cls]) is ex.ClassOf:
-        walker.locals[name] = walker.add(ex.Only(value, named.instance))
+        walker.locals[name] = walker.union((walker.first(value, named.instance), named.instance))
 
 
 def _implied(walker: PhpWalker, node: Node | None, holds: bool) -> Locals:

@@ -13,16 +13,20 @@ _JUMPS = frozenset(
     {"return_statement", "continue_statement", "break_statement", "exit_statement", "goto_statement"}
     | {"throw_expression"}
 )
+_NEVER_RETURN = frozenset({"die", "exit", "abort", "markTestSkipped", "markTestIncomplete", "fail"})
 _BLOCKS = frozenset(
     {"compound_statement", "colon_block", "expression_statement", "case_statement", "default_statement"}
 )
 
 
 def _last_statement(walker: PhpWalker, node: Node | None) -> str:
-    """The type of the node that a block ends with."""
+    """The type of the node that a block ends with. A call that never returns counts as a `throw`."""
     while node is not None and node.type in _BLOCKS:
         node = next(reversed(walker.parts(node)), None)
-    return "" if node is None else node.type
+    if node is None:
+        return ""
+    name = node.child_by_field_name("name") or node.child_by_field_name("function") or node
+    return "throw_expression" if name.type == "name" and walker.text(name) in _NEVER_RETURN else node.type
 
 
 def on_if_statement(walker: PhpWalker, node: Node) -> int:

@@ -83,6 +83,12 @@ class PhpWalker(FactWriter):
         relative = self.relative_class(written)
         return self.instance(self.global_name(self.full_name(written))) if relative is None else relative
 
+    def named_instance(self, value: int) -> int:
+        """An instance of the class that `Cart::class`, or a string with its full name, stands for."""
+        if name := self.string_text(value):
+            return self.class_instance("\\" + name.lstrip("\\"))
+        return named.instance if type(named := self.expressions[value]) is ex.ClassOf else UNKNOWN
+
     def built_in(self, name: str, *arguments: int) -> int:
         return self.instance(self.global_name([name]), arguments)
 

@@ -14,6 +14,7 @@ from pipeline.frameworks.machinery.conventions import CalledMembers, members_nam
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.php import class_named, classes_of, listed, method_named
 
+_ANY_MODEL = rf"{MODEL}|.*\.Eloquent\.Model"  # also those of MongoDB, which have no tables
 _QUEUED = "handle|__invoke|failed|middleware|backoff|retryUntil|uniqueId|tags|shouldQueue"
 DECLARATIONS = [
     CalledMembers(
@@ -45,7 +46,7 @@ DECLARATIONS = [
         r"Livewire\.Component", r"render|mount|boot\w*|(updat(ed|ing)|(de)?hydrate)\w*|rules", "template", True
     ),
     CalledMembers(
-        MODEL,
+        _ANY_MODEL,
         r"boot\w*|initialize[A-Z]\w*|casts|newFactory|newEloquentBuilder|newCollection|getRouteKey(Name)?|prunable"
         r"|resolveRouteBinding|[gs]et\w+Attribute|toSearchableArray|routeNotificationFor\w+",
     ),
@@ -70,7 +71,7 @@ def link_conventions(scan: Scan) -> None:
             for member in members_named(scan, cls, names):
                 if member.kind == "method" and member.definition.visibility == "public":
                     scan.findings.entry_point(member, reason)
-    for model in subclasses_of(scan, MODEL):
+    for model in subclasses_of(scan, _ANY_MODEL):
         methods = (one.definition for one in lineage_members(scan.code, model, "method"))
         if accessors := [one.name for one in methods if one.signature.endswith(": Attribute")]:
             run_members(scan, model, "|".join(map(re.escape, accessors)), "hook")

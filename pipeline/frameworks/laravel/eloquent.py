@@ -23,6 +23,7 @@ from pipeline.resolve.program import Symbol
 
 MODEL = r"Illuminate\.(Database\.Eloquent\.(Model|Relations\.(Morph)?Pivot)|Foundation\.Auth\.User)|Eloquent"
 _TABLE = r"(Illuminate\.Support\.Facades\.)?DB\.(connection\.)?table|Illuminate\.Database\..*\.table"
+_RETURNS_RELATION = re.compile(r": [\w\\]*?(?:Has(One|Many)|BelongsTo|Morph(To|One|Many))\w*$")
 _EAGER = """with withCount withSum withExists load loadMissing loadCount has whereHas orWhereHas doesntHave
     whereDoesntHave withWhereHas whereRelation"""
 _JOINS = "join leftJoin rightJoin crossJoin"
@@ -105,6 +106,8 @@ def _link_properties(mapping: Mapping) -> None:
             if accessor or method.signature.endswith(": Attribute"):
                 name = accessor[1] if accessor else method.name
                 names |= dict.fromkeys((f"${inflection.underscore(name)}", f"${_lower_first(name)}"), method.name)
+            elif _RETURNS_RELATION.search(method.signature):
+                names[f"${method.name}"] = method.name
         names |= {f"${name}": name for name in mapping.relations[cls]}
     for site in scan.code.named(names, Role.READ):
         if type(member := site.expression) is ex.Member and member.name in names:

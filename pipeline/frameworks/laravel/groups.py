@@ -58,7 +58,7 @@ def is_on_router(scan: Scan, call: Term) -> bool:
         if given_by and given_by.method_name() == "group":
             return given_by.id > call.id and is_on_router(scan, given_by)
     if not receiver.id:
-        return bool(_ROUTES_FILE.search(call.unit.path))
+        return bool(_ROUTES_FILE.search(call.unit.path)) and not scan.code.mentions("Slim.")
     return any(map(_ROUTER.fullmatch, scan.flow.external_names(receiver)))
 
 
