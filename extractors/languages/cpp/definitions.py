@@ -16,7 +16,7 @@ from extractors.languages.cpp.declarations import (
 )
 from extractors.languages.cpp.functions import define_function
 from extractors.languages.cpp.macros import define_macro, note_pasting, read_hidden
-from extractors.languages.cpp.names import named, plain, split, template_arguments
+from extractors.languages.cpp.names import named, plain, qualifier, split, template_arguments
 from extractors.languages.cpp.statements import declare_locals, initial_value
 from extractors.languages.cpp.types import Declarator, declarator, declared_type, type_of, type_spelling
 from extractors.languages.cpp.walker import CppWalker
@@ -27,6 +27,7 @@ _KINDS = {
     "union_specifier": "struct",
     "enum_specifier": "enum",
 }
+_HOLDERS = ("class", "struct", "impl")
 _WITH_DECLARATORS = ("declaration", "field_declaration", "type_definition", "parameter_declaration", "type_descriptor")
 
 
@@ -123,11 +124,18 @@ def on_class_specifier(walker: CppWalker, node: Node) -> int:
         outer, index = walker.scope, declare(walker, walker.text(last and plain(last)), _KINDS[node.type], node, body)
         with walker.inside(index) as definition:
             declare_template_parameters(walker, take_template(walker))
+            is_plain = not definition.type_parameters and last is not None and node.type != "enum_specifier"
+            if is_plain and walker.definitions[outer].kind in _HOLDERS:
+                definition.type_parameters = walker.definitions[outer].type_parameters  # as in `List<T>::iterator`
             walker.scope = outer
             if last is not None and last.type == "template_type":
                 definition.variant = type_spelling(walker, last.child_by_field_name("arguments"))
                 definition.values = list(template_arguments(walker, last))
                 walker.locals[f"class {definition.name}"] = walker.add(ex.Defined(index))
+                template = walker.name(definition.name, Space.TYPE)
+                if qualifiers:
+                    template = walker.member(qualifier(walker, qualifiers), definition.name, Space.TYPE)
+                walker.refer(Role.IMPLEMENTS, template, plain(last))
             definition.bases = _bases(walker, node)
             walker.scope = index
             if node.type == "enum_specifier":

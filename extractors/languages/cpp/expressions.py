@@ -176,7 +176,7 @@ def on_binary_expression(walker: CppWalker, node: Node) -> int:
         operator, right = walker.field_text(link, "operator"), walker.visit_field(link, "right")
         if operator in _COMPARISONS:
             value = walker.literal("bool")
-        elif operator == "+":
+        elif operator == "+" or (operator == "-" and ex.is_literal(walker.expressions[right], "int")):
             value = walker.add(ex.Template((value, right)))
         elif operator in ("-", "*", "/", "%", "|", "&", "^", "<<", ">>"):
             value = walker.method_result(value, f"operator{operator}", right)

@@ -101,7 +101,9 @@ def type_of(walker: CppWalker, node: Node | None, role: int | None = Role.TYPE_H
 
 def on_type_descriptor(walker: CppWalker, node: Node) -> int:
     base = type_of(walker, node.child_by_field_name("type"))
-    return declared_type(walker, base, declarator(node.child_by_field_name("declarator")))
+    written = node.child_by_field_name("declarator")
+    is_owned_array = node.type == "type_descriptor" and walker.text(written) == "[]"  # as in `unique_ptr<T[]>`
+    return base if is_owned_array else declared_type(walker, base, declarator(written))
 
 
 def on_dependent_type(walker: CppWalker, node: Node) -> int:

@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
 
 
+def is_concrete(value: Value) -> bool:
+    """Whether a type and its arguments are known, and depend on no template's parameter."""
+    arguments = value.arguments if type(value) is Instance else ()
+    return value is not None and type(value) is not TypeVariable and all(map(is_concrete, arguments))
+
+
 class TextualMembers(Members):
     def __init__(self, evaluator: "Evaluator", linker: Linker, namespaces: Namespaces) -> None:
         super().__init__(evaluator)
@@ -28,13 +34,25 @@ class TextualMembers(Members):
         if type(owner) is Instance and owner.arguments:
             owner = self.specialised(owner, unit)
         elif type(owner) is ClassOf and type(owner.instance) is Instance and owner.instance.arguments:
+            if not is_concrete(owner.instance) and self._specialisations_of(owner.instance.cls):
+                return None
             owner = ClassOf(self.specialised(owner.instance, unit))
         found = super().of(owner, name, space, unit, lexical=lexical)
+        if type(found) is Found and (nested := self._nested(owner, found.symbols[0])):
+            return nested
         if type(found) is not Found or (len(found.symbols) == 1 and not is_declaration(found.symbols[0])):
             return found
         symbols = [one for one in found.symbols if one.kind not in CLASS_KINDS or not one.definition.variant]
         linked = self.linker.link(unit or found.symbols[0].unit, symbols or found.symbols)
         return Found(linked, found.receiver, found.bound, found.on_class)
+
+    def _nested(self, owner: Value, cls: Symbol) -> ClassOf | None:
+        """A class in a template has the template's parameters, and gets the arguments that its owner has."""
+        parameters, outer = cls.definition.type_parameters, cls.parent
+        if not parameters or cls.kind not in CLASS_KINDS or not outer or parameters != outer.definition.type_parameters:
+            return None
+        seen = self.evaluator.ancestry.view(owner.instance if type(owner) is ClassOf else owner, outer.whole)
+        return ClassOf(Instance(cls, seen[0].arguments)) if seen else None
 
     def own(self, cls: Symbol, query: tuple[str, int, bool | None, Symbol | None]) -> list[Symbol]:
         """A class also has the constants of its enumerations. Its template parameters are not members."""
@@ -50,10 +68,8 @@ class TextualMembers(Members):
         It is unknown if several fit and none of them is a full specialisation.
         """
         cls, evaluator = instance.cls, self.evaluator
-        if cls.unit.is_stub or cls.definition.variant:
-            return instance
         fitting = []
-        for one in evaluator.memoise(self._specialisations, cls, self._find_specialisations, cls, None) or ():
+        for one in self._specialisations_of(cls):
             pattern, bound = Instance(cls, evaluator.values(one.unit, one.definition.values)), Bound()
             is_by_qualifier = all(type(argument) is TypeVariable for argument in pattern.arguments)  # as `<const T>`
             if (
@@ -69,6 +85,11 @@ class TextualMembers(Members):
                 fitting.append((any(variables_in(pattern)), Instance(one, arguments)))
         chosen = [one for is_partial, one in fitting if not is_partial] or [one for _, one in fitting]
         return instance if not chosen else chosen[0] if len(chosen) == 1 else None
+
+    def _specialisations_of(self, cls: Symbol) -> list[Symbol]:
+        if cls.unit.is_stub or cls.definition.variant:
+            return []
+        return self.evaluator.memoise(self._specialisations, cls, self._find_specialisations, cls, None) or []
 
     def _find_specialisations(self, cls: Symbol, _: None) -> list[Symbol]:
         namesakes = self.linker.namesakes(cls)

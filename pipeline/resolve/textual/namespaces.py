@@ -9,7 +9,7 @@ from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
 from extractors.language import USING, Inclusion
 from pipeline.resolve.program import Alias, Module, Symbol, Unit
 from pipeline.resolve.textual.linker import Linker, is_linked
-from pipeline.resolve.values import ClassOf, External, Found, Value
+from pipeline.resolve.values import ClassOf, External, Found, Signature, Value
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -103,7 +103,15 @@ class Namespaces:
     def _own(self, unit: Unit, module: Module, query: Query) -> Value:
         entries = self.evaluator.entries(module, query.name) or ()
         found = self.among(unit, [entry for entry in entries if self._sees(unit, entry, query)], query)
+        if type(found) is Found and query.space != Space.TYPE and self._may_be_prototype(found.symbols[0]):
+            functions = [one for one in entries if type(one) is Symbol and one.kind == "function" and is_linked(one)]
+            found = self._best(unit, functions, query) or found
         return found or (self.child(module, query.name) if query.space == Space.TYPE else None)
+
+    def _may_be_prototype(self, symbol: Symbol) -> bool:
+        """`handler_t on_open;` declares a function if that is a function's type."""
+        is_bare = symbol.kind == "variable" and is_linked(symbol) and not symbol.definition.values
+        return is_bare and type(self.evaluator.held(symbol)) is Signature
 
     def _sees(self, unit: Unit, entry: Symbol | Alias, query: Query) -> bool:
         inclusion = self.linker.inclusion(unit, entry.unit)

@@ -20,6 +20,7 @@ from pipeline.resolve.textual.conversions import (
     sure,
 )
 from pipeline.resolve.textual.linker import Linker
+from pipeline.resolve.textual.members import is_concrete
 from pipeline.resolve.values import Found, Signature, TypeVariable, Value, type_name
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class TextualOverloads(Overloads):
         special = [one for one in counted if _is_specialisation(one)]
         if special and arguments.types:
             exact = [one for one in special if self._specialised_for(one) == tuple(arguments.types)]
+            if not exact and not all(map(is_concrete, arguments.types)):
+                return counted  # it depends on a template's parameter
             counted = exact or [one for one in counted if one not in special] or counted
         if len({one.definition.variant for one in counted}) < 2:
             return _nearest_class(counted)
