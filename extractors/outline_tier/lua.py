@@ -30,7 +30,8 @@ def _value(node: Node) -> Iterator[Declared]:
         name = field(holder, "name")
         yield from _named(name if name is not None and name.type == "identifier" else None, node, holder)
     elif holder is not None and holder.type == "expression_list" and holder.named_child_count == 1:
-        if (assignment := holder.parent) is not None and (outer := assignment.parent) is not None:
+        assignment = holder.parent
+        if assignment is not None and (outer := assignment.parent) is not None:
             first = outer if outer.type == "variable_declaration" else assignment
             yield from _named(child(assignment, "variable_list"), node, first)
 
