@@ -175,7 +175,12 @@ class Tower:
             found = None if is_open else evaluator.scopes.lookup(start, named.name, space)
             if found is None or type(found) is Found:
                 found = evaluator.scopes.undefined(start, top_level(start), named.name, space)
-            return None if may_be_ours and found == External(named.name) else found
+            if found != External(named.name):
+                return found
+            receivers = (one for _, added in evaluator.receivers.around(start) for one in added)
+            if not is_open and named.name[:1].islower() and type(nearest := next(receivers, None)) is External:
+                return evaluator.members.of(nearest, named.name, space, unit)
+            return None if may_be_ours else found
         owner = evaluator.value(unit, named.owner)
         if owner is None and evaluator.namesakes_of(named.name):
             return None
