@@ -15,7 +15,9 @@ OUTPUT_NAMES = ("build", "dist", "target")
 
 # Hidden folders that are read: GitHub's and GitLab's settings, a URL segment, and Remix's one-sided modules.
 _KEPT_HIDDEN = frozenset({".github", ".gitlab", ".well-known", ".server", ".client"})
-_INSTALLED = frozenset({"node_modules", "__pycache__"})
+_INSTALLED = frozenset({"node_modules", "__pycache__", "CMakeFiles"})
+# Folders that a package manager fills, each with the manifest that stands beside it.
+_INSTALLED_BESIDE = {"Pods": "Podfile", "Carthage": "Cartfile", "deps": "mix.exs", "_build": "mix.exs"}
 _BUNDLERS_GEMS = ("/vendor/bundle/ruby", "/vendor/bundle/jruby")
 _BUILD_MANIFESTS = frozenset(
     {"pyproject.toml", "setup.py", "package.json", "cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"}
@@ -32,7 +34,7 @@ _LICENCE = re.compile(
 )
 _BUILD_TOOLS_FILES = re.compile(r"(?:CMakeCache\.txt|CACHEDIR\.TAG|maven-status|bdist\..*|.*\.map|.*\.min\.js)$")
 _LIKE_OUTPUT = frozenset({"classes", "intermediates", "index.html"})  # people write these too
-_WRITTEN_BY_HAND = re.compile(r"(?:\.(?:py|go|rs|java|cs|rb|tsx|(?<!\.d\.)[cm]?ts|csproj|mk)|^Dockerfile|^Makefile)$")
+_WRITTEN_BY_HAND = re.compile(r"(?:\.(?:py|go|rs|java|kt|swift|cs|rb|tsx|(?<!\.d\.)[cm]?ts|csproj|mk)|^Dockerfile|^Makefile)$")
 _BUNDLED = re.compile(r"\.[cm]?js$")
 
 
@@ -46,7 +48,7 @@ def judge_folder(tree: Tree, path: str, siblings: Collection[str], *, at_root: b
     name = path.rpartition("/")[2]
     if name.startswith("."):
         return None if name in _KEPT_HIDDEN else Verdict("hidden folder")
-    if name in _INSTALLED or f"/{path}".endswith(_BUNDLERS_GEMS):
+    if name in _INSTALLED or _INSTALLED_BESIDE.get(name) in siblings or f"/{path}".endswith(_BUNDLERS_GEMS):
         return Verdict("dependencies or caches")
     if name not in VENDOR_NAMES and name not in OUTPUT_NAMES:
         return None
