@@ -6,6 +6,7 @@ from extractors.facts import Flag
 from pipeline.graph import as_edges, from_rows
 
 _PAIRS = {"declaration": pl.Int32, "row": pl.Int32, "is_preferred": pl.Boolean}
+_PLACE = ("path", "start_line", "end_line")
 _INHERITED_FLAGS = Flag.STATIC | Flag.VIRTUAL | Flag.ABSTRACT
 
 
@@ -40,6 +41,14 @@ def credited(listed: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     """For each declaration's `row` and `path`, the `owner` from which the edges of its references start."""
     first = pairs.unique("declaration", keep="first", maintain_order=True).select(row="declaration", owner="row")
     return listed.select("row", "path").join(first, on="row", maintain_order="left")
+
+
+def with_places(definitions: pl.DataFrame, listed: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Adds each declaration as a further place of its node, so that an edit of it is a change of that node."""
+    places = listed.select(*_PLACE, declaration="row").join(pairs.filter("is_preferred"), on="declaration")
+    declared = places.sort("declaration", "row").join(definitions.drop(_PLACE), on="row", maintain_order="left")
+    declared = declared.with_columns(pl.col("flags") | Flag.DECLARATION)
+    return pl.concat([definitions, declared.select(definitions.columns)])
 
 
 def twin_edges(definitions: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:

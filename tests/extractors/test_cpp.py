@@ -37,6 +37,7 @@ def test_a_header_has_the_language_of_its_content(text, language):
         "void f(Options o = {}, int* = 0) { Lock a(seen()), b(c); TRY { g(int16_t, ^); } CATCH(...) {} }",
         "template <class T, ENABLE_IF(A<T>::value)> API auto f(T t) -> decltype(t, 1) NOEXCEPT { seen(); }",
         "A::A() = default;\ntemplate class API B<int>;\nenum : BASE { X DEPRECATED, Y = seen() };",
+        "struct S { typedef class A B; class A a{seen()}; API ::std::string f(); };",
         "BEGIN_NAMESPACE\nDWORD WINAPI f(IN int a UNUSED) { BEGIN_THREADS\n seen(); END_THREADS\n }\nEND_NAMESPACE",
         "#if 0\nit's prose\n#endif\nvoid f() {\n#ifdef A\n g(1,\n#else\n g(seen(),\n#endif\n 2); }",
     ],
@@ -44,6 +45,15 @@ def test_a_header_has_the_language_of_its_content(text, language):
 def test_code_that_the_grammar_lacks_is_respelled(code):
     facts = facts_of("a.cc", code)
     assert facts.status == "indexed"
+    assert "seen" in {reference.name for reference in facts.references}
+
+
+def test_a_syntax_error_stays_in_its_declaration():
+    facts = facts_of(
+        "a.cc", "class A {\n class B {\n  int ) odd ( <;\n };\n void f() { if (seen() ? ; }\n void g();\n};"
+    )
+    assert facts.status == "partial"
+    assert {"A.B", "A.f", "A.g"} <= {one.symbol for one in facts.definitions}
     assert "seen" in {reference.name for reference in facts.references}
 
 

@@ -25,6 +25,9 @@ def test_ids_and_declarations(space):
     assert ids("Till.Ring") == ["TillTest.Rings", "*Sizes.Rings/*"]
     assert ids("Till.Open") == ["TillTest.Rings", "TillTest.Rests"]
     assert ids("tidy") == ["tests/tidy.c"]
+    assert "void Till::Ring() {}" in space.run("explain", "Till.Ring").out
+    places = "SELECT d.path FROM definitions d JOIN nodes USING (node_hash) WHERE name = 'Ring' ORDER BY 1"
+    assert space.sql(places) == [("till.cc",), ("till.h",)]
     query = "SELECT path, language, visibility, doc FROM nodes WHERE name IN ('Open', 'main') ORDER BY path"
     assert space.sql(query) == [
         ("tests/tidy.c", "c", "public", None),

@@ -12,6 +12,7 @@ from extractors.expressions import UNKNOWN, Space
 from extractors.facts import FILE, Facts, Flag
 from extractors.languages.cpp.preprocessing import preprocess
 from extractors.languages.cpp.preprocessing.tokens import Span
+from extractors.languages.cpp.recovery import recovered
 from extractors.signatures import signature_text
 from extractors.writer import MAX_SIGNATURE, Dispatch, FactWriter
 
@@ -33,6 +34,12 @@ class CppWalker(FactWriter):
         self.function = FILE  # the innermost function or lambda
         self.pasted: dict[str, list[tuple[str, int, str]]] = {}  # by macro: prefix, parameter and suffix of `a##b##c`
         self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+
+    def write(self, root: Node) -> None:
+        if root.has_error:
+            root, self.preprocessed = recovered(root, self.preprocessed, "c" if self.is_c else "cpp")
+            self.hidden = self.preprocessed.hidden[::-1]
+        super().write(root)
 
     def define(self, name: str, kind: str, node: Node, flags: int = 0, parent: int | None = None) -> int:
         return super().define(name, kind, node, flags | self.branch_flags(node.start_byte), parent)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from extractors.languages.cpp.preprocessing.declarations import Declarations
 from extractors.languages.cpp.preprocessing.directives import Directives, read_directives
 from extractors.languages.cpp.preprocessing.gaps import respell_gaps
-from extractors.languages.cpp.preprocessing.tokens import Span, Tokens
+from extractors.languages.cpp.preprocessing.tokens import Leaf, Span, Tokens, outermost
 
 
 class Preprocessed(NamedTuple):
@@ -24,6 +24,7 @@ class Preprocessed(NamedTuple):
     directives: Directives
     hidden: list[Span]  # the blanked code, in order
     macro_bodies: dict[int, Span]  # for `TEST(a, b) {`, the span of `TEST(a, b)`, by its start
+    leaves: list[Leaf]
 
 
 @lru_cache(maxsize=1)  # the parser asks first, and then the walker
@@ -32,4 +33,4 @@ def preprocess(source: bytes, is_c: bool) -> Preprocessed:
     tokens.pair_brackets()
     Declarations(tokens, is_c=is_c).respell(0, len(tokens.words) - Tokens.PADDING)
     respell_gaps(tokens, is_c=is_c)
-    return Preprocessed(bytes(tokens.text), directives, tokens.hidden_spans(), tokens.macro_bodies)
+    return Preprocessed(bytes(tokens.text), directives, outermost(tokens.hidden), tokens.macro_bodies, tokens.leaves)

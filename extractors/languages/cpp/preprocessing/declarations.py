@@ -8,6 +8,7 @@ from extractors.languages.cpp.preprocessing.tokens import (
     CLASS_KEYS,
     KEYWORDS,
     SPECIFIERS,
+    Leaf,
     Tokens,
     is_macro,
     is_word,
@@ -24,12 +25,19 @@ _MAX_OLD_STYLE_TOKENS = 200
 class Declarations:
     def __init__(self, tokens: Tokens, *, is_c: bool) -> None:
         self._tokens, self._words, self._is_c = tokens, tokens.words, is_c
+        self._body = 0  # the `{` of the latest declaration's body
         self._statements = Statements(tokens, lambda at, end: self._declaration(at, end, ""), is_c=is_c)
 
-    def respell(self, at: int, end: int, cls: str = "") -> None:
+    def respell(self, at: int, end: int, cls: str = "", *, in_class: bool = False) -> None:
         """Go through the declarations between two tokens. `cls` names the class that they are in."""
+        tokens, first = self._tokens, at
         while at < end:
-            at = max(self._declaration(at, end, cls), at + 1)
+            self._body, count = 0, len(tokens.leaves)
+            at = min(max(self._declaration(at, end, cls), at + 1), end)
+            if self._words[at - 1] in (";", "}") and len(tokens.leaves) == count:
+                body = self._body and tokens.starts[self._body]
+                tokens.leaves.append(Leaf(tokens.starts[first], tokens.end(at - 1), body, in_class))
+            first = first if self._words[at - 1] == ">" else at  # a template's parameters belong to what follows
 
     def _declaration(self, at: int, end: int, cls: str, items: list[Item] | None = None) -> int:
         """Respell one declaration, and return the token after it. `items` are those that were read already."""
@@ -161,6 +169,7 @@ class Declarations:
         tokens.write(tokens.starts[last.opener] if last.opener else start + 3, b"(")
         tokens.write(tokens.end(last.last) - 1, b")")
         self._statements.respell(at + 1, tokens.closer(at), is_block=True)
+        self._body = at
         return tokens.closer(at) + 1
 
     def _type(self, items: list[Item], at: int, end: int, cls: str) -> int | None:
@@ -171,6 +180,9 @@ class Declarations:
             return None
         names = [item for item in items[keys[-1] + 1 :] if item.word != "final"]
         is_forward = words[at] == ";" and items[keys[-1]].word == "class"
+        is_variable = len(names) > 1 and not any(item.is_macro for item in names)  # or an alias: `class Cart cart{};`
+        if is_variable and words[at] != ":" and words[tokens.closer(at) - 1] not in (";", "}"):
+            return None
         if words[at] not in ("{", ":") and not is_forward:
             return None
         if any(item.word in POINTERS or (item.opener and not item.is_macro) for item in names):
@@ -192,7 +204,7 @@ class Declarations:
         if is_enum:
             self._enumerators(at)
         else:
-            self.respell(at + 1, closer, name[0].word if name else "")
+            self.respell(at + 1, closer, name[0].word if name else "", in_class=True)
         return self._declaration(closer + 1, end, cls, [Item("}", closer, closer)])
 
     def _enumerators(self, opener: int) -> None:
@@ -245,6 +257,7 @@ class Declarations:
                 )
                 self._statements.respell(at + 1, last, is_block=is_body)
                 if is_body:
+                    self._body = at
                     return last + 1
             elif word == "(" and words[at - 1] != ")" and is_macro(words[at + 1]) and words[at + 2] == "*":
                 tokens.hide(at + 1, at + 1)  # a calling convention

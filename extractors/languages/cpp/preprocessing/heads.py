@@ -56,7 +56,8 @@ def read_item(tokens: Tokens, at: int, cls: str, *, is_c: bool) -> Item | None:
             at = next((one for one in ahead if words[one] == "("), at)
         elif words[at] == "<":
             at = (tokens.angle_closer(at) or at - 1) + 1
-        if words[at] != "::" or word in SPECIFIERS or word in PRIMITIVES:
+        is_apart = is_macro(word) and tokens.end(at - 1) < tokens.starts[at]  # `EXPORT ::std::string`
+        if words[at] != "::" or is_apart or word in SPECIFIERS or word in PRIMITIVES:
             break
     macro = at == first + 1 and is_macro(word)
     if words[at] != "(" or (word not in TYPE_OPERATORS and _starts_declarator(tokens, at)):

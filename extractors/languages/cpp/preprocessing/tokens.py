@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 Span = tuple[int, int]  # byte offsets
 
@@ -68,6 +69,28 @@ def is_macro(token: str) -> bool:
     return token not in KEYWORDS and bool(_MACRO.fullmatch(token))
 
 
+def blanked(text: bytearray) -> bytearray:
+    return text.translate(_BLANKS)
+
+
+def outermost(spans: list[Span]) -> list[Span]:
+    """The spans in order, without those that start in another."""
+    kept: list[Span] = []
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if not kept or start >= kept[-1][1]:
+            kept.append((start, end))
+    return kept
+
+
+class Leaf(NamedTuple):
+    """A declaration that holds no others, by its byte offsets."""
+
+    start: int
+    end: int
+    body: int  # the `{` of a function, or else 0
+    in_class: bool
+
+
 class Tokens:
     """A file's tokens, without comments and directives. Methods take a token's index."""
 
@@ -80,6 +103,7 @@ class Tokens:
         self.starts: list[int] = []
         self.hidden: list[Span] = []
         self.macro_bodies: dict[int, Span] = {}
+        self.leaves: list[Leaf] = []
         self._closers: dict[int, int] = {}
 
     def pair_brackets(self) -> None:
@@ -133,7 +157,7 @@ class Tokens:
         return self.source.find(b"\n", self.end(at - 1), self.starts[at]) >= 0
 
     def blank_span(self, start: int, end: int) -> None:
-        self.text[start:end] = self.text[start:end].translate(_BLANKS)
+        self.text[start:end] = blanked(self.text[start:end])
 
     def blank(self, first: int, last: int) -> None:
         self.blank_span(self.starts[first], self.end(last))
@@ -145,14 +169,6 @@ class Tokens:
 
     def is_blank(self, at: int) -> bool:
         return self.text[self.starts[at]] == ord(" ")
-
-    def hidden_spans(self) -> list[Span]:
-        """What was hidden, in order and without the spans that lie in others."""
-        spans: list[Span] = []
-        for start, end in sorted(self.hidden, key=lambda span: (span[0], -span[1])):
-            if not spans or start >= spans[-1][1]:
-                spans.append((start, end))
-        return spans
 
     def write(self, offset: int, text: bytes) -> None:
         self.text[offset : offset + len(text)] = text
