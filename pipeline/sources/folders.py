@@ -34,7 +34,9 @@ _LICENCE = re.compile(
 )
 _BUILD_TOOLS_FILES = re.compile(r"(?:CMakeCache\.txt|CACHEDIR\.TAG|maven-status|bdist\..*|.*\.map|.*\.min\.js)$")
 _LIKE_OUTPUT = frozenset({"classes", "intermediates", "index.html"})  # people write these too
-_WRITTEN_BY_HAND = re.compile(r"(?:\.(?:py|go|rs|java|kt|swift|cs|rb|tsx|(?<!\.d\.)[cm]?ts|csproj|mk)|^Dockerfile|^Makefile)$")
+_WRITTEN_BY_HAND = re.compile(
+    r"(?:\.(?:py|go|rs|java|kt|swift|cs|rb|tsx|(?<!\.d\.)[cm]?ts|csproj|mk)|^Dockerfile|^Makefile)$"
+)
 _BUNDLED = re.compile(r"\.[cm]?js$")
 
 

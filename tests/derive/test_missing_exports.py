@@ -48,6 +48,12 @@ PROVIDER = {
     "src/main/java/com/corp/Color.java": "package com.corp; public enum Color { RED }",
     "src/main/java/com/corp/Pair.java": "package com.corp; public record Pair(int left) {}",
     "src/main/java/com/corp/Bean.java": "package com.corp; @lombok.Data public class Bean { int size; }",
+    "src/main/kotlin/com/desk/Till.kt": """
+        package com.desk
+        class Till(val size: Int) { companion object { @JvmStatic fun open() = Till(0) } }
+        fun ring() {}
+    """,
+    "php/Till.php": "<?php namespace Corp; class Till { function add() {} } class Magic { function __call($n, $a) {} }",
     "rs/Cargo.toml": '[package]\nname = "corp_rs"',
     "rs/src/lib.rs": """
         pub mod made;
@@ -107,6 +113,11 @@ CONSUMER = {
             purse.hashCode(); new com.corp.Purse.Inner(); com.corp.Color.values(); pair.left(); bean.getSize();
         } }
     """,
+    "Desk.java": """
+        import com.desk.Till; import com.desk.TillKt;
+        class Desk { void job(Till till) { till.getSize(); Till.open(); TillKt.ring(); till.copy(); } }
+    """,
+    "app.php": "<?php function job(Corp\\Till $a, Corp\\Magic $b) { $a->goneInPhp(); $a->ADD(); $b->any(); }",
     "Cargo.toml": '[package]\nname = "shop"',
     "src/main.rs": """
         fn main() {
@@ -127,3 +138,5 @@ def test_only_what_the_provider_lacks_is_unresolved(space):
     missing = space.sql("SELECT name FROM unresolved WHERE reason = 'not_in_provider'")
     gone = set(re.findall(r"\b[Gg]one\w+", " ".join(CONSUMER.values())))
     assert {re.findall(r"\w+", name)[-1] for (name,) in missing} == gone
+    linked = space.sql("SELECT callee FROM calls WHERE path = 'Desk.java' AND callee_repo = 'corp' ORDER BY callee")
+    assert linked == [("Till.Companion.open",), ("Till.size",), ("ring",)]

@@ -187,7 +187,7 @@ COPIES = {
         {"main.go": 'package main\nimport "example.test/lib"\n'},
         {"vendor/modules.txt": "", "vendor/example.test/lib/lib.go": "package lib"},
     ),
-    "CocoaPods": ({"Podfile": "", "A.swift": "struct A {}"}, {"Pods/Lib/B.swift": "struct B {}"}),
+    "CocoaPods": ({"A.swift": "struct A {}"}, {"Podfile": "", "Pods/Lib/B.swift": "struct B {}"}),
     "libraries among assets": ({"a.py": CODE}, {"app/static/vendor/slider.js": SCRIPT}),
     "a copy with its licence": ({"a.py": CODE}, {"app/vendor/six/LICENSE": "", "app/vendor/six/six.py": CODE}),
     "gems beside own code": (

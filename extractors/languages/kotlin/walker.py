@@ -32,7 +32,10 @@ class KotlinWalker(FactWriter):
 
     def child(self, node: Node | None, *kinds: str) -> Node | None:
         """The first child of one of these types. The grammar has almost no fields."""
-        return None if node is None else next((one for one in node.children if one.type in kinds), None)
+        for child in node.children if node else ():  # a loop, since this is the walker's most frequent call
+            if child.type in kinds:
+                return child
+        return None
 
     def children(self, node: Node | None, *kinds: str) -> list[Node]:
         return [] if node is None else [one for one in node.named_children if one.type in kinds]

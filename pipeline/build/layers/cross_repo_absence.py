@@ -33,7 +33,9 @@ _PLAIN = re.compile(
     r"|java\.io\.Serializable|java\.lang\.(Object|Cloneable|Deprecated|SuppressWarnings|FunctionalInterface)"
     r"|derive|([\w:.]+[:.])?(Debug|Clone|Copy|Default|Hash|(Partial)?(Eq|Ord)|Serialize|Deserialize)"
 )
-_CATCH_ALL = ("__getattr__", "__getattribute__", "__new__", "method_missing")
+_CATCH_ALL = ("__getattr__", "__getattribute__", "__new__", "method_missing", "__call", "__callStatic", "__get")
+# Languages whose nodes do not show all names: the compiler writes more, or any library may extend a type.
+_OPEN = OUTLINE_TIER | {"kotlin", "swift"}
 _DEFINES_NAMES = r"^(builtins\.(globals|locals|vars|setattr|exec)|sys\.modules|pkg_resources\.declare_namespace)\b"
 _COMPUTED_BASE = re.compile(r"\bmetaclass\b|\bextends [\w.]+\(|^class \w+\(.*\(")
 # A compiler makes classes of these in any package.
@@ -51,9 +53,7 @@ class Absence:
         self._macros = {node["name"] for node in self._nodes.values() if node["kind"] == "macro"}
         files = scan(lake, "files", repo, build).select("path", "language", "status").collect().rows()
         self._paths = [path for path, _, _ in files]
-        self._unread = {
-            path: language for path, language, status in files if status != "indexed" or language in OUTLINE_TIER
-        }
+        self._unread = {path: language for path, language, status in files if status != "indexed" or language in _OPEN}
         self._entries = {entry for path in self._paths for entry in _entries(path)}
         self._stems = {stem for _, stem in self._entries}
         self._has_schemas = any(path.endswith(_SCHEMAS) for path in self._paths)
@@ -130,7 +130,7 @@ class Absence:
         return not name.startswith("__")
 
     def _package_lacks(self, language: str, folders: set[str], name: str, is_last: bool) -> bool:
-        if not folders or any(self._has_unread(folder, language) for folder in folders):
+        if not folders or language == "swift" or any(self._has_unread(folder, language) for folder in folders):
             return False
         if language == "go":
             return True
@@ -140,7 +140,7 @@ class Absence:
 
     def _has_unread(self, folder: str, language: str) -> bool:
         """Whether source code of a package was not read in full. Kotlin and Scala keep theirs in a parallel folder."""
-        package = folder.rpartition("/java/")[2]
+        package = re.split("/(?:java|kotlin)/", folder)[-1]
         return any(
             posixpath.dirname(path) == folder or (language == "java" and posixpath.dirname(path).endswith(package))
             for path, written_in in self._unread.items()
@@ -156,9 +156,9 @@ class Absence:
             return False
         lineage = reachable([owner], self._bases.__getitem__)
         family = reachable(reachable([owner], self._subtypes.__getitem__), self._bases.__getitem__)
-        return not any(name in self._held[one] for one in family) and all(
-            self._is_closed(language, one) for one in lineage
-        )
+        names = {held for one in family for held in self._held[one]}
+        is_held = name in names or (language == "php" and name.lower() in map(str.lower, names))
+        return not is_held and all(self._is_closed(language, one) for one in lineage)
 
     def _is_closed(self, language: str, owner: str) -> bool:
         node = self._nodes[owner]

@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property, lru_cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import polars as pl
@@ -69,6 +70,20 @@ class Provider:
                 self.bases[source].add(target)
             else:
                 self.members[target, self.nodes[source][0]].add(source)
+        self._add_kotlin_members()
+
+    def _add_kotlin_members(self) -> None:
+        """A class also offers its companion's members, and Java reaches each property by its accessors."""
+        held = [(owner, node) for (owner, _), nodes in self.members.items() for node in nodes]
+        held = [(owner, node) for owner, node in held if (self.nodes[node][2] or "").endswith(".kt")]
+        classes = {node: owner for owner, node in held if self.nodes[node][:2] == ("Companion", "object")}
+        added: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for owner, node in held:
+            name, kind, _ = self.nodes[node]
+            accessors = [verb + name[:1].upper() + name[1:] for verb in ("get", "set") if kind == "property"]
+            for holder, spelling in product({owner, classes.get(owner, owner)}, (name, *accessors)):
+                added[holder, spelling].add(node)
+        self.members.update(added | self.members)
 
     def find(self, match: Match) -> set[str]:
         """The nodes that a name may mean: none if it is not found, several if it is ambiguous."""
@@ -118,6 +133,9 @@ class Provider:
                     return gap
                 continue
             owners = self._owners(match.language, module, gap.name)
+            if not owners and match.language == "java" and step.endswith("Kt") and not gap.is_last:
+                found = {gap.owner}  # the class in which Java finds a Kotlin file's top-level definitions
+                continue
             if len(owners) != 1:
                 return set(owners) or gap
             (module,) = owners.values()
