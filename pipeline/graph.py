@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from extractors.facts import Flag
 from pipeline.vocabulary import CONFIDENCE, EDGE_WEIGHTS
 
 EDGE_TYPE = pl.Enum(sorted(EDGE_WEIGHTS))
@@ -197,4 +198,6 @@ class Graph:
 
 
 def _in_order(definitions: pl.DataFrame) -> pl.DataFrame:
-    return definitions.sort("path", "start_line", nulls_last=True, maintain_order=True)
+    """A node stands at its first place, which is a declaration only if it has no other."""
+    is_declaration = pl.col("flags").fill_null(0) & Flag.DECLARATION > 0
+    return definitions.sort(is_declaration, "path", "start_line", nulls_last=True, maintain_order=True)

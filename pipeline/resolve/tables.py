@@ -51,7 +51,9 @@ def tabulate(
     exports = from_rows(resolution.exports, _EXPORTS).with_columns(language=pl.lit(language.name))
     sites, marks = _edge_sites(written_at, resolution.resolved, definitions)
     if resolution.declarations:
-        sites = pl.concat([sites, declared.twin_edges(definitions, declared.as_pairs(resolution.declarations))])
+        pairs = declared.as_pairs(resolution.declarations)
+        sites = pl.concat([sites, declared.twin_edges(definitions, pairs)])
+        definitions = declared.with_places(definitions, listing.definitions, pairs)
     addition = Addition(
         sites,
         conform(definitions, DEFINITIONS),

@@ -9,7 +9,7 @@ regexp_full_match(name, '__\w+__|constructor|(operator)?[ -/:-@\[-^|~]+') OR CAS
     WHEN 'csharp' THEN regexp_full_match(
         name, 'Equals|GetHashCode|ToString|Get(Async)?Enumerator|GetAwaiter|Deconstruct|Dispose(Async)?|~.*|((im|ex)plicit )?operator .*'
     )
-    WHEN 'cpp' THEN regexp_full_match(name, '~.*|operator .*|c?r?(begin|end)|swap|w?[mM]ain|w?WinMain|DllMain|LLVMFuzzer\w+')
+    WHEN 'cpp' THEN regexp_full_match(name, '~.*|operator\W.*|c?r?(begin|end)|swap|w?[mM]ain|w?WinMain|DllMain|LLVMFuzzer\w+')
     WHEN 'c' THEN regexp_full_match(name, 'wmain|w?WinMain|DllMain|LLVMFuzzer\w+|PyInit_\w+|luaopen_\w+|Java_\w+')
     WHEN 'php' THEN regexp_full_match(name, '__\w+|jsonSerialize|offset(Get|Set|Exists|Unset)|count|getIterator|current|key|next|rewind|valid')
     WHEN 'go' THEN regexp_full_match(name, 'String|GoString|Error|Unwrap|ServeHTTP|(Unm|M)arshal\w+|Scan|Value')

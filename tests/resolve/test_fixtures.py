@@ -28,8 +28,7 @@ SHARED = ("reads_env", "gated_by_flag", "entry_point")  # their targets have no 
 FOUND = """
 WITH places AS (SELECT edge_hash, path, line FROM sites UNION SELECT edge_hash, path, line FROM edges),
 named AS (
-    SELECT node_hash, if(d.path IS NULL, symbol, d.path || '::' || if(kind = 'file', '', symbol)) AS name
-    FROM nodes LEFT JOIN definitions d USING (node_hash)
+    SELECT node_hash, if(path IS NULL, symbol, path || '::' || if(kind = 'file', '', symbol)) AS name FROM nodes
 )
 SELECT p.path, p.line, edge_type AS what, min(name) AS name
 FROM places p JOIN edges USING (edge_hash)

@@ -66,7 +66,7 @@ NODES = Table(
 )
 DEFINITIONS = Table(
     "definitions",
-    "Each place that defines a node; a partial or reopened class has several.",
+    "Each place that defines or declares a node; a partial or reopened class has several.",
     (NODE_HASH, PATH, START_LINE, END_LINE),
 )
 EDGES = Table(
