@@ -166,6 +166,7 @@ class Language:
     bare_bases: frozenset[str] = frozenset()  # external bases that are known to add no members
     free_type_variables: bool = False  # a class is generic in the type variables that its bases mention
     declares_virtual: bool = False  # only `Flag.VIRTUAL` methods and their overrides are overridden, even if private
+    joins_types: bool = False  # a value that may be of several classes has the type of their common ancestor
     structural: bool = False  # a type implements an interface by having its methods
     objects_are_types: bool = False  # a definition of the kind `object` is a class with one instance
     accessors: bool = False  # its properties are `getX` and `setX` to the program's other language, and the reverse

@@ -4,7 +4,7 @@ import posixpath
 
 _SUFFIXES = {
     "ada": "adb ads",
-    "assembly": "asm",
+    "assembly": "asm s",
     "batch": "bat cmd",
     "clojure": "clj cljs cljc",
     "cobol": "cbl cob",
@@ -25,6 +25,7 @@ _SUFFIXES = {
     "handlebars": "hbs handlebars mustache",
     "haskell": "hs",
     "html": "html htm xhtml",
+    "include": "inc",
     "jbuilder": "jbuilder",
     "jsp": "jsp jspx",
     "julia": "jl",
@@ -48,6 +49,7 @@ _SUFFIXES = {
     "vb": "vb vbhtml",
     "webforms": "aspx ascx",
     "xaml": "xaml axaml",
+    "yacc": "y yy l",
     "zig": "zig",
 }
 _BY_SUFFIX = {f".{suffix}": language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}

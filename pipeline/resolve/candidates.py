@@ -48,7 +48,7 @@ class Candidates:
             for found in self._local(scope, name, space):
                 yield from _plain(found)
             for receiver in filter(None, receivers):
-                yield from self._members(receiver, name, space, start.unit)
+                yield from self._members(receiver, name, space, start)
                 if type(receiver) is not ClassOf:
                     yield from self._extensions(start, receiver, name, space)
         for named in self._visible(start, name, space):
@@ -65,9 +65,26 @@ class Candidates:
         if type(owner) is ClassOf and type(owner.instance) is Instance:
             receivers[:0] = self.evaluator.receivers.companions(owner.instance.cls)
         for receiver in receivers:
-            yield from self._members(receiver, name, space, start.unit)
+            yield from self._members(receiver, name, space, start)
             if not isinstance(receiver, ClassOf | Super):
                 yield from self._extensions(start, receiver, name, space)
+
+    def hiding(self, start: Symbol, member: Found, name: str) -> External | None:
+        """The library's member that may hide an outer class's: one of a lambda's or an extension's receiver."""
+        for scope, receivers in self.evaluator.receivers.around(start):
+            if member.receiver in receivers:
+                break
+            for receiver in receivers if scope.kind not in CLASS_KINDS else ():
+                is_listed = type(receiver) is Instance and receiver.cls.unit.language.implicit_receivers
+                found = None if is_listed else self.evaluator.members.of(receiver, name, Space.CALLED, start.unit)
+                if type(found) is External and found.name:
+                    return found
+        return None
+
+    def has_extension(self, start: Symbol, name: str, space: int) -> bool:
+        """Whether the repository has an extension of that name in scope, for whatever type."""
+        declared = (one for found in self._declared_around(start, name, space) for one in found.symbols)
+        return any(one.definition.flags & Flag.EXTENSION and not one.unit.is_stub for one in declared)
 
     def imported(self, start: Symbol, name: str, space: int) -> External | None:
         """The library's definition that the file imports under that name."""
@@ -75,16 +92,17 @@ class Candidates:
 
     # Members
 
-    def _members(self, receiver: Value, name: str, space: int, unit: Unit) -> Iterator[Group]:
+    def _members(self, receiver: Value, name: str, space: int, start: Symbol) -> Iterator[Group]:
         if receiver is None:
             return
-        is_called = space == Space.CALLED
+        is_called, unit = space == Space.CALLED, start.unit
         found = self.evaluator.members.of(receiver, name, space, unit)
         if type(found) is not Found or found.is_accessor or (name in _NOT_OF_ANY and found.symbols[0].unit.is_stub):
             found = None
-        elif type(receiver) is ClassOf:
-            found = _only(found, [one for one in found.symbols if _is_static(one)])
-        if not is_called and (found is None or not _is_variable(found.symbols[0], unit)):
+        else:
+            usable = [one for one in found.symbols if _is_visible(one, start)]
+            found = _only(found, [one for one in usable if type(receiver) is not ClassOf or _is_static(one)])
+        if not is_called and (found is None or found.symbols[0].kind in FUNCTION_KINDS):
             found = accessor_behind(self.evaluator, receiver, name, is_assigned=space == Space.ASSIGNED) or found
         if found and (is_called or found.is_accessor or found.symbols[0].kind not in FUNCTION_KINDS):
             yield from _plain(found)
@@ -228,7 +246,14 @@ def _is_static(member: Symbol) -> bool:
     return member.kind in CLASS_KINDS or bool(member.definition.flags & Flag.STATIC)
 
 
-def _is_variable(member: Symbol, unit: Unit) -> bool:
-    """Whether a read means this member, and not a getter that stands in front of it."""
-    is_open = member.unit.language is unit.language or member.definition.visibility != "private"
-    return member.kind not in FUNCTION_KINDS and is_open
+def _is_visible(member: Symbol, start: Symbol) -> bool:
+    """A private member is seen only within the outermost class around it."""
+    if member.definition.visibility != "private":
+        return True
+    return member.unit is start.unit and _outermost(member) is _outermost(start)
+
+
+def _outermost(scope: Symbol) -> Symbol:
+    while scope.parent and scope.parent.module is None:
+        scope = scope.parent
+    return scope

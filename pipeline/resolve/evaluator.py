@@ -168,7 +168,10 @@ class Evaluator:
         """The union of some expressions' values, without null. Too many classes give their common ancestor."""
         nulls = self.language.nulls
         values = [value for value in self.values(unit, indexes) if type_name(value) not in nulls]
-        return union(values) or self.ancestry.common(values)
+        merged = union(values)
+        if unit.language.joins_types and type(merged) is Union:
+            return self.ancestry.common(values) or merged
+        return merged or self.ancestry.common(values)
 
     def _read_denoted(self, unit: Unit, index: int) -> Value:
         return self.read(self.denote(unit, index))

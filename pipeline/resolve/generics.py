@@ -109,6 +109,8 @@ class Generics:
                 if bound.get(symbol) is None and type_name(actual) not in self.evaluator.language.nulls:
                     bound[symbol] = actual
                     pairs = [(self.evaluator.value(symbol.unit, symbol.definition.type), actual)]
+                elif symbol.unit.language.joins_types and (known := bound.get(symbol)) and known != actual:
+                    bound[symbol] = self.evaluator.ancestry.common([known, actual]) or known
             case Instance(arguments=arguments) if arguments:
                 pairs = self._instance_pairs(pattern, actual)
             case External(name=name, arguments=arguments) if type(actual) is External and actual.name == name:

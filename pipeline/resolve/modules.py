@@ -113,6 +113,8 @@ class Modules:
             entries = [entry for entry in entries if self.sees(unit, entry.unit)]
         if entries and unit is not None and self.language.open_types:
             entries = [e for e in entries if type(e) is not Symbol or self.evaluator.open_types.may_use(unit, e)]
+        if entries and unit is not None and self.program.has_accessors and not unit.language.accessors:
+            entries = [entry for entry in entries if _is_for_all_languages(entry)]
         if not entries:
             return None
         symbols = self.best([entry for entry in entries if type(entry) is Symbol], space)
@@ -198,6 +200,11 @@ class Modules:
         key = (alias.expression, space)
         rule = evaluator.rules[type(expression)]
         return evaluator.memoise(unit.denoted, key, rule, unit, replace(expression, space=space))
+
+
+def _is_for_all_languages(entry: Symbol | Alias) -> bool:
+    """Of a joined language's top-level definitions, the main language can name only the classes."""
+    return not entry.unit.language.accessors or (type(entry) is Symbol and entry.kind in CLASS_KINDS)
 
 
 def _shape(symbol: Symbol) -> tuple[bool, int]:

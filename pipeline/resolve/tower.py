@@ -64,13 +64,28 @@ class Tower:
             if not is_certain:
                 doubtful.append(found)
             elif chosen := self._fitting(found, unit.symbols[named.scope], arguments):
-                return chosen
+                return self._unless_hidden(chosen, found, named, unit)
             elif found.symbols[0] is not unit.symbols[named.scope] or found.symbols[0].kind in FUNCTION_KINDS:
                 unfit.append(found)
         if doubtful and self._may_be_extension(unit, named) and (chosen := self._among(doubtful, arguments)):
             return chosen
         nearly = next(filter(None, (self._nearly_fitting(found, arguments) for found in unfit)), None)
         return self.evaluator.calls.invoke(nearly, arguments) if nearly else None
+
+    def _unless_hidden(self, chosen: Callee, found: Found, named: Named, unit: Unit) -> Callee:
+        """In `with(file) { close() }`, an outer `close` is only one of two candidates, as the file may have its own.
+
+        A library is not likely to have a name of several words, or a method that takes the repository's types.
+        """
+        if type(named) is not ex.Name or not named.name.islower() or found.receiver is None or not chosen.functions:
+            return chosen
+        function = chosen.functions.symbols[0]
+        taken = self.evaluator.values(function.unit, [one.type for one in function.definition.parameters])
+        is_particular = function.unit.is_stub or any(
+            type(one) is Instance and not one.cls.unit.is_stub for one in taken
+        )
+        rival = None if is_particular else self.candidates.hiding(unit.symbols[named.scope], found, named.name)
+        return Callee((*chosen.targets, rival)) if rival else chosen
 
     def _fitting(self, found: Found, start: Symbol, arguments: Arguments) -> Callee | None:
         """The call of a group's best candidate, unless none takes these arguments."""
@@ -143,7 +158,7 @@ class Tower:
     def _may_be_extension(self, unit: Unit, named: Named) -> bool:
         """Whether a name on a receiver of uncertain type means an extension in scope, and not one of its members.
 
-        Any class may have a member of one word, such as `add`, so the file must import such an extension by name.
+        Any class may have a member of one word, such as `add`, so the file must import or declare such an extension.
         """
         evaluator, start = self.evaluator, unit.symbols[named.scope]
         if isinstance(named, ex.Name):
@@ -158,6 +173,7 @@ class Tower:
         if named.space != Space.CALLED or not isinstance(owner, ClassOf | External):
             return None
         instance = self.evaluator.instance_of(owner, ())
+        instance = Instance(instance.cls) if type(instance) is Instance else instance  # without an alias's parameters
         for found, is_certain in self.candidates.of_member(
             unit.symbols[named.scope], instance, named.name, named.space
         ):
@@ -188,7 +204,8 @@ class Tower:
         if type(found) is Found:
             return found if found.symbols[0].unit.is_stub or space != Space.CALLED else OUTSIDE
         if named.name[:1].islower() and isinstance(found, External | None):
-            return self.candidates.imported(start, named.name, space) or found
+            imported = self.candidates.imported(start, named.name, space)
+            return imported or (None if self.candidates.has_extension(start, named.name, space) else found)
         return found
 
     def _is_extension(self, name: str) -> bool:

@@ -8,7 +8,8 @@ SELECT repo, path, language, CASE
     WHEN language IN ('haml', 'slim', 'jbuilder', 'liquid', 'erb') THEN ['ruby']
     WHEN language IN ('blade', 'twig') THEN ['php']
     WHEN language IN ('cython', 'mako', 'jupyter') THEN ['python']
-    WHEN language IN ('cuda', 'assembly') THEN ['cpp']
+    WHEN language IN ('cuda', 'assembly', 'yacc') THEN ['cpp']
+    WHEN language = 'include' THEN ['cpp', 'php']
     WHEN language IN ('gotemplate', 'templ') THEN ['go']
     -- A page's own scripts see the functions of plain JavaScript files, and not those of modules.
     WHEN language = 'html' THEN ['javascript']
@@ -22,4 +23,4 @@ WHERE language IS NOT NULL AND language NOT IN ('json', 'yaml', 'xml', 'lockfile
     -- Generated code may call written code, unless it is a schema's types or a plain migration.
     OR status = 'skipped' AND prefix(reason, 'generated') AND NOT regexp_matches(path, '(?i)(^|/)migrations/|[._](pb2?|grpc)[._]|\.d\.ts$|\.pyi$')
   );
-COMMENT ON MACRO TABLE unread_sources IS 'The source files that are not in the graph, or whose calls are not as they are of the outline tier, each with the languages whose definitions it may use.';
+COMMENT ON MACRO TABLE unread_sources IS 'The source files that are not in the graph or are only outlined, each with the languages whose definitions it may use.';

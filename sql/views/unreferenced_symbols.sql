@@ -47,7 +47,7 @@ open_types (holder, reason) AS (
 ),
 open_members AS (SELECT member AS node_hash, min(reason) AS reason FROM membership JOIN open_types USING (holder) GROUP BY ALL),
 used_names AS (SELECT repo, string_split(name, '.')[-1] AS name FROM nodes SEMI JOIN uses ON node_hash = target_hash),
-missed AS (SELECT repo, name, count(*) AS possible_uses FROM unresolved GROUP BY ALL),
+missed AS (SELECT repo, name, count(*) AS possible_uses FROM unresolved WHERE reason <> 'outline' GROUP BY ALL),
 -- The functions of an object or class that is used as a value, which may be handed to a library.
 handed_over AS (
     SELECT target_hash AS node_hash FROM edges WHERE edge_type = 'contains' AND source_hash IN (

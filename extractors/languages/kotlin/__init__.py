@@ -30,6 +30,7 @@ LANGUAGE = replace(
     implicit_receivers=True,
     objects_are_types=True,
     accessors=True,
+    joins_types=True,
     spellings={
         **PRIMITIVES,
         **{f"{name}Array": f"{primitive}[]" for name, primitive in PRIMITIVES.items()},

@@ -1,5 +1,6 @@
 """Reads what all of Kotlin's declarations have: modifiers, annotations, a doc comment and a signature."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,12 +14,18 @@ from extractors.languages.kotlin.walker import KotlinWalker
 from extractors.writer import MAX_DOC, MAX_SIGNATURE
 
 _VISIBILITIES = ("public", "protected", "internal", "private")
+_JVM_NAME = re.compile(r'JvmName\s*\(\s*"([\w$-]+)"')
 _TEST_MARKS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
 
 
 def modifier_words(walker: KotlinWalker, node: Node) -> list[str]:
     written = walker.parts(walker.child(node, "modifiers"))
     return [walker.text(modifier) for modifier in written if modifier.type != "annotation"]
+
+
+def jvm_name(walker: KotlinWalker, annotations: list[Node]) -> str:
+    """The name that `@JvmName` gives a file or a function for Java, if there is one."""
+    return next((found[1] for one in annotations if (found := _JVM_NAME.search(walker.text(one)))), "")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Flag, Role
 from extractors.languages.kotlin.calls import construct, read_arguments
-from extractors.languages.kotlin.declarations import declaring, is_stray, modifier_words
+from extractors.languages.kotlin.declarations import declaring, is_stray, jvm_name, modifier_words
 from extractors.languages.kotlin.expressions import on_identifier, select
 from extractors.languages.kotlin.members import declare_parameters, tell_overloads_apart, variant_of
 from extractors.languages.kotlin.types import TYPES, built_in, declared_type, fully_qualified, type_of
@@ -16,7 +16,6 @@ from extractors.languages.kotlin.walker import THIS, KotlinWalker
 
 _BODIES = ("class_body", "enum_class_body")
 _OVERLOADED = ("function_declaration", "secondary_constructor", "property_declaration")
-_JVM_NAME = re.compile(r'JvmName\s*\(\s*"([\w$-]+)"')
 
 # The file
 
@@ -45,8 +44,7 @@ def _walk_declarations(walker: KotlinWalker, node: Node | None) -> None:
 def _define_facade(walker: KotlinWalker, node: Node, package: str) -> None:
     """Java finds the top-level functions and properties of `utils.kt` in a class `UtilsKt`."""
     stem = re.sub(r"\W", "_", walker.file_name.rpartition(".")[0])
-    renamed = (_JVM_NAME.search(walker.text(one)) for one in walker.children(node, "file_annotation"))
-    name = next((found[1] for found in renamed if found), f"{stem[:1].upper()}{stem[1:]}Kt")
+    name = jvm_name(walker, walker.children(node, "file_annotation")) or f"{stem[:1].upper()}{stem[1:]}Kt"
     facade = walker.define(name, "object", node, Flag.HIDDEN)
     walker.definitions[facade].bases.append(walker.add(ex.Module(package)))
 

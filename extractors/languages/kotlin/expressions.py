@@ -17,6 +17,7 @@ _NUMBERS = ("int", "long", "float", "double")  # narrowest first
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "'": "'", "\\": "\\", "$": "$"}
 _ESCAPE = re.compile(r"\\(.)")
 _QUALIFIED_CLASS = re.compile(r"(?:(?:com|org|net|io|javax?|kotlinx?|androidx?)(?:\.[a-z]\w*)*)\.[A-Z]\w*[a-z]\w*")
+_MAX_INT = str(2**31 - 1)
 _MAX_PATH = 200
 
 # Names
@@ -222,7 +223,9 @@ def on_number(walker: KotlinWalker, node: Node) -> int:
         return walker.literal("float" if text.endswith(("f", "F")) else "double")
     if node.type == "unsigned_literal":
         return UNKNOWN
-    return walker.literal("long" if node.type == "long_literal" else "int", text.rstrip("L"))
+    digits = text.replace("_", "")
+    is_wide = node.type == "integer_literal" and (len(digits), digits) > (len(_MAX_INT), _MAX_INT)
+    return walker.literal("long" if is_wide or node.type == "long_literal" else "int", text.rstrip("L"))
 
 
 def on_boolean_literal(walker: KotlinWalker, node: Node) -> int:

@@ -91,12 +91,23 @@ def _leaves(walker: KotlinWalker, branch: Node | None) -> bool:
 
 
 def on_if_expression(walker: KotlinWalker, node: Node) -> int:
-    casts = _condition(walker, node.child_by_field_name("condition"))
-    branches = [node.child_by_field_name(field) for field in ("consequence", "alternative")]
-    values = [_branch(walker, branch, own) for branch, own in zip(branches, casts, strict=True)]
-    for branch, other in zip(branches, reversed(casts), strict=True):
-        if other and _leaves(walker, branch):
-            walker.cast(other, node)
+    """A chain of `else if` is walked in a loop, since a long one would overflow the stack."""
+    taken, passed = _condition(walker, node.child_by_field_name("condition"))
+    first, rest = node.child_by_field_name("consequence"), node.child_by_field_name("alternative")
+    values, last = [_branch(walker, first, taken)], rest
+    with walker.block():
+        walker.cast(passed, node)
+        while last is not None and last.child_count == 1 and (link := last.children[0]).type == "if_expression":
+            walker.note_decisions([link.start_byte])
+            own, others = _condition(walker, link.child_by_field_name("condition"))
+            values.append(_branch(walker, link.child_by_field_name("consequence"), own))
+            walker.cast(others, link)
+            last = link.child_by_field_name("alternative")
+        values.append(_branch(walker, last, {}))
+    if passed and _leaves(walker, first):
+        walker.cast(passed, node)
+    elif taken and _leaves(walker, rest):
+        walker.cast(taken, node)
     return walker.union(values)
 
 

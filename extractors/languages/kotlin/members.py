@@ -8,7 +8,7 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import CLASS_KINDS, Definition, Flag, Parameter, Passing, Role
 from extractors.languages.kotlin.calls import construct
-from extractors.languages.kotlin.declarations import declaring, modifier_words
+from extractors.languages.kotlin.declarations import declaring, jvm_name, modifier_words
 from extractors.languages.kotlin.expressions import on_super_expression
 from extractors.languages.kotlin.types import TYPES, array_of, declared_type, spelling, type_of
 from extractors.languages.kotlin.variables import PATTERNS, bind_pattern, initial_value
@@ -88,6 +88,9 @@ def on_function_declaration(walker: KotlinWalker, node: Node) -> int:
         _read_function(walker, index, node)
         if name is not None and "override" in words and owner.kind == "class" and not owner.name:
             _override_from_anonymous(walker, index, name)
+    if (renamed := jvm_name(walker, walker.children(walker.child(node, "modifiers"), "annotation"))) and name:
+        alias = walker.define(renamed, "variable", node, Flag.HIDDEN)
+        walker.definitions[alias].values.append(walker.add(ex.Defined(index)))
     return UNKNOWN
 
 

@@ -58,6 +58,8 @@ def _assigned(walker: KotlinWalker, steps: list[Node], value: Node) -> int:
     name = walker.word(steps[0])
     if len(steps) == 1 and steps[0].type == "simple_identifier" and name not in walker.locals:
         return walker.refer(Role.READ, walker.name(name, Space.ASSIGNED), steps[0], name)
+    if len(steps) == 1 and type(narrowed := walker.expressions[walker.locals.get(name, UNKNOWN)]) is ex.Only:
+        walker.locals[name] = narrowed.value  # an assignment ends a smart cast
     owner = walker.visit(steps[0])
     for step in steps[1:]:
         if step.type == "navigation_suffix":
