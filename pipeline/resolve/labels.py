@@ -27,6 +27,11 @@ class Labels:
     def __init__(self, evaluator: "Evaluator") -> None:
         self.evaluator = evaluator
 
+    def library_call(self, named: ex.Expression, denoted: Value, arguments: Arguments) -> Callee | None:
+        """A call of what looks like a library's method, if it may mean an extension in the repository."""
+        added = self.added(named, denoted, arguments)
+        return self.evaluator.calls.function(added, arguments) if added else None
+
     def added(self, named: ex.Expression, denoted: Value, arguments: Arguments) -> Found | None:
         """The repository's extensions that a call of what looks like a library's method may mean."""
         evaluator = self.evaluator

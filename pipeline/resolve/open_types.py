@@ -6,12 +6,15 @@ under which `Program.external_impls` lists its extensions.
 
 from typing import TYPE_CHECKING
 
+from extractors import expressions as ex
 from extractors.facts import CLASS_KINDS, VARIABLE_KINDS, Flag
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, Value
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
+
+_OPTIONAL = "Optional"
 
 
 class OpenTypes:
@@ -73,6 +76,37 @@ class OpenTypes:
             return None
         owner = self.evaluator.value(impl.unit, impl.definition.type)
         return owner if type(owner) is External or (type(owner) is Instance and owner.cls.unit.is_stub) else None
+
+    def denote(self, unit: Unit, member: ex.Member) -> Value:
+        """What `owner.name` denotes. The members of `Optional` come first if the owner is one and is not unwrapped."""
+        evaluator = self.evaluator
+        owner = evaluator.value(unit, member.owner)
+        if self._is_optional(unit, member.owner):
+            found = evaluator.members.of(evaluator.builtin(_OPTIONAL), member.name, member.space, unit)
+            if type(found := self.usable(found, unit)) is Found:
+                return Found(found.symbols, owner, found.bound)
+        return (
+            None if owner is None else self.usable(evaluator.members.of(owner, member.name, member.space, unit), unit)
+        )
+
+    def _is_optional(self, unit: Unit, index: int) -> bool:
+        """Whether a value is declared as `T?`. That is a union with `nil`, whose value is only the `T`."""
+        written = unit.expressions[index]
+        if type(written) is ex.Parameter:
+            written = unit.expressions[unit.symbols[written.function].definition.parameters[written.position].type]
+        elif isinstance(written, ex.Name | ex.Member | ex.Call):
+            evaluator = self.evaluator
+            is_call = type(written) is ex.Call
+            found = (
+                evaluator.calls.callee(unit, written).functions
+                if type(written) is ex.Call
+                else evaluator.denote(unit, index)
+            )
+            if type(found) is not Found or not (is_call or found.symbols[0].kind in VARIABLE_KINDS):
+                return False
+            unit = found.symbols[0].unit
+            written = unit.expressions[found.symbols[0].definition.type]
+        return type(written) is ex.Union and ex.is_literal(unit.expressions[written.alternatives[-1]], "nil")
 
     def usable(self, denoted: Value, unit: Unit) -> Value:
         """Drops the members that a file may not use. If none is left, the name can only mean a library's member."""
