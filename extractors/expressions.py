@@ -111,6 +111,7 @@ class Call(_Kind, tag=6, frozen=True):
     type_arguments: ExpressionIds = ()
     line: Note = 0
     column: Note = 0
+    is_awaited: bool = False  # set only where overloads may differ in `async` alone
 
     @property
     def positional(self) -> tuple[int, ...]:

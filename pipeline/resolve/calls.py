@@ -56,7 +56,7 @@ class Calls:
 
     def _callee(self, unit: Unit, call: ex.Call) -> Callee:
         evaluator, named = self.evaluator, unit.expressions[call.callee]
-        arguments = Arguments(unit, call.arguments, call.keywords, len(call.type_arguments))
+        arguments = Arguments(unit, call.arguments, call.keywords, len(call.type_arguments), (), call.is_awaited)
         if unit.language.implicit_receivers:
             return evaluator.tower.callee(unit, call, arguments)
         if type(named) is ex.Member and named.name == self.language.new_method:
@@ -67,8 +67,8 @@ class Calls:
                 return Callee((owner,), result=evaluator.instance_of(owner, ()))
         denoted = evaluator.denote(unit, call.callee)
         is_open = type(denoted) is External and self.language.open_types
-        if is_open and (added := evaluator.labels.added(named, denoted, arguments)):
-            return self.function(added, arguments)
+        if is_open and (added := evaluator.labels.library_call(named, denoted, arguments)):
+            return added
         if type(named) is ex.Member and self._has_extensions(named.name):
             applies = type(denoted) is Found and (
                 evaluator.overloads.choose(denoted, arguments)

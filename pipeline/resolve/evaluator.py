@@ -263,9 +263,10 @@ class Evaluator:
     def _member(self, unit: Unit, expression: ex.Member) -> Value:
         if expression.scope:
             return self.tower.denote(unit, expression)
+        if self.language.open_types:
+            return self.open_types.denote(unit, expression)
         owner = self.value(unit, expression.owner)
-        found = None if owner is None else self.members.of(owner, expression.name, expression.space, unit)
-        return self.open_types.usable(found, unit) if self.language.open_types else found
+        return None if owner is None else self.members.of(owner, expression.name, expression.space, unit)
 
     def _in_any_case(self, rule: Callable[[Unit, Any], Value], unit: Unit, expression: ex.Name | ex.Member) -> Value:
         """Tries the other spellings of a function's or type's name, if nothing is declared as it is written."""

@@ -41,6 +41,7 @@ class Arguments(NamedTuple):
     keywords: Sequence[str] = ()
     type_count: int = 0
     types: Sequence[Value] = ()  # the type arguments, where they decide more than their number does
+    is_awaited: bool = False
 
 
 class _Candidate(NamedTuple):
