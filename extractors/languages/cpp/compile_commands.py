@@ -1,21 +1,22 @@
 """Reads `compile_commands.json`, which says with which include folders each file is compiled."""
 
-import json
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from extractors.json_text import json_value
 from extractors.paths import below, joined
 
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
+_MAX_DEPTH = 20
 _INCLUDE_OPTION = re.compile(r"(?:-I|-isystem|-iquote|-idirafter|/I)(.*)")
 
 
 def read_manifest(name: str, text: str) -> dict[str, list[str]]:
     """The include folders of each file. Both are as on the machine that wrote the list."""
-    entries = json.loads(text)
+    entries = json_value(text, _MAX_DEPTH)
     if not isinstance(entries, list):
         raise ValueError("not a list of commands")
     found: dict[str, list[str]] = {}

@@ -11,12 +11,14 @@ from extractors.facts import FILE, Definition, Flag, Parameter, Passing, Role
 from extractors.language import USING
 from extractors.languages.cpp.preprocessing.directives import Macro
 from extractors.languages.cpp.preprocessing.tokens import ATTRIBUTES, CODE_TOKEN, KEYWORDS, PRIMITIVES, is_word
+from extractors.languages.cpp.standard import arithmetic_type
 from extractors.languages.cpp.walker import ARROW, CppWalker
 from extractors.writer import MAX_DOC, MAX_NAME, MAX_SIGNATURE
 
 _WORD = re.compile(r"\w+|\.\.\.")
 _PASTE = re.compile(r"\w++(?:\s*+##\s*+\w++)+")
-_OPENS_NAMESPACE = re.compile(r"[\s\\]*namespace\s+(\w+)\s*\{")
+_NAMESPACE = re.compile(r"\bnamespace\s+(\w+)\s*\{")
+_MAX_SIMPLE_BODY = 800  # characters
 _MAX_ARGUMENT_TOKENS = 200
 
 
@@ -37,24 +39,51 @@ def define_macro(walker: CppWalker, macro: Macro) -> None:
         doc="\n".join(line.strip().lstrip("/*!").strip() for line in comment.splitlines()).strip()[:MAX_DOC],
         body_hash=hashlib.sha256(source[macro.start : end]).hexdigest(),
     )
-    if macro.parameters is None and (value := _literal(walker, body)):
-        definition.values = [value]
     walker.definitions.append(definition)
+    words = [found[0] for found in CODE_TOKEN.finditer(body[:_MAX_SIMPLE_BODY]) if found.lastgroup != "comment"]
     with walker.inside(len(walker.definitions) - 1):
         read_names(walker, start, end, names)
-    if opened := _OPENS_NAMESPACE.match(body):
-        # The files that use the macro show no namespace, so its members seem to be global, and must see the others.
-        walker.bind(USING, walker.name(opened[1], Space.TYPE), exported=True)
-        walker.definitions.append(Definition(opened[1], "namespace", FILE, row + 1, row + 1, Flag.HIDDEN))
-        with walker.inside(len(walker.definitions) - 1):
-            walker.bind(USING, walker.add(ex.Name(FILE, "", Space.TYPE)), exported=True)
+        if value := _literal(walker, words) if macro.parameters is None else _forwarded(walker, words, names):
+            definition.values = [value]
+    if macro.parameters is None and (number := arithmetic_type(" ".join(words))):
+        alias = Definition(macro.name, "type", FILE, row + 1, row + 1, definition.flags | Flag.HIDDEN)
+        alias.type = walker.literal(number)
+        walker.definitions.append(alias)
+    if words[:1] == ["namespace"]:
+        _open_namespaces(walker, _NAMESPACE.findall(body), row + 1)
 
 
-def _literal(walker: CppWalker, body: str) -> int:
-    words = [found[0] for found in CODE_TOKEN.finditer(body[: 2 * MAX_SIGNATURE]) if found.lastgroup != "comment"]
+def _open_namespaces(walker: CppWalker, names: list[str], line: int) -> None:
+    """Where a macro opens namespaces, their members seem to be global. So they and the global one see each other."""
+    opened = everything = walker.add(ex.Name(FILE, "", Space.TYPE))
+    for name in names:
+        parent, walker.scope = walker.scope, FILE
+        walker.bind(USING, opened := walker.member(opened, name, Space.TYPE), exported=True)
+        walker.scope = len(walker.definitions)
+        walker.definitions.append(Definition(name, "namespace", parent, line, line, Flag.HIDDEN))
+        walker.bind(USING, everything, exported=True)
+    walker.scope = FILE
+
+
+def _literal(walker: CppWalker, words: list[str]) -> int:
     if len(words) == 1 and words[0][0] == '"' == words[0][-1] and words[0].isascii():
         return walker.literal("string", words[0][1:-1])
     return walker.literal("int") if len(words) == 1 and words[0].isdecimal() else UNKNOWN
+
+
+def _forwarded(walker: CppWalker, words: list[str], parameters: list[str]) -> int:
+    """The result of a macro that only passes its one argument on, as `#define TEXT(s) s` does."""
+    if len(parameters) != 1 or (words != parameters and words[-3:] != ["(", *parameters, ")"]) or len(words) > 4:
+        return UNKNOWN
+    macro, index = walker.definitions[walker.scope], len(walker.definitions)
+    walker.definitions.append(
+        Definition("", "type_parameter", walker.scope, macro.start_line, macro.start_line, Flag.HIDDEN)
+    )
+    macro.type_parameters, macro.parameters[0].type = [index], walker.instance(walker.add(ex.Defined(index)))
+    given = walker.add(ex.Parameter(walker.scope, 0))
+    if len(words) < 4:
+        return given
+    return walker.add(ex.Call(walker.name(words[0], Space.CALLED), (given,))) if is_word(words[0]) else UNKNOWN
 
 
 def note_pasting(walker: CppWalker, macro: Macro) -> None:

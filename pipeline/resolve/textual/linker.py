@@ -61,9 +61,19 @@ class Linker:
             for one in (is_declaration(symbol) and self._defined_for(unit, symbol)) or [symbol]:
                 owner = one.parent.whole if one.parent and not one.parent.module else one.definition.namespace
                 same = twins.setdefault((owner, one.definition.variant), [])
+                if same and not self._may_be_twins(one, same[0]):
+                    same = twins.setdefault(one, [])
                 if one not in same:
                     same.append(one)
         return tuple([one for same in twins.values() for one in self.preferred(unit, same)])
+
+    def _may_be_twins(self, one: Symbol, other: Symbol) -> bool:
+        """A variant leaves out namespaces, so two files' overloads may have the same one."""
+        is_plain = one.unit is other.unit or not one.definition.variant.endswith(")")
+        return is_plain or not any(map(_are_other_classes, self._parameter_types(one), self._parameter_types(other)))
+
+    def _parameter_types(self, function: Symbol) -> tuple[Value, ...]:
+        return self.evaluator.values(function.unit, [parameter.type for parameter in function.definition.parameters])
 
     def _defined_for(self, unit: Unit, declaration: Symbol) -> list[Symbol]:
         return self.preferred(unit, self.definitions(declaration), declaration)
@@ -117,6 +127,7 @@ class Linker:
         defined = [one for one in namesakes if not is_declaration(one) and self._may_define(one, declaration)]
         variant = declaration.definition.variant
         same = [one for one in defined if not variant or one.definition.variant in ("", variant)]
+        same = [one for one in same if self._may_be_twins(one, declaration)] if len(same) > 1 else same
         if same or declaration.kind not in FUNCTION_KINDS:
             return same
         taken = {one.definition.variant for one in namesakes if is_declaration(one)}
@@ -145,10 +156,7 @@ class Linker:
 
     def _have_same_parameters(self, one: Symbol, other: Symbol, *, exactly: bool) -> bool:
         """For parameters that are spelled differently, as through an alias."""
-        mine, theirs = (
-            self.evaluator.values(function.unit, [parameter.type for parameter in function.definition.parameters])
-            for function in (one, other)
-        )
+        mine, theirs = self._parameter_types(one), self._parameter_types(other)
         return len(mine) == len(theirs) and all(_is_same(*both, exactly) for both in zip(mine, theirs, strict=True))
 
 
@@ -160,6 +168,15 @@ def _is_same(one: Value, other: Value, exactly: bool) -> bool:
         return True
     is_vague = one is None or other is None or (type(one) is External and type(other) is External)
     return (one == other and one is not None) or (is_vague and not exactly)
+
+
+def _are_other_classes(one: Value, other: Value) -> bool:
+    """Whether two types certainly differ. Two platforms' classes of one name do not."""
+    if type(one) is not Instance or type(other) is not Instance:
+        return False
+    mine, theirs = one.cls.definition, other.cls.definition
+    is_other = (mine.namespace, mine.symbol) != (theirs.namespace, theirs.symbol) and mine.name == theirs.name
+    return is_other or any(map(_are_other_classes, one.arguments, other.arguments))
 
 
 def _is_same_kind(one: Symbol, other: Symbol) -> bool:

@@ -177,6 +177,8 @@ def _likely(symbols: list[Symbol]) -> list[Symbol]:
 def _rank(symbol: Symbol, query: Query) -> int:
     """Which of several kinds a name means. Where a macro has a function's name, a build has one or the other."""
     definition = symbol.definition
+    if symbol.kind == "type" and definition.flags & Flag.HIDDEN and query.space != Space.TYPE:
+        return 7  # what a macro stands for where it is used as a type
     if symbol.kind in CLASS_KINDS or symbol.kind in ("type", "type_parameter"):
         return 2 + bool(definition.variant)  # a specialisation is found by its arguments
     if query.space == Space.TYPE:

@@ -48,7 +48,7 @@ class TextualOverloads(Overloads):
             if not exact and not all(map(is_concrete, arguments.types)):
                 return counted  # it depends on a template's parameter
             counted = exact or [one for one in counted if one not in special] or counted
-        if len({one.definition.variant for one in counted}) < 2:
+        if len({(one.unit, one.definition.variant) for one in counted}) < 2:
             return _nearest_class(counted)
         given = [self._given(arguments.unit, item) for item in arguments.items]
         ranked = [self._ranked(function, found, arguments, given) for function in counted]
@@ -85,8 +85,17 @@ class TextualOverloads(Overloads):
         """An argument's type. A string literal is a pointer, and a sum may have a wider type than its first term."""
         evaluator, written = self.evaluator, unit.expressions[item]
         value = evaluator.value(unit, item)
-        if type(value) is Found and (macro := value.symbols[0]).kind == "macro" and macro.definition.values:
+        if (
+            type(value) is Found
+            and (macro := value.symbols[0]).kind == "macro"
+            and macro.definition.values
+            and not macro.definition.parameters
+        ):
             return self._given(macro.unit, macro.definition.values[0]) if len(value.symbols) == 1 else None
+        if type(written) is ex.Call and len(written.arguments) == 1 and type_name(value) == self.language.string:
+            targets = evaluator.calls.callee(unit, written).targets
+            if all(type(one) is Symbol and one.kind == "macro" for one in targets):  # which passes its argument on
+                return self._given(unit, written.arguments[0]) if targets else value
         if ex.is_literal(written, self.language.string) and self.language.pointer:
             return evaluator.builtin(self.language.pointer, (evaluator.builtin("char"),))
         if type(written) is ex.Template:

@@ -88,8 +88,10 @@ class TextualScopes(Scopes):
     def _missing(self, start: Symbol, query: Query, inherited: Value) -> Value:
         """A name that nothing defines is a library's, unless it may be a member that cannot be seen from here."""
         name = query.name
-        if query.space != Space.CALLED or name in (self.language.builtins or ()):
+        if query.space == Space.TYPE or name in (self.language.builtins or ()):
             return External(name)
+        if query.space == Space.VALUE:
+            return inherited  # a macro may have declared it, with any type
         if self.evaluator.namesakes_of(name) and (start.kind == "macro" or self._has_unknown_members(start)):
             return None
         if start.kind == "macro" and not name.isupper():

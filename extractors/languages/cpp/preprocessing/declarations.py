@@ -252,7 +252,7 @@ class Declarations:
                 self._statements.respell(at + 1, last, is_block=False)
                 return last + 1
             if word == "{":
-                is_body = words[at - 1] == ")" or (
+                is_body = words[at - 1] in (")", "const", "noexcept") or (
                     is_function and not (has_initializers and words[at - 1] not in (")", "}", "..."))
                 )
                 self._statements.respell(at + 1, last, is_block=is_body)

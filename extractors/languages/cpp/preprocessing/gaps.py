@@ -14,6 +14,8 @@ def respell_gaps(tokens: Tokens, *, is_c: bool) -> None:
             rules[word](tokens, at)
         elif word[-1:] == '"' and not tokens.is_blank(at):
             _joined_string(tokens, at)
+        elif word[:1].isdigit() and tokens.words[at + 1].isupper() and is_word(tokens.words[at + 1]):
+            _unit(tokens, at + 1)
 
 
 def _joined_string(tokens: Tokens, at: int) -> None:
@@ -28,9 +30,15 @@ def _joined_string(tokens: Tokens, at: int) -> None:
         tokens.hide(at, at)
 
 
+def _unit(tokens: Tokens, at: int) -> None:
+    """`64 KB`."""
+    if not tokens.is_blank(at) and not tokens.starts_line(at) and tokens.words[at + 1] != "(":
+        tokens.hide(at, at)
+
+
 def _assertion(tokens: Tokens, at: int) -> None:
     last = tokens.closer(at + 1)
-    tokens.hide(at, last + (tokens.words[last + 1] == ";"))
+    tokens.hide(at, last + (tokens.words[last + 1] == ";" and tokens.words[at - 1] not in ("else", ")")))
 
 
 def _bare_condition(tokens: Tokens, at: int) -> None:

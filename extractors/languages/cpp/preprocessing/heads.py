@@ -60,7 +60,7 @@ def read_item(tokens: Tokens, at: int, cls: str, *, is_c: bool) -> Item | None:
         if words[at] != "::" or is_apart or word in SPECIFIERS or word in PRIMITIVES:
             break
     macro = at == first + 1 and is_macro(word)
-    if words[at] != "(" or (word not in TYPE_OPERATORS and _starts_declarator(tokens, at)):
+    if words[at] != "(" or (word not in TYPE_OPERATORS and word != "operator" and _starts_declarator(tokens, at)):
         return Item(word, first, at - 1, is_macro=macro)
     is_special = is_special or word == owner
     return Item(word, first, tokens.closer(at), at, macro and not is_special, is_special)
@@ -107,7 +107,8 @@ def function_name(tokens: Tokens, items: Sequence[Item]) -> int | None:
     for at, item in listed:
         before = [one for one in items[:at] if one.word not in SPECIFIERS and one.word not in CLASS_KEYS]
         is_last = all(one.is_macro or one.word in _SUFFIXES for one in items[at + 1 :])
-        follows_variable = len(before) > 1 and "_" in item.word and _may_be_variable(before[-1])
+        is_declared = tokens.words[items[-1].last + 1] != "{" and not is_word(tokens.words[item.opener + 2])
+        follows_variable = is_declared and len(before) > 1 and "_" in item.word and _may_be_variable(before[-1])
         if before and not before[-1].opener and is_last and (not follows_variable or _PROTOTYPE.fullmatch(item.word)):
             return at
     return None

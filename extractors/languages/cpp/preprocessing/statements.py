@@ -64,7 +64,8 @@ class Statements:
         if starts and word in CLASS_KEYS and (words[at + 1] == "{" or words[at + 2] in ("{", ":")):
             return self._local_type(at, end)
         if word not in STATEMENT_WORDS and (starts or words[at - 1] == "("):
-            if is_word(words[at + 1]) and (after := self._typed_name(at, is_cast=not starts)) > at:
+            is_typed = is_word(words[at + 1]) or (words[at + 1] == "*" and is_macro(words[at + 2]))
+            if is_typed and (after := self._typed_name(at, is_cast=not starts)) > at:
                 return after
             if not self._is_c and (starts or words[at - 2] == "for"):
                 self._brace_construction(at)

@@ -33,7 +33,7 @@ PRIMITIVES = word_set(
 CLASS_KEYS = frozenset({"class", "struct", "union", "enum"})
 SPECIFIERS = word_set(
     "const volatile static extern inline virtual explicit constexpr consteval constinit mutable register"
-    " typedef friend typename thread_local _Thread_local _Noreturn _Atomic restrict"
+    " typedef friend typename thread_local _Noreturn _Atomic restrict"
 )
 STATEMENT_WORDS = word_set(
     "if else for while do switch case default return goto break continue try catch throw new delete co_return"
@@ -53,7 +53,9 @@ KEYWORDS = (
     | word_set("public protected private override final __volatile__ __extension__ __VA_ARGS__ __VA_OPT__")
 )
 
-_MACRO = re.compile(r"_*[A-Z][A-Z\d_]{2,}|[A-Z]{2,}_\w+|__[a-z]\w*|_[A-Z][a-z]\w*_|_Pragma|_Null\w+|_Nonnull|alignas")
+_MACRO = re.compile(
+    r"_*[A-Z][A-Z\d_]{2,}|(?:Py|NS)_[A-Z_]+|__[a-z]\w*|_[A-Z][a-z]\w*_|_Pragma|_Thread_local|_Null\w+|_Nonnull|alignas"
+)
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _MAX_TEMPLATE_TOKENS = 400
