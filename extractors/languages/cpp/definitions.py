@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import FILE, Flag, Role
+from extractors.facts import FILE, FUNCTION_KINDS, Flag, Role
 from extractors.language import USING
 from extractors.languages.cpp.declarations import (
     declare,
@@ -160,8 +160,14 @@ def _define_members(walker: CppWalker, node: Node, body: Node) -> None:
     saved = walker.access, walker.function
     walker.access, walker.function = "private" if node.type == "class_specifier" else "public", FILE
     walker.locals["this"] = walker.add(ex.This(walker.scope))
+    cls = walker.scope
     walker.visit(body)
     walker.access, walker.function = saved
+    # Overloads that differ only in `const` are one node, also where one is defined here and the other elsewhere.
+    methods = [one for one in walker.definitions[cls:] if one.parent == cls and one.kind in FUNCTION_KINDS]
+    declared = {(one.name, one.variant) for one in methods if one.flags & Flag.DECLARATION}
+    for method in methods:
+        method.flags |= Flag.DECLARATION * ((method.name, method.variant) in declared)
 
 
 def on_access_specifier(walker: CppWalker, node: Node) -> int:

@@ -96,7 +96,8 @@ class Linker:
             twins = _least(twins, rank)
             if len(twins) == 1 or twins[0].unit.is_stub:
                 return twins
-        twins = nearest(twins, unit.path, lambda one: one.unit.path)
+        for place in (unit, declaration.unit) if declaration else (unit,):
+            twins = nearest(twins, place.path, lambda one: one.unit.path)
         if all(one.unit is twins[0].unit for one in twins) and twins[0].kind not in FUNCTION_KINDS:
             return _least(twins, lambda one: one.definition.flags & Flag.UNLIKELY)[
                 :1

@@ -1,6 +1,7 @@
 """Looks up a name in a namespace, as far as a file can see it."""
 
 from collections.abc import Sequence
+from types import NoneType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from extractors import expressions as ex
@@ -9,7 +10,7 @@ from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
 from extractors.language import USING, Inclusion
 from pipeline.resolve.program import Alias, Module, Symbol, Unit
 from pipeline.resolve.textual.linker import Linker, is_linked
-from pipeline.resolve.values import ClassOf, External, Found, Signature, Value
+from pipeline.resolve.values import ClassOf, External, Found, Signature, Union, Value, union
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -144,7 +145,7 @@ class Namespaces:
                     other = other or found
         return self._best(unit, symbols, query) or other
 
-    def _best(self, unit: Unit, symbols: list[Symbol], query: Query) -> Found | None:
+    def _best(self, unit: Unit, symbols: list[Symbol], query: Query) -> Value:
         ranks = [_rank(symbol, query) for symbol in symbols]
         best = min(ranks, default=_UNFIT)
         if best == _UNFIT:
@@ -158,6 +159,12 @@ class Namespaces:
         linked = self.linker.link(unit, symbols)
         if len(linked) > 1 and unit.language is not self.evaluator.language:  # C does not see the overloads of C++
             linked = tuple([one for one in linked if not one.definition.variant]) or linked
+        if (
+            len(linked) > 1
+            and linked[0].kind == "type"
+            and type(union(map(self.evaluator.held, linked))) in (Union, NoneType)
+        ):
+            return union([Found((one,)) for one in linked])  # the build decides which of these aliases holds
         return Found(linked)
 
 

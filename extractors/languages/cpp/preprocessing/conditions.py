@@ -9,13 +9,13 @@ _DEFINED = re.compile(
     r"_*(?:linux|unix|gnu_linux|GNUC|GLIBC|ELF|STDC|x86_64|amd64|LP64)_*|(?:\w+_)?(?:OS|PLATFORM)_(?:LINUX|POSIX|UNIX)"
 )
 _SYSTEMS = (
-    r"WIN(?:16|32|64|DOWS|NT|CE|RT)?|APPLE|MAC(?:H|OS|OSX)?|OSX|IOS|DARWIN|(?:Free|Open|Net)BSD(?:_kernel)?|DragonFly"
+    r"WIN(?:16|32|64|DOWS|NT|CE|RT|SOCK2?)?|APPLE|MAC(?:H|OS|OSX)?|OSX|IOS|DARWIN|(?:Free|Open|Net)BSD(?:_kernel)?|DragonFly"
     r"|(?:FREE|OPEN|NET)BSD|sun|SOLARIS|AIX|MVS|PASE|QNX(?:NTO)?|HAIKU|hpux|sgi|VMS|OS2|MSDOS|ANDROID|Fuchsia|FUCHSIA"
     r"|EMSCRIPTEN|wasi|CYGWIN(?:32)?|MSYS|MINGW(?:32|64)"
 )
 _UNDEFINED = re.compile(
     rf"_+(?:{_SYSTEMS}|GNU|BORLANDC|WATCOMC|SUNPRO_CC?|OBJC|CUDACC|arm|aarch64|powerpc(?:64)?|mips|riscv|i386)_*"
-    rf"|(?:\w+_)?(?:OS|PLATFORM|TARGET)_(?:{_SYSTEMS})(?:_[A-Z]+)*|WIN(?:32|64)|_MSC_(?:FULL_)?VER|_WIN32_\w+"
+    rf"|(?:\w+_)?(?:OS|PLATFORM|TARGET|HAVE)_(?:{_SYSTEMS})(?:_[A-Z]+)*|WIN(?:32|64)|_MSC_(?:FULL_)?VER|_WIN32_\w+"
     r"|_M_[A-Z\d]+"
 )
 _FEATURE = re.compile(r"(?:\w*_)?(?:HAVE|HAS)_\w+|__has_\w+|__cpp_\w+|__cplusplus|__STDC_\w*VERSION__|\w*_SUPPORTED")
