@@ -12,7 +12,7 @@ from extractors.source import grammar
 from extractors.writer import FactWriter
 
 # C has the walker of C++.
-LANGUAGES = sorted({found.language for found in registry.EXTRACTORS if found.grammar} - {"c"})
+LANGUAGES = sorted(registry.LANGUAGES - {"c"})
 each_language = pytest.mark.parametrize("name", LANGUAGES)
 
 
