@@ -222,9 +222,9 @@ OUTLINE_TIER = frozenset(found.language for found in EXTRACTORS if found.grammar
 # For files whose name does not say what they are. Discovery finds their language, which then picks the extractor.
 _BY_LANGUAGE = {
     name: Extractor(f"{name}/script", name, "", "extractors.code", "extract_script")
-    for name in ("python", "typescript", "ruby", "php")
+    for name in ("python", "typescript", "ruby")
 } | {"angular": _embedded("angular", ""), MANIFEST: _packages("requirements.read", "")}
-_BY_LANGUAGE |= {found.language: found for found in EXTRACTORS if found.name in ("shell/outline", "lua/outline")}
+_BY_LANGUAGE |= {one.language: one for one in EXTRACTORS if one.name in ("php/php", "shell/outline", "lua/outline")}
 
 _PATTERNS = [(re.compile(f"(?:{found.pattern})$", re.IGNORECASE), found) for found in EXTRACTORS]
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS), re.IGNORECASE)

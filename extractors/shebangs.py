@@ -1,4 +1,4 @@
-"""Tells a script's language by its first line, such as `#!/usr/bin/env python3`."""
+"""Tells a script's language by its first line, such as `#!/usr/bin/env python3` or `<?php`."""
 
 import re
 
@@ -8,6 +8,8 @@ HEAD_BYTES = 256  # as much of the line as Linux reads
 
 _MAY_BE_SCRIPT = re.compile(r"(?:^|/)\.?[^./]+(?:\.(?:f?cgi|wsgi))?$")
 _MARK = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\0{0,3}#\0{0,3}!")  # in any encoding
+_MAY_BE_PHP = (".inc", ".module", ".install", ".theme")  # C, Pascal and Debian's packages use them too
+_PHP_TAG = re.compile(rb"(?:\xef\xbb\xbf)?\s*<\?php\b", re.IGNORECASE)
 # Each interpreter's language and grammar. A language without a grammar is not read.
 _INTERPRETERS = {
     name: (language, grammar)
@@ -30,6 +32,15 @@ _INTERPRETERS = {
 def may_be_script(path: str) -> bool:
     """Whether the name leaves the file's language open."""
     return bool(_MAY_BE_SCRIPT.search(path))
+
+
+def may_be_php(path: str) -> bool:
+    """Whether the suffix is one that PHP shares with other languages."""
+    return path.lower().endswith(_MAY_BE_PHP)
+
+
+def opens_php(head: bytes) -> bool:
+    return bool(_PHP_TAG.match(head))
 
 
 def script_language(head: bytes) -> tuple[str, str] | None:

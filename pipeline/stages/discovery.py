@@ -14,7 +14,7 @@ import msgspec
 
 from extractors import registry
 from extractors.paths import folders_above
-from extractors.shebangs import HEAD_BYTES, may_be_script, script_language
+from extractors.shebangs import HEAD_BYTES, may_be_php, may_be_script, opens_php, script_language
 from extractors.unread import unread_language
 from pipeline.build.borrowing import borrow_latest
 from pipeline.build.draft import Draft, Job, ListedFile
@@ -190,13 +190,18 @@ class Listing:
         """The language of a file whose name no extractor asks for."""
         if path.endswith(".html") and self.tree.files_among([f"{path.removesuffix('.html')}.ts"]):
             return "angular"  # since Angular 20, a template has only the name of its component's file
+        if may_be_php(path) and opens_php(self._head(path)):
+            return "php"
         if not may_be_script(path):
             return unread_language(path)
-        try:
-            interpreter = script_language(self.tree.head(path, HEAD_BYTES))
-        except OSError:  # nothing says that it is source code
-            return None
+        interpreter = script_language(self._head(path))
         return interpreter[0] if interpreter else None
+
+    def _head(self, path: str) -> bytes:
+        try:
+            return self.tree.head(path, HEAD_BYTES)
+        except OSError:  # nothing says that it is source code
+            return b""
 
     def hash_content(self, path: str, signature: str | None, data: bytes) -> None:
         blob = blob_id(data, object_format(self.job.commit))

@@ -68,6 +68,21 @@ def test_a_script_is_read_from_a_commit_and_again_when_its_shebang_changes(space
     assert space.sql("SELECT symbol, language FROM nodes WHERE kind = 'function'") == [("went", "typescript")]
 
 
+def test_a_suffix_that_php_shares_is_read_only_after_its_opening_tag(space):
+    files = {
+        "shop.module": "<?php\nrequire 'cart.inc';\nrequire 'gone.inc';\nadd();",
+        "cart.inc": "\ufeff<?PHP function add() {}",
+        "bin/shop": "#!/usr/bin/env php\n<?php add();",
+        "table.inc": "int add(void);",
+        "debian/shop.install": "#!/bin/sh\nadd",
+    }
+    space.index(files, "--skip-blame")
+    read = "SELECT path FROM files WHERE status = 'indexed' AND language = 'php' ORDER BY path"
+    assert space.sql(read) == [("bin/shop",), ("cart.inc",), ("shop.module",)]
+    assert space.sql("SELECT count(*) FROM files WHERE status = 'skipped'") == [(2,)]
+    assert space.sql("SELECT path FROM edges WHERE edge_type = 'calls' ORDER BY 1") == [("bin/shop",), ("shop.module",)]
+
+
 @pytest.mark.parametrize(
     ("name", "text", "status", "reason"),
     [
