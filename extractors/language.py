@@ -149,7 +149,7 @@ class Language:
     prelude: tuple[str, ...] = ()  # modules whose names need no import; the first holds the built-in types
     builtins: frozenset[str] | None = None  # if None, any name that nothing defines is taken to be external
     implicit_self: bool = False  # a bare name may be a member of an enclosing class
-    implicit_receivers: bool = False  # or of an extension's or lambda's receiver; see `pipeline/resolve/tower.py`
+    implicit_receivers: bool = False  # or of an extension's or lambda's receiver; see `pipeline/resolve/tower`
     open_nesting: bool = False  # as in Ruby: first each enclosing class's own names, then inherited ones
     explicit_exports: bool = False  # only exported bindings are seen from other modules
     outer_namespaces: bool = False  # code in `A.B` sees the names of `A`

@@ -46,6 +46,9 @@ The import and the call `Cart()` have references too, which are left out here.
 
 Steps 1 to 9 are plain Python and run in a child process. Only `listing`, `tables` and `links` use Polars.
 
+Kotlin's names are looked up by `tower` instead, and those of C and C++ by `textual`. Swift adds `labels` and
+`open_types`.
+
 Each lookup records what it `reads`, so that after an edit `invalidation` finds the files that must be resolved again.
 `exports` lists what other repositories can import. `links` resolves the files that are not programs, such as Compose
 files and Terraform, which refer to each other by keys.

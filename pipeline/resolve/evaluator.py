@@ -24,10 +24,10 @@ from pipeline.resolve.namesakes import Namesakes
 from pipeline.resolve.open_types import OpenTypes, on_side_of
 from pipeline.resolve.overloads import Overloads
 from pipeline.resolve.program import Alias, Module, Program, Symbol, Unit
-from pipeline.resolve.receivers import Receivers
 from pipeline.resolve.results import Results
 from pipeline.resolve.scopes import Scopes
-from pipeline.resolve.tower import Tower
+from pipeline.resolve.tower.choice import Tower
+from pipeline.resolve.tower.receivers import Receivers
 from pipeline.resolve.values import (
     ClassOf,
     External,

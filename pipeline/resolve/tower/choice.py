@@ -1,8 +1,4 @@
-"""Resolves names and calls in a language with implicit receivers, as Kotlin's "tower" of scopes does.
-
-Elsewhere the nearest definition of a name hides all others. Here it does so only if it fits the call, so each group of
-`candidates.py` is tried in turn.
-"""
+"""Chooses what a name or call means, by trying each group of its candidates in turn."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -11,9 +7,9 @@ from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import FUNCTION_KINDS, Flag
 from pipeline.resolve.calls import Callee
-from pipeline.resolve.candidates import Candidates, Group, top_level
 from pipeline.resolve.overloads import Arguments, takes_count
 from pipeline.resolve.program import Symbol, Unit
+from pipeline.resolve.tower.candidates import Candidates, Group, top_level
 from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, Signature, This, Value
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
-"""Lists what a name may mean in a language with implicit receivers, in groups from the likeliest to the least likely.
+"""Lists what a name may mean, in groups from the likeliest to the least likely.
 
 For `add(1)` they are the local functions and, for each implicit receiver from the innermost, its members and then the
-extensions that fit it. The top-level functions come last. `tower.py` takes the first group that fits the arguments.
+extensions that fit it. The top-level functions come last.
 """
 
 from collections import defaultdict
