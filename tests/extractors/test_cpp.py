@@ -32,7 +32,7 @@ def test_a_header_has_the_language_of_its_content(text, language):
 @pytest.mark.parametrize(
     "code",
     [
-        "void f() { auto p = new const char*[seen()]; (a->*b)(1); int (A::*m)(); }",
+        "void f() { auto p = new const char*[seen()]; new (T); (a->*b)(1); int (A::*m)(); }",
         'void f() { seen("%" PRIu64 "\\n" RED RESET, unsigned(1), (a = 1, b)); }',
         "void f(Options o = {}, int* = 0) { Lock a(seen()), b(c); TRY { g(int16_t, ^); } CATCH(...) {} }",
         "template <class T, ENABLE_IF(A<T>::value)> API auto f(T t) -> decltype(t, 1) NOEXCEPT { seen(); }",
@@ -79,6 +79,7 @@ def test_blanked_strings_reach_neither_signatures_nor_the_search_index():
 )
 def test_repetition_takes_linear_time(piece):
     start = time.process_time()
-    facts = facts_of("a.cc", piece * 3000)
+    facts = facts_of("a.cc", f"{piece}\n" * 2000)
     assert time.process_time() - start < 3
+    assert facts.status != "skipped"
     assert "fault" not in (facts.reason or "")

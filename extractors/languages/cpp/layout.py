@@ -27,6 +27,10 @@ def is_test(path: str) -> bool:
     return bool(_TEST_PATH.search(path))
 
 
+def _stem(path: str) -> str:
+    return path.rpartition(".")[0]
+
+
 class CppLayout(Layout):
     """All files share one global namespace. A file's nodes are still its own, since two programs may share a name."""
 
@@ -39,6 +43,7 @@ class CppLayout(Layout):
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in sources:
             self._by_name[posixpath.basename(path)].append(path)
+        self._found: dict[tuple[str, str, str], Sequence[str]] = {}
         self._reach: dict[str, tuple[int, int]] = {}
 
     def module(self, path: str) -> str:
@@ -51,6 +56,11 @@ class CppLayout(Layout):
         return namespace
 
     def candidates(self, importer: str, specifier: str, form: str = "") -> Sequence[str]:
+        if (key := (importer, specifier, form)) not in self._found:
+            self._found[key] = self._search(*key)
+        return self._found[key]
+
+    def _search(self, importer: str, specifier: str, form: str) -> Sequence[str]:
         """The importer's folder comes first, then its include folders, and then any path that ends in the specifier."""
         folders = [] if form else [posixpath.dirname(importer)]
         for folder in (*folders, *self._folders.get(importer, self._all_folders)):
@@ -74,6 +84,9 @@ class CppLayout(Layout):
         return mismatch(self._platforms.get(importer), self._platforms[path])
 
     def built_with(self, importer: str, path: str) -> bool:
+        is_default = mismatch(None, self._platforms.get(importer)) < _FOREIGN
+        if is_default and _stem(path) in self._for_others and _stem(importer) not in self._for_others:
+            return False
         return self._mismatch(importer, path) < _FOREIGN
 
     def precedence(self, importer: str, path: str) -> int:
@@ -108,11 +121,21 @@ class CppLayout(Layout):
             path: [
                 found
                 for specifier, form, is_active in facts.manifest or ()
-                if is_active or not self.built_with("", path)
+                if is_active or self._mismatch("", path) == _FOREIGN
                 for found in self.candidates(path, specifier, form)
             ]
             for path, facts in self.sources.items()
         }
+
+    @cached_property
+    def _for_others(self) -> set[str]:
+        """The stems of the headers that only other platforms include. The source file of that name is theirs too."""
+        wanted: dict[bool, set[str]] = {True: set(), False: set()}
+        for path, facts in self.sources.items():
+            for specifier, form, is_active in facts.manifest or ():
+                stems = {_stem(found) for found in self.candidates(path, specifier, form)}
+                wanted[is_active] |= stems - {_stem(path)}
+        return wanted[False] - wanted[True]
 
     @cached_property
     def _includers(self) -> dict[str, list[str]]:

@@ -35,7 +35,9 @@ class Namespaces:
 
     def member(self, unit: Unit, module: Module, name: str, space: int) -> Value:
         """What `module::name` denotes."""
-        found = self.search(unit, module, Query(name, space)) or self.search(unit, module, Query(name, space, True))
+        found = self.search(unit, module, Query(name, space))
+        if found is None and (module.key or name not in (self.evaluator.language.builtins or ())):
+            found = self.search(unit, module, Query(name, space, is_wide=True))
         if found is None and space == Space.TYPE:  # a template's argument may be a value
             found = self.search(unit, module, Query(name, Space.VALUE))
         if found is None and (not module.key or any(scope.unit.is_stub for scope in module.scopes)):

@@ -48,7 +48,11 @@ def _bare_condition(tokens: Tokens, at: int) -> None:
 
 
 def _new_pointers(tokens: Tokens, at: int) -> None:
-    words = tokens.words
+    """`new T*[n]`, and `new (T)`, which would be read as a placement."""
+    words, closer = tokens.words, tokens.closer(at + 1)
+    if words[at + 1] == "(" and words[closer + 1] in (";", ")", ",") and words[at - 1] != "operator":
+        tokens.blank(at + 1, at + 1)
+        tokens.blank(closer, closer)
     for one in range(at + 1, min(at + _MAX_TYPE_TOKENS, len(words) - 1)):
         if words[one] in ("(", "[", "{", ";", ")"):
             return
