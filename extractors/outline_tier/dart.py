@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from extractors.facts import FILE, Facts, Key, Offer
 from extractors.infra.outline import Outline
+from extractors.outline_tier.quotes import C_COMMENTS, lexer
 from extractors.outline_tier.syntax import Declared, Import, Syntax, child, children, field, file_at, text_of
 from extractors.registry import Extractor
 from extractors.source import Source
@@ -78,14 +79,6 @@ def _uri(node: Node) -> Iterator[Import]:
         yield Import(written, (file_at(written),), is_own=True)
 
 
-def _called(node: Node) -> str:
-    """The arguments are a selector of their own, and the name ends what stands before it."""
-    before = (node.parent if node.parent is not None and node.parent.type == "selector" else node).prev_named_sibling
-    while before is not None and before.type.endswith("selector") and before.named_child_count:
-        before = before.named_children[-1]
-    return text_of(before) if before is not None and before.type == "identifier" else ""
-
-
 def read_pubspec(extractor: Extractor, source: Source, facts: Facts) -> None:
     """Offers the package's name, under which `package:` imports find its folder `lib`."""
     if name := _PACKAGE_NAME.search(source.text):
@@ -101,13 +94,12 @@ SYNTAX = Syntax(
         "type_alias": _alias,
     },
     imports={"uri": _uri},
-    calls={
-        "argument_part": _called,
-        **dict.fromkeys(
-            ("new_expression", "const_object_expression"), lambda node: text_of(child(node, "type_identifier"))
-        ),
-    },
+    calls=dict.fromkeys(
+        ("new_expression", "const_object_expression"), lambda node: text_of(child(node, "type_identifier"))
+    ),
+    arguments="argument_part",
     names=frozenset({"identifier", "type_identifier", "comment"}),
     test_file=r"_test\.dart",
+    strings=lexer(C_COMMENTS, "\"{3}|'{3}", "(?P=long)", "\"'"),
     respell=lambda text: _UNNAMED_LIBRARY.sub(" " * len("library;"), text),
 )

@@ -85,8 +85,8 @@ def _imported(node: Node) -> Iterator[Import]:
 
 
 def _called(node: Node) -> str:
-    target, outer = field(node, "target"), node.parent
-    if target is None or (outer is not None and text_of(field(outer, "operator")) == "@"):
+    target = field(node, "target")
+    if target is None:
         return ""
     if target.type == "dot":  # without arguments, `map.key` reads a field
         left, right = field(target, "left"), field(target, "right")
@@ -102,4 +102,5 @@ SYNTAX = Syntax(
     names=frozenset({"identifier", "alias", "comment"}),
     test_file=r"_test\.exs",
     keys=_keys,
+    attribute_marks=(b"@",),
 )

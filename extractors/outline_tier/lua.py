@@ -5,10 +5,13 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from extractors.outline_tier.quotes import lexer
 from extractors.outline_tier.syntax import Declared, Import, Syntax, child, field, file_at, file_ending, text_of
 
 _DOTTED = re.compile(r"(?:([\w.]+)([.:]))?(\w+)")
 _ROOTS = ("lua", "src", "lib")  # folders that are commonly on `package.path`
+_COMMENTS = r"--\[(?P<dashes>=*+)\[.*?(?:\](?P=dashes)\]|\Z)|--[^\n]*+"
+_STRINGS = lexer(_COMMENTS, r"\[(?P<level>=*+)\[", r"\](?P=level)\]", "\"'`")
 
 
 def _named(name: Node | None, function: Node, first: Node) -> Iterator[Declared]:
@@ -55,10 +58,19 @@ def _called(node: Node) -> str:
     return text_of(named) if named is not None and named.type == "identifier" else ""
 
 
+def _respell(text: str) -> str:
+    """The grammar takes Luau's strings in backticks for names."""
+    if "`" not in text:
+        return text
+    return re.sub(_STRINGS, lambda found: '""' + "\n" * found[0].count("\n") if found[0][0] == "`" else found[0], text)
+
+
 SYNTAX = Syntax(
     definitions={"function_declaration": _declaration, "function_definition": _value},
     imports={"function_call": _required},
     calls={"function_call": _called},
     names=frozenset({"identifier", "comment"}),
     test_file=r"_(?:spec|test)\.lua",
+    strings=_STRINGS,
+    respell=_respell,
 )

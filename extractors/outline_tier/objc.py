@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from extractors.facts import Facts
 from extractors.outline_tier import walker
+from extractors.outline_tier.quotes import C_COMMENTS, CHARACTER, lexer
 from extractors.outline_tier.syntax import (
     Declared,
     Import,
@@ -130,5 +131,6 @@ SYNTAX = Syntax(
     calls={"message_expression": _message, "call_expression": _called},
     names=frozenset({"identifier", "type_identifier", "field_identifier", "comment"}),
     test_file=r"(?:Tests?|Spec)\.mm?",
+    strings=lexer(f"{C_COMMENTS}|{CHARACTER}", r'\bR"(?P<mark>\w{0,16})\(', r'\)(?P=mark)"', '"'),
     respell=_respell,
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from extractors.facts import Key
+from extractors.outline_tier.scala_xml import STRINGS, without_xml
 from extractors.outline_tier.syntax import Declared, Import, Syntax, child, field, text_of
 
 _KINDS = {
@@ -100,4 +101,6 @@ SYNTAX = Syntax(
     names=frozenset({"identifier", "type_identifier", "comment", "block_comment"}),
     test_file=r"(?:Test|Spec|Suite)\.scala",
     keys=_keys,
+    strings=STRINGS,
+    respell=without_xml,
 )

@@ -39,10 +39,8 @@ def _sourced(node: Node) -> Iterator[Import]:
 
 
 def _command(node: Node) -> str:
-    """After a syntax error, an argument or a line of text may be read as a command."""
     name = field(node, "name")
-    is_sound = node.parent is not None and not node.parent.has_error
-    return text_of(name) if is_sound and name is not None and name.children and name.children[0].type == "word" else ""
+    return text_of(name) if name is not None and name.children and name.children[0].type == "word" else ""
 
 
 def _without_data(text: str) -> str:
@@ -55,5 +53,6 @@ SYNTAX = Syntax(
     calls={"command": _command},
     names=frozenset({"command_name", "variable_name", "comment"}),
     test_file=r"[_.-]test\.\w+|^test[_-].*",
+    has_bare_strings=True,
     respell=_without_data,
 )

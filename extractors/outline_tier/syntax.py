@@ -37,15 +37,21 @@ class Syntax:
 
     definitions: Mapping[str, Callable[[Node], Iterable[Declared]]]
     imports: Mapping[str, Callable[[Node], Iterable[Import]]]
-    calls: Mapping[str, Callable[[Node], str]]  # the name that is called, or "" if there is none
+    # The name that is called, or "" if there is none. `Node.parent` is slow in a long chain, so these avoid it.
+    calls: Mapping[str, Callable[[Node], str]]
     names: frozenset[str]  # the types of node whose text may be stored for search. Any other may hold a secret
     test_file: str  # a pattern for the end of a test file's name
     keys: Callable[[Node, Declared, str], Iterable[Key]] = lambda node, declared, symbol: ()  # that find its file
-    respell: Callable[[str], str] = lambda text: text  # see `Language.respell`; it is used for every file
+    arguments: str = ""  # the type of node for a call's arguments, if it is not joined to the name before it
+    attribute_marks: tuple[bytes, ...] = ()  # after one of these, what looks like a call is an attribute
+    # A pattern from `quotes.lexer`, if the grammar may read a string as code after a syntax error.
+    strings: str = ""
+    has_bare_strings: bool = False  # so a word right beside a syntax error may be an argument, and is not a call
+    respell: Callable[[str], str] = lambda text: text  # rewrites what the grammar misreads, and keeps the lines
 
 
 def text_of(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node is not None and node.text else ""
+    return (node.text or b"").decode(errors="replace") if node is not None else ""
 
 
 def field(node: Node | None, *names: str) -> Node | None:

@@ -11,6 +11,7 @@ from extractors.code import first_error
 from extractors.facts import FILE, FUNCTION_KINDS, VARIABLE_KINDS, Facts, Flag, Link
 from extractors.infra.outline import Outline
 from extractors.machine_output import refuse_machine_output
+from extractors.outline_tier.quotes import without_quoted_words
 from extractors.outline_tier.syntax import Declared, Syntax
 from extractors.registry import Extractor
 from extractors.source import Source, grammar
@@ -22,6 +23,8 @@ _CALLED = re.compile(r"[^\W\d][\w$:?!.-]*")
 _IMPORTED = re.compile(r"(?!.*//)[\w./:+-]+")  # not a URL, which may hold a password
 _DASHES = re.compile(r"^-+(?:\[=*\[)? ?|(?:--)?\]=*\]$", re.MULTILINE)  # Lua's comment marks
 _NOT_DOC = re.compile(r"\A(?:/?(?:usr/)?bin/.*|shellcheck .*)\n?")
+_LAST_NAME = re.compile(rb"(?<![\w$])(?!(?:super|this)\b)([\w$]++) *+\Z")
+_QUOTE = re.compile(rb"[\"']")
 _WITHOUT_WORDS = bytes(ord(" ") if byte > 127 or chr(byte).isalnum() else byte for byte in range(256))
 
 
@@ -33,16 +36,22 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
     syntax: Syntax = import_module(f"{__package__}.{extractor.language}").SYNTAX
     parsed = Source(source.name, syntax.respell(source.text), source.deadline)
     root, outline = parsed.tree(extractor.grammar).root_node, Outline(source, facts)
+    error = first_error(root) if root.has_error else None
+    if error and syntax.strings:
+        parsed = Source(source.name, without_quoted_words(syntax.strings, parsed.text), source.deadline)
+        root = parsed.tree(extractor.grammar).root_node
     walker = _Walker(syntax, outline, FactWriter(parsed.data, grammar(extractor.grammar), Facts(), ()))
-    for node in _nodes(root, extractor.grammar, frozenset({*syntax.definitions, *syntax.imports, *syntax.calls})):
-        walker.read(node)
+    beside_errors = _beside_errors(root) if syntax.has_bare_strings else set()
+    kinds = frozenset({*syntax.definitions, *syntax.imports, *syntax.calls, syntax.arguments}) - {""}
+    for node in _nodes(root, extractor.grammar, kinds):
+        walker.read(node, may_call=node.id not in beside_errors)
     if re.search(f"(?:{syntax.test_file})$", source.name):
         for definition in facts.definitions:
             definition.flags |= Flag.TEST
     if source.bodies:
         note_bodies(root, extractor.grammar, _without_values(parsed.data, root, extractor.grammar, syntax), facts)
-    if root.has_error:
-        outline.partial(f"syntax error at line {first_error(root).start_point[0] + 1}")
+    if error:
+        outline.partial(f"syntax error at line {error.start_point[0] + 1}")
 
 
 @cache
@@ -56,12 +65,24 @@ def _nodes(root: Node, grammar_name: str, types: frozenset[str]) -> list[Node]:
     return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
 
 
+def _beside_errors(root: Node) -> set[int]:
+    """The ids of the nodes whose parent has a syntax error."""
+    found: set[int] = set()
+    pending = [root]
+    while pending:
+        if (node := pending.pop()).has_error:
+            found.update(one.id for one in node.children)
+            pending += node.children
+    return found
+
+
 def _without_values(data: bytes, root: Node, grammar_name: str, syntax: Syntax) -> bytes:
     """The text without any word but its names and comments. In a script even a bare word may be a password."""
     kept = bytearray(data.translate(_WITHOUT_WORDS))
     for node in _nodes(root, grammar_name, syntax.names):
         start, end = node.byte_range
-        kept[start:end] = data[start:end]
+        if "comment" in node.type or not _QUOTE.search(data, start, end):
+            kept[start:end] = data[start:end]
     return bytes(kept)
 
 
@@ -75,7 +96,7 @@ class _Walker:
         self._head_end = 0  # where the last signature stops. What looks like a call in it is none
         self._called: set[tuple[int, str]] = set()
 
-    def read(self, node: Node) -> None:
+    def read(self, node: Node, *, may_call: bool) -> None:
         while self._open and self._open[-1][0] <= node.start_byte:
             self._open.pop()
         owner, kind, line = self._open[-1][1] if self._open else FILE, node.type, node.start_point[0] + 1
@@ -86,11 +107,20 @@ class _Walker:
         for name, keys, is_own, via in imported:
             if _IMPORTED.fullmatch(name):
                 self.outline.link(Link(FILE, "imports", line, name[:MAX_NAME], keys, optional=not is_own, via=via))
-        if kind in self.syntax.calls and not (declared or imported) and node.start_byte >= self._head_end:
-            name = self.syntax.calls[kind](node)
-            if len(name) <= MAX_NAME and _CALLED.fullmatch(name) and (owner, name) not in self._called:
-                self._called.add((owner, name))
-                self.outline.link(Link(owner, "calls", line, name, reason=REASON))
+        is_call = may_call and (kind in self.syntax.calls or kind == self.syntax.arguments)
+        if is_call and not (declared or imported) and node.start_byte >= self._head_end:
+            self._call(node, owner, line)
+
+    def _call(self, node: Node, owner: int, line: int) -> None:
+        source, start = self.reader.source, node.start_byte
+        if node.type == self.syntax.arguments:
+            before = _LAST_NAME.search(source, max(start - 2 * MAX_NAME, 0), start)
+            name = before[1].decode() if before else ""
+        else:
+            name = "" if source.endswith(self.syntax.attribute_marks, 0, start) else self.syntax.calls[node.type](node)
+        if len(name) <= MAX_NAME and _CALLED.fullmatch(name) and (owner, name) not in self._called:
+            self._called.add((owner, name))
+            self.outline.link(Link(owner, "calls", line, name, reason=REASON))
 
     def _define(self, node: Node, declared: Declared, owner: int) -> None:
         outer, first = self.definitions[owner], declared.first or node
