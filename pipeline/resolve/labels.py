@@ -4,6 +4,7 @@ A repository may add an overload to a library's type, whose own overloads are no
 not fit a call is never its target, even if it is the only one of its name.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -16,11 +17,14 @@ from extractors.paths import nearest
 from pipeline.resolve import reads
 from pipeline.resolve.calls import Callee, Target
 from pipeline.resolve.overloads import Arguments, takes_count
-from pipeline.resolve.program import Symbol, external_name
-from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Value
+from pipeline.resolve.program import Symbol, Unit, external_name
+from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, This, Value, type_name
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
+
+_LONG_CHAIN = 3
+_SEVERAL_WORDS = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])")
 
 
 class Labels:
@@ -28,11 +32,36 @@ class Labels:
         self.evaluator = evaluator
 
     def library_call(self, named: ex.Expression, denoted: Value, arguments: Arguments) -> Callee | None:
-        """A call of what looks like a library's method, if it may mean an extension in the repository."""
-        added = self.added(named, denoted, arguments)
-        return self.evaluator.calls.function(added, arguments) if added else None
+        """A call of what looks like a library's method, if it may mean an extension in the repository.
 
-    def added(self, named: ex.Expression, denoted: Value, arguments: Arguments) -> Found | None:
+        The library may have such a method too. So the call is ambiguous unless something makes that very unlikely.
+        """
+        if not (added := self._added(named, denoted, arguments)):
+            return None
+        callee, name = self.evaluator.calls.function(added, arguments), added.symbols[0].definition.name
+        extended = map(self.evaluator.open_types.extended, added.symbols)
+        if _is_distinctive(name, arguments) or all(self._suggests(named, one, arguments) for one in extended):
+            return callee
+        library = denoted if type(denoted) is External else OUTSIDE
+        return Callee((*callee.targets, External(name)), result=External(library.name and f"{library.name}()"))
+
+    def _suggests(self, named: ex.Expression, extended: Value, arguments: Arguments) -> bool:
+        """Whether a member's owner comes from a factory of the extended type, or from a chain of its modifiers."""
+        evaluator, count = self.evaluator, _calls_before(named, arguments.unit)
+        receiver = evaluator.value(arguments.unit, named.owner) if type(named) is ex.Member and count else None
+        if type(receiver) is not External:
+            return False
+        path = receiver.name.split(".")
+        if path[-2:-1] == [type_name(extended)]:
+            return True
+        if type(extended) is not Instance or extended.cls.kind != "interface":
+            return False
+        # A modifier is a method that returns its own protocol. A chain of them starts at a type, as `Text("a")` does.
+        methods = (one for one in extended.cls.unit.symbols if one.parent is extended.cls and one.kind == "method")
+        starts_at_type = len(path) > count and path[-count - 1][:1].isupper()
+        return (starts_at_type or count == _LONG_CHAIN) and any(evaluator.held(one) == extended for one in methods)
+
+    def _added(self, named: ex.Expression, denoted: Value, arguments: Arguments) -> Found | None:
         """The repository's extensions that a call of what looks like a library's method may mean."""
         evaluator = self.evaluator
         if type(named) is ex.Member:
@@ -46,6 +75,8 @@ class Labels:
 
     def call(self, found: Found, arguments: Arguments) -> Callee:
         """If no function takes the call's labels, it means one that a library has and the stubs lack."""
+        if found.symbols[0].kind == "function" and (callee := self._beside_prelude(found, arguments)):
+            return callee
         if fitting := self._fitting(found, arguments):
             callee = self.evaluator.calls.function(fitting, arguments)
             stubbed = [target for target in callee.targets if type(target) is Symbol and target.unit.is_stub]
@@ -54,6 +85,19 @@ class Labels:
         owner = first.parent if first.unit.is_stub and first.kind == "method" else None
         name = f"{external_name(owner)}.{first.definition.name}" if owner else ""
         return Callee((External(name),), result=External(name and f"{name}()"))
+
+    def _beside_prelude(self, found: Found, arguments: Arguments) -> Callee | None:
+        """A top-level function only overloads the standard library's. None if the call is sure to mean the former."""
+        evaluator, first = self.evaluator, found.symbols[0]
+        if first.unit.is_stub or first.parent is not first.unit.symbols[0]:
+            return None
+        standard = evaluator.scopes.in_prelude(first.definition.name, Space.CALLED)
+        if type(standard) is not Found or not self._taking(standard.symbols, arguments):
+            return None
+        own = evaluator.overloads.choose(found, arguments)
+        if not own:
+            return self.call(standard, arguments)
+        return None if any(self._takes_exactly(one, arguments) for one in own) else Callee((*own, standard.symbols[0]))
 
     def initializer(self, made: Instance | External, arguments: Arguments) -> Callee | None:
         """Calls the initializer that takes the call's labels, if the type or its extensions declare one."""
@@ -97,7 +141,7 @@ class Labels:
         for function in self._taking(found.symbols, arguments):
             alone = Found((function,), found.receiver, found.bound, found.on_class)
             if open_types.extended(function) is None or overloads.choose(alone, arguments):
-                copies[function.definition.variant].append(function)
+                copies[function.definition.variant.replace(")async", ")")].append(function)
         kept = tuple([function for group in copies.values() for function in self._first(group, arguments)])
         return Found(kept, found.receiver, found.bound, found.on_class) if kept else None
 
@@ -107,7 +151,8 @@ class Labels:
 
     @staticmethod
     def _first(copies: Sequence[Symbol], arguments: Arguments) -> list[Symbol]:
-        """A requirement comes before its default, and a copy near the caller before one for another target."""
+        """`await` decides. Then a requirement comes before its default, and a near copy before another target's."""
+        copies = [one for one in copies if bool(one.definition.flags & Flag.ASYNC) == arguments.is_awaited] or copies
         required = [one for one in copies if one.definition.flags & Flag.ABSTRACT]
         return nearest(required or copies, arguments.unit.path, lambda symbol: symbol.unit.path)
 
@@ -122,10 +167,11 @@ class Labels:
         return self._fitting(Found(tuple(declared), made, bound), arguments)
 
     def _is_proven(self, initializer: Symbol, arguments: Arguments) -> bool:
+        return self.evaluator.open_types.extended(initializer) is None or self._takes_exactly(initializer, arguments)
+
+    def _takes_exactly(self, function: Symbol, arguments: Arguments) -> bool:
         evaluator = self.evaluator
-        if evaluator.open_types.extended(initializer) is None:
-            return True
-        wanted = evaluator.values(initializer.unit, [one.type for one in initializer.definition.parameters])
+        wanted = evaluator.values(function.unit, [one.type for one in function.definition.parameters])
         given = evaluator.values(arguments.unit, arguments.items)
         return bool(given) and all(map(evaluator.ancestry.is_a, given, wanted))
 
@@ -159,6 +205,20 @@ class Labels:
             if symbol.kind == "method":
                 found[symbol.definition.name].append(symbol)
         return dict(found)
+
+
+def _is_distinctive(name: str, arguments: Arguments) -> bool:
+    """True for `saveDraft()`, `save(forKey:)` and `save(_:to:as:)`, but not for `save()` or `save(to:)`."""
+    labels = [label for label in arguments.keywords if label not in (ex.NO_LABEL, ex.TRAILING)]
+    return len(labels) > 1 or any(_SEVERAL_WORDS.search(word) for word in (name, *labels))
+
+
+def _calls_before(named: ex.Expression, unit: Unit) -> int:
+    """How many calls directly precede a member in its chain, up to `_LONG_CHAIN`."""
+    count = 0
+    while count < _LONG_CHAIN and type(named) is ex.Member and type(call := unit.expressions[named.owner]) is ex.Call:
+        count, named = count + 1, unit.expressions[call.callee]
+    return count
 
 
 def _is_written(target: Target) -> bool:

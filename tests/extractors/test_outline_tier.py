@@ -32,6 +32,7 @@ class A {{ final word = '{VALUE}'; A() : word = '{VALUE}'; }}
 """,
     "a.scala": f'''class A(word: String = "{VALUE}") extends B(s"{VALUE}") {{
   val other = """{VALUE}"""
+  val xml = <word of="{VALUE}">{VALUE} <word/><word>a</word> {VALUE}(1)</word>
   /** Logs in. */
   def login(word: String = "{VALUE}") = send("{VALUE}")
 }}
@@ -76,6 +77,40 @@ def test_a_script_with_an_open_quote_stores_no_value():
     facts = facts_of("a.sh", f'login() {{\n  send "a\n  send "b; {VALUE} c"\n}}\n')
     assert facts.status == "partial"
     assert VALUE.encode() not in msgspec.msgpack.encode(facts)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.scala", f'val a = """b\nval c = """d; {VALUE}(1) e"""\n'),
+        ("a.dart", f"void f() {{\n  var a = '{VALUE}(1);\n}}\n"),
+        ("a.lua", f'local a = "b\nlocal c = "{VALUE}(1)"\nlocal d = `e; {VALUE}(1)`\n'),
+        ("a.m", f'#import "a.h"\nvoid f() {{ id a = ? ) R"x(\n{VALUE}(1)\n)x"; }}\n'),
+        ("a.swift", f'func f() {{\nlet a = "b\nlet c = "d; {VALUE}(1) e"\n}}\nfunc g(a: R = #/{VALUE}) {{}}\n'),
+    ],
+)
+def test_a_string_is_not_read_as_code_after_a_syntax_error(name, text):
+    facts = facts_of(name, text)
+    assert facts.status == "partial"
+    assert VALUE.encode() not in msgspec.msgpack.encode(
+        [facts.definitions, facts.links, facts.references, facts.bodies]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "link", "end"),
+    [
+        ("a.sh", "", "a b &&", "last"),
+        ("a.swift", "let x = ", "a.b() +", "last()"),
+        ("a.swift", "let x = ", "!a &&", "last()"),
+        ("a.swift", "let x = ", "a ? 1 :", "last()"),
+        ("a.swift", "", "if a { b() } else", "{ last() }"),
+    ],
+)
+def test_a_long_flat_chain_is_read_to_its_end(name, start, link, end):
+    facts = facts_of(name, start + f"{link}\n" * 1100 + f"{end}\n")
+    assert facts.status == "indexed"
+    assert "last" in {one.name for one in (*facts.links, *facts.references)}
 
 
 def test_nothing_that_outlined_code_may_call_is_dead(space):

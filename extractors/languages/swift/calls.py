@@ -6,6 +6,7 @@ has one. `pipeline/resolve/labels.py` pairs them with parameters.
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from extractors import expressions as ex
@@ -85,6 +86,8 @@ def write_call(walker: SwiftWalker, callee: int, at: Node, written: Sequence[Arg
     ]
     first = next((position for position, (label, _) in enumerate(written) if label != NO_LABEL), len(written))
     call = walker.call(callee, at, values, [label for label, _ in written[first:]], role=None)
+    if walker.awaiting == walker.scope:
+        walker.expressions[call] = replace(walker.expressions[call], is_awaited=True)
     if role is not None:
         walker.refer(role, call, at, walker.identifier(at)[:MAX_NAME])
     for position in sorted(later):

@@ -12,6 +12,7 @@ from extractors.languages.swift.walker import SwiftWalker
 
 _VISIBILITIES = ("open", "public", "package", "internal", "fileprivate", "private")
 _MARK = re.compile(r"^(?:MARK:|swiftlint:|swift-format-ignore).*\n?", re.MULTILINE)
+_QUOTE = re.compile(r'#*"(?!\.\.\.")(?<!\.\.\.")|#+/')
 # The other attributes that start with a small letter are advice to the compiler, as these with a capital are.
 _RECORDED = frozenset({"objc", "objcMembers", "main", "propertyWrapper", "resultBuilder", "dynamicMemberLookup"})
 _ADVICE = frozenset({"MainActor", "Sendable"})
@@ -37,6 +38,8 @@ def declare(walker: SwiftWalker, name: str, kind: str, node: Node, body: Node | 
     is_static = modifiers_of(walker, node) & {"static", "class"} or (kind == "method" and child_of(node, "class"))
     index = walker.define(name, kind, node, Flag.STATIC if is_static else 0)
     walker.describe(index, node, body, _MARK.sub("", walker.comment_above(node)).strip())
+    if node.has_error:  # a string may not have been recognised
+        walker.definitions[index].signature = _QUOTE.split(walker.definitions[index].signature)[0].rstrip(" =")
     default = walker.default_visibility.get(walker.scope, "internal")
     walker.definitions[index].visibility = written_visibility(walker, node) or default
     return index

@@ -1,12 +1,16 @@
 """Walks Swift's operators and literals. An operator gets no edge, even one that the repository defines."""
 
+from collections.abc import Iterator, Sequence
+
 from tree_sitter import Node
 
 from extractors import expressions as ex
+from extractors.complexity import infix
 from extractors.expressions import UNKNOWN
 from extractors.languages.swift.calls import is_implicit_member
-from extractors.languages.swift.postfix import TESTS, operand
-from extractors.languages.swift.syntax import split, tokens
+from extractors.languages.swift.decisions import DECISIONS
+from extractors.languages.swift.postfix import ARITHMETIC, BINARY, TESTS, operand, take_apart
+from extractors.languages.swift.syntax import child_of, split, tokens
 from extractors.languages.swift.types import type_of
 from extractors.languages.swift.walker import SwiftWalker
 from extractors.writer import MAX_ITEMS
@@ -25,30 +29,83 @@ def on_unary(walker: SwiftWalker, node: Node) -> int:
 
 
 def on_binary(walker: SwiftWalker, node: Node) -> int:
-    """The right operand is expected to have the type of the operand before it, as in `state == .done`."""
+    """A run of binary operators. An operand is expected to have the type of the one before, as in `state == .done`."""
     _, expected, suffixes = walker.context(node)
-    parts, kind = tokens(node), node.type
-    left = operand(walker, parts[0], expected)
-    before = walker.last_operand if parts[0].type in TESTS else left
-    right = operand(walker, parts[-1], before or expected, suffixes) if len(parts) > 1 else UNKNOWN
-    if parts[-1].type not in TESTS:
-        walker.last_operand = right
-    if kind in TESTS:
+    terms: list[list[int]] = [[]]  # the operands of each stretch of arithmetic
+    operators: list[set[str]] = [set()]  # those within each stretch
+    joints: list[str] = []  # the kinds of expression that join the stretches
+    before, is_negated = expected, False
+    for part, kind, following in _flattened(node, suffixes):
+        if not kind:
+            terms[-1].append(value := operand(walker, part, before, following))
+            before = before if _is_number(walker, value) else value or expected
+        elif kind == "prefix_expression":
+            is_negated |= part.type == "bang"
+        elif kind in ARITHMETIC:
+            operators[-1].add("custom" if kind == "infix_expression" else walker.text(part))
+        else:
+            terms.append([])
+            operators.append(set())
+            joints.append(kind)
+            if kind in DECISIONS:
+                walker.decisions.add(part.start_byte)
+    if is_negated or not set(joints).isdisjoint(TESTS):
         return walker.literal("Bool")
-    if kind == "range_expression":
-        return walker.builtin("Range", left)
-    if kind == "nil_coalescing_expression":
-        return walker.first(left, right)
-    if kind == "additive_expression" and parts[1:2] and parts[1].type == "+":
-        return walker.add(ex.Template((left, right)))
-    return UNKNOWN if kind == "infix_expression" else left
+    values = [_computed(walker, *both) for both in zip(terms[:MAX_ITEMS], operators, strict=False)]
+    return walker.builtin("Range", values[0]) if "range_expression" in joints else walker.first(*values)
+
+
+def _flattened(node: Node, suffixes: Sequence[Node]) -> Iterator[tuple[Node, str, Sequence[Node]]]:
+    """In the order of the source, each operator with its kind of expression, and each operand with its suffixes.
+
+    It does not recurse, since a run may be long.
+    """
+    pending: list[tuple[Node, str, Sequence[Node]]] = [(node, "", suffixes)]
+    while pending:
+        part, kind, following = entry = pending.pop()
+        start, following = (part, following) if kind else take_apart(part, following)
+        is_prefixed = start.type == "prefix_expression" and not is_implicit_member(start)
+        if kind or not (is_prefixed or start.type in BINARY) or len(parts := tokens(start)) < 2:
+            yield entry
+            continue
+        pending += [(parts[-1], "", following), (parts[-2], start.type, ())]
+        if not is_prefixed:
+            pending.append((parts[0], "", ()))
+
+
+def _is_number(walker: SwiftWalker, value: int) -> bool:
+    return ex.is_literal(walker.expressions[value], "Int", "Double")
+
+
+def _computed(walker: SwiftWalker, operands: list[int], operators: set[str]) -> int:
+    """Arithmetic has the type of its first operand that is not a literal number, as those adapt to the others."""
+    if not operands or "custom" in operators:
+        return UNKNOWN
+    if len(operands) == 1 or not operators.isdisjoint(("<<", ">>")):
+        return operands[0]
+    typed = [value for value in operands if not _is_number(walker, value)]
+    if not typed:
+        return next((value for value in operands if ex.is_literal(walker.expressions[value], "Double")), operands[0])
+    is_sum = operators == {"+"} and len(typed) == len(operands)  # it may join strings
+    return walker.add(ex.Template(tuple(typed[:MAX_ITEMS]))) if is_sum else typed[0]
 
 
 def on_ternary_expression(walker: SwiftWalker, node: Node) -> int:
+    """The grammar reads `a ? b : c ? d : e` as `(a ? b : c) ? d : e`, so only the last `if_false` is a value."""
     _, expected, suffixes = walker.context(node)
-    walker.visit_field(node, "condition")
-    chosen = operand(walker, node.child_by_field_name("if_true"), expected)
-    return walker.union((chosen, operand(walker, node.child_by_field_name("if_false"), expected or chosen, suffixes)))
+    links = [node]
+    while (inner := links[-1].child_by_field_name("condition")) is not None and inner.type == node.type:
+        walker.note_decisions(infix(inner))
+        links.append(inner)
+    walker.visit(inner)
+    values: list[int] = []
+    for link in reversed(links):
+        values.append(operand(walker, link.child_by_field_name("if_true"), expected or next(iter(values), UNKNOWN)))
+        if link is not node:
+            walker.visit_field(link, "if_false")
+    return walker.union(
+        (*values, operand(walker, node.child_by_field_name("if_false"), expected or values[0], suffixes))
+    )
 
 
 def on_as_expression(walker: SwiftWalker, node: Node) -> int:
@@ -56,7 +113,9 @@ def on_as_expression(walker: SwiftWalker, node: Node) -> int:
     parts = walker.parts(node)
     declared = type_of(walker, parts[-1]) if parts else UNKNOWN
     walker.visit_as(node.children[0], declared)
-    return declared if node.type == "as_expression" else walker.literal("Bool")
+    if node.type != "as_expression":
+        return walker.literal("Bool")
+    return walker.optional(declared) if walker.text(child_of(node, "as_operator")) == "as?" else declared
 
 
 def on_tuple_expression(walker: SwiftWalker, node: Node) -> int:

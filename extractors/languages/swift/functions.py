@@ -9,15 +9,16 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN
-from extractors.facts import Flag, Parameter, Passing
+from extractors.facts import FILE, Flag, Parameter, Passing
 from extractors.languages.swift.declarations import bind_self, declare, decorate, is_in_type
 from extractors.languages.swift.statements import walk_body
 from extractors.languages.swift.syntax import after, child_of, children_of, tokens
 from extractors.languages.swift.types import declare_type_parameters, type_of
-from extractors.languages.swift.walker import SwiftWalker
+from extractors.languages.swift.walker import Overload, SwiftWalker
 
 # What does not tell two overloads apart, or may differ between a requirement and what meets it.
 _NOISE = re.compile(r"@\w+|\b(?:any|some)\s|\b_\s+\w+\s*:|[\s!]")
+_BRANCH = re.compile(rb"#e(?:lse|ndif)")
 
 
 def _define(walker: SwiftWalker, name: str, kind: str, node: Node, *, has_labels: bool = True) -> int:
@@ -29,11 +30,30 @@ def _define(walker: SwiftWalker, name: str, kind: str, node: Node, *, has_labels
         decorate(walker, node)
         declare_type_parameters(walker, node)
         definition.variant = _declare_parameters(walker, node, has_labels=has_labels)
+        if child_of(node, "async"):
+            definition.flags |= Flag.ASYNC
+            definition.variant += "async"
         result = after(node, "->")
+        _tell_by_result(walker, node, result)
         definition.type = type_of(walker, result) if result or kind == "constructor" else walker.builtin("Void")
         if kind != "macro":
             walker.visit(body)
     return UNKNOWN
+
+
+def _tell_by_result(walker: SwiftWalker, node: Node, result: Node | None) -> None:
+    """Add the result to the variants of functions that differ in nothing else, unless an `#if` parts them."""
+    definition = walker.definitions[walker.scope]
+    owner = walker.definitions[definition.parent]
+    where = owner.name if owner.kind == "impl" or owner.parent == FILE else str(definition.parent)
+    written = "Void" if result is None else _NOISE.sub("", walker.signature_text(result, *result.byte_range))
+    own = Overload(definition, written, node.start_byte)
+    key = (where, definition.name, str(definition.flags & (Flag.STATIC | Flag.ABSTRACT)), definition.variant)
+    group = walker.overloads.setdefault(key, [])
+    if group and group[-1].result != written and not _BRANCH.search(walker.source, group[-1].start, own.start):
+        for one in (*(group if group[0].definition.variant == key[-1] else group[-1:]), own):
+            one.definition.variant = f"{key[-1]}->{one.result}"
+    group.append(own)
 
 
 def _declare_parameters(walker: SwiftWalker, node: Node, *, has_labels: bool) -> str:

@@ -5,7 +5,6 @@ from extractors.languages.swift.calls import POSTFIX
 from extractors.languages.swift.walker import SwiftWalker
 from extractors.writer import Handlers
 
-_BINARY = (*postfix.ARITHMETIC, *postfix.TESTS, "nil_coalescing_expression", "range_expression")
 _SKIPPED = (
     "attribute", "availability_condition", "comment", "diagnostic", "directive", "modifiers", "multiline_comment",
     "operator_declaration", "precedence_group_declaration", "statement_label", "value_argument_label",
@@ -51,7 +50,7 @@ HANDLERS: Handlers[SwiftWalker] = {
     "user_type": types.on_user_type,
     # Operators
     **dict.fromkeys(postfix.UNARY, expressions.on_unary),
-    **dict.fromkeys(_BINARY, expressions.on_binary),
+    **dict.fromkeys(postfix.BINARY, expressions.on_binary),
     "as_expression": expressions.on_as_expression,
     "check_expression": expressions.on_as_expression,
     "ternary_expression": expressions.on_ternary_expression,

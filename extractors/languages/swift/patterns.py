@@ -18,6 +18,8 @@ _TRANSPARENT = frozenset({"case", "?", "value_binding_pattern", "try_operator", 
 def bind_pattern(walker: SwiftWalker, parts: list[Node], subject: int, *, binds: bool = False) -> None:
     """Match a pattern with a value. Where it `binds`, as after `let`, a bare name is a new variable."""
     binds = binds or any(part.type == "value_binding_pattern" for part in parts)
+    if any(part.type == "?" for part in parts):
+        subject = walker.unwrapped(subject)
     parts = [part for part in parts if part.type not in _TRANSPARENT]
     kinds = [part.type for part in parts]
     if "type_annotation" in kinds:
@@ -46,7 +48,7 @@ def _bind_case(walker: SwiftWalker, parts: list[Node], kinds: list[str], subject
     at, items = parts[end - 1], split(parts[end + 1 : -1])
     name = walker.identifier(at)
     if name == "some" and len(items) == 1:
-        bind_pattern(walker, items[0][-1:], subject, binds=binds)
+        bind_pattern(walker, items[0][-1:], walker.unwrapped(subject), binds=binds)
         return
     owner = type_of(walker, parts[0], Role.READ) if kinds[0] == "user_type" else subject
     case = walker.refer(Role.READ, walker.member(walker.class_of(owner), name), at, name)

@@ -14,7 +14,7 @@ from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Parameter, Role
 from extractors.languages.lookups import READS
 from extractors.languages.swift.calls import POSTFIX, invoke, is_implicit_member, is_subscript, labels_only
-from extractors.languages.swift.syntax import child_of, children_of
+from extractors.languages.swift.syntax import child_of, children_of, tokens
 from extractors.languages.swift.types import type_of
 from extractors.languages.swift.walker import SwiftWalker
 from extractors.writer import MAX_NAME
@@ -22,9 +22,9 @@ from extractors.writer import MAX_NAME
 ARITHMETIC = ("additive_expression", "multiplicative_expression", "bitwise_operation", "infix_expression")
 TESTS = ("comparison_expression", "equality_expression", "conjunction_expression", "disjunction_expression")
 UNARY = ("try_expression", "await_expression", "prefix_expression", "open_start_range_expression")
-_OPERATORS = frozenset(
-    {*ARITHMETIC, *TESTS, *UNARY, "nil_coalescing_expression", "range_expression", "ternary_expression"}
-)
+BINARY = frozenset({*ARITHMETIC, *TESTS, "nil_coalescing_expression", "range_expression"})
+_OPERATORS = BINARY | {*UNARY, "ternary_expression"}
+_UNWRAPS = ("?", "!", "bang")
 _MAX_SHORTHAND = 20  # the highest `$n`
 
 
@@ -36,12 +36,27 @@ def operand(walker: SwiftWalker, node: Node | None, expected: int, outer: Sequen
     """The value of an expression with the suffixes `outer` after it."""
     if node is None:
         return UNKNOWN
-    suffixes = []
-    while node.type in POSTFIX and (parts := [part for part in node.children if not part.is_extra]):
-        if node.type != "postfix_expression":
-            suffixes.append(parts[-1])
+    awaiting = walker.awaiting
+    if walker.source.endswith(b"await ", 0, node.start_byte):  # by the text, since `spelling` may hide the keyword
+        walker.awaiting = walker.scope
+    value = _chain(walker, *take_apart(node, outer), expected)
+    walker.awaiting = awaiting
+    return value
+
+
+def take_apart(node: Node, outer: Sequence[Node]) -> tuple[Node, list[Node]]:
+    """The start of a chain and its suffixes. A `?` or `!` is one too, unless a call follows it."""
+    suffixes = list(reversed(outer))
+    while node.type in POSTFIX and (parts := tokens(node)):
+        for part in reversed(parts[1:]):
+            is_called = suffixes and suffixes[-1].type == "call_suffix"
+            if part.type.endswith("_suffix") or (part.type in _UNWRAPS and not is_called):
+                suffixes.append(part)
         node = parts[0]
-    suffixes = [*reversed(suffixes), *outer]
+    return node, suffixes[::-1]
+
+
+def _chain(walker: SwiftWalker, node: Node, suffixes: Sequence[Node], expected: int) -> int:
     kind = node.type
     if kind == "simple_identifier":
         return _from_name(walker, node, suffixes)
@@ -55,7 +70,8 @@ def operand(walker: SwiftWalker, node: Node | None, expected: int, outer: Sequen
         return _follow(walker, _array_or_type(walker, node), 0, suffixes, node)
     if kind in ("array_literal", "dictionary_literal") and suffixes and _names_type(walker, suffixes[0]):
         return _follow(walker, walker.class_of(_collection_type(walker, node)), 0, suffixes, node)
-    return _follow(walker, walker.visit_as(node, UNKNOWN if suffixes else expected), 0, suffixes, node)
+    is_whole = all(suffix.type in _UNWRAPS for suffix in suffixes)
+    return _follow(walker, walker.visit_as(node, expected if is_whole else UNKNOWN), 0, suffixes, node)
 
 
 def _call_end(suffixes: Sequence[Node], start: int) -> int:
@@ -79,6 +95,8 @@ def _from_name(walker: SwiftWalker, node: Node, suffixes: Sequence[Node]) -> int
         argument = walker.first_part(walker.first_part(suffixes[0]))
         return _follow(walker, walker.class_of(walker.visit_field(argument, "value") if argument else 0), 1, suffixes)
     if (local := _local(walker, name)) is not None:
+        if end and type(bound := walker.expressions[local]) is ex.Without:  # the call goes to what was unwrapped
+            local = bound.value
         return _follow(walker, local, 0, suffixes, node)
     name = name.removeprefix("$")  # a property wrapper's projection stands for the property
     # A capitalised callee is a type, which no external base is to be credited with.
@@ -141,7 +159,9 @@ def _follow(walker: SwiftWalker, value: int, start: int, suffixes: Sequence[Node
             value = invoke(walker, value, at or suffix, suffixes[start:end], Role.CALL if is_named else None)
             start = end
         else:
-            if is_subscript(suffix):
+            if suffix.type in _UNWRAPS:
+                value = value if value == walker.locals.get("self") else walker.unwrapped(value)
+            elif is_subscript(suffix):
                 value = _subscript(walker, value, suffix)
             start += 1
         at = None

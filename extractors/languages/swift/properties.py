@@ -36,8 +36,11 @@ def on_property_declaration(walker: SwiftWalker, node: Node) -> int:
 
 
 def _declare_local(walker: SwiftWalker, found: dict[str, Node], value: Node | None) -> None:
-    declared = type_of(walker, found.get("type_annotation"))
+    declared, outer = type_of(walker, found.get("type_annotation")), walker.awaiting
+    if walker.source.endswith(b"async let ", 0, found["pattern"].start_byte):
+        walker.awaiting = walker.scope
     held = walker.visit_as(value, declared)
+    walker.awaiting = outer
     if block := next((found[kind] for kind in _BLOCKS if kind in found), None):
         with walker.inside(walker.define("", "lambda", block)) as accessors:
             accessors.type = declared

@@ -28,6 +28,16 @@ _VOID_VALUE = re.compile(r"(\(|\w: |\breturn |= )\(\)(?=[),]|[ \t]*+\r?$)", re.M
 # `f(g())` after `->` or in a declaration is a type, and only a value may become a number.
 _DECLARATION = re.compile(r"\b(?:func|typealias|case)\b|->|\b(?:var|let) \w++:[^=]*+$")
 _MAX_LINE = 200
+_INTERPOLATION = r"""\\\((?>"(?:[^"\\\n]|\\.)*+"|[^()"\n]|\((?>"(?:[^"\\\n]|\\.)*+"|[^()"\n])*+\)){0,400}+\)"""
+# Comments, strings and regular expressions. An empty group at the end of each says that it is never closed.
+_QUOTED = re.compile(
+    r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+    r'|(?P<long>(?<!#)(?P<hashes>#*+)"""(?=\s))(?s:(?>\\(?P=hashes).|.))*?(?:"""(?P=hashes)|(?P<unclosed>\Z))'
+    r"|(?<!#)(?P<slashes>#++)/(?=\r?\n)(?s:.*?)(?:/(?P=slashes)|(?P<endless>\Z))"
+    r'|(?<!#)(?P<marks>#++)(?P<quote>["/])[^\n]*?(?:(?P=quote)(?P=marks)|(?P<raw>$))'
+    rf'|"(?>{_INTERPOLATION}|\\.|[^"\n])*+(?:"|(?P<plain>$))',
+    re.MULTILINE,
+)
 
 
 def misread(text: str) -> bool:
@@ -36,10 +46,24 @@ def misread(text: str) -> bool:
 
 
 def respell(text: str) -> str:
-    text = _LEADING_AND.sub(r"&\1", text)
+    text = _LEADING_AND.sub(r"&\1", _without_unclosed_strings(text))
     text = _UNNAMED.sub(r"\1  ", text)
     text = _BLANKED.sub(lambda found: " " * len(found[0]), text)
     return _VOID_VALUE.sub(_as_number, _EMPTY_ARGUMENTS.sub(r"\1  ", text))
+
+
+def _without_unclosed_strings(text: str) -> str:
+    """The grammar may read their words as code. If a long one is unclosed, any earlier one may be at fault."""
+    found = list(_QUOTED.finditer(text))
+    if found and found[-1]["unclosed"] is not None:
+        start = next(one for one in found if one["long"]).start()
+        text = text[:start] + _as_error(text[start:])
+    return _QUOTED.sub(lambda one: _as_error(one[0]) if one.lastgroup in ("endless", "raw", "plain") else one[0], text)
+
+
+def _as_error(text: str) -> str:
+    """Blanks after one character that Swift does not have, so that the file still counts as `partial`."""
+    return "'" + "\n".join(" " * len(line.encode()) for line in text[1:].split("\n"))
 
 
 def _as_number(found: re.Match[str]) -> str:

@@ -55,10 +55,10 @@ def _walk_conditions(walker: SwiftWalker, parts: list[Node]) -> list[Node]:
     for condition in split(parts[1:end]):
         pattern, *value = split(condition, "=") or [condition]
         if value:
-            bind_pattern(walker, pattern, walker.visit(value[0][0]))
+            bind_pattern(walker, pattern, walker.unwrapped(walker.visit(value[0][0])))
         elif pattern[0].type == "value_binding_pattern" and len(pattern) > 1:  # `if let name` unwraps the name
             name = walker.identifier(pattern[1])
-            walker.locals[name] = walker.visit(pattern[1])
+            walker.locals[name] = walker.unwrapped(walker.visit(pattern[1]))
         else:
             walker.visit(pattern[0])
     return parts[end:]

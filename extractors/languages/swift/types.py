@@ -1,4 +1,4 @@
-"""Turns Swift's types into expressions. An optional is read as the type that it wraps."""
+"""Turns Swift's types into expressions. `T?` is a union with `nil`, whose value is only the `T`."""
 
 from tree_sitter import Node
 
@@ -10,7 +10,7 @@ from extractors.languages.swift.walker import SwiftWalker
 
 _IMPLICIT_PROTOCOLS = ("Sendable", "AnyObject")  # a type need not name these to conform, so they tell nothing
 _WRAPPERS = frozenset(
-    {"optional_type", "opaque_type", "existential_type", "type_annotation", "tuple_type_item", "inheritance_specifier"}
+    {"opaque_type", "existential_type", "type_annotation", "tuple_type_item", "inheritance_specifier"}
     | {"type_parameter_pack", "type_pack_expansion"}
 )
 
@@ -25,6 +25,8 @@ def type_of(walker: SwiftWalker, node: Node | None, role: int | None = Role.TYPE
         if role != Role.BASE and walker.text(node) in _IMPLICIT_PROTOCOLS:
             return UNKNOWN
         return _named(walker, parts, role, inner)
+    if kind == "optional_type" and parts:
+        return walker.optional(type_of(walker, parts[-1], role))
     if kind in _WRAPPERS:
         return type_of(walker, parts[-1], role) if parts else UNKNOWN
     if kind in ("array_type", "dictionary_type"):
@@ -59,7 +61,7 @@ def _named(walker: SwiftWalker, parts: list[Node], role: int | None, inner: int 
         if not name:
             arguments = _types(walker, walker.parts(part), inner)
             if ex.name_of(walker.expressions[named]) == "Optional" and arguments:
-                value, at = arguments[0], None
+                value, at = walker.optional(arguments[0]), None
             elif named:
                 value = walker.instance(named, arguments)
         elif name in ("Type", "Protocol") and value:

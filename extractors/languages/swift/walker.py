@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
-from extractors.facts import Facts, Parameter
+from extractors.facts import Definition, Facts, Parameter
 from extractors.writer import Dispatch, FactWriter
 
 
@@ -20,6 +20,14 @@ class Context(NamedTuple):
     suffixes: Sequence[Node] = ()  # calls and members that belong to its last operand; see `postfix`
 
 
+class Overload(NamedTuple):
+    """A function, for telling it from those that differ only in their result."""
+
+    definition: Definition
+    result: str
+    start: int
+
+
 _NO_CONTEXT = Context()
 
 
@@ -29,7 +37,8 @@ class SwiftWalker(FactWriter):
     def __init__(self, source: bytes, grammar: Grammar, facts: Facts, handlers: Dispatch) -> None:
         super().__init__(source, grammar, facts, handlers)
         self._context = _NO_CONTEXT
-        self.last_operand = UNKNOWN  # of the last binary operator: in `a && b == .c` it is `b` that gives `.c` its type
+        self.awaiting: int | None = None  # the scope whose calls are after an `await`; a closure's own are not
+        self.overloads: dict[tuple[str, ...], list[Overload]] = {}  # by owner, name, side and parameters
         self.default_visibility: dict[int, str] = {}  # of the members of a protocol or extension, by its index
         self.stored_properties: dict[int, list[Parameter]] = {}  # as a memberwise initializer takes them, by struct
 
@@ -55,6 +64,17 @@ class SwiftWalker(FactWriter):
 
     def class_of(self, instance: int) -> int:
         return instance and self.add(ex.ClassOf(instance))
+
+    def optional(self, wrapped: int) -> int:
+        return wrapped and self.add(ex.Union((wrapped, self.literal("nil"))))
+
+    def unwrapped(self, value: int) -> int:
+        """The value after `?`, `!` or `if let`, on which the members of `Optional` no longer come first."""
+        written = self.expressions[value]
+        if type(written) is ex.Union and ex.is_literal(self.expressions[written.alternatives[-1]], "nil"):
+            return self.union(written.alternatives[:-1])
+        may_be_optional = isinstance(written, ex.Parameter | ex.Name | ex.Member | ex.Call)
+        return self.add(ex.Without(value, self.literal("nil"))) if may_be_optional else value
 
     def first(self, *alternatives: int) -> int:
         known = tuple(dict.fromkeys(filter(None, alternatives)))
