@@ -7,6 +7,7 @@ from extractors.language import Language
 from extractors.languages.php.decisions import DECISIONS
 from extractors.languages.php.handlers import HANDLERS
 from extractors.languages.php.layout import PhpLayout, read_manifest
+from extractors.languages.php.lexer import without_data
 from extractors.languages.php.walker import LIST, PhpWalker
 
 # A folder `Test` or a file `UserTest.php` is often a part of the product, so the walker marks the test classes there.
@@ -24,6 +25,7 @@ LANGUAGE = Language(
     is_test=lambda path: bool(_TEST_PATH.search(path)),
     stubs=Path(__file__).with_name("stubs"),
     read_manifest=read_manifest,
+    preprocess=without_data,
     prelude=("",),
     ignores_case=True,
     mixin_kind="trait",

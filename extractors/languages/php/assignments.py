@@ -22,7 +22,7 @@ def on_comment(walker: PhpWalker, node: Node) -> int:
                 name, declared = TypeReader(walker, tag).typed_variable()
                 if declared:
                     walker.annotated[name] = declared, node.end_point[0]
-                    walker.locals[name] = declared
+                    walker.set_local(name, declared)
     return UNKNOWN
 
 
@@ -39,7 +39,7 @@ def on_augmented_assignment_expression(walker: PhpWalker, node: Node) -> int:
         assign(walker, left, value := walker.union((former, given)))
         return value
     if operator_of(node) == ".=" and left is not None and left.type == "variable_name":
-        walker.locals[walker.text(left)] = walker.add(ex.Template((former, given)))
+        walker.set_local(walker.text(left), walker.add(ex.Template((former, given))))
     return UNKNOWN
 
 
@@ -55,7 +55,7 @@ def assign(walker: PhpWalker, target: Node | None, value: int) -> None:
         name = walker.text(target)
         declared, row = walker.annotated.get(name) or walker.annotated.get("") or (UNKNOWN, 0)
         is_annotated = declared and 0 <= target.start_point[0] - row <= 1
-        walker.locals[name] = walker.with_initializer(declared, value) if is_annotated else value
+        walker.set_local(name, walker.with_initializer(declared, value) if is_annotated else value)
     elif target.type == "by_ref":
         assign(walker, walker.first_part(target), value)
     elif target.type == "list_literal":
@@ -86,25 +86,25 @@ def _assign_item(walker: PhpWalker, target: Node, value: int) -> None:
     if owner.type == "variable_name" and walker.text(owner) in SUPERGLOBALS:
         walker.visit(target)
         return
-    walker.locals.pop(walker.text(target), None)
+    walker.set_local(walker.text(target), None)
     for key in keys:
         walker.visit(key)
     items = walker.built_in(LIST, value) if value else UNKNOWN
     if owner.type == "variable_name":
         former = walker.locals.get(name := walker.text(owner), UNKNOWN)
         if items and type(walker.expressions[former]) is not ex.Mapping:
-            walker.locals[name] = walker.union((former, items))
+            walker.set_local(name, walker.union((former, items)))
     elif owner is not target:
         assign(walker, owner, items)
 
 
 def _assign_property(walker: PhpWalker, target: Node, value: int) -> None:
     member = walker.expressions[read_property(walker, target)]
-    walker.locals.pop(walker.text(target), None)
+    walker.set_local(walker.text(target), None)
     if type(member) is not ex.Member or not walker.cls.index or member.owner != walker.this():
         return
     if type(made := walker.expressions[value]) is ex.Call and type(walker.expressions[made.callee]) is ex.ClassOf:
-        walker.locals[walker.text(target)] = value  # after `new`, it is known to have exactly that class
+        walker.set_local(walker.text(target), value)  # after `new`, it is known to have exactly that class
     if member.name not in walker.cls.fields:  # it is inherited, or made by this assignment
         walker.cls.fields[member.name] = walker.define(member.name, "field", target, Flag.IMPLICIT, walker.cls.index)
     values = walker.definitions[walker.cls.fields[member.name]].values

@@ -8,19 +8,21 @@ from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import FILE, Role
 from extractors.languages.php.arrays import array_result
+from extractors.languages.php.callables import (
+    OWN_COMPUTED,
+    TAKES_CALLBACK,
+    array_callable,
+    is_own,
+    refer_to_computed,
+    refer_to_function,
+)
 from extractors.languages.php.doctrine import REPOSITORY
 from extractors.languages.php.narrowing import narrow, narrow_to_class, narrowed
 from extractors.languages.php.types import NAMES, class_named
 from extractors.languages.php.walker import MAP, PhpWalker
 from extractors.writer import MAX_NAME
 
-COMPUTED = "$this->{}"  # what `unresolved` shows for a call that may reach any method of its own class
 _CONSTRUCTS = frozenset({"isset", "empty", "eval", "exit", "die"})  # written like calls, but part of the language
-# Functions that may be given the name of another function in a string.
-_TAKES_CALLBACK = re.compile(
-    r"call_user_func\w*|array_(map|filter|walk\w*|reduce|u\w+)|u[ak]?sort|preg_replace_callback|ob_start"
-    r"|(set|register)_\w*(handler|function|hook)|spl_autoload_register|add_(action|filter|shortcode)"
-)
 # `$container->get(Cart::class)` gives a `Cart`, whichever library the container is from.
 _LOCATORS = frozenset({"get", "make", "makeWith"})
 _CONTAINER = re.compile(r"(?:container|\bapp)(?:\(\))?$", re.IGNORECASE)
@@ -68,7 +70,8 @@ def on_function_call_expression(walker: PhpWalker, node: Node) -> int:
     if function is None:
         return walker.descend(node)
     if function.type not in NAMES:
-        return _call(walker, _callable(walker, walker.visit(function)), function, node)
+        refer_to_function(walker, value := walker.visit(function), function)
+        return _call(walker, _callable(walker, value), function, node)
     written = walker.text(function)
     name = written.lstrip("\\").lower()
     if name in _CONSTRUCTS:
@@ -82,26 +85,15 @@ def on_function_call_expression(walker: PhpWalker, node: Node) -> int:
         walker.definitions[walker.define(constant, "constant", node, parent=FILE)].values = [given[1]]
     elif name == "compact":
         return _compacted(walker, given)
-    elif _TAKES_CALLBACK.fullmatch(name):
-        for text in filter(None, map(walker.string_text, given)):
-            walker.refer(Role.NAMED, walker.global_name(text.lstrip("\\").split("\\"), Space.CALLED), function, text)
+    elif TAKES_CALLBACK.fullmatch(name):
+        for value in given[name.startswith("add_") :]:  # there the first is the name of a hook
+            refer_to_function(walker, value, function)
     return array_result(walker, name, given) or call
 
 
 def _compacted(walker: PhpWalker, names: tuple[int, ...]) -> int:
     values = tuple(walker.locals.get(f"${walker.string_text(name)}", UNKNOWN) for name in names)
     return walker.add(ex.Mapping(MAP, names, values))
-
-
-def array_callable(walker: PhpWalker, items: tuple[int, ...]) -> int:
-    """The method that `[$object, 'name']` or `[Cart::class, 'name']` may stand for."""
-    if len(items) != 2 or not (name := walker.string_text(items[1])).isidentifier():
-        return UNKNOWN
-    owner, text = items[0], walker.string_text(items[0])
-    if "\\" in text or text in ("self", "static", "parent"):
-        owner = walker.class_instance(text if "\\" not in text else "\\" + text.lstrip("\\"))
-    is_object = type(walker.expressions[owner]) not in (ex.Literal, ex.Template, ex.Sequence, ex.Mapping)
-    return walker.member(owner, name, Space.CALLED) if is_object else UNKNOWN
 
 
 def _callable(walker: PhpWalker, value: int) -> int:
@@ -136,10 +128,13 @@ def on_member_call_expression(walker: PhpWalker, node: Node) -> int:
     if name.type == "name":
         return _call(walker, _member(walker, owner, walker.text(name), Space.CALLED), name, node)
     computed = walker.visit(name)
-    if text := walker.string_text(computed):
+    if (text := walker.string_text(computed)).isidentifier():
         return _call(walker, walker.member(owner, text, Space.CALLED), name, node)
     call = walker.call(UNKNOWN, name, *read_arguments(walker, node.child_by_field_name("arguments")), role=None)
-    return walker.refer(Role.CALL, call, name, COMPUTED if owner and owner == walker.this() else None)
+    if is_own(walker, owner):
+        return walker.refer(Role.CALL, call, name, OWN_COMPUTED)
+    refer_to_computed(walker, owner, computed, name)
+    return walker.refer(Role.CALL, call, name)
 
 
 def read_property(walker: PhpWalker, node: Node) -> int:
@@ -163,6 +158,9 @@ def on_class_constant_access_expression(walker: PhpWalker, node: Node) -> int:
     if len(parts) < 2:
         return walker.descend(node)
     scope, name = parts[0], parts[-1]
+    if walker.source.startswith(b"{", name.start_byte) or name.named_child_count:  # `Cart::{$name}`
+        _scope(walker, scope)
+        return walker.descend(name)
     if walker.text(name).lower() != "class":
         return walker.refer(Role.READ, walker.member(_scope(walker, scope), walker.text(name)), name)
     is_named = scope.type in NAMES or scope.type == "relative_scope"

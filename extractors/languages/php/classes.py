@@ -46,7 +46,6 @@ def _read_class(walker: PhpWalker, index: int, node: Node) -> None:
     members, first_expression = walker.parts(body), len(walker.expressions)
     outer, walker.cls = walker.cls, ClassContext(index)
     with declaring(walker, index, node, body) as tags, walker.inside(index):
-        walker.locals = {}
         _read_bases(walker, node, members, tags)
         # Properties come first, so that a method's assignment to one finds it.
         for member in sorted(members, key=_order):

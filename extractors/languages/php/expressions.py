@@ -1,24 +1,25 @@
 """Reads variables, constants and operators."""
 
+from itertools import pairwise
+
 from tree_sitter import Node
 
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Role
 from extractors.languages.lookups import note_lookup
+from extractors.languages.php.branches import Branches
 from extractors.languages.php.literals import joined_string
 from extractors.languages.php.narrowing import (
     CONJUNCTIONS,
     DISJUNCTIONS,
     chain_operands,
-    join_branches,
     narrow,
     narrowed,
     operator_of,
 )
 from extractors.languages.php.types import NAMES, class_named
 from extractors.languages.php.walker import SUPERGLOBALS, PhpWalker
-from extractors.writer import Locals
 
 # Paths are taken from the file's folder.
 _PATHS = {"__DIR__": ".", "__FILE__": "./file", "DIRECTORY_SEPARATOR": "/"}
@@ -30,7 +31,7 @@ def on_variable_name(walker: PhpWalker, node: Node) -> int:
         return value
     if name in SUPERGLOBALS:
         return walker.global_name([name], Space.VALUE)
-    return walker.this() if name == "$this" else UNKNOWN
+    return walker.unset_value(name)
 
 
 def on_name(walker: PhpWalker, node: Node) -> int:
@@ -38,6 +39,8 @@ def on_name(walker: PhpWalker, node: Node) -> int:
     written = walker.text(node)
     if (path := _PATHS.get(written.lstrip("\\"))) is not None:
         return walker.literal("string", path)
+    if written == "__NAMESPACE__":
+        return walker.literal("string", "\\".join(walker.namespace))
     if written == "__CLASS__":
         return walker.class_of(walker.class_instance("self"))
     return walker.refer(Role.READ, walker.function_or_constant(written, Space.VALUE), node)
@@ -53,12 +56,13 @@ def on_subscript_expression(walker: PhpWalker, node: Node) -> int:
 def on_binary_expression(walker: PhpWalker, node: Node) -> int:
     operator, operands = operator_of(node), chain_operands(node)
     if operator in CONJUNCTIONS or operator in DISJUNCTIONS:
-        ends: list[Locals] = []
-        for operand in operands:
-            walker.visit(operand)
-            ends = [*ends[:1], walker.locals.copy()]
-            narrow(walker, operand, holds=operator in CONJUNCTIONS)
-        join_branches(walker, ends)
+        walker.visit(operands[0])
+        branches = Branches(walker)
+        with branches.branch():
+            for before, operand in pairwise(operands):
+                narrow(walker, before, holds=operator in CONJUNCTIONS)
+                walker.visit(operand)
+        branches.join()
         return UNKNOWN
     if operator == "instanceof" and (cls := operands[-1]) is not None and cls.type in NAMES:
         class_named(walker, cls, Role.READ)
@@ -71,14 +75,13 @@ def on_binary_expression(walker: PhpWalker, node: Node) -> int:
 
 def on_conditional_expression(walker: PhpWalker, node: Node) -> int:
     condition = node.child_by_field_name("condition")
-    tested, before, values, ends = walker.visit(condition), walker.locals, [], []
+    tested, branches, values = walker.visit(condition), Branches(walker), []
     for field in ("body", "alternative"):
-        walker.locals = before.copy()
-        narrow(walker, condition, holds=field == "body")
-        branch = node.child_by_field_name(field)
-        values.append(tested if branch is None else walker.visit(branch))
-        ends.append(walker.locals)
-    join_branches(walker, ends)
+        with branches.branch():
+            narrow(walker, condition, holds=field == "body")
+            result = node.child_by_field_name(field)
+            values.append(tested if result is None else walker.visit(result))
+    branches.join(exhaustive=True)
     return walker.union(values)
 
 
@@ -91,7 +94,7 @@ def on_match_expression(walker: PhpWalker, node: Node) -> int:
         conditions = walker.parts(arm.child_by_field_name("conditional_expressions"))
         for condition in conditions:
             walker.visit(condition)
-        with walker.block():
+        with walker.undoing():
             if len(conditions) == 1 and walker.text(subject) == "(true)":
                 narrow(walker, conditions[0], holds=True)
             values.append(walker.visit_field(arm, "return_expression"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -49,7 +50,6 @@ def _read_named(walker: PhpWalker, index: int, node: Node, overridden: int) -> N
     """`overridden` is a call of the inherited method, whose types stand in for those that this one leaves out."""
     body, result = node.child_by_field_name("body"), node.child_by_field_name("return_type")
     with declaring(walker, index, node, body) as tags, _entering(walker, index) as function:
-        walker.locals = {}
         _declare_parameters(walker, node, tags, overridden)
         function.type = walker.first(declared_type(walker, tags, "return"), type_of(walker, result))
         for tag in tags:
@@ -72,11 +72,14 @@ def on_anonymous_function(walker: PhpWalker, node: Node) -> int:
     """An arrow function sees all the variables around it, and any other closure those that it lists after `use`."""
     name, body = test_name(walker, node), node.child_by_field_name("body")
     index = walker.define(name, "function" if name else "lambda", node, Flag.TEST * bool(name))
-    with _entering(walker, index) as function:
-        if node.type != "arrow_function":
+    around = walker.locals
+    with _entering(walker, index) as function, walker.undoing():
+        if node.type == "arrow_function":
+            walker.locals = around
+        else:
             clause = next((part for part in node.named_children if part.type == "anonymous_function_use_clause"), None)
             used = (walker.text(variable).lstrip("& ") for variable in walker.parts(clause))
-            walker.locals = {variable: walker.locals.get(variable, UNKNOWN) for variable in used}
+            walker.locals = {variable: around.get(variable, UNKNOWN) for variable in used}
         _declare_parameters(walker, node, [], UNKNOWN)
         function.type = type_of(walker, node.child_by_field_name("return_type"))
         function.values += filter(None, [walker.visit(body)])
@@ -104,7 +107,9 @@ def _entering(walker: PhpWalker, index: int) -> Iterator[Definition]:
 def _declare_parameters(walker: PhpWalker, node: Node, tags: list[Tag], overridden: int) -> None:
     documented = dict(TypeReader(walker, tag).typed_variable() for tag in tags if tag.name == "param")
     parameters = walker.definitions[walker.function].parameters
-    for part in walker.parts(node.child_by_field_name("parameters")):
+    listed = node.child_by_field_name("parameters")
+    # After a syntax error, the words of a default's string may be read as further parameters.
+    for part in takewhile(lambda part: not part.has_error, [] if listed is None else listed.children):
         if part.type not in _PARAMETERS or (variable := part.child_by_field_name("name")) is None:
             continue
         name, written = walker.text(variable).lstrip("& "), part.child_by_field_name("type")
@@ -113,9 +118,10 @@ def _declare_parameters(walker: PhpWalker, node: Node, tags: list[Tag], overridd
             declared = walker.add(ex.Expected(overridden, len(parameters)))
         default = part.child_by_field_name("default_value")
         passing = Passing.REQUIRED if default is None else Passing.OPTIONAL
-        value = walker.locals[name] = walker.add(ex.Parameter(walker.function, len(parameters)))
+        value = walker.add(ex.Parameter(walker.function, len(parameters)))
         if part.type == "variadic_parameter":
-            passing, walker.locals[name] = Passing.VARIADIC, walker.built_in(LIST, value)
+            passing = Passing.VARIADIC
+        walker.set_local(name, walker.built_in(LIST, value) if passing == Passing.VARIADIC else value)
         parameters.append(Parameter(name.removeprefix("$"), declared, passing, walker.visit(default)))
         if part.type == "property_promotion_parameter" and walker.cls.index:
             define_promoted(walker, part, name, declared, value)

@@ -12,6 +12,7 @@ from extractors.language import Layout
 from extractors.paths import below, folders_above, joined
 
 INCLUDE = "include"  # the form of an import that names a file, and not a namespace
+_SUFFIXES = (".php", ".phtml", ".inc", ".module", ".install", ".theme")
 _MAX_JSON_DEPTH = 64
 
 
@@ -58,7 +59,7 @@ class PhpLayout(Layout):
 
     def outside(self, importer: str, specifier: str) -> str | None:
         """An included file that is missing is external only if Composer installs it."""
-        if "/" not in specifier and not specifier.endswith(".php"):
+        if "/" not in specifier and not specifier.endswith(_SUFFIXES):
             return specifier
         _, vendor, installed = specifier.rpartition("vendor/")
         return vendor + installed if vendor else None

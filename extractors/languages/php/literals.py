@@ -7,15 +7,18 @@ from tree_sitter import Node
 from extractors import expressions as ex
 from extractors.expressions import UNKNOWN, Space
 from extractors.facts import Role
-from extractors.languages.php.calls import array_callable
+from extractors.languages.php.callables import (
+    refer_to_function,
+    refer_to_joined,
+    refer_to_named,
+    refer_to_pair,
+)
 from extractors.languages.php.walker import LIST, MAP, PhpWalker
 from extractors.writer import MAX_ITEMS
 
 TWIG = ".twig"  # ends the name of a template, and is the name of the reference to such a string
 _TEXT = frozenset({"string_content", "escape_sequence", "nowdoc_string"})
 _ESCAPE = re.compile(r"""\\([\\'"$])""")
-# As in `'App\Cart'`, `'App\Cart::add'` and `'Cart::add'`.
-_CLASS_NAME = re.compile(r"\\?((?>[A-Z]\w*+\\)*+[A-Z]\w*+)(?:(?:::|@)(\w++))?")
 
 
 def on_scalar(walker: PhpWalker, node: Node) -> int:
@@ -28,9 +31,7 @@ def on_string(walker: PhpWalker, node: Node) -> int:
     parts = walker.parts(body)
     if all(part.type in _TEXT for part in parts):
         text = _unescaped(walker.text(node).lstrip("bB")[1:-1] if body is node else walker.text(body).strip())
-        if ("\\" in text or "::" in text) and (named := _CLASS_NAME.fullmatch(text)):
-            cls = walker.global_name(named[1].split("\\"))
-            walker.refer(Role.NAMED, walker.member(cls, named[2], Space.CALLED) if named[2] else cls, node, text)
+        refer_to_named(walker, text, node)
         value = walker.literal("string", text)
         return walker.refer(Role.NAMED, value, node, TWIG) if text.endswith(TWIG) else value
     values = [
@@ -43,6 +44,7 @@ def on_string(walker: PhpWalker, node: Node) -> int:
 def joined_string(walker: PhpWalker, parts: list[int], node: Node) -> int:
     if len(parts) > MAX_ITEMS:
         return walker.literal("string")
+    refer_to_joined(walker, parts, node)
     value = walker.add(ex.Template(tuple(parts)))
     return walker.refer(Role.NAMED, value, node, TWIG) if walker.string_text(parts[-1]).endswith(TWIG) else value
 
@@ -61,7 +63,10 @@ def on_array_creation_expression(walker: PhpWalker, node: Node) -> int:
     entries = [entry for element in walker.parts(node) if (entry := walker.visit_parts(element))][:MAX_ITEMS]
     values = tuple([entry[-1] for entry in entries])
     if any(len(entry) > 1 for entry in entries):
+        for entry in entries:  # as in the options of WordPress and Drupal
+            if entry[1:] and walker.string_text(entry[0]).endswith("callback"):
+                refer_to_function(walker, entry[-1], node)
         return walker.add(ex.Mapping(MAP, tuple([entry[0] if entry[1:] else UNKNOWN for entry in entries]), values))
-    if method := array_callable(walker, values):
-        walker.refer(Role.READ, method, walker.parts(node)[-1], walker.string_text(values[1]))
+    if len(values) == 2:
+        refer_to_pair(walker, values, walker.parts(node)[-1])
     return walker.add(ex.Sequence(LIST, values))

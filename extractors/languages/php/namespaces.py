@@ -34,9 +34,11 @@ def on_namespace_use_declaration(walker: PhpWalker, node: Node) -> int:
 
 
 def on_include_expression(walker: PhpWalker, node: Node) -> int:
-    """An include with a computed path is `dynamic_value` in `unresolved`."""
+    """An include with a computed path or a URL is `dynamic_value` in `unresolved`."""
     value = walker.visit_first(node)
     path = _path(walker, value)
+    if path and "://" in path:  # a URL is no file of the repository, and may hold a password
+        path = None
     walker.refer(Role.IMPORT, walker.add(ex.Module(path, INCLUDE)) if path else UNKNOWN, node, path or "include")
     return UNKNOWN
 

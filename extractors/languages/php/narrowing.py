@@ -1,9 +1,7 @@
-"""Narrows variables by `instanceof`, and joins them again after branches.
+"""Narrows variables by `instanceof`.
 
 `$this->node` and `$nodes[0]` are narrowed too. They are then kept among the local variables, under that text.
 """
-
-from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -34,14 +32,15 @@ def chain_operands(node: Node) -> list[Node | None]:
 
 def narrow(walker: PhpWalker, condition: Node | None, *, holds: bool) -> None:
     """Assume that a condition, which has been visited, is true or false."""
-    walker.locals.update(_implied(walker, condition, holds))
+    for name, value in _implied(walker, condition, holds).items():
+        walker.set_local(name, value)
 
 
 def narrow_to_class(walker: PhpWalker, subject: Node | None, cls: int) -> None:
     """After a test's `assertInstanceOf(Cart::class, $a)`, the variable also has the members of that class."""
     name, value = _subject(walker, subject)
     if name and type(named := walker.expressions[cls]) is ex.ClassOf:
-        walker.locals[name] = walker.union((walker.first(value, named.instance), named.instance))
+        walker.set_local(name, walker.union((walker.first(value, named.instance), named.instance)))
 
 
 def _implied(walker: PhpWalker, node: Node | None, holds: bool) -> Locals:
@@ -69,7 +68,7 @@ def _either(walker: PhpWalker, values: list[int]) -> int:
     """After `$a instanceof A || $a instanceof B`, it is one of the two."""
     tests = [one for value in values if type(one := walker.expressions[value]) is ex.Only]
     if len(tests) < len(values):
-        return _widenings(walker, values[0])[:2][-1]
+        return widenings(walker, values[0])[:2][-1]
     return walker.add(ex.Only(tests[0].value, walker.union(one.of_type for one in tests)))
 
 
@@ -81,7 +80,7 @@ def _subject(walker: PhpWalker, node: Node | None) -> tuple[str, int]:
         return "", UNKNOWN
     name = walker.text(node)
     if node.type == "variable_name":
-        return name, walker.locals.get(name, walker.this() if name == "$this" else UNKNOWN)
+        return name, walker.locals.get(name, walker.unset_value(name))
     if node.type not in ("member_access_expression", "subscript_expression"):
         return "", UNKNOWN
     key, owner = _subject(walker, walker.first_part(node))
@@ -95,23 +94,9 @@ def narrowed(walker: PhpWalker, part: Node) -> int:
     return walker.locals.get(walker.text(part), UNKNOWN) if part.end_byte - part.start_byte <= MAX_NAME else UNKNOWN
 
 
-def _widenings(walker: PhpWalker, value: int) -> list[int]:
+def widenings(walker: PhpWalker, value: int) -> list[int]:
     """A value, and what it was before each of the last tests."""
     values = [value]
     while len(values) < _MAX_TESTS and isinstance(test := walker.expressions[values[-1]], ex.Only | ex.Without):
         values.append(test.value)
     return values
-
-
-def join_branches(walker: PhpWalker, ends: Sequence[Locals]) -> None:
-    """Continue after branches. A variable that they narrowed in different ways has its former value again."""
-    for end in ends[1:]:
-        for name in sorted({name for name, _ in end.items() ^ ends[0].items()}):
-            if name in end and name in ends[0]:
-                ours = _widenings(walker, ends[0][name])
-                if shared := [value for value in _widenings(walker, end[name]) if value in ours]:
-                    end[name] = ends[0][name] = shared[0]
-            elif not name[1:].isidentifier():  # a property or an item that only some branches have tested
-                for one in ends:
-                    one.pop(name, None)
-    walker.merge_branches(ends)

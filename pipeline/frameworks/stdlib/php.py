@@ -6,6 +6,7 @@ from pipeline.dataflow.rules import Effect, Rules
 from pipeline.dataflow.texts import Text, spell
 from pipeline.frameworks.machinery.calls import Call, Library, Lookups, reads_env, runs_process, sets_env, whole
 from pipeline.frameworks.machinery.framework import Framework
+from pipeline.frameworks.machinery.php_callables import note_possible_callees
 
 # The keys of `$_SERVER` that describe the request, and not the environment.
 _OF_REQUEST = re.compile(
@@ -39,6 +40,7 @@ RULES = Rules(
 
 FRAMEWORK = Framework(
     rules=RULES,
+    find=note_possible_callees,
     declarations=[
         Lookups(r"\$_ENV", reads_env(), sets_env()),
         Lookups(r"\$_SERVER", Call("", "reads_env", "env_var", "0", _server_variable)),
