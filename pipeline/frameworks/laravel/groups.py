@@ -12,6 +12,7 @@ from extractors.languages.php.layout import INCLUDE
 from pipeline.dataflow.budget import BUDGET
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term, receiving_call
+from pipeline.frameworks.laravel.reading import Reading, Round
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import spell_path
 from pipeline.frameworks.machinery.php import classes_of, listed, whole_chain
@@ -29,6 +30,7 @@ class Group(NamedTuple):
     name: str = ""
     controller: Symbol | None = None
     middleware: tuple[Term | str, ...] = ()
+    rounds: tuple[Round, ...] = ()  # of the loops that the groups are declared in
 
     def around(self, inner: "Group") -> "Group":
         is_absolute = inner.namespace.startswith("\\")
@@ -38,7 +40,12 @@ class Group(NamedTuple):
             self.name + inner.name,
             inner.controller or self.controller,
             self.middleware + inner.middleware,
+            tuple(dict.fromkeys(self.rounds + inner.rounds)),
         )
+
+    def agrees_with(self, inner: "Group") -> bool:
+        """False if the two were read in different rounds of one loop."""
+        return all(one == other for one in self.rounds for other in inner.rounds if one.array == other.array)
 
 
 class _Load(NamedTuple):
@@ -62,25 +69,26 @@ def is_on_router(scan: Scan, call: Term) -> bool:
     return any(map(_ROUTER.fullmatch, scan.flow.external_names(receiver)))
 
 
-def attributes(scan: Scan, chain: Iterable[Term], options: Term | None) -> Group:
+def attributes(reading: Reading, chain: Iterable[Term], options: Term | None) -> Group:
     """What calls such as `prefix('a')`, and an array such as `['prefix' => 'a']`, say."""
-    flow = scan.flow
+    scan = reading.scan
     given: dict[str, list[Term]] = defaultdict(list)
     for call in chain:
         given[call.method_name()] += call.arguments()
     for key in ("prefix", "namespace", "as", "middleware", "controller"):
-        given[key] += flow.field(options, key)
+        given[key] += scan.flow.field(options, key)
 
     def text(*keys: str) -> list[str]:
-        return [spell_path(one) for key in keys for term in given[key] for one in flow.texts(term)[:1]]
+        return [spell_path(one) for key in keys for term in given[key] for one in reading.texts(term)[:1]]
 
-    controllers = [cls for term in given["controller"] for cls in classes_of(scan, term)]
+    controllers = [cls for term in given["controller"] for cls in classes_of(scan, reading.term(term))]
     return Group(
         "/".join(text("prefix")),
         "\\".join(text("namespace")),
         "".join(text("as", "name")),
         next(iter(controllers), None),
-        tuple(listed(scan, *given["middleware"])),
+        tuple(listed(scan, *map(reading.term, given["middleware"]))),
+        reading.rounds,
     )
 
 
@@ -92,8 +100,10 @@ class Groups:
         self._around: dict[Symbol, list[Group]] = {}
         for site in self.code.outside_calls(["group"]):
             if is_on_router(scan, call := Term.at(site)):
-                load = _Load(site, attributes(scan, whole_chain(scan, site), call.argument(0)))
-                self._note(load, call.argument(-1, "routes", "callback"))
+                chain = whole_chain(scan, site)
+                for reading in Reading(scan).unrolled(chain):
+                    load = _Load(site, attributes(reading, chain, call.argument(0)))
+                    self._note(load, call.argument(-1, "routes", "callback"))
         for site in self.code.outside_calls(["withRouting"]):  # in `bootstrap/app.php`
             call = Term.at(site)
             prefix = next(iter(self.flow.constants(call.argument(None, "apiPrefix"))), "api")
@@ -131,7 +141,8 @@ class Groups:
         holder = max(holders, key=lambda closure: closure.index, default=site.enclosing)
         if holder not in self._around:
             self._around[holder] = []  # ends a cycle of includes
-            found = (outer.around(load.adds) for load in self._loads(holder) for outer in self.around(load.site))
+            pairs = ((outer, load.adds) for load in self._loads(holder) for outer in self.around(load.site))
+            found = (outer.around(inner) for outer, inner in pairs if outer.agrees_with(inner))
             self._around[holder] = list(dict.fromkeys(found))[: BUDGET.prefixes] or [_by_convention(holder)]
         return self._around[holder]
 

@@ -6,10 +6,12 @@ from functools import cache
 
 import inflection
 
+from extractors import expressions as ex
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
 from pipeline.frameworks.laravel.groups import Group, Groups, attributes, is_on_router
 from pipeline.frameworks.laravel.middleware import EVERY_ROUTE, Middleware
+from pipeline.frameworks.laravel.reading import Reading
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, brace_paths, nested, spell_path
 from pipeline.frameworks.machinery.php import (
@@ -65,7 +67,7 @@ class _Reader:
     def read(self, site: Site) -> None:
         call, chain = Term.at(site), whole_chain(self.scan, site)
         word, given = call.method_name(), call.arguments()
-        for outer in self.groups.around(site):
+        for outer in self._unrolled(site, chain):
             if word in _RESOURCES and given[1:]:
                 self._read_resource(site, outer, chain, word, given[0], given[1], call.argument(2, "options"))
             elif word in _SEVERAL:
@@ -74,19 +76,30 @@ class _Reader:
             else:
                 self._read_route(site, outer, chain)
 
+    def _unrolled(self, site: Site, chain: list[Term]) -> list[Group]:
+        """The groups around a route, once for each round of the loops that it depends on."""
+        return [
+            outer._replace(rounds=reading.rounds)
+            for outer in self.groups.around(site)
+            for reading in Reading(self.scan, outer.rounds).unrolled(chain)
+        ]
+
     def _read_route(self, site: Site, outer: Group, chain: list[Term]) -> None:
-        call = Term.at(site)
+        call, reading = Term.at(site), Reading(self.scan, outer.rounds)
         word = call.method_name()
         first = int(word == "match")
         action = call.argument(0 if word == "fallback" else first + 1, "action")
-        texts = [spell_path(text) for text in self.flow.texts(call.argument(first, "uri"))]
+        texts = [spell_path(text) for text in reading.texts(call.argument(first, "uri"))]
         methods = [_WITH_HANDLER.get(word) or _WITHOUT_HANDLER.get(word, "GET")]
         if word == "match":
-            methods = [verb.upper() for verb in self.flow.listed_constants(call.argument(0, "methods"))]
+            given = call.argument(0, "methods")
+            verbs = self.flow.items(given and reading.term(given))
+            methods = [verb.upper() for one in verbs for verb in reading.constants(one)]
         action = action or next((link.argument(0) for link in chain if link.method_name() == "uses"), None)
         if action is None and word not in _WITHOUT_HANDLER:
             return
-        own = attributes(self.scan, chain, action)
+        action = action and reading.term(action)
+        own = attributes(reading, chain, action)
         group = outer.around(own)
         handler = None if word in _WITHOUT_HANDLER else self._handler(site, group, action)
         for path in ["{fallback}"] if word == "fallback" else texts:
@@ -100,15 +113,24 @@ class _Reader:
 
     def _handler(self, site: Site, group: Group, action: Term | None) -> Symbol | None:
         """A controller stands for an action that it inherits from a library."""
+        reading = Reading(self.scan, group.rounds)
         if entries(self.scan, action):  # `['as' => 'home', 'uses' => 'Home@show']`, or with a closure and no key
             closures = (value for value in listed(self.scan, action) if value.defined())
             action = next(iter(self.flow.field(action, "uses")), None) or next(closures, None)
-        for text in self.flow.constants(action):
+        for text in reading.constants(action):
             if group.controller and (method := method_named(self.scan, group.controller, text)):
                 return method
             owner, _, name = text.partition("@")
             cls = self._controller(site, group, owner)
             return method_named(self.scan, cls, name or "__invoke") or cls
+        if (
+            group.rounds
+            and action
+            and type(action.expression) is ex.Sequence
+            and len(pair := self.flow.items(action)) == 2
+        ):
+            for cls in classes_of(self.scan, reading.term(pair[0])):
+                return method_named(self.scan, cls, *reading.constants(pair[1])) or cls
         # A component of Livewire stands for a page, and has no `__invoke`.
         classes = (cls for first in self.flow.items(action)[:1] for cls in classes_of(self.scan, first))
         return named_method(self.scan, action, "__invoke", "render") or next(classes, None)
@@ -133,10 +155,12 @@ class _Reader:
         for key in ("only", "except", "names", "parameters", "shallow"):
             if found := self.flow.field(options, key):
                 given[key] += found
-        group = outer.around(attributes(self.scan, [one for one in chain if not one.arguments()[1:]], options))
-        named = (self._controller(site, group, text) for text in self.flow.constants(controller))
+        reading = Reading(self.scan, outer.rounds)
+        controller = reading.term(controller)
+        group = outer.around(attributes(reading, [one for one in chain if not one.arguments()[1:]], options))
+        named = (self._controller(site, group, text) for text in reading.constants(controller))
         cls = next(named, None) or next(iter(classes_of(self.scan, controller)), None)
-        for written in map(spell_path, self.flow.texts(name)):
+        for written in map(spell_path, reading.texts(name)):
             prefix, _, dotted = written.strip("/").rpartition("/")
             for action in self._actions(kind, given):
                 handler, (methods, is_of_one, ending) = method_named(self.scan, cls, action), _ACTIONS[action]

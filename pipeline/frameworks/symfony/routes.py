@@ -1,7 +1,8 @@
-"""Symfony's routes, from attributes, annotations, YAML and PHP's configurator, under the prefixes of their imports."""
+"""Symfony's routes, from attributes, annotations, YAML, XML and PHP's configurator, under their imports' prefixes."""
 
 import posixpath
 import re
+from collections import defaultdict
 from fnmatch import fnmatchcase
 from itertools import product
 
@@ -15,7 +16,15 @@ from pipeline.frameworks.machinery.classes import all_classes, lineage_members
 from pipeline.frameworks.machinery.findings import Place
 from pipeline.frameworks.machinery.framework import Scan
 from pipeline.frameworks.machinery.path_syntax import PathSyntax, concatenated, parameters, spell_path
-from pipeline.frameworks.machinery.php import class_named, listed, method_named, named_method, whole_chain
+from pipeline.frameworks.machinery.php import (
+    class_named,
+    classes_of,
+    full_name,
+    listed,
+    method_named,
+    named_method,
+    whole_chain,
+)
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.resolve.program import Symbol
 
@@ -27,6 +36,7 @@ _ROUTE = re.compile(
 )
 _METHOD = r"Sensio\.Bundle\.FrameworkExtraBundle\.Configuration\.Method"
 _CONFIGURATOR = r"Symfony\.Component\.Routing\.Loader\.Configurator\.RoutingConfigurator\."
+_SET_SERVICE = r"Symfony\.Component\.DependencyInjection\.Loader\.Configurator\.[\w.]+\.set"
 _EVERY_CONTROLLER = "routing.controllers"
 
 Prefix = tuple[str, str]  # of the paths, and of the names
@@ -46,6 +56,7 @@ class _Imports:
             for resource in given["import"]:
                 entry = RouteEntry("".join(given.get("namePrefix", ())), 0, given.get("prefix", []), [], "", resource)
                 self._imports.append((site.unit.path, entry))
+        self._imports = [(path, _in_bundle(scan, path, entry)) for path, entry in self._imports]
         self._found: dict[str, list[Prefix]] = {}
 
     def prefixes(self, path: str) -> list[Prefix]:
@@ -63,6 +74,16 @@ class _Imports:
             )
             self._found[path] = list(dict.fromkeys(found))[: BUDGET.prefixes] or [("", "")]
         return self._found[path]
+
+
+def _in_bundle(scan: Scan, importer: str, entry: RouteEntry) -> RouteEntry:
+    """Turns an import of `@ShopBundle/a` into one of a path, if the bundle's class is in the repository."""
+    name, _, inside = entry.resource.partition("/")
+    bundle = class_named(scan, name[1:], importer, is_whole=False) if name.startswith("@") else None
+    if bundle is None:
+        return entry
+    folder = joined(posixpath.dirname(bundle.unit.path), ".." if inside.startswith("config/") else ".", inside)
+    return entry._replace(resource=posixpath.relpath(f"/{folder}", f"/{posixpath.dirname(importer)}"))
 
 
 def _depth(importer: str, resource: str) -> int:
@@ -99,7 +120,7 @@ def read_routes(scan: Scan) -> None:
 
 
 def _add(scan: Scan, prefixes: list[Prefix], entry: RouteEntry, handler: Symbol | None, at: Site | Place) -> None:
-    """A route in YAML is placed at its handler, since a route belongs to a file of the program."""
+    """A route in YAML or XML is placed at its handler, since a route belongs to a file of the program."""
     site = at if isinstance(at, Site) else Site.of(handler) if handler else None
     if site is None:
         return
@@ -109,9 +130,24 @@ def _add(scan: Scan, prefixes: list[Prefix], entry: RouteEntry, handler: Symbol 
         scan.routes.add(Route(SYNTAX, None, method, url, handler, site, name=entry.name and names + entry.name))
 
 
+def _services(scan: Scan) -> dict[str, set[str]]:
+    """The classes that each id of a service is given. In YAML and XML, the link to the class is named by the id."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for outline in scan.code.outlines.values():
+        for link in outline.links if outline.format == "symfony" else ():
+            found[link.name] |= {key.name.replace(".", "\\") for key in link.keys}
+    for site in scan.code.matching(_SET_SERVICE):
+        call = Term.at(site)
+        for name in scan.flow.constants(call.argument(0, "id")):
+            found[name] |= set(map(full_name, classes_of(scan, call.argument(1, "class"))))
+    return found
+
+
 def _controller(scan: Scan, written: str, near: str) -> Symbol | None:
-    """Reads `App\\Home::show`, `App\\Home`, and the older `AppBundle:Home:show`."""
+    """Reads `App\\Home::show`, `App\\Home`, a service's `app.home::show`, and the older `AppBundle:Home:show`."""
     owner, *rest = re.split("::?", written)
+    if "\\" not in owner and len(named := scan.shared(_services).get(owner, set())) == 1:
+        (owner,) = named
     if len(rest) == 2:
         cls = class_named(scan, f"Controller\\{rest[0]}Controller".replace("/", "\\"), near, is_whole=False)
         return method_named(scan, cls, f"{rest[1]}Action")
