@@ -16,7 +16,8 @@ from extractors.facts import CLASS_KINDS, Flag
 from extractors.paths import nearest
 from pipeline.resolve import reads
 from pipeline.resolve.calls import Callee, Target
-from pipeline.resolve.overloads import Arguments, takes_count
+from pipeline.resolve.open_types import is_optional_type
+from pipeline.resolve.overloads import Arguments, pair, takes_count
 from pipeline.resolve.program import Symbol, Unit, external_name
 from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, This, Value, type_name
 
@@ -138,7 +139,8 @@ class Labels:
         """The functions that take the call's labels, without those that a namesake with the same types stands for."""
         overloads, open_types = self.evaluator.overloads, self.evaluator.open_types
         copies: dict[str, list[Symbol]] = defaultdict(list)
-        for function in self._taking(found.symbols, arguments):
+        taking = self._taking(found.symbols, arguments)
+        for function in [one for one in taking if _has_room_for_nil(one, arguments)] or taking:
             alone = Found((function,), found.receiver, found.bound, found.on_class)
             if open_types.extended(function) is None or overloads.choose(alone, arguments):
                 copies[function.definition.variant.replace(")async", ")")].append(function)
@@ -219,6 +221,13 @@ def _calls_before(named: ex.Expression, unit: Unit) -> int:
     while count < _LONG_CHAIN and type(named) is ex.Member and type(call := unit.expressions[named.owner]) is ex.Call:
         count, named = count + 1, unit.expressions[call.callee]
     return count
+
+
+def _has_room_for_nil(function: Symbol, arguments: Arguments) -> bool:
+    """Whether each `nil` goes to a parameter that is declared optional."""
+    taken = zip(arguments.items, pair(function.definition.parameters, arguments), strict=True)
+    given = (parameter for item, parameter in taken if ex.is_literal(arguments.unit.expressions[item], "nil"))
+    return all(parameter and is_optional_type(function.unit, parameter.type) for parameter in given)
 
 
 def _is_written(target: Target) -> bool:

@@ -90,23 +90,19 @@ class OpenTypes:
         )
 
     def _is_optional(self, unit: Unit, index: int) -> bool:
-        """Whether a value is declared as `T?`. That is a union with `nil`, whose value is only the `T`."""
+        """Whether a value is declared as `T?`."""
         written = unit.expressions[index]
         if type(written) is ex.Parameter:
-            written = unit.expressions[unit.symbols[written.function].definition.parameters[written.position].type]
-        elif isinstance(written, ex.Name | ex.Member | ex.Call):
-            evaluator = self.evaluator
-            is_call = type(written) is ex.Call
-            found = (
-                evaluator.calls.callee(unit, written).functions
-                if type(written) is ex.Call
-                else evaluator.denote(unit, index)
-            )
-            if type(found) is not Found or not (is_call or found.symbols[0].kind in VARIABLE_KINDS):
-                return False
-            unit = found.symbols[0].unit
-            written = unit.expressions[found.symbols[0].definition.type]
-        return type(written) is ex.Union and ex.is_literal(unit.expressions[written.alternatives[-1]], "nil")
+            return is_optional_type(unit, unit.symbols[written.function].definition.parameters[written.position].type)
+        if type(written) is ex.Call:
+            called = self.evaluator.calls.callee(unit, written).functions
+            declared = called.symbols[0] if called else None
+        elif isinstance(written, ex.Name | ex.Member):
+            found = self.evaluator.denote(unit, index)
+            declared = found.symbols[0] if type(found) is Found and found.symbols[0].kind in VARIABLE_KINDS else None
+        else:
+            return is_optional_type(unit, index)
+        return declared is not None and is_optional_type(declared.unit, declared.definition.type)
 
     def usable(self, denoted: Value, unit: Unit) -> Value:
         """Drops the members that a file may not use. If none is left, the name can only mean a library's member."""
@@ -122,6 +118,12 @@ class OpenTypes:
         if other is unit or other.is_stub or unit.is_stub or definition.flags & Flag.HIDDEN:
             return True
         return self.evaluator.layout.may_use(unit.path, other.path, definition.visibility)
+
+
+def is_optional_type(unit: Unit, index: int) -> bool:
+    """`T?` is written as a union with `nil`, whose value is only the `T`."""
+    written = unit.expressions[index]
+    return type(written) is ex.Union and ex.is_literal(unit.expressions[written.alternatives[-1]], "nil")
 
 
 def on_side_of(scope: Symbol, denoted: Value) -> Value:
