@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-_MAY_HOLD_LITERAL = re.compile(rb"[\"'`%#/]|<<|(?<!:):\w|\d\w{5}")
+_MAY_HOLD_LITERAL = re.compile(rb"[\"'`%#/]|<<|~\w|(?<!:):\w|\d\w{5}")
 _STRINGS = frozenset(
     {"string", "concatenated_string", "template_string", "string_literal", "raw_string_literal", "string_array"}
     | {"verbatim_string_literal", "interpolated_string_expression", "interpreted_string_literal", "heredoc_body"}

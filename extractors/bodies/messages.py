@@ -64,7 +64,8 @@ def _place_of(string: Node, source: bytes) -> _Place:
     for _ in range(_MAX_DEPTH):
         if (parent := node.parent) is None or _BODIES.search(kind := parent.type):
             return _Place(labels, False, is_assigned)
-        if _DEFAULTS.search(kind):
+        beside_parameter = kind.endswith("_declaration") and node in parent.children_by_field_name("default_value")
+        if _DEFAULTS.search(kind) or beside_parameter:
             break
         is_assigned |= not labels and bool(_BINDINGS.search(kind))
         if kind in _RAISES:

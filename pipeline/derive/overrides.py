@@ -41,11 +41,14 @@ def _matching(namesakes: pl.DataFrame) -> pl.DataFrame:
     same_but_for_types = (pl.col("arity") == pl.col("their_arity")) & _differ_in_type_parameters()
     # A protocol may write an associated type where what conforms to it has a real one, so only the labels must agree.
     labels, their_labels = (side.str.extract_all(r"[(,]\w+:") for side in (own, theirs))
-    same_labels = (pl.col("owner_kind") == "interface") & (labels.list.len() > 0) & (labels == their_labels)
+    same_labels = same_parameters | ((labels.list.len() > 0) & (labels == their_labels))
+    # A plain method may meet an `async` requirement, but not the reverse.
+    waits_alike = theirs.str.contains(r"\)async") | ~own.str.contains(r"\)async")
+    meets = (pl.col("owner_kind") == "interface") & same_labels & waits_alike
     rest = (
         namesakes.join(exact, on=["source", "ancestor"], how="anti")
         .join(exact, on=["parent", "target"], how="anti")
-        .filter(~pl.col("overloads") | same_but_for_null | same_but_for_types | (pl.col("has_labels") & same_labels))
+        .filter(~pl.col("overloads") | same_but_for_null | same_but_for_types | (pl.col("has_labels") & meets))
         .filter(pl.len().over("source", "ancestor") == 1, pl.len().over("parent", "target") == 1)
     )
     # A method is virtual if any that it overrides is declared so.
