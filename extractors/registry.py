@@ -150,6 +150,7 @@ EXTRACTORS = (
     _format("openapi", r"\.ya?ml", "yaml"),
     _format("openapi", r"\.json", "json"),
     _format("symfony", r"\.ya?ml", "yaml", place="/config/"),
+    _format("symfony_xml", r"\.xml", "xml", place="/config/"),
     Extractor("typescript/base", "json", r"\.json", "extractors.languages.typescript.manifests", "read_base_config"),
 
     # Templates

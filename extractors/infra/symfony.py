@@ -31,6 +31,7 @@ def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
         may_route = "rout" in source.name.lower() or "services" not in document
         routes = [route for entry in document.entries() if may_route and (route := _route(*entry))]
         links = [link for item in document.walk() for link in _links(item)]
+        links += [link for entry in document["services"].entries() for link in _service(*entry)]
         if facts.format is None and (routes or links):
             facts.format, facts.manifest, outline = "symfony", routes, Outline(source, facts)
             for link in links:
@@ -51,6 +52,13 @@ def _route(name: str, line: int, entry: Item) -> RouteEntry | None:
         return RouteEntry(entry["name_prefix"].text, line, _texts(entry["prefix"]), [], "", resource)
     methods = [word.upper() for text in _texts(entry["methods"]) for word in re.findall(r"\w+", text)]
     return RouteEntry(name, line, _texts(entry["path"]), methods, controller, "")
+
+
+def _service(name: str, line: int, entry: Item) -> list[Link]:
+    """A link from a service to its class. It is named by the service's id, which a route may give as its controller."""
+    named = _CLASS.fullmatch(entry["class"].text)
+    keys = (Key("code", named[1].replace("\\", ".")),) if named else ()
+    return [Link(FILE, "references", line, name, keys, optional=True)] if keys else []
 
 
 def _links(item: Item) -> list[Link]:
