@@ -6,6 +6,7 @@ from dataclasses import replace
 from extractors import code
 from extractors.facts import Facts
 from extractors.languages.cpp.preprocessing.tokens import FILE_TOKEN
+from extractors.outline_tier import objc
 from extractors.registry import Extractor, language
 from extractors.source import Source
 
@@ -32,6 +33,9 @@ def is_cpp(text: str) -> bool:
 
 
 def extract(extractor: Extractor, source: Source, facts: Facts) -> None:
+    if objc.is_objective_c(source.text):
+        objc.extract(extractor, source, facts)
+        return
     name = "cpp" if is_cpp(source.text) or (not _parses("c", source) and _parses("cpp", source)) else "c"
     code.extract(replace(extractor, language=name, grammar=name), source, facts)
     facts.format = name
