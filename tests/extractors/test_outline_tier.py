@@ -73,6 +73,15 @@ def test_a_doc_is_kept_and_no_value_is(name):
     assert VALUE.encode() not in msgspec.msgpack.encode(facts)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.ex", f"def f(~s|{VALUE}|), do: 1\n"), ("a.swift", f'func f(word: String = "The {VALUE} is here.") {{}}\n')],
+)
+def test_a_literal_among_the_parameters_is_not_stored(name, text):
+    facts = facts_of(name, text)
+    assert VALUE.encode() not in msgspec.msgpack.encode([facts.definitions, facts.bodies])
+
+
 def test_a_script_with_an_open_quote_stores_no_value():
     facts = facts_of("a.sh", f'login() {{\n  send "a\n  send "b; {VALUE} c"\n}}\n')
     assert facts.status == "partial"
