@@ -7,7 +7,7 @@ from extractors import expressions as ex
 from pipeline.dataflow.code import Code, Site
 from pipeline.dataflow.rules import RuleBook
 from pipeline.dataflow.terms import Term
-from pipeline.resolve.overloads import Arguments, pair, receiver_count
+from pipeline.resolve.arguments import Arguments, pair, receiver_count
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.values import Found
 

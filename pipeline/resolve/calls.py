@@ -8,7 +8,7 @@ from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, VARIABLE_KINDS, Flag
 from extractors.paths import nearest
-from pipeline.resolve.overloads import Arguments, takes_count
+from pipeline.resolve.arguments import Arguments, takes_count
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.values import (
     OUTSIDE,

@@ -15,9 +15,9 @@ from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, Flag
 from extractors.paths import nearest
 from pipeline.resolve import reads
+from pipeline.resolve.arguments import Arguments, pair, takes_count
 from pipeline.resolve.calls import Callee, Target
 from pipeline.resolve.open_types import is_optional_type
-from pipeline.resolve.overloads import Arguments, pair, takes_count
 from pipeline.resolve.program import Symbol, Unit, external_name
 from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, This, Value, type_name
 

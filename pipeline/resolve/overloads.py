@@ -1,12 +1,13 @@
 """Chooses among overloads, by the number of a call's arguments and then by their types."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
-from extractors.facts import INTERFACE_KINDS, Flag, Parameter, Passing
+from extractors.facts import INTERFACE_KINDS, Flag, Passing
 from pipeline.resolve.ancestry import outside_name
+from pipeline.resolve.arguments import Arguments, pair, receiver_count, required_count
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import (
     ClassOf,
@@ -33,73 +34,12 @@ _ANYTHING = 500
 _UNKNOWN = -1
 
 
-class Arguments(NamedTuple):
-    """A call's arguments, as expressions of one file. `keywords` name the last ones."""
-
-    unit: Unit
-    items: Sequence[int]
-    keywords: Sequence[str] = ()
-    type_count: int = 0
-    types: Sequence[Value] = ()  # the type arguments, where they decide more than their number does
-    is_awaited: bool = False
-
-
 class _Candidate(NamedTuple):
     function: Symbol
     types: list[Value]  # of the parameter that takes each argument
     given: list[Value]
     costs: list[int]
     tiebreak: tuple[bool, bool, int]  # is variadic, is generic, defaults used; the lowest wins
-
-
-def receiver_count(function: Symbol, found: Found) -> int:
-    """1 if the call passes its receiver as the first parameter, as with `self`, and otherwise 0."""
-    flags = function.definition.flags
-    return int(bool(flags & Flag.RECEIVER and (not found.on_class or flags & Flag.STATIC)))
-
-
-def pair(parameters: Sequence[Parameter], arguments: Arguments) -> list[Parameter | None]:
-    """For each argument, the parameter that takes it, or None if there is none."""
-    if arguments.unit.language.argument_labels:
-        return _pair_by_labels(parameters, arguments)
-    positional = len(arguments.items) - len(arguments.keywords)
-    taken: list[Parameter | None] = []
-    for parameter in parameters:
-        if parameter.passing == Passing.VARIADIC:
-            taken += [parameter] * (positional - len(taken))
-        elif len(taken) < positional and parameter.passing != Passing.KEYWORDS:
-            taken.append(parameter)
-    taken += [None] * (positional - len(taken))
-    if arguments.keywords:
-        named: dict[str, Parameter | None] = {parameter.name: parameter for parameter in parameters}
-        rest = next((parameter for parameter in parameters if parameter.passing == Passing.KEYWORDS), None)
-        named[ex.TRAILING] = parameters[-1] if parameters and not any(one is parameters[-1] for one in taken) else None
-        taken += [named.get(keyword, rest) for keyword in arguments.keywords]
-    return taken
-
-
-def _pair_by_labels(parameters: Sequence[Parameter], arguments: Arguments) -> list[Parameter | None]:
-    """Arguments come in the order of the parameters, and may leave out those that have a default.
-
-    A trailing closure has no label. It goes to the first parameter that needs an argument, or else to the last one
-    before that of the next closure.
-    """
-    labels = [*[ex.NO_LABEL] * (len(arguments.items) - len(arguments.keywords)), *arguments.keywords]
-    taken: list[Parameter | None] = []
-    rest = list(parameters)
-    for position, label in enumerate(labels):
-        if label == ex.NO_LABEL and taken and taken[-1] and taken[-1].passing == Passing.VARIADIC:
-            taken.append(taken[-1])
-            continue
-        later = labels[position + 1 :] if label == ex.TRAILING else ()
-        while rest and rest[0].name != label and rest[0].passing != Passing.REQUIRED:
-            if label == ex.TRAILING and (len(rest) == 1 or rest[1].name in later):
-                break
-            del rest[0]
-        if not rest or label not in (rest[0].name, ex.TRAILING):
-            return [None] * len(labels)
-        taken.append(rest.pop(0))
-    return [None] * len(labels) if _required_count(rest) else taken
 
 
 class Overloads:
@@ -162,12 +102,12 @@ class Overloads:
         if arguments.type_count and len(definition.type_parameters) != arguments.type_count:
             return None
         parameters = definition.parameters[receiver_count(function, found) :]
-        if not spreads and _required_count(parameters) > len(arguments.items):
+        if not spreads and required_count(parameters) > len(arguments.items):
             return None
         taken = pair(parameters, arguments)
         used = set(map(id, taken))
         unused = [parameter for parameter in parameters if id(parameter) not in used]
-        if not spreads and (id(None) in used or _required_count(unused)):
+        if not spreads and (id(None) in used or required_count(unused)):
             return None
         types, costs, values = [], [], []
         variadic = any(parameter.passing == Passing.VARIADIC for parameter in parameters)
@@ -341,7 +281,7 @@ class Overloads:
         if given.symbols[0].unit.language.implicit_receivers:  # its body cannot be read before its type is known
             written, count = given.symbols[0].definition.parameters, len(shape.parameters) - shape.has_receiver
             return (
-                _EXACT + (type(wanted) is not Signature) if _required_count(written) <= count <= len(written) else None
+                _EXACT + (type(wanted) is not Signature) if required_count(written) <= count <= len(written) else None
             )
         fitting = [one for one in given.symbols if len(one.definition.parameters) == len(shape.parameters)]
         if len(fitting) == 1 and self.language.void:
@@ -379,16 +319,6 @@ class Overloads:
 def is_doubtful(cost: int) -> bool:
     """Whether a cost says only that the types are too little known to rule the value out."""
     return cost in (_UNKNOWN, _POSSIBLE)
-
-
-def takes_count(function: Symbol, found: Found, arguments: Arguments) -> bool:
-    """Whether the function accepts that number of arguments."""
-    parameters = function.definition.parameters[receiver_count(function, found) :]
-    return _required_count(parameters) <= len(arguments.items) and None not in pair(parameters, arguments)
-
-
-def _required_count(parameters: Sequence[Parameter]) -> int:
-    return [parameter.passing for parameter in parameters].count(Passing.REQUIRED)
 
 
 def specificity(one: Value, other: Value) -> Iterator[int]:

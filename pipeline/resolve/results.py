@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import FUNCTION_KINDS, Passing
+from pipeline.resolve.arguments import Arguments, pair, receiver_count
 from pipeline.resolve.generics import variables_in
-from pipeline.resolve.overloads import Arguments, pair, receiver_count
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.values import (
     Bound,

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Passing
+from pipeline.resolve.arguments import Arguments
 from pipeline.resolve.calls import Callee, Calls
-from pipeline.resolve.overloads import Arguments
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.results import Results
 from pipeline.resolve.textual.linker import Linker

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from extractors import expressions as ex
 from extractors.facts import Flag, Passing
+from pipeline.resolve.arguments import Arguments, pair
 from pipeline.resolve.generics import variables_in
-from pipeline.resolve.overloads import Arguments, Overloads, pair, specificity
+from pipeline.resolve.overloads import Overloads, specificity
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.textual.conversions import (
     ANY_NUMBER,

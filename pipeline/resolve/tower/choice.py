@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from extractors import expressions as ex
 from extractors.expressions import Space
 from extractors.facts import FUNCTION_KINDS, Flag
+from pipeline.resolve.arguments import Arguments, takes_count
 from pipeline.resolve.calls import Callee
-from pipeline.resolve.overloads import Arguments, takes_count
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.tower.candidates import Candidates, Group, top_level
 from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, Signature, This, Value
