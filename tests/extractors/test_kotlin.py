@@ -28,6 +28,8 @@ def facts_of(text):
         "fun f() = when {\n  a -> b\n  !isOpen -> go()\n}",
         "fun f() {\n  a(inline = 0b01u, annotation as B)\n  in2.go()\n}",
         'context(a: A)\nfun f() = a.map(List<B>::c) + $$"$d" + go()',
+        'fun f() = suspend {\n  where = $$"${a:}"\n  go()\n}',
+        "fun f() = when (a) {\n  is B if (\n    b\n  ) -> c()\n  (d + e) -> go()\n}",
         "actual class A(actual val b: B) { fun f() = go() }",
     ],
 )

@@ -17,10 +17,11 @@ _SOFT_KEYWORDS = (
 )
 _NOT_AN_OPERATOR = r"\n[ \t]*+(!i[sn](?=\w)|(?:in|is|as)(?=[\d_]))"  # as in `!isEmpty` and `in2`
 # A line that starts so is a new statement, but the grammar joins it to the one before.
-_NEW_STATEMENT = r"(?:[)}\]\"]|[.=] ?\w++)[ \t\r]*+(?://[^\n]*+)?\n\s*?( )(?=\((?![^\n]{0,200}\) ->)|-\d[^\n]{0,200}->)"
+_NEW_STATEMENT = r"(?:[)}\]\"]|[.=] ?(?!if\b|when\b)\w++)[ \t\r]*+(?://[^\n]*+)?\n\s*?( )(?=\(|-\d[^\n]{0,200}->)"
 _BEFORE_BRACE = rf"\b(by)\s++[\w.]++(?:{_GROUP})?\s*+\{{"
 _LATE_CONSTRUCTOR = rf"\bclass\s++\w++{_TYPE_PARAMETERS}([ \t\r]*+\n\s*+(?>{_MODIFIER}\s++)*+constructor\s*+\()"
 _MISREAD = re.compile(rf"{_NOT_AN_OPERATOR}|{_NEW_STATEMENT}|>::|{_LATE_CONSTRUCTOR}|(?!by lazy){_BEFORE_BRACE}")
+_DOLLARS = re.compile(r'(?<![$"\w])\$\$++"[^"\n]++"')
 _DECLARATION = re.compile(r"[()]|\b(?:val|var|class|object)\b")
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
 _MAX_HEADER = 3000
@@ -48,7 +49,7 @@ def _rename(word: str) -> str:
 _RULES: list[tuple[str, Callable[[str], str]]] = [
     # Parts of a declaration or expression that start a line. A primary constructor loses its keywords.
     (_LATE_CONSTRUCTOR, _hoist_parenthesis),
-    (r"(?<=\S)([ \t\r]*+\n\s*+(?<= )(?:as\??|where|by))(?=\s)", _hoist_word),
+    (r"(?<=\S)([ \t\r]*+\n\s*+(?<= )(?:as\??|where|by))(?=\s++[\w(])", _hoist_word),
     (r"\n[ \t]*+(!?in)(?= [^\n]{0,200}->)", _blank),
     (_NOT_AN_OPERATOR, _rename),
     (_NEW_STATEMENT, lambda _: ";"),
@@ -56,13 +57,14 @@ _RULES: list[tuple[str, Callable[[str], str]]] = [
     (r"\.\.(<)", _blank),
     (r"(,)\s*+(?=->|>|\)\s*+->)", _blank),
     (r"\b(0[bB])(?=[01])", lambda _: "11"),
-    (r'(?<!\$)(\$++)(?=")', _blank),
+    (r'(?<!\$)(\$++)(?=""")', _blank),
     (r"\w(<[*\w, ?]++>)(?=::)", _blank),
     (rf"(?m)^[ \t]*+(context{_GROUP})(?=\s++[@\w])", _blank),
-    (r"(?m)^[ \t]*+!?is [\w.<>*, ?]{1,200}? (if)\b(?=[^\n]{0,200}->)", lambda _: ", "),
+    (r"(?m)^[ \t]*+!?is [\w.<>*, ?]{1,200}? (if)\b", lambda _: ", "),
     (r"\b(actual)(?= va[lr]\b)", lambda _: "inline"),
     (rf"(?<![\w.@])({_SOFT_KEYWORDS})\b(?=\s*+(?:[^\w@]|(?:as|is|in)\b))", _rename),  # used as a name
     (r"(?<![\w.@])(suspend|constructor|init|where|by)(?=\s*+(?:=|\??\.|[,)]))", _rename),
+    (r"\b(suspend)(?= \{)", _rename),
     (r"\bby (this)(?=\s*+\{)", _rename),
     (r"(?:[\w)?}]|(?<!-)>)( )(?=\})", lambda _: ";"),  # a member on the line of its class's closing brace
 ]
@@ -96,6 +98,8 @@ def respell(text: str) -> str:
             start, end = found.span(1)
             if text[start:end].isascii():
                 letters[start:end] = replace(code[start:end])
+    for found in _DOLLARS.finditer(text):  # in such a string, one dollar sign is plain text
+        letters[found.start() : found.end()] = found[0].replace("$", " ")
     # In `class A : B by b { ... }`, the grammar takes the body for a lambda. So the delegate is listed as a base.
     for found in re.finditer(_BEFORE_BRACE, code):
         if _is_in_class_header(code, found.start()) and letters[found.start()] == "b":

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from extractors import expressions as ex
 from extractors.expressions import Space
-from extractors.facts import FUNCTION_KINDS, Flag
-from pipeline.resolve.arguments import Arguments, takes_count
+from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Flag
+from pipeline.resolve.arguments import Arguments, pair, receiver_count, takes_count
 from pipeline.resolve.calls import Callee
 from pipeline.resolve.program import Symbol, Unit
 from pipeline.resolve.tower.candidates import Candidates, Group, top_level
@@ -61,7 +61,7 @@ class Tower:
                 doubtful.append(found)
             elif chosen := self._fitting(found, unit.symbols[named.scope], arguments):
                 return self._unless_hidden(chosen, found, named, unit)
-            elif found.symbols[0] is not unit.symbols[named.scope] or found.symbols[0].kind in FUNCTION_KINDS:
+            elif not _is_being_defined(found, unit.symbols[named.scope]):
                 unfit.append(found)
         if doubtful and self._may_be_extension(unit, named) and (chosen := self._among(doubtful, arguments)):
             return chosen
@@ -89,7 +89,7 @@ class Tower:
         if found.symbols[0].kind in FUNCTION_KINDS:
             chosen = tuple(self.evaluator.overloads.choose(found, arguments))
             return calls.invoke(Found(chosen, found.receiver, found.bound), arguments) if chosen else None
-        if found.symbols[0] is start:  # `val option by option()`
+        if _is_being_defined(found, start):
             return None
         value = self.evaluator.read(found)
         if type(value) is ClassOf and self._constructs(value.instance, arguments):
@@ -140,14 +140,35 @@ class Tower:
         return Callee(chosen, Found(chosen, receiver, bound)) if chosen else None
 
     def _nearly_fitting(self, found: Found, arguments: Arguments) -> Found | None:
-        """The candidates for which only an argument's type is amiss, which may be a flaw of inference."""
-        if found.symbols[0].kind not in FUNCTION_KINDS:
-            return found if isinstance(self.evaluator.read(found), ClassOf | Signature | External | None) else None
-        kept = [
-            one for one in found.symbols if takes_count(one, found, arguments) or _may_have_defaults(one, arguments)
-        ]
-        kept = self.evaluator.overloads.choose(Found(tuple(kept), found.receiver), arguments) or kept  # as if unbound
+        """The candidates for which only an argument's type is amiss, which may be a flaw of inference.
+
+        If their class extends a library's, the call may rather mean one of that library's overloads.
+        """
+        evaluator, first = self.evaluator, found.symbols[0]
+        if first.kind not in FUNCTION_KINDS:
+            return found if isinstance(evaluator.read(found), ClassOf | Signature | External) else None
+        kept = [one for one in found.symbols if self._has_defaults_for(one, found, arguments)]
+        receiver = found.receiver if not first.definition.flags & Flag.EXTENSION else None
+        if not (isinstance(receiver, Instance | This) and evaluator.ancestry.bases_outside(receiver.cls)):
+            kept += [one for one in found.symbols if takes_count(one, found, arguments)]
+        kept = evaluator.overloads.choose(Found(tuple(kept), found.receiver), arguments) or kept  # as if unbound
         return Found(tuple(kept), found.receiver, found.bound) if kept else None
+
+    def _has_defaults_for(self, function: Symbol, found: Found, arguments: Arguments) -> bool:
+        """Whether the missing arguments may have defaults, which an override or an `actual` does not repeat."""
+        written = function.definition
+        if written.flags & Flag.NO_OVERRIDE or takes_count(function, found, arguments) or function.parent is None:
+            return False
+        if written.flags & Flag.TWIN:
+            return None not in pair(written.parameters[receiver_count(function, found) :], arguments)
+        above = (one.cls for one in self.evaluator.ancestry.ancestors(function.parent)[1:] if type(one) is Instance)
+        declared = (
+            one for cls in above for one in self.evaluator.members.own(cls, (written.name, Space.CALLED, None, None))
+        )
+        return any(
+            len(one.definition.parameters) == len(written.parameters) and takes_count(one, found, arguments)
+            for one in declared
+        )
 
     # Where no candidate is certain
 
@@ -209,8 +230,8 @@ class Tower:
         return any(not one.unit.is_stub for one in self.evaluator.program.extensions.get(name, ()))
 
 
-def _may_have_defaults(function: Symbol, arguments: Arguments) -> bool:
-    """An override does not repeat the default values of its parameters."""
-    written = function.definition
-    is_override = function.unit.language.implicit_receivers and not written.flags & Flag.NO_OVERRIDE
-    return is_override and len(arguments.items) < len(written.parameters)
+def _is_being_defined(found: Found, scope: Symbol) -> bool:
+    """Whether code names a function like the property that it stands in, as `val option by option()` does."""
+    while scope.kind in ("lambda", "block") and scope.parent:
+        scope = scope.parent
+    return found.symbols[0] is scope and scope.kind not in FUNCTION_KINDS | CLASS_KINDS
