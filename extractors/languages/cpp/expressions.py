@@ -11,6 +11,7 @@ from extractors.facts import Role
 from extractors.languages.cpp.decisions import SHORT_CIRCUITS
 from extractors.languages.cpp.macros import refer_to_pasted
 from extractors.languages.cpp.names import named
+from extractors.languages.cpp.preprocessing.tokens import CASTS
 from extractors.languages.cpp.standard import arithmetic_type
 from extractors.languages.cpp.types import type_of
 from extractors.languages.cpp.walker import ARROW, CppWalker
@@ -18,7 +19,6 @@ from extractors.writer import MAX_ITEMS
 
 BRACES = "__braces"  # the type of `{a, b}`
 _NAMES = frozenset({"identifier", "qualified_identifier", "template_function"})
-_CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
 _MAKERS = frozenset({"make_unique", "make_shared"})
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or"})
 _INTEGER = re.compile(r"[-+]?(?:0x[\da-f']+|0b[01']+|[\d']+)([ul]*)")
@@ -67,7 +67,7 @@ def on_call_expression(walker: CppWalker, node: Node) -> int:
         role = Role.IMPLIED if function.type == "parenthesized_expression" else Role.CALL
         return walker.call(walker.visit(function), function, walker.visit_parts(listed), role=role)
     name, arguments, types = walker.text(found.at), walker.visit_parts(listed), found.type_arguments
-    if name in _CASTS:
+    if name in CASTS:
         return types[0] if types else UNKNOWN
     if number := arithmetic_type(name):
         return walker.literal(number)

@@ -17,7 +17,7 @@ from extractors.languages.cpp.declarations import (
     take_template,
 )
 from extractors.languages.cpp.expressions import construct
-from extractors.languages.cpp.macros import read_hidden, read_names
+from extractors.languages.cpp.macros import expansion_of, read_hidden, read_names
 from extractors.languages.cpp.names import named, plain, spelling, split, template_arguments
 from extractors.languages.cpp.types import (
     Declarator,
@@ -196,6 +196,7 @@ def _define_macro_body(walker: CppWalker, node: Node, start: int, end: int) -> N
         fixture = words[0]
     name = (titles[0] if titles else ".".join(words[:2])) if is_test else f"{macro}({','.join(words[:2])})"
     outer = walker.define("", "impl" if fixture else "block", node)
+    walker.definitions[outer].expected = expansion_of(walker, walker.source[start:end].decode("latin-1"))
     if fixture:
         walker.definitions[outer].type = walker.instance(walker.name(fixture, Space.TYPE))
     read_hidden(walker, start)

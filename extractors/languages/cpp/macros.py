@@ -11,6 +11,7 @@ from extractors.facts import FILE, Definition, Flag, Parameter, Passing, Role
 from extractors.language import USING
 from extractors.languages.cpp.preprocessing.directives import Macro
 from extractors.languages.cpp.preprocessing.tokens import ATTRIBUTES, CODE_TOKEN, KEYWORDS, PRIMITIVES, is_word
+from extractors.languages.cpp.replacements import Replacement
 from extractors.languages.cpp.standard import arithmetic_type
 from extractors.languages.cpp.walker import ARROW, CppWalker
 from extractors.writer import MAX_DOC, MAX_NAME, MAX_SIGNATURE
@@ -18,7 +19,7 @@ from extractors.writer import MAX_DOC, MAX_NAME, MAX_SIGNATURE
 _WORD = re.compile(r"\w+|\.\.\.")
 _PASTE = re.compile(r"\w++(?:\s*+##\s*+\w++)+")
 _NAMESPACE = re.compile(r"\bnamespace\s+(\w+)\s*\{")
-_MAX_SIMPLE_BODY = 800  # characters
+_MAX_TYPED_BODY = 4000  # characters
 _MAX_ARGUMENT_TOKENS = 200
 
 
@@ -40,10 +41,12 @@ def define_macro(walker: CppWalker, macro: Macro) -> None:
         body_hash=hashlib.sha256(source[macro.start : end]).hexdigest(),
     )
     walker.definitions.append(definition)
-    words = [found[0] for found in CODE_TOKEN.finditer(body[:_MAX_SIMPLE_BODY]) if found.lastgroup != "comment"]
+    words = [found[0] for found in CODE_TOKEN.finditer(body[:_MAX_TYPED_BODY]) if found.lastgroup != "comment"]
     with walker.inside(len(walker.definitions) - 1):
         read_names(walker, start, end, names)
-        if value := _literal(walker, words) if macro.parameters is None else _forwarded(walker, words, names):
+        if (macro.parameters is None and (value := _literal(walker, words))) or (
+            len(body) <= _MAX_TYPED_BODY and (value := Replacement(walker, words).value())
+        ):
             definition.values = [value]
     if macro.parameters is None and (number := arithmetic_type(" ".join(words))):
         alias = Definition(macro.name, "type", FILE, row + 1, row + 1, definition.flags | Flag.HIDDEN)
@@ -69,21 +72,6 @@ def _literal(walker: CppWalker, words: list[str]) -> int:
     if len(words) == 1 and words[0][0] == '"' == words[0][-1] and words[0].isascii():
         return walker.literal("string", words[0][1:-1])
     return walker.literal("int") if len(words) == 1 and words[0].isdecimal() else UNKNOWN
-
-
-def _forwarded(walker: CppWalker, words: list[str], parameters: list[str]) -> int:
-    """The result of a macro that only passes its one argument on, as `#define TEXT(s) s` does."""
-    if len(parameters) != 1 or (words != parameters and words[-3:] != ["(", *parameters, ")"]) or len(words) > 4:
-        return UNKNOWN
-    macro, index = walker.definitions[walker.scope], len(walker.definitions)
-    walker.definitions.append(
-        Definition("", "type_parameter", walker.scope, macro.start_line, macro.start_line, Flag.HIDDEN)
-    )
-    macro.type_parameters, macro.parameters[0].type = [index], walker.instance(walker.add(ex.Defined(index)))
-    given = walker.add(ex.Parameter(walker.scope, 0))
-    if len(words) < 4:
-        return given
-    return walker.add(ex.Call(walker.name(words[0], Space.CALLED), (given,))) if is_word(words[0]) else UNKNOWN
 
 
 def note_pasting(walker: CppWalker, macro: Macro) -> None:
@@ -116,13 +104,18 @@ def read_names(walker: CppWalker, start: int, end: int, parameters: Collection[s
     found = [token for token in CODE_TOKEN.finditer(text) if token.lastgroup != "comment"]
     words, own = [*(token[0] for token in found), "", ""], set(parameters)
     owner, attribute_end = UNKNOWN, 0
+    calls: dict[int, int] = {}  # by the token that opens the arguments
+    opened: list[int] = []
     for at, token in enumerate(found):
         word, before, after = words[at], words[at - 1], words[at + 1]
         if word in ATTRIBUTES:  # what looks like a call in one is not
             attribute_end = at + _extent(words, at + 1)
             continue
+        if word == "(":
+            opened.append(calls.get(at, UNKNOWN))
         if not is_word(word):
-            owner = owner if word in ("::", ".", "->") else UNKNOWN
+            result = opened.pop() if word == ")" and opened else UNKNOWN
+            owner = owner if word in ("::", ".", "->") else result if after in (".", "->") else UNKNOWN
             continue
         if before in PRIMITIVES or (is_word(before) and before not in KEYWORDS and after in ("=", ";")):
             own.add(word)  # it is declared here
@@ -144,10 +137,23 @@ def read_names(walker: CppWalker, start: int, end: int, parameters: Collection[s
             refer_to_pasted(walker, word, arguments, row, column)
             spreads = any("__VA_ARGS__" in one or one in ("args", "...") for one in arguments)
             values = (walker.add(ex.Spread(UNKNOWN)),) if spreads else (UNKNOWN,) * len(arguments)
-            call = walker.add(ex.Call(owner, values, line=row + 1, column=column + 1))
+            calls[at + 1] = call = walker.add(ex.Call(owner, values, line=row + 1, column=column + 1))
             walker.refer_at(Role.CALL, call, word[:MAX_NAME], row, column)
         elif after != "::":
             walker.refer_at(Role.READ, owner, word[:MAX_NAME], row, column)
+
+
+def expansion_of(walker: CppWalker, use: str) -> int:
+    """The value of a use such as `TEST(name, Fixture)`, whose arguments are taken for the names of classes."""
+    macro, *words = [token[0] for token in CODE_TOKEN.finditer(use) if token.lastgroup != "comment"]
+    classes = []
+    for argument in _arguments(words, 0):
+        first, *rest = names = argument.split("::")
+        named = walker.name(first, Space.TYPE) if all(map(str.isidentifier, names)) else UNKNOWN
+        for name in rest if named else ():
+            named = walker.member(named, name, Space.TYPE)
+        classes.append(named and walker.instance(named))
+    return walker.add(ex.Call(walker.name(macro, Space.CALLED), tuple(classes)))
 
 
 def _extent(words: Sequence[str], opener: int) -> int:

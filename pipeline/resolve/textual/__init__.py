@@ -9,7 +9,7 @@ definition. `linker` keeps those that `shop.c` can see through its includes, whi
 by its definition. So the rest of the resolver meets a declaration only if the repository does not define it.
 
 `namespaces` and `scopes` look names up, `members` and `impls` deal with classes, and `calls`, `overloads` and
-`conversions` choose what a call runs. `declarations` lists which nodes are merged.
+`conversions` choose what a call runs. `macros` gives their types, and `declarations` lists which nodes are merged.
 """
 
 from typing import TYPE_CHECKING

@@ -10,6 +10,7 @@ from pipeline.resolve.calls import Callee, Calls
 from pipeline.resolve.program import Module, Symbol, Unit
 from pipeline.resolve.results import Results
 from pipeline.resolve.textual.linker import Linker
+from pipeline.resolve.textual.macros import expanded, replacement
 from pipeline.resolve.textual.members import TextualMembers
 from pipeline.resolve.textual.namespaces import Namespaces, Query
 from pipeline.resolve.values import OUTSIDE, ClassOf, External, Found, Instance, This, Union, Value, type_name, union
@@ -108,10 +109,18 @@ class TextualCalls(Calls):
 
 
 class TextualResults(Results):
+    def _returned(
+        self, function: Symbol, found: Found, arguments: Arguments, type_arguments: tuple[Value, ...]
+    ) -> Value:
+        if function.kind == "macro" and replacement(self.evaluator, function) is None:
+            return None
+        return super()._returned(function, found, arguments, type_arguments)
+
     def through(self, value: Value, name: str) -> Value:
         """`->` goes on until it has passed a pointer. A library's `Handle<T>` is taken to lead to its `T`."""
         if type(value) is Union:
             return union([self.through(item, name) for item in value.items])
+        value = expanded(self.evaluator, value)
         for _ in range(_MAX_ARROWS):
             is_handle = type(value) is External or type_name(value) == self.language.pointer
             if is_handle and isinstance(value, Instance | External) and value.arguments:

@@ -8,6 +8,7 @@ from pipeline.resolve.generics import variables_in
 from pipeline.resolve.members import Members
 from pipeline.resolve.program import Alias, Module, Symbol, Unit
 from pipeline.resolve.textual.linker import Linker, is_declaration
+from pipeline.resolve.textual.macros import expanded
 from pipeline.resolve.textual.namespaces import Namespaces
 from pipeline.resolve.values import Bound, ClassOf, Found, Instance, TypeVariable, Value
 
@@ -29,6 +30,7 @@ class TextualMembers(Members):
         self._specialisations: dict[Symbol, Any] = {}
 
     def of(self, owner: Value, name: str, space: int, unit: Unit | None, *, lexical: bool = False) -> Value:
+        owner = expanded(self.evaluator, owner)
         if type(owner) is Module:
             return self.namespaces.member(unit, owner, name, space) if unit else None
         if type(owner) is Instance and owner.arguments:

@@ -21,6 +21,7 @@ from pipeline.resolve.textual.conversions import (
     sure,
 )
 from pipeline.resolve.textual.linker import Linker
+from pipeline.resolve.textual.macros import passes_argument_on
 from pipeline.resolve.textual.members import is_concrete
 from pipeline.resolve.values import Found, Signature, TypeVariable, Value, type_name
 
@@ -91,11 +92,12 @@ class TextualOverloads(Overloads):
             and (macro := value.symbols[0]).kind == "macro"
             and macro.definition.values
             and not macro.definition.parameters
+            and type(macro.unit.expressions[macro.definition.values[0]]) is ex.Literal
         ):
             return self._given(macro.unit, macro.definition.values[0]) if len(value.symbols) == 1 else None
         if type(written) is ex.Call and len(written.arguments) == 1 and type_name(value) == self.language.string:
             targets = evaluator.calls.callee(unit, written).targets
-            if all(type(one) is Symbol and one.kind == "macro" for one in targets):  # which passes its argument on
+            if all(type(one) is Symbol and passes_argument_on(evaluator, one) for one in targets):
                 return self._given(unit, written.arguments[0]) if targets else value
         if ex.is_literal(written, self.language.string) and self.language.pointer:
             return evaluator.builtin(self.language.pointer, (evaluator.builtin("char"),))

@@ -8,7 +8,7 @@ from extractors.language import USING
 from pipeline.resolve.program import Alias, Module, Symbol, Unit
 from pipeline.resolve.scopes import Scopes
 from pipeline.resolve.textual.namespaces import Namespaces, Query
-from pipeline.resolve.values import External, Found, This, TypeVariable, Union, Value
+from pipeline.resolve.values import ClassOf, External, Found, Instance, This, Tuple, TypeVariable, Union, Value
 
 if TYPE_CHECKING:
     from pipeline.resolve.evaluator import Evaluator
@@ -54,11 +54,22 @@ class TextualScopes(Scopes):
             entries = self.evaluator.entries(scope, query.name)
             # A block holds a friend, which its namespace has too, or a macro's body, which cannot be named.
             is_hidden = scope.kind == "block" and entries and getattr(entries[0], "kind", "") == "function"
-            return self.namespaces.among(unit, entries, query) if entries and not is_hidden else None
+            if entries and not is_hidden:
+                return self.namespaces.among(unit, entries, query)
+            return self._in_fixture(scope, query) if scope.kind == "block" else None
         cls = self.evaluator.whole(scope)
         if cls.kind == "impl":
-            return None
+            return self._in_fixture(scope, query)
         return self.evaluator.members.of(This(cls), query.name, query.space, unit, lexical=True)
+
+    def _in_fixture(self, scope: Symbol, query: Query) -> Value:
+        """The body after a macro sees the members of the classes in the tuple that the macro's use gives."""
+        expansion = self.evaluator.value(scope.unit, scope.definition.expected) if scope.definition.expected else None
+        for cls in _classes(expansion) if type(expansion) is Tuple else ():
+            found = self.evaluator.members.of(cls, query.name, query.space, scope.unit, lexical=True)
+            if isinstance(found, Found | ClassOf):
+                return found
+        return None
 
     def _outwards(self, key: str) -> list[Module]:
         modules = [self.program.module(key)]
@@ -104,6 +115,13 @@ class TextualScopes(Scopes):
         cls = self.evaluator.whole(scope)
         bases = self.evaluator.ancestry.declared_bases(cls) if cls.kind in CLASS_KINDS else ()
         return cls.kind == "impl" or any(base is None or type(base) is TypeVariable for base in bases)
+
+
+def _classes(value: Value) -> list[Instance]:
+    if type(value) is Tuple:
+        return [cls for item in value.items for cls in _classes(item)]
+    instance = value.instance if type(value) is ClassOf else value
+    return [instance] if type(instance) is Instance else []
 
 
 def _is_fallback(found: Value, query: Query) -> bool:

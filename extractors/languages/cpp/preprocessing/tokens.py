@@ -40,6 +40,7 @@ STATEMENT_WORDS = word_set(
     " co_await co_yield using namespace template operator and or not xor asm __asm __asm__ __try __except"
     " __finally"
 )
+CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
 TYPE_OPERATORS = frozenset({"decltype", "typeof", "__typeof", "__typeof__"})
 ATTRIBUTES = frozenset({"__attribute__", "__attribute", "__declspec", "_Pragma", "__pragma", "alignas", "_Alignas"})
 KEYWORDS = (
@@ -49,7 +50,8 @@ KEYWORDS = (
     | STATEMENT_WORDS
     | TYPE_OPERATORS
     | word_set("sizeof alignof _Alignof __alignof__ typeid noexcept static_assert _Static_assert _Generic requires")
-    | word_set("static_cast dynamic_cast const_cast reinterpret_cast offsetof defined this true false nullptr NULL")
+    | CASTS
+    | word_set("offsetof defined this true false nullptr NULL")
     | word_set("public protected private override final __volatile__ __extension__ __VA_ARGS__ __VA_OPT__")
 )
 
