@@ -39,6 +39,8 @@ def test_a_header_has_the_language_of_its_content(text, language):
         "A::A() = default;\ntemplate class API B<int>;\nenum : BASE { X DEPRECATED, Y = seen() };",
         "struct S { typedef class A B; class A a{seen()}; API ::std::string f(); };",
         "BEGIN_NAMESPACE\nDWORD WINAPI f(IN int a UNUSED) { BEGIN_THREADS\n seen(); END_THREADS\n }\nEND_NAMESPACE",
+        "struct S : decltype(f(0)) { static API auto (max)() -> S { return S(); }\n API T g() { seen(); } };",
+        "void f() {\n CASE_OF(ADD):\n CASE_OF(SUB):\n return (long)count * seen(Item); }",
         "#if 0\nit's prose\n#endif\nvoid f() {\n#ifdef A\n g(1,\n#else\n g(seen(),\n#endif\n 2); }",
     ],
 )

@@ -44,10 +44,10 @@ def define_macro(walker: CppWalker, macro: Macro) -> None:
     words = [found[0] for found in CODE_TOKEN.finditer(body[:_MAX_TYPED_BODY]) if found.lastgroup != "comment"]
     with walker.inside(len(walker.definitions) - 1):
         read_names(walker, start, end, names)
-        if (macro.parameters is None and (value := _literal(walker, words))) or (
-            len(body) <= _MAX_TYPED_BODY and (value := Replacement(walker, words).value())
-        ):
-            definition.values = [value]
+        value = _literal(walker, words) if macro.parameters is None else UNKNOWN
+        if not value and len(body) <= _MAX_TYPED_BODY:
+            value = Replacement(walker, words).value()
+        definition.values = [value] if value else []
     if macro.parameters is None and (number := arithmetic_type(" ".join(words))):
         alias = Definition(macro.name, "type", FILE, row + 1, row + 1, definition.flags | Flag.HIDDEN)
         alias.type = walker.literal(number)

@@ -96,7 +96,10 @@ class Conversions:
 
     def _with_opaque(self, given: Value, wanted: Value) -> Rank:
         if type(given) is External and type(wanted) is External and type_name(given) == type_name(wanted):
-            return sure(EXACT) if given.arguments == wanted.arguments or not wanted.arguments else UNKNOWN
+            pairs = zip(given.arguments, wanted.arguments, strict=False)
+            fits = all(mine == theirs or type(theirs) is TypeVariable for mine, theirs in pairs)
+            is_same = fits and len(given.arguments) == len(wanted.arguments)
+            return sure(EXACT) if is_same or not wanted.arguments else UNKNOWN
         if type(wanted) is Instance and not wanted.cls.unit.is_stub:
             return NEVER  # a library knows no type of the repository, so only a constructor can take it
         if type(given) is Instance and not given.cls.unit.is_stub and given.cls.kind != "enum":

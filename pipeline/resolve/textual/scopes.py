@@ -60,7 +60,15 @@ class TextualScopes(Scopes):
         cls = self.evaluator.whole(scope)
         if cls.kind == "impl":
             return self._in_fixture(scope, query)
-        return self.evaluator.members.of(This(cls), query.name, query.space, unit, lexical=True)
+        found = self.evaluator.members.of(This(cls), query.name, query.space, unit, lexical=True)
+        return found or (self._base_named(cls, query.name) if query.space == Space.TYPE else None)
+
+    def _base_named(self, cls: Symbol, name: str) -> Value:
+        """A class sees its bases by their bare names, whatever their namespaces."""
+        for base in self.evaluator.ancestry.ancestors(cls)[1:]:
+            if type(base) is Instance and base.cls.definition.name == name and not base.arguments:
+                return Found((base.cls,))
+        return None
 
     def _in_fixture(self, scope: Symbol, query: Query) -> Value:
         """The body after a macro sees the members of the classes in the tuple that the macro's use gives."""

@@ -196,7 +196,7 @@ class Declarations:
         colon, is_enum = at, items[keys[0]].word == "enum"
         while at < end and words[at] not in ("{", ";"):
             at = tokens.closer(at) + 1
-        if is_enum and colon < at and words[at] == "{":
+        if (is_enum or "decltype" in words[colon:at]) and colon < at and words[at] == "{":
             tokens.hide(colon, at - 1)
         if words[at] != "{":
             return at
@@ -263,6 +263,8 @@ class Declarations:
                 tokens.hide(at + 1, at + 1)  # a calling convention
             elif word == "(" and words[at - 1] == ")":
                 self._parameters(at)
+            elif word == "->":  # a trailing type, as in `auto (max)() -> T`
+                is_function = True
             elif word == ":":
                 has_initializers = True
             elif word in ATTRIBUTES or (is_macro(word) and words[at - 1] in (")", "]")):

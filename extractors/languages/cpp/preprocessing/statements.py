@@ -76,6 +76,9 @@ class Statements:
             tokens.hide(at, last)
             return last + 1
         following = words[last + 1]
+        if is_call and starts and following == ":" and is_macro(word) and tokens.starts_line(at):  # it makes a label
+            tokens.hide(at, last + 1)
+            return last + 2
         if is_call and starts and (following == "{" or self._lacks_semicolon(at, last)):
             is_named = following not in KEYWORDS and is_word(following) and words[last + 2] in ("=", ";", ",")
             if is_named and not tokens.starts_line(last + 1):  # it names a type, as in `LIST_OF(item) items;`
@@ -177,12 +180,13 @@ class Statements:
     def _brace_construction(self, at: int) -> None:
         """Write `Lock held(mutex);` with braces, since the grammar would read it as the declaration of a function."""
         words, tokens, names = self._words, self._tokens, 0
+        may_be_product = words[at - 1] == ")"  # as in `(long)count * size(item);`
         for _ in range(_MAX_HEAD_TOKENS):
             if words[at] == "<" and (closer := tokens.angle_closer(at)):
                 at = closer
             elif is_word(words[at]):
                 names += words[at - 1] != "::" and words[at] not in SPECIFIERS
-            elif words[at] != "::" and not (words[at] in ("&", "*") and names == 1):
+            elif words[at] != "::" and not (words[at] in ("&", "*") and names == 1 and not may_be_product):
                 break
             at += 1
         closer = tokens.closer(at)
