@@ -13,7 +13,7 @@ def lexer(skipped: str, long: str, end: str, quotes: str) -> str:
 
     `long` and `end` match the delimiters of a string of several lines, and each of `quotes` encloses one of one line.
     """
-    short = "|".join(rf"{quote}(?:[^{quote}\\\n]|\\.)*+{quote}?" for quote in quotes)
+    short = "|".join(rf"{quote}(?>[^{quote}\\\n]|\\.)*+{quote}?" for quote in quotes)
     return rf"(?s:(?P<skipped>{skipped})|(?P<long>{long}).*?(?:(?P<end>{end})|(?P<unclosed>\Z))|{short})"
 
 

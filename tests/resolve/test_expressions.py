@@ -30,6 +30,7 @@ def test_operands_follow_the_annotations():
         "type_arguments": Operand.EXPRESSIONS,
         "line": Operand.NOTE,
         "column": Operand.NOTE,
+        "is_awaited": Operand.CONSTANT,
     }
     assert ex.operands(ex.This) == (Operand.DEFINITION,)
 

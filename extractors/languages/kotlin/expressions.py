@@ -1,6 +1,7 @@
 """Reads Kotlin's names, operators and literals."""
 
 import re
+from itertools import groupby
 
 from tree_sitter import Node
 
@@ -195,22 +196,29 @@ def on_collection_literal(walker: KotlinWalker, node: Node) -> int:
 
 
 def on_string_literal(walker: KotlinWalker, node: Node) -> int:
+    """A template starts with a literal, even an empty one, which gives it the type of a string."""
     is_raw = walker.source.startswith(b'"""', node.start_byte)
-    parts: list[int | str] = [""]
-    for part in walker.parts(node):
-        if part.type != "string_content":
-            is_name = part.type == "interpolated_identifier"
-            this = is_name and walker.text(part) == THIS
-            parts.append(UNKNOWN if this else on_identifier(walker, part) if is_name else walker.visit_first(part))
-            continue
-        text = (
-            walker.text(part)
-            if is_raw
-            else _ESCAPE.sub(lambda found: _ESCAPES.get(found[1], found[0]), walker.text(part))
-        )
-        parts += [parts.pop() + text] if isinstance(parts[-1], str) else [text]  # type: ignore[operator]
-    values = tuple([walker.literal("String", part) if isinstance(part, str) else part for part in parts])
-    return values[0] if len(values) == 1 else walker.add(ex.Template(values))
+    values: list[int] = []
+    for is_text, run in groupby(walker.parts(node), lambda part: part.type == "string_content"):
+        if is_text:
+            text = "".join(map(walker.text, run))
+            values.append(walker.literal("String", text if is_raw else _ESCAPE.sub(_unescaped, text)))
+        else:
+            values += [] if values else [walker.literal("String", "")]
+            values += [_interpolated(walker, part) for part in run]
+    if len(values) > 1:
+        return walker.add(ex.Template(tuple(values)))
+    return values[0] if values else walker.literal("String", "")
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return _ESCAPES.get(escape[1], escape[0])
+
+
+def _interpolated(walker: KotlinWalker, part: Node) -> int:
+    if part.type != "interpolated_identifier":
+        return walker.visit_first(part)
+    return UNKNOWN if walker.text(part) == THIS else on_identifier(walker, part)
 
 
 def on_character_literal(walker: KotlinWalker, node: Node) -> int:

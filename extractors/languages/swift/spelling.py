@@ -28,7 +28,7 @@ _VOID_VALUE = re.compile(r"(\(|\w: |\breturn |= )\(\)(?=[),]|[ \t]*+\r?$)", re.M
 # `f(g())` after `->` or in a declaration is a type, and only a value may become a number.
 _DECLARATION = re.compile(r"\b(?:func|typealias|case)\b|->|\b(?:var|let) \w++:[^=]*+$")
 _MAX_LINE = 200
-_INTERPOLATION = r"""\\\((?>"(?:[^"\\\n]|\\.)*+"|[^()"\n]|\((?>"(?:[^"\\\n]|\\.)*+"|[^()"\n])*+\)){0,400}+\)"""
+_INTERPOLATION = r"""\\\((?>"(?>[^"\\\n]|\\.)*+"|[^()"\n]|\((?>"(?>[^"\\\n]|\\.)*+"|[^()"\n])*+\)){0,400}+\)"""
 # Comments, strings and regular expressions. An empty group at the end of each says that it is never closed.
 _QUOTED = re.compile(
     r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
