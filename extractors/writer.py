@@ -198,6 +198,11 @@ class FactWriter:
             return known[0]
         return self.add(ex.Union(known)) if 0 < len(known) <= MAX_ALTERNATIVES else UNKNOWN
 
+    def first_of(self, *alternatives: int) -> int:
+        """The first of the alternatives that resolves."""
+        known = tuple(dict.fromkeys(filter(None, alternatives)))
+        return self.add(ex.First(known)) if len(known) > 1 else known[0] if known else UNKNOWN
+
     def with_initializer(self, declared: int, value: int) -> int:
         """A local variable's declared type, which also notes the call that fills it: `Router r = makeRouter()`.
 

@@ -7,7 +7,6 @@ from itertools import product
 
 from extractors.facts import CLASS_KINDS, FUNCTION_KINDS, Role
 from extractors.languages.python.registrations import TEMPLATE_TABLES
-from extractors.paths import nearest
 from extractors.templates.jinja import Mention
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
@@ -15,9 +14,8 @@ from pipeline.dataflow.texts import is_constant, spell
 from pipeline.frameworks.machinery.conventions import members_named
 from pipeline.frameworks.machinery.findings import Place, candidate
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.names import fits_parts
 from pipeline.frameworks.machinery.route_table import Route
-from pipeline.frameworks.machinery.server_pages import add_pages, link_addresses, template_mentions
+from pipeline.frameworks.machinery.server_pages import TemplateLoader, add_pages, link_addresses, template_mentions
 from pipeline.resolve.program import Symbol
 from pipeline.resolve.rows import is_node, nearest_node
 
@@ -42,6 +40,7 @@ class _Templates:
         for path in self.mentions:
             name = _FOLDER.split(path)[-1] if _FOLDER.search(path) else path.rpartition("/")[2]
             self.by_name[name].append(path)
+        self.loader = TemplateLoader(self.findings, self.by_name, lambda name: self.by_name.get(name, ()), _HOLE)
         self.rendered: dict[Symbol, list[str]] = defaultdict(list)
         self.registered: dict[tuple[str, str], list[Symbol]] = defaultdict(list)
         self.defined: dict[str, list[Symbol]] = defaultdict(list)
@@ -55,7 +54,9 @@ class _Templates:
             read = partial(self.flow.texts, Term.at(site))
             for texts, at in self.flow.credited(site, read, lambda texts: all(map(is_constant, texts))):
                 for text in texts:
-                    self.rendered[nearest_node(at.enclosing)] += self._load(at, at.unit.path, spell(text), "renders")
+                    self.rendered[nearest_node(at.enclosing)] += self.loader.load(
+                        at, at.unit.path, spell(text), "renders"
+                    )
         wanted = {mention.name for mentions in self.mentions.values() for mention in mentions}
         for unit in (unit for path, unit in self.code.units.items() if not self.code.evaluator.program.is_test(path)):
             for symbol in (one for one in unit.symbols if one.definition.name in wanted and is_node(one)):
@@ -90,24 +91,10 @@ class _Templates:
         for function in functions if registrar in _REGISTRARS else ():
             self._add(site, _REGISTRARS[registrar], names[0] if names else function.definition.name, function)
 
-    def _load(self, at: Site | Place, path: str, name: str, edge_type: str) -> list[str]:
-        """Draws the edge to the template of a name, and returns its path. A name with holes has only candidates."""
-        if _HOLE.search(name):
-            parts = _HOLE.split(name)
-            found = [one for known, paths in self.by_name.items() if fits_parts(known, parts) for one in paths]
-        else:
-            found = nearest([one for one in self.by_name.get(name, ()) if one != path], path, lambda one: one)
-            if len(found) == 1:
-                self.findings.link(at, Place(found[0], 1).enclosing, edge_type)
-                return found
-        if found:
-            self.findings.unresolved(at, name, "renders", "ambiguous", [f"{one}::" for one in found])
-        return []
-
     def _link_name(self, at: Place, mention: Mention) -> None:
         kind, name = mention.kind, mention.name
         if kind == "template":
-            self._load(at, at.path, name, "imports")
+            self.loader.load(at, at.path, name, "imports")
         elif len(functions := self.registered.get((kind, name), [])) == 1:
             self.findings.link(at, functions[0], "calls")
         elif candidates := functions or self._candidates(mention):

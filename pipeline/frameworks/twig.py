@@ -6,7 +6,6 @@ from functools import partial
 
 from extractors.facts import Role
 from extractors.languages.php.literals import TWIG
-from extractors.paths import nearest
 from extractors.templates.jinja import Mention
 from pipeline.dataflow.code import Site
 from pipeline.dataflow.terms import Term
@@ -14,9 +13,8 @@ from pipeline.dataflow.texts import is_constant, spell
 from pipeline.frameworks.machinery.conventions import CalledMembers
 from pipeline.frameworks.machinery.findings import Place, candidate
 from pipeline.frameworks.machinery.framework import Framework, Scan
-from pipeline.frameworks.machinery.names import fits_parts
 from pipeline.frameworks.machinery.php import class_named, method_named, named_method
-from pipeline.frameworks.machinery.server_pages import add_pages, link_addresses, template_mentions
+from pipeline.frameworks.machinery.server_pages import TemplateLoader, add_pages, link_addresses, template_mentions
 from pipeline.frameworks.machinery.types import is_test_code
 from pipeline.resolve.program import Symbol
 
@@ -32,6 +30,7 @@ class _Templates:
         self.by_name: dict[str, list[str]] = defaultdict(list)
         for path in self.mentions:
             self.by_name[_FOLDER.split(path, 1)[-1]].append(path)
+        self.loader = TemplateLoader(self.findings, self.by_name, self._named, _HOLE)
         self.rendered: dict[Symbol, list[str]] = defaultdict(list)
         self.registered: dict[tuple[str, str], list[Symbol]] = defaultdict(list)
 
@@ -44,7 +43,7 @@ class _Templates:
             read = partial(self.flow.texts, Term.at(site))
             for texts, at in self.flow.credited(site, read, lambda texts: all(map(is_constant, texts))):
                 for text in texts:
-                    self.rendered[at.enclosing] += self._load(at, at.unit.path, spell(text), "renders")
+                    self.rendered[at.enclosing] += self.loader.load(at, at.unit.path, spell(text), "renders")
         for path, mentions in self.mentions.items():
             for mention in mentions:
                 self._link_name(Place(path, mention.line, mention.col), mention)
@@ -57,20 +56,6 @@ class _Templates:
             if function:
                 self.findings.entry_point(function, "template")
                 self.registered[kind, name].append(function)
-
-    def _load(self, at: Site | Place, path: str, name: str, edge_type: str) -> list[str]:
-        """Draws the edge to the template of a name, and returns its path. A name with holes has only candidates."""
-        if _HOLE.search(name):
-            parts = _HOLE.split(name)
-            found = [one for known, paths in self.by_name.items() if fits_parts(known, parts) for one in paths]
-        else:
-            found = nearest([one for one in self._named(name) if one != path], path, lambda one: one)
-            if len(found) == 1:
-                self.findings.link(at, Place(found[0], 1).enclosing, edge_type)
-                return found
-        if found:
-            self.findings.unresolved(at, name, "renders", "ambiguous", [f"{one}::" for one in found])
-        return []
 
     def _named(self, name: str) -> list[str]:
         """A bundle's template is `@Shop/cart.twig`, or the older `ShopBundle::cart.twig`."""
@@ -85,7 +70,7 @@ class _Templates:
         kind, name = mention.kind, mention.name
         owner, _, action = name.partition("::")
         if kind == "template":
-            self._load(at, at.path, name, "imports")
+            self.loader.load(at, at.path, name, "imports")
         elif kind == "member":
             self._note_member(at, mention)
         elif action and (method := method_named(self.scan, class_named(self.scan, owner, at.path), action)):

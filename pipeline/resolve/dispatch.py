@@ -42,7 +42,7 @@ def unknown_read(evaluator: Evaluator, unit: Unit, index: int) -> str | None:
     if unit.language.implicit_receivers and isinstance(member, ex.Name | ex.Member) and member.space == Space.CALLED:
         return _unknown_function(evaluator.denote(unit, index))
     if evaluator.language.includes_text and type(found := evaluator.denote(unit, index)) is Found:
-        return "ambiguous" if len(found.symbols) > 1 and not found.symbols[0].unit.is_stub else None
+        return _unknown_function(found)
     if type(member) is not ex.Member or not (namesakes := evaluator.namesakes_of(member.name)):
         return None
     owner = evaluator.value(unit, member.owner)

@@ -132,15 +132,14 @@ def on_arithmetic_expression(walker: KotlinWalker, node: Node) -> int:
 
 def _calculate(walker: KotlinWalker, left: int, operator: Node, right: int) -> int:
     written = walker.expressions[left], walker.expressions[right]
-    if operator.type == "+" and (type(written[0]) is ex.Template or ex.is_literal(written[0], "String")):
+    if operator.type == "+" and walker.is_text(left):
         earlier = written[0].parts if type(written[0]) is ex.Template and len(written[0].parts) < 20 else (left,)
         return walker.add(ex.Template((*earlier, right)))
     widths = [one.type_name for one in written if type(one) is ex.Literal and one.type_name in _NUMBERS]
     if len(widths) == 2 and operator.type != "..":
         return walker.literal(max(widths, key=_NUMBERS.index))
     called = operate(walker, left, OPERATORS.get(operator.type, ""), operator, right)
-    is_text = type(written[1]) is ex.Template or ex.is_literal(written[1], "String")
-    if operator.type == "+" and is_text:  # a string or a collection, which both keep their type
+    if operator.type == "+" and walker.is_text(right):  # a string or a collection, which both keep their type
         return walker.add(ex.Template((left, right)))
     return called if operator.type == ".." else walker.add(ex.First((called, left)))
 

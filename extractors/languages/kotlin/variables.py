@@ -21,12 +21,8 @@ def bind_pattern(walker: KotlinWalker, pattern: Node | None, value: int, *, is_t
         declared = UNKNOWN if is_typed else declared_type(walker, pattern)
         if declared:
             walker.expect(value, declared)
-        is_kept = not declared or _is_text(walker, value)
+        is_kept = not declared or walker.is_text(value)
         walker.locals[name] = value if is_kept else walker.with_initializer(declared, value)
-
-
-def _is_text(walker: KotlinWalker, value: int) -> bool:
-    return type(walker.expressions[value]) is ex.Template or ex.is_literal(walker.expressions[value], "String")
 
 
 def initial_value(walker: KotlinWalker, node: Node) -> int:
@@ -36,7 +32,7 @@ def initial_value(walker: KotlinWalker, node: Node) -> int:
         return operate(walker, held, "getValue", delegate.children[0], UNKNOWN, UNKNOWN)
     value = walker.visit(walker.after(node, "="))
     is_mutable = walker.text(walker.child(node, "binding_pattern_kind")) == "var"
-    return walker.literal("String") if is_mutable and _is_text(walker, value) else value  # its text may change
+    return walker.literal("String") if is_mutable and walker.is_text(value) else value  # its text may change
 
 
 def on_assignment(walker: KotlinWalker, node: Node) -> int:

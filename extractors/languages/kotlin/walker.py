@@ -47,6 +47,10 @@ class KotlinWalker(FactWriter):
             pass
         return found
 
+    def is_text(self, value: int) -> bool:
+        """Whether a value is a string literal or a string template."""
+        return type(self.expressions[value]) is ex.Template or ex.is_literal(self.expressions[value], "String")
+
     def expect(self, value: int, declared: int) -> None:
         """Also pass the expected type on to the branches of an `if` or `when`."""
         expression = self.expressions[value]

@@ -52,7 +52,7 @@ def _call(walker: PhpWalker, callee: int, name: Node, node: Node) -> int:
     if written == "assertInstanceOf" and values[1:]:
         narrow_to_class(walker, walker.first_part(walker.parts(arguments)[1]), values[0])
     elif written == "getRepository" and values and (entity := walker.named_instance(values[0])):
-        return walker.first(walker.member(entity, REPOSITORY), call)
+        return walker.first_of(walker.member(entity, REPOSITORY), call)
     elif written in _LOCATORS and values and type(wanted := walker.expressions[values[0]]) is ex.ClassOf:
         owner = walker.field_text(node, "object") or walker.field_text(node, "scope")
         if _CONTAINER.search(owner[-MAX_NAME:]):
@@ -104,7 +104,7 @@ def _callable(walker: PhpWalker, value: int) -> int:
 def _member(walker: PhpWalker, owner: int, name: str, space: int) -> int:
     """After `instanceof`, a value has the members of that class and still those of its own type."""
     member, tested = walker.member(owner, name, space), walker.expressions[owner]
-    return walker.first(member, walker.member(tested.value, name, space)) if type(tested) is ex.Only else member
+    return walker.first_of(member, walker.member(tested.value, name, space)) if type(tested) is ex.Only else member
 
 
 def _scope(walker: PhpWalker, node: Node | None) -> int:

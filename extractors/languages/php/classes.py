@@ -100,7 +100,7 @@ def on_use_declaration(walker: PhpWalker, node: Node) -> int:
         names = walker.parts(method)
         owners = [class_named(walker, names[0], None)] if names[1:] else traits
         name = walker.text(names[-1] if names else method)
-        value = walker.first(*(walker.member(owner, name, Space.CALLED) for owner in owners))
+        value = walker.first_of(*(walker.member(owner, name, Space.CALLED) for owner in owners))
         if rule.type == "use_instead_of_clause":
             define_alias(walker, name, rule, value)
         elif rest and rest[-1].type == "name":

@@ -29,7 +29,7 @@ def define_promoted(walker: PhpWalker, parameter: Node, name: str, declared: int
     index = walker.cls.fields[name] = walker.define(name, "field", parameter, parent=walker.cls.index)
     with declaring(walker, index, parameter, parameter.child_by_field_name("name")) as tags:
         field = _describe(walker, index, parameter, tags)
-        field.type, field.values = walker.first(_documented(walker, tags), declared), [value]
+        field.type, field.values = walker.first_of(_documented(walker, tags), declared), [value]
         if (last := parameter.named_children[-1]).type == "property_hook_list":
             walker.visit(last)
 
@@ -37,7 +37,7 @@ def define_promoted(walker: PhpWalker, parameter: Node, name: str, declared: int
 def _describe(walker: PhpWalker, index: int, node: Node, tags: list[Tag]) -> Definition:
     field = walker.definitions[index]
     field.signature = f"{field.signature} {field.name}".lstrip()
-    field.type = walker.first(_documented(walker, tags), type_of(walker, node.child_by_field_name("type")))
+    field.type = walker.first_of(_documented(walker, tags), type_of(walker, node.child_by_field_name("type")))
     return field
 
 

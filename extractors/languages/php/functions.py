@@ -51,7 +51,7 @@ def _read_named(walker: PhpWalker, index: int, node: Node, overridden: int) -> N
     body, result = node.child_by_field_name("body"), node.child_by_field_name("return_type")
     with declaring(walker, index, node, body) as tags, _entering(walker, index) as function:
         _declare_parameters(walker, node, tags, overridden)
-        function.type = walker.first(declared_type(walker, tags, "return"), type_of(walker, result))
+        function.type = walker.first_of(declared_type(walker, tags, "return"), type_of(walker, result))
         for tag in tags:
             if tag.name == "throws":
                 TypeReader(walker, tag, Role.THROWS).type()
@@ -59,7 +59,7 @@ def _read_named(walker: PhpWalker, index: int, node: Node, overridden: int) -> N
                 _refer_to_method(walker, tag)
         walker.visit(body)
     if overridden and not function.type and may_hold_objects(walker, result):
-        function.type = walker.first(walker.union(function.values), overridden)
+        function.type = walker.first_of(walker.union(function.values), overridden)
 
 
 def _refer_to_method(walker: PhpWalker, tag: Tag) -> None:
@@ -113,7 +113,7 @@ def _declare_parameters(walker: PhpWalker, node: Node, tags: list[Tag], overridd
         if part.type not in _PARAMETERS or (variable := part.child_by_field_name("name")) is None:
             continue
         name, written = walker.text(variable).lstrip("& "), part.child_by_field_name("type")
-        declared = walker.first(documented.get(name, UNKNOWN), type_of(walker, written))
+        declared = walker.first_of(documented.get(name, UNKNOWN), type_of(walker, written))
         if not declared and overridden and may_hold_objects(walker, written):
             declared = walker.add(ex.Expected(overridden, len(parameters)))
         default = part.child_by_field_name("default_value")

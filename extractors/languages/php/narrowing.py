@@ -40,7 +40,7 @@ def narrow_to_class(walker: PhpWalker, subject: Node | None, cls: int) -> None:
     """After a test's `assertInstanceOf(Cart::class, $a)`, the variable also has the members of that class."""
     name, value = _subject(walker, subject)
     if name and type(named := walker.expressions[cls]) is ex.ClassOf:
-        walker.set_local(name, walker.union((walker.first(value, named.instance), named.instance)))
+        walker.set_local(name, walker.union((walker.first_of(value, named.instance), named.instance)))
 
 
 def _implied(walker: PhpWalker, node: Node | None, holds: bool) -> Locals:

@@ -157,11 +157,6 @@ class PhpWalker(FactWriter):
     def class_of(self, instance: int) -> int:
         return self.add(ex.ClassOf(instance)) if instance else UNKNOWN
 
-    def first(self, *alternatives: int) -> int:
-        """The first of the values that is known."""
-        known = tuple(dict.fromkeys(filter(None, alternatives)))
-        return self.add(ex.First(known)) if len(known) > 1 else next(iter(known), UNKNOWN)
-
     def element(self, iterable: int, part: str = "current") -> int:
         """The value, or the `key`, that `foreach` takes from an array or iterator."""
         return self.method_result(self.add(ex.Through(iterable, "getIterator")), part) if iterable else UNKNOWN

@@ -4,7 +4,7 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Parser, Range
 
 from extractors import expressions as ex
-from extractors.expressions import UNKNOWN, Space
+from extractors.expressions import Space
 from extractors.facts import CLASS_KINDS, FILE, Facts
 from extractors.writer import Dispatch, FactWriter
 
@@ -34,11 +34,6 @@ class RustWalker(FactWriter):
         while (kind := self.definitions[scope].kind) in CLASS_KINDS or kind in ("impl", "lambda"):
             scope = self.definitions[scope].parent
         return self.add(ex.Name(scope, name, space))
-
-    def first_of(self, *alternatives: int) -> int:
-        """The first of the alternatives that resolves."""
-        known = tuple(dict.fromkeys(filter(None, alternatives)))
-        return self.add(ex.First(known)) if len(known) > 1 else known[0] if known else UNKNOWN
 
     def standard(self, *names: str) -> int:
         """An item of the standard library: `standard("vec", "Vec")`."""

@@ -52,7 +52,7 @@ def on_binary(walker: SwiftWalker, node: Node) -> int:
     if is_negated or not set(joints).isdisjoint(TESTS):
         return walker.literal("Bool")
     values = [_computed(walker, *both) for both in zip(terms[:MAX_ITEMS], operators, strict=False)]
-    return walker.builtin("Range", values[0]) if "range_expression" in joints else walker.first(*values)
+    return walker.builtin("Range", values[0]) if "range_expression" in joints else walker.first_of(*values)
 
 
 def _flattened(node: Node, suffixes: Sequence[Node]) -> Iterator[tuple[Node, str, Sequence[Node]]]:
@@ -131,7 +131,7 @@ def on_tuple_expression(walker: SwiftWalker, node: Node) -> int:
 def on_array_literal(walker: SwiftWalker, node: Node) -> int:
     """The items of an option set have the type of the set."""
     expected = walker.context(node).expected
-    element = walker.first(walker.method_result(walker.method_result(expected, "makeIterator"), "next"), expected)
+    element = walker.first_of(walker.method_result(walker.method_result(expected, "makeIterator"), "next"), expected)
     items = [walker.visit_as(part, element) for part in walker.parts(node)]
     return walker.add(ex.Sequence("Array", tuple(items[:MAX_ITEMS])))
 

@@ -103,7 +103,7 @@ def _from_name(walker: SwiftWalker, node: Node, suffixes: Sequence[Node]) -> int
     space = Space.CALLED if end and not name[:1].isupper() else Space.VALUE
     value = walker.name(name, space)
     if (narrowed := walker.locals.get("<where Self>")) and not name[:1].isupper():
-        value = walker.first(value, walker.member(narrowed, name, space))
+        value = walker.first_of(value, walker.member(narrowed, name, space))
     return _follow(walker, *_use(walker, value, node, suffixes, 0), suffixes)
 
 
@@ -144,7 +144,7 @@ def _member(walker: SwiftWalker, owner: int, at: Node, suffixes: Sequence[Node],
     space = Space.CALLED if _call_end(suffixes, start) > start and not name[:1].isupper() else Space.VALUE
     member = walker.member(owner, name, space)
     if is_self and (narrowed := walker.locals.get("<where Self>")):
-        member = walker.first(member, walker.member(narrowed, name, space))
+        member = walker.first_of(member, walker.member(narrowed, name, space))
     return _use(walker, member, at, suffixes, start)
 
 

@@ -76,10 +76,6 @@ class SwiftWalker(FactWriter):
         may_be_optional = isinstance(written, ex.Parameter | ex.Name | ex.Member | ex.Call)
         return self.add(ex.Without(value, self.literal("nil"))) if may_be_optional else value
 
-    def first(self, *alternatives: int) -> int:
-        known = tuple(dict.fromkeys(filter(None, alternatives)))
-        return self.add(ex.First(known)) if len(known) > 1 else next(iter(known), UNKNOWN)
-
     def item(self, owner: int, position: int) -> int:
         """An item of a tuple."""
         return owner and self.add(ex.Index(owner, self.literal("Int", str(position))))

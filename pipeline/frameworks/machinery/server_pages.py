@@ -3,15 +3,43 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
+from extractors.paths import nearest
 from extractors.templates.jinja import Mention
+from pipeline.dataflow.code import Site
 from pipeline.dataflow.texts import Piece, Text
 from pipeline.frameworks.machinery.addresses import read_address
-from pipeline.frameworks.machinery.findings import Place
+from pipeline.frameworks.machinery.findings import Findings, Place
 from pipeline.frameworks.machinery.framework import Scan
+from pipeline.frameworks.machinery.names import fits_parts
 from pipeline.frameworks.machinery.route_lookup import RouteNames, RouteUrls
 from pipeline.frameworks.machinery.route_table import ANY, Route
 from pipeline.identity import Identity
+
+
+@dataclass(frozen=True)
+class TemplateLoader:
+    """Finds templates by name, as one template engine does."""
+
+    findings: Findings
+    by_name: dict[str, list[str]]  # the templates' paths
+    named: Callable[[str], Iterable[str]]  # the paths that a name without holes may mean
+    hole: re.Pattern[str]  # a part of a name that is filled in at run time
+
+    def load(self, at: Site | Place, path: str, name: str, edge_type: str) -> list[str]:
+        """Draws the edge to the template of a name, and returns its path. A name with holes has only candidates."""
+        if self.hole.search(name):
+            parts = self.hole.split(name)
+            found = [one for known, paths in self.by_name.items() if fits_parts(known, parts) for one in paths]
+        else:
+            found = nearest([one for one in self.named(name) if one != path], path, lambda one: one)
+            if len(found) == 1:
+                self.findings.link(at, Place(found[0], 1).enclosing, edge_type)
+                return found
+        if found:
+            self.findings.unresolved(at, name, "renders", "ambiguous", [f"{one}::" for one in found])
+        return []
 
 
 def template_mentions(scan: Scan, of_format: str = "template") -> dict[str, list[Mention]]:
