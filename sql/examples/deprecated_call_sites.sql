@@ -2,12 +2,12 @@
 WITH wanted (qualified_name) AS (VALUES ('payments.charge')),
 -- In another repository the function is an external node, named as it is imported. The provider's exports give those
 -- names, and today's links add those behind nested modules. If the provider has dropped a name, add it to the first line.
-imported AS (
-    SELECT module.name || '.' || exports.name || wanted.qualified_name[len(nodes.qualified_name) + 1:] AS qualified_name
+exported AS MATERIALIZED (
+    SELECT repo, module AS opens, exports.name || wanted.qualified_name[len(nodes.qualified_name) + 1:] AS member
     FROM exports JOIN nodes USING (repo, node_hash)
-    JOIN exports AS module ON module.repo = exports.repo AND module.module IS NULL AND module.opens = exports.module
     JOIN wanted ON starts_with(replace(wanted.qualified_name, '::', '.') || '.', replace(nodes.qualified_name, '::', '.') || '.')
 ),
+imported AS (SELECT name || '.' || member AS qualified_name FROM exported JOIN exports USING (repo, opens) WHERE module IS NULL),
 named AS (
     SELECT DISTINCT node_hash FROM nodes_history
     WHERE replace(qualified_name, '::', '.') IN (SELECT replace(qualified_name, '::', '.') FROM (FROM wanted UNION FROM imported))

@@ -49,7 +49,8 @@ links AS MATERIALIZED (
     SELECT a.repo, source_id, target_id, edge_type, if(edge_type = 'contains' AND is_type_kind(s.kind), 0.5, weight) AS share
     FROM adjacency a JOIN edge_weights USING (edge_type)
     JOIN usable s ON s.repo = a.repo AND s.node_id = source_id
-    JOIN usable t ON t.repo = a.repo AND t.node_id = target_id
+    -- With an inner join, DuckDB may first pair `s` and `t` by `repo` alone.
+    SEMI JOIN usable t ON t.repo = a.repo AND t.node_id = target_id
     WHERE share > 0 AND edge_type <> 'co_tested_with'
 ),
 steps AS MATERIALIZED (
@@ -84,7 +85,8 @@ scored AS (
            + CASE WHEN is_type_kind(kind) THEN 2 WHEN kind IN ('function', 'method') THEN 1 + 0.35 * ln(least(lines, 60)) ELSE 0 END
            AS own_odds
     FROM texts FULL JOIN reached USING (repo, node_id) FULL JOIN cited USING (repo, node_id) JOIN usable USING (repo, node_id)
-    JOIN files USING (repo, path) LEFT JOIN file_texts USING (repo, path)
+    -- With an inner join, DuckDB may first pair the definitions and the files by `repo` alone.
+    LEFT JOIN files USING (repo, path) LEFT JOIN file_texts USING (repo, path)
     LEFT JOIN users USING (repo, node_id) LEFT JOIN overriding USING (repo, node_id)
 ),
 -- A few words say more about the file than about the definition, so the shorter the task, the more the file counts.

@@ -7,9 +7,11 @@ WHERE list_has_any(used.manifests, exposed.manifests) AND coalesce(used.version 
   AND (modules = [] OR list_contains(modules, module))
 UNION
 -- Go's standard library is in no `external_packages`. A `go.mod` sets its version for all files below it.
-SELECT listed.repo, ecosystem, listed.name, wanted, advisory, edges.path
+SELECT listed.repo, ecosystem, listed.name, wanted, advisory, path
 FROM (SELECT *, unnest(modules) AS module FROM exposed WHERE ecosystem = 'golang' AND name = 'stdlib') AS listed
-JOIN nodes ON nodes.repo = listed.repo AND kind = 'external' AND language = 'go' AND split_part(symbol, '.', 1) = module
-JOIN edges ON target_hash = node_hash
-WHERE len(list_filter(manifests, lambda manifest: prefix(edges.path, regexp_replace(manifest, '[^/]*$', '')))) > 0;
+JOIN (
+    SELECT DISTINCT nodes.repo, split_part(symbol, '.', 1) AS module, edges.path
+    FROM nodes JOIN edges ON target_hash = node_hash WHERE kind = 'external' AND language = 'go'
+) USING (repo, module)
+WHERE len(list_filter(manifests, lambda manifest: prefix(path, regexp_replace(manifest, '[^/]*$', '')))) > 0;
 COMMENT ON MACRO TABLE exposed_files IS 'For each of the `advisory_matches`, the files that use that version of the package; in Go, one of the import paths that the advisory names.';

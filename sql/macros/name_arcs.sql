@@ -60,16 +60,23 @@ neighbours AS (
     SELECT a.repo, a.path, own_nodes.path AS known FROM own_adjacency AS a JOIN own_nodes ON own_nodes.repo = a.repo AND node_id = target_id
     WHERE edge_type = 'imports' AND own_nodes.path IS NOT NULL
     UNION SELECT repo, path, path FROM askers
+),
+-- A common word is likely to mean a method only in the files that import the method's.
+-- The files are matched apart from their references, which may be many for each word.
+in_sight AS MATERIALIZED (
+    SELECT used, path, known
+    FROM (SELECT DISTINCT repo, used, path FROM askers WHERE used IN (FROM common) AND doubt = 1) JOIN neighbours USING (repo, path)
+    SEMI JOIN (SELECT name_node AS used, path AS known FROM offers WHERE NOT is_unlikely) USING (used, known)
 )
 -- All definitions of a name lead to one node that stands for the name, which keeps the number of arcs linear.
 SELECT used, name_node AS dependent, repo, NULL AS node_id, NULL AS edge_type, NULL AS path, NULL AS line, 1 AS gives,
        if(is_unlikely OR name_node IN (FROM common), 2, 1) AS doubt
 FROM offers WHERE name_node IN (SELECT used FROM askers)
 UNION ALL
--- A common word is likely to mean a method only in the files that import the method's.
 SELECT offers.used, hash(repo, node_id), repo, node_id, edge_type, near.path, line, gives, doubt
-FROM (FROM askers JOIN neighbours USING (repo, path) WHERE used IN (FROM common) AND doubt = 1) AS near
-JOIN (SELECT * EXCLUDE (repo) FROM offers WHERE NOT is_unlikely) AS offers ON name_node = near.used AND offers.path = known
+FROM (FROM askers JOIN in_sight USING (used, path) WHERE doubt = 1) AS near
+-- With an inner join, DuckDB may first pair all references to a word with all its definitions.
+LEFT JOIN (SELECT * EXCLUDE (repo) FROM offers WHERE NOT is_unlikely) AS offers ON name_node = near.used AND offers.path = known
 UNION ALL
 SELECT used, hash(repo, node_id), repo, node_id, edge_type, path, line, gives, doubt FROM askers
 WHERE used IN (SELECT name_node FROM offers)

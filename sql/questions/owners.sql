@@ -7,5 +7,6 @@ ends AS MATERIALIZED (
 SELECT rules.repo, file.path AS file, owner.symbol, owner.kind, site
 FROM (FROM ends SEMI JOIN (SELECT unnest($owned, recursive := true)) USING (repo, path)) AS file
 JOIN rules ON rules.repo = file.repo AND source_id = file.node_id
-JOIN ends AS owner ON rules.repo = owner.repo AND target_id = owner.node_id
+-- With an inner join, DuckDB may first pair the files and the owners by `repo` alone.
+LEFT JOIN ends AS owner ON rules.repo = owner.repo AND target_id = owner.node_id
 ORDER BY ALL;

@@ -39,8 +39,8 @@ used AS (
     WHERE edge_type IN ('calls', 'references', 'accesses_field', 'renders', 'runs', 'extends', 'implements') AND source_id <> target_id
     UNION SELECT source_id FROM links WHERE edge_type IN ('overrides', 'decorates', 'handles_route')
     -- A method that calls its namesake in a library's base class is also called by that library.
-    EXCEPT SELECT source_id FROM links JOIN own_nodes AS caller ON caller.node_id = source_id
-    JOIN own_nodes AS callee ON callee.node_id = target_id AND callee.name = caller.name
+    EXCEPT SELECT source_id FROM links JOIN own_nodes AS callee ON callee.node_id = target_id
+    SEMI JOIN own_nodes AS caller ON caller.node_id = source_id AND caller.name = callee.name
     WHERE mark = 'direct' AND callee.path IS NULL
 )
 SELECT node_id, name, symbol, qualified_name, kind, path, start_line, coalesce(signature, ''),

@@ -13,12 +13,12 @@ pairs AS (
 -- These types say who wrote the code or what it resembles, not that one file depends on the other.
 links AS (
     SELECT source.repo, least(source.path, target.path) AS first_path, greatest(source.path, target.path) AS second_path,
-           list_sort(list(DISTINCT edge_type)) AS edge_types
+           -- In WHERE, this would be a join condition, by which DuckDB may pair all nodes of a repository.
+           list_sort(list(DISTINCT edge_type) FILTER (source.repo = target.repo AND source.path <> target.path)) AS edge_types
     FROM edges
     JOIN nodes AS source ON source.node_hash = source_hash
     JOIN nodes AS target ON target.node_hash = target_hash
     WHERE edge_type NOT IN ('authored_by', 'owned_by', 'similar_to', 'co_tested_with')
-      AND source.repo = target.repo AND source.path <> target.path
     GROUP BY ALL
 ),
 in_graph AS (SELECT repo, path FROM files WHERE status IN ('indexed', 'partial') AND language NOT IN ('lockfile', 'manifest'))

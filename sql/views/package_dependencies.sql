@@ -3,8 +3,10 @@ WITH placed AS (
     SELECT repo, node_hash, if(contains(path, '/'), regexp_replace(path, '/[^/]*$', ''), '.') AS folder
     FROM nodes WHERE path IS NOT NULL AND NOT is_test AND kind <> 'package'
 )
+-- In WHERE, the inequality would be a join condition, by which DuckDB may pair all nodes before it looks at the edges.
 SELECT source.repo, source.folder, target.repo AS target_repo, target.folder AS target_folder,
-       count(*) AS uses, count(DISTINCT edges.path) AS using_files,
+       count(*) FILTER ((source.repo, source.folder) <> (target.repo, target.folder)) AS uses,
+       count(DISTINCT edges.path) AS using_files,
        min((edges.path, edges.line))[1] AS path, min((edges.path, edges.line))[2] AS line
 FROM edges
 JOIN placed AS source ON source.node_hash = source_hash
@@ -13,8 +15,8 @@ WHERE edge_type IN (
         'imports', 'calls', 'extends', 'implements', 'type_hint_of', 'references', 'accesses_field', 'throws', 'renders'
     )
   AND provenance NOT IN ('interface_type_hint_propagation', 'type_hint_resolved')
-  AND (source.repo, source.folder) <> (target.repo, target.folder)
-GROUP BY source.repo, source.folder, target.repo, target.folder;
+GROUP BY source.repo, source.folder, target.repo, target.folder
+HAVING uses > 0;
 COMMENT ON VIEW package_dependencies IS 'Which folder''s code uses which other folder''s. Tests and external names are left out.';
 COMMENT ON COLUMN package_dependencies.repo IS 'The repository''s name in this lake.';
 COMMENT ON COLUMN package_dependencies.folder IS 'The folder that depends; `.` is the root.';
