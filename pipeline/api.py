@@ -38,7 +38,7 @@ class CodeGraph:
 
     def sql(self, query: str, /, **parameters: Any) -> pl.DataFrame:
         """Run SQL on the catalog's views and macros. `$name` in it takes the value of the keyword `name`."""
-        with self._connection.ready_for(query):
+        with self._connection.ready_for(query, is_typed=True):
             relation = self._connection.db.sql(query, params=parameters or None)
             return pl.DataFrame(None if relation is None else relation.pl())
 

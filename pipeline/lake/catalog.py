@@ -105,7 +105,7 @@ class Catalog:
                 continue
             if name in _sql_files():
                 done.add(name)
-                text = _PLACEHOLDER.sub(self._filled, _sql_files()[name].read_text(encoding="utf-8"))
+                text = self.expand(_sql_files()[name].read_text(encoding="utf-8"))
                 yield from self.statements(_needs(name), done)
                 yield name, text
             elif name in TABLES and TABLES[name].view == name:
@@ -114,6 +114,10 @@ class Catalog:
             elif name.endswith(HISTORY) and name in _history_views():
                 done.add(name)
                 yield name, self._history_view(_history_views()[name])
+
+    def expand(self, sql: str) -> str:
+        """Fill in the placeholders of our own SQL. Any other `$name` stays, as a parameter."""
+        return _PLACEHOLDER.sub(self._filled, sql)
 
     def parts(self, table: Table) -> list[tuple[str, str]]:
         """The (repository, id) of each visible part of a table."""

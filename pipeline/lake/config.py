@@ -147,6 +147,7 @@ class Config(Section, frozen=True):
     dagster: Dagster = Dagster()
     retention: Retention = Retention()
     rules: Any = {}  # `pipeline.rules` reads them, so that a mistake in a rule stops nothing else
+    trends: Any = {}  # likewise read by `pipeline.trends`
 
 
 def config_address(lake: Lake) -> str:

@@ -12,6 +12,7 @@ import duckdb
 from pipeline.errors import InputError, LimitError, StoreError, UsageError
 from pipeline.lake.catalog import IN_MEMORY, Catalog, mentioned
 from pipeline.lake.lake import Lake
+from pipeline.lake.positions import at_offset, marked_offset
 from pipeline.lake.records import Ref
 
 _LISTS_OBJECTS = re.compile(
@@ -71,14 +72,14 @@ class Connection:
             self._defined.add(name)
 
     @contextmanager
-    def ready_for(self, sql: str) -> Iterator[None]:
+    def ready_for(self, sql: str, *, is_typed: bool = False) -> Iterator[None]:
         """Prepare the connection for some SQL. Run it on `db`, and fetch its rows, inside the `with` block."""
-        with user_errors():
+        with user_errors(sql if is_typed else ""):
             self.define(sql)
             yield
 
-    def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Result:
-        with self.ready_for(sql):
+    def query(self, sql: str, parameters: Mapping[str, Any] | None = None, *, is_typed: bool = False) -> Result:
+        with self.ready_for(sql, is_typed=is_typed):
             cursor = self.db.execute(sql, parameters or None)
             if cursor is None or not cursor.description:
                 return Result([], [])
@@ -86,8 +87,8 @@ class Connection:
 
 
 @contextmanager
-def user_errors() -> Iterator[None]:
-    """Turn DuckDB's errors into our one-line errors."""
+def user_errors(typed: str = "") -> Iterator[None]:
+    """Turn DuckDB's errors into our one-line errors. A mistake in the SQL that a user `typed` gets its position."""
     try:
         yield
     except duckdb.Error as error:
@@ -99,4 +100,4 @@ def user_errors() -> Iterator[None]:
             raise LimitError(message) from error
         if isinstance(error, duckdb.IOException) or _ABOUT_THE_LAKE.search(message):
             raise InputError(message) from error
-        raise UsageError(message) from error
+        raise UsageError(at_offset(typed, marked_offset(typed, str(error)), message)) from error

@@ -8,6 +8,7 @@ from pipeline.lake.lake import Lake
 from pipeline.lake.layout import build_key, table_key
 from pipeline.lake.parts import DamagedFileError, predates, whole_build
 from pipeline.lake.past.restore import computed_file, restored_file
+from pipeline.lake.past.tables import past_table
 from pipeline.lake.records import CURRENT, Build, Ref
 from pipeline.lake.refs import read_ref, tip_names
 from pipeline.lake.schema import TABLES
@@ -64,6 +65,16 @@ def shared_log_file(lake: Lake, table: Table, ref: Ref) -> str:
         return log_tables(commits, changes, commit)
 
     return computed_file(lake, table, ref.repo, identity.key(part, commit), cut)
+
+
+def scan_stored(lake: Lake, table: str, repo: str, part: str) -> "pl.LazyFrame":
+    """As `scan`, but it restores nothing. So the rows have no order, and `node_id` may be missing."""
+    from pipeline.lake.past.files import scan_at  # imports Polars
+
+    scope = TABLES[table].scope
+    if history := compacted_in(lake, scope, repo, part):
+        return scan_at(history, past_table(TABLES[table]), history.packed[scope, part])
+    return scan(lake, table, repo, part)
 
 
 def scan(lake: Lake, table: str, repo: str, part: str) -> "pl.LazyFrame":

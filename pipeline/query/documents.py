@@ -39,9 +39,18 @@ class Hit(NamedTuple):
 
 
 def search_documents(
-    connection: Connection, text: str, limit: int = 10, mode: Mode = "dense", among: Selection = EVERYTHING
+    connection: Connection,
+    text: str,
+    limit: int = 10,
+    mode: Mode = "dense",
+    among: Selection = EVERYTHING,
+    *,
+    min_cosine: float = -1,
 ) -> Result:
-    """The best chunks first. The model is loaded by the first search that needs it, and stays loaded."""
+    """The best chunks first. The model is loaded by the first search that needs it, and stays loaded.
+
+    In a hybrid search, a chunk that lacks the words needs `min_cosine`.
+    """
     if len(text) > MAX_QUERY:
         raise LimitError(f"the query has over {MAX_QUERY:,} characters: shorten it")
     if not has_documents(connection):
@@ -51,7 +60,8 @@ def search_documents(
         return Result(_COLUMNS, [])
     scope = {"paths": _paths(connection, among), "limit": min(CANDIDATES * limit, 2**31)}
     if mode == "hybrid":
-        hits = fuse([_by_meaning(connection, text, scope), _by_words(connection, text, scope)])
+        similar = [hit for hit in _by_meaning(connection, text, scope) if hit.score >= min_cosine]
+        hits = fuse([similar, _by_words(connection, text, scope)])
     else:
         hits = (_by_words if mode == "bm25" else _by_meaning)(connection, text, scope)
     return Result(_COLUMNS, _rows(connection, hits, set(_stems(text)), limit))

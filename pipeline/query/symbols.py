@@ -35,6 +35,14 @@ class Symbol(NamedTuple):
         return Seed(self.repo, self.node_id)
 
 
+class NameNotUniqueError(UsageError):
+    """A name fits several symbols, or none. `candidates` has those that it fits."""
+
+    def __init__(self, message: str, candidates: Sequence[Symbol] = ()) -> None:
+        super().__init__(message)
+        self.candidates = candidates
+
+
 class Answer(NamedTuple):
     result: Result
     notes: list[str]  # what the rows may lack, and why
@@ -58,10 +66,10 @@ def find_symbol(connection: Connection, name: str, repo: str | None = None) -> S
             return found[0]
         if found:
             listing = ", ".join(_handles(connection, found)) + _more(len(found), _LISTED)
-            raise UsageError(f"{name!r} names {len(found)} symbols; choose one: {listing}")
+            raise NameNotUniqueError(f"{name!r} names {len(found)} symbols; choose one: {listing}", found)
     near = [symbol for (symbol,) in ask(connection, "near_names", name=name[:200]).rows]
     remedy = f"did you mean {', '.join(map(repr, near))}?" if near else "try `codelake search`"
-    raise UsageError(f"no symbol or file is named {name!r}{f' in {repo}' if repo else ''}: {remedy}")
+    raise NameNotUniqueError(f"no symbol or file is named {name!r}{f' in {repo}' if repo else ''}: {remedy}")
 
 
 def with_members(connection: Connection, symbols: Sequence[Symbol]) -> list[Seed]:

@@ -22,7 +22,7 @@ from pipeline.lake.layers import ensure_part, remove_layer, write_pointer, writi
 from pipeline.lake.records import Layer
 from pipeline.lake.rules_sql import inputs_of, named_repos
 from pipeline.lake.schema.rules import OWNER, RULES
-from pipeline.rules.definitions import lake_rules
+from pipeline.rules.definitions import Tables, lake_rules
 from pipeline.rules.evaluation import evaluate, version
 from pipeline.rules.outcomes import Outcome
 
@@ -61,6 +61,17 @@ def publish_outcomes(lake: Lake, *, is_quick: bool = False) -> dict[str, Outcome
     if parts or published:
         collect(lake, OWNER)
     return outcomes
+
+
+def outcome_tables(lake: Lake, tables: Tables, catalog: Catalog) -> dict[str, pl.DataFrame]:
+    """Evaluate rules on any builds, and store nothing. Gives the layer's tables for a `Connection`'s `in_memory`."""
+    inputs = {name: inputs_of(table, catalog.refs, catalog.layers) for name, table in tables.items()}
+    parts = _rows(evaluate(lake, tables, catalog.refs), inputs)
+    frames = [
+        {name: rows.with_columns(repo=pl.lit(repo)) for name, rows in _frames(own).items()}
+        for repo, own in parts.items()
+    ]
+    return {name: pl.concat(own[name] for own in frames) for name in frames[0]}
 
 
 def _is_query(table: Any) -> bool:

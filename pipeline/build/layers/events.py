@@ -20,11 +20,16 @@ def edge_changes(repo: str, before: Scan, after: Scan) -> pl.DataFrame:
     with reading_builds(repo):
         changed = _changed_packages(before, after)
         old, new = pl.collect_all(_edges_from(build, changed) for build in (before, after))
-        changes = [
-            _named(new.join(old, on="edge_hash", how="anti"), after("nodes"), "added"),
-            _named(old.join(new, on="edge_hash", how="anti"), before("nodes"), "removed"),
-        ]
-        return pl.concat(changes).sort("path", "line", "edge_hash").collect()
+        return differing_edges(old.lazy(), new.lazy(), before("nodes"), after("nodes"))
+
+
+def differing_edges(
+    old: pl.LazyFrame, new: pl.LazyFrame, old_nodes: pl.LazyFrame, new_nodes: pl.LazyFrame
+) -> pl.DataFrame:
+    """The edges that only one side has, with the names of their ends."""
+    added, removed = pl.collect_all(a.join(b, on="edge_hash", how="anti") for a, b in ((new, old), (old, new)))
+    changes = [_named(added, new_nodes, "added"), _named(removed, old_nodes, "removed")]
+    return pl.concat(changes).sort("path", "line", "edge_hash").collect()
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def sql(
     lake: LakeOption = DEFAULT_LAKE,
 ) -> None:
     """Run SQL on the lake."""
-    show(connect(lake, at).query(read_text(query) if query == "-" else query), style)
+    show(connect(lake, at).query(read_text(query) if query == "-" else query, is_typed=True), style)
 
 
 def search(

@@ -26,7 +26,17 @@ def holding(rows: pl.DataFrame, start: int, end: int = OPEN) -> pl.DataFrame:
 
 
 def rows_at(rows: pl.LazyFrame, position: int) -> pl.LazyFrame:
-    return rows.filter(pl.col(START) <= position, pl.col(END) > position).drop(START, END)
+    return rows.filter(_holds(position)).drop(START, END)
+
+
+def rows_apart(rows: pl.LazyFrame, first: int, second: int) -> tuple[pl.LazyFrame, pl.LazyFrame]:
+    """The rows at each of two positions, without those whose interval covers both."""
+    apart = rows.filter(_holds(first) != _holds(second)).collect().lazy()
+    return rows_at(apart, first), rows_at(apart, second)
+
+
+def _holds(position: int) -> pl.Expr:
+    return (pl.col(START) <= position) & (pl.col(END) > position)
 
 
 def moved(rows: pl.DataFrame, moves: Sequence[Move]) -> pl.DataFrame:

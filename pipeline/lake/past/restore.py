@@ -9,8 +9,9 @@ import shutil
 import tempfile
 import time
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,10 +29,22 @@ if TYPE_CHECKING:
 RESTORED = "restored"
 _IDLE_SECONDS = 3600  # restoring a build drops those of its repository that nobody has opened for this long
 _PIPELINE = Path(__file__).parents[2]
+_scratch: ContextVar[Path | None] = ContextVar("scratch", default=None)
 
 
 def restore_folders(lake: Lake) -> tuple[Path, Path]:
-    return lake.cache / RESTORED, _private_folder()
+    return lake.cache / RESTORED, _scratch.get() or _private_folder()
+
+
+@contextmanager
+def restoring_into(folder: Path) -> Iterator[None]:
+    """For one who reads many builds once each. What it restores goes to this folder, which is removed at the end."""
+    before = _scratch.set(folder)
+    try:
+        yield
+    finally:
+        _scratch.reset(before)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def restored_file(history: History, table: Table, part: str) -> str:
@@ -77,13 +90,13 @@ def _store(lake: Lake, own: str, table: str, rows: "pl.DataFrame") -> Path:
 
     content, shared = encode_table(table, rows), ReadersCache(lake, RESTORED)
     relative = f"{own}/{table}/{_name(content)}"
-    if shared.may_write(shared.folder / relative):
+    if not _scratch.get() and shared.may_write(shared.folder / relative):
         with suppress(OSError):
             lake.make_cache()
             _drop_idle((shared.folder / own).parent)
             replace_file(shared.folder / relative, content, durable=False)
             return shared.folder / relative
-    folder = _private_folder()
+    folder = restore_folders(lake)[1]
     folder.mkdir(0o700, exist_ok=True)
     replace_file(folder / relative, content, durable=False)
     return folder / relative

@@ -1,5 +1,7 @@
 """Runs a compiled Cypher query. It gives all rows, or raises `LimitError`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from pipeline.errors import LimitError, UsageError
@@ -18,8 +20,15 @@ def run_cypher(lake: Lake, query: Compiled, limits: Limits, refs: list[Ref] | No
 
 
 def run(query: Compiled, connection: Connection, limits: Limits) -> Result:
-    try:
+    with path_limits():
         return Result(query.columns, run_limited(connection, query.sql, query.parameters, limits).rows)
+
+
+@contextmanager
+def path_limits() -> Iterator[None]:
+    """The compiled SQL raises an error when a walk passes a limit. This turns it into a `LimitError`."""
+    try:
+        yield
     except UsageError as error:
         if reached := str(error).partition(f"Invalid Input Error: {LIMIT_MARK}")[2]:
             raise LimitError(reached) from error

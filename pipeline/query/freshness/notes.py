@@ -37,8 +37,8 @@ class TrackingConnection(Connection):
         super().__init__(lake, refs)
         self._named = threading.local()  # a server's requests take turns on one connection
 
-    def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Result:
-        result = super().query(sql, parameters)
+    def query(self, sql: str, parameters: Mapping[str, Any] | None = None, *, is_typed: bool = False) -> Result:
+        result = super().query(sql, parameters, is_typed=is_typed)
         self.track(result)
         return result
 

@@ -15,6 +15,7 @@ from pipeline.lake.catalog import Catalog
 from pipeline.lake.connection import Connection, Result, user_errors
 from pipeline.lake.parquet_sql import quote
 from pipeline.lake.past.restore import restore_folders
+from pipeline.lake.positions import at_offset
 from pipeline.lake.statements import statement
 from pipeline.lake.syntax import name_of, parse, parts_of, with_names
 from pipeline.query.guard.limits import Limits, run_limited
@@ -28,10 +29,14 @@ _ONE_SELECT = "send exactly one read-only statement: SELECT, DESCRIBE, SUMMARIZE
 
 
 def run_checked(sql: str, connection: Connection, limits: Limits) -> Result:
+    admit(connection, sql)
+    return run_limited(connection, sql, None, limits)
+
+
+def admit(connection: Connection, sql: str) -> None:
     with user_errors():
         confine(connection)
         check(connection.db, sql)
-    return run_limited(connection, sql, None, limits)
 
 
 def confine(connection: Connection) -> None:
@@ -74,7 +79,8 @@ def _parsed(db: duckdb.DuckDBPyConnection, sql: str) -> Any:
     except RecursionError as error:
         raise LimitError("the statement is nested too deeply: flatten it") from error
     if parsed.get("error_type") in ("parser", "syntax"):
-        raise UsageError(f"Parser Error: {parsed['error_message']}")
+        offset = len(sql.encode()[: int(parsed["position"])].decode(errors="ignore")) if "position" in parsed else None
+        raise UsageError(at_offset(sql, offset, f"Parser Error: {parsed['error_message']}"))
     if parsed["error"] or len(parsed.get("statements", ())) != 1:
         raise UsageError(_ONE_SELECT)
     return parsed["statements"][0]

@@ -37,13 +37,20 @@ class Limits:
 
 
 def run_limited(connection: Connection, sql: str, parameters: Mapping[str, Any] | None, limits: Limits) -> Result:
-    """The connection stays usable afterwards, with DuckDB's own memory limit."""
+    """`parameters` is None for SQL as a user typed it. Positions in a compiled query would mean nothing."""
+    with within(limits, connection, sql, is_typed=parameters is None):
+        return _fetch(connection.db.execute(sql, parameters or None), limits)
+
+
+@contextmanager
+def within(limits: Limits, connection: Connection, sql: str, *, is_typed: bool) -> Iterator[None]:
+    """Run the SQL, and fetch its rows, inside the block. The connection stays usable, with DuckDB's own limit."""
     with (
-        connection.ready_for(sql),
+        connection.ready_for(sql, is_typed=is_typed),
         _memory_limit(connection.db, limits),
         _time_limit(connection.db, limits),
     ):
-        return _fetch(connection.db.execute(sql, parameters or None), limits)
+        yield
 
 
 def _fetch(cursor: duckdb.DuckDBPyConnection, limits: Limits) -> Result:

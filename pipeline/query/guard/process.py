@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 import psutil
 
@@ -24,7 +25,8 @@ _OUT_OF_TIME, _OUT_OF_MEMORY = 70, 71  # exit codes
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.01
 
-Work = Callable[[Connection, Limits], Result]
+T = TypeVar("T")
+Work = Callable[[Connection, Limits], T]
 
 
 def run_guarded(lake: Lake, sql: str, limits: Limits, refs: list[Ref] | None = None) -> Result:
@@ -32,7 +34,7 @@ def run_guarded(lake: Lake, sql: str, limits: Limits, refs: list[Ref] | None = N
     return run_apart(lake, partial(run_checked, sql), limits, refs)
 
 
-def run_apart(lake: Lake, work: Work, limits: Limits, refs: list[Ref] | None = None) -> Result:
+def run_apart(lake: Lake, work: Work[T], limits: Limits, refs: list[Ref] | None = None) -> T:
     """`work` must pickle."""
     try:
         with Child() as child:
@@ -46,7 +48,7 @@ def run_apart(lake: Lake, work: Work, limits: Limits, refs: list[Ref] | None = N
         raise InputError(f"the query's process ended with {cause}: simplify the query") from death
 
 
-def _run_query(lake: Lake, refs: list[Ref] | None, work: Work, limits: Limits) -> Result:
+def _run_query(lake: Lake, refs: list[Ref] | None, work: Work[T], limits: Limits) -> T:
     connection = Connection(lake) if refs is None else connect_to(lake, refs)
     threading.Thread(target=_exit_past, args=(limits, _resident_bytes()), daemon=True).start()
     return work(connection, limits)

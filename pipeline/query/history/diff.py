@@ -6,14 +6,21 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pipeline.build.layers.events import edge_changes, reading_builds
+from pipeline.build.layers.events import differing_edges, edge_changes, reading_builds
 from pipeline.errors import InputError, UsageError
+from pipeline.lake.history import read_history
 from pipeline.lake.lake import Lake
-from pipeline.lake.reading import read_build, scan
+from pipeline.lake.past.files import scan_rows
+from pipeline.lake.past.intervals import rows_apart
+from pipeline.lake.past.tables import past_table
+from pipeline.lake.reading import compacted_in, read_build, scan, scan_stored
 from pipeline.lake.records import Build, Ref
+from pipeline.lake.schema import TABLES
+from pipeline.lake.table import BUILD
 from pipeline.query.history.moments import refs_at
 
 _COLUMNS = ("repo", "what", "change", "kind", "name", "target", "path", "line")
+_NODE = ("node_hash", "qualified_name", "kind", "path", "start_line", "body_hash")
 _VERSIONS = {"extractors": "the version of codelake's extractors", "pipeline": "the version of codelake's pipeline"}
 
 
@@ -27,9 +34,7 @@ def diff(lake: Lake, first: str, second: str, repo: str | None = None, here: Pat
     shared = sorted(before.keys() & after.keys())
     if not shared:
         raise UsageError(f"no repository has a build at both {first!r} and {second!r}: name two builds of the same one")
-    for name in shared:
-        _require_same_profile(name, stored_build(lake, before[name]), stored_build(lake, after[name]))
-    changes = pl.concat(_changes(lake, name, before[name].build, after[name].build) for name in shared)
+    changes = pl.concat(changes_between(lake, before[name], after[name]).select(_COLUMNS) for name in shared)
     return Diff(changes, sorted(before.keys() ^ after.keys()))
 
 
@@ -52,18 +57,32 @@ def _require_same_profile(repo: str, before: Build, after: Build) -> None:
         )
 
 
-def _changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFrame:
-    old, new = (partial(scan, lake, repo=repo, part=build) for build in (before, after))
-    edges = edge_changes(repo, old, new).select(
-        "target", "path", "line", what=pl.lit("edge"), change="event", kind="edge_type", name="source"
-    )
+def changes_between(lake: Lake, before: Ref, after: Ref) -> pl.DataFrame:
+    """The rows of `diff` for two builds of one repository, with the `node_hash` and `target_hash` of their names."""
+    repo, builds = before.repo, (before.build, after.build)
+    _require_same_profile(repo, stored_build(lake, before), stored_build(lake, after))
     with reading_builds(repo):
-        symbols = _symbol_changes(lake, repo, before, after)
-    return pl.concat([symbols, edges], how="diagonal").with_columns(repo=pl.lit(repo)).select(_COLUMNS)
+        old, new = pl.collect_all(scan_stored(lake, "nodes", repo, build).select(_NODE) for build in builds)
+        if any(compacted_in(lake, BUILD, repo, build) for build in builds):
+            edges = differing_edges(*_stored_edges(lake, repo, builds), old.lazy(), new.lazy())
+        else:
+            edges = edge_changes(repo, *(partial(scan, lake, repo=repo, part=build) for build in builds))
+    names = {"change": "event", "kind": "edge_type", "name": "source", "node_hash": "source_hash"}
+    edges = edges.select("target", "target_hash", "path", "line", what=pl.lit("edge"), **names)
+    return pl.concat([_symbol_changes(old, new), edges], how="diagonal").with_columns(repo=pl.lit(repo))
 
 
-def _symbol_changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFrame:
-    old, new = (scan(lake, "nodes", repo, build).filter(pl.col("kind") != "external") for build in (before, after))
+def _stored_edges(lake: Lake, repo: str, builds: tuple[str, str]) -> tuple[pl.LazyFrame, pl.LazyFrame]:
+    """The edges of each build. If the past holds both, the rows that they share are left out."""
+    history = read_history(lake, repo)
+    first, second = (history.packed.get((BUILD, build)) for build in builds)
+    if first is None or second is None:
+        return scan_stored(lake, "edges", repo, builds[0]), scan_stored(lake, "edges", repo, builds[1])
+    return rows_apart(scan_rows(history, past_table(TABLES["edges"])), first, second)
+
+
+def _symbol_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    old, new = (nodes.lazy().filter(pl.col("kind") != "external") for nodes in (before, after))
     rewritten = new.join(old.select("node_hash", old_body="body_hash"), on="node_hash").filter(
         pl.col("body_hash").ne_missing(pl.col("old_body"))
     )
@@ -73,7 +92,7 @@ def _symbol_changes(lake: Lake, repo: str, before: str, after: str) -> pl.DataFr
         "changed": rewritten,
     }
     named = (
-        nodes.select("kind", "path", name="qualified_name", line="start_line", change=pl.lit(change))
+        nodes.select("kind", "path", "node_hash", name="qualified_name", line="start_line", change=pl.lit(change))
         for change, nodes in changes.items()
     )
     return pl.concat(named).with_columns(what=pl.lit("symbol")).sort("path", "line", "name", "kind", "change").collect()
