@@ -11,19 +11,40 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.applications import Starlette
 
 from pipeline.errors import CodelakeError, InputError, LimitError, UsageError
 from pipeline.logs import describe_failure
 from pipeline.query.guard.slots import BusyError
 from pipeline.query.reader import Reader
+from pipeline.trends.measurer import Measurer
 from pipeline.web.access import Access
 from pipeline.web.highlight import highlight
 from pipeline.web.layout import lay_out
-from pipeline.web.routes import console, documents, flows, history, maps, neighbourhood, overview, search, symbols
+from pipeline.web.routes import (
+    charts,
+    console,
+    dependencies,
+    documents,
+    files,
+    flows,
+    history,
+    hotspots,
+    maps,
+    neighbourhood,
+    overview,
+    rules,
+    search,
+    symbols,
+    trends,
+)
 
 _STATIC = Path(__file__).with_name("static")
+_ROUTES = (
+    *(overview, maps, search, symbols, neighbourhood, files, documents, flows),
+    *(history, trends, charts, dependencies, hotspots, rules, console),
+)
 _STATUS = {UsageError: 400, InputError: 409, BusyError: 429, LimitError: 422}
 _HEADERS = {
     "Content-Security-Policy": (
@@ -38,13 +59,14 @@ _HEADERS = {
 
 class Problem(BaseModel):
     detail: str
+    candidates: list[symbols.Candidate] = Field(default=[], description="The symbols that a name may mean.")
 
 
 def build_app(lake: str | Path, access: Access, agents: Starlette | None = None) -> FastAPI:
     """The routes of `agents`, the MCP server, are served behind the same checks as the explorer's own."""
     app = FastAPI(title="codelake", version=version("codelake"), docs_url=None, redoc_url=None, lifespan=_warming)
-    app.state.reader, app.state.access = Reader(lake), access
-    for view in (overview, maps, search, symbols, neighbourhood, documents, flows, history, console):
+    app.state.reader, app.state.access, app.state.measurer = Reader(lake), access, Measurer()
+    for view in _ROUTES:
         app.include_router(view.router, prefix="/api", responses={"4XX": {"model": Problem}})
     if agents:
         app.include_router(APIRouter(routes=agents.routes, lifespan=agents.router.lifespan_context))
@@ -65,11 +87,15 @@ async def _warming(app: FastAPI) -> AsyncIterator[None]:
             connection.define()
         lay_out([], [])  # compiles Graphviz's WebAssembly
         highlight("a.py", [], [""])
-        import_module("pipeline.query.history.diff")
+        for module in ("pipeline.query.history.diff", "pipeline.rules.layer", "pygal"):
+            import_module(module)
+        with suppress(CodelakeError, OSError):
+            search.load_model(app.state.reader)
 
     warming = threading.Thread(target=warm)
     warming.start()
     yield
+    app.state.measurer.close()
     warming.join()
 
 
@@ -103,4 +129,6 @@ def _problem(_: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"detail": f"{first['loc'][-1]!a}: {first['msg']}"}, 400)
     detail = describe_failure(error)
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 409)
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
+    candidates = error.candidates if isinstance(error, symbols.NoSuchSymbolError) else []
+    problem = Problem(detail=detail.encode(errors="replace").decode(), candidates=candidates)
+    return JSONResponse(problem.model_dump(mode="json", exclude_defaults=True), status)

@@ -25,6 +25,12 @@ _PADDING, _HEIGHT, _LINE_HEIGHT, _INCH = 28, 44, 15, 72
 _one_at_a_time = threading.Lock()  # Graphviz keeps its state in globals
 
 
+class Site(BaseModel):
+    repo: str
+    path: str
+    line: int | None
+
+
 class Box(BaseModel):
     id: str
     name: str
@@ -33,6 +39,7 @@ class Box(BaseModel):
     label: list[str] = Field(default=[], description="The name's lines, shortened to fit.")
     hint: str = ""
     node_hash: str | None = None
+    site: Site | None = Field(default=None, description="Where it is written, if it has no node.")
     mark: Literal["focus", "warning", "fault"] | None = None
     state: Literal["open", "closed"] | None = Field(default=None, description="Null if nothing lies beyond it.")
     side: Literal["left", "right"] = Field(default="right", description="Where it opens.")

@@ -1,6 +1,6 @@
 SELECT node_hash, repo, symbol, kind, path, start_line AS line, is_test
 FROM nodes
-WHERE kind <> 'external' AND (
+WHERE kind NOT IN ('external', 'document') AND (
     contains(lower(symbol), $text) OR contains($text, '.') AND ends_with(lower(qualified_name), $text)
 )
 ORDER BY is_test,

@@ -1,1 +1,1 @@
-SELECT day, node_count, edge_count FROM snapshots WHERE repo = $repo AND day IS NOT NULL ORDER BY day;
+SELECT day, node_count, edge_count FROM snapshots WHERE repo = $repo AND day <= coalesce($last::DATE, day) ORDER BY day;

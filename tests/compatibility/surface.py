@@ -182,7 +182,10 @@ def explorer(space):
             for body in operation.get("requestBody", {}).get("content", {}).values():
                 facts += _fields(body["schema"], document, "body")
             yield f"route {method.upper()} {path}", facts
-            answer = _fields(operation["responses"]["200"]["content"]["application/json"]["schema"], document)
+            content = operation["responses"]["200"]["content"]  # a download has media types, and no schema
+            answer = (
+                _fields(content["application/json"]["schema"], document) if "application/json" in content else content
+            )
             yield f"answer of {method.upper()} {path}", [fact for fact in answer if not fact.startswith(REQUIRED)]
 
 

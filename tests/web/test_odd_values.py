@@ -26,7 +26,7 @@ def shop(tmp_path_factory):
 def usual(shop):
     """Values that get each request past its other parameters."""
     repo, node_hash, name = shop.sql("SELECT repo, node_hash, name FROM nodes WHERE kind = 'function' ORDER BY ALL")[0]
-    texts = dict.fromkeys(("name", "q", "text", "task", "chunk_id"), name)
+    texts = dict.fromkeys(("name", "q", "text", "task", "chunk_id"), name) | {"day": "2100-01-01", "series": repo}
     return texts | {"repo": repo, "node_hash": node_hash, "before": "current", "project": "shop", "query": "SELECT 1"}
 
 
@@ -48,6 +48,10 @@ def test_web_routes(shop, usual, odd):
         body = json.dumps({"language": language, "text": text.format(odd)})
         answer = visitor.post("/api/query", content=body, headers={"Content-Type": "application/json"})
         statuses[text] = answer.status_code
+    for route, field in (("query", "at"), ("query", "on"), ("download", "at"), ("download", "text")):
+        body = json.dumps({"text": "SELECT 1", "format": "csv", field: odd})
+        answer = visitor.post(f"/api/{route}", content=body, headers={"Content-Type": "application/json"})
+        statuses[f"{route} {field}"] = answer.status_code
     assert [request for request, status in statuses.items() if status >= 500] == []
 
 

@@ -69,9 +69,24 @@ def test_what_keeps_it_from_starting_is_told_in_a_line(space, monkeypatch):
 def test_an_empty_lake_answers_and_its_first_build_is_seen(space):
     visitor = client(space)
     assert visitor.get("/api/lake").json() == {"repositories": [], "projects": [], "has_documents": False}
-    assert visitor.get("/api/search?q=a").json() == {"symbols": [], "passages": None, "entities": None}
+    assert visitor.get("/api/search?q=a").json() == {
+        "symbols": [],
+        "passages": None,
+        "entities": None,
+        "files": [],
+        "notes": [],
+    }
     for url in ("repository?repo=shop", "flows?project=p", "history?repo=..", "entity?name=a", "passage?chunk_id=a"):
         assert visitor.get(f"/api/{url}").status_code == 400
+    for url in (
+        "trend",
+        "hotspots?repo=shop",
+        "package?ecosystem=npm&name=a",
+        "file?repo=shop&path=a",
+        "lake?at=2024-01-01",
+    ):
+        assert visitor.get(f"/api/{url}").status_code == 400
+    assert {visitor.get(f"/api/{url}").status_code for url in ("days", "trends", "packages", "rules")} == {200}
     space.index({"a.py": "def apple(): ...\n"})
     assert visitor.get("/api/search?q=APP").json()["symbols"][0]["symbol"] == "apple"
 
@@ -126,7 +141,7 @@ def test_openapi_describes_every_route_and_no_page_needs_a_cdn(space):
     for path, methods in visitor.get("/openapi.json").json()["paths"].items():
         (route,) = methods.values()
         assert route["description"], path
-        assert "$ref" in str(route["responses"]["200"]), path
+        assert "$ref" in str(route["responses"]["200"]) or path == "/api/download", path
     assert [visitor.get(url).status_code for url in ("/docs", "/redoc")] == [404, 404]
 
 

@@ -1,23 +1,25 @@
 """Routes for the console: runs a visitor's SQL or Cypher within limits, and lists the schema and the cookbook."""
 
 import time
-from functools import cache
+from functools import cache, partial
 from itertools import groupby, takewhile
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Response
+from pydantic import AfterValidator, BaseModel, Field
 
 from pipeline.display import plain
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.lake import Lake
 from pipeline.query.dictionary import dictionary
+from pipeline.query.guard import download
 from pipeline.query.guard.limits import Limits
-from pipeline.query.guard.process import run_guarded
+from pipeline.query.guard.process import run_apart, run_guarded
 from pipeline.query.guard.slots import query_slot
 from pipeline.query.reader import Reader
-from pipeline.web.reader import Reading
+from pipeline.web.plots import Plot, plot_of, rows_on
+from pipeline.web.reader import Reading, without_nul
 
 router = APIRouter(tags=["console"])
 
@@ -25,11 +27,22 @@ Language = Literal["sql", "cypher"]
 
 _ROWS, _CELLS, _LONGEST_CELL = 1_000, 20_000, 2_000
 _EXACT_IN_JAVASCRIPT = 2**53
+_MEDIA_TYPES = {"csv": "text/csv", "tsv": "text/tab-separated-values", "parquet": "application/vnd.apache.parquet"}
 
 
-class Question(BaseModel):
+class Statement(BaseModel):
     language: Language = "sql"
     text: str = Field(min_length=1, max_length=20_000)
+    at: Annotated[str, AfterValidator(without_nul)] = Field("", max_length=500, description="As `--at` takes it.")
+
+
+class Question(Statement):
+    cut: bool = Field(False, description="Past 10,000 rows, give the first ones and `is_cut` instead of an error.")
+    on: str = Field("", max_length=50, description="Give only the rows of this one of the plot's `days`.")
+
+
+class Download(Statement):
+    format: download.Format
 
 
 class Table(BaseModel):
@@ -38,6 +51,8 @@ class Table(BaseModel):
     total: int
     seconds: float
     notes: list[str]
+    is_cut: bool = Field(description="Whether it has more rows than `total`.")
+    plot: Plot | None = Field(description="Of all rows, if one column has dates and another has numbers.")
 
 
 class Column(BaseModel):
@@ -67,16 +82,37 @@ class Reference(BaseModel):
 @router.post("/query")
 def query(reader: Reading, question: Question) -> Table:
     """One statement that only reads the lake, within 5 s, 10,000 rows and 256 MiB. Two may run at once."""
-    started = time.monotonic()
+    started, limits = time.monotonic(), Limits(cuts_rows=question.cut)
     with query_slot():
         if question.language == "cypher":
-            result, notes = _cypher(reader, question.text)
+            result, notes = _cypher(reader, question, limits)
         else:
-            result, notes = run_guarded(reader.lake, question.text, Limits()), []
+            result, notes = run_guarded(reader.lake, question.text, limits, reader.past_refs(question.at)), []
+    is_cut, result = len(result.rows) > limits.rows, Result(result.columns, result.rows[: limits.rows])
+    plot = None if is_cut else plot_of(result)
+    result = rows_on(result, question.on) if question.on and plot else result
     shown = result.rows[: min(_ROWS, _CELLS // max(1, len(result.columns)))]
     cells = [[_cell(value) for value in row] for row in shown]
     seconds = round(time.monotonic() - started, 3)
-    return Table(columns=result.columns, rows=cells, total=len(result.rows), seconds=seconds, notes=notes)
+    total = len(result.rows)
+    return Table(
+        columns=result.columns, rows=cells, total=total, seconds=seconds, notes=notes, is_cut=is_cut, plot=plot
+    )
+
+
+@router.post("/download", response_class=Response, responses={200: {"content": {t: {} for t in _MEDIA_TYPES.values()}}})
+def download_result(reader: Reading, wanted: Download) -> Response:
+    """The whole result of a query as a file, within 60 s, 1,000,000 rows and 512 MiB."""
+    from pipeline.query.cypher.compiler import compile_query
+    from pipeline.query.cypher.running import path_limits
+    from pipeline.query.cypher.statement import PathLimits
+
+    statement = compile_query(wanted.text, {}, PathLimits()) if wanted.language == "cypher" else wanted.text
+    work = partial(download.encode_result, statement, wanted.format)
+    with query_slot(), path_limits():
+        content = run_apart(reader.lake, work, download.LIMITS, reader.past_refs(wanted.at))
+    headers = {"Content-Disposition": f'attachment; filename="result.{wanted.format}"'}
+    return Response(content, media_type=_MEDIA_TYPES[wanted.format], headers=headers)
 
 
 @router.get("/reference")
@@ -85,14 +121,14 @@ def reference(reader: Reading) -> Reference:
     return _reference(reader.lake)
 
 
-def _cypher(reader: Reader, text: str) -> tuple[Result, list[str]]:
+def _cypher(reader: Reader, question: Question, limits: Limits) -> tuple[Result, list[str]]:
     from pipeline.query.cypher.compiler import compile_query  # its grammar is slow to load
     from pipeline.query.cypher.running import absent_names, run_cypher
     from pipeline.query.cypher.statement import PathLimits
 
-    compiled = compile_query(text, {}, PathLimits())
-    result = run_cypher(reader.lake, compiled, Limits())
-    with reader.current() as connection:
+    compiled = compile_query(question.text, {}, PathLimits())
+    result = run_cypher(reader.lake, compiled, limits, reader.past_refs(question.at))
+    with reader.at(question.at) as connection:
         return result, [*compiled.notes, *absent_names(connection, compiled)]
 
 

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
 from pipeline.query.entities.lookup import find_entity, mentions, neighbourhood
-from pipeline.web.layout import Arrow, Box, Diagram, lay_out
+from pipeline.web.layout import Arrow, Box, Diagram, Site, lay_out
 from pipeline.web.reader import Reading, Text, rows
 from pipeline.web.routes.symbols import Node
 
@@ -20,6 +20,7 @@ class Excerpt(BaseModel):
     passage: str
     after: str
     is_whole: bool = Field(description="Whether the three make up the whole document.")
+    file: Site | None = Field(default=None, description="The same file in an indexed repository.")
 
 
 class Sentence(BaseModel):
@@ -46,13 +47,17 @@ class EntityPage(BaseModel):
 
 
 @router.get("/passage")
-def passage(reader: Reading, chunk_id: Text) -> Excerpt:
-    """A chunk, with up to 20,000 characters on either side."""
+def passage(reader: Reading, chunk_id: Text = "", path: Text = "", containing: Text = "") -> Excerpt:
+    """A chunk, or the first of a document that has some text, with up to 20,000 characters on either side."""
     with reader.current() as connection:
-        found = rows(connection, "passage", chunk_id=chunk_id, around=_AROUND)
-    if not found:
-        raise UsageError("the documents do not have this passage: it may have been edited, so search for it")
-    return Excerpt(**found[0])
+        found = rows(connection, "passage", chunk_id=chunk_id, path=path, containing=containing, around=_AROUND)
+        if not found:
+            raise UsageError("the documents do not have this passage: it may have been edited, so search for it")
+        path = found[0]["path"]
+        places = [(ref.repo, path.removeprefix(f"{ref.location}/")) for ref in connection.catalog.refs]
+        files = [row for repo, own in places if own != path for row in rows(connection, "file", repo=repo, path=own)]
+    in_graph = (Site(**row, line=None) for row in files if row["node_hash"])
+    return Excerpt(**found[0], file=next(in_graph, None))
 
 
 @router.get("/entity")

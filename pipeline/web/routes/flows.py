@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from pipeline.errors import UsageError
 from pipeline.identity import key
 from pipeline.query.flows.steps import flows, is_outdated
-from pipeline.web.layout import Arrow, Box, Diagram, lay_out
-from pipeline.web.reader import Marked, Reading, Row, Text
+from pipeline.web.layout import Arrow, Box, Diagram, Site, lay_out
+from pipeline.web.reader import Marked, Row, Text, Viewed, rows
 
 router = APIRouter(tags=["flows"])
 
@@ -34,6 +34,19 @@ class Flow(BaseModel):
     starts: list[Start]
     start: str = Field(description="The one that is drawn, or `all`.")
     diagram: Diagram
+
+
+class LooseEnd(Site):
+    kind: Literal["link", "page", "call"]
+    name: str
+    reason: str
+
+
+class LooseEnds(BaseModel):
+    pages: int = Field(description="The pages that were looked at.")
+    calls: int = Field(description="The HTTP calls that were looked at.")
+    counts: dict[str, int] = Field(description="By kind.")
+    ends: list[LooseEnd] = Field(description="The first 300 of each kind.")
 
 
 class _Steps:
@@ -83,13 +96,14 @@ class _Steps:
             detail=" · ".join(filter(None, [step["layer"], remark])),
             hint=f"{step['path']}:{step['line']}" if step["path"] else "",
             node_hash=step["node_hash"],
+            site=Site(**step) if step["path"] and not step["node_hash"] else None,
             mark="fault" if _is_dangling(step) else "warning" if note else None,
         )
 
 
 @router.get("/flows")
 def flow(
-    reader: Reading,
+    lake: Viewed,
     project: Text,
     opened: Marked,
     closed: Marked,
@@ -98,8 +112,8 @@ def flow(
     containing: Text = "",
 ) -> Flow:
     """`start` is the id of a page or endpoint, or `all`. Without it, the largest flow that is still readable."""
-    with reader.current() as connection:
-        outdated = is_outdated(connection, project)
+    with lake.connection() as connection:
+        outdated = is_outdated(connection, project) and connection.catalog.is_current
         steps = _Steps(flows(connection, project, view, None).records(), view)
     if not start:
         sizes = {} if view == "frontend" else {own: steps.size(own) for own in steps.starts}
@@ -114,6 +128,15 @@ def flow(
         start=start,
         diagram=_diagram(steps, start, set(opened), set(closed), of_pages=view == "frontend"),
     )
+
+
+@router.get("/flows/loose-ends")
+def loose_ends(lake: Viewed, project: Text) -> LooseEnds:
+    """A project's links to no page, pages that no link leads to, and HTTP calls that reach no route."""
+    with lake.connection() as connection:
+        is_outdated(connection, project)  # refuses an unknown project
+        (found,) = rows(connection, "loose_ends", project=project, limit=_LISTED)
+    return LooseEnds(**found)
 
 
 def _is_dangling(step: Row) -> bool:

@@ -1,17 +1,26 @@
 """Routes for a repository's snapshots, and for what changed between two of them."""
 
 from datetime import date
-from typing import Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from pipeline.errors import UsageError
+from pipeline.lake.lake import Lake
+from pipeline.lake.records import Ref
 from pipeline.query.history.log import log
+from pipeline.query.history.moments import refs_at
 from pipeline.web.reader import Offset, Reading, Text
+from pipeline.web.side_by_side import Pair, side_by_side
+
+if TYPE_CHECKING:
+    import polars as pl
 
 router = APIRouter(tags=["history"])
 
 _PAGE = 100
+_latest: "dict[tuple[str, ...], pl.DataFrame]" = {}  # one comparison, for its further pages and filters
 
 Kind = Literal["added", "removed", "changed"]
 
@@ -34,12 +43,27 @@ class Change(BaseModel):
     target: str | None
     path: str | None
     line: int | None
+    node_hash: str = Field(description="Of the symbol, or of the edge's source. A removed one is in `before`.")
+    target_hash: str | None
 
 
 class Changes(BaseModel):
     counts: dict[str, int] = Field(description="Before any filter, under keys such as `symbol added`.")
     total: int
     changes: list[Change]
+
+
+class Side(BaseModel):
+    path: str | None
+    line: int | None
+    is_at_hand: bool = Field(description="Whether the indexed bytes were found, on disk or in git.")
+
+
+class SourceChange(BaseModel):
+    before: Side | None = Field(description="Null if the build does not have the symbol.")
+    after: Side | None
+    pairs: list[Pair] = Field(description="Empty unless both sides are at hand.")
+    is_cut: bool
 
 
 @router.get("/history")
@@ -62,9 +86,7 @@ def changes(
     """What `codelake diff` lists, 100 at a time."""
     import polars as pl
 
-    from pipeline.query.history.diff import diff
-
-    found = diff(reader.lake, before, after, repo).changes
+    found = _changes(reader.lake, *_refs(reader.lake, repo, before, after))
     counts = {f"{noun} {verb}": count for noun, verb, count in found.group_by("what", "change").len().rows()}
     text = pl.concat_str("name", "target", "path", separator=" ", ignore_nulls=True).str.to_lowercase()
     chosen = found.filter(
@@ -74,3 +96,41 @@ def changes(
     )
     page = [Change(**row) for row in chosen.slice(offset, _PAGE).to_dicts()]
     return Changes(counts=counts, total=chosen.height, changes=page)
+
+
+@router.get("/diff/source")
+def source_change(
+    reader: Reading,
+    repo: Text,
+    node_hash: Text,
+    before: Text,
+    after: Text = "current",
+    line: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> SourceChange:
+    """A symbol's source in two builds, in up to 1,500 rows. Unchanged lines are folded, but for those around `line`."""
+    from pipeline.query.history.versions import version_in
+
+    versions = [version_in(reader.lake, ref, node_hash) for ref in _refs(reader.lake, repo, before, after)]
+    if not any(versions):
+        raise UsageError("neither build has this symbol")
+    old, new = (
+        Side(path=each.path, line=each.line, is_at_hand=each.lines is not None) if each else None for each in versions
+    )
+    is_at_hand = all(side.is_at_hand for side in (old, new) if side)
+    pairs, is_cut = side_by_side(versions[0], versions[1], line) if is_at_hand else ([], False)
+    return SourceChange(before=old, after=new, pairs=pairs, is_cut=is_cut)
+
+
+def _refs(lake: Lake, repo: str, before: str, after: str) -> tuple[Ref, Ref]:
+    return refs_at(lake, before, repo)[0], refs_at(lake, after, repo)[0]
+
+
+def _changes(lake: Lake, before: Ref, after: Ref) -> "pl.DataFrame":
+    from pipeline.query.history.diff import changes_between
+
+    key = (lake.location, before.repo, before.build, after.build)
+    if (found := _latest.get(key)) is None:
+        found = changes_between(lake, before, after)
+        _latest.clear()
+        _latest[key] = found
+    return found

@@ -9,9 +9,8 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from pipeline.lake.connection import Connection
-from pipeline.query.history.moments import chosen_repositories
 from pipeline.web.layout import Arrow, Box, Diagram, lay_out
-from pipeline.web.reader import Reading, Row, Text, rows
+from pipeline.web.reader import Row, Text, Viewed, require_build, rows
 
 router = APIRouter(tags=["overview"])
 
@@ -35,10 +34,10 @@ class Map(BaseModel):
 
 
 @router.get("/map/folders")
-def folders(reader: Reading, repo: Text, under: Annotated[str | None, Query(max_length=4_000)] = None) -> Map:
+def folders(view: Viewed, repo: Text, under: Annotated[str | None, Query(max_length=4_000)] = None) -> Map:
     """Without `under`, the deepest folder that holds two thirds of the definitions. `/` is the root."""
-    with reader.current() as connection:
-        chosen_repositories(connection.lake, repo)
+    with view.connection() as connection:
+        require_build(connection, repo)
         files = rows(connection, "map_files", repo=repo, community=None)
         prefix = f"{under.strip('/')}/".lstrip("/") if under else ""
         parts = _children(files, prefix)
@@ -48,10 +47,10 @@ def folders(reader: Reading, repo: Text, under: Annotated[str | None, Query(max_
 
 
 @router.get("/map/communities")
-def communities(reader: Reading, repo: Text, community: Annotated[int | None, Query(ge=1, le=10**9)] = None) -> Map:
+def communities(view: Viewed, repo: Text, community: Annotated[int | None, Query(ge=1, le=10**9)] = None) -> Map:
     """With a number, that community's files. Empty until the build is analysed."""
-    with reader.current() as connection:
-        chosen_repositories(connection.lake, repo)
+    with view.connection() as connection:
+        require_build(connection, repo)
         parts = [Part(**row) for row in rows(connection, "communities", repo=repo)]
         if community is None:
             return _map("", parts, rows(connection, "community_uses", repo=repo))

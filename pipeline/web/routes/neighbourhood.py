@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pipeline.query.symbols import Seed
 from pipeline.query.traversal import with_constructors
 from pipeline.web.layout import Arrow, Box, Diagram, lay_out
-from pipeline.web.reader import Marked, Reading, Row, rows
+from pipeline.web.reader import Marked, Row, Viewed, rows
 from pipeline.web.routes.symbols import node_of
 
 router = APIRouter(tags=["symbols"])
@@ -16,9 +16,9 @@ _A_SIDE, _MOST_BOXES, _ID_DIGITS = 6, 120, 10
 
 
 @router.get("/symbol/{node_hash}/graph")
-def graph(reader: Reading, node_hash: str, opened: Marked) -> Diagram:
+def graph(view: Viewed, node_hash: str, opened: Marked) -> Diagram:
     """At most 7 boxes on a side of each box, of which the last may count the rest, and 120 in all."""
-    with reader.current() as connection:
+    with view.connection() as connection:
         centre = node_of(connection, node_hash)
         own, *makers = with_constructors(connection, Seed(centre["repo"], centre["node_id"]), centre["kind"])
         wanted = " ".join(opened)
@@ -45,7 +45,9 @@ def graph(reader: Reading, node_hash: str, opened: Marked) -> Diagram:
             label = "" if far["edge_type"] == "calls" else far["edge_type"].replace("_", " ")
             arrows[source, target] = Arrow(source=source, target=target, label=label, hint=far["edge_type"])
         if neighbours and (rest := neighbours[0]["total"] - len(neighbours)):
-            more = Box(id=f"{near_id}-{side}", name=f"{rest:,} more", kind="more", detail="see the list")
+            more = Box(
+                id=f"{near_id}-{side}", name=f"{rest:,} more", kind="more", detail="see the list", hint=near["symbol"]
+            )
             boxes[more.id] = more.model_copy(update={"side": side, "node_hash": near["node_hash"]})
             source, target = (more.id, near_id) if side == "left" else (near_id, more.id)
             arrows[source, target] = Arrow(source=source, target=target, is_dashed=True)

@@ -10,7 +10,7 @@ from pipeline.lake.history import read_history
 from pipeline.lake.schema.projects import PROJECT
 from pipeline.query.documents import has_documents
 from pipeline.query.history.moments import chosen_repositories
-from pipeline.web.reader import Reading, Text, rows
+from pipeline.web.reader import Reading, Text, Viewed, require_build, rows
 
 router = APIRouter(tags=["overview"])
 
@@ -35,6 +35,10 @@ class Contents(BaseModel):
     repositories: list[Repository]
     projects: list[Project]
     has_documents: bool
+
+
+class Days(BaseModel):
+    days: list[date]
 
 
 class Size(BaseModel):
@@ -68,16 +72,17 @@ class Health(BaseModel):
 
 
 @router.get("/lake")
-def contents(reader: Reading) -> Contents:
-    """The repositories with their current builds, and the linked projects."""
-    with reader.current() as connection:
+def contents(view: Viewed) -> Contents:
+    """The repositories with their builds, and the linked projects."""
+    with view.connection() as connection:
         refs, layers, documented = connection.catalog.refs, connection.catalog.layers, has_documents(connection)
+    is_current = connection.catalog.is_current  # the builds of a past day are linked when they are asked for
     return Contents(
         repositories=[
             Repository(**asdict(ref), days=len(read_history(connection.lake, ref.repo).days)) for ref in refs
         ],
         projects=[
-            Project(name=layer.name, repos=list(layer.members), is_outdated=layer.is_outdated(refs))
+            Project(name=layer.name, repos=list(layer.members), is_outdated=is_current and layer.is_outdated(refs))
             for layer in layers
             if layer.scope == PROJECT
         ],
@@ -85,15 +90,24 @@ def contents(reader: Reading) -> Contents:
     )
 
 
+@router.get("/days")
+def days(reader: Reading) -> Days:
+    """The days on which any repository has a build, from the latest."""
+    lake = reader.lake
+    built = {day for repo in chosen_repositories(lake, None) for day in read_history(lake, repo).days}
+    return Days.model_validate({"days": sorted(built, reverse=True)})
+
+
 @router.get("/repository")
-def health(reader: Reading, repo: Text) -> Health:
+def health(view: Viewed, repo: Text) -> Health:
     """A repository's coverage, its size by day, and the commonest reasons for files that were not read in full."""
-    stale = reader.stale(repo)
-    with reader.current() as connection:
-        chosen_repositories(connection.lake, repo)
+    stale = [] if view.past_refs() else view.reader.stale(repo)
+    with view.connection() as connection:
+        require_build(connection, repo)
+        last = next((ref.day for ref in connection.catalog.refs if ref.repo == repo), None)
         return Health(
             coverage=Coverage(**next(iter(rows(connection, "coverage", repo=repo)), {})),
-            sizes=[Size(**row) for row in rows(connection, "sizes", repo=repo)],
+            sizes=[Size(**row) for row in rows(connection, "sizes", repo=repo, last=last)],
             omissions=[Omission(**row) for row in rows(connection, "omissions", repo=repo)],
             stale=stale[0].summary if stale else None,
         )

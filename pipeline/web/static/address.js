@@ -12,8 +12,15 @@ export function here() {
 
 export const param = (name, otherwise = null) => here().params.get(name) ?? otherwise;
 export const params = (name) => here().params.getAll(name);
-export const link = (view, values = {}) => `#/${view}${encode(values) && "?"}${encode(values)}`;
+
+/** A link keeps the chosen day, unless `values` has an `at` of its own. */
+export function link(view, values = {}) {
+  const query = encode(Object.hasOwn(values, "at") ? values : { ...values, at: param("at") });
+  return `#/${view}${query && "?"}${query}`;
+}
+
 export const symbolLink = (name, more) => link("symbol", { name, ...more });
+export const fileLink = ({ repo, path, line }, more) => link("file", { repo, path, line, ...more });
 
 /** The current address, with some values changed. */
 export function changed(values) {
@@ -26,6 +33,9 @@ export const changing = (values) => ({ href: changed(values), onclick: (event) =
 
 /** Record a change without a step in the browser's history. */
 export const remember = (values) => history.replaceState(null, "", changed(values));
+
+/** Record a change as a step that Back undoes. */
+export const go = (values) => { location.hash = changed(values); };
 
 export function amend(values) {
   remember(values);

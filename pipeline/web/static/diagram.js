@@ -5,9 +5,12 @@ import { notes } from "./parts.js";
 
 const MARGIN = 28, LEGIBLE = 0.75, HEAD = 7;
 
-/** `href(box)` is where a box leads; `toggle(box)` opens or closes it. The zoom is kept across drawings. */
-export function diagram({ href, toggle }) {
-  const port = h("div.port"), foot = h("div.foot");
+/**
+ * `href(box)` is where a box leads; `toggle(box)` opens or closes it. The zoom is kept across drawings.
+ * A diagram that `isWhole` opens with every box in sight, however small that makes them.
+ */
+export function diagram({ href, toggle, isWhole = false }) {
+  const port = h(isWhole ? "div.port.whole" : "div.port"), foot = h("div.foot");
   const button = (text, label, act) => h("button", { "aria-label": label, title: label, onclick: act }, text);
   const element = h("div.diagram", {}, port, h("div.bar", {}, foot, h("div.zoom", {},
     button("−", "Zoom out", () => zoom(scale / 1.25)), button("+", "Zoom in", () => zoom(scale * 1.25)),
@@ -17,7 +20,7 @@ export function diagram({ href, toggle }) {
   const fitting = () => Math.min(1, (port.clientWidth - 2) / size.width);
 
   function resize(to) {
-    scale = Math.max(0.1, Math.min(3, to));
+    scale = Math.max(0.05, Math.min(3, to));
     picture.setAttribute("width", size.width * scale);
     picture.setAttribute("height", size.height * scale);
   }
@@ -40,7 +43,7 @@ export function diagram({ href, toggle }) {
       arrows, data.boxes.map((box) => drawBox(box, href(box), flip, light)));
     // The caller has put the element in the page by then, so it has a width.
     queueMicrotask(() => {
-      resize(isZoomed ? scale : Math.max(LEGIBLE, fitting()));
+      resize(isZoomed ? scale : isWhole ? fitting() : Math.max(LEGIBLE, fitting()));
       const box = data.boxes.find((each) => each.id === anchor) ?? data.boxes.find((each) => each.mark === "focus") ?? data.boxes[0];
       const middle = (start, length) => (MARGIN + start + length / 2) * scale;
       if (box) port.scrollTo(middle(box.x, box.width) - port.clientWidth / 2, middle(box.y, box.height) - port.clientHeight / 2);
@@ -53,6 +56,7 @@ export function diagram({ href, toggle }) {
     return element;
   }
 
+  if (isWhole) new ResizeObserver(() => picture && !isZoomed && port.clientWidth && requestAnimationFrame(() => resize(fitting()))).observe(element);
   port.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();

@@ -1,70 +1,102 @@
-// SQL and Cypher, with the cookbook and the schema beside them.
+// SQL and Cypher, with the cookbook, the schema and earlier queries beside them.
 
-import { changed, param, remember, symbolLink } from "../address.js";
-import { get, post, region } from "../api.js";
+import { changed, go, param } from "../address.js";
+import { get, keepingFocus, region, shared } from "../api.js";
 import { fill, h } from "../dom.js";
-import { badge, count, empty, heading, notes, number, section, table, tabs } from "../parts.js";
+import { badge, heading, notes, section, tabs } from "../parts.js";
+import { queryResult } from "./result.js";
 
 const EXAMPLES = {
   sql: "SELECT edge_type, count(*) AS edges\nFROM edges\nGROUP BY ALL\nORDER BY edges DESC",
   cypher: "MATCH (caller)-[:CALLS]->(callee)\nRETURN caller.symbol, callee.symbol\nLIMIT 20",
 };
-const NODE_HASH = /^(node|source|target|caller|handler|route|page)_hash$/;
+const KEPT = 30;
+const FRESH = { show: null, day: null };
+
+// The tab remembers its last address in the console, what was typed at each address, and the queries that it has left.
+const recalled = () => ({ last: {}, drafts: [], recent: [], ...JSON.parse(sessionStorage.console ?? "{}") });
+const store = (values) => { sessionStorage.console = JSON.stringify({ ...recalled(), ...values }); };
+const isAt = ({ language, text }) => (each) => each.language === language && each.text === text;
+const draftAt = (place) => recalled().drafts.find(isAt(place))?.typed;
+const addRecent = (query) => store({ recent: [query, ...recalled().recent.filter((each) => !isAt(query)(each))].slice(0, KEPT) });
+
+function setDraft(place, typed) {
+  const others = recalled().drafts.filter((each) => !isAt(place)(each));
+  store({ drafts: (typed === null ? others : [{ ...place, typed }, ...others]).slice(0, KEPT) });
+}
+
+export const lastQuery = () => recalled().last;
 
 export function consoleView() {
-  const languages = tabs("language", { sql: "SQL", cypher: "Cypher" }, { text: null });
-  const shelves = tabs("shelf", { cookbook: "Cookbook", schema: "Schema" });
+  const languages = tabs("language", { sql: "SQL", cypher: "Cypher" }, { ...FRESH, text: null });
+  const shelves = tabs("shelf", { cookbook: "Cookbook", schema: "Schema", recent: "Recent" });
   const editor = h("textarea", { "aria-label": "Query", spellcheck: "false", rows: 9, maxlength: 20_000 });
-  const answer = region((question) => (question.text ? post("query", question) : null), drawTable, h("div.card", { "aria-live": "polite" }));
-  const reference = get("reference");
-  const shelf = region(() => reference, (found, { name, language }) => (name === "schema" ? drawSchema(found) : drawCookbook(found, language)));
-  const drafts = { ...EXAMPLES };
-  let language, asked;
+  const result = queryResult(editor), hint = h("span"), reference = shared(() => get("reference"));
+  const shelf = region(({ name }) => name !== "recent" && reference(), (found, { name, language }) =>
+    (name === "schema" ? drawSchema(found) : name === "recent" ? drawRecent() : drawCookbook(found, language)));
+  let place = {}, unrun = null;
 
   function run() {
-    remember({ language, text: (asked = editor.value.trim()) });
-    shelves.show(param("shelf", "cookbook"));
-    answer.show({ language, text: asked }, true);
+    const query = { language: place.language, text: editor.value.trim() };
+    if (!query.text) return;
+    setDraft(place, null);
+    setDraft(query, null);
+    addRecent(query);
+    if (isAt(place)(query)) return result.show(place, true);
+    go({ ...FRESH, ...query });
   }
 
-  editor.addEventListener("input", () => { drafts[language] = editor.value; });
+  /** A link to a query. What was typed and not run is kept, and offered below the editor. */
+  const opener = (query, ...content) => h("a.row", {
+    href: changed({ ...FRESH, ...query }),
+    onclick(event) {
+      event.currentTarget.href = changed({ ...FRESH, ...query });
+      const typed = draftAt(place)?.trim();
+      if (typed && typed !== query.text) addRecent((unrun = { language: place.language, text: typed }));
+      setDraft(query, null);
+      if (isAt(place)(query)) load();
+    },
+  }, content);
+  const drawCookbook = ({ recipes }, wanted) =>
+    recipes.filter(({ language }) => language === wanted).map(({ title, language, text }) => opener({ language, text }, title));
+  const drawRecent = () => (recalled().recent.length
+    ? recalled().recent.map((query) => opener(query, h("span.snippet.value", {}, query.text))) : notes(["This tab has run no query yet."]));
+
+  function load() {
+    const kept = unrun;
+    editor.value = draftAt(place) ?? (place.text || EXAMPLES[place.language]);
+    unrun = null;
+    const restore = () => {
+      setDraft({ language: kept.language, text: "" }, kept.text);
+      go({ ...FRESH, language: kept.language, text: null });
+    };
+    keepingFocus(hint, () => fill(hint, kept ? h("button", { onclick: restore }, "Back to what you typed")
+      : [h("kbd", {}, "Ctrl"), " ", h("kbd", {}, "Enter"), " runs it"]));
+  }
+
+  editor.addEventListener("input", () => setDraft(place, editor.value));
   editor.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run());
+  // On a touch screen the keyboard would cover the page, and a user of the day picker wants to stay there.
+  if (matchMedia("(pointer: fine)").matches && !document.activeElement.closest("#day")) queueMicrotask(() => editor.focus({ preventScroll: true }));
   return {
-    content: h("div.stack", {}, heading("Console", h("span.muted", {}, "Read-only, within 5 seconds, 10,000 rows and 256 MiB")),
-      h("div.split", {}, h("aside.side", {}, shelves.element, shelf.element),
-        h("div.stack", {}, section("Query", languages.element, editor,
-          h("div.pager", {}, h("span", {}, h("kbd", {}, "Ctrl"), " ", h("kbd", {}, "Enter"), " runs it"), h("button.primary", { onclick: run }, "Run"))),
-        answer.element))),
+    content: h("div.stack", {}, heading("Console", h("span.muted", {}, "Read-only, within 5 seconds and 256 MiB")),
+      h("div.split.side-last", {},
+        h("div.stack", {}, section("Query", languages.element, editor, h("div.pager", {}, hint, h("button.primary", { onclick: run }, "Run"))), result.element),
+        h("aside.side", {}, shelves.element, shelf.element))),
     update() {
-      const wanted = param("language") === "cypher" ? "cypher" : "sql", text = param("text", "");
-      if (wanted !== language || text !== asked) {
-        [language, asked] = [wanted, text];
-        editor.value = drafts[language] = text || drafts[language];
-        answer.show({ language, text });
+      const wanted = { language: param("language") === "cypher" ? "cypher" : "sql", text: param("text", "") };
+      if (!isAt(place)(wanted)) {
+        place = wanted;
+        store({ last: place });
+        load();
       }
-      languages.show(language);
+      result.show(place);
+      languages.show(place.language);
       shelves.show(param("shelf", "cookbook"));
-      shelf.show({ name: param("shelf"), language });
+      shelf.show({ name: param("shelf"), language: place.language, recent: param("shelf") === "recent" && recalled().recent });
     },
   };
 }
-
-function drawTable(result) {
-  if (!result) return empty("Nothing has run yet", "Write a query, or take one from the cookbook.");
-  const { columns, rows, total, seconds } = result;
-  const cell = (value, at) => {
-    if (value === null) return h("span.muted", {}, "null");
-    if (NODE_HASH.test(columns[at]) && typeof value === "string") return h("a.value", { href: symbolLink(value) }, value);
-    return h("span.value", {}, typeof value === "object" ? JSON.stringify(value) : String(value));
-  };
-  const numeric = columns.map((_, at) => rows.every((row) => row[at] === null || typeof row[at] === "number"));
-  const shown = rows.length < total ? `, of which the first ${number(rows.length)} are shown` : "";
-  return [h("header", {}, h("h2", {}, "Result"), h("span.muted", {}, `${count(total, "row")} in ${seconds.toFixed(2)} s${shown}`)),
-    rows.length ? table(columns, rows.map((row) => row.map(cell)), numeric) : empty("No rows"), notes(result.notes)];
-}
-
-const drawCookbook = ({ recipes }, language) => recipes.filter((recipe) => recipe.language === language)
-  .map(({ title, text }) => h("a.row", { href: changed({ language, text }) }, title));
 
 function drawSchema({ entries }) {
   const entry = ({ kind, name, description, columns }) =>

@@ -1,16 +1,23 @@
 // A project's flows: the pages or endpoints on the left, and a diagram that opens and closes.
 
-import { amend, changed, link, param, params, remember, symbolLink } from "../address.js";
+import { amend, changed, fileLink, link, param, params, remember, symbolLink } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { diagram } from "../diagram.js";
 import { fill, h } from "../dom.js";
-import { badge, empty, filter, heading, notes, number, picker, section, tabs } from "../parts.js";
+import { badge, count, empty, filter, heading, notes, number, picker, section, siteLink, tabs, words } from "../parts.js";
 
 const VIEWS = {
   full: { label: "Full stack", title: "From page to table", starts: "pages", lack: "pages that make an HTTP call" },
   backend: { label: "Backend", title: "From endpoint to table", starts: "endpoints", lack: "routes" },
   frontend: { label: "Frontend", title: "From page to page", starts: "pages", lack: "pages" },
 };
+// For each kind of loose end: its name, its tone, and what to say if there is none among so many pages and calls.
+const ENDS = {
+  link: ["Dead links", "fault", ({ pages }) => (pages ? `None among the links that were found on ${count(pages, "page")}` : "No page is known")],
+  page: ["Unreachable pages", "warning", ({ pages }) => (pages ? `None among ${count(pages, "page")}` : "No page is known")],
+  call: ["Calls without a route", "fault", ({ calls }) => (calls ? `None among ${count(calls, "HTTP call")}` : "No HTTP call is known")],
+};
+const REASONS = { unreached: "no link was found", other_method: "the route takes another method", other_host: "another host" };
 const FRESH = { start: null, opened: null, closed: null };
 
 export function flowsView({ projects }) {
@@ -23,7 +30,7 @@ export function flowsView({ projects }) {
   const labels = Object.fromEntries(Object.entries(VIEWS).map(([name, { label }]) => [name, label]));
   const views = tabs("view", labels, FRESH), starts = h("div.starts");
   const draw = diagram({
-    href: ({ node_hash }) => node_hash && symbolLink(node_hash),
+    href: ({ node_hash, site }) => (node_hash ? symbolLink(node_hash) : site && fileLink(site)),
     toggle({ id, state }) {
       const [gains, loses] = state === "open" ? ["closed", "opened"] : ["opened", "closed"];
       amend({ [gains]: [...params(gains), id], [loses]: params(loses).filter((each) => each !== id) });
@@ -37,10 +44,13 @@ export function flowsView({ projects }) {
         ? draw(answer.diagram) : empty(`${project} has no ${VIEWS[view].lack}`)),
     ];
   });
+  const ends = region(() => get("flows/loose-ends", { project }), drawEnds);
+  ends.show();
   const choice = picker("Project", projects.map(({ name }) => [name, name]), project, (to) => { location.hash = link("flows", { project: to }); });
   return {
     content: h("div.stack", {}, heading("Flows", choice, views.element),
-      h("div.split.starts-beside", {}, h("aside.side", {}, filter("Filter"), starts), flow.element)),
+      h("div.split.starts-beside", {}, h("aside.side", {}, filter("Filter"), starts),
+        h("div.stack", {}, h("section.card", { "aria-label": "Loose ends" }, ends.element), flow.element))),
     update() {
       const view = Object.hasOwn(VIEWS, param("view")) ? param("view") : "full";
       views.show(view);
@@ -58,6 +68,22 @@ function drawStarts({ starts, start: chosen, total }, view) {
       own.map(({ id, name, is_unreached, dangling }) => entry(id, h("span.line.wrap", {}, h("span.name", {}, name),
         is_unreached && badge("unreachable", "warning"), dangling > 0 && badge(`${dangling} dangling`, "fault"))))]),
     total > starts.length && notes([`The first ${starts.length} are listed: filter for the others.`]),
+  ];
+}
+
+function drawEnds(found) {
+  const { counts, ends } = found, kinds = Object.entries(ENDS);
+  const row = (end) => h("div.row", {},
+    h("span.line.wrap", {}, h("a.name", { href: fileLink(end) }, end.name), badge(REASONS[end.reason] ?? words(end.reason)), h("span.end", {}, end.repo)),
+    siteLink(end));
+  return [
+    kinds.filter(([kind]) => counts[kind]).map(([kind, [title, tone]]) => {
+      const own = ends.filter((end) => end.kind === kind);
+      return h("details", {}, h("summary", {}, title, badge(number(counts[kind]), tone)),
+        h("div.scroll", {}, own.map(row)), counts[kind] > own.length && notes([`The first ${own.length} are listed.`]));
+    }),
+    kinds.some(([kind]) => !counts[kind]) && h("div.findings", {}, kinds.filter(([kind]) => !counts[kind])
+      .map(([, [title, , none]]) => h("span", {}, h("strong", {}, title), h("span.muted", {}, none(found))))),
   ];
 }
 

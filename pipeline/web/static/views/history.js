@@ -1,19 +1,23 @@
-// A repository's days, and what changed between two of them.
+// A repository's days, what changed between two of them, and the source before and after.
 
-import { amend, changed, link, param, remember, symbolLink } from "../address.js";
+import { amend, changed, go, link, param, remember, symbolLink } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { fill, h } from "../dom.js";
-import { badge, empty, filter, heading, kind, number, pager, picker, place, section, table, tabs, tail, words } from "../parts.js";
-import { noRepository } from "./overview.js";
+import {
+  badge, empty, filter, heading, kind, noRepository, number, pager, picker, place, repoPicker, section, tabs, tail, words,
+} from "../parts.js";
+import { sourceChange } from "../source_change.js";
 
 const PAGE = 100;
 const TONES = { added: "good", removed: "fault", changed: "warning" };
+const FIRST_PAGE = { offset: null, shown: null };
+
+const moment = ({ day, commit }) => day ?? commit;
 
 export function historyView(lake) {
   if (!lake.repositories.length) return { content: [heading("History"), noRepository(lake)] };
   const repo = param("repo") ?? lake.repositories.toSorted((a, b) => b.days - a.days)[0].repo;
-  const choice = picker("Repository", lake.repositories.map((each) => [each.repo, each.repo]), repo,
-    (to) => { location.hash = link("history", { repo: to }); });
+  const choice = repoPicker(lake, repo, (to) => { location.hash = link("history", { repo: to }); });
   let update;
   remember({ repo });
   const body = region(() => get("history", { repo }), (snapshots) => {
@@ -21,7 +25,7 @@ export function historyView(lake) {
       return empty(`${repo} has only one snapshot`, "Index it again on a later day, or build its past from git:", `codelake backfill ${repo} --from DAY`);
     }
     if (!body.element.isConnected) return null; // the user has gone on, and the address is another view's
-    const made = comparison(repo, snapshots);
+    const made = comparison(repo, snapshots, lake.repositories.find((each) => each.repo === repo));
     (update = made.update)();
     return made.content;
   });
@@ -29,33 +33,41 @@ export function historyView(lake) {
   return { content: h("div.stack", {}, heading("History", choice), body.element), update: () => update?.() };
 }
 
-function comparison(repo, snapshots) {
-  const moment = ({ day, commit }) => day ?? commit;
+function comparison(repo, snapshots, chosen) {
   const title = ({ day, commit }) => [day, commit?.slice(0, 8)].filter(Boolean).join(" · ");
-  const earlier = snapshots.find(({ build }) => build !== snapshots[0].build) ?? snapshots[1];
-  const days = h("aside.side"), range = h("span.line"), verbs = h("span");
-  const nouns = tabs("what", {}, { offset: null, change: null });
-  const changes = region((values) => get("diff", values), (answer, values) => {
+  const latest = (param("at") && snapshots.find(({ day, commit }) => (/^\d{4}-/.test(param("at")) ? day === chosen?.day : commit === chosen?.commit))) || snapshots[0];
+  const older = (snapshot) => snapshots.slice(snapshots.indexOf(snapshot) + 1);
+  const days = h("aside.side"), range = h("span.line.wrap"), verbs = h("span");
+  const nouns = tabs("what", {}, { ...FIRST_PAGE, change: null });
+  const tools = h("div.tools", {}, nouns.element, filter("Filter by name or path"), verbs);
+  const changes = region((values) => values.before && values.before !== values.after && get("diff", values), (answer, values) => {
+    tools.hidden = !answer;
+    if (values.before === values.after) return empty("Both ends are the same snapshot", "Choose another one to compare it with.");
+    if (!answer) return empty("This is the first snapshot", ["There is nothing earlier to compare it with. ",
+      h("a", { href: link("", { repo, at: atOf(repo, values.after) }) }, "Look at the code as it was then")]);
     const size = (noun, verb) => answer.counts[`${noun} ${verb}`] ?? 0;
     const all = (noun) => number(Object.keys(TONES).reduce((sum, verb) => sum + size(noun, verb), 0));
     const choices = Object.keys(TONES).filter((verb) => size(values.what, verb) || verb === values.change)
       .map((verb) => [verb, `${verb} (${number(size(values.what, verb))})`]);
     nouns.show(values.what, { symbol: `Symbols (${all("symbol")})`, edge: `Edges (${all("edge")})` });
-    keepingFocus(verbs, () => fill(verbs, picker("Change", [["", "All changes"], ...choices], values.change, (change) => amend({ change, offset: null }))));
+    keepingFocus(verbs, () => fill(verbs, picker("Change", [["", "All changes"], ...choices], values.change, (change) => amend({ ...FIRST_PAGE, change }))));
     return drawChanges(answer, values);
   });
 
   function update() {
-    const before = param("before", moment(earlier)), after = param("after", moment(snapshots[0]));
+    const after = param("after", moment(latest)), last = snapshots.find((each) => moment(each) === after) ?? latest;
+    const earlier = older(last).find(({ build }) => build !== last.build) ?? older(last)[0];
+    const before = param("before", earlier ? moment(earlier) : "");
     remember({ before, after }); // so that a shared address means the same tomorrow
-    const end = (label, name, current) => [h("span.muted", {}, label), picker(label,
-      [...snapshots.map((each) => [moment(each), title(each)]), ...(snapshots.some((each) => moment(each) === current) ? [] : [[current, current]])],
-      current, (to) => amend({ [name]: to, offset: null }))];
-    const day = (each, at) => h("a.row", {
-      href: changed({ before: moment(snapshots[at + 1] ?? each), after: moment(each), offset: null }),
+    const end = (label, name, current) => h("label.line", {}, h("span.muted", {}, label), picker(label,
+      [...snapshots.map((each) => [moment(each), title(each)]), ...(snapshots.some((each) => moment(each) === current) ? [] : [[current, current || "nothing"]])],
+      current, (to) => go({ ...FIRST_PAGE, [name]: to })));
+    const day = (each) => h("a.row", {
+      href: changed({ ...FIRST_PAGE, before: older(each).map(moment)[0], after: moment(each) }),
       "aria-current": moment(each) === after && "true", "data-key": moment(each),
     },
       h("span.line", {}, h("strong", {}, each.day ?? "A commit"), h("span.end", { title: "Edges added and removed" },
+        each === snapshots.at(-1) && badge("first"),
         each.added > 0 && badge(`+${number(each.added)}`, "good"), each.removed > 0 && badge(`−${number(each.removed)}`, "fault"))),
       h("span.muted", {}, `${each.commit?.slice(0, 8) ?? "working files"} · ${number(each.edge_count)} edges`));
     keepingFocus(days, () => fill(days, h("h3", {}, "Snapshots"), snapshots.map(day)));
@@ -63,15 +75,37 @@ function comparison(repo, snapshots) {
     changes.show({ repo, before, after, what: param("what", "symbol"), change: param("change"), containing: param("containing"), offset: param("offset") });
   }
 
-  const tools = h("div.tools", {}, nouns.element, filter("Filter by name or path"), verbs);
   return { update, content: h("div.split", {}, days, section("What changed", range, tools, changes.element)) };
 }
 
-function drawChanges({ counts, total, changes }, { repo, what, offset }) {
+/** Another repository may have the same commit, so that is named with its own. */
+const atOf = (repo, when) => (/^\d{4}-/.test(when) ? when : `${repo}:${when}`);
+
+function drawChanges({ counts, total, changes }, { repo, before, after, what, offset }) {
   if (!changes.length) return empty(Object.keys(counts).length ? "No such change" : "Nothing changed between the two");
-  const name = (text, change) => change === "removed" ? h("span.name", {}, text) : h("a.name", { href: symbolLink(text, { repo }) }, text);
-  const row = ({ change, kind: own, name: text, target, path, line }) => [badge(change, TONES[change]),
-    ...(what === "symbol" ? [name(text, change), kind(own)] : [name(text, change), words(own), name(target, change)]), tail(place(path, line))];
-  const columns = what === "symbol" ? ["Change", "Symbol", "Kind", "Place"] : ["Change", "From", "Edge", "To", "Place"];
-  return [table(columns, changes.map(row)), pager(Number(offset), PAGE, total)];
+  const ends = { before: atOf(repo, before), after: atOf(repo, after) };
+  // At first, one source is open. That of a file would repeat those of the definitions in it.
+  const opening = what === "symbol" ? changes.findIndex(({ kind, change }) => kind !== "file" && change === "changed") : -1;
+  const shown = Number(param("shown", opening));
+
+  function row({ change, kind: own, name, target, path, line, node_hash, target_hash }, at) {
+    const side = change === "removed" ? "before" : "after";
+    const named = (text, hash) => h("a.name", { href: symbolLink(hash, { at: ends[side] }) }, text);
+    const marked = what === "edge" ? { side, line } : {};
+    const source = region(() => get("diff/source", { repo, before, after, node_hash, line: marked.line }),
+      (answer) => sourceChange(answer, node_hash, ends, marked));
+    const button = h("button.small", { "aria-label": `Source of ${name}`, onclick: () => { open(source.element.hidden); remember({ shown: source.element.hidden ? -1 : at }); } }, "Source");
+    function open(isOpen) {
+      source.element.hidden = !isOpen;
+      button.ariaExpanded = String(isOpen);
+      if (isOpen) source.show();
+    }
+    open(at === shown);
+    return h("div.change", {}, h("div.row", {},
+      h("span.line.wrap", {}, badge(change, TONES[change]), named(name, node_hash),
+        what === "symbol" ? kind(own) : [h("span.muted", {}, words(own)), named(target, target_hash)]),
+      h("span.line", {}, tail(place(path, line)), path && h("span.end", {}, button))), source.element);
+  }
+
+  return [changes.map(row), pager(Number(offset), PAGE, total, { shown: null })];
 }

@@ -1,34 +1,53 @@
 // The search box at the top, and the page of all its results.
 
-import { link, param } from "../address.js";
+import { changed, fileLink, link, param } from "../address.js";
 import { get, region } from "../api.js";
-import { h } from "../dom.js";
-import { count, empty, heading, kind, nodeRow, section } from "../parts.js";
+import { fill, h } from "../dom.js";
+import { count, empty, heading, kind, nodeRow, notes, section, tabs, tail, words } from "../parts.js";
+import { status } from "./file.js";
 
-function groups({ symbols, passages, entities }) {
+const AT_A_GLANCE = 5;
+export const MOST_SYMBOLS = 100;
+
+/** The titles and rows. A file that the text names in full comes first, since it answers the search. */
+function groups({ symbols, passages, entities, files }, text) {
   const entity = ({ entity_id, name, kind: own, mention_count }) =>
     h("a.row", { href: link("entity", { name: entity_id }) },
       h("span.line", {}, h("strong", {}, name), kind(own), h("span.end", {}, count(mention_count, "mention"))));
   const passage = ({ chunk_id, path, place, snippet }) =>
-    h("a.row", { href: link("passage", { chunk_id }), title: path },
-      h("span.line", {}, h("strong", {}, path.split("/").at(-1)), h("span.muted", {}, place)), h("span.snippet", {}, snippet));
-  return [["Symbols", symbols.map((node) => nodeRow(node))], ["Entities", entities?.map(entity)], ["Documents", passages?.map(passage)]]
-    .filter(([, rows]) => rows?.length);
+    h("a.row", { href: link("passage", { chunk_id, containing: snippet.slice(0, 80) }), title: path },
+      h("span.line", {}, h("strong", {}, path.split("/").at(-1)), tail(`${path.split("/").slice(-3, -1).join("/")} · ${place}`)), h("span.snippet", {}, snippet));
+  const file = ({ repo, path, status: own, reason }) => h("a.row", { href: fileLink({ repo, path }) },
+    h("span.line", {}, h("span.name", {}, path), status(own), h("span.end", {}, repo)), h("span.snippet", {}, words(reason ?? own)));
+  const omitted = ["Files not read in full", files.map(file)], [first] = files.map(({ repo, path }) => `/${repo}/${path}`.toLowerCase());
+  const others = [["Symbols", symbols.map((node) => nodeRow(node))], ["Documents", passages?.map(passage)], ["Entities", entities?.map(entity)]];
+  return (first?.endsWith(`/${text.trim().toLowerCase()}`) ? [omitted, ...others] : [...others, omitted]).filter(([, rows]) => rows?.length);
 }
 
 const nothing = (hits) => empty("Nothing matches", hits.passages ? null : "Only code was searched: the lake has no documents.");
 
 export function searchView(hits) {
-  const found = groups(hits).map(([title, rows]) => section(title, null, rows));
-  return { content: h("div.stack.narrow", {}, heading(`Results for “${param("q", "")}”`), found.length ? found : nothing(hits)) };
+  const text = param("q", ""), found = groups(hits, text), body = h("div.results");
+  // The server gives a third as many of the other kinds.
+  const size = (title, { length }) => `${length}${length >= (title === "Symbols" ? MOST_SYMBOLS : MOST_SYMBOLS / 3) ? "+" : ""}`;
+  const kinds = tabs("among", Object.fromEntries([["all", "All"], ...found.map(([title, rows]) => [title, `${title} (${size(title, rows)})`])]));
+  const first = ([title, rows]) => section(title, rows.length > AT_A_GLANCE && h("a", { href: changed({ among: title }) }, "Show more"), rows.slice(0, AT_A_GLANCE));
+  return {
+    content: h("div.stack", {}, heading(`Results for “${text}”`, kinds.element), found.length ? body : nothing(hits), notes(hits.notes)),
+    update() {
+      const only = found.length === 1 ? found[0] : found.find(([title]) => title === param("among"));
+      if (found.length > 1) kinds.show(only?.[0] ?? "all");
+      fill(body, only ? section(only[0], null, only[1]) : found.map(first));
+    },
+  };
 }
 
 export function startFinder() {
   const input = document.getElementById("search"), list = document.getElementById("hits");
   let options = [], chosen = 0, timer, asking = Promise.resolve();
 
-  const results = region(({ q }) => get("search", { q, limit: 7 }), (hits, { q }) => {
-    const found = groups(hits), all = h("a.row.all", { href: link("search", { q }) }, "Show more results");
+  const results = region(({ q }) => get("search", { q, limit: 5 }), (hits, { q }) => {
+    const found = groups(hits, q), all = h("a.row.all", { href: link("search", { q }) }, "Show more results");
     options = found.length ? [...found.flatMap(([, rows]) => rows), all] : [];
     options.forEach((option, at) => Object.assign(option, { id: `hit-${at}`, role: "option", tabIndex: -1 }));
     choose(0);

@@ -1,11 +1,11 @@
 // One symbol: its neighbourhood, source, edges and impact.
 
-import { amend, changing, link, param, params, symbolLink } from "../address.js";
+import { amend, changed, changing, link, param, params, symbolLink } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { diagram } from "../diagram.js";
 import { fill, h } from "../dom.js";
 import {
-  badge, empty, filter, heading, kind, notes, number, pager, picker, place, section, table, tabs, tail, words,
+  badge, empty, filter, heading, highlighted, kind, nodeRow, notes, number, pager, picker, place, section, table, tabs, tail, words,
 } from "../parts.js";
 
 const PAGE = 50, SOURCE_LINES = 300;
@@ -13,11 +13,24 @@ const LISTS = { in: "Used by", out: "Uses", members: "Members", impact: "Impact"
 const NONE = { in: "Nothing is known to use it", out: "It is not known to use anything", members: "It has no members" };
 const GROUPS = { route: "Routes", page: "Pages", test: "Tests to run", owner: "Owners to tell" };
 
+/** Where to go from a name that fits several symbols, or none on this day. */
+export function symbolHelp({ candidates = [], isMistake }, { name }) {
+  const row = (each) => {
+    const element = nodeRow(each, each.day && { href: symbolLink(each.node_hash, { at: each.day }) });
+    if (each.day) element.firstChild.append(h("span.end", {}, `last there on ${each.day}`));
+    return element;
+  };
+  const search = isMistake && name && !/^[0-9a-f]{64}$/.test(name) && h("a.row", { href: link("search", { q: name.slice(0, 500) }) }, `Search for “${name}”`);
+  return (candidates.length > 0 || search) && h("div.card.help", {}, candidates.map(row), search);
+}
+
 export function symbolView(node) {
   const ask = (part) => (values) => get(`symbol/${node.node_hash}/${part}`, values);
+  // The rest of a box's neighbours are listed on this page, so that the open boxes stay open.
+  const listOf = (hash, side) =>
+    ({ list: side === "left" ? "in" : "out", of: hash === node.node_hash ? null : hash, offset: null, edge_type: null, containing: null });
   const draw = diagram({
-    href: ({ kind, node_hash, side, mark }) =>
-      mark ? null : symbolLink(node_hash, kind === "more" ? { list: side === "left" ? "in" : "out" } : {}),
+    href: ({ kind, node_hash, side, mark }) => (mark ? null : kind === "more" ? changed(listOf(node_hash, side)) : symbolLink(node_hash)),
     toggle: ({ id, state }) =>
       amend({ opened: state === "open" ? params("opened").filter((each) => each !== id) : [...params("opened"), id] }),
   });
@@ -26,9 +39,12 @@ export function symbolView(node) {
   const lists = tabs("list", LISTS, { offset: null, edge_type: null });
   const types = h("span"), narrowing = h("div.tools", {}, filter("Filter by name or path"), types);
   const list = region(
-    (values) => ask(values.depth ? "impact" : "edges")(values),
+    ({ of, ...values }) => get(`symbol/${encodeURIComponent(of ?? node.node_hash)}/${values.depth ? "impact" : "edges"}`, values),
     (answer, values) => (values.depth ? drawImpact(answer, values) : drawEdges(node, answer, values, types)));
-  const relations = section("Edges", lists.element, narrowing, list.element);
+  const whose = region(({ of }) => of && get("symbol", { name: of }), (other) => other && h("div.tools", {},
+    h("span", {}, "Those of ", h("a.name", { href: symbolLink(other.node_hash) }, other.symbol)),
+    h("a", changing({ of: null, offset: null, edge_type: null }), `Back to ${node.symbol}`)));
+  const relations = section("Edges", lists.element, whose.element, narrowing, list.element);
   const first = node.kind === "file" ? "members" : "in";
   graph.element.addEventListener("click", (event) => event.target.closest('[data-kind="more"]') && relations.scrollIntoView());
   return {
@@ -41,8 +57,9 @@ export function symbolView(node) {
       source.show({ line: param("line") });
       lists.show(direction);
       narrowing.hidden = direction === "impact";
-      list.show(direction === "impact" ? { depth: param("depth") || "3" }
-        : { direction, edge_type: param("edge_type"), containing: param("containing"), offset: param("offset") });
+      whose.show({ of: param("of") });
+      list.show(direction === "impact" ? { of: param("of"), depth: param("depth") || "3" }
+        : { of: param("of"), direction, edge_type: param("edge_type"), containing: param("containing"), offset: param("offset") });
     },
   };
 }
@@ -55,13 +72,15 @@ function introduce(node) {
     node.holders.map(({ node_hash, symbol, kind }) => h("a", { href: symbolLink(node_hash) }, symbol.split(kind === "file" ? "/" : ".").at(-1))),
   ];
   const owners = node.owners.map(({ name, role }) => badge(`${role === "owner" ? "Owned" : "Mostly written"} by ${name}`));
+  const isCalled = ["function", "method", "constructor", "class", "struct", "external"].includes(node.kind);
+  const trend = isCalled && h("a", { href: link("trends", { measure: "call_sites", symbol: node.node_hash }) }, "Call sites by day");
   return h("div.intro", {}, h("nav.trail", { "aria-label": "Place" }, trail),
-    heading(node.symbol, kind(node.kind), node.is_test && badge("test"), h("span.end", {}, owners)),
+    heading(node.symbol, kind(node.kind), node.is_test && badge("test"), h("span.end", {}, owners, trend)),
     node.doc ? h("p.doc", {}, node.doc) : null);
 }
 
-function drawSource(node, { first_line, lines }, marked) {
-  if (!node.path) return empty("It has no source here", "The repository names it, but does not define it.");
+function drawSource(node, { first_line, lines, start_line, end_line }, marked) {
+  if (!node.path && !lines) return empty("It has no source here", "The repository names it, but does not define it.");
   if (!lines) {
     return [node.signature ? h("pre.code.inset", {}, node.signature) : null,
       empty("The source is not at hand", "The lake stores none, and the file has changed or moved since it was indexed.")];
@@ -70,7 +89,7 @@ function drawSource(node, { first_line, lines }, marked) {
   const rows = lines.map((pieces, at) =>
     h("div", { class: first_line + at === marked && "marked" },
       h("a", { ...changing({ line: first_line + at }), tabindex: -1, "data-line": first_line + at, "aria-hidden": "true" }),
-      pieces.map(([style, text]) => (style ? h("span", { class: style }, text) : text)), "\n"));
+      highlighted(pieces), "\n"));
   const code = h("pre.code.scroll", { tabindex: 0 }, rows);
   queueMicrotask(() => {
     const row = rows[marked - first_line];
@@ -78,9 +97,9 @@ function drawSource(node, { first_line, lines }, marked) {
     row?.scrollIntoView({ block: "nearest" });
   });
   const step = (label, line, possible) => h("button", { disabled: !possible, "data-key": possible && label, onclick: () => amend({ line }) }, label);
-  return [code, (first_line > node.line || lines.length === SOURCE_LINES) && h("div.pager", {},
-    h("span", {}, `Lines ${number(first_line)}–${number(last)} of ${number(node.end_line)}`),
-    step("Earlier", first_line - SOURCE_LINES, first_line > node.line), step("Later", last + 1, last < node.end_line))];
+  return [code, (first_line > start_line || last < end_line) && h("div.pager", {},
+    h("span", {}, `Lines ${number(first_line)}–${number(last)} of ${number(end_line)}`),
+    step("Earlier", first_line - SOURCE_LINES, first_line > start_line), step("Later", last + 1, last < end_line))];
 }
 
 function drawEdges(node, { counts, total, edges, notes: remarks }, values, types) {

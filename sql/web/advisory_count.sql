@@ -1,0 +1,1 @@
+SELECT count(DISTINCT advisory) AS advisories FROM advisory_packages WHERE ecosystem = $ecosystem;

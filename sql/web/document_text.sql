@@ -1,0 +1,1 @@
+SELECT text FROM document_texts WHERE path = $path;

@@ -1,0 +1,1 @@
+FROM rule_status WHERE status = 'pending' LIMIT 1;
