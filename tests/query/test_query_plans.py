@@ -22,7 +22,6 @@ from tests.cookbook import QUESTIONS
 from tests.workspace import Workspace
 
 LIMITS = Limits(seconds=300)
-THREADS = 2  # each join takes memory for each thread
 MODULES = 150  # in each repository: enough for their pairs to outnumber the edges several times
 FOLDERS = 5
 
@@ -92,9 +91,9 @@ def lake(tmp_path_factory):
     return Lake.open(space.lake)
 
 
-def connect(lake):
+def connect(lake, threads):
     connection = Connection(lake)
-    connection.db.execute(f"SET threads = {THREADS}")
+    connection.db.execute(f"SET threads = {threads}")
     return connection
 
 
@@ -128,8 +127,9 @@ def joined_rows(operators):
 
 
 def test_every_recipe_and_view_runs_within_the_limits(lake):
+    """With many threads, since each join takes memory for each of them."""
     counts = {view: (f"SELECT count(*) FROM {view}", None) for view in Catalog.names() if view not in MACROS}
-    rows = run_all(connect(lake), recipes() | counts)
+    rows = run_all(connect(lake, threads=8), recipes() | counts)
     filled = ("co_changes", "edge_events", "exposure_sites", "package_dependencies", "repository_links", "violations")
     assert [view for view in (*filled, "crossings", "communities") if rows[view] == [(0,)]] == []
 
@@ -145,7 +145,7 @@ def test_no_join_outgrows_the_graph_when_the_estimates_are_wrong(lake, monkeypat
         return source
 
     monkeypatch.setattr(ParquetSql, "of_files", misjudged)
-    connection = connect(lake)
+    connection = connect(lake, threads=1)
     [(edge_count,)] = connection.query("SELECT count(*) FROM edges").rows
     queries = recipes() | {source: (f"FROM {source}", None) for source in [*sorted(VIEWS), *MACRO_CALLS]}
     plans = run_all(connection, queries, "EXPLAIN (ANALYZE, FORMAT json) ")

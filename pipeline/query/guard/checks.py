@@ -40,7 +40,7 @@ def admit(connection: Connection, sql: str) -> None:
 
 
 def confine(connection: Connection) -> None:
-    """Locks the connection for the rest of its life. Only the memory limit can still be set, by `run_limited`."""
+    """Locks the connection for the rest of its life. Only the memory limit and the threads can still be set."""
     lake = connection.lake
     readable = [*map(lake.sql_address, _CATALOG_FOLDERS), *map(str, restore_folders(lake))]
     # DuckDB checks both the pattern that a view names and the files that it matches.

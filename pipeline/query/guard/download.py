@@ -31,8 +31,9 @@ def encode_result(query: "str | Compiled", style: Format, connection: Connection
     sql, parameters, names = (
         (query, None, []) if isinstance(query, str) else (query.sql, query.parameters, query.columns)
     )
-    file, rows = io.BytesIO(), 0
-    with within(limits, connection, sql, is_typed=isinstance(query, str)):
+
+    def encode() -> bytes:
+        file, rows = io.BytesIO(), 0
         if style == "parquet":
             batches = _as_parquet(connection.db.sql(sql, params=parameters or None), names, file)
         else:
@@ -43,7 +44,9 @@ def encode_result(query: "str | Compiled", style: Format, connection: Connection
                     raise limits.out_of_rows()
                 if 2 * file.tell() > limits.memory_mib * MIB:
                     raise limits.out_of_memory()
-    return file.getvalue()
+        return file.getvalue()
+
+    return within(limits, connection, sql, encode, is_typed=isinstance(query, str))
 
 
 def _as_text(cursor: duckdb.DuckDBPyConnection, names: list[str], file: io.BytesIO, style: Format) -> Generator[int]:

@@ -3,15 +3,17 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 
 from pipeline.errors import LimitError
 from pipeline.lake.connection import Connection, Result
+
+T = TypeVar("T")
 
 MIB = 1 << 20
 
@@ -36,21 +38,41 @@ class Limits:
         return LimitError(f"The query passed the memory limit of {self.memory_mib:,} MiB. Narrow it.")
 
 
+class _OutOfMemoryError(LimitError):
+    """DuckDB itself ran out, as opposed to the result's being too large."""
+
+
 def run_limited(connection: Connection, sql: str, parameters: Mapping[str, Any] | None, limits: Limits) -> Result:
     """`parameters` is None for SQL as a user typed it. Positions in a compiled query would mean nothing."""
-    with within(limits, connection, sql, is_typed=parameters is None):
+
+    def work() -> Result:
         return _fetch(connection.db.execute(sql, parameters or None), limits)
 
+    return within(limits, connection, sql, work, is_typed=parameters is None)
 
-@contextmanager
-def within(limits: Limits, connection: Connection, sql: str, *, is_typed: bool) -> Iterator[None]:
-    """Run the SQL, and fetch its rows, inside the block. The connection stays usable, with DuckDB's own limit."""
-    with (
-        connection.ready_for(sql, is_typed=is_typed),
-        _memory_limit(connection.db, limits),
-        _time_limit(connection.db, limits),
-    ):
-        yield
+
+def within(limits: Limits, connection: Connection, sql: str, work: Callable[[], T], *, is_typed: bool) -> T:
+    """`work` runs the SQL and fetches its rows. The connection stays usable afterwards, with DuckDB's own limits.
+
+    Each join takes memory for each thread, so a query that fits on a small machine could fail on a large one. Hence
+    one that runs out of memory is tried again on one thread, in the time that is left.
+    """
+    db = connection.db
+    with connection.ready_for(sql, is_typed=is_typed):
+        deadline = time.monotonic() + limits.seconds
+        ((threads,),) = db.execute("SELECT current_setting('threads')").fetchall()
+        try:
+            with _memory_limit(db, limits), _time_limit(db, limits, deadline):
+                return work()
+        except _OutOfMemoryError:
+            if threads == 1:
+                raise
+        db.execute("SET threads = 1")
+        try:
+            with _memory_limit(db, limits), _time_limit(db, limits, deadline):
+                return work()
+        finally:
+            db.execute(f"SET threads = {threads:d}")
 
 
 def _fetch(cursor: duckdb.DuckDBPyConnection, limits: Limits) -> Result:
@@ -81,19 +103,18 @@ def _memory_limit(db: duckdb.DuckDBPyConnection, limits: Limits) -> Iterator[Non
     except duckdb.Error as error:
         # While rows are fetched, DuckDB wraps the cause in an error of another class.
         if isinstance(error, duckdb.OutOfMemoryException) or "Out of Memory Error" in str(error):
-            raise limits.out_of_memory() from error
+            raise _OutOfMemoryError(str(limits.out_of_memory())) from error
         raise
     finally:
         db.execute("RESET memory_limit")
 
 
 @contextmanager
-def _time_limit(db: duckdb.DuckDBPyConnection, limits: Limits) -> Iterator[None]:
-    deadline = time.monotonic() + limits.seconds
+def _time_limit(db: duckdb.DuckDBPyConnection, limits: Limits, deadline: float) -> Iterator[None]:
     done = threading.Event()
 
     def watch() -> None:
-        done.wait(min(limits.seconds, threading.TIMEOUT_MAX))
+        done.wait(min(deadline - time.monotonic(), threading.TIMEOUT_MAX))
         while not done.is_set():  # an interrupt that falls between two steps of a query is lost
             db.interrupt()
             done.wait(_INTERRUPT_EVERY_SECONDS)
