@@ -1,7 +1,8 @@
 """Time each view of a running explorer in Chromium: `python benchmarks/explorer.py URL VIEW...`.
 
 A view is what follows `#/` in its address; `/TEXT` types into the search box. A run ends with the first frame in which
-nothing is loading. It starts with the link or key in an open page, or with the opening of a tab without a cache.
+nothing is loading. It starts with the link or key in an open page, or with the opening of a tab without a cache. The
+server remembers some answers, so the first run is given apart.
 """
 
 import shutil
@@ -44,5 +45,7 @@ if __name__ == "__main__":
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for wanted in sys.argv[2:]:
             ways = [in_open_page] if wanted.startswith("/") else [in_open_page, in_new_tab]
+            first = in_open_page(chromium, sys.argv[1], wanted)
             medians = {way: statistics.median(way(chromium, sys.argv[1], wanted) for _ in range(RUNS)) for way in ways}
+            print(f"first {first:4.0f} ms ", end=" ")
             print(*(f"{way.__name__} {median:4.0f} ms " for way, median in medians.items()), wanted, flush=True)

@@ -16,7 +16,7 @@ from pipeline.lake.positions import at_offset, marked_offset
 from pipeline.lake.records import Ref
 
 _LISTS_OBJECTS = re.compile(
-    r"\b(show|information_schema|duckdb_\w+|pragma|sqlite_\w+|pg_\w+|query(_table)?\s*\()", re.I
+    r"\b(show\b|information_schema|duckdb_\w+|pragma|sqlite_\w+|pg_\w+|query(_table)?\s*\()", re.I
 )
 _ABOUT_THE_LAKE = re.compile(r"build=|/repo=|\.json is damaged")
 _FROM_THE_STORE = re.compile(r"\b(?:StoreError|DeniedError|FileNotFoundError): (.+)")  # raised below DuckDB

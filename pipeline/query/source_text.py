@@ -1,6 +1,7 @@
 """Finds a file's source as it was indexed, on disk or in git. The lake itself stores no source."""
 
 import hashlib
+import posixpath
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import cached_property
@@ -51,6 +52,7 @@ class IndexedFiles:
     ) -> None:
         self._lake, self._known_origin = connection.lake, origin
         self._ref = next(ref for ref in connection.catalog.refs if ref.repo == repo)
+        self._folder = posixpath.dirname(only) if only and not only.startswith("../") else ""  # git lists only this
         rows = ask(connection, "file_contents", repo=repo, path=only).rows
         self._hashes: dict[str, str] = {path: content for path, content, _ in rows}
         self.languages: dict[str, str | None] = {path: language for path, _, language in rows}
@@ -72,7 +74,7 @@ class IndexedFiles:
         if self._origin and self._origin.folder:
             yield from _on_disk(self._origin.folder / path)
         with suppress(CodelakeError, OSError):
-            yield from [self._commit.read(path)] if self._commit else []
+            yield from [self._commit.read(path.removeprefix(f"{self._folder}/"))] if self._commit else []
 
     @cached_property
     def _origin(self) -> Origin | None:
@@ -82,7 +84,9 @@ class IndexedFiles:
     def _commit(self) -> CommitTree | None:
         origin = self._origin
         commit = origin and origin.git and origin.git.commit(self._ref.commit or origin.tip)
-        return CommitTree(origin.git, commit, origin.subfolder) if origin and origin.git and commit else None
+        if not (origin and origin.git and commit):
+            return None
+        return CommitTree(origin.git, commit, posixpath.join(origin.subfolder, self._folder).rstrip("/"))
 
 
 def _on_disk(file: Path) -> list[bytes]:

@@ -1,8 +1,9 @@
 """The measures that the past records. Each is one query over validity intervals, and restores no build."""
 
 import json
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
@@ -12,9 +13,28 @@ from pipeline.query.symbols import CONSTRUCTORS, NameNotUniqueError, abridged, f
 from pipeline.trends.definitions import MEASURES, NO_TEAM, Trend
 from pipeline.trends.facts import Fact, Page, Total, default_teams
 
+T = TypeVar("T")
+
+_MEMOISED = 64
+_results: WeakKeyDictionary[Connection, dict[Hashable, Any]] = WeakKeyDictionary()
+
+
+def _memoised(connection: Connection, key: Hashable, compute: Callable[[], T]) -> T:
+    """A connection shows one state of the lake, so its results hold for as long as it lives."""
+    own = _results.setdefault(connection, {})
+    result: T = own.pop(key) if key in own else compute()
+    own[key] = result
+    if len(own) > _MEMOISED:
+        del own[next(iter(own))]
+    return result
+
 
 def totals(connection: Connection, trend: Trend, days: list[str]) -> list[Total]:
-    return [Total(*row) for row in _ask(connection, trend, "totals", days=" ".join(days)).rows]
+    key = (trend, *days, *default_teams(connection.lake).items())
+    listed = " ".join(days)
+    return _memoised(
+        connection, key, lambda: [Total(*row) for row in _ask(connection, trend, "totals", days=listed).rows]
+    )
 
 
 def page(connection: Connection, trend: Trend, series: str, day: str, offset: int, limit: int) -> Page:
@@ -27,8 +47,11 @@ class Called(NamedTuple):
     symbol: str
 
 
-@lru_cache(maxsize=1)  # one request needs it twice
 def called_symbol(connection: Connection, name: str) -> Called:
+    return _memoised(connection, ("symbol", name), lambda: _find(connection, name))
+
+
+def _find(connection: Connection, name: str) -> Called:
     """A deprecated function gets removed in the end, so the past counts too.
 
     Each repository has its own node for a library's name. Any of those stands for all.
@@ -70,5 +93,6 @@ def _ask(connection: Connection, trend: Trend, ending: str, **values: Any) -> Re
 def _targets(connection: Connection, name: str) -> str:
     constructors = [f"{language} {own}" for language, names in CONSTRUCTORS.items() for own in names]
     values = {"node_hash": called_symbol(connection, name).node_hash, "constructors": constructors}
-    rows = connection.query(connection.catalog.expand(statement("trends/targets")), values).rows
+    sql = connection.catalog.expand(statement("trends/targets"))
+    rows = _memoised(connection, ("targets", name), lambda: connection.query(sql, values).rows)
     return " ".join(node_hash for (node_hash,) in rows)

@@ -87,10 +87,16 @@ async def _warming(app: FastAPI) -> AsyncIterator[None]:
             connection.define()
         lay_out([], [])  # compiles Graphviz's WebAssembly
         highlight("a.py", [], [""])
-        for module in ("pipeline.query.history.diff", "pipeline.rules.layer", "pygal"):
+        for module in (
+            "pipeline.query.history.diff",
+            "pipeline.query.history.versions",
+            "pipeline.rules.layer",
+            "pygal",
+        ):
             import_module(module)
-        with suppress(CodelakeError, OSError):
-            search.load_model(app.state.reader)
+        for prepare in (trends.compute_saved, console.reference, search.load_model):
+            with suppress(CodelakeError, OSError):
+                prepare(app.state.reader)
 
     warming = threading.Thread(target=warm)
     warming.start()

@@ -1,5 +1,5 @@
 -- The nodes that a call of the symbol has led to on any day: its own, its constructors, and its names in other repositories.
-WITH known AS MATERIALIZED (
+WITH known AS NOT MATERIALIZED (
     SELECT repo, node_hash, package, symbol, name, kind, language, replace(qualified_name, '::', '.') AS dotted
     FROM $timeline('nodes')
 ),
@@ -7,9 +7,10 @@ wanted AS MATERIALIZED (SELECT DISTINCT * FROM known WHERE node_hash = $node_has
 own AS MATERIALIZED (
     SELECT node_hash FROM wanted
     UNION
-    SELECT member.node_hash FROM known AS member JOIN wanted USING (repo, package)
-    WHERE starts_with(member.symbol, wanted.symbol || '.' || member.name)
-      AND (member.kind = 'constructor' OR list_contains($constructors, member.language || ' ' || member.name))
+    SELECT member.node_hash
+    FROM (FROM known WHERE kind = 'constructor' OR kind = 'method' AND list_contains($constructors, language || ' ' || name)) AS member
+    SEMI JOIN wanted ON wanted.repo = member.repo AND wanted.package = member.package
+        AND starts_with(member.symbol, wanted.symbol || '.' || member.name)
 ),
 -- Elsewhere it is an external node, named as it is imported. The provider's exports and today's links give those names.
 imported AS (
@@ -17,7 +18,7 @@ imported AS (
     UNION
     SELECT replace(module.name || '.' || exports.name, '::', '.') || wanted.dotted[len(holder.dotted) + 1:]
     FROM wanted
-    JOIN known AS holder ON holder.repo = wanted.repo AND starts_with(wanted.dotted || '.', holder.dotted || '.')
+    JOIN known AS holder ON holder.repo = wanted.repo AND holder.package = wanted.package AND starts_with(wanted.dotted || '.', holder.dotted || '.')
     JOIN exports ON exports.node_hash = holder.node_hash
     JOIN exports AS module ON module.repo = exports.repo AND module.module IS NULL AND module.opens = exports.module
 )

@@ -1,5 +1,6 @@
 """Routes for a repository's snapshots, and for what changed between two of them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -110,7 +111,9 @@ def source_change(
     """A symbol's source in two builds, in up to 1,500 rows. Unchanged lines are folded, but for those around `line`."""
     from pipeline.query.history.versions import version_in
 
-    versions = [version_in(reader.lake, ref, node_hash) for ref in _refs(reader.lake, repo, before, after)]
+    lake = reader.lake
+    with ThreadPoolExecutor() as pool:
+        versions = list(pool.map(lambda ref: version_in(lake, ref, node_hash), _refs(lake, repo, before, after)))
     if not any(versions):
         raise UsageError("neither build has this symbol")
     old, new = (

@@ -1,12 +1,15 @@
 """Routes for a measure by day, the rows behind one of its values, and the trends that codelake.toml saves."""
 
+from contextlib import suppress
 from datetime import date
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from pydantic import BaseModel, Field
 
+from pipeline.errors import UsageError
+from pipeline.query.reader import Reader
 from pipeline.trends import measured, recorded
 from pipeline.trends.days import Timeline
 from pipeline.trends.definitions import MEASURES, Trend, checked, saved_trends
@@ -97,6 +100,15 @@ def curve(request: Request, view: Viewed, trend: Chosen) -> Curve:
         lines, waiting = series_of(trend, timeline, found.totals, found.unknown, found.gaps), found.waiting
         notes += found.notes
     return Curve(**dict(plotted(timeline.days, lines, len(lines), measure.unit, notes)), waiting=waiting, symbol=symbol)
+
+
+def compute_saved(reader: Reader) -> None:
+    """Compute the saved trends that one query gives, before the overview has to wait for them."""
+    for trend in saved_trends(reader.lake).values():
+        if isinstance(trend, Trend) and not trend.sql and MEASURES[trend.measure].facts:
+            with suppress(UsageError), reader.current() as connection:  # the overview reports it
+                days = Timeline(reader.lake, trend.repo, "", trend.days).days
+                recorded.totals(connection, replace(trend, title=""), days)
 
 
 @router.get("/trend/rows")

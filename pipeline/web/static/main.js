@@ -3,57 +3,51 @@
 import { here, link, param } from "./address.js";
 import { get, region } from "./api.js";
 import { dayPicker } from "./days.js";
-import { h } from "./dom.js";
-import { empty, heading, syncFilters } from "./parts.js";
-import { consoleView, lastQuery } from "./views/console.js";
-import { dependenciesView, packageView } from "./views/dependencies.js";
-import { entityView, passageView } from "./views/documents.js";
-import { fileView } from "./views/file.js";
-import { flowsView } from "./views/flows.js";
-import { historyView } from "./views/history.js";
-import { hotspotsView } from "./views/hotspots.js";
-import { overview } from "./views/overview.js";
-import { rulesView } from "./views/rules.js";
-import { MOST_SYMBOLS, searchView, startFinder } from "./views/search.js";
-import { symbolHelp, symbolView } from "./views/symbol.js";
-import { trendsView } from "./views/trends.js";
+import { lastQuery } from "./drafts.js";
+import { syncFilters } from "./parts.js";
+import { MOST_SYMBOLS, startFinder } from "./views/search.js";
 
 const lake = () => get("lake");
 const nothing = async () => null;
-// `ofDay` has the values of the address that mean nothing on another day. `help` is shown below a failure.
+// `make` names a module in `views/` and its function. `ofDay` has the values of the address that mean nothing on another day.
 const VIEWS = new Map(Object.entries({
-  "": { identity: ["repo"], load: lake, make: overview, ofDay: ["community"] },
-  search: { identity: ["q"], load: ({ q }) => get("search", { q: q || " ", limit: MOST_SYMBOLS }), make: searchView },
-  symbol: { identity: ["name", "repo"], load: (values) => get("symbol", values), make: symbolView, help: symbolHelp, ofDay: ["line", "of"] },
-  file: { identity: ["repo", "path", "line"], load: (values) => get("file", values), make: fileView },
-  passage: { identity: ["chunk_id", "path", "containing"], load: (values) => get("passage", values), make: passageView },
-  entity: { identity: ["name"], load: (values) => get("entity", values), make: entityView },
-  trends: { identity: [], load: () => Promise.all([lake(), get("trends")]), make: trendsView, ofDay: ["day", "series"] },
-  hotspots: { identity: ["repo"], load: lake, make: hotspotsView },
-  dependencies: { identity: ["repo"], load: lake, make: dependenciesView },
-  package: { identity: ["ecosystem", "name"], load: (values) => get("package", values), make: packageView, tab: "dependencies" },
-  rules: { identity: ["repo"], load: lake, make: rulesView },
-  flows: { identity: ["project"], load: lake, make: flowsView, ofDay: ["start", "opened", "closed"] },
-  history: { identity: ["repo"], load: lake, make: historyView, ofDay: ["before", "after", "shown"] },
-  console: { identity: [], load: nothing, make: consoleView, ofDay: ["day"] },
+  "": { identity: ["repo"], load: lake, make: ["overview", "overview"], ofDay: ["community"] },
+  search: { identity: ["q"], load: ({ q }) => get("search", { q: q || " ", limit: MOST_SYMBOLS }), make: ["search", "searchView"] },
+  symbol: { identity: ["name", "repo"], load: (values) => get("symbol", values), make: ["symbol", "symbolView"], ofDay: ["line", "of"] },
+  file: { identity: ["repo", "path", "line"], load: (values) => get("file", values), make: ["file", "fileView"] },
+  passage: { identity: ["chunk_id", "path", "containing"], load: (values) => get("passage", values), make: ["documents", "passageView"] },
+  entity: { identity: ["name"], load: (values) => get("entity", values), make: ["documents", "entityView"] },
+  trends: { identity: [], load: () => Promise.all([lake(), get("trends")]), make: ["trends", "trendsView"], ofDay: ["day", "series"] },
+  hotspots: { identity: ["repo"], load: lake, make: ["hotspots", "hotspotsView"] },
+  dependencies: { identity: ["repo"], load: lake, make: ["dependencies", "dependenciesView"] },
+  package: { identity: ["ecosystem", "name"], load: (values) => get("package", values), make: ["dependencies", "packageView"], tab: "dependencies" },
+  rules: { identity: ["repo"], load: lake, make: ["rules", "rulesView"] },
+  flows: { identity: ["project"], load: lake, make: ["flows", "flowsView"], ofDay: ["start", "opened", "closed"] },
+  history: { identity: ["repo"], load: lake, make: ["history", "historyView"], ofDay: ["before", "after", "shown"] },
+  console: { identity: [], load: nothing, make: ["console", "consoleView"], ofDay: ["day"] },
 }));
-const MISSING = {
-  identity: [],
-  load: nothing,
-  make: () => ({ content: [heading("Not found"), empty("There is no such view", h("a", { href: link("") }, "Go to the overview"))] }),
-};
+const MISSING = { identity: [], load: nothing, make: ["missing", "missingView"] };
 
 const viewOf = (name) => VIEWS.get(name) ?? MISSING;
 const showDay = dayPicker(() => ["offset", ...(viewOf(here().view).ofDay ?? [])]);
 let current, identity;
 
-const page = region(({ view, values }) => viewOf(view).load(values), (answer, { view }) => {
-  current = viewOf(view).make(answer);
+/** A view's code is loaded together with its first answer. Its module may export `help`, to show below a failure. */
+async function load({ view, values }) {
+  const [file, name] = viewOf(view).make;
+  const [code, answer] = await Promise.allSettled([import(`./views/${file}.js`), viewOf(view).load(values)]);
+  if (answer.reason) throw Object.assign(answer.reason, { help: code.value?.help });
+  if (code.reason) throw new Error("The code of this view did not load. Reload the page.");
+  return () => code.value[name](answer.value);
+}
+
+const page = region(load, (make) => {
+  current = make();
   identity = JSON.stringify(wanted()); // the view may have written its defaults into the address
   current.update?.();
   scrollTo(0, 0);
   return current.content;
-}, document.querySelector("main"), (error, { view, values }) => viewOf(view).help?.(error, values));
+}, document.querySelector("main"), (error, { values }) => error.help?.(error, values));
 
 function wanted() {
   const { view } = here();

@@ -9,6 +9,7 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 export const words = (name) => name.replaceAll("_", " ");
 export const place = (path, line) => (path ? `${path}${line ? `:${line}` : ""}` : "");
 export const badge = (text, tone = "") => h("span.badge", { "data-tone": tone }, text);
+export const status = (name) => badge(name, { failed: "fault", partial: "warning" }[name]);
 export const kind = (name) => h("span.kind", { "data-kind": name }, words(name));
 const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part));
 export const notes = (lines) => lines.map((line) => h("p.note", {}, withCode(line[0].toUpperCase() + line.slice(1))));

@@ -3,6 +3,7 @@
 import { changed, go, param } from "../address.js";
 import { get, keepingFocus, region, shared } from "../api.js";
 import { fill, h } from "../dom.js";
+import { addRecent, draftAt, isAt, recentQueries, setDraft, setLastQuery } from "../drafts.js";
 import { badge, heading, notes, section, tabs } from "../parts.js";
 import { queryResult } from "./result.js";
 
@@ -10,22 +11,7 @@ const EXAMPLES = {
   sql: "SELECT edge_type, count(*) AS edges\nFROM edges\nGROUP BY ALL\nORDER BY edges DESC",
   cypher: "MATCH (caller)-[:CALLS]->(callee)\nRETURN caller.symbol, callee.symbol\nLIMIT 20",
 };
-const KEPT = 30;
 const FRESH = { show: null, day: null };
-
-// The tab remembers its last address in the console, what was typed at each address, and the queries that it has left.
-const recalled = () => ({ last: {}, drafts: [], recent: [], ...JSON.parse(sessionStorage.console ?? "{}") });
-const store = (values) => { sessionStorage.console = JSON.stringify({ ...recalled(), ...values }); };
-const isAt = ({ language, text }) => (each) => each.language === language && each.text === text;
-const draftAt = (place) => recalled().drafts.find(isAt(place))?.typed;
-const addRecent = (query) => store({ recent: [query, ...recalled().recent.filter((each) => !isAt(query)(each))].slice(0, KEPT) });
-
-function setDraft(place, typed) {
-  const others = recalled().drafts.filter((each) => !isAt(place)(each));
-  store({ drafts: (typed === null ? others : [{ ...place, typed }, ...others]).slice(0, KEPT) });
-}
-
-export const lastQuery = () => recalled().last;
 
 export function consoleView() {
   const languages = tabs("language", { sql: "SQL", cypher: "Cypher" }, { ...FRESH, text: null });
@@ -59,8 +45,8 @@ export function consoleView() {
   }, content);
   const drawCookbook = ({ recipes }, wanted) =>
     recipes.filter(({ language }) => language === wanted).map(({ title, language, text }) => opener({ language, text }, title));
-  const drawRecent = () => (recalled().recent.length
-    ? recalled().recent.map((query) => opener(query, h("span.snippet.value", {}, query.text))) : notes(["This tab has run no query yet."]));
+  const drawRecent = () => (recentQueries().length
+    ? recentQueries().map((query) => opener(query, h("span.snippet.value", {}, query.text))) : notes(["This tab has run no query yet."]));
 
   function load() {
     const kept = unrun;
@@ -87,13 +73,13 @@ export function consoleView() {
       const wanted = { language: param("language") === "cypher" ? "cypher" : "sql", text: param("text", "") };
       if (!isAt(place)(wanted)) {
         place = wanted;
-        store({ last: place });
+        setLastQuery(place);
         load();
       }
       result.show(place);
       languages.show(place.language);
       shelves.show(param("shelf", "cookbook"));
-      shelf.show({ name: param("shelf"), language: place.language, recent: param("shelf") === "recent" && recalled().recent });
+      shelf.show({ name: param("shelf"), language: place.language, recent: param("shelf") === "recent" && recentQueries() });
     },
   };
 }

@@ -2,9 +2,7 @@
 
 import { link, param, symbolLink } from "../address.js";
 import { h } from "../dom.js";
-import { badge, heading, number, words } from "../parts.js";
-
-export const status = (name) => badge(name, { failed: "fault", partial: "warning" }[name]);
+import { heading, number, status, words } from "../parts.js";
 
 export function fileView({ repo, path, status: own, reason, language, size, lines, node_hash, chunk_id }) {
   const source = node_hash && symbolLink(node_hash, { line: param("line") });

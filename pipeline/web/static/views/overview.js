@@ -5,7 +5,7 @@ import { get, region, shared } from "../api.js";
 import { diagram } from "../diagram.js";
 import { h, svg } from "../dom.js";
 import {
-  badge, consoleLink, count, empty, folderTrail, heading, largest, noRepository, number, section, tabs, tail, trail, words,
+  badge, consoleLink, count, empty, folderTrail, heading, largest, noRepository, number, section, status, tabs, tail, trail, words,
 } from "../parts.js";
 import { savedTrends } from "./trends.js";
 
@@ -88,9 +88,9 @@ function sparkline(sizes, column) {
 }
 
 function drawOmissions(repo, { omissions }) {
-  const reason = ({ status, reason, files, examples }) =>
+  const reason = ({ status: own, reason, files, examples }) =>
     h("details", {},
-      h("summary", {}, h("span", {}, words(reason)), badge(status, { failed: "fault", partial: "warning" }[status]), h("span.end", {}, number(files))),
+      h("summary", {}, h("span", {}, words(reason)), status(own), h("span.end", {}, number(files))),
       h("div.inset", {}, examples.map((path) => h("a", { href: fileLink({ repo, path }) }, tail(path))),
         files > examples.length && consoleLink(ofRepo(ALL_OMITTED, repo), `and ${number(files - examples.length)} more`)));
   return omissions.length ? omissions.map(reason) : empty("Every file was read in full");

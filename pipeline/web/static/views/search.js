@@ -3,8 +3,7 @@
 import { changed, fileLink, link, param } from "../address.js";
 import { get, region } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, empty, heading, kind, nodeRow, notes, section, tabs, tail, words } from "../parts.js";
-import { status } from "./file.js";
+import { count, empty, heading, kind, nodeRow, notes, section, status, tabs, tail, words } from "../parts.js";
 
 const AT_A_GLANCE = 5;
 export const MOST_SYMBOLS = 100;

@@ -14,7 +14,7 @@ const NONE = { in: "Nothing is known to use it", out: "It is not known to use an
 const GROUPS = { route: "Routes", page: "Pages", test: "Tests to run", owner: "Owners to tell" };
 
 /** Where to go from a name that fits several symbols, or none on this day. */
-export function symbolHelp({ candidates = [], isMistake }, { name }) {
+export function help({ candidates = [], isMistake }, { name }) {
   const row = (each) => {
     const element = nodeRow(each, each.day && { href: symbolLink(each.node_hash, { at: each.day }) });
     if (each.day) element.firstChild.append(h("span.end", {}, `last there on ${each.day}`));
