@@ -1,4 +1,4 @@
-"""The values of the trends, through the routes."""
+"""The values of the trends and of the changes between days, through the routes."""
 
 from datetime import date, timedelta
 
@@ -131,3 +131,13 @@ def test_cypher_and_a_past_day_are_downloaded_too(visitor):
     text = "MATCH (f:Function {name: 'refund'}) RETURN f.name AS name"
     answer = visitor.post("/api/download", json={"language": "cypher", "text": text, "at": DAYS[0], "format": "csv"})
     assert answer.text == "name\r\nrefund\r\n"
+
+
+@pytest.mark.parametrize("days", [DAYS[:2], DAYS[::2], DAYS[::-2]])
+def test_the_changes_between_compacted_days_are_those_between_their_builds(shop, visitor, days):
+    query = "SELECT node_hash, body_hash FROM nodes WHERE repo = 'shop' AND kind <> 'external' AND node_id IS NOT NULL"
+    old, new = (dict(shop.sql(query, "--at", day)) for day in days)
+    wanted = {node: "changed" for node in old.keys() & new.keys() if old[node] != new[node]}
+    wanted |= dict.fromkeys(new.keys() - old.keys(), "added") | dict.fromkeys(old.keys() - new.keys(), "removed")
+    found = visitor.get("/api/diff", params={"repo": "shop", "before": days[0], "after": days[1]}).json()
+    assert {row["node_hash"]: row["change"] for row in found["changes"]} == wanted != {}

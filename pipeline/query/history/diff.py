@@ -11,7 +11,7 @@ from pipeline.errors import InputError, UsageError
 from pipeline.lake.history import read_history
 from pipeline.lake.lake import Lake
 from pipeline.lake.past.files import scan_rows
-from pipeline.lake.past.intervals import rows_apart
+from pipeline.lake.past.intervals import END, START, rows_apart, rows_at
 from pipeline.lake.past.tables import past_table
 from pipeline.lake.reading import compacted_in, read_build, scan, scan_stored
 from pipeline.lake.records import Build, Ref
@@ -62,27 +62,31 @@ def changes_between(lake: Lake, before: Ref, after: Ref) -> pl.DataFrame:
     repo, builds = before.repo, (before.build, after.build)
     _require_same_profile(repo, stored_build(lake, before), stored_build(lake, after))
     with reading_builds(repo):
-        old, new = pl.collect_all(scan_stored(lake, "nodes", repo, build).select(_NODE) for build in builds)
-        if any(compacted_in(lake, BUILD, repo, build) for build in builds):
-            edges = differing_edges(*_stored_edges(lake, repo, builds), old.lazy(), new.lazy())
-        else:
-            edges = edge_changes(repo, *(partial(scan, lake, repo=repo, part=build) for build in builds))
+        symbols, edges = _differences(lake, repo, builds)
     names = {"change": "event", "kind": "edge_type", "name": "source", "node_hash": "source_hash"}
     edges = edges.select("target", "target_hash", "path", "line", what=pl.lit("edge"), **names)
-    return pl.concat([_symbol_changes(old, new), edges], how="diagonal").with_columns(repo=pl.lit(repo))
+    return pl.concat([symbols, edges], how="diagonal").with_columns(repo=pl.lit(repo))
 
 
-def _stored_edges(lake: Lake, repo: str, builds: tuple[str, str]) -> tuple[pl.LazyFrame, pl.LazyFrame]:
-    """The edges of each build. If the past holds both, the rows that they share are left out."""
+def _differences(lake: Lake, repo: str, builds: tuple[str, str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The changes of symbols and of edges. No build is restored."""
     history = read_history(lake, repo)
     first, second = (history.packed.get((BUILD, build)) for build in builds)
-    if first is None or second is None:
-        return scan_stored(lake, "edges", repo, builds[0]), scan_stored(lake, "edges", repo, builds[1])
-    return rows_apart(scan_rows(history, past_table(TABLES["edges"])), first, second)
+    if first is not None and second is not None:
+        nodes, edges = (scan_rows(history, past_table(TABLES[table])) for table in ("nodes", "edges"))
+        nodes = nodes.select(*_NODE, START, END).collect().lazy()
+        changed = differing_edges(*rows_apart(edges, first, second), rows_at(nodes, first), rows_at(nodes, second))
+        return _symbol_changes(*rows_apart(nodes, first, second)), changed
+    old, new = (scan_stored(lake, "nodes", repo, build).select(_NODE).collect().lazy() for build in builds)
+    if any(compacted_in(lake, BUILD, repo, build) for build in builds):
+        old_edges, new_edges = (scan_stored(lake, "edges", repo, build) for build in builds)
+        return _symbol_changes(old, new), differing_edges(old_edges, new_edges, old, new)
+    whole = (partial(scan, lake, repo=repo, part=build) for build in builds)
+    return _symbol_changes(old, new), edge_changes(repo, *whole)
 
 
-def _symbol_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    old, new = (nodes.lazy().filter(pl.col("kind") != "external") for nodes in (before, after))
+def _symbol_changes(before: pl.LazyFrame, after: pl.LazyFrame) -> pl.DataFrame:
+    old, new = (nodes.filter(pl.col("kind") != "external") for nodes in (before, after))
     rewritten = new.join(old.select("node_hash", old_body="body_hash"), on="node_hash").filter(
         pl.col("body_hash").ne_missing(pl.col("old_body"))
     )
