@@ -35,8 +35,17 @@ def as_text(value: Any) -> str:
     return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def is_beyond_json(value: Any) -> bool:
+    """Whether it is a number that `plain` would round or drop."""
+    if isinstance(value, Decimal):
+        return Decimal(repr(float(value))) != value
+    return isinstance(value, float) and not math.isfinite(value)
+
+
 def as_cell(value: Any) -> str:
     """Text that a spreadsheet would run as a formula is prefixed with an apostrophe."""
+    if is_beyond_json(value):
+        return str(value)
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else as_text(value)
 
 

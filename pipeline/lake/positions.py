@@ -25,3 +25,9 @@ def at_offset(sql: str, offset: int | None, message: str) -> str:
         return message
     lines = _LINE_END.split(sql[:offset])
     return f"{message} (line {len(lines)}, column {len(lines[-1]) + 1})"
+
+
+def at_byte(sql: str, position: int | str | None, message: str) -> str:
+    """DuckDB's parser counts bytes of UTF-8."""
+    offset = None if position is None else len(sql.encode()[: int(position)].decode(errors="ignore"))
+    return at_offset(sql, offset, message)

@@ -12,6 +12,7 @@ from pipeline.lake.cache import ReadersCache
 from pipeline.lake.lake import Lake
 from pipeline.lake.reading import read_build
 from pipeline.lake.records import Build, Ref
+from pipeline.lake.refs import read_ref
 from pipeline.lake.schema.rules import RULES
 from pipeline.rules.code import Code
 from pipeline.rules.cycles import on_cycles
@@ -28,7 +29,7 @@ def evaluate(lake: Lake, tables: Tables, refs: Sequence[Ref], most: int | None =
     for name, table in tables.items():
         try:
             rule = parse_rule(name, table)
-            seen = _builds_of(rule, refs)
+            seen = _builds_of(lake, rule, refs)
             if rule.sql:
                 outcomes[name] = run_query(lake, rule, seen)
             else:
@@ -42,8 +43,10 @@ def evaluate(lake: Lake, tables: Tables, refs: Sequence[Ref], most: int | None =
     return [outcomes[name] for name in tables]
 
 
-def _builds_of(rule: Rule, refs: Sequence[Ref]) -> list[Ref]:
+def _builds_of(lake: Lake, rule: Rule, refs: Sequence[Ref]) -> list[Ref]:
     if missing := sorted(set(rule.repos) - {ref.repo for ref in refs}):
+        if read_ref(lake, missing[0]):
+            raise UsageError(f"`repos` names {missing[0]!r}, which has no build at that moment: choose a later one")
         raise UsageError(f"`repos` names {missing[0]!r}, which has no build: index it, or correct the name")
     if not refs:
         raise UsageError("no build is current: run `codelake index PATH`")

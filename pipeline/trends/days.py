@@ -8,7 +8,7 @@ from pipeline.errors import UsageError
 from pipeline.lake.history import read_history
 from pipeline.lake.lake import Lake
 from pipeline.lake.records import Ref
-from pipeline.query.history.moments import chosen_repositories, refs_at
+from pipeline.query.history.moments import chosen_repositories, ends_a_day, refs_at
 from pipeline.query.symbols import abridged
 
 MAX_DAYS = 120
@@ -20,7 +20,8 @@ class Timeline:
         self._chosen = chosen_repositories(lake, repo or None)
         self._refs = {name: own for name in chosen_repositories(lake, None) if (own := read_history(lake, name).days)}
         self._days = {name: list(own) for name, own in self._refs.items()}
-        last = max(ref.day for ref in refs_at(lake, until)) if until else "9999"
+        ends = [ref.day for ref in refs_at(lake, until) if ends_a_day(lake, ref)] if until else []
+        self._is_unplaced, last = bool(until) and not ends, max(ends, default="9999")
         built = sorted({day for name in self._chosen for day in self._days.get(name, ()) if day <= last})
         if not built:
             raise UsageError(f"{repo or 'the lake'} has no built day{f' up to {last}' * bool(until)}: index it first")
@@ -38,7 +39,7 @@ class Timeline:
 
     def notes(self, *, adds_up: bool) -> list[str]:
         """What else than the code moves the values. `adds_up` says that a value spans several repositories."""
-        notes = []
+        notes = ["the chosen commit ends no day, so all days are shown"] * self._is_unplaced
         if len(self.days) < len(self._built):
             notes.append(f"{len(self.days)} of the {len(self._built):,} built days are shown, evenly spread")
         starts = {ref.repo: self.first_day(ref.repo) for ref in self.refs_on(self.days[-1])}

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from pipeline.errors import UsageError
 from pipeline.lake.lake import Lake
+from pipeline.lake.records import Layer
+from pipeline.lake.refs import read_layers
 from pipeline.rules.definitions import HOW_TO_ADD, Tables, lake_rules
 from pipeline.trends.days import Timeline
 from pipeline.trends.definitions import NO_TEAM, Trend
@@ -24,8 +26,8 @@ class Progress:
 
 
 def progress(measurer: Measurer, lake: Lake, trend: Trend, timeline: Timeline) -> Progress:
-    rules, teams = _rules(lake, trend), default_teams(lake)
-    jobs = {day: _jobs(timeline, day, rules) for day in _coarse_to_fine(timeline.days)}
+    rules, teams, layers = _rules(lake, trend), default_teams(lake), read_layers(lake)
+    jobs = {day: _jobs(timeline, day, rules, layers) for day in _coarse_to_fine(timeline.days)}
     results = measurer.summaries(lake, list({job.key: job for own in jobs.values() for job in own}.values()))
     found, problems = Progress(), defaultdict[str, dict[str, str]](dict)
     for day, own in jobs.items():
@@ -62,7 +64,7 @@ def _problems(outcomes: Iterable[Summary | str | None]) -> Iterator[tuple[str, s
 
 
 def page(lake: Lake, trend: Trend, timeline: Timeline, series: str, day: str, offset: int, limit: int) -> Page:
-    teams, jobs = default_teams(lake), _jobs(timeline, day, _rules(lake, trend))
+    teams, jobs = default_teams(lake), _jobs(timeline, day, _rules(lake, trend), read_layers(lake))
     jobs = [job for job in jobs if job.rules or trend.by != "repo" or job.refs[0].repo == series]
     facts = [fact for job in jobs for group, fact in details(lake, job) if series in _series(trend, group, teams)]
     facts.sort(key=lambda fact: -(fact.weight or 0))
@@ -77,9 +79,11 @@ def _rules(lake: Lake, trend: Trend) -> Tables | None:
     raise UsageError(f"codelake.toml has no rules: {HOW_TO_ADD}")
 
 
-def _jobs(timeline: Timeline, day: str, rules: Tables | None) -> list[Job]:
+def _jobs(timeline: Timeline, day: str, rules: Tables | None, layers: list[Layer]) -> list[Job]:
     """A rule may span repositories, so it is evaluated on all of them."""
-    return [Job(timeline.refs_on(day, of_all=True), rules)] if rules else [Job([ref]) for ref in timeline.refs_on(day)]
+    if rules:
+        return [Job(timeline.refs_on(day, of_all=True), rules, layers)]
+    return [Job([ref]) for ref in timeline.refs_on(day)]
 
 
 def _series(trend: Trend, group: Group, teams: Mapping[str, str]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -15,7 +15,9 @@ from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection
 from pipeline.lake.lake import Lake
 from pipeline.lake.past.restore import restoring_into
-from pipeline.lake.records import Ref
+from pipeline.lake.records import Layer, Ref
+from pipeline.lake.rules_sql import CLOSED_SCOPES
+from pipeline.lake.schema.projects import PROJECT
 from pipeline.lake.statements import statement
 from pipeline.rules.definitions import Tables
 from pipeline.trends.facts import Fact
@@ -45,12 +47,23 @@ Details = list[tuple[Group, Fact]]
 class Job:
     """The tested share of one build or, with `rules`, the violations of some builds."""
 
-    def __init__(self, refs: list[Ref], rules: Tables | None = None) -> None:
-        self.refs, self.rules = refs, rules
+    def __init__(self, refs: list[Ref], rules: Tables | None = None, layers: Sequence[Layer] = ()) -> None:
+        self.refs, self.rules, self._layers = refs, rules, layers if _queries(rules) else ()
 
     @cached_property
     def key(self) -> str:
-        return key(_version(), json.dumps(self.rules), *(f"{ref.repo}={sorted(ref.parts)}" for ref in self.refs))
+        """A rule's query can read the layers too. Those that are made from builds follow from their members."""
+        builds = (f"{ref.repo}={sorted(ref.parts)}" for ref in self.refs)
+        layers = (
+            f"{layer.name}={sorted(layer.members or layer.parts.values())}"
+            for layer in self._layers
+            if layer.scope == PROJECT or not (layer.members or layer.scope in CLOSED_SCOPES)
+        )
+        return key(_version(), json.dumps(self.rules), *builds, *layers)
+
+
+def _queries(rules: Tables | None) -> set[str]:
+    return {name for name, table in (rules or {}).items() if isinstance(table, dict) and "sql" in table}
 
 
 def cached_summary(lake: Lake, job: Job) -> Summary | None:
@@ -73,9 +86,10 @@ def measure_apart(lake: Lake, job: Job, scratch: Path) -> Summary:
 def _measure(lake: Lake, job: Job) -> tuple[Summary, Details]:
     connection = Connection(lake, job.refs)
     summary, rows = _tested(connection) if job.rules is None else _violations(connection, job.rules)
-    known = ReadersCache(lake, _CACHE)
-    known.put(key(job.key, "details"), rows)
-    known.put(job.key, summary)
+    if not _queries(job.rules) & summary.errors.keys():  # a query that ran out of time may pass on another try
+        known = ReadersCache(lake, _CACHE)
+        known.put(key(job.key, "details"), rows)
+        known.put(job.key, summary)
     return summary, rows
 
 

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from pipeline.errors import UsageError
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.statements import statement
-from pipeline.query.history.names import once_named
-from pipeline.query.symbols import CONSTRUCTORS, NameNotUniqueError, abridged, find_symbol, hash_of
+from pipeline.query.symbols import CONSTRUCTORS
+from pipeline.trends.called import Called, called_symbol
 from pipeline.trends.definitions import MEASURES, NO_TEAM, Trend
 from pipeline.trends.facts import Fact, Page, Total, default_teams
 
@@ -42,44 +41,17 @@ def page(connection: Connection, trend: Trend, series: str, day: str, offset: in
     return Page(rows[0][-1] if rows else 0, [Fact(*row[:-1]) for row in rows])
 
 
-class Called(NamedTuple):
-    node_hash: str
-    symbol: str
-
-
-def called_symbol(connection: Connection, name: str) -> Called:
-    return _memoised(connection, ("symbol", name), lambda: _find(connection, name))
-
-
-def _find(connection: Connection, name: str) -> Called:
-    """A deprecated function gets removed in the end, so the past counts too.
-
-    Each repository has its own node for a library's name. Any of those stands for all.
-    """
-    try:
-        found = find_symbol(connection, name)
-    except NameNotUniqueError as error:
-        if len({(each.kind, each.symbol) for each in error.candidates}) == 1 and error.candidates[0].kind == "external":
-            found = error.candidates[0]
-        elif error.candidates or not (earlier := once_named(connection, name)):
-            raise
-        else:
-            return _only(name, earlier)
-    return Called(hash_of(connection, found), found.symbol)
-
-
-def _only(name: str, earlier: list[dict[str, Any]]) -> Called:
-    own = [row for row in earlier if row["kind"] != "external"] or list(
-        {row["symbol"]: row for row in earlier}.values()
-    )
-    if len(own) > 1:
-        listing = abridged([f"{row['node_hash']} ({row['symbol']} in {row['path'] or row['repo']})" for row in own], 10)
-        raise UsageError(f"{name!r} has named {len(own)} symbols; choose one: {listing}")
-    return Called(own[0]["node_hash"], own[0]["symbol"])
+def called(connection: Connection, trend: Trend) -> Called:
+    key = ("symbol", trend.symbol, trend.repo)
+    return _memoised(connection, key, lambda: called_symbol(connection, trend.symbol, trend.repo))
 
 
 def _ask(connection: Connection, trend: Trend, ending: str, **values: Any) -> Result:
-    values |= {"targets": _targets(connection, trend.symbol)} if trend.symbol else {"measure": trend.measure}
+    values |= (
+        {"targets": _targets(connection, called(connection, trend).node_hash)}
+        if trend.symbol
+        else {"measure": trend.measure}
+    )
     if trend.by == "team":
         values |= {"default_teams": json.dumps(default_teams(connection.lake)), "no_team": NO_TEAM}
     else:
@@ -90,9 +62,9 @@ def _ask(connection: Connection, trend: Trend, ending: str, **values: Any) -> Re
     return connection.query(connection.catalog.expand(sql), values | {"repo": trend.repo})
 
 
-def _targets(connection: Connection, name: str) -> str:
+def _targets(connection: Connection, node_hash: str) -> str:
     constructors = [f"{language} {own}" for language, names in CONSTRUCTORS.items() for own in names]
-    values = {"node_hash": called_symbol(connection, name).node_hash, "constructors": constructors}
+    values = {"node_hash": node_hash, "constructors": constructors}
     sql = connection.catalog.expand(statement("trends/targets"))
-    rows = _memoised(connection, ("targets", name), lambda: connection.query(sql, values).rows)
+    rows = _memoised(connection, ("targets", node_hash), lambda: connection.query(sql, values).rows)
     return " ".join(node_hash for (node_hash,) in rows)

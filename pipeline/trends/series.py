@@ -32,7 +32,9 @@ def series_of(
         if day in unknown or (name, day) in gaps or (trend.by == "repo" and day < starts.get(name, day)):
             return None
         amount, facts = sums[name].get(day, (0, 0))
-        return amount if is_count else amount / facts if facts else None
+        if not facts and (not is_count or trend.measure == "complex_functions"):  # no function has a complexity
+            return None
+        return amount if is_count else amount / facts
 
     def size(name: str) -> float:
         return max((amount if is_count else facts for amount, facts in sums[name].values()), default=0)

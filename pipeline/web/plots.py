@@ -19,7 +19,8 @@ MAX_DAYS, MAX_LINES = 1_000, 200
 Unit = Literal["count", "mean", "share"]
 
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?", re.ASCII)
-_LONGEST_NAME = 200
+_HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,}", re.ASCII)
+_LONGEST_NAME, _FEW_ROWS = 200, 8
 
 
 class Series(BaseModel):
@@ -42,8 +43,8 @@ def plot_of(result: Result) -> Plot | None:
     days = sorted({day for row in result.rows if (day := _day(row[axis]))})
     if len(days) > MAX_DAYS:
         return Plot(days=[], series=[], notes=[f"a chart takes {MAX_DAYS:,} dates: group these {len(days):,} by week"])
-    # A column such as a commit, which differs in every row, would make each row a line of its own.
-    labels = [at for at in labels if len(days) < 2 or len({row[at] for row in result.rows}) < len(result.rows)]
+    ignored = [at for at in labels if _is_identifier([row[at] for row in result.rows], len(days))]
+    labels = [at for at in labels if at not in ignored]
     lines: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for row in result.rows:
         for at in numeric:
@@ -55,6 +56,7 @@ def plot_of(result: Result) -> Plot | None:
     names = sorted(sums, key=lambda name: (-max(map(abs, sums[name].values())), name))
     is_summed = any(len(values) > 1 for own in lines.values() for values in own.values())
     notes = ["rows with the same date and texts are added up"] * is_summed
+    notes += [f"the column {result.columns[at]} is ignored, since it would cut the lines apart" for at in ignored]
     series = {name: [sums[name].get(day) for day in days] for name in names[:MAX_LINES]}
     return plotted(days, series, len(names), "count", notes)
 
@@ -78,6 +80,12 @@ def _columns(result: Result, fits: Callable[[Any], object]) -> list[int]:
     """The columns in which each value fits or is null, and not all are null."""
     filled = ([row[at] for row in result.rows if row[at] is not None] for at in range(len(result.columns)))
     return [at for at, values in enumerate(filled) if values and all(map(fits, values))]
+
+
+def _is_identifier(values: list[Any], days: int) -> bool:
+    """Whether the values name rows and not series, as commits or their subjects do."""
+    is_hashed = all(value is None or (isinstance(value, str) and _HASH.fullmatch(value)) for value in values)
+    return days > 1 and (is_hashed or len(set(values)) == len(values) > _FEW_ROWS)
 
 
 def _is_number(value: Any) -> bool:

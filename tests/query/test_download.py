@@ -47,3 +47,14 @@ def test_an_error_in_sql_has_its_position(space, query, position):
         run_checked(query, Connection(Lake.open(space.lake, create=True)), Limits(seconds=60))
     assert str(raised.value).endswith(position)
     assert space.attempt("sql", query).err.endswith(f"{position}\n")
+
+
+def test_an_unknown_table_has_its_position(space):
+    with pytest.raises(UsageError, match=r"\(line 2, column 6\)$"):
+        run_checked("SELECT 'é'\nFROM nods", Connection(Lake.open(space.lake, create=True)), Limits(seconds=60))
+
+
+def test_text_keeps_the_numbers_that_json_lacks(space):
+    query = "SELECT 12345678901234567.89 AS a, 1.5 AS b, 'inf'::DOUBLE AS c"
+    content = encode_result(query, "csv", Connection(Lake.open(space.lake, create=True)), Limits(seconds=60))
+    assert content.splitlines()[1] == b"12345678901234567.89,1.5,inf"

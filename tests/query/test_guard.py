@@ -100,7 +100,9 @@ def test_the_settings_alone_refuse(plain, sql):
         connection.db.execute(placed(sql, plain)).fetchall()
 
 
-@pytest.mark.parametrize("setting", ["lock_configuration = false", "allowed_configs = []", "enable_external_access = true"])
+@pytest.mark.parametrize(
+    "setting", ["lock_configuration = false", "allowed_configs = []", "enable_external_access = true"]
+)
 def test_the_settings_are_locked(confined, setting):
     with pytest.raises(duckdb.Error, match="locked"):
         confined.db.execute(f"SET {setting}")

@@ -207,6 +207,8 @@ def test_each_flow_lists_the_loose_ends_or_says_that_there_are_none(page, view):
     expect(page.locator("h1")).to_have_text("src/app/secret/page.tsx")
     page.visit("flows", project="quiet", view=view)
     expect(ends).to_contain_text("Dead linksNo page is known")
+    page.visit("flows", project="quiet", at="2024-01-01")
+    expect(page.locator(".empty")).to_contain_text("No repository of quiet has a build on that day")
 
 
 def test_a_dangling_box_takes_the_focus_and_leads_to_its_line(page):
@@ -319,6 +321,9 @@ def test_the_console_keeps_what_was_typed_and_back_visits_each_run(page):
     page.go_back()
     expect(page.locator("td")).to_have_text(["1"])
     editor.fill("SELECT half a thought")
+    for language in ("Cypher", "SQL"):
+        page.get_by_role("link", name=language, exact=True).click()
+        expect(editor).to_have_value(re.compile("^MATCH" if language == "Cypher" else "half a thought"))
     page.get_by_role("link", name="Rules", exact=True).click()
     expect(page.locator("h1")).to_have_text("Rules")
     page.get_by_role("link", name="Console").click()

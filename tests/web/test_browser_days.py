@@ -56,6 +56,22 @@ def test_the_call_sites_of_a_picked_symbol_by_keyboard_and_how_to_save_them(page
     assert (saved["measure"], saved["by"], len(saved["symbol"])) == ("call_sites", "none", 64)
 
 
+def test_an_ambiguous_name_and_a_missing_file_offer_where_to_go(page):
+    page.visit("trends", measure="call_sites", symbol="main")
+    page.get_by_role("link", name="tool/cli.js:1").click()
+    expect(page.locator("h2").first).to_have_text("Call sites of main by repository")
+    page.visit("file", repo="shop", path="pay/undo.py", at=FIRST)
+    page.get_by_role("link", name="last there on").click()
+    expect(page.locator("h1")).to_have_text("pay/undo.py")
+
+
+def test_a_lake_without_a_current_build_opens_on_its_last_day(page):
+    page.route("**/api/days?*", lambda call: call.fulfill(json={"days": DAYS[::-1], "has_current": False}))
+    page.visit()
+    expect(page.locator(".heading")).to_contain_text(f"Built for {LAST}")
+    expect(page.get_by_label("Day", exact=True).locator("option")).to_have_text(DAYS[::-1])
+
+
 def test_a_measured_trend_fills_in(page):
     page.visit("trends", measure="tested_share", repo="shop", at=LAST)
     expect(page.locator("circle")).to_have_count(4)
@@ -123,6 +139,9 @@ def test_history_shows_the_source_before_and_after(page):
     page.get_by_role("link", name="Edges (").click()
     page.locator(".change", has_text=re.compile("removed.*charge.*calls")).get_by_role("button").click()
     expect(page.locator(".sides .marked")).to_have_text("    old()")
+    page.visit("history", repo="shop", before=FIRST, after=LAST, what="edge")
+    page.locator(".change", has_text=re.compile("pay.cards.*owned by.*acme/risk")).get_by_role("button").click()
+    expect(card(page, "What changed")).to_contain_text("The edge itself comes from CODEOWNERS:2")
 
 
 def test_every_link_of_history_opens_its_symbol(page):

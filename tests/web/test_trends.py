@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pipeline.trends.days import MAX_DAYS, _thinned
 from pipeline.web.access import Access
 from pipeline.web.app import build_app
+from tests.advisories.records import record
 from tests.processes import until
 from tests.web.migration import DAYS, migration
 
@@ -68,6 +69,23 @@ def test_a_removed_function_has_had_call_sites_in_another_repository(visitor):
     assert trend(visitor, measure="call_sites", symbol="new", by="none") == {"all": [0, 0, 3]}
     assert trend(visitor, measure="call_sites", symbol="yaml.load", by="language") == {"python": [1, 1, 1]}
     assert trend(visitor, measure="call_sites", symbol="refund", by="none") == {"all": [0, 0, 0]}
+
+
+def test_a_public_name_stands_for_its_definition_and_a_late_symbol_has_a_note(shop, visitor):
+    (external,) = shop.sql("SELECT node_hash FROM nodes WHERE kind = 'external' AND symbol = 'corp.api.new'")[0]
+    assert curve(visitor, measure="call_sites", symbol=external)["symbol"] == "new"
+    (note,) = curve(visitor, measure="call_sites", symbol="undo_a_payment_made_twice")["notes"]
+    assert f"is there since {DAYS[1]}" in note
+
+
+def test_a_rule_that_is_a_query_is_measured_again_when_a_layer_changes(space):
+    space.index({"requirements.txt": "pyyaml==5.3\n", "a.py": "import yaml\n"})
+    (space.lake / "codelake.toml").write_text('[rules.safe]\nsql = "SELECT repo, advisory FROM exposures"\n')
+    with TestClient(build_app(space.lake, Access()), base_url="http://localhost") as visitor:
+        for count in (1, 2):
+            name = f"OSV-{count}"
+            space.run("advisories", "load", space.write({f"{name}.json": record(name, "PyPI", "pyyaml", "6")}, "osv"))
+            assert curve(visitor, measure="violations")["series"] == [{"name": "shop", "values": [count]}]
 
 
 def test_days_are_measured_without_keeping_their_builds(shop, visitor):
@@ -141,3 +159,10 @@ def test_the_changes_between_compacted_days_are_those_between_their_builds(shop,
     wanted |= dict.fromkeys(new.keys() - old.keys(), "added") | dict.fromkeys(old.keys() - new.keys(), "removed")
     found = visitor.get("/api/diff", params={"repo": "shop", "before": days[0], "after": days[1]}).json()
     assert {row["node_hash"]: row["change"] for row in found["changes"]} == wanted != {}
+
+
+def test_the_source_of_an_edge_is_the_definition_around_its_site(shop, visitor):
+    (elsewhere,) = shop.sql("SELECT node_hash FROM nodes WHERE name = 'charge'")[0]
+    site = {"node_hash": elsewhere, "side": "before", "path": "cart/basket.py", "line": 5}
+    found = visitor.get("/api/diff/source", params={"repo": "shop", "before": DAYS[0]} | site).json()
+    assert found["before"] == {"path": "cart/basket.py", "line": 3, "is_at_hand": True}

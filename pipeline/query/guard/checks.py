@@ -15,7 +15,7 @@ from pipeline.lake.catalog import Catalog
 from pipeline.lake.connection import Connection, Result, user_errors
 from pipeline.lake.parquet_sql import quote
 from pipeline.lake.past.restore import restore_folders
-from pipeline.lake.positions import at_offset
+from pipeline.lake.positions import at_byte
 from pipeline.lake.statements import statement
 from pipeline.lake.syntax import name_of, parse, parts_of, with_names
 from pipeline.query.guard.limits import Limits, run_limited
@@ -60,7 +60,8 @@ def check(db: duckdb.DuckDBPyConnection, sql: str) -> None:
         if "cte_map" in part and kind not in _READING_NODES:
             raise UsageError(f"the lake cannot be changed: {_ONE_SELECT}")
         if kind == "BASE_TABLE" and name_of(part) not in tables:
-            raise UsageError(f"{name_of(part)!r} is not a table of the lake: SHOW TABLES lists them")
+            message = f"{name_of(part)!r} is not a table of the lake: SHOW TABLES lists them"
+            raise UsageError(at_byte(sql, part.get("query_location"), message))
         if kind == "TABLE_FUNCTION" and name_of(part) not in catalog | _ROW_MAKERS:
             raise UsageError(f"{name_of(part)}() is not a macro of the lake: only its tables can be read")
         if kind == "SHOW_REF" and not part.get("query") and name_of(part) != '"tables"':
@@ -79,8 +80,7 @@ def _parsed(db: duckdb.DuckDBPyConnection, sql: str) -> Any:
     except RecursionError as error:
         raise LimitError("the statement is nested too deeply: flatten it") from error
     if parsed.get("error_type") in ("parser", "syntax"):
-        offset = len(sql.encode()[: int(parsed["position"])].decode(errors="ignore")) if "position" in parsed else None
-        raise UsageError(at_offset(sql, offset, f"Parser Error: {parsed['error_message']}"))
+        raise UsageError(at_byte(sql, parsed.get("position"), f"Parser Error: {parsed['error_message']}"))
     if parsed["error"] or len(parsed.get("statements", ())) != 1:
         raise UsageError(_ONE_SELECT)
     return parsed["statements"][0]

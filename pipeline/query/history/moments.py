@@ -55,6 +55,12 @@ def refs_at(lake: Lake, moment: str, repo: str | None = None, here: Path | None 
     return refs
 
 
+def ends_a_day(lake: Lake, ref: Ref) -> bool:
+    """If not, as for a commit of a side branch, the ref's `day` says only when it was indexed."""
+    own = read_history(lake, ref.repo).days.get(ref.day)
+    return own is not None and own.build == ref.build
+
+
 def _at_day(lake: Lake, repos: list[str], text: str) -> list[Ref]:
     try:
         day = date(*map(int, text.split("-"))).isoformat()

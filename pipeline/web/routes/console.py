@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import AfterValidator, BaseModel, Field
 
-from pipeline.display import plain
+from pipeline.display import as_text, is_beyond_json, plain
 from pipeline.lake.catalog import SQL_FOLDER
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.lake import Lake
@@ -89,7 +89,8 @@ def query(reader: Reading, question: Question) -> Table:
         else:
             result, notes = run_guarded(reader.lake, question.text, limits, reader.past_refs(question.at)), []
     is_cut, result = len(result.rows) > limits.rows, Result(result.columns, result.rows[: limits.rows])
-    plot = None if is_cut else plot_of(result)
+    if (plot := plot_of(result)) and is_cut:
+        plot = Plot(days=[], series=[], notes=[f"a chart takes {limits.rows:,} rows: group them"])
     result = rows_on(result, question.on) if question.on and plot else result
     shown = result.rows[: min(_ROWS, _CELLS // max(1, len(result.columns)))]
     cells = [[_cell(value) for value in row] for row in shown]
@@ -133,10 +134,9 @@ def _cypher(reader: Reader, question: Question, limits: Limits) -> tuple[Result,
 
 
 def _cell(value: Any) -> Any:
-    value = plain(value)
-    if isinstance(value, int) and abs(value) > _EXACT_IN_JAVASCRIPT:
+    if is_beyond_json(value) or (isinstance(value, int) and abs(value) > _EXACT_IN_JAVASCRIPT):
         return str(value)
-    return value if len(text := str(value)) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
+    return plain(value) if len(text := as_text(value)) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
 
 
 @cache

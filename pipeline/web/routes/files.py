@@ -3,8 +3,9 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from pipeline.errors import UsageError
+from pipeline.query.history.names import once_named
 from pipeline.web.reader import Text, Viewed, require_build, rows
+from pipeline.web.routes.symbols import Candidate, NoSuchSymbolError
 
 router = APIRouter(tags=["symbols"])
 
@@ -30,6 +31,8 @@ def file(view: Viewed, repo: Text, path: Text) -> File:
     with view.connection() as connection:
         require_build(connection, repo)
         if not (found := rows(connection, "file", repo=repo, path=path)):
-            raise UsageError(f"this build of {repo} has no file {path!r}: search for it, or choose another day")
+            earlier = [Candidate(**row) for row in once_named(connection, path) if row["repo"] == repo]
+            message = f"this build of {repo} has no file {path!r}: search for it, or choose another day"
+            raise NoSuchSymbolError(message, [each for each in earlier if each.kind == "file"])
         location = next(ref.location for ref in connection.catalog.refs if ref.repo == repo)
         return File(**found[0], **rows(connection, "first_chunk", path=f"{location}/{path}")[0])

@@ -61,6 +61,7 @@ class Side(BaseModel):
 
 
 class SourceChange(BaseModel):
+    node_hash: str
     before: Side | None = Field(description="Null if the build does not have the symbol.")
     after: Side | None
     pairs: list[Pair] = Field(description="Empty unless both sides are at hand.")
@@ -106,14 +107,22 @@ def source_change(
     node_hash: Text,
     before: Text,
     after: Text = "current",
+    side: Literal["before", "after"] = "after",
+    path: Text = "",
     line: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> SourceChange:
-    """A symbol's source in two builds, in up to 1,500 rows. Unchanged lines are folded, but for those around `line`."""
-    from pipeline.query.history.versions import version_in
+    """A symbol's source in two builds, in up to 1,500 rows. Unchanged lines are folded.
+
+    An edge's site may lie outside its source. So given a `path` and `line` in one `side`, the definition around that
+    line is shown instead, and the line is not folded.
+    """
+    from pipeline.query.history.versions import definition_around, version_in
 
     lake = reader.lake
+    refs = _refs(lake, repo, before, after)
+    node_hash = (path and definition_around(lake, refs[side == "after"], path, line)) or node_hash
     with ThreadPoolExecutor() as pool:
-        versions = list(pool.map(lambda ref: version_in(lake, ref, node_hash), _refs(lake, repo, before, after)))
+        versions = list(pool.map(lambda ref: version_in(lake, ref, node_hash), refs))
     if not any(versions):
         raise UsageError("neither build has this symbol")
     old, new = (
@@ -121,7 +130,7 @@ def source_change(
     )
     is_at_hand = all(side.is_at_hand for side in (old, new) if side)
     pairs, is_cut = side_by_side(versions[0], versions[1], line) if is_at_hand else ([], False)
-    return SourceChange(before=old, after=new, pairs=pairs, is_cut=is_cut)
+    return SourceChange(node_hash=node_hash, before=old, after=new, pairs=pairs, is_cut=is_cut)
 
 
 def _refs(lake: Lake, repo: str, before: str, after: str) -> tuple[Ref, Ref]:

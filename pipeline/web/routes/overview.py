@@ -7,9 +7,10 @@ from msgspec.structs import asdict
 from pydantic import BaseModel, Field
 
 from pipeline.lake.history import read_history
+from pipeline.lake.refs import current_refs
 from pipeline.lake.schema.projects import PROJECT
 from pipeline.query.documents import has_documents
-from pipeline.query.history.moments import chosen_repositories
+from pipeline.query.history.moments import chosen_repositories, ends_a_day
 from pipeline.web.reader import Reading, Text, Viewed, require_build, rows
 
 router = APIRouter(tags=["overview"])
@@ -39,6 +40,7 @@ class Contents(BaseModel):
 
 class Days(BaseModel):
     days: list[date]
+    has_current: bool = Field(description="A lake that is only backfilled has no current build.")
 
 
 class Size(BaseModel):
@@ -95,7 +97,7 @@ def days(reader: Reading) -> Days:
     """The days on which any repository has a build, from the latest."""
     lake = reader.lake
     built = {day for repo in chosen_repositories(lake, None) for day in read_history(lake, repo).days}
-    return Days.model_validate({"days": sorted(built, reverse=True)})
+    return Days.model_validate({"days": sorted(built, reverse=True), "has_current": bool(current_refs(lake))})
 
 
 @router.get("/repository")
@@ -104,10 +106,12 @@ def health(view: Viewed, repo: Text) -> Health:
     stale = [] if view.past_refs() else view.reader.stale(repo)
     with view.connection() as connection:
         require_build(connection, repo)
-        last = next((ref.day for ref in connection.catalog.refs if ref.repo == repo), None)
+        ref = next((ref for ref in connection.catalog.refs if ref.repo == repo), None)
+        is_placed = ref is None or connection.catalog.is_current or ends_a_day(connection.lake, ref)
+        sizes = rows(connection, "sizes", repo=repo, last=ref and ref.day) if is_placed else []
         return Health(
             coverage=Coverage(**next(iter(rows(connection, "coverage", repo=repo)), {})),
-            sizes=[Size(**row) for row in rows(connection, "sizes", repo=repo, last=last)],
+            sizes=[Size(**row) for row in sizes],
             omissions=[Omission(**row) for row in rows(connection, "omissions", repo=repo)],
             stale=stale[0].summary if stale else None,
         )

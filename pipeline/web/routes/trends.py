@@ -94,7 +94,12 @@ def curve(request: Request, view: Viewed, trend: Chosen) -> Curve:
     if measure.facts:
         with view.reader.current() as connection:
             lines = series_of(trend, timeline, recorded.totals(connection, trend, timeline.days))
-            symbol = recorded.called_symbol(connection, trend.symbol).symbol if trend.symbol else None
+            called = recorded.called(connection, trend) if trend.symbol else None
+        symbol = called.symbol if called else None
+        if called and called.first_day and called.first_day > max(timeline.days[0], timeline.first_day(called.repo)):
+            notes.append(
+                f"{symbol} is there since {called.first_day}: calls under an earlier name or file do not count"
+            )
     else:
         found = measured.progress(request.app.state.measurer, lake, trend, timeline)
         lines, waiting = series_of(trend, timeline, found.totals, found.unknown, found.gaps), found.waiting

@@ -11,6 +11,7 @@ export function here() {
 }
 
 export const param = (name, otherwise = null) => here().params.get(name) ?? otherwise;
+export const isDay = (moment) => /^\d{4}-\d\d?-\d\d?$/.test(moment ?? "");
 export const params = (name) => here().params.getAll(name);
 
 /** A link keeps the chosen day, unless `values` has an `at` of its own. */

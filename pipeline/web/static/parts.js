@@ -11,7 +11,7 @@ export const place = (path, line) => (path ? `${path}${line ? `:${line}` : ""}` 
 export const badge = (text, tone = "") => h("span.badge", { "data-tone": tone }, text);
 export const status = (name) => badge(name, { failed: "fault", partial: "warning" }[name]);
 export const kind = (name) => h("span.kind", { "data-kind": name }, words(name));
-const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part));
+export const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part));
 export const notes = (lines) => lines.map((line) => h("p.note", {}, withCode(line[0].toUpperCase() + line.slice(1))));
 export const section = (title, tools, ...body) =>
   h("section.card", {}, h("header", {}, h("h2", {}, title), tools), body);

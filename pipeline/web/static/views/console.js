@@ -72,6 +72,8 @@ export function consoleView() {
     update() {
       const wanted = { language: param("language") === "cypher" ? "cypher" : "sql", text: param("text", "") };
       if (!isAt(place)(wanted)) {
+        // The language's own tab leads back to what the editor holds.
+        if (place.language && place.language !== wanted.language) setDraft({ language: place.language, text: "" }, editor.value);
         place = wanted;
         setLastQuery(place);
         load();

@@ -51,7 +51,8 @@ function drawPackage({ ecosystem, name, repos, versions, advisories }) {
 
 export function packageView({ ecosystem, name, total, versions }) {
   const exposures = region(() => get("package/exposures", { ecosystem, name }), (answer) => drawExposures(ecosystem, answer));
-  const users = region((values) => get("package/users", { ecosystem, name, ...values }), drawUsers);
+  const users = region((values) => get("package/users", { ecosystem, name, ...values }), (answer, values) =>
+    (ecosystem === "golang" && name === "stdlib" ? empty("This is Go's standard library", "Its users are not listed. The exposures name their sites.") : drawUsers(answer, values)));
   const file = (each) => h("a.line.wrap", { href: fileLink(each) }, tail(`${each.repo} · ${each.path}`),
     h("span.end", {}, [each.role, each.requirement, each.scope, each.is_direct === false && "indirect"].filter(Boolean).join(" · ")));
   const version = ([pinned, own]) => h("div.row", {},

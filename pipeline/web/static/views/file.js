@@ -4,6 +4,8 @@ import { link, param, symbolLink } from "../address.js";
 import { h } from "../dom.js";
 import { heading, number, status, words } from "../parts.js";
 
+export { help } from "./symbol.js";
+
 export function fileView({ repo, path, status: own, reason, language, size, lines, node_hash, chunk_id }) {
   const source = node_hash && symbolLink(node_hash, { line: param("line") });
   if (source && (own === "indexed" || param("line"))) {

@@ -20,13 +20,19 @@ const ENDS = {
 const REASONS = { unreached: "no link was found", other_method: "the route takes another method", other_host: "another host" };
 const FRESH = { start: null, opened: null, closed: null };
 
-export function flowsView({ projects }) {
+export function flowsView({ projects, repositories }) {
   if (!projects.length) {
     const advice = "A project is a set of repositories that run as one system. Link one, then reload this page.";
     return { content: [heading("Flows"), empty("No project is linked yet", advice, "codelake link PROJECT REPO...")] };
   }
   const project = param("project") ?? projects[0].name;
   remember({ project });
+  const choice = picker("Project", projects.map(({ name }) => [name, name]), project, (to) => { location.hash = link("flows", { project: to }); });
+  const members = projects.find(({ name }) => name === project)?.repos ?? [];
+  const absent = param("at") ? members.filter((name) => !repositories.some(({ repo }) => repo === name)) : [];
+  if (absent.length && absent.length === members.length) {
+    return { content: [heading("Flows", choice), empty(`No repository of ${project} has a build on that day`, "Choose a later one.")] };
+  }
   const labels = Object.fromEntries(Object.entries(VIEWS).map(([name, { label }]) => [name, label]));
   const views = tabs("view", labels, FRESH), starts = h("div.starts");
   const draw = diagram({
@@ -46,9 +52,9 @@ export function flowsView({ projects }) {
   });
   const ends = region(() => get("flows/loose-ends", { project }), drawEnds);
   ends.show();
-  const choice = picker("Project", projects.map(({ name }) => [name, name]), project, (to) => { location.hash = link("flows", { project: to }); });
   return {
     content: h("div.stack", {}, heading("Flows", choice, views.element),
+      absent.length > 0 && h("p.banner", {}, `Left out, since they have no build on that day: ${absent.join(", ")}`),
       h("div.split.starts-beside", {}, h("aside.side", {}, filter("Filter"), starts),
         h("div.stack", {}, h("section.card", { "aria-label": "Loose ends" }, ends.element), flow.element))),
     update() {

@@ -1,10 +1,10 @@
 // A repository's days, what changed between two of them, and the source before and after.
 
-import { amend, changed, go, link, param, remember, symbolLink } from "../address.js";
+import { amend, changed, go, isDay, link, param, remember, symbolLink } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { fill, h } from "../dom.js";
 import {
-  badge, empty, filter, heading, kind, noRepository, number, pager, picker, place, repoPicker, section, tabs, tail, words,
+  badge, empty, filter, heading, kind, noRepository, notes, number, pager, picker, place, repoPicker, section, tabs, tail, words,
 } from "../parts.js";
 import { sourceChange } from "../source_change.js";
 
@@ -35,8 +35,10 @@ export function historyView(lake) {
 
 function comparison(repo, snapshots, chosen) {
   const title = ({ day, commit }) => [day, commit?.slice(0, 8)].filter(Boolean).join(" · ");
-  const latest = (param("at") && snapshots.find(({ day, commit }) => (/^\d{4}-/.test(param("at")) ? day === chosen?.day : commit === chosen?.commit))) || snapshots[0];
-  const older = (snapshot) => snapshots.slice(snapshots.indexOf(snapshot) + 1);
+  const latest = (param("at") && snapshots.find(({ day, commit }) => (isDay(param("at")) ? day === chosen?.day : commit === chosen?.commit)))
+    || snapshots.find(({ day }) => day) || snapshots[0];
+  // A commit that ended no day is listed by when it was indexed, so a day is compared only with days.
+  const older = (snapshot) => snapshots.slice(snapshots.indexOf(snapshot) + 1).filter(({ day }) => day || !snapshot.day);
   const days = h("aside.side"), range = h("span.line.wrap"), verbs = h("span");
   const nouns = tabs("what", {}, { ...FIRST_PAGE, change: null });
   const tools = h("div.tools", {}, nouns.element, filter("Filter by name or path"), verbs);
@@ -51,7 +53,8 @@ function comparison(repo, snapshots, chosen) {
       .map((verb) => [verb, `${verb} (${number(size(values.what, verb))})`]);
     nouns.show(values.what, { symbol: `Symbols (${all("symbol")})`, edge: `Edges (${all("edge")})` });
     keepingFocus(verbs, () => fill(verbs, picker("Change", [["", "All changes"], ...choices], values.change, (change) => amend({ ...FIRST_PAGE, change }))));
-    return drawChanges(answer, values);
+    const isUnordered = !isDay(values.before) || !isDay(values.after);
+    return [isUnordered && notes(["A commit that ended no day has no place among the days, so From may be the later one."]), drawChanges(answer, values)];
   });
 
   function update() {
@@ -67,7 +70,7 @@ function comparison(repo, snapshots, chosen) {
       "aria-current": moment(each) === after && "true", "data-key": moment(each),
     },
       h("span.line", {}, h("strong", {}, each.day ?? "A commit"), h("span.end", { title: "Edges added and removed" },
-        each === snapshots.at(-1) && badge("first"),
+        !older(each).length && badge("first"),
         each.added > 0 && badge(`+${number(each.added)}`, "good"), each.removed > 0 && badge(`−${number(each.removed)}`, "fault"))),
       h("span.muted", {}, `${each.commit?.slice(0, 8) ?? "working files"} · ${number(each.edge_count)} edges`));
     keepingFocus(days, () => fill(days, h("h3", {}, "Snapshots"), snapshots.map(day)));
@@ -79,7 +82,7 @@ function comparison(repo, snapshots, chosen) {
 }
 
 /** Another repository may have the same commit, so that is named with its own. */
-const atOf = (repo, when) => (/^\d{4}-/.test(when) ? when : `${repo}:${when}`);
+const atOf = (repo, when) => (isDay(when) ? when : `${repo}:${when}`);
 
 function drawChanges({ counts, total, changes }, { repo, before, after, what, offset }) {
   if (!changes.length) return empty(Object.keys(counts).length ? "No such change" : "Nothing changed between the two");
@@ -91,9 +94,8 @@ function drawChanges({ counts, total, changes }, { repo, before, after, what, of
   function row({ change, kind: own, name, target, path, line, node_hash, target_hash }, at) {
     const side = change === "removed" ? "before" : "after";
     const named = (text, hash) => h("a.name", { href: symbolLink(hash, { at: ends[side] }) }, text);
-    const marked = what === "edge" ? { side, line } : {};
-    const source = region(() => get("diff/source", { repo, before, after, node_hash, line: marked.line }),
-      (answer) => sourceChange(answer, node_hash, ends, marked));
+    const marked = what === "edge" ? { side, path, line } : {};
+    const source = region(() => get("diff/source", { repo, before, after, node_hash, ...marked }), (answer) => sourceChange(answer, ends, marked));
     const button = h("button.small", { "aria-label": `Source of ${name}`, onclick: () => { open(source.element.hidden); remember({ shown: source.element.hidden ? -1 : at }); } }, "Source");
     function open(isOpen) {
       source.element.hidden = !isOpen;

@@ -1,6 +1,6 @@
 // The lake's repositories and projects, and one repository's health and map.
 
-import { changed, fileLink, link, param, remember, symbolLink } from "../address.js";
+import { changed, fileLink, isDay, link, param, remember, symbolLink } from "../address.js";
 import { get, region, shared } from "../api.js";
 import { diagram } from "../diagram.js";
 import { h, svg } from "../dom.js";
@@ -34,7 +34,7 @@ export function overview(lake) {
   omissions.show();
   return {
     content: beside(
-      heading(repo, h("span.muted", { title: build.published_at }, param("at") ? `Built for ${build.day} from ${commit}` : `Built ${ago(build.published_at)} from ${commit}`)),
+      heading(repo, h("span.muted", { title: build.published_at }, isDay(param("at")) ? `Built for ${build.day} from ${commit}` : `Built ${ago(build.published_at)} from ${commit}`)),
       figures.element, savedTrends(), section("Map", kinds.element, map.element), section("Files not read in full", null, omissions.element)),
     update() {
       const by = param("map") === "communities" ? "communities" : "folders";
@@ -53,7 +53,7 @@ function ago(moment) {
 function sidebar(lake, chosen) {
   const repository = ({ repo, node_count, published_at, day }) =>
     h("a.row", { href: link("", { repo }), "aria-current": repo === chosen && "true", "data-key": `repo ${repo}` },
-      h("strong", {}, repo), h("span.muted", {}, `${count(node_count, "node")} · ${param("at") ? day : ago(published_at)}`));
+      h("strong", {}, repo), h("span.muted", {}, `${count(node_count, "node")} · ${isDay(param("at")) ? day : ago(published_at)}`));
   const project = ({ name, repos, is_outdated }) =>
     h("a.row", { href: link("flows", { project: name }) },
       h("span.line", {}, h("strong", {}, name), is_outdated && badge("outdated", "warning")), h("span.muted", {}, repos.join(", ")));
@@ -66,7 +66,7 @@ function drawFigures(build, { coverage, sizes, stale }) {
   const tile = (label, href, value, ...below) => h("a.card.tile", { href }, h("span.muted", {}, label), h("b", {}, value), below);
   const small = (text) => h("span.muted", {}, text);
   const share = coverage.resolved_share;
-  const trend = (column) => sizes.length > 1 ? sparkline(sizes, column) : small("Only one day is built");
+  const trend = (column) => sizes.length > 1 ? sparkline(sizes, column) : small(!sizes.length ? "This commit ends no day" : param("at") ? "This is the first built day" : "Only one day is built");
   const tiles = h("div.tiles", {},
     tile("Nodes", link("trends", { repo, by: "language" }), number(build.node_count), trend("node_count")),
     tile("Edges", link("history", { repo }), number(build.edge_count), trend("edge_count")),

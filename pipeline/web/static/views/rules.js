@@ -3,7 +3,7 @@
 import { changed, fileLink, link, param } from "../address.js";
 import { get, keepingFocus, region } from "../api.js";
 import { fill, h } from "../dom.js";
-import { badge, count, empty, filter, heading, noRepository, notes, number, pager, repoPicker, section, siteLink } from "../parts.js";
+import { badge, count, empty, filter, heading, noRepository, notes, number, pager, repoPicker, section, siteLink, withCode } from "../parts.js";
 
 const PAGE = 100;
 const TONES = { kept: "good", violated: "fault", capped: "fault", error: "warning" };
@@ -44,7 +44,7 @@ function drawViolations({ rules, total, violations, notes: remarks }, { repo, ru
   return [
     rule && h("div.tools", {}, h("span.text", {}, chosen[0].reason ?? "The rule gives no reason."),
       h("a", { href: link("trends", { measure: "violations", by: "rule", repo }) }, "Violations by day")),
-    chosen.filter(({ message }) => message).map((each) => h("p.banner", {}, h("strong", {}, each.rule), `: ${each.message}`)),
+    chosen.filter(({ message }) => message).map((each) => h("p.banner", {}, h("strong", {}, each.rule), ": ", withCode(each.message))),
     violations.length ? violations.map(row) : none, pager(Number(offset), PAGE, total), checked.length > 0 && notes(remarks),
   ];
 }

@@ -1,6 +1,6 @@
 // A measure by day, the rows behind one of its points, and the trends that codelake.toml saves.
 
-import { changed, fileLink, go, link, param, symbolLink } from "../address.js";
+import { changed, fileLink, go, isDay, link, param, symbolLink } from "../address.js";
 import { get, keepingFocus, post, region } from "../api.js";
 import { chart } from "../chart.js";
 import { fill, h } from "../dom.js";
@@ -18,7 +18,7 @@ const savedLink = ({ settings }, more) =>
   (settings.sql ? link("console", { text: settings.sql, show: "chart", ...more }) : link("trends", { ...settingsOf(settings), ...more }));
 
 /** A region with a chart. It asks again while days are still being measured. */
-function curve({ height, onPick, picked = () => null, onAnswer }) {
+function curve({ height, onPick, picked = () => null, onAnswer, help }) {
   const draw = chart({ height, onPick }), progress = h("p.note", { role: "status" });
   let latest, timer;
 
@@ -34,7 +34,7 @@ function curve({ height, onPick, picked = () => null, onAnswer }) {
     return [draw(answer, picked()), progress];
   }
 
-  const whole = region((values) => { latest = null; return get("trend", values); }, show);
+  const whole = region((values) => { latest = null; return get("trend", values); }, show, h("div"), help);
   return { ...whole, mark: () => latest && draw(latest, picked()) };
 }
 
@@ -46,6 +46,7 @@ export function trendsView([lake, { measures, saved }]) {
   const trend = curve({
     onPick: (series, day) => go({ series, day, offset: null }),
     picked: () => ({ series: param("series"), day: param("day") }),
+    help: (error, values) => error.isMistake && values.symbol && candidatesOf(values.symbol),
     onAnswer({ symbol }, values) {
       const name = (title.textContent = titleOf(measureOf(values.measure), values.by, symbol));
       if (saving.dataset.of === (saving.dataset.of = JSON.stringify(values))) return;
@@ -71,7 +72,10 @@ export function trendsView([lake, { measures, saved }]) {
     meaning.textContent = measure.meaning;
     finder.hidden = !needsSymbol;
     trend.element.hidden = rows.element.hidden = saving.hidden = needsSymbol && !values.symbol;
-    if (title.dataset.of !== (title.dataset.of = JSON.stringify(values))) title.textContent = titleOf(measure, by);
+    if (title.dataset.of !== (title.dataset.of = JSON.stringify(values))) {
+      title.textContent = titleOf(measure, by);
+      fill(saving).dataset.of = "";
+    }
     if (trend.element.hidden) return;
     trend.mark();
     trend.show(values);
@@ -83,6 +87,20 @@ export function trendsView([lake, { measures, saved }]) {
     content: h("div.stack", {}, heading("Trends", pickers), h("div.split.chips-above", {}, list, h("div.stack", {},
       h("section.card", {}, h("header", {}, title, splits.element), finder, meaning, trend.element, saving), rows.element))),
   };
+}
+
+/** The symbols that a name fits, to choose from. */
+function candidatesOf(name) {
+  const row = (node) => nodeRow(node, { href: changed({ ...NO_POINT, symbol: node.node_hash }) });
+  const found = region(() => get("symbol", { name, at: null }).then(() => [], ({ candidates }) => candidates ?? []), (nodes) => nodes.map(row));
+  found.show();
+  return found.element;
+}
+
+/** A query sees the whole timeline, whatever the day. */
+function upToTheDay(plot) {
+  const length = isDay(param("at")) ? plot.days.filter((day) => day.slice(0, 10) <= param("at")).length : plot.days.length;
+  return { ...plot, days: plot.days.slice(0, length), series: plot.series.map((each) => ({ ...each, values: each.values.slice(0, length) })) };
 }
 
 function symbolFinder() {
@@ -118,7 +136,7 @@ export function savedTrends() {
     const ask = () => post("query", { text: each.settings.sql, at: param("at", ""), cut: true });
     const draw = chart({ height: 190, onPick });
     return region(() => (queue = queue.then(ask, ask)), ({ plot }) =>
-      (plot ? draw(plot) : notes(["A chart needs a column of dates and one of numbers, in 1 to 10,000 rows."])));
+      (plot ? draw(upToTheDay(plot)) : notes(["A chart needs rows with a column of dates and one of numbers."])));
   }
 
   function card(each) {
