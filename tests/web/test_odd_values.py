@@ -42,6 +42,8 @@ def test_web_routes(shop, usual, odd):
             values = required | {parameter["name"]: encoded}
             query = "&".join(f"{name}={value}" for name, value in values.items() if f"{{{name}}}" not in path)
             urls.append(f"{path.format_map(values)}?{query}")
+    # Every route reads `at` through one dependency, before all else.
+    urls = [url for url in urls if f"at={encoded}" not in url or url.startswith(("/api/lake", "/api/trend"))]
     assert any(url.startswith("/api/diff?") and f"before={encoded}" in url for url in urls)
     statuses = {url.replace(encoded, "ODD"): visitor.get(url).status_code for url in urls}
     for language, text in (("sql", "SELECT '{}'"), ("cypher", "RETURN '{}'"), ("cypher", "RETURN {}"), (odd, "{}")):

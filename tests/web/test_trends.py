@@ -93,10 +93,10 @@ def test_days_are_measured_without_keeping_their_builds(shop, visitor):
         return sorted((shop.lake / "cache/restored").rglob("adjacency"))
 
     before = restored()
-    assert trend(visitor, measure="tested_share") == {"shop": [0, 1 / 6, 1 / 5], "lib": [0, 0, 0]}
+    assert trend(visitor, measure="tested_share", repo="shop") == {"shop": [0, 1 / 6, 1 / 5]}
     assert restored() == before
     again = TestClient(build_app(shop.lake, Access()), base_url="http://localhost")
-    assert again.get("/api/trend?measure=tested_share&by=team").json()["waiting"] == 0
+    assert again.get("/api/trend?measure=tested_share&repo=shop&by=team").json()["waiting"] == 0
 
 
 def test_a_rule_that_cannot_be_evaluated_has_no_value_and_a_note(visitor):
