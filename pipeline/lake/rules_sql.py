@@ -37,6 +37,10 @@ def named_repos(table: Any) -> list[str] | None:
     return repos if repos and isinstance(repos, list) and all(isinstance(repo, str) for repo in repos) else None
 
 
+def is_query(table: Any) -> bool:
+    return isinstance(table, dict) and "sql" in table
+
+
 def reason_of(table: Any) -> str | None:
     reason = table.get("reason") if isinstance(table, dict) else None
     return " ".join(reason.split()) or None if isinstance(reason, str) else None
@@ -45,7 +49,7 @@ def reason_of(table: Any) -> str | None:
 def inputs_of(table: Any, refs: Sequence[Ref], layers: Sequence[Layer]) -> str:
     """A hash of a rule and of the builds. A query can also read the layers, so they count for it too."""
     parts = []
-    if isinstance(table, dict) and "sql" in table:
+    if is_query(table):
         repos = named_repos(table)
         refs = [ref for ref in refs if repos is None or ref.repo in repos]
         parts = [part for ref in refs for _, part in ref.parts]

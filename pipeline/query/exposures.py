@@ -9,9 +9,13 @@ from pipeline.lake.statements import statement
 from pipeline.query.symbols import abridged
 
 
+def has_advisories(connection: Connection) -> bool:
+    return any(layer.scope == ADVISORIES for layer in connection.catalog.layers)
+
+
 def exposures(connection: Connection, advisory: str | None = None, repo: str | None = None) -> Result:
     """`advisory` is an id or an alias. The surest rows come first."""
-    if not any(layer.scope == ADVISORIES for layer in connection.catalog.layers):
+    if not has_advisories(connection):
         raise InputError("the lake has no advisories: download OSV records, and run `codelake advisories load PATH`")
     if not connection.catalog.refs:
         raise UsageError("no build is current: run `codelake index PATH`")

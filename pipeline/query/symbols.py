@@ -10,6 +10,7 @@ from pipeline.lake.statements import statement
 
 # By language: the methods that construct, though they are not of the kind `constructor`.
 CONSTRUCTORS = {"python": ("__init__", "__new__"), "ruby": ("initialize",), "php": ("__construct",)}
+CONSTRUCTOR_NAMES = [f"{language} {name}" for language, own in CONSTRUCTORS.items() for name in own]  # for SQL
 
 _LISTED = 10
 _NESTING = 1000  # deeper than any extractor nests definitions
@@ -81,8 +82,7 @@ def with_members(connection: Connection, symbols: Sequence[Symbol]) -> list[Seed
 
 def constructions(connection: Connection, seeds: Iterable[Seed]) -> list[tuple[Seed, Seed]]:
     """The (class, constructor) pairs in which either one is a seed."""
-    names = [f"{language} {name}" for language, own in CONSTRUCTORS.items() for name in own]
-    rows = ask(connection, "constructions", seeds, names=names).rows
+    rows = ask(connection, "constructions", seeds, names=CONSTRUCTOR_NAMES).rows
     return [(Seed(repo, made), Seed(repo, maker)) for repo, made, maker in rows]
 
 

@@ -20,7 +20,7 @@ from pipeline.lake.gc.collect import collect
 from pipeline.lake.lake import Lake
 from pipeline.lake.layers import ensure_part, remove_layer, write_pointer, writing_layers
 from pipeline.lake.records import Layer
-from pipeline.lake.rules_sql import inputs_of, named_repos
+from pipeline.lake.rules_sql import inputs_of, is_query, named_repos
 from pipeline.lake.schema.rules import OWNER, RULES
 from pipeline.rules.definitions import Tables, lake_rules
 from pipeline.rules.evaluation import evaluate, version
@@ -41,7 +41,7 @@ def publish_outcomes(lake: Lake, *, is_quick: bool = False) -> dict[str, Outcome
     with writing_layers(lake, RULES):
         tables, catalog, known = lake_rules(lake), Catalog.of(lake), Cache(lake, RULES)
         inputs = {name: inputs_of(table, catalog.refs, catalog.layers) for name, table in tables.items()}
-        entries = {name: key(version(), name, inputs[name]) for name in tables if _is_query(tables[name])}
+        entries = {name: key(version(), name, inputs[name]) for name in tables if is_query(tables[name])}
         outcomes = dict.fromkeys(tables) | {name: known.get(entries[name], Outcome) for name in entries if is_quick}
         most = _QUICK_IN_BUCKET if lake.url else _QUICK_IN_FOLDER
         due = {
@@ -72,10 +72,6 @@ def outcome_tables(lake: Lake, tables: Tables, catalog: Catalog) -> dict[str, pl
         for repo, own in parts.items()
     ]
     return {name: pl.concat(own[name] for own in frames) for name in frames[0]}
-
-
-def _is_query(table: Any) -> bool:
-    return isinstance(table, dict) and "sql" in table
 
 
 def _rows(outcomes: Iterable[Outcome], inputs: Mapping[str, str]) -> dict[str, Rows]:

@@ -37,12 +37,16 @@ class Timeline:
     def first_day(self, repo: str) -> str:
         return self._days[repo][0]
 
+    def starts(self) -> dict[str, str]:
+        """The first day of each repository that is shown."""
+        return {ref.repo: self.first_day(ref.repo) for ref in self.refs_on(self.days[-1])}
+
     def notes(self, *, adds_up: bool) -> list[str]:
         """What else than the code moves the values. `adds_up` says that a value spans several repositories."""
         notes = ["the chosen commit ends no day, so all days are shown"] * self._is_unplaced
         if len(self.days) < len(self._built):
             notes.append(f"{len(self.days)} of the {len(self._built):,} built days are shown, evenly spread")
-        starts = {ref.repo: self.first_day(ref.repo) for ref in self.refs_on(self.days[-1])}
+        starts = self.starts()
         if adds_up and (late := [f"{name} on {day}" for name, day in starts.items() if day > self.days[0]]):
             notes.append(f"the values jump where a repository's history starts: {abridged(late, 4)}")
         rebuilt = [

@@ -10,6 +10,8 @@ from pipeline.errors import UsageError
 from pipeline.lake.config import Section, read_config
 from pipeline.lake.lake import Lake
 
+Unit = Literal["count", "mean", "share"]
+
 
 class Measure(NamedTuple):
     title: str
@@ -17,7 +19,7 @@ class Measure(NamedTuple):
     rows: str  # what stands behind a value
     weight: str | None = None  # the number that orders those rows
     facts: str | None = None  # the query in `sql/trends`; None if each day has to be measured
-    unit: Literal["count", "mean", "share"] = "count"
+    unit: Unit = "count"
 
 
 MEASURES = {

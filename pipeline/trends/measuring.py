@@ -16,7 +16,7 @@ from pipeline.lake.connection import Connection
 from pipeline.lake.lake import Lake
 from pipeline.lake.past.restore import restoring_into
 from pipeline.lake.records import Layer, Ref
-from pipeline.lake.rules_sql import CLOSED_SCOPES
+from pipeline.lake.rules_sql import CLOSED_SCOPES, is_query
 from pipeline.lake.schema.projects import PROJECT
 from pipeline.lake.statements import statement
 from pipeline.rules.definitions import Tables
@@ -63,7 +63,7 @@ class Job:
 
 
 def _queries(rules: Tables | None) -> set[str]:
-    return {name for name, table in (rules or {}).items() if isinstance(table, dict) and "sql" in table}
+    return {name for name, table in (rules or {}).items() if is_query(table)}
 
 
 def cached_summary(lake: Lake, job: Job) -> Summary | None:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from pipeline.lake.connection import Connection, Result
 from pipeline.lake.statements import statement
-from pipeline.query.symbols import CONSTRUCTORS
+from pipeline.query.symbols import CONSTRUCTOR_NAMES
 from pipeline.trends.called import Called, called_symbol
 from pipeline.trends.definitions import MEASURES, NO_TEAM, Trend
 from pipeline.trends.facts import Fact, Page, Total, default_teams
@@ -63,8 +63,7 @@ def _ask(connection: Connection, trend: Trend, ending: str, **values: Any) -> Re
 
 
 def _targets(connection: Connection, node_hash: str) -> str:
-    constructors = [f"{language} {own}" for language, names in CONSTRUCTORS.items() for own in names]
-    values = {"node_hash": node_hash, "constructors": constructors}
+    values = {"node_hash": node_hash, "constructors": CONSTRUCTOR_NAMES}
     sql = connection.catalog.expand(statement("trends/targets"))
     rows = _memoised(connection, ("targets", node_hash), lambda: connection.query(sql, values).rows)
     return " ".join(node_hash for (node_hash,) in rows)

@@ -22,7 +22,7 @@ def series_of(
     for name, day, amount, facts in totals:
         before = sums[name].get(day, (0, 0))
         sums[name][day] = before[0] + amount, before[1] + facts
-    starts = {ref.repo: timeline.first_day(ref.repo) for ref in timeline.refs_on(timeline.days[-1])}
+    starts = timeline.starts()
     is_count = MEASURES[trend.measure].unit == "count"
     # A count of nothing is worth a line, unless it would be one for every repository that never called the symbol.
     if is_count and trend.by in ("repo", "none") and not (trend.symbol and sums):

@@ -7,16 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, Field
 
 from pipeline.display import as_text
 from pipeline.lake.connection import Result
+from pipeline.trends.definitions import Unit
 
 MAX_DAYS, MAX_LINES = 1_000, 200
-
-Unit = Literal["count", "mean", "share"]
 
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?", re.ASCII)
 _HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,}", re.ASCII)

@@ -60,6 +60,11 @@ def rows(connection: Connection, name: str, /, **values: Any) -> list[Row]:
     return connection.query(statement(f"web/{name}"), values).records()
 
 
+def total_of(page: list[Row]) -> int:
+    """Each row of a page has the number of all rows as `total`."""
+    return int(page[0]["total"]) if page else 0
+
+
 def require_build(connection: Connection, repo: str) -> None:
     chosen_repositories(connection.lake, repo)
     if not connection.catalog.is_current and all(ref.repo != repo for ref in connection.catalog.refs):

@@ -9,7 +9,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field, NaiveDatetime
 
 from pipeline.errors import UsageError
-from pipeline.web.plots import MAX_DAYS, Unit
+from pipeline.trends.definitions import Unit
+from pipeline.web.plots import MAX_DAYS
 
 router = APIRouter(tags=["trends"])
 

@@ -6,10 +6,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
-from pipeline.lake.connection import Connection
-from pipeline.lake.schema.advisories import ADVISORIES
-from pipeline.query.exposures import blind_spots
-from pipeline.web.reader import Offset, Row, Text, Viewed, require_build, rows
+from pipeline.query.exposures import blind_spots, has_advisories
+from pipeline.web.reader import Offset, Text, Viewed, require_build, rows, total_of
 
 router = APIRouter(tags=["dependencies"])
 
@@ -107,7 +105,7 @@ def packages(
         if repo:
             require_build(connection, repo)
         (found,) = rows(connection, "packages", **chosen, offset=offset, limit=_PAGE)
-        is_loaded = _has_advisories(connection)
+        is_loaded = has_advisories(connection)
         notes = blind_spots(connection, repo or None) if is_loaded and show == "exposed" else []
     return Packages(**found, has_advisories=is_loaded, notes=notes)
 
@@ -119,7 +117,7 @@ def package(view: Viewed, ecosystem: Text, name: Text) -> Package:
         found = rows(connection, "package_versions", ecosystem=ecosystem, name=name, limit=_LISTED)
     if not found:
         raise UsageError(f"no manifest or lock file of these builds names the {ecosystem} package {name!r}")
-    return Package(ecosystem=ecosystem, name=name, total=_total(found), versions=[Version(**row) for row in found])
+    return Package(ecosystem=ecosystem, name=name, total=total_of(found), versions=[Version(**row) for row in found])
 
 
 @router.get("/package/users")
@@ -130,7 +128,7 @@ def users(view: Viewed, ecosystem: Text, name: Text, containing: Text = "", offs
         found = rows(connection, "package_users", ecosystem=ecosystem, name=name, **page)
         doubts = rows(connection, "package_doubts", ecosystem=ecosystem, name=name)
     notes = [f"in {row['repo']}, {_DOUBTS.get(row['doubt'], row['doubt'])} may hide a use" for row in doubts]
-    return Users(total=_total(found), users=[User(**row) for row in found], notes=notes)
+    return Users(total=total_of(found), users=[User(**row) for row in found], notes=notes)
 
 
 @router.get("/package/exposures")
@@ -139,12 +137,4 @@ def exposures(view: Viewed, ecosystem: Text, name: Text) -> Exposures:
     with view.connection() as connection:
         count = rows(connection, "advisory_count", ecosystem=ecosystem)[0]["advisories"]
         found = rows(connection, "package_exposures", ecosystem=ecosystem, name=name, limit=_LISTED) if count else []
-    return Exposures(advisories=count, total=_total(found), exposures=[Exposure(**row) for row in found])
-
-
-def _has_advisories(connection: Connection) -> bool:
-    return any(layer.scope == ADVISORIES for layer in connection.catalog.layers)
-
-
-def _total(found: list[Row]) -> int:
-    return int(found[0]["total"]) if found else 0
+    return Exposures(advisories=count, total=total_of(found), exposures=[Exposure(**row) for row in found])

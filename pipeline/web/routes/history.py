@@ -12,6 +12,7 @@ from pipeline.lake.lake import Lake
 from pipeline.lake.records import Ref
 from pipeline.query.history.log import log
 from pipeline.query.history.moments import refs_at
+from pipeline.web.latest import Latest
 from pipeline.web.reader import Offset, Reading, Text
 from pipeline.web.side_by_side import Pair, side_by_side
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 router = APIRouter(tags=["history"])
 
 _PAGE = 100
-_latest: "dict[tuple[str, ...], pl.DataFrame]" = {}  # one comparison, for its further pages and filters
+_comparison: "Latest[pl.DataFrame]" = Latest()
 
 Kind = Literal["added", "removed", "changed"]
 
@@ -141,8 +142,4 @@ def _changes(lake: Lake, before: Ref, after: Ref) -> "pl.DataFrame":
     from pipeline.query.history.diff import changes_between
 
     key = (lake.location, before.repo, before.build, after.build)
-    if (found := _latest.get(key)) is None:
-        found = changes_between(lake, before, after)
-        _latest.clear()
-        _latest[key] = found
-    return found
+    return _comparison.get(key, lambda: changes_between(lake, before, after))

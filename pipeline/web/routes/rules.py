@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 from pipeline.lake.connection import Connection
 from pipeline.rules.definitions import Tables, lake_rules
 from pipeline.rules.unseen import unseen
-from pipeline.web.reader import Offset, Text, Viewed, Viewpoint, require_build, rows
+from pipeline.web.latest import Latest
+from pipeline.web.reader import Offset, Text, Viewed, Viewpoint, require_build, rows, total_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 router = APIRouter(tags=["rules"])
 
 _PAGE = 100
-_latest: "dict[str, dict[str, pl.DataFrame]]" = {}  # one evaluation, for its further pages and filters
+_evaluation: "Latest[dict[str, pl.DataFrame]]" = Latest()
 
 
 class Rule(BaseModel):
@@ -60,7 +61,7 @@ def standing(view: Viewed, repo: Text = "", rule: Text = "", containing: Text = 
         repos = [repo] if repo else [ref.repo for ref in connection.catalog.refs]
         return Standing(
             rules=[Rule(**row) for row in rows(connection, "rules", repo=repo)],
-            total=found[0]["total"] if found else 0,
+            total=total_of(found),
             violations=[Violation(**row) for row in found],
             notes=[] if found or containing else unseen(connection, repos),
         )
@@ -76,8 +77,5 @@ def _with_results(view: Viewpoint, tables: Tables) -> Iterator[Connection]:
 
     catalog = connection.catalog
     key = repr((catalog.lake.location, json.dumps(tables), catalog.refs, catalog.layers))
-    if (frames := _latest.get(key)) is None:
-        frames = outcome_tables(catalog.lake, tables, catalog)
-        _latest.clear()
-        _latest[key] = frames
+    frames = _evaluation.get(key, lambda: outcome_tables(catalog.lake, tables, catalog))
     yield Connection(catalog.lake, None if catalog.is_current else catalog.refs, frames)

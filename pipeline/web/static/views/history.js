@@ -38,7 +38,13 @@ function comparison(repo, snapshots, chosen) {
   const latest = (param("at") && snapshots.find(({ day, commit }) => (isDay(param("at")) ? day === chosen?.day : commit === chosen?.commit)))
     || snapshots.find(({ day }) => day) || snapshots[0];
   // A commit that ended no day is listed by when it was indexed, so a day is compared only with days.
-  const older = (snapshot) => snapshots.slice(snapshots.indexOf(snapshot) + 1).filter(({ day }) => day || !snapshot.day);
+  function older(at, fits = () => true) {
+    for (let next = at + 1; next < snapshots.length; next++) {
+      if ((snapshots[next].day || !snapshots[at].day) && fits(snapshots[next])) return moment(snapshots[next]);
+    }
+    return null;
+  }
+
   const days = h("aside.side"), range = h("span.line.wrap"), verbs = h("span");
   const nouns = tabs("what", {}, { ...FIRST_PAGE, change: null });
   const tools = h("div.tools", {}, nouns.element, filter("Filter by name or path"), verbs);
@@ -59,18 +65,18 @@ function comparison(repo, snapshots, chosen) {
 
   function update() {
     const after = param("after", moment(latest)), last = snapshots.find((each) => moment(each) === after) ?? latest;
-    const earlier = older(last).find(({ build }) => build !== last.build) ?? older(last)[0];
-    const before = param("before", earlier ? moment(earlier) : "");
+    const position = snapshots.indexOf(last);
+    const before = param("before", older(position, ({ build }) => build !== last.build) ?? older(position) ?? "");
     remember({ before, after }); // so that a shared address means the same tomorrow
     const end = (label, name, current) => h("label.line", {}, h("span.muted", {}, label), picker(label,
       [...snapshots.map((each) => [moment(each), title(each)]), ...(snapshots.some((each) => moment(each) === current) ? [] : [[current, current || "nothing"]])],
       current, (to) => go({ ...FIRST_PAGE, [name]: to })));
-    const day = (each) => h("a.row", {
-      href: changed({ ...FIRST_PAGE, before: older(each).map(moment)[0], after: moment(each) }),
+    const day = (each, at) => h("a.row", {
+      href: changed({ ...FIRST_PAGE, before: older(at), after: moment(each) }),
       "aria-current": moment(each) === after && "true", "data-key": moment(each),
     },
       h("span.line", {}, h("strong", {}, each.day ?? "A commit"), h("span.end", { title: "Edges added and removed" },
-        !older(each).length && badge("first"),
+        !older(at) && badge("first"),
         each.added > 0 && badge(`+${number(each.added)}`, "good"), each.removed > 0 && badge(`−${number(each.removed)}`, "fault"))),
       h("span.muted", {}, `${each.commit?.slice(0, 8) ?? "working files"} · ${number(each.edge_count)} edges`));
     keepingFocus(days, () => fill(days, h("h3", {}, "Snapshots"), snapshots.map(day)));
